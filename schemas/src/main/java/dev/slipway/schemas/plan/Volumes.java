@@ -1,0 +1,21 @@
+package dev.slipway.schemas.plan;
+
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** What an instance keeps on its node from one version to the next. */
+public final class Volumes {
+
+    /** A VM's disk counts as a volume. No plan can give one this name. */
+    public static final String VM_DISK = "_disk";
+
+    private Volumes() {}
+
+    public static SortedSet<String> of(Workload workload) {
+        SortedSet<String> names = new TreeSet<>(workload.getVolumes().keySet());
+        if (workload.getType() == WorkloadType.VM) {
+            names.add(VM_DISK);
+        }
+        return names;
+    }
+}

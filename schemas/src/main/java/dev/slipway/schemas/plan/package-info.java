@@ -1,0 +1,5 @@
+/** Plans as the services pass them around. */
+@NullMarked
+package dev.slipway.schemas.plan;
+
+import org.jspecify.annotations.NullMarked;

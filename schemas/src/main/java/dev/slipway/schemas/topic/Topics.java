@@ -1,0 +1,93 @@
+package dev.slipway.schemas.topic;
+
+import dev.slipway.schemas.access.Token;
+import dev.slipway.schemas.node.Assignment;
+import dev.slipway.schemas.node.FleetChange;
+import dev.slipway.schemas.node.LogBatch;
+import dev.slipway.schemas.node.NodeSignal;
+import dev.slipway.schemas.request.DeadLetter;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.EnvironmentStatus;
+import dev.slipway.schemas.status.NodeStatus;
+import dev.slipway.schemas.status.StageEvent;
+import dev.slipway.schemas.view.View;
+import java.time.Duration;
+import java.util.List;
+import org.apache.avro.specific.SpecificRecord;
+
+/** Every topic. Names and partition counts are part of the stored format, and never change. */
+public final class Topics {
+
+    /** The largest record that any topic takes. */
+    public static final int MAX_RECORD_BYTES = 4 << 20;
+
+    /** Shared by all topics that are partitioned by environment, so that one task sees all of an environment. */
+    public static final int ENVIRONMENT_PARTITIONS = 6;
+
+    private static final Duration WEEK = Duration.ofDays(7);
+
+    /** Key: the environment. */
+    public static final Topic<Request> REQUESTS =
+            new Topic<>("slipway.requests", Request.class, ENVIRONMENT_PARTITIONS, WEEK);
+
+    /** Public. Key: the environment. */
+    public static final Topic<StageEvent> STAGE_EVENTS =
+            new Topic<>("slipway.stage-events", StageEvent.class, ENVIRONMENT_PARTITIONS, WEEK);
+
+    /** Key: the node. Each change is written to every partition. */
+    public static final Topic<FleetChange> FLEET_CHANGES =
+            new Topic<>("slipway.fleet-changes", FleetChange.class, ENVIRONMENT_PARTITIONS, WEEK);
+
+    /** Key: the environment. */
+    public static final Topic<LogBatch> LOGS =
+            new Topic<>("slipway.logs", LogBatch.class, ENVIRONMENT_PARTITIONS, WEEK);
+
+    /** Key: a {@link ViewKey}, partitioned by its environment. */
+    public static final Topic<View> VIEWS = compacted("slipway.views", View.class, ENVIRONMENT_PARTITIONS);
+
+    /** Key: an {@link AssignmentKey}, partitioned by its node. */
+    public static final Topic<Assignment> ASSIGNMENTS = compacted("slipway.assignments", Assignment.class, 12);
+
+    /** Key: the node. One partition, so that the orchestrator's ticks stand in line with every heartbeat. */
+    public static final Topic<NodeSignal> HEARTBEATS =
+            new Topic<>("slipway.heartbeats", NodeSignal.class, 1, Duration.ofDays(1));
+
+    /** Key: the token's ID. */
+    public static final Topic<Token> TOKENS = compacted("slipway.tokens", Token.class, 1);
+
+    /** Key: the topic that the record came from. */
+    public static final Topic<DeadLetter> DEAD_LETTERS =
+            new Topic<>("slipway.dead-letters", DeadLetter.class, 1, Duration.ofDays(30));
+
+    /** Public. Key: the deployment's ID. */
+    public static final Topic<DeploymentStatus> DEPLOYMENT_STATUS =
+            compacted("slipway.deployment-status", DeploymentStatus.class, 3);
+
+    /** Public. Key: the environment. */
+    public static final Topic<EnvironmentStatus> ENVIRONMENT_STATUS =
+            compacted("slipway.environment-status", EnvironmentStatus.class, 3);
+
+    /** Public. Key: the node. */
+    public static final Topic<NodeStatus> NODE_STATUS = compacted("slipway.node-status", NodeStatus.class, 1);
+
+    public static final List<Topic<?>> ALL = List.of(
+            REQUESTS,
+            STAGE_EVENTS,
+            FLEET_CHANGES,
+            LOGS,
+            VIEWS,
+            ASSIGNMENTS,
+            HEARTBEATS,
+            TOKENS,
+            DEAD_LETTERS,
+            DEPLOYMENT_STATUS,
+            ENVIRONMENT_STATUS,
+            NODE_STATUS);
+
+    private Topics() {}
+
+    private static <T extends SpecificRecord> Topic<T> compacted(String name, Class<T> type, int partitions) {
+        return new Topic<>(name, type, partitions, null);
+    }
+}
