@@ -39,6 +39,12 @@
       <version>${springdoc.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.rocksdb</groupId>
+      <artifactId>rocksdbjni</artifactId>
+      <!-- The version that Kafka Streams brings, with which a standalone server shares its classpath. -->
+      <version>10.1.3</version>
+    </dependency>
+    <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
     </dependency>
