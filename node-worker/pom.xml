@@ -38,6 +38,12 @@
       <artifactId>xz</artifactId>
     </dependency>
     <dependency>
+      <!-- The version that kafka-clients brings. -->
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.7-17</version>
+    </dependency>
+    <dependency>
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-embedded</artifactId>
       <scope>test</scope>

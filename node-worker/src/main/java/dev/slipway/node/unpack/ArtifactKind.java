@@ -1,0 +1,13 @@
+package dev.slipway.node.unpack;
+
+/** What an artifact is, as told by its bytes. */
+public enum ArtifactKind {
+    /** A zip or a tar, to be unpacked. */
+    ARCHIVE,
+    /** To be run with {@code java -jar}. This includes a WAR that brings its own launcher. */
+    JAR,
+    /** To be run in a servlet container. */
+    WAR,
+    /** Anything else, taken to be a program. */
+    FILE
+}
