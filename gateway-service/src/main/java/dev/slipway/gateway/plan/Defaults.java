@@ -1,0 +1,27 @@
+package dev.slipway.gateway.plan;
+
+import dev.slipway.schemas.plan.CheckKind;
+import java.util.Optional;
+import java.util.Set;
+
+/** What a plan means where it is silent. */
+final class Defaults {
+
+    static final long STALL_TIMEOUT_MILLIS = 120_000;
+    static final long STOP_TIMEOUT_MILLIS = 30_000;
+    static final long START_TIMEOUT_MILLIS = 300_000;
+    static final long GRACE_MILLIS = 2_000;
+
+    private Defaults() {}
+
+    static long minUptimeMillis(CheckKind check) {
+        return check == CheckKind.NONE ? 2_000 : 0;
+    }
+
+    /** The port that an HTTP check asks: the only one, or the one named {@code http}. */
+    static Optional<String> healthPort(Set<String> ports) {
+        return ports.stream()
+                .filter(name -> ports.size() == 1 || name.equals("http"))
+                .findFirst();
+    }
+}

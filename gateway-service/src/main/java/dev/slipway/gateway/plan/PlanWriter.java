@@ -1,0 +1,188 @@
+package dev.slipway.gateway.plan;
+
+import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.Update;
+import dev.slipway.schemas.plan.Vm;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Writes a plan in the syntax that {@link PlanParser} reads back to an equal plan. Defaults are left out. */
+public final class PlanWriter {
+
+    private PlanWriter() {}
+
+    public static JsonNode toJson(Plan plan) {
+        ObjectNode root = object();
+        ObjectNode workloads = root.putObject("workloads");
+        plan.getWorkloads().forEach(workload -> workloads.set(workload.getName(), workload(workload)));
+        return root;
+    }
+
+    private static ObjectNode workload(Workload workload) {
+        ObjectNode json = object();
+        putChoice(json, "type", workload.getType(), WorkloadType.PROCESS);
+        putChoice(json, "lifecycle", workload.getLifecycle(), Lifecycle.SERVICE);
+        Artifact artifact = workload.getArtifact();
+        if (artifact != null) {
+            json.set("artifact", artifact(artifact));
+        }
+        putList(json, "command", workload.getCommand());
+        putList(json, "args", workload.getArgs());
+        putMap(json, "env", workload.getEnv());
+        putMap(json, "files", workload.getFiles());
+        putMap(json, "secrets", workload.getSecrets());
+        putSection(json, "ports", ports(workload.getPorts()));
+        putSection(
+                json, "health", health(workload.getHealth(), workload.getPorts().keySet()));
+        putMap(json, "volumes", workload.getVolumes());
+        putSection(json, "resources", resources(workload.getResources()));
+        if (workload.getEveryNode()) {
+            json.put("replicas", "all");
+        } else if (workload.getReplicas() != 1) {
+            json.put("replicas", workload.getReplicas());
+        }
+        putText(json, "node", workload.getNode());
+        putMap(json, "nodeLabels", workload.getNodeLabels());
+        putList(json, "dependsOn", workload.getDependsOn());
+        putSection(json, "update", update(workload.getUpdate()));
+        putDuration(json, "stallTimeout", workload.getStallTimeoutMillis(), Defaults.STALL_TIMEOUT_MILLIS);
+        putDuration(json, "stopTimeout", workload.getStopTimeoutMillis(), Defaults.STOP_TIMEOUT_MILLIS);
+        Vm vm = workload.getVm();
+        if (vm != null) {
+            putSection(json, "vm", vm(vm));
+        }
+        return json;
+    }
+
+    private static ObjectNode artifact(Artifact artifact) {
+        Source source = artifact.getSource();
+        ObjectNode json = object().put(source.getKind().name().toLowerCase(Locale.ROOT), source.getLocation());
+        putText(json, "sha256", source.getSha256());
+        putList(json, "mirrors", source.getMirrors());
+        if (!source.getFileName().equals(SourceReader.defaultFileName(source.getKind(), source.getLocation()))) {
+            json.put("name", source.getFileName());
+        }
+        putText(json, "auth", artifact.getAuth());
+        if (artifact.getStrip() != 0) {
+            json.put("strip", artifact.getStrip());
+        }
+        putText(json, "follow", artifact.getFollow());
+        return json;
+    }
+
+    private static ObjectNode ports(Map<String, Port> ports) {
+        ObjectNode json = object();
+        new TreeMap<>(ports).forEach((name, port) -> {
+            ObjectNode fields = json.putObject(name);
+            putNumber(fields, "published", port.getPublished());
+            putNumber(fields, "target", port.getTarget());
+        });
+        return json;
+    }
+
+    private static ObjectNode health(HealthCheck health, Set<String> ports) {
+        ObjectNode json = object();
+        if (health.getKind() == CheckKind.TCP) {
+            putText(json, "tcp", health.getPort());
+        } else if (health.getKind() == CheckKind.HTTP) {
+            putText(json, "http", health.getPath());
+            if (!Defaults.healthPort(ports).equals(Optional.ofNullable(health.getPort()))) {
+                putText(json, "port", health.getPort());
+            }
+        }
+        putDuration(json, "startTimeout", health.getStartTimeoutMillis(), Defaults.START_TIMEOUT_MILLIS);
+        putDuration(json, "minUptime", health.getMinUptimeMillis(), Defaults.minUptimeMillis(health.getKind()));
+        return json;
+    }
+
+    private static ObjectNode resources(Resources resources) {
+        ObjectNode json = object();
+        if (resources.getCpuMillis() != 0) {
+            json.put(
+                    "cpu",
+                    new BigDecimal(BigDecimal.valueOf(resources.getCpuMillis(), 3)
+                            .stripTrailingZeros()
+                            .toPlainString()));
+        }
+        if (resources.getMemoryBytes() != 0) {
+            json.put("memory", Sizes.format(resources.getMemoryBytes()));
+        }
+        return json;
+    }
+
+    private static ObjectNode update(Update update) {
+        ObjectNode json = object();
+        putNumber(json, "batch", update.getBatch());
+        putDuration(json, "grace", update.getGraceMillis(), Defaults.GRACE_MILLIS);
+        return json;
+    }
+
+    private static ObjectNode vm(Vm vm) {
+        ObjectNode json = object();
+        Long disk = vm.getDiskBytes();
+        putText(json, "disk", disk == null ? null : Sizes.format(disk));
+        putList(json, "sshKeys", vm.getSshKeys());
+        putText(json, "userData", vm.getUserData());
+        return json;
+    }
+
+    private static <E extends Enum<E>> void putChoice(ObjectNode json, String key, E value, E usual) {
+        putText(json, key, value == usual ? null : value.name().toLowerCase(Locale.ROOT));
+    }
+
+    private static void putDuration(ObjectNode json, String key, long millis, long usual) {
+        putText(json, key, millis == usual ? null : Durations.format(millis));
+    }
+
+    private static void putText(ObjectNode json, String key, @Nullable String text) {
+        if (text != null) {
+            json.put(key, text);
+        }
+    }
+
+    private static void putNumber(ObjectNode json, String key, @Nullable Integer number) {
+        if (number != null) {
+            json.put(key, number);
+        }
+    }
+
+    private static void putList(ObjectNode json, String key, List<String> items) {
+        if (!items.isEmpty()) {
+            items.forEach(json.putArray(key)::add);
+        }
+    }
+
+    private static void putMap(ObjectNode json, String key, Map<String, String> entries) {
+        ObjectNode section = object();
+        new TreeMap<>(entries).forEach(section::put);
+        putSection(json, key, section);
+    }
+
+    private static void putSection(ObjectNode json, String key, ObjectNode section) {
+        if (!section.isEmpty()) {
+            json.set(key, section);
+        }
+    }
+
+    private static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+}

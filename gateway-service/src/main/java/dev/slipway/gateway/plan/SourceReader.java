@@ -1,0 +1,174 @@
+package dev.slipway.gateway.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
+import java.net.URLDecoder;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads where an artifact's bytes come from, in a plan or in an announcement. */
+final class SourceReader {
+
+    static final String DEFAULT_FILE_NAME = "artifact";
+
+    private static final List<String> SOURCES = List.of("url", "path", "blob", "image");
+    private static final List<String> UNSUPPORTED = List.of("glance", "flist", "git");
+    private static final String PREFIX = "sha256:";
+    private static final int MAX_MIRRORS = 16;
+    private static final Pattern DIGEST = Pattern.compile("(?i)(sha256:)?[0-9a-f]{64}");
+    private static final Pattern FILE_NAME = Pattern.compile("(?!\\.\\.?$)(?!\\h)[^/\\\\\\p{Cc}]{1,255}(?<!\\h)");
+    private static final Pattern IMAGE = Pattern.compile(
+            "(?=.{1,400}$)([A-Za-z0-9.-]+(:\\d+)?/)?[a-z0-9][a-z0-9._/-]*(:\\w[\\w.-]{0,127})?(@sha256:[0-9a-f]{64})?");
+
+    /** Not {@link URI}, which refuses characters that signed queries hold and that are sent verbatim. */
+    private static final Pattern URL = Pattern.compile("(?i)(?<scheme>https?)://(?:[^/?#]*@)?"
+            + "(?:[\\p{L}\\p{N}._-]+|\\[[0-9a-f:.]+])(?::(?<port>\\d{1,5}))?(?<path>/[^?#]*)?(?:[?#].*)?");
+
+    private static final Pattern SPACE = Pattern.compile("[\\h\\v\\p{Cc}]");
+
+    private final Map<String, String> uploads;
+
+    /** @param uploads from a {@code path} as written to the digest of what was uploaded for it */
+    SourceReader(Map<String, String> uploads) {
+        this.uploads = uploads;
+    }
+
+    /** The keys of a source, and {@code others}. */
+    static List<String> keysWith(String... others) {
+        return Stream.of(SOURCES, List.of("sha256", "mirrors", "name"), List.of(others), UNSUPPORTED)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** Of the kind UNKNOWN when it cannot be read. */
+    Source read(Section section) {
+        Source source =
+                locate(section).orElseGet(() -> new Source(SourceKind.UNKNOWN, "", null, List.of(), DEFAULT_FILE_NAME));
+        section.get("sha256").ifPresent(field -> digest(field).ifPresent(digest -> pin(source, digest, field)));
+        if (source.getKind() == SourceKind.IMAGE) {
+            section.forbid("does not apply to an image", "mirrors", "name");
+            return source;
+        }
+        section.get("name")
+                .flatMap(field -> field.matching(FILE_NAME, "a file name, without folders"))
+                .ifPresent(source::setFileName);
+        section.get("mirrors").ifPresent(field -> {
+            source.setMirrors(field.list("[https://eu.example/app.tar.gz]", SourceReader::url));
+            if (source.getMirrors().size() > MAX_MIRRORS) {
+                field.fault("expected at most " + MAX_MIRRORS + " mirrors, found "
+                        + source.getMirrors().size());
+            }
+            if (!source.getMirrors().isEmpty() && source.getKind() == SourceKind.URL && section.lacks("sha256")) {
+                field.fault("mirrors need 'sha256', which proves that they hold the same file");
+            }
+        });
+        return source;
+    }
+
+    /** The name that the file gets unless the plan gives it one. */
+    static String defaultFileName(SourceKind kind, String location) {
+        Matcher url = URL.matcher(location);
+        if (kind != SourceKind.URL || !url.matches() || url.group("path") == null) {
+            return DEFAULT_FILE_NAME;
+        }
+        String segment = lastSegment(url.group("path"));
+        try {
+            return safeFileName(URLDecoder.decode(segment.replace("+", "%2B"), UTF_8));
+        } catch (IllegalArgumentException notEscaped) {
+            return safeFileName(segment);
+        }
+    }
+
+    private Optional<Source> locate(Section section) {
+        section.forbid("is not supported as a source; use url, path or blob", UNSUPPORTED.toArray(String[]::new));
+        List<String> given =
+                SOURCES.stream().filter(key -> section.get(key).isPresent()).toList();
+        if (given.size() > 1) {
+            return section.getOrBlank(given.get(1)).refuse("expected one source, found " + String.join(" and ", given));
+        }
+        if (SOURCES.stream().allMatch(section::lacks) && UNSUPPORTED.stream().allMatch(section::lacks)) {
+            section.fault("expected a source: url, path, blob or image");
+        }
+        return section.get("url")
+                .flatMap(SourceReader::url)
+                .map(SourceReader::atUrl)
+                .or(() -> section.get("path").flatMap(this::uploaded))
+                .or(() -> section.get("blob").flatMap(SourceReader::digest).map(hex -> blob(hex, DEFAULT_FILE_NAME)))
+                .or(() -> section.get("image").flatMap(SourceReader::image));
+    }
+
+    private static Source atUrl(String url) {
+        return new Source(SourceKind.URL, url, null, List.of(), defaultFileName(SourceKind.URL, url));
+    }
+
+    private static Source blob(String digest, String fileName) {
+        return new Source(SourceKind.BLOB, PREFIX + digest, digest, List.of(), fileName);
+    }
+
+    private Optional<Source> uploaded(Field field) {
+        return field.word()
+                .flatMap(path -> Optional.ofNullable(uploads.get(path))
+                        .map(digest -> blob(digest, safeFileName(lastSegment(path))))
+                        .or(() -> field.refuse(
+                                "'path' names a file on the sender's machine, and nothing was uploaded for it; "
+                                        + "use the slipway command, or upload the file and name it with 'blob'")));
+    }
+
+    private static Optional<Source> image(Field field) {
+        return field.matching(IMAGE, "an image such as nginx:1.27 or registry.example/shop@sha256:...")
+                .map(reference -> {
+                    int at = reference.indexOf("@" + PREFIX);
+                    String digest = at < 0 ? null : reference.substring(at + 1 + PREFIX.length());
+                    return new Source(SourceKind.IMAGE, reference, digest, List.of(), DEFAULT_FILE_NAME);
+                });
+    }
+
+    private static Optional<String> url(Field field) {
+        return field.word().flatMap(text -> {
+            if (SPACE.matcher(text).find()) {
+                return field.refuse("a URL cannot hold spaces or line breaks; write a space as %20");
+            }
+            Matcher url = URL.matcher(text);
+            if (!url.matches()) {
+                return field.refuse(
+                        text.toLowerCase(Locale.ROOT).startsWith("http")
+                                ? "expected a URL such as https://host/app.tar.gz; in a password, write / ? # as %2F %3F %23"
+                                : "expected a URL that starts with http:// or https://; for a local file, use 'path'");
+            }
+            if (url.group("port") != null
+                    && Field.wholeNumber(url.group("port"), 1, 65_535).isEmpty()) {
+                return field.refuse("the URL's port must be from 1 to 65535");
+            }
+            return Optional.of(url.group("scheme").toLowerCase(Locale.ROOT) + text.substring(url.end("scheme")));
+        });
+    }
+
+    private static Optional<String> digest(Field field) {
+        return field.matching(DIGEST, "a SHA-256 digest: 64 hexadecimal digits, with or without 'sha256:' before them")
+                .map(digest -> digest.substring(digest.length() - 64).toLowerCase(Locale.ROOT));
+    }
+
+    private static void pin(Source source, String digest, Field field) {
+        String known = source.getSha256();
+        if (known == null) {
+            source.setSha256(digest);
+        } else if (!known.equals(digest)) {
+            field.fault("expected the digest " + digest + ", but the source has " + known);
+        }
+    }
+
+    private static String lastSegment(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+
+    private static String safeFileName(String name) {
+        return FILE_NAME.matcher(name).matches() ? Field.trim(name) : DEFAULT_FILE_NAME;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.slipway.gateway.plan;
+
+import dev.slipway.schemas.plan.Workload;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** No two things may set the same variable of a workload, since one of them would silently lose. */
+final class VariableRules {
+
+    private static final String RESERVED = "SLIPWAY_";
+
+    /** A workload may itself be a client of Slipway. */
+    private static final Set<String> CLIENT_SETTINGS = Set.of("SLIPWAY_URL", "SLIPWAY_TOKEN");
+
+    private final String path;
+    private final Findings findings;
+    private final Map<String, String> origins = new HashMap<>();
+
+    private VariableRules(String path, Findings findings) {
+        this.path = path;
+        this.findings = findings;
+    }
+
+    static void check(Workload workload, List<Workload> dependencies, Findings findings) {
+        VariableRules rules = new VariableRules(PlanRules.pathOf(workload), findings);
+        workload.getPorts().keySet().forEach(name -> rules.set("PORT_" + Names.asVariable(name), "ports." + name));
+        workload.getVolumes()
+                .keySet()
+                .forEach(name -> rules.set("VOLUME_" + Names.asVariable(name), "volumes." + name));
+        dependencies.forEach(rules::setAddressesOf);
+        workload.getEnv().keySet().forEach(name -> rules.setByAuthor(name, "env"));
+        workload.getSecrets().keySet().forEach(name -> rules.setByAuthor(name, "secrets"));
+    }
+
+    private void setAddressesOf(Workload dependency) {
+        Set<String> prefixes = new HashSet<>();
+        for (String port : dependency.getPorts().keySet()) {
+            String prefix = Names.asVariable(dependency.getName() + "_" + port);
+            if (prefixes.add(prefix)) {
+                for (String suffix : List.of("_ADDRESS", "_HOST", "_PORT")) {
+                    set(prefix + suffix, "dependsOn", "the port '" + port + "' of '" + dependency.getName() + "'");
+                }
+            }
+        }
+    }
+
+    private void setByAuthor(String variable, String section) {
+        String field = Findings.child(section, variable);
+        if (variable.startsWith(RESERVED) && !CLIENT_SETTINGS.contains(variable)) {
+            findings.add(path + "." + field, "names that start with " + RESERVED + " are set by Slipway");
+        } else {
+            set(variable, field);
+        }
+    }
+
+    private void set(String variable, String field) {
+        set(variable, field, field);
+    }
+
+    private void set(String variable, String field, String origin) {
+        String first = origins.putIfAbsent(variable, origin);
+        if (first != null) {
+            findings.add(
+                    path + "." + field, "both " + first + " and " + origin + " would set " + Excerpts.of(variable));
+        }
+    }
+}

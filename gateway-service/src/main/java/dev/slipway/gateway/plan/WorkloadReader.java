@@ -1,0 +1,232 @@
+package dev.slipway.gateway.plan;
+
+import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Update;
+import dev.slipway.schemas.plan.Vm;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads one workload's fields and fills in their defaults. */
+final class WorkloadReader {
+
+    private static final List<String> KEYS = List.of(
+            "type",
+            "lifecycle",
+            "artifact",
+            "command",
+            "args",
+            "env",
+            "files",
+            "secrets",
+            "ports",
+            "health",
+            "volumes",
+            "resources",
+            "replicas",
+            "node",
+            "nodeLabels",
+            "dependsOn",
+            "update",
+            "stallTimeout",
+            "stopTimeout",
+            "vm");
+    private static final Pattern SECRET_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
+    private static final Pattern PART_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,62}");
+    private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+    private static final Pattern LABEL = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/-]{0,127}");
+    private static final Pattern CORES = Pattern.compile("(\\d{1,6}(?:\\.\\d{1,3})?|\\.\\d{1,3})\\h*(m)?");
+    private static final int MAX_PORT = 65_535;
+
+    private final SourceReader sources;
+
+    WorkloadReader(Map<String, String> uploads) {
+        this.sources = new SourceReader(uploads);
+    }
+
+    Workload read(String name, Field field) {
+        if (!Names.isDnsLabel(name)) {
+            field.fault(Names.notADnsLabel(name));
+        }
+        Section fields = field.section("{command: [bin/app]}", KEYS);
+        Workload workload = new Workload();
+        workload.setName(name);
+        workload.setType(fields.get("type")
+                .flatMap(type -> type.oneOf(List.of(WorkloadType.PROCESS, WorkloadType.CONTAINER, WorkloadType.VM)))
+                .orElse(WorkloadType.PROCESS));
+        workload.setLifecycle(fields.get("lifecycle")
+                .flatMap(lifecycle -> lifecycle.oneOf(List.of(Lifecycle.SERVICE, Lifecycle.JOB)))
+                .orElse(Lifecycle.SERVICE));
+        readProgram(fields, workload);
+        readSurroundings(fields, workload);
+        readPlacement(fields, workload);
+        readRollout(fields, workload);
+        new WorkloadRules(workload, fields, field).check();
+        return workload;
+    }
+
+    private void readProgram(Section fields, Workload workload) {
+        workload.setArtifact(fields.get("artifact").map(this::artifact).orElse(null));
+        workload.setCommand(list(fields, "command", "[bin/app, --verbose] or [sh, -c, \"...\"]", Field::text));
+        workload.setArgs(list(fields, "args", "[--verbose]", Field::text));
+        workload.setVm(
+                fields.get("vm").isPresent() || workload.getType() == WorkloadType.VM
+                        ? vm(fields.getOrBlank("vm"))
+                        : null);
+    }
+
+    private static void readSurroundings(Section fields, Workload workload) {
+        workload.setEnv(variables(fields.getOrBlank("env"), "{MODE: live}", Field::text));
+        workload.setSecrets(
+                variables(fields.getOrBlank("secrets"), "{DB_PASSWORD: shop-db}", WorkloadReader::secretName));
+        workload.setFiles(
+                fields.getOrBlank("files").map("{conf/app.ini: \"pool = 4\"}", (path, content) -> content.text()));
+        workload.setVolumes(fields.getOrBlank("volumes")
+                .map(
+                        "{data: /var/lib/app}",
+                        (name, volume) -> named(name, volume).flatMap(Field::word)));
+        Field ports = fields.getOrBlank("ports");
+        workload.setPorts(
+                ports.map("{http: {}}", (name, port) -> named(name, port).map(WorkloadReader::port)));
+        boolean portsKnown = !ports.findings().doubts(ports.path());
+        workload.setHealth(HealthReader.read(
+                fields.getOrBlank("health"), portsKnown ? workload.getPorts().keySet() : null));
+    }
+
+    private static void readPlacement(Section fields, Workload workload) {
+        Section resources =
+                fields.getOrBlank("resources").section("{cpu: 0.5, memory: 256Mi}", List.of("cpu", "memory"));
+        workload.setResources(new Resources(
+                resources
+                        .get("cpu")
+                        .flatMap(cpu -> cpu.as("cores, such as 2, 0.5 or 500m", WorkloadReader::cpuMillis))
+                        .orElse(0L),
+                resources.get("memory").flatMap(Field::bytes).orElse(0L)));
+        workload.setReplicas(1);
+        fields.get("replicas").ifPresent(replicas -> {
+            if (replicas.node() instanceof Node.Scalar
+                    && replicas.word().filter("all"::equalsIgnoreCase).isPresent()) {
+                workload.setEveryNode(true);
+            } else {
+                replicas.as(
+                                "a whole number of at least 1, or 'all'",
+                                word -> Field.wholeNumber(word, 1, Integer.MAX_VALUE))
+                        .ifPresent(count -> workload.setReplicas(count.intValue()));
+            }
+        });
+        workload.setNode(fields.get("node").flatMap(Field::dnsLabel).orElse(null));
+        workload.setNodeLabels(fields.getOrBlank("nodeLabels")
+                .map(
+                        "{region: eu}",
+                        (key, value) -> LABEL.matcher(key).matches()
+                                ? value.word()
+                                : value.refuse("a label's name is made of letters, digits and . _ / -")));
+    }
+
+    private static void readRollout(Section fields, Workload workload) {
+        workload.setDependsOn(List.copyOf(new TreeSet<>(list(fields, "dependsOn", "[db]", Field::dnsLabel))));
+        Section update = fields.getOrBlank("update").section("{batch: 1}", List.of("batch", "grace"));
+        workload.setUpdate(new Update(
+                update.get("batch")
+                        .flatMap(batch -> batch.integer(1, Integer.MAX_VALUE))
+                        .orElse(null),
+                update.get("grace").flatMap(Field::millis).orElse(Defaults.GRACE_MILLIS)));
+        workload.setStallTimeoutMillis(
+                fields.get("stallTimeout").flatMap(Field::positiveMillis).orElse(Defaults.STALL_TIMEOUT_MILLIS));
+        workload.setStopTimeoutMillis(
+                fields.get("stopTimeout").flatMap(Field::millis).orElse(Defaults.STOP_TIMEOUT_MILLIS));
+    }
+
+    private Artifact artifact(Field field) {
+        Section artifact =
+                field.section("{url: https://host/app.tar.gz}", SourceReader.keysWith("auth", "strip", "follow"));
+        Source source = sources.read(artifact);
+        if (source.getKind() == SourceKind.IMAGE) {
+            artifact.forbid("does not apply to an image", "strip");
+        }
+        return new Artifact(
+                source,
+                artifact.get("auth").flatMap(WorkloadReader::secretName).orElse(null),
+                artifact.get("strip").flatMap(strip -> strip.integer(0, 100)).orElse(0),
+                artifact.get("follow").flatMap(Field::dnsLabel).orElse(null));
+    }
+
+    private static Port port(Field field) {
+        Section port = field.section("{} or {published: 8080}", List.of("published", "target"));
+        return new Port(
+                port.get("published")
+                        .flatMap(number -> number.integer(1, MAX_PORT))
+                        .orElse(null),
+                port.get("target")
+                        .flatMap(number -> number.integer(1, MAX_PORT))
+                        .orElse(null));
+    }
+
+    private static Vm vm(Field field) {
+        Section vm = field.section("{disk: 20Gi}", List.of("disk", "sshKeys", "userData"));
+        return new Vm(
+                vm.get("disk").flatMap(Field::bytes).orElse(null),
+                list(vm, "sshKeys", "[ssh-ed25519 AAAA...]", Field::word),
+                vm.get("userData")
+                        .flatMap(Field::text)
+                        .filter(text -> !text.isEmpty())
+                        .orElse(null));
+    }
+
+    private static Map<String, String> variables(
+            Field field, String example, Function<Field, Optional<String>> reader) {
+        return field.map(example, (name, value) -> {
+            if (value.node() instanceof Node.Scalar scalar && scalar.text() == null) {
+                // The name may be the tail of the value before it, so the fault leaves it out.
+                field.findings()
+                        .add(
+                                new Fault(
+                                        field.path(),
+                                        scalar.line(),
+                                        "a variable has no value; write NAME: \"\" for an empty one, and put a value with a comma in quotes"));
+                return Optional.empty();
+            }
+            return VARIABLE.matcher(name).matches()
+                    ? reader.apply(value)
+                    : value.refuse(
+                            "a variable's name is made of letters, digits and _, and does not start with a digit");
+        });
+    }
+
+    private static Optional<String> secretName(Field field) {
+        return field.matching(
+                SECRET_NAME, "the name of a secret on the node (letters, digits and . _ -), not its value");
+    }
+
+    private static Optional<Field> named(String name, Field field) {
+        return PART_NAME.matcher(name).matches()
+                ? Optional.of(field)
+                : field.refuse("expected a name of up to 63 letters, digits, - and _, found " + Excerpts.quoted(name));
+    }
+
+    private static Optional<Long> cpuMillis(String text) {
+        return Optional.of(CORES.matcher(text))
+                .filter(Matcher::matches)
+                .map(cores -> new BigDecimal(cores.group(1))
+                        .movePointRight(cores.group(2) == null ? 3 : 0)
+                        .longValue())
+                .filter(millis -> millis > 0 && millis < 1_000_000_000);
+    }
+
+    private static List<String> list(
+            Section section, String key, String example, Function<Field, Optional<String>> reader) {
+        return section.get(key).map(field -> field.list(example, reader)).orElse(List.of());
+    }
+}

@@ -1,0 +1,186 @@
+package dev.slipway.gateway.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The rules between the fields of one workload. */
+final class WorkloadRules {
+
+    private static final Pattern TARBALL = Pattern.compile("(?i).*\\.(tar(\\.(gz|xz|zst|bz2))?|tgz|txz|tbz2)");
+    private static final int MAX_PATH_BYTES = 1_024;
+    private static final int MAX_SEGMENT_BYTES = 255;
+
+    private final Workload workload;
+    private final Section fields;
+    private final Field whole;
+
+    WorkloadRules(Workload workload, Section fields, Field whole) {
+        this.workload = workload;
+        this.fields = fields;
+        this.whole = whole;
+    }
+
+    void check() {
+        if (!doubts("type")) {
+            switch (workload.getType()) {
+                case CONTAINER -> checkContainer();
+                case VM -> checkVm();
+                case PROCESS, UNKNOWN -> checkProcess();
+            }
+        }
+        if (workload.getLifecycle() == Lifecycle.JOB) {
+            fields.forbid("does not apply to a job, which is done when it exits with 0", "health", "ports");
+        }
+        if (!workload.getCommand().isEmpty() && workload.getCommand().get(0).isBlank()) {
+            fault("command[0]", "expected the program to run, found empty text");
+        }
+        checkPlacement();
+        checkPaths();
+    }
+
+    private void checkProcess() {
+        fields.forbid("needs 'type: vm'", "vm");
+        Artifact artifact = workload.getArtifact();
+        if (artifact != null && artifact.getSource().getKind() == SourceKind.IMAGE) {
+            fault("artifact.image", "an image needs 'type: container'");
+            return;
+        }
+        workload.getPorts().forEach((name, port) -> {
+            if (port.getTarget() != null) {
+                fault(
+                        "ports." + name + ".target",
+                        "'target' is the port inside a container or a VM; a process listens on ${PORT_"
+                                + Names.asVariable(name) + "}, which 'published' can fix");
+            }
+        });
+        boolean mayRunByItself = artifact == null
+                ? !fields.lacks("artifact")
+                : !TARBALL.matcher(artifact.getSource().getFileName()).matches();
+        if (workload.getCommand().isEmpty() && !doubts("command") && !mayRunByItself) {
+            fault("command", "a process needs a 'command', unless its artifact is a JAR or a WAR");
+        }
+    }
+
+    private void checkContainer() {
+        fields.forbid("needs 'type: vm'", "vm");
+        requireSource(Set.of(SourceKind.IMAGE), "a container needs an image, such as 'artifact: {image: nginx:1.27}'");
+        workload.getVolumes().forEach((name, path) -> {
+            if (!path.startsWith("/")) {
+                fault("volumes." + name, "a container's volume needs an absolute path");
+            }
+        });
+    }
+
+    private void checkVm() {
+        requireSource(
+                Set.of(SourceKind.URL, SourceKind.BLOB),
+                "a VM needs a disk image as its artifact, by url, path or blob");
+        fields.forbid(
+                "does not apply to a VM; set the guest up with 'vm.userData'",
+                "command",
+                "args",
+                "env",
+                "files",
+                "secrets",
+                "volumes");
+        if (workload.getLifecycle() == Lifecycle.JOB) {
+            fault("lifecycle", "a VM cannot be a job, because it has no exit code");
+        }
+        Artifact artifact = workload.getArtifact();
+        if (artifact != null && artifact.getStrip() > 0) {
+            fault("artifact.strip", "'strip' does not apply to a disk image");
+        }
+        workload.getPorts().forEach((name, port) -> {
+            if (port.getTarget() == null && !doubts("ports." + name)) {
+                fault("ports." + name, "a VM's port needs 'target', the port inside the guest");
+            }
+        });
+    }
+
+    private void requireSource(Set<SourceKind> kinds, String message) {
+        Artifact artifact = workload.getArtifact();
+        if (!doubts("artifact")
+                && (artifact == null || !kinds.contains(artifact.getSource().getKind()))) {
+            fault("artifact", message);
+        }
+    }
+
+    private void checkPlacement() {
+        String node = workload.getNode();
+        if (node == null) {
+            return;
+        }
+        if (!workload.getNodeLabels().isEmpty()) {
+            fault("nodeLabels", "expected 'node' or 'nodeLabels', found both");
+        }
+        if (workload.getReplicas() > 1) {
+            workload.getPorts().forEach((name, port) -> {
+                if (port.getPublished() != null) {
+                    fault(
+                            "ports." + name + ".published",
+                            "%d replicas on node '%s' cannot share port %d; leave out 'published' or 'node'"
+                                    .formatted(workload.getReplicas(), node, port.getPublished()));
+                }
+            });
+        }
+    }
+
+    private void checkPaths() {
+        Map<String, String> taken = new TreeMap<>();
+        workload.getVolumes().forEach((name, path) -> claim(taken, path, true, Findings.child("volumes", name)));
+        boolean absolute = workload.getType() == WorkloadType.CONTAINER;
+        workload.getFiles().keySet().forEach(path -> claim(taken, path, absolute, Findings.child("files", path)));
+        taken.forEach((path, owner) -> {
+            for (int end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) {
+                String above = taken.get(path.substring(0, end));
+                if (above != null && above.startsWith("files.")) {
+                    fault(owner, "this path needs a folder where " + above + " is a file");
+                }
+            }
+        });
+    }
+
+    private void claim(Map<String, String> taken, String path, boolean mayBeAbsolute, String owner) {
+        List<String> segments = Stream.of(path.split("/"))
+                .filter(segment -> !segment.isEmpty() && !segment.equals("."))
+                .toList();
+        if (segments.contains("..") || (path.startsWith("/") && !mayBeAbsolute)) {
+            fault(
+                    owner,
+                    mayBeAbsolute
+                            ? "a path cannot hold '..'"
+                            : "expected a path inside the working folder, without '..' or a leading /");
+        } else if (path.chars().anyMatch(c -> c == '\\' || Character.isISOControl(c))) {
+            fault(owner, "a path has / between its folders, and no backslash or control character");
+        } else if (segments.isEmpty() || (path.endsWith("/") && owner.startsWith("files."))) {
+            fault(owner, "expected a path that ends in a name");
+        } else if (path.getBytes(UTF_8).length > MAX_PATH_BYTES
+                || segments.stream().anyMatch(segment -> segment.getBytes(UTF_8).length > MAX_SEGMENT_BYTES)) {
+            fault(owner, "a path has at most " + MAX_PATH_BYTES + " bytes, and " + MAX_SEGMENT_BYTES + " in each name");
+        } else {
+            String other = taken.putIfAbsent((path.startsWith("/") ? "/" : "") + String.join("/", segments), owner);
+            if (other != null) {
+                fault(owner, "this is the same path as " + other);
+            }
+        }
+    }
+
+    private boolean doubts(String path) {
+        return whole.findings().doubts(whole.path() + "." + path);
+    }
+
+    private void fault(String path, String message) {
+        whole.findings().add(whole.path() + "." + path, message);
+    }
+}

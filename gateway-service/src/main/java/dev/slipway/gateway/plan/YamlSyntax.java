@@ -1,0 +1,124 @@
+package dev.slipway.gateway.plan;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.CollectionEndEvent;
+import org.yaml.snakeyaml.events.CollectionStartEvent;
+import org.yaml.snakeyaml.events.Event;
+import org.yaml.snakeyaml.events.ScalarEvent;
+import org.yaml.snakeyaml.parser.Parser;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.ReaderException;
+import org.yaml.snakeyaml.reader.StreamReader;
+
+/** Reads YAML as events, so that no scalar is ever taken for a number, a date or a boolean. */
+final class YamlSyntax {
+
+    private static final Set<String> BLANKS = Set.of("", "~", "null", "Null", "NULL");
+    private static final String STANDARD_TAGS = "tag:yaml.org,2002:";
+
+    private YamlSyntax() {}
+
+    static Node read(String text, TreeBuilder tree) {
+        LoaderOptions options = new LoaderOptions();
+        options.setCodePointLimit(Integer.MAX_VALUE);
+        try {
+            Parser parser = new ParserImpl(new StreamReader(text), options);
+            Deque<Boolean> inBraces = new ArrayDeque<>(List.of(false));
+            while (!parser.checkEvent(Event.ID.StreamEnd)) {
+                accept(parser.getEvent(), tree, inBraces);
+            }
+            return tree.root();
+        } catch (MarkedYAMLException e) {
+            throw explain(e, text);
+        } catch (ReaderException e) {
+            throw new UnreadablePlanException(
+                    Encodings.lineAt(text, Math.max(0, text.indexOf(e.getCodePoint()))),
+                    "found the control character U+%04X; a plan is text in UTF-8 or UTF-16"
+                            .formatted(e.getCodePoint()));
+        } catch (YAMLException | NumberFormatException e) {
+            throw new UnreadablePlanException(null, "not valid YAML");
+        }
+    }
+
+    private static void accept(Event event, TreeBuilder tree, Deque<Boolean> inBraces) {
+        int line = event.getStartMark().getLine() + 1;
+        if (event instanceof ScalarEvent scalar) {
+            tree.scalar(toNode(scalar, line, inBraces.element()), scalar.getAnchor());
+        } else if (event instanceof AliasEvent alias) {
+            tree.alias(alias.getAnchor(), line);
+        } else if (event instanceof CollectionStartEvent start) {
+            refuseCustomTag(start.getTag(), line);
+            inBraces.push(start.isFlow());
+            tree.begin(start.is(Event.ID.MappingStart), line, start.getAnchor());
+        } else if (event instanceof CollectionEndEvent) {
+            inBraces.pop();
+            tree.end();
+        }
+    }
+
+    /** In {@code {HOSTS: a,b}} YAML sees a key {@code b}. It gets no text, so that it is refused and not taken as "". */
+    private static Node.Scalar toNode(ScalarEvent scalar, int line, boolean inBraces) {
+        refuseCustomTag(scalar.getTag(), line);
+        boolean blank = scalar.isPlain() && scalar.getTag() == null && BLANKS.contains(scalar.getValue());
+        boolean missing = blank && scalar.getValue().isEmpty();
+        if (missing && scalar.getAnchor() != null) {
+            throw new UnreadablePlanException(
+                    line, "YAML takes a value that starts with & for an anchor; put it in quotes");
+        }
+        return new Node.Scalar(line, missing && inBraces ? null : scalar.getValue(), blank);
+    }
+
+    private static void refuseCustomTag(@Nullable String tag, int line) {
+        if (tag != null
+                && !List.of("str", "int", "float", "bool", "seq", "map").contains(tag.replace(STANDARD_TAGS, ""))) {
+            throw new UnreadablePlanException(
+                    line, "YAML takes a value that starts with ! for a tag; put it in quotes");
+        }
+    }
+
+    /** SnakeYAML's own message quotes the text, which may be a secret. */
+    private static UnreadablePlanException explain(MarkedYAMLException e, String text) {
+        String context = Objects.requireNonNullElse(e.getContext(), "");
+        boolean beganEarlier =
+                context.contains("quoted scalar") || context.contains("simple key") || context.contains("flow");
+        Mark mark = beganEarlier && e.getContextMark() != null ? e.getContextMark() : e.getProblemMark();
+        String line = text.lines().skip(mark.getLine()).findFirst().orElse("");
+        return new UnreadablePlanException(
+                mark.getLine() + 1,
+                "not valid YAML at column " + (mark.getColumn() + 1) + ": "
+                        + advice(context + " " + e.getProblem(), line));
+    }
+
+    private static String advice(String problem, String line) {
+        if (problem.contains("TAB")) {
+            return "found a tab; YAML is indented and spaced with spaces";
+        } else if (line.contains("\u00A0")) {
+            return "the line has a non-breaking space, as from a web page; replace it with a plain one";
+        } else if (problem.contains("escape")) {
+            return "a backslash in double quotes starts an escape; double it, or use single quotes";
+        } else if (problem.contains("quoted scalar")) {
+            return "this quote is never closed";
+        } else if (problem.contains("flow") && line.contains("${")) {
+            return "inside [ ] or { }, a value with ${NAME} must be in quotes";
+        } else if (problem.contains("flow")) {
+            return "a [ or { is not closed, or a comma is missing";
+        } else if (problem.contains("simple key")) {
+            return "expected 'key: value', with a space after the colon";
+        } else if (problem.contains("mapping values are not allowed")) {
+            return "unexpected ': '; check the indentation and the colon on the line before, or put the value in quotes";
+        } else if (problem.contains("block mapping") || problem.contains("block collection")) {
+            return "the indentation does not match the lines above, or text follows a closing quote or bracket";
+        }
+        return "unexpected character; a value that starts with punctuation must be in quotes";
+    }
+}
