@@ -48,6 +48,11 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-embedded</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -31,7 +31,10 @@ public final class EmbeddedBroker implements AutoCloseable {
         return start(dir, Loopback.freePort(), Loopback.freePort());
     }
 
-    /** Returns once the broker takes requests. A folder that was used before keeps its topics, on any ports. */
+    /**
+     * Returns once the broker takes requests. A folder that was used before keeps its topics, and should get the same
+     * port: Kafka finishes an interrupted transaction at the address that it remembers.
+     */
     public static EmbeddedBroker start(Path dir, int port, int controllerPort) {
         Path logs = dir.toAbsolutePath();
         if (logs.toString().contains(",")) {
@@ -107,8 +110,7 @@ public final class EmbeddedBroker implements AutoCloseable {
 
         // After a kill, the controller refuses the broker until the session of the dead one has run out.
         settings.put("broker.session.timeout.ms", 2_000);
-        settings.put("broker.heartbeat.interval.ms", 100);
-        settings.put("controlled.shutdown.enable", false);
+        settings.put("broker.heartbeat.interval.ms", 200);
         settings.put("group.initial.rebalance.delay.ms", 0);
         settings.put("group.min.session.timeout.ms", 1_000);
         settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", 1_000);
