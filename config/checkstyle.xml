@@ -6,7 +6,7 @@
   <module name="JavadocPackage"/>
   <module name="SuppressionSingleFilter">
     <property name="checks" value="JavadocPackage"/>
-    <property name="files" value="[\\/]src[\\/]test[\\/]"/>
+    <property name="files" value="[\\/](src[\\/]test|examples)[\\/]"/>
   </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
