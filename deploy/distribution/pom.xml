@@ -11,16 +11,62 @@
   </parent>
 
   <artifactId>slipway-distribution</artifactId>
+  <packaging>pom</packaging>
   <description>The archive that users install</description>
 
+  <properties>
+    <archive.format>tar.gz</archive.format>
+    <archive.directory>${project.build.directory}</archive.directory>
+  </properties>
+
   <dependencies>
-    <dependency>
-      <groupId>dev.slipway</groupId>
-      <artifactId>slipway-standalone</artifactId>
-    </dependency>
+    <!-- First, so that a library which the client shares with the servers counts as the client's. -->
     <dependency>
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-cli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-standalone</artifactId>
+    </dependency>
   </dependencies>
+
+  <build>
+    <finalName>slipway-${project.version}</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <configuration>
+          <descriptors>
+            <descriptor>src/main/assembly/slipway.xml</descriptor>
+          </descriptors>
+          <formats>${archive.format}</formats>
+          <outputDirectory>${archive.directory}</outputDirectory>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+          <tarLongFileMode>posix</tarLongFileMode>
+        </configuration>
+        <executions>
+          <execution>
+            <id>archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- The archive's content as a folder, which is all that ./slipway needs. -->
+    <profile>
+      <id>unpacked</id>
+      <properties>
+        <archive.format>dir</archive.format>
+        <archive.directory>${project.build.directory}/unpacked</archive.directory>
+      </properties>
+    </profile>
+  </profiles>
 </project>
