@@ -1,0 +1,84 @@
+package dev.slipway.system.harness;
+
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import tools.jackson.databind.JsonNode;
+
+/** A real {@code slipway up}. */
+public final class Platform extends Server {
+
+    private static final AtomicInteger names = new AtomicInteger();
+
+    private Platform(Path folder, List<Object> arguments) {
+        super(folder, Map.of(), arguments);
+    }
+
+    /** The arguments are added to the command, such as a plan or {@code --slipway.orchestrator.lost-after=3s}. */
+    public static Platform start(String name, Object... arguments) {
+        Path folder = Program.newFolder(name);
+        List<Object> command = new ArrayList<>(List.of("up", "--data", data(folder), "--port", Program.freePort()));
+        command.addAll(List.of(arguments));
+        var platform = new Platform(folder, command);
+        platform.start();
+        return platform;
+    }
+
+    public Path connectionFile() {
+        return data().resolve("connection.json");
+    }
+
+    public JsonNode connection() {
+        return Api.JSON.readTree(connectionFile());
+    }
+
+    /** A client with the admin token. */
+    public Api api() {
+        JsonNode connection = connection();
+        return new Api(connection.path("url").asString())
+                .withToken(connection.path("token").asString());
+    }
+
+    /** Runs the command line client, which finds this platform by its data folder. */
+    public Run cli(Object... arguments) {
+        return Program.run(Map.of("SLIPWAY_DATA", data().toString()), arguments);
+    }
+
+    /** A name that nothing has been deployed under yet. */
+    public Environment newEnvironment(Hub hub) {
+        return environment("env-" + names.incrementAndGet(), hub);
+    }
+
+    public Environment environment(String name, Hub hub) {
+        return new Environment(api(), name, hub);
+    }
+
+    /** Starts one more worker, with a new ID and these further arguments, and returns once it is online. */
+    public Worker join(Object... arguments) {
+        return joinWithJavaOptions("", arguments);
+    }
+
+    public Worker joinWithJavaOptions(String options, Object... arguments) {
+        return Worker.join(
+                this, "node-" + names.incrementAndGet(), Map.of("SLIPWAY_JAVA_OPTS", options), List.of(arguments));
+    }
+
+    @Override
+    void awaitReady(Run started) {
+        started.awaitWhileAlive("up is ready", () -> {
+            try {
+                return Api.JSON
+                                .readTree(Files.readAllBytes(connectionFile()))
+                                .path("pid")
+                                .asLong()
+                        == started.pid();
+            } catch (NoSuchFileException notYet) {
+                return false;
+            }
+        });
+    }
+}

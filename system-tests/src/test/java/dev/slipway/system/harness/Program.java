@@ -1,0 +1,95 @@
+package dev.slipway.system.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** The archive that the build made, installed as people do it: in a path with a space, and called through a link. */
+public final class Program {
+
+    private static final Path SCRATCH = Path.of(property("slipway.scratch")).toAbsolutePath();
+    private static final Path HOME = SCRATCH.resolve("installed here");
+    private static final Path LINK = Unchecked.get(Program::install);
+
+    private Program() {}
+
+    /** A new, empty folder that outlives the test. */
+    public static Path newFolder(String name) {
+        return Unchecked.get(() -> Files.createTempDirectory(SCRATCH, name + "-"));
+    }
+
+    public static Path example(String name) {
+        return HOME.resolve("examples").resolve(name);
+    }
+
+    /** For a test that edits them. */
+    public static Path copyOfExamples() {
+        return Unchecked.get(() -> {
+            Path copy = newFolder("examples");
+            system("cp", "-R", example(".").toString(), copy.toString());
+            return copy;
+        });
+    }
+
+    /** Below the ports of outgoing connections, so that it stays free while its server restarts. */
+    public static int freePort() {
+        int port = ThreadLocalRandom.current().nextInt(3_000, 10_000);
+        try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        } catch (IOException taken) {
+            return freePort();
+        }
+    }
+
+    /** Runs a command to its end. */
+    public static Run run(Map<String, String> variables, Object... arguments) {
+        return start(
+                        Unchecked.get(() -> Files.createTempFile(SCRATCH.resolve("commands"), "", ".out")),
+                        variables,
+                        List.of(arguments))
+                .awaitExit();
+    }
+
+    /** The command sees none of the user's own Slipway variables or data. */
+    static Run start(Path output, Map<String, String> variables, List<?> arguments) {
+        List<String> command = new ArrayList<>(List.of(LINK.toString()));
+        arguments.forEach(argument -> command.add(argument.toString()));
+        var builder = new ProcessBuilder(command)
+                .directory(SCRATCH.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile());
+        builder.environment().keySet().removeIf(name -> name.startsWith("SLIPWAY_"));
+        builder.environment().put("XDG_DATA_HOME", SCRATCH.resolve("no-data").toString());
+        builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        builder.environment().putAll(variables);
+        return new Run(Unchecked.get(builder::start), output);
+    }
+
+    private static Path install() throws IOException, InterruptedException {
+        system("rm", "-rf", SCRATCH.toString());
+        Files.createDirectories(HOME);
+        Files.createDirectories(SCRATCH.resolve("commands"));
+        system("tar", "-xzf", property("slipway.archive"), "--strip-components=1", "-C", HOME.toString());
+        return Files.createSymbolicLink(SCRATCH.resolve("slipway"), HOME.resolve("bin/slipway"));
+    }
+
+    private static void system(String... command) throws IOException, InterruptedException {
+        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String output = new String(process.getInputStream().readAllBytes());
+        assertThat(process.waitFor()).as("%s: %s", List.of(command), output).isZero();
+    }
+
+    private static String property(String name) {
+        return Objects.requireNonNull(
+                System.getProperty(name), "Run these tests with `mvn verify`, which sets " + name);
+    }
+}

@@ -1,0 +1,38 @@
+package dev.slipway.system.harness;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Properties;
+
+/** The workload that the tests deploy. It tells any caller who it is. It is shipped alone, so it uses only the JDK. */
+public final class SampleApp {
+
+    public static final String GREETING = "the sample app is listening";
+
+    private SampleApp() {}
+
+    public static void main(String[] args) throws IOException {
+        var report = new Properties();
+        System.getenv().forEach((name, value) -> report.setProperty("env." + name, value));
+        report.setProperty("pid", Long.toString(ProcessHandle.current().pid()));
+        try (var release = SampleApp.class.getResourceAsStream("/release.properties")) {
+            report.load(release);
+        }
+        int port = Integer.parseInt(System.getenv("PORT_HTTP"));
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+        server.createContext("/", exchange -> answer(exchange, report));
+        server.start();
+        System.out.println(GREETING);
+    }
+
+    private static void answer(HttpExchange exchange, Properties report) throws IOException {
+        try (exchange) {
+            exchange.getResponseHeaders().set("Connection", "close");
+            exchange.sendResponseHeaders(200, 0);
+            report.store(exchange.getResponseBody(), null);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package dev.slipway.system.harness;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A command that keeps running on a data folder, and can be stopped, killed and started again. */
+public abstract sealed class Server implements AutoCloseable permits Platform, Worker {
+
+    private final Path folder;
+    private final Map<String, String> variables;
+    private final List<Object> arguments;
+    private int starts;
+    private volatile @Nullable Run run;
+
+    Server(Path folder, Map<String, String> variables, List<Object> arguments) {
+        this.folder = folder;
+        this.variables = variables;
+        this.arguments = List.copyOf(arguments);
+    }
+
+    public Path data() {
+        return data(folder);
+    }
+
+    static Path data(Path folder) {
+        return folder.resolve("data");
+    }
+
+    /** The latest process. */
+    public Run run() {
+        return Objects.requireNonNull(run);
+    }
+
+    /** Starts the same command on the same folder, and returns once it is ready. */
+    public void start() {
+        Run started = Program.start(folder.resolve("output-" + ++starts + ".txt"), variables, arguments);
+        run = started;
+        try {
+            awaitReady(started);
+        } catch (RuntimeException | AssertionError e) {
+            close();
+            throw e;
+        }
+    }
+
+    abstract void awaitReady(Run started);
+
+    public void stop() {
+        run().stop();
+    }
+
+    public void kill() {
+        run().kill();
+    }
+
+    /** Kills it, and then the workloads that it started, which would otherwise outlive the tests. */
+    @Override
+    public void close() {
+        kill();
+        ProcessHandle.allProcesses().filter(this::worksInData).forEach(ProcessHandle::destroyForcibly);
+    }
+
+    private boolean worksInData(ProcessHandle process) {
+        try {
+            return Files.readSymbolicLink(Path.of("/proc/" + process.pid() + "/cwd"))
+                    .startsWith(folder.toRealPath());
+        } catch (IOException goneOrAnotherUsers) {
+            return false;
+        }
+    }
+}

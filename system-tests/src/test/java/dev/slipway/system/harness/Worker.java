@@ -1,0 +1,36 @@
+package dev.slipway.system.harness;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A real {@code slipway node --join}. */
+public final class Worker extends Server {
+
+    private final String id;
+
+    private Worker(String id, Path folder, Map<String, String> variables, List<Object> arguments) {
+        super(folder, variables, arguments);
+        this.id = id;
+    }
+
+    static Worker join(Platform platform, String id, Map<String, String> variables, List<Object> arguments) {
+        Path folder = Program.newFolder(id);
+        List<Object> command =
+                new ArrayList<>(List.of("node", "--id", id, "--data", data(folder), "--join", platform.data()));
+        command.addAll(arguments);
+        var worker = new Worker(id, folder, variables, command);
+        worker.start();
+        return worker;
+    }
+
+    public String id() {
+        return id;
+    }
+
+    @Override
+    void awaitReady(Run started) {
+        started.awaitOutput("is online");
+    }
+}
