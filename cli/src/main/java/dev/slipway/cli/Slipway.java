@@ -1,0 +1,26 @@
+package dev.slipway.cli;
+
+import dev.slipway.cli.command.Commands;
+import dev.slipway.cli.terminal.Terminal;
+import java.util.Map;
+
+/** The {@code slipway} command. */
+public final class Slipway {
+
+    private Slipway() {}
+
+    public static void main(String[] args) {
+        Terminal terminal = Terminal.system(System.getenv());
+        Runtime.getRuntime().addShutdownHook(new Thread(terminal::interrupt, "farewell"));
+        System.exit(Commands.execute(System.getenv(), terminal, args));
+    }
+
+    /**
+     * Runs one command inside another program, which keeps the JVM and its signals to itself.
+     *
+     * @return the exit code
+     */
+    public static int run(Map<String, String> environment, String... args) {
+        return Commands.execute(environment, Terminal.system(environment), args);
+    }
+}

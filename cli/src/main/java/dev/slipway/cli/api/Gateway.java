@@ -1,0 +1,269 @@
+package dev.slipway.cli.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.net.ConnectException;
+import java.net.HttpURLConnection;
+import java.net.SocketTimeoutException;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A gateway's HTTP API. A request that changes something carries one Idempotency-Key through all its tries, so trying
+ * again is always safe. It uses {@link HttpURLConnection}, which starts much faster than the JDK's newer client and can
+ * time out in the middle of a body.
+ */
+public final class Gateway {
+
+    private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
+    private static final int READ_TIMEOUT_MILLIS = 60_000;
+    private static final int MAX_ANSWER_BYTES = 64 << 20;
+    private static final int PAGE_SIZE = 100;
+
+    private final Connection connection;
+    private final Duration patience;
+    private final Consumer<String> notices;
+    private boolean reached;
+
+    /** @param notices told, once for each outage, that the gateway is being waited for */
+    public Gateway(Connection connection, Duration patience, Consumer<String> notices) {
+        this.connection = connection;
+        this.patience = patience;
+        this.notices = notices;
+    }
+
+    public Gateway withPatience(Duration longer) {
+        Gateway patient = new Gateway(connection, longer, notices);
+        patient.reached = reached;
+        return patient;
+    }
+
+    public Json get(Route route) {
+        return call("GET", route, http -> {});
+    }
+
+    /** Empty if there is no such thing. */
+    public Optional<Json> find(Route route) {
+        return unlessMissing(() -> get(route));
+    }
+
+    public boolean has(Route route) {
+        return unlessMissing(() -> call("HEAD", route, http -> {})).isPresent();
+    }
+
+    /** Up to {@code limit} items of a list, over as many pages as that takes. */
+    public List<Json> list(Route route, int limit) {
+        List<Json> items = new ArrayList<>();
+        String cursor = null;
+        do {
+            Json page = get(route.with("limit", Math.min(PAGE_SIZE, limit - items.size()))
+                    .with("cursor", cursor));
+            items.addAll(page.list("items"));
+            cursor = page.has("next") ? page.text("next") : null;
+        } while (cursor != null && items.size() < limit);
+        return items;
+    }
+
+    public List<Json> list(Route route) {
+        return list(route, Integer.MAX_VALUE);
+    }
+
+    public Json post(Route route) {
+        return send("POST", route, new byte[0]);
+    }
+
+    public Json post(Route route, Json body) {
+        return send("POST", route, body.toCompactText().getBytes(UTF_8));
+    }
+
+    public Json delete(Route route) {
+        String key = UUID.randomUUID().toString();
+        return call("DELETE", route, http -> http.setRequestProperty("Idempotency-Key", key));
+    }
+
+    /** @param body JSON or YAML, which the gateway tells apart by itself */
+    public Json send(String method, Route route, byte[] body) {
+        String key = UUID.randomUUID().toString();
+        String type = body.length > 0 && body[0] == '{' ? "application/json" : "application/yaml";
+        return call(method, route, http -> {
+            http.setRequestProperty("Idempotency-Key", key);
+            http.setRequestProperty("Content-Type", type);
+            http.setDoOutput(true);
+            try (OutputStream out = http.getOutputStream()) {
+                out.write(body);
+            }
+        });
+    }
+
+    /** Streams a file, telling {@code progress} the bytes sent in the present try. */
+    public void upload(Route route, Path file, LongConsumer progress) {
+        call("PUT", route, http -> {
+            http.setRequestProperty("Content-Type", "application/octet-stream");
+            http.setDoOutput(true);
+            http.setFixedLengthStreamingMode(Files.size(file));
+            try (InputStream in = Files.newInputStream(file);
+                    OutputStream out = http.getOutputStream()) {
+                byte[] buffer = new byte[1 << 16];
+                long sent = 0;
+                for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+                    out.write(buffer, 0, count);
+                    sent += count;
+                    progress.accept(sent);
+                }
+            }
+        });
+    }
+
+    /** Feeds a long answer to {@code stream} line by line, and connects again until it is complete. */
+    public void follow(LineStream stream) {
+        Patience waiting = new Patience(patience, notices);
+        while (!stream.isComplete()) {
+            HttpURLConnection http = null;
+            try {
+                http = open("GET", stream.route(), opened -> stream.headers().forEach(opened::setRequestProperty));
+                BufferedReader lines = new BufferedReader(new InputStreamReader(http.getInputStream(), UTF_8));
+                String line;
+                while (!stream.isComplete() && (line = lines.readLine()) != null) {
+                    waiting.regain();
+                    stream.accept(line);
+                }
+                stream.ended();
+                if (!stream.isComplete()) {
+                    throw new IOException("it closed the connection");
+                }
+            } catch (IOException e) {
+                // Silence on an open stream is no outage: there may be nothing to tell.
+                if (http != null && e instanceof SocketTimeoutException) {
+                    waiting.regain();
+                } else {
+                    pauseOrGiveUp(waiting, e);
+                }
+                stream.broke();
+            } finally {
+                if (http != null) {
+                    http.disconnect();
+                }
+            }
+        }
+    }
+
+    private Json call(String method, Route route, Sender sender) {
+        Patience waiting = new Patience(patience, notices);
+        while (true) {
+            try {
+                HttpURLConnection http = open(method, route, sender);
+                byte[] body = read(http.getInputStream());
+                if (!method.equals("HEAD") && body.length < http.getContentLengthLong()) {
+                    throw new IOException("its answer was cut short");
+                }
+                return body.length == 0
+                        ? Json.object()
+                        : Json.tryParse(body)
+                                .orElseThrow(() -> new CommandFailedException(
+                                        "expected JSON from " + connection.url() + "; is that a Slipway gateway?"));
+            } catch (IOException e) {
+                pauseOrGiveUp(waiting, e);
+            }
+        }
+    }
+
+    /** A connection whose answer is a success. Redirects are not followed, so the token stays where it was meant to go. */
+    private HttpURLConnection open(String method, Route route, Sender sender) throws IOException {
+        HttpURLConnection http = (HttpURLConnection) URI.create(connection.url() + route.path() + route.query())
+                .toURL()
+                .openConnection();
+        http.setRequestMethod(method);
+        http.setInstanceFollowRedirects(false);
+        http.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
+        http.setReadTimeout(READ_TIMEOUT_MILLIS);
+        http.setRequestProperty("Authorization", "Bearer " + connection.token());
+        http.setRequestProperty("Accept", "application/json, application/problem+json, */*;q=0.1");
+        sender.prepare(http);
+        int status = http.getResponseCode();
+        reached = true;
+        if (status / 100 == 2) {
+            return http;
+        }
+        RefusedException refusal = RefusedException.of(status, read(http.getErrorStream()));
+        if (status >= HttpURLConnection.HTTP_BAD_GATEWAY && status <= HttpURLConnection.HTTP_GATEWAY_TIMEOUT) {
+            throw new UnavailableException(refusal, Duration.ofSeconds(http.getHeaderFieldInt("Retry-After", 0)));
+        }
+        throw status / 100 == 3
+                ? refusal.reworded(connection.url() + " redirects to " + http.getHeaderField("Location")
+                        + "; set SLIPWAY_URL to the gateway's own address")
+                : refusal;
+    }
+
+    private void pauseOrGiveUp(Patience waiting, IOException failure) {
+        if (failure instanceof UnavailableException unavailable) {
+            if (!waiting.pause("The gateway is not ready", unavailable.retryAfter)) {
+                throw unavailable.refusal;
+            }
+            return;
+        }
+        boolean neverConnected = failure instanceof ConnectException
+                || failure instanceof UnknownHostException
+                || failure instanceof SSLHandshakeException;
+        String reason = failure instanceof UnknownHostException ? "unknown host" : failure.getMessage();
+        if (neverConnected && !reached) {
+            throw new CommandFailedException(
+                    "cannot reach Slipway at " + connection.url() + ": " + reason
+                            + "\nCheck that it is running; 'slipway up' starts one on this machine.",
+                    failure);
+        }
+        reached = true;
+        if (!waiting.pause("Lost the connection to the gateway", Duration.ZERO)) {
+            throw new CommandFailedException("gave up on the gateway at " + connection.url() + ": " + reason, failure);
+        }
+    }
+
+    private static Optional<Json> unlessMissing(Supplier<Json> request) {
+        try {
+            return Optional.of(request.get());
+        } catch (RefusedException e) {
+            if (e.status() == HttpURLConnection.HTTP_NOT_FOUND) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    private static byte[] read(@Nullable InputStream body) throws IOException {
+        try (body) {
+            return body == null ? new byte[0] : body.readNBytes(MAX_ANSWER_BYTES);
+        }
+    }
+
+    private interface Sender {
+        void prepare(HttpURLConnection http) throws IOException;
+    }
+
+    private static final class UnavailableException extends IOException {
+
+        private final RefusedException refusal;
+        private final Duration retryAfter;
+
+        UnavailableException(RefusedException refusal, Duration retryAfter) {
+            super(refusal);
+            this.refusal = refusal;
+            this.retryAfter = retryAfter;
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.slipway.cli.api;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * One replica of a workload on one node.
+ *
+ * @param node empty until it is placed
+ * @param role what a deployment does with it; empty outside one
+ */
+public record Instance(
+        String workload,
+        long replica,
+        String node,
+        String stage,
+        String role,
+        String message,
+        Optional<Progress> progress,
+        Map<String, String> addresses,
+        long restarts,
+        boolean unhealthy) {
+
+    /** The instances of a deployment or an environment. */
+    public static List<Instance> allOf(Json owner) {
+        return owner.list("instances").stream().map(Instance::of).toList();
+    }
+
+    private static Instance of(Json json) {
+        Map<String, String> addresses = new TreeMap<>();
+        json.map("addresses").forEach((port, address) -> addresses.put(port, address.text()));
+        return new Instance(
+                json.text("workload"),
+                json.number("replica"),
+                json.text("node"),
+                json.text("stage"),
+                json.text("role"),
+                json.text("message"),
+                json.has("progress") ? Optional.of(Progress.of(json.get("progress"))) : Optional.empty(),
+                addresses,
+                json.number("restarts"),
+                json.has("healthy") && !json.flag("healthy"));
+    }
+
+    public String name() {
+        return workload + "/" + replica;
+    }
+
+    /** As a URL where the port's name tells the protocol, and otherwise with that name before it. */
+    public List<String> links() {
+        return addresses.entrySet().stream()
+                .map(port -> port.getKey() + (port.getKey().matches("https?") ? "://" : " ") + port.getValue())
+                .toList();
+    }
+}

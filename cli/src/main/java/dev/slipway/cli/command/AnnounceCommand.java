@@ -1,0 +1,105 @@
+package dev.slipway.cli.command;
+
+import dev.slipway.cli.api.Deployment;
+import dev.slipway.cli.api.Json;
+import dev.slipway.cli.api.Route;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "announce",
+        description = {
+            "Say that a new build of an artifact is available.",
+            "Each environment that follows it is deployed again."
+        })
+final class AnnounceCommand extends ClientCommand {
+
+    @Parameters(paramLabel = "NAME", description = "The name that plans have in 'artifact.follow'.")
+    private String name = "";
+
+    @Option(names = "--url", paramLabel = "URL", description = "Where the build is. Needs --sha256.")
+    private @Nullable String url;
+
+    @Option(names = "--path", paramLabel = "PATH", description = "A file or a folder to upload.")
+    private @Nullable String path;
+
+    @Option(names = "--blob", paramLabel = "DIGEST", description = "A file that was uploaded before.")
+    private @Nullable String blob;
+
+    @Option(names = "--image", paramLabel = "IMAGE", description = "A container image.")
+    private @Nullable String image;
+
+    @Option(names = "--sha256", paramLabel = "HEX", description = "The build's digest.")
+    private @Nullable String sha256;
+
+    @Option(names = "--mirror", paramLabel = "URL", description = "Another place that has it. May be repeated.")
+    private List<String> mirrors = new ArrayList<>();
+
+    @Option(
+            names = "--sequence",
+            paramLabel = "N",
+            description = "The build's number, so that a late or repeated notice changes nothing.")
+    private @Nullable Long sequence;
+
+    @Option(
+            names = {"-d", "--detach"},
+            description = "Print the deployments' IDs and return at once.")
+    private boolean detach;
+
+    AnnounceCommand(Context context) {
+        super(context);
+    }
+
+    @Override
+    public Integer call() {
+        if (Stream.of(url, path, blob, image).filter(Objects::nonNull).count() != 1) {
+            throw misuse("give one of --url, --path, --blob and --image");
+        }
+        Route route = Route.of("artifacts", name);
+        Json answer = gateway()
+                .post(
+                        path == null ? route : context.uploader().upload(Path.of(""), path, route),
+                        Json.object()
+                                .with("url", url)
+                                .with("path", path)
+                                .with("blob", blob)
+                                .with("image", image)
+                                .with("sha256", sha256)
+                                .with("mirrors", mirrors.isEmpty() ? null : mirrors)
+                                .with("sequence", sequence));
+        List<Json> started = answer.list("deployments");
+        if (started.isEmpty()) {
+            return context.show(
+                    answer,
+                    unused -> terminal()
+                            .print("Nothing to deploy: no environment follows " + name
+                                    + (sequence == null ? "" : " and is behind build " + sequence)));
+        }
+        if (detach) {
+            return context.show(
+                    answer,
+                    unused -> started.forEach(deployment ->
+                            terminal().print(deployment.text("id") + "  " + deployment.text("environment"))));
+        }
+        return watchAll(started);
+    }
+
+    private int watchAll(List<Json> started) {
+        List<Deployment> ended = started.stream()
+                .map(deployment -> new Following(context)
+                        .watch(new Deployment(gateway().get(Route.deployment(deployment.text("id"))))))
+                .toList();
+        if (context.wantsJson()) {
+            context.printJson(Json.object()
+                    .with("deployments", ended.stream().map(Deployment::json).toList()));
+        }
+        return ended.stream().allMatch(deployment -> deployment.state().equals("SUCCEEDED")) ? 0 : 1;
+    }
+}

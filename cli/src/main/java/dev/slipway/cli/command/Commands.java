@@ -1,0 +1,119 @@
+package dev.slipway.cli.command;
+
+import dev.slipway.cli.api.CommandFailedException;
+import dev.slipway.cli.api.Json;
+import dev.slipway.cli.api.RefusedException;
+import dev.slipway.cli.terminal.Terminal;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+
+/** Finds the command that the user asked for, runs it, and turns what goes wrong into a message and an exit code. */
+public final class Commands {
+
+    private static final int FAILED = 1;
+    private static final int MISUSED = 2;
+
+    private Commands() {}
+
+    public static int execute(Map<String, String> environment, Terminal terminal, String... args) {
+        Context context = new Context(environment, terminal);
+        CommandLine line = new CommandLine(CommandSpec.create().name("slipway"));
+        line.getCommandSpec().mixinStandardHelpOptions(true).versionProvider(() ->
+                new String[] {"slipway " + version()});
+        line.getCommandSpec()
+                .usageMessage()
+                .description("Deploys plans to nodes, and tells the truth about how it goes.", "")
+                .synopsisSubcommandLabel("COMMAND")
+                .commandListHeading("%nCommands:%n")
+                .footer(
+                        "",
+                        "Servers:",
+                        "  up            Run all of Slipway on this machine, and deploy a plan.",
+                        "  node          Run a node worker.",
+                        "  gateway       Run a gateway.",
+                        "  orchestrator  Run an orchestrator.",
+                        "",
+                        "Start with 'slipway up examples/hello.yaml'. Each command has --help.");
+        Map<String, Supplier<Object>> commands = commands(context);
+        // Reading a command's annotations takes time, so only the one that was asked for is built.
+        boolean known = args.length > 0 && commands.containsKey(args[0]);
+        commands.forEach((name, command) -> {
+            if (!known || name.equals(args[0])) {
+                line.addSubcommand(name, command.get());
+            }
+        });
+        StringWriter help = new StringWriter();
+        line.setOut(new PrintWriter(help))
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
+                .setParameterExceptionHandler((misuse, unused) -> explain(misuse, terminal))
+                .setExecutionExceptionHandler((failure, unused, parsed) -> report(failure, context));
+        int code = line.execute(args.length == 0 ? new String[] {"--help"} : args);
+        if (!help.toString().isEmpty()) {
+            terminal.printVerbatim(help.toString());
+        }
+        terminal.setFarewell(List.of());
+        return code;
+    }
+
+    private static Map<String, Supplier<Object>> commands(Context context) {
+        Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+        commands.put("deploy", () -> new DeployCommand(context));
+        commands.put("status", () -> new StatusCommand(context));
+        commands.put("watch", () -> new WatchCommand(context));
+        commands.put("logs", () -> new LogsCommand(context));
+        commands.put("cancel", () -> new CancelCommand(context));
+        commands.put("history", () -> new HistoryCommand(context));
+        commands.put("rollback", () -> new RollbackCommand(context));
+        commands.put("restart", () -> new RestartCommand(context));
+        commands.put("destroy", () -> new DestroyCommand(context));
+        commands.put("session", () -> new SessionCommand(context));
+        commands.put("announce", () -> new AnnounceCommand(context));
+        commands.put("nodes", () -> new NodesCommand(context));
+        commands.put("token", () -> new TokenCommand(context));
+        return commands;
+    }
+
+    private static int explain(ParameterException misuse, Terminal terminal) {
+        String message = misuse.getMessage();
+        if (misuse instanceof CommandLine.UnmatchedArgumentException unmatched
+                && !unmatched.getUnmatched().isEmpty()) {
+            message = (unmatched.isUnknownOption() ? "unknown option '" : "did not expect '")
+                    + unmatched.getUnmatched().get(0) + "'"
+                    + unmatched.getSuggestions().stream()
+                            .findFirst()
+                            .map(nearest -> "; did you mean '" + nearest + "'?")
+                            .orElse("");
+        }
+        terminal.note("slipway: " + message + "\nSee '"
+                + misuse.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+        return MISUSED;
+    }
+
+    private static int report(Exception failure, Context context) throws Exception {
+        if (!(failure instanceof CommandFailedException)) {
+            throw failure;
+        }
+        context.terminal().note("slipway: " + failure.getMessage());
+        if (context.wantsJson()) {
+            context.printJson(
+                    failure instanceof RefusedException refused
+                            ? refused.problem()
+                            : Json.object().with("title", "The command failed").with("detail", failure.getMessage()));
+        }
+        return FAILED;
+    }
+
+    private static String version() {
+        return Objects.requireNonNullElse(Commands.class.getPackage().getImplementationVersion(), "(not packaged)");
+    }
+}

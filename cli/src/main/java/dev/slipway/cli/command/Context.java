@@ -1,0 +1,122 @@
+package dev.slipway.cli.command;
+
+import dev.slipway.cli.api.Connection;
+import dev.slipway.cli.api.Gateway;
+import dev.slipway.cli.api.Json;
+import dev.slipway.cli.document.Uploader;
+import dev.slipway.cli.terminal.Table;
+import dev.slipway.cli.terminal.Terminal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The options that every command has, and what commands need from the world around them. */
+@Command(
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        parameterListHeading = "%n",
+        optionListHeading = "%n",
+        commandListHeading = "%nCommands:%n")
+final class Context {
+
+    private static final Duration REQUEST_PATIENCE = Duration.ofMinutes(1);
+    private static final Duration STREAM_PATIENCE = Duration.ofMinutes(10);
+
+    @Option(
+            names = "--json",
+            scope = CommandLine.ScopeType.INHERIT,
+            order = 100,
+            description = "Print the result as JSON.")
+    private boolean json;
+
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            scope = CommandLine.ScopeType.INHERIT,
+            order = 101,
+            description = "Talk to the 'slipway up' that uses this folder.")
+    private @Nullable Path data;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            order = 102,
+            description = "Show this help.")
+    boolean help;
+
+    private final Map<String, String> environment;
+    private final Terminal terminal;
+    private @Nullable Gateway gateway;
+
+    Context(Map<String, String> environment, Terminal terminal) {
+        this.environment = environment;
+        this.terminal = terminal;
+    }
+
+    Terminal terminal() {
+        return terminal;
+    }
+
+    Gateway gateway() {
+        if (gateway == null) {
+            gateway = new Gateway(Connection.find(environment, data), REQUEST_PATIENCE, terminal::note);
+        }
+        return gateway;
+    }
+
+    /** The gateway, for streams that should outlast its restart. */
+    Gateway patientGateway() {
+        return gateway().withPatience(STREAM_PATIENCE);
+    }
+
+    Uploader uploader() {
+        return new Uploader(gateway(), terminal, json);
+    }
+
+    boolean wantsJson() {
+        return json;
+    }
+
+    void printJson(Json value) {
+        terminal.printVerbatim(value.toIndentedText());
+    }
+
+    /** Prints an answer as JSON or, through {@code forPeople}, as text. Returns the exit code of a success. */
+    int show(Json answer, Consumer<Json> forPeople) {
+        if (json) {
+            printJson(answer);
+        } else {
+            forPeople.accept(answer);
+        }
+        return 0;
+    }
+
+    /** Prints a list as JSON or as a table with a row for each item. */
+    int showList(List<Json> items, String whenEmpty, Table table, BiConsumer<Table, Json> row) {
+        return show(Json.object().with("items", items), unused -> {
+            if (items.isEmpty()) {
+                terminal.print(whenEmpty);
+            }
+            items.forEach(item -> row.accept(table, item));
+            table.print(terminal);
+        });
+    }
+
+    /** A command for the user to paste, which reaches the same gateway. */
+    String commandLine(String arguments) {
+        if (data == null) {
+            return "slipway " + arguments;
+        }
+        String folder = data.toString();
+        return "slipway " + arguments + " --data "
+                + (folder.matches("[\\w./-]+") ? folder : "'" + folder.replace("'", "'\\''") + "'");
+    }
+}

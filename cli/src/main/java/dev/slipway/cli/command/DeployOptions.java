@@ -1,0 +1,39 @@
+package dev.slipway.cli.command;
+
+import dev.slipway.cli.api.Route;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of any deployment of a plan, whether from a file or from a session. */
+final class DeployOptions {
+
+    @Option(names = "--dry-run", order = 10, description = "Show what would change, and change nothing.")
+    private boolean dryRun;
+
+    @Option(
+            names = {"-m", "--message"},
+            order = 11,
+            paramLabel = "TEXT",
+            description = "Say why, for the history.")
+    private @Nullable String message;
+
+    @Option(
+            names = "--refresh",
+            order = 12,
+            description = "Look sources up again, also for VMs and workloads with volumes.")
+    private boolean refresh;
+
+    @Option(names = "--purge", order = 13, description = "Delete the volumes that the plan no longer has.")
+    private boolean purge;
+
+    boolean isDryRun() {
+        return dryRun;
+    }
+
+    Route applyTo(Route route) {
+        return route.withFlag("dryRun", dryRun)
+                .with("message", message)
+                .withFlag("refresh", refresh)
+                .withFlag("purge", purge);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.slipway.cli.command;
+
+import dev.slipway.cli.api.Route;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "destroy",
+        customSynopsis = "slipway destroy [OPTIONS] ENV",
+        description = "Stop everything in an environment, and delete it.")
+final class DestroyCommand extends EnvironmentCommand {
+
+    @Option(names = "--purge", description = "Delete its volumes too. That cannot be undone.")
+    private boolean purge;
+
+    @Option(names = "--abandon", description = "Do not wait for lost nodes.")
+    private boolean abandon;
+
+    @Option(
+            names = {"-m", "--message"},
+            paramLabel = "TEXT",
+            description = "Say why, for the history.")
+    private @Nullable String message;
+
+    @Mixin
+    private final Following following;
+
+    DestroyCommand(Context context) {
+        super(context);
+        following = new Following(context);
+    }
+
+    @Override
+    public Integer call() {
+        String environment = named(operands(1));
+        Route route = Route.environment(environment)
+                .withFlag("purge", purge)
+                .withFlag("abandon", abandon)
+                .with("message", message);
+        return following.start(environment, () -> gateway().delete(route));
+    }
+}

@@ -1,0 +1,90 @@
+package dev.slipway.cli.command;
+
+import dev.slipway.cli.api.CommandFailedException;
+import dev.slipway.cli.api.Deployment;
+import dev.slipway.cli.api.Json;
+import dev.slipway.cli.terminal.Line;
+import dev.slipway.cli.terminal.Style;
+import dev.slipway.cli.terminal.Terminal;
+import dev.slipway.cli.watch.Outcome;
+import dev.slipway.cli.watch.Watcher;
+import java.util.List;
+import java.util.function.Supplier;
+import picocli.CommandLine.Option;
+
+/** Starts a deployment and, unless the user detaches, stays with it to its end. */
+final class Following {
+
+    static final String DETACH_HELP = "Print the deployment's ID and return at once.";
+
+    @Option(
+            names = {"-d", "--detach"},
+            order = 50,
+            description = DETACH_HELP)
+    private boolean detach;
+
+    private final Context context;
+
+    Following(Context context) {
+        this(context, false);
+    }
+
+    Following(Context context, boolean detach) {
+        this.context = context;
+        this.detach = detach;
+    }
+
+    boolean isDetached() {
+        return detach;
+    }
+
+    /** Returns the exit code, which is 0 if the deployment succeeded or was left to run. */
+    int start(String environment, Supplier<Json> request) {
+        context.terminal()
+                .setFarewell(List.of(
+                        Line.of("Interrupted. The request may have been accepted; to find out:"),
+                        Line.of("  " + context.commandLine("history " + environment + " --deployments"))));
+        return follow(new Deployment(request.get()), "SUCCEEDED");
+    }
+
+    int follow(Deployment deployment, String hopedFor) {
+        if (detach) {
+            return context.show(deployment.json(), unused -> {
+                context.terminal().print(deployment.id());
+                context.terminal().note("To follow it: " + context.commandLine("watch " + deployment.id()));
+            });
+        }
+        Deployment ended = watch(deployment);
+        if (context.wantsJson()) {
+            context.printJson(ended.json());
+        }
+        return ended.state().equals(hopedFor) ? 0 : 1;
+    }
+
+    /** Shows the deployment and its outcome, unless the user wants JSON, which is the caller's to print. */
+    Deployment watch(Deployment deployment) {
+        Terminal terminal = context.terminal();
+        String watchAgain = context.commandLine("watch " + deployment.id());
+        terminal.setFarewell(List.of(
+                Line.of("Detached. The deployment goes on."),
+                Line.of("  To watch it:   " + watchAgain),
+                Line.of("  To cancel it:  " + context.commandLine("cancel " + deployment.id()))));
+        Watcher watcher = new Watcher(context.patientGateway(), terminal);
+        Deployment ended;
+        try {
+            ended = context.wantsJson() ? watcher.awaitSilently(deployment) : watcher.show(deployment);
+        } catch (CommandFailedException e) {
+            throw new CommandFailedException(
+                    e.getMessage() + "\nThe deployment may still be running: " + watchAgain, e);
+        } finally {
+            terminal.setFarewell(List.of());
+        }
+        if (!context.wantsJson()) {
+            Outcome.print(ended, terminal);
+            if (ended.state().equals("FAILED")) {
+                terminal.print(Line.of(Style.DIM, "For more: " + context.commandLine("logs " + ended.id())));
+            }
+        }
+        return ended;
+    }
+}

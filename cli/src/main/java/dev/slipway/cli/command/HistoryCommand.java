@@ -1,0 +1,73 @@
+package dev.slipway.cli.command;
+
+import dev.slipway.cli.api.Json;
+import dev.slipway.cli.api.Route;
+import dev.slipway.cli.document.PlanText;
+import dev.slipway.cli.terminal.Line;
+import dev.slipway.cli.terminal.Table;
+import dev.slipway.cli.terminal.Units;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "history",
+        customSynopsis = "slipway history [OPTIONS] [ENV [VERSION]]",
+        description = "List an environment's versions, or print the plan of one.")
+final class HistoryCommand extends EnvironmentCommand {
+
+    @Option(names = "--deployments", description = "List deployments, also those that made no version.")
+    private boolean deployments;
+
+    @Option(
+            names = {"-n", "--limit"},
+            paramLabel = "N",
+            description = "List the newest N. Default: 20.")
+    private int limit = 20;
+
+    HistoryCommand(Context context) {
+        super(context);
+    }
+
+    @Override
+    public Integer call() {
+        List<String> operands = operands(deployments ? 1 : 2);
+        if (limit < 1) {
+            throw misuse("expected a limit of at least 1, found " + limit);
+        }
+        String environment = namedOrOnly(operands);
+        Route versions = Route.environment(environment).then("versions");
+        if (operands.size() == 2) {
+            Json version = gateway().get(versions.then(Long.toString(versionNumber(operands.get(1)))));
+            return context.show(
+                    version, found -> terminal().printVerbatim(PlanText.of(environment, found.get("plan"))));
+        }
+        return deployments
+                ? listDeployments(environment)
+                : context.showList(
+                        gateway().list(versions, limit),
+                        environment + " has no version yet.",
+                        new Table("VERSION", "WHEN", "KIND", "BY", "MESSAGE").endingInProse(),
+                        (table, version) -> table.row(
+                                version.number("version"),
+                                Units.ago(version.time("createdAt")),
+                                version.text("kind"),
+                                version.text("actor"),
+                                version.text("message")));
+    }
+
+    private int listDeployments(String environment) {
+        return context.showList(
+                gateway().list(Route.of("deployments").with("environment", environment), limit),
+                environment + " has had no deployment.",
+                new Table("DEPLOYMENT", "WHEN", "KIND", "STATE", "RESULT").endingInProse(),
+                (table, deployment) -> table.row(
+                        deployment.text("id"),
+                        Units.ago(deployment.time("createdAt")),
+                        deployment.text("kind"),
+                        Line.ofState(deployment.text("state")),
+                        deployment.has("version")
+                                ? "version " + deployment.number("version")
+                                : deployment.get("error").text("code")));
+    }
+}

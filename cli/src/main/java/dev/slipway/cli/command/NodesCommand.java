@@ -1,0 +1,118 @@
+package dev.slipway.cli.command;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.slipway.cli.api.Json;
+import dev.slipway.cli.api.Route;
+import dev.slipway.cli.terminal.Line;
+import dev.slipway.cli.terminal.Style;
+import dev.slipway.cli.terminal.Table;
+import dev.slipway.cli.terminal.Units;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "nodes", description = "List the nodes, or manage one.")
+final class NodesCommand extends ClientCommand {
+
+    NodesCommand(Context context) {
+        super(context);
+    }
+
+    @Override
+    public Integer call() {
+        return list();
+    }
+
+    @Command(name = "list", description = "List the nodes, with what is reserved on each.")
+    int list() {
+        List<Json> nodes = gateway().list(Route.of("nodes"));
+        int code = context.showList(
+                nodes,
+                "No node has registered yet.",
+                new Table("NODE", "STATE", "CPU", "MEMORY", "SEEN", "LABELS").endingInProse(),
+                (table, node) -> table.row(
+                        node.text("id"),
+                        Line.ofState(node.text("state")),
+                        cpu(node),
+                        memory(node),
+                        Units.ago(node.time("lastSeenAt")),
+                        labels(node)));
+        nodes.stream()
+                .filter(node -> node.has("warning"))
+                .forEach(node -> terminal().note(node.text("id") + ": " + node.text("warning")));
+        return code;
+    }
+
+    @Command(name = "show", description = "Show one node.")
+    int show(@Parameters(paramLabel = "NODE") String id) {
+        return context.show(gateway().get(Route.of("nodes", id)), node -> {
+            Table facts = new Table()
+                    .fact("Node", Line.of(Style.BOLD, node.text("id")))
+                    .fact("State", Line.ofState(node.text("state")))
+                    .fact("Warning", Line.of(Style.WARNING, node.text("warning")))
+                    .fact("Last seen", Units.ago(node.time("lastSeenAt")))
+                    .fact("Labels", labels(node))
+                    .fact("CPU", cpu(node) + " cores reserved")
+                    .fact("Memory", memory(node) + " reserved")
+                    .fact("Runs", String.join(", ", node.texts("types")));
+            node.map("unavailableTypes").forEach((type, why) -> facts.fact("No " + type, why.text()));
+            facts.print(terminal());
+        });
+    }
+
+    @Command(name = "drain", description = "Move off what can move, and place nothing new there.")
+    int drain(@Parameters(paramLabel = "NODE") String id) {
+        return context.show(gateway().send("PUT", Route.of("nodes", id, "drain"), new byte[0]), node -> {
+            terminal()
+                    .print("Draining " + id + ": " + node.list("moving").size() + " to move, "
+                            + node.list("staying").size() + " that cannot");
+            Table table = new Table();
+            for (String fate : List.of("moving", "staying")) {
+                node.list(fate)
+                        .forEach(instance -> table.row(
+                                "  " + fate,
+                                instance.text("environment"),
+                                instance.text("workload") + "/" + instance.number("replica")));
+            }
+            table.print(terminal());
+        });
+    }
+
+    @Command(name = "undrain", description = "Let a drained node take instances again.")
+    int undrain(@Parameters(paramLabel = "NODE") String id) {
+        return context.show(
+                gateway().delete(Route.of("nodes", id, "drain")),
+                unused -> terminal().print(id + " is no longer draining"));
+    }
+
+    @Command(name = "forget", description = "Forget a lost node that will not return.")
+    int forget(@Parameters(paramLabel = "NODE") String id) {
+        return context.show(
+                gateway().delete(Route.of("nodes", id)), unused -> terminal().print("Forgot " + id));
+    }
+
+    private static String cpu(Json node) {
+        return cores(node.get("allocated")) + "/" + cores(node.get("capacity"));
+    }
+
+    private static String cores(Json resources) {
+        return BigDecimal.valueOf(resources.decimal("cpu"))
+                .setScale(3, RoundingMode.HALF_UP)
+                .stripTrailingZeros()
+                .toPlainString();
+    }
+
+    private static String memory(Json node) {
+        return Units.bytesOf(
+                node.get("allocated").number("memory"), node.get("capacity").number("memory"));
+    }
+
+    private static String labels(Json node) {
+        return node.map("labels").entrySet().stream()
+                .map(label -> label.getKey() + "=" + label.getValue().text())
+                .collect(joining(", "));
+    }
+}

@@ -1,0 +1,56 @@
+package dev.slipway.cli.command;
+
+import dev.slipway.cli.api.CommandFailedException;
+import dev.slipway.cli.api.Json;
+import dev.slipway.cli.api.Route;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "rollback",
+        customSynopsis = "slipway rollback [OPTIONS] ENV [VERSION]",
+        description = {
+            "Deploy an earlier version again, as a new one.",
+            "Without VERSION, that is the one before the current."
+        })
+final class RollbackCommand extends EnvironmentCommand {
+
+    @Option(
+            names = {"-m", "--message"},
+            paramLabel = "TEXT",
+            description = "Say why, for the history.")
+    private @Nullable String message;
+
+    @Mixin
+    private final Following following;
+
+    RollbackCommand(Context context) {
+        super(context);
+        following = new Following(context);
+    }
+
+    @Override
+    public Integer call() {
+        List<String> operands = operands(2);
+        String environment = named(operands);
+        long version = operands.size() == 2 ? versionNumber(operands.get(1)) : previousVersion(environment);
+        Route route = Route.environment(environment)
+                .then("rollback")
+                .with("message", Objects.requireNonNullElse(message, "Back to version " + version));
+        return following.start(
+                environment, () -> gateway().post(route, Json.object().with("version", version)));
+    }
+
+    private long previousVersion(String environment) {
+        long current = gateway().get(Route.environment(environment)).number("version");
+        if (current < 2) {
+            throw new CommandFailedException(environment + " is at version " + current + ", so it has no earlier one");
+        }
+        terminal().note("Going back from version " + current + " to the plan of version " + (current - 1));
+        return current - 1;
+    }
+}

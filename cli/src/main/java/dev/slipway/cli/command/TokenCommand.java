@@ -1,0 +1,72 @@
+package dev.slipway.cli.command;
+
+import dev.slipway.cli.api.Json;
+import dev.slipway.cli.api.Route;
+import dev.slipway.cli.terminal.Table;
+import dev.slipway.cli.terminal.Units;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "token", description = "Create, list and revoke API tokens. For admins.")
+final class TokenCommand extends ClientCommand {
+
+    TokenCommand(Context context) {
+        super(context);
+    }
+
+    @Override
+    public Integer call() {
+        return list();
+    }
+
+    @Command(name = "create", description = "Create a token and print it. It is shown only this once.")
+    int create(
+            @Parameters(paramLabel = "SUBJECT", description = "Who it is for, as the history will name them.")
+                    String subject,
+            @Option(
+                            names = "--role",
+                            required = true,
+                            paramLabel = "ROLE",
+                            description = "read, announce, deploy or admin.")
+                    String role,
+            @Option(
+                            names = {"-e", "--environment"},
+                            paramLabel = "PATTERN",
+                            split = ",",
+                            description = "Where it is valid, such as 'shop-*'. May be repeated. Default: everywhere.")
+                    @Nullable
+                    List<String> environments) {
+        Json request = Json.object()
+                .with("subject", subject)
+                .with("role", role.toLowerCase(Locale.ROOT))
+                .with("environments", environments == null ? List.of("*") : environments);
+        return context.show(gateway().post(Route.of("tokens"), request), token -> {
+            terminal().print(token.text("token"));
+            terminal().note("Keep it now: it is not shown again. Its ID is " + token.text("id"));
+        });
+    }
+
+    @Command(name = "list", description = "List the tokens, without their secrets.")
+    int list() {
+        return context.showList(
+                gateway().list(Route.of("tokens")),
+                "No tokens have been created.",
+                new Table("ID", "SUBJECT", "ROLE", "CREATED", "ENVIRONMENTS"),
+                (table, token) -> table.row(
+                        token.text("id"),
+                        token.text("subject"),
+                        token.text("role"),
+                        Units.ago(token.time("createdAt")),
+                        String.join(", ", token.texts("environments"))));
+    }
+
+    @Command(name = "revoke", description = "Revoke a token on every gateway.")
+    int revoke(@Parameters(paramLabel = "ID") String id) {
+        return context.show(
+                gateway().delete(Route.of("tokens", id)), unused -> terminal().print("Revoked token " + id));
+    }
+}

@@ -1,0 +1,22 @@
+package dev.slipway.cli.command;
+
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "watch",
+        customSynopsis = "slipway watch [OPTIONS] [ENV | ID]",
+        description = {
+            "Follow a deployment to its end.",
+            "For an environment, that is the one under way, or else the last."
+        })
+final class WatchCommand extends EnvironmentCommand {
+
+    WatchCommand(Context context) {
+        super(context);
+    }
+
+    @Override
+    public Integer call() {
+        return new Following(context).follow(deployment(namedOrOnly(operands(1))), "SUCCEEDED");
+    }
+}

@@ -1,0 +1,166 @@
+package dev.slipway.cli.document;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.slipway.cli.api.CommandFailedException;
+import dev.slipway.cli.api.Gateway;
+import dev.slipway.cli.api.Json;
+import dev.slipway.cli.api.RefusedException;
+import dev.slipway.cli.api.Route;
+import dev.slipway.cli.terminal.Units;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.representer.Representer;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/**
+ * A plan or a workload in a user's file. It is sent byte for byte, so that the gateway's faults have true lines, and is
+ * read here only for its environment and its paths. If it cannot be read it has neither, and the gateway says why.
+ */
+public final class Document {
+
+    private static final int MAX_BYTES = 16 << 20;
+
+    private final String name;
+    private final Path folder;
+    private final byte[] bytes;
+    private final String text;
+    private final Json content;
+
+    private Document(String name, Path folder, byte[] bytes) {
+        this.name = name;
+        this.folder = folder;
+        this.bytes = bytes;
+        this.text = decode(bytes);
+        this.content = Json.tryParse(text.getBytes(UTF_8)).orElseGet(() -> parseYaml(text));
+    }
+
+    /** @param file {@code -} for standard input */
+    public static Document read(Path file) {
+        try {
+            if (file.toString().equals("-")) {
+                return new Document("<stdin>", Path.of(""), readWithinLimit(System.in, file));
+            }
+            try (InputStream in = Files.newInputStream(file)) {
+                return new Document(file.toString(), file.resolveSibling(""), readWithinLimit(in, file));
+            }
+        } catch (IOException e) {
+            throw CommandFailedException.cannotRead(file, e);
+        }
+    }
+
+    public Optional<String> environment() {
+        return Optional.of(trim(content.text("environment"))).filter(environment -> !environment.isEmpty());
+    }
+
+    /** Each {@code artifact.path} as written, whether this is a plan or one workload. */
+    List<String> paths() {
+        return Stream.concat(Stream.of(content), content.map("workloads").values().stream())
+                .map(workload -> workload.get("artifact").get("path").unwrap() instanceof String path ? trim(path) : "")
+                .filter(path -> !path.isEmpty())
+                .distinct()
+                .toList();
+    }
+
+    /** What relative paths start from. */
+    Path folder() {
+        return folder;
+    }
+
+    /** The file's name, and the line that names this path if it can be told. */
+    String placeOf(String path) {
+        List<String> lines = text.lines().toList();
+        return IntStream.range(0, lines.size())
+                .filter(i -> lines.get(i).contains("path")
+                        && lines.get(i).contains(path)
+                        && !lines.get(i).strip().startsWith("#"))
+                .mapToObj(i -> name + ":" + (i + 1))
+                .findFirst()
+                .orElse(name);
+    }
+
+    /** Faults in the answer are worded as a compiler would, {@code file:line: message}, so that editors can go there. */
+    public Json send(Gateway gateway, String method, Route route) {
+        try {
+            return gateway.send(method, route, bytes);
+        } catch (RefusedException e) {
+            List<Json> faults = e.problem().list("errors");
+            if (faults.stream().noneMatch(fault -> fault.has("line"))) {
+                throw e;
+            }
+            throw e.reworded(faults.stream()
+                    .map(this::describe)
+                    .collect(joining("\n", name + " has " + Units.count(faults.size(), "fault") + "\n", "")));
+        }
+    }
+
+    private String describe(Json fault) {
+        String line = fault.has("line") ? ":" + fault.number("line") : "";
+        String path = fault.text("path").isEmpty() ? "" : fault.text("path") + ": ";
+        return name + line + ": " + path + fault.text("message");
+    }
+
+    private static byte[] readWithinLimit(InputStream in, Path file) throws IOException {
+        byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+        if (bytes.length > MAX_BYTES) {
+            throw new CommandFailedException(file + " is over " + Units.bytes(MAX_BYTES) + ", too large to be a plan");
+        }
+        return bytes;
+    }
+
+    private static String decode(byte[] bytes) {
+        Charset charset = UTF_8;
+        if (bytes.length > 1 && (bytes[0] == 0 || bytes[0] == (byte) 0xFE)) {
+            charset = StandardCharsets.UTF_16BE;
+        } else if (bytes.length > 1 && (bytes[1] == 0 || bytes[0] == (byte) 0xFF)) {
+            charset = StandardCharsets.UTF_16LE;
+        }
+        return new String(bytes, charset).replaceFirst("^\uFEFF", "");
+    }
+
+    private static Json parseYaml(String text) {
+        LoaderOptions options = new LoaderOptions();
+        options.setMaxAliasesForCollections(Integer.MAX_VALUE);
+        options.setCodePointLimit(MAX_BYTES);
+        options.setWarnOnDuplicateKeys(false);
+        DumperOptions unused = new DumperOptions();
+        Yaml yaml =
+                new Yaml(new SafeConstructor(options), new Representer(unused), unused, options, new TextResolver());
+        try {
+            Iterator<Object> documents = yaml.loadAll(text).iterator();
+            return Json.of(documents.hasNext() ? documents.next() : null);
+        } catch (YAMLException | ClassCastException | IllegalArgumentException unreadable) {
+            return Json.object();
+        }
+    }
+
+    private static String trim(String text) {
+        return text.replace('\u00A0', ' ').strip();
+    }
+
+    /** Leaves scalars as they were typed, as the gateway does. */
+    private static final class TextResolver extends Resolver {
+
+        @Override
+        protected void addImplicitResolvers() {
+            addImplicitResolver(Tag.MERGE, MERGE, "<");
+            addImplicitResolver(Tag.NULL, NULL, "~nN\0");
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package dev.slipway.cli.watch;
+
+import dev.slipway.cli.api.Deployment;
+import dev.slipway.cli.api.Instance;
+import dev.slipway.cli.api.Json;
+import dev.slipway.cli.terminal.Line;
+import dev.slipway.cli.terminal.Style;
+import dev.slipway.cli.terminal.Table;
+import dev.slipway.cli.terminal.Terminal;
+import dev.slipway.cli.terminal.Units;
+import java.time.Duration;
+import java.util.List;
+
+/** Tells how a deployment ended: where the app is, or why it failed and what is running now. */
+public final class Outcome {
+
+    private static final int MAX_ADDRESSES = 20;
+
+    private Outcome() {}
+
+    public static void print(Deployment deployment, Terminal terminal) {
+        Json json = deployment.json();
+        String took = json.time("startedAt")
+                .flatMap(start ->
+                        json.time("finishedAt").map(end -> " in " + Units.duration(Duration.between(start, end))))
+                .orElse("");
+        terminal.print(Line.ofState(deployment.state()).add(took + ": " + summary(deployment)));
+        if (json.has("error")) {
+            printCause(json.get("error"), terminal);
+        }
+        switch (json.text("rollback")) {
+            case "RESTORED" -> terminal.print("The previous version is back.");
+            case "INCOMPLETE" ->
+                terminal.print(Line.of(Style.BAD, "The previous version could not be put back in full."));
+            default -> {}
+        }
+        List<String> unconfirmed = json.texts("unconfirmedNodes");
+        if (!unconfirmed.isEmpty()) {
+            terminal.print(Line.of(
+                    Style.WARNING, "Lost nodes, which clean up when they return: " + String.join(", ", unconfirmed)));
+        }
+        if (deployment.state().equals("SUCCEEDED")) {
+            printAddresses(deployment, terminal);
+        }
+    }
+
+    public static void printCause(Json error, Terminal terminal) {
+        String subject = Wording.subject(error);
+        terminal.print(Line.of("  ").add(Style.BOLD, error.text("code")).add(subject.isEmpty() ? "" : "  " + subject));
+        terminal.printVerbatim(error.text("message").indent(2));
+    }
+
+    private static String summary(Deployment deployment) {
+        String environment = deployment.environment();
+        boolean deletion = deployment.kind().equals("DELETE");
+        if (deployment.state().equals("SUCCEEDED")) {
+            List<Instance> instances = deployment.instances();
+            boolean untouched = !instances.isEmpty()
+                    && instances.stream().allMatch(instance -> instance.role().equals("KEPT"));
+            return deletion
+                    ? environment + " is deleted"
+                    : environment + " is at version " + deployment.json().number("version")
+                            + (untouched ? "; nothing was restarted" : "");
+        }
+        if (deployment.state().equals("SUPERSEDED")) {
+            return "a newer artifact for " + environment + " took its place";
+        }
+        return environment + " was not "
+                + switch (deployment.kind()) {
+                    case "DELETE" -> "deleted";
+                    case "ROLLBACK" -> "rolled back";
+                    case "RESTART" -> "restarted";
+                    default -> "deployed";
+                };
+    }
+
+    private static void printAddresses(Deployment deployment, Terminal terminal) {
+        List<Instance> reachable = deployment.instances().stream()
+                .filter(instance -> instance.stage().equals("RUNNING")
+                        && !instance.addresses().isEmpty())
+                .toList();
+        Table table = new Table();
+        reachable.stream()
+                .limit(MAX_ADDRESSES)
+                .forEach(instance ->
+                        instance.links().forEach(link -> table.row("  " + instance.name(), Line.of(Style.BOLD, link))));
+        table.print(terminal);
+        if (reachable.size() > MAX_ADDRESSES) {
+            terminal.print("  and " + (reachable.size() - MAX_ADDRESSES) + " more, which 'slipway status' lists");
+        }
+    }
+}

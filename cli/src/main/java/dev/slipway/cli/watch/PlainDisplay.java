@@ -1,0 +1,67 @@
+package dev.slipway.cli.watch;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.slipway.cli.api.Deployment;
+import dev.slipway.cli.api.Json;
+import dev.slipway.cli.terminal.Terminal;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Prints a line for each event, and now and then one for each transfer. For logs and pipes. */
+final class PlainDisplay implements Display {
+
+    private static final long PROGRESS_EVERY_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final int MAX_TRANSFERS = 10;
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("HH:mm:ss", Locale.ROOT).withZone(ZoneId.systemDefault());
+
+    private final Terminal terminal;
+    private long progressShownAt = System.nanoTime();
+    private String condition = "queued";
+
+    PlainDisplay(Terminal terminal, Deployment first) {
+        this.terminal = terminal;
+        terminal.print(Wording.activity(first) + ": deployment " + first.id());
+    }
+
+    @Override
+    public void event(Json event) {
+        print(
+                event.time("time").orElseGet(Instant::now),
+                Wording.subject(event),
+                event.text("stage"),
+                event.text("message"));
+    }
+
+    @Override
+    public void status(Deployment deployment) {
+        String now = Wording.condition(deployment);
+        if (!now.equals(condition) && deployment.state().equals("QUEUED")) {
+            print(Instant.now(), now);
+        }
+        condition = now;
+        if (System.nanoTime() - progressShownAt < PROGRESS_EVERY_NANOS) {
+            return;
+        }
+        progressShownAt = System.nanoTime();
+        deployment.instances().stream()
+                .filter(instance ->
+                        Board.isBusy(instance) && instance.progress().isPresent())
+                .limit(MAX_TRANSFERS)
+                .forEach(instance -> print(
+                        Instant.now(),
+                        instance.name() + " on " + instance.node(),
+                        instance.stage(),
+                        Gauge.inWords(instance.progress().orElseThrow())));
+    }
+
+    private void print(Instant time, String... parts) {
+        terminal.print(TIME.format(time)
+                + Stream.of(parts).filter(part -> !part.isEmpty()).collect(joining("  ", "  ", "")));
+    }
+}
