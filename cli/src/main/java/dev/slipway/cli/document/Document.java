@@ -20,14 +20,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.yaml.snakeyaml.DumperOptions;
-import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
-import org.yaml.snakeyaml.constructor.SafeConstructor;
-import org.yaml.snakeyaml.error.YAMLException;
-import org.yaml.snakeyaml.nodes.Tag;
-import org.yaml.snakeyaml.representer.Representer;
-import org.yaml.snakeyaml.resolver.Resolver;
+import org.snakeyaml.engine.v2.api.Load;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.Tag;
+import org.snakeyaml.engine.v2.resolver.ScalarResolver;
+import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 
 /**
  * A plan or a workload in a user's file. It is sent byte for byte, so that the gateway's faults have true lines, and is
@@ -135,17 +133,17 @@ public final class Document {
     }
 
     private static Json parseYaml(String text) {
-        LoaderOptions options = new LoaderOptions();
-        options.setMaxAliasesForCollections(Integer.MAX_VALUE);
-        options.setCodePointLimit(MAX_BYTES);
-        options.setWarnOnDuplicateKeys(false);
-        DumperOptions unused = new DumperOptions();
-        Yaml yaml =
-                new Yaml(new SafeConstructor(options), new Representer(unused), unused, options, new TextResolver());
+        Load yaml = new Load(LoadSettings.builder()
+                .setSchema(new TextSchema())
+                .setAllowDuplicateKeys(true)
+                .setMaxAliasesForCollections(Integer.MAX_VALUE)
+                .setCodePointLimit(MAX_BYTES)
+                .setBufferSize(text.length() + 2)
+                .build());
         try {
-            Iterator<Object> documents = yaml.loadAll(text).iterator();
+            Iterator<Object> documents = yaml.loadAllFromString(text).iterator();
             return Json.of(documents.hasNext() ? documents.next() : null);
-        } catch (YAMLException | ClassCastException | IllegalArgumentException unreadable) {
+        } catch (YamlEngineException | ClassCastException | IllegalArgumentException unreadable) {
             return Json.object();
         }
     }
@@ -155,12 +153,15 @@ public final class Document {
     }
 
     /** Leaves scalars as they were typed, as the gateway does. */
-    private static final class TextResolver extends Resolver {
+    private static final class TextSchema extends FailsafeSchema {
 
         @Override
-        protected void addImplicitResolvers() {
-            addImplicitResolver(Tag.MERGE, MERGE, "<");
-            addImplicitResolver(Tag.NULL, NULL, "~nN\0");
+        public ScalarResolver getScalarResolver() {
+            return (value, plain) -> switch (plain ? value : "quoted") {
+                case "<<" -> Tag.MERGE;
+                case "", "~", "null", "Null", "NULL" -> Tag.NULL;
+                default -> Tag.STR;
+            };
         }
     }
 }

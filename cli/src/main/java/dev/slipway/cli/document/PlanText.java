@@ -1,8 +1,12 @@
 package dev.slipway.cli.document;
 
 import dev.slipway.cli.api.Json;
-import org.yaml.snakeyaml.DumperOptions;
-import org.yaml.snakeyaml.Yaml;
+import dev.slipway.cli.terminal.Terminal;
+import org.snakeyaml.engine.v2.api.Dump;
+import org.snakeyaml.engine.v2.api.DumpSettings;
+import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.common.NonPrintableStyle;
+import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** Writes a plan from the gateway as YAML that can be saved and deployed again. */
 public final class PlanText {
@@ -10,16 +14,19 @@ public final class PlanText {
     private PlanText() {}
 
     public static String of(String environment, Json plan) {
-        DumperOptions options = new DumperOptions();
-        options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
-        options.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
-        options.setIndicatorIndent(2);
-        options.setIndentWithIndicator(true);
-        options.setSplitLines(false);
-        return new Yaml(options)
-                .dump(Json.object()
-                        .with("environment", environment)
-                        .with("workloads", plan.get("workloads").unwrap())
-                        .unwrap());
+        DumpSettings settings = DumpSettings.builder()
+                .setSchema(new CoreSchema())
+                .setDefaultFlowStyle(FlowStyle.BLOCK)
+                .setNonPrintableStyle(NonPrintableStyle.ESCAPE)
+                .setIndicatorIndent(2)
+                .setIndentWithIndicator(true)
+                .setSplitLines(false)
+                .build();
+        Json document = Json.object()
+                .with("environment", environment)
+                .with("workloads", plan.get("workloads").unwrap());
+        String yaml = new Dump(settings).dumpToString(document.unwrap());
+        // YAML leaves a few characters unescaped that we never print. JSON is a plan too, and escapes them.
+        return Terminal.printsUnchanged(yaml) ? yaml : document.toIndentedText();
     }
 }

@@ -88,6 +88,10 @@ public final class Terminal {
         writeAboveLive(out, text.lines().map(Text::defuse).collect(joining("\n")));
     }
 
+    public static boolean printsUnchanged(String text) {
+        return text.lines().allMatch(line -> Text.defuse(line).equals(line));
+    }
+
     /** Tells the user something that is not the command's result. It has no colour, since it may go to a file. */
     public void note(String text) {
         writeAboveLive(err, text.lines().map(Text::defuse).collect(joining("\n")));

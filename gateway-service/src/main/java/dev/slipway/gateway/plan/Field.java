@@ -155,6 +155,20 @@ record Field(String path, Node node, Findings findings) {
         return values;
     }
 
+    /** As {@link #map}, for text that may be secret. A key without a value may be the tail of one, so it is not named. */
+    Map<String, String> texts(String example, BiFunction<String, Field, Optional<String>> reader) {
+        return map(example, (key, value) -> {
+            if (value.node().isMissing()) {
+                findings.add(new Fault(
+                        path,
+                        value.node().line(),
+                        "a key has no value; write \"\" for an empty one, and put a value with a comma in quotes"));
+                return Optional.empty();
+            }
+            return reader.apply(key, value);
+        });
+    }
+
     /** A mapping that may have only these keys. */
     Section section(String example, List<String> keys) {
         return new Section(this, entries(example), keys);

@@ -9,6 +9,11 @@ sealed interface Node {
 
     int line();
 
+    /** Whether it has no text at all: JSON's null, or the value of {@code b} in YAML's {@code {a: 1, b}}. */
+    default boolean isMissing() {
+        return this instanceof Scalar scalar && scalar.text() == null;
+    }
+
     /** @param blank whether it stands for no value: nothing at all, or an unquoted {@code null} or {@code ~} */
     record Scalar(int line, @Nullable String text, boolean blank) implements Node {}
 

@@ -147,7 +147,9 @@ final class TreeBuilder {
                 return;
             }
             Node.Entry first = entries.putIfAbsent(name, new Node.Entry(keyLine, value));
-            if (first != null) {
+            if (first != null && value.isMissing()) {
+                findings.add(new Fault(path, keyLine, "duplicate key without a value, first on line " + first.line()));
+            } else if (first != null) {
                 findings.add(new Fault(
                         nextPath(),
                         keyLine,

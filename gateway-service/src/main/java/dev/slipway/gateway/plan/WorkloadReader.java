@@ -92,7 +92,7 @@ final class WorkloadReader {
         workload.setSecrets(
                 variables(fields.getOrBlank("secrets"), "{DB_PASSWORD: shop-db}", WorkloadReader::secretName));
         workload.setFiles(
-                fields.getOrBlank("files").map("{conf/app.ini: \"pool = 4\"}", (path, content) -> content.text()));
+                fields.getOrBlank("files").texts("{conf/app.ini: \"pool = 4\"}", (path, content) -> content.text()));
         workload.setVolumes(fields.getOrBlank("volumes")
                 .map(
                         "{data: /var/lib/app}",
@@ -187,22 +187,12 @@ final class WorkloadReader {
 
     private static Map<String, String> variables(
             Field field, String example, Function<Field, Optional<String>> reader) {
-        return field.map(example, (name, value) -> {
-            if (value.node() instanceof Node.Scalar scalar && scalar.text() == null) {
-                // The name may be the tail of the value before it, so the fault leaves it out.
-                field.findings()
-                        .add(
-                                new Fault(
-                                        field.path(),
-                                        scalar.line(),
-                                        "a variable has no value; write NAME: \"\" for an empty one, and put a value with a comma in quotes"));
-                return Optional.empty();
-            }
-            return VARIABLE.matcher(name).matches()
-                    ? reader.apply(value)
-                    : value.refuse(
-                            "a variable's name is made of letters, digits and _, and does not start with a digit");
-        });
+        return field.texts(
+                example,
+                (name, value) -> VARIABLE.matcher(name).matches()
+                        ? reader.apply(value)
+                        : value.refuse(
+                                "a variable's name is made of letters, digits and _, and does not start with a digit"));
     }
 
     private static Optional<String> secretName(Field field) {

@@ -6,21 +6,21 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.error.Mark;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.error.YAMLException;
-import org.yaml.snakeyaml.events.AliasEvent;
-import org.yaml.snakeyaml.events.CollectionEndEvent;
-import org.yaml.snakeyaml.events.CollectionStartEvent;
-import org.yaml.snakeyaml.events.Event;
-import org.yaml.snakeyaml.events.ScalarEvent;
-import org.yaml.snakeyaml.parser.Parser;
-import org.yaml.snakeyaml.parser.ParserImpl;
-import org.yaml.snakeyaml.reader.ReaderException;
-import org.yaml.snakeyaml.reader.StreamReader;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.common.Anchor;
+import org.snakeyaml.engine.v2.events.AliasEvent;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.NodeEvent;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.ReaderException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
-/** Reads YAML as events, so that no scalar is ever taken for a number, a date or a boolean. */
+/** Reads YAML 1.2 as events, so that no scalar is ever taken for a number, a date or a boolean. */
 final class YamlSyntax {
 
     private static final Set<String> BLANKS = Set.of("", "~", "null", "Null", "NULL");
@@ -29,37 +29,36 @@ final class YamlSyntax {
     private YamlSyntax() {}
 
     static Node read(String text, TreeBuilder tree) {
-        LoaderOptions options = new LoaderOptions();
-        options.setCodePointLimit(Integer.MAX_VALUE);
+        LoadSettings settings = LoadSettings.builder()
+                .setCodePointLimit(Integer.MAX_VALUE)
+                .setBufferSize(text.length() + 2)
+                .build();
         try {
-            Parser parser = new ParserImpl(new StreamReader(text), options);
             Deque<Boolean> inBraces = new ArrayDeque<>(List.of(false));
-            while (!parser.checkEvent(Event.ID.StreamEnd)) {
-                accept(parser.getEvent(), tree, inBraces);
-            }
+            new Parse(settings).parseString(text).forEach(event -> accept(event, tree, inBraces));
             return tree.root();
-        } catch (MarkedYAMLException e) {
+        } catch (MarkedYamlEngineException e) {
             throw explain(e, text);
         } catch (ReaderException e) {
             throw new UnreadablePlanException(
                     Encodings.lineAt(text, Math.max(0, text.indexOf(e.getCodePoint()))),
                     "found the control character U+%04X; a plan is text in UTF-8 or UTF-16"
                             .formatted(e.getCodePoint()));
-        } catch (YAMLException | NumberFormatException e) {
+        } catch (YamlEngineException | NumberFormatException e) {
             throw new UnreadablePlanException(null, "not valid YAML");
         }
     }
 
     private static void accept(Event event, TreeBuilder tree, Deque<Boolean> inBraces) {
-        int line = event.getStartMark().getLine() + 1;
+        int line = event.getStartMark().orElseThrow().getLine() + 1;
         if (event instanceof ScalarEvent scalar) {
-            tree.scalar(toNode(scalar, line, inBraces.element()), scalar.getAnchor());
+            tree.scalar(toNode(scalar, line, inBraces.element()), anchorOf(scalar));
         } else if (event instanceof AliasEvent alias) {
-            tree.alias(alias.getAnchor(), line);
+            tree.alias(alias.getAlias().getValue(), line);
         } else if (event instanceof CollectionStartEvent start) {
-            refuseCustomTag(start.getTag(), line);
+            start.getTag().ifPresent(tag -> refuseCustomTag(tag, line));
             inBraces.push(start.isFlow());
-            tree.begin(start.is(Event.ID.MappingStart), line, start.getAnchor());
+            tree.begin(start.getEventId() == Event.ID.MappingStart, line, anchorOf(start));
         } else if (event instanceof CollectionEndEvent) {
             inBraces.pop();
             tree.end();
@@ -68,30 +67,36 @@ final class YamlSyntax {
 
     /** In {@code {HOSTS: a,b}} YAML sees a key {@code b}. It gets no text, so that it is refused and not taken as "". */
     private static Node.Scalar toNode(ScalarEvent scalar, int line, boolean inBraces) {
-        refuseCustomTag(scalar.getTag(), line);
-        boolean blank = scalar.isPlain() && scalar.getTag() == null && BLANKS.contains(scalar.getValue());
+        scalar.getTag().ifPresent(tag -> refuseCustomTag(tag, line));
+        boolean blank = scalar.isPlain() && scalar.getTag().isEmpty() && BLANKS.contains(scalar.getValue());
         boolean missing = blank && scalar.getValue().isEmpty();
-        if (missing && scalar.getAnchor() != null) {
+        if (missing && scalar.getAnchor().isPresent()) {
             throw new UnreadablePlanException(
                     line, "YAML takes a value that starts with & for an anchor; put it in quotes");
         }
         return new Node.Scalar(line, missing && inBraces ? null : scalar.getValue(), blank);
     }
 
-    private static void refuseCustomTag(@Nullable String tag, int line) {
-        if (tag != null
-                && !List.of("str", "int", "float", "bool", "seq", "map").contains(tag.replace(STANDARD_TAGS, ""))) {
+    private static @Nullable String anchorOf(NodeEvent event) {
+        return event.getAnchor().map(Anchor::getValue).orElse(null);
+    }
+
+    private static void refuseCustomTag(String tag, int line) {
+        if (!List.of("str", "int", "float", "bool", "seq", "map").contains(tag.replace(STANDARD_TAGS, ""))) {
             throw new UnreadablePlanException(
                     line, "YAML takes a value that starts with ! for a tag; put it in quotes");
         }
     }
 
     /** SnakeYAML's own message quotes the text, which may be a secret. */
-    private static UnreadablePlanException explain(MarkedYAMLException e, String text) {
+    private static UnreadablePlanException explain(MarkedYamlEngineException e, String text) {
         String context = Objects.requireNonNullElse(e.getContext(), "");
         boolean beganEarlier =
                 context.contains("quoted scalar") || context.contains("simple key") || context.contains("flow");
-        Mark mark = beganEarlier && e.getContextMark() != null ? e.getContextMark() : e.getProblemMark();
+        Mark mark = e.getContextMark()
+                .filter(unused -> beganEarlier)
+                .or(e::getProblemMark)
+                .orElseThrow();
         String line = text.lines().skip(mark.getLine()).findFirst().orElse("");
         return new UnreadablePlanException(
                 mark.getLine() + 1,

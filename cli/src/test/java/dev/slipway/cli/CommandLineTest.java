@@ -1,0 +1,127 @@
+package dev.slipway.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CommandLineTest {
+
+    private ScriptedGateway gateway;
+
+    @BeforeEach
+    void start() throws IOException {
+        gateway = new ScriptedGateway();
+    }
+
+    @AfterEach
+    void stop() {
+        gateway.close();
+    }
+
+    @Test
+    void helpListsClientAndServerCommandsWithinEightyColumns() {
+        String help = gateway.run("--help").out();
+
+        assertThat(help)
+                .contains("\n  deploy ", "\n  token ", "\n  up ", "\n  node ", "\n  gateway ", "\n  orchestrator ");
+        assertThat(help.lines()).allMatch(line -> line.length() <= 80);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "deploy",
+                "status",
+                "watch",
+                "logs",
+                "cancel",
+                "history",
+                "rollback",
+                "restart",
+                "destroy",
+                "session",
+                "session put",
+                "session deploy",
+                "announce",
+                "nodes",
+                "nodes drain",
+                "token",
+                "token create"
+            })
+    void everyCommandHasHelpAndTakesJson(String command) {
+        var result = gateway.run((command + " --help").split(" "));
+
+        assertThat(result.code()).isZero();
+        assertThat(result.out()).contains("Usage: slipway " + command, "--json");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            stauts                 | did you mean 'status'?
+            deploy a.yaml --dryrun | did you mean '--dry-run'?
+            destroy                | name the environment
+            destroy a -e b         | did not expect 'a'
+            restart shop           | name the environment and the workload
+            rollback shop last     | expected a version number
+            announce shop          | give one of
+            """)
+    void aMisuseIsExplainedAndSendsNothing(String command, String message) {
+        var result = gateway.run(command.split(" "));
+
+        assertThat(result.code()).isEqualTo(2);
+        assertThat(result.err()).contains(message);
+        assertThat(gateway.requests).isEmpty();
+    }
+
+    @Test
+    void aListIsReadToItsLastPage() {
+        var result = gateway.answer(200, "{'items':[{'name':'a'}],'next':'a'}")
+                .answer(200, "{'items':[{'name':'b'}],'next':null}")
+                .run("status");
+
+        assertThat(result.out().lines()).map(line -> line.split(" ")[0]).containsExactly("ENVIRONMENT", "a", "b");
+        assertThat(gateway.requests.get(1).line()).endsWith("cursor=a");
+    }
+
+    @Test
+    void logsKeepTheirTabsAndLoseTheirEscapes() {
+        var result = gateway.answer(200, "{'name':'shop'}")
+                .answer(200, "\tat \033[1mMain\033[0m\033[2J\b\n")
+                .run("logs", "shop");
+
+        assertThat(result.out()).isEqualTo("\tat Main?\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SLIPWAY_DATA,.", "XDG_DATA_HOME,slipway", "HOME,.local/share/slipway"})
+    void withoutAUrlTheDataFolderSaysWhereTheGatewayIs(String variable, String below, @TempDir Path base)
+            throws IOException {
+        Files.writeString(
+                Files.createDirectories(base.resolve(below)).resolve("connection.json"),
+                "{\"url\":\"" + gateway.url() + "\",\"token\":\"kept\"}");
+        gateway.environment.clear();
+        gateway.environment.put(variable, base.toString());
+
+        assertThat(gateway.answer(200, "{'items':[]}").run("nodes").code()).isZero();
+        assertThat(gateway.requests.get(0).headers().getFirst("Authorization")).isEqualTo("Bearer kept");
+    }
+
+    @Test
+    void aGatewayThatIsNotThereIsReportedWithoutWaiting() {
+        gateway.close();
+
+        var result = gateway.run("status");
+
+        assertThat(result.code()).isEqualTo(1);
+        assertThat(result.err()).startsWith("slipway: cannot reach Slipway at " + gateway.url());
+    }
+}
