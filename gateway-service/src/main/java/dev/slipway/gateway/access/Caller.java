@@ -1,0 +1,53 @@
+package dev.slipway.gateway.access;
+
+import dev.slipway.gateway.http.ApiException;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.springframework.util.PatternMatchUtils;
+
+/**
+ * Whoever sent a request.
+ *
+ * @param environments patterns in which {@code *} stands for any run of characters
+ * @param valid whether the credential still holds, which an open stream asks again and again
+ */
+public record Caller(String subject, Permission role, List<String> environments, BooleanSupplier valid) {
+
+    public boolean sees(String environment) {
+        return environments.stream().anyMatch(pattern -> PatternMatchUtils.simpleMatch(pattern, environment));
+    }
+
+    public boolean seesEverything() {
+        return environments.contains("*");
+    }
+
+    /** Whether plans and output are shown. */
+    public boolean mayDeploy(String environment) {
+        return role.includes(Permission.DEPLOY) && sees(environment);
+    }
+
+    public void require(Permission needed) {
+        if (!role.includes(needed)) {
+            throw ApiException.forbidden("This needs the role %s, and the token of %s has the role %s."
+                    .formatted(needed.spelling(), subject, role.spelling()));
+        }
+    }
+
+    /** Refuses in the same words whether or not the environment exists. */
+    public void require(Permission needed, String environment) {
+        require(needed);
+        if (!sees(environment)) {
+            throw ApiException.forbidden(
+                    "The token of %s is for %s, not for %s.".formatted(subject, environments, environment));
+        }
+    }
+
+    /** For what reaches beyond any one environment: tokens and nodes. */
+    public void requireAdminOfEverything() {
+        require(Permission.ADMIN);
+        if (!seesEverything()) {
+            throw ApiException.forbidden("This needs a token for all environments, and that of %s is for %s."
+                    .formatted(subject, environments));
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package dev.slipway.gateway.admission;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.gateway.blob.Blobs;
+import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.http.Bodies;
+import dev.slipway.gateway.plan.Fault;
+import dev.slipway.gateway.plan.Names;
+import dev.slipway.gateway.plan.Parsed;
+import dev.slipway.gateway.plan.PlanLimits;
+import dev.slipway.gateway.plan.PlanParser;
+import dev.slipway.gateway.settings.GatewaySettings;
+import dev.slipway.gateway.view.Nodes;
+import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.request.Announcement;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Parses what callers send and checks it against the nodes and the blobs. Throws a 422 with every fault at once. */
+@Component
+public final class Admission {
+
+    private static final Pattern UPLOAD = Pattern.compile("sha256:([0-9a-f]{64}):(.+)", Pattern.DOTALL);
+
+    private final PlanParser parser;
+    private final int maxBytes;
+    private final Nodes nodes;
+    private final Blobs blobs;
+
+    Admission(GatewaySettings settings, Nodes nodes, Blobs blobs) {
+        GatewaySettings.Limits limits = settings.limits();
+        this.maxBytes = Math.toIntExact(limits.planSize().toBytes());
+        this.parser =
+                new PlanParser(new PlanLimits(maxBytes, limits.workloads(), limits.instances(), limits.nesting()));
+        this.nodes = nodes;
+        this.blobs = blobs;
+    }
+
+    public static void requireName(String what, String name) {
+        if (!Names.isDnsLabel(name)) {
+            String message =
+                    "expected at most 63 lower-case letters, digits and inner hyphens, and found '" + name + "'";
+            throw ApiException.invalid(what + "'s name", List.of(new Fault(what, null, message)));
+        }
+    }
+
+    public byte[] body(HttpServletRequest request) {
+        return Bodies.read(request, maxBytes);
+    }
+
+    public Plan plan(byte[] body, @Nullable List<String> uploads) {
+        Parsed<Plan> parsed = parser.plan(body, digestsByPath(uploads));
+        refuse("plan", parsed.faults(), misfits(parsed.value().getWorkloads(), parsed::faultAt));
+        return parsed.value();
+    }
+
+    public Workload workload(String name, byte[] body, @Nullable List<String> uploads) {
+        Parsed<Workload> parsed = parser.workload(name, body, digestsByPath(uploads));
+        refuse("workload", parsed.faults(), misfits(List.of(parsed.value()), parsed::faultAt));
+        return parsed.value();
+    }
+
+    public Announcement announcement(String name, byte[] body, @Nullable List<String> uploads) {
+        Parsed<Announcement> parsed = parser.announcement(name, body, digestsByPath(uploads));
+        refuse(
+                "announcement",
+                parsed.faults(),
+                missingBlob(parsed.value().getSource()).map(message -> parsed.faultAt("blob", message)).stream()
+                        .toList());
+        return parsed.value();
+    }
+
+    /** For a plan that was put together earlier: a session's, or an old version's. */
+    public void check(Plan plan) {
+        refuse(
+                "plan",
+                parser.check(plan),
+                misfits(plan.getWorkloads(), (path, message) -> new Fault(path, null, message)));
+    }
+
+    private List<Fault> misfits(List<Workload> workloads, BiFunction<String, String, Fault> faultAt) {
+        var fleet = new Fleet(nodes.all());
+        List<Fault> faults = new ArrayList<>();
+        for (Workload workload : workloads) {
+            String path = "workloads." + workload.getName() + ".";
+            fleet.check(workload).forEach(misfit -> faults.add(faultAt.apply(path + misfit.key(), misfit.message())));
+            Optional.ofNullable(workload.getArtifact())
+                    .flatMap(artifact -> missingBlob(artifact.getSource()))
+                    .ifPresent(message -> faults.add(faultAt.apply(path + "artifact.blob", message)));
+        }
+        return faults;
+    }
+
+    private Optional<String> missingBlob(Source source) {
+        String digest = source.getSha256();
+        if (source.getKind() != SourceKind.BLOB || digest == null || blobs.keep(digest)) {
+            return Optional.empty();
+        }
+        return Optional.of("the blob has not been uploaded, or has expired; PUT it to /v1/blobs/sha256:" + digest);
+    }
+
+    /** A value that the parser has refused is only a guess, so nothing more is said about it. */
+    private static void refuse(String what, List<Fault> written, List<Fault> misfits) {
+        Set<String> refused = written.stream().map(Fault::path).collect(Collectors.toSet());
+        List<Fault> faults = Stream.concat(
+                        written.stream(), misfits.stream().filter(misfit -> !refused.contains(misfit.path())))
+                .sorted(Comparator.comparingInt(fault -> requireNonNullElse(fault.line(), Integer.MAX_VALUE)))
+                .toList();
+        if (!faults.isEmpty()) {
+            throw ApiException.invalid(what, faults);
+        }
+    }
+
+    private static Map<String, String> digestsByPath(@Nullable List<String> uploads) {
+        Map<String, String> digests = new HashMap<>();
+        for (String upload : requireNonNullElse(uploads, List.<String>of())) {
+            Matcher parts = UPLOAD.matcher(upload);
+            if (!parts.matches()) {
+                throw ApiException.badParameter("upload", "expected sha256:HEX:PATH and found '" + upload + "'");
+            }
+            digests.put(parts.group(2), parts.group(1));
+        }
+        return digests;
+    }
+}

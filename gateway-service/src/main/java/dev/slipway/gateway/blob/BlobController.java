@@ -1,0 +1,116 @@
+package dev.slipway.gateway.blob;
+
+import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
+
+import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.access.Permission;
+import dev.slipway.gateway.http.ApiException;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.io.FileSystemResource;
+import org.springframework.core.io.Resource;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestMethod;
+import org.springframework.web.bind.annotation.RestController;
+
+@Tag(name = "Blobs")
+@RestController
+@RequestMapping("/v1/blobs/sha256:{hex}")
+final class BlobController {
+
+    @Schema(name = "Blob")
+    record BlobJson(String digest, long size) {}
+
+    private static final Logger log = LoggerFactory.getLogger(BlobController.class);
+
+    private final Blobs blobs;
+
+    BlobController(Blobs blobs) {
+        this.blobs = blobs;
+    }
+
+    @Operation(summary = "Upload a blob")
+    @RequestBody(
+            required = true,
+            content = @Content(mediaType = "*/*", schema = @Schema(type = "string", format = "binary")))
+    @ApiResponse(responseCode = "201", description = "It is new")
+    @ApiResponse(responseCode = "200", description = "It was there already")
+    @PutMapping(produces = APPLICATION_JSON_VALUE)
+    ResponseEntity<BlobJson> uploadBlob(
+            @AuthenticationPrincipal Caller caller, @PathVariable String hex, HttpServletRequest request) {
+        caller.require(Permission.ANNOUNCE);
+        String digest = digest(hex);
+        HttpStatus status = blobs.keep(digest) ? HttpStatus.OK : HttpStatus.CREATED;
+        try {
+            long size = blobs.put(digest, request.getInputStream(), request.getContentLengthLong());
+            return ResponseEntity.status(status).body(new BlobJson("sha256:" + digest, size));
+        } catch (IOException e) {
+            log.error("Could not store the blob {}", digest, e);
+            throw new ApiException(
+                    HttpStatus.INSUFFICIENT_STORAGE, "The gateway could not store the blob: " + e.getMessage());
+        }
+    }
+
+    @Operation(summary = "Ask whether a blob has been uploaded")
+    @RequestMapping(method = RequestMethod.HEAD)
+    ResponseEntity<Void> findBlob(@AuthenticationPrincipal Caller caller, @PathVariable String hex) throws IOException {
+        requireNodeOr(Permission.ANNOUNCE, caller);
+        Path file = file(hex);
+        blobs.keep(digest(hex));
+        return found(file)
+                .header(HttpHeaders.ACCEPT_RANGES, "bytes")
+                .contentLength(Files.size(file))
+                .build();
+    }
+
+    @Operation(summary = "Download a blob, or a range of it")
+    @GetMapping
+    ResponseEntity<Resource> downloadBlob(@AuthenticationPrincipal Caller caller, @PathVariable String hex) {
+        requireNodeOr(Permission.DEPLOY, caller);
+        Path file = file(hex);
+        return found(file).body(new FileSystemResource(file));
+    }
+
+    private static ResponseEntity.BodyBuilder found(Path file) {
+        return ResponseEntity.ok()
+                .contentType(MediaType.APPLICATION_OCTET_STREAM)
+                .eTag(file.getFileName().toString());
+    }
+
+    private Path file(String hex) {
+        return blobs.find(digest(hex)).orElseThrow(() -> ApiException.notFound("There is no blob sha256:" + hex + "."));
+    }
+
+    private static void requireNodeOr(Permission needed, Caller caller) {
+        if (caller.role() != Permission.NODE) {
+            caller.require(needed);
+        }
+    }
+
+    private static String digest(String hex) {
+        String digest = hex.toLowerCase(Locale.ROOT);
+        if (!Blobs.isDigest(digest)) {
+            throw ApiException.badParameter("digest", "expected 64 hex digits and found '" + hex + "'");
+        }
+        return digest;
+    }
+}

@@ -1,0 +1,218 @@
+package dev.slipway.gateway.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.gateway.settings.GatewaySettings;
+import dev.slipway.schemas.topic.Topic;
+import dev.slipway.schemas.wire.UnreadableRecordException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A store, and the thread that keeps it in step with its topics. Records are stored together with the positions after
+ * them, so a crash repeats nothing and skips nothing. Whenever Kafka has been away the thread connects anew, and checks
+ * that it is still the same Kafka.
+ */
+public final class LocalCopy implements AutoCloseable {
+
+    private static final Logger log = LoggerFactory.getLogger(LocalCopy.class);
+    private static final Duration POLL = Duration.ofMillis(200);
+    private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration UPKEEP_INTERVAL = Duration.ofMinutes(1);
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
+
+    private final String name;
+    private final Projection projection;
+    private final Cluster cluster;
+    private final Watchers watchers;
+    private final Clock clock;
+    private final Duration patience;
+    private final Map<String, Topic<?>> topics = new HashMap<>();
+    private final List<TopicPartition> partitions = new ArrayList<>();
+    private final Store store;
+    private final Bookmarks bookmarks;
+    private final Thread follower;
+
+    private volatile @Nullable CatchUp connection;
+    private volatile boolean caughtUp;
+    private volatile boolean closed;
+
+    public LocalCopy(
+            String name,
+            Projection projection,
+            Cluster cluster,
+            Watchers watchers,
+            Clock clock,
+            GatewaySettings settings) {
+        this.name = name;
+        this.projection = projection;
+        this.cluster = cluster;
+        this.watchers = watchers;
+        this.clock = clock;
+        patience = settings.waits().kafka();
+        for (Topic<?> topic : projection.topics()) {
+            topics.put(topic.name(), topic);
+            partitions.addAll(topic.allPartitions());
+        }
+        store = new Store(settings.dataDir().resolve(name));
+        bookmarks = new Bookmarks(store, projection);
+        follower = new Thread(this::run, "gateway-" + name);
+        follower.setDaemon(true);
+        follower.start();
+    }
+
+    public Store store() {
+        return store;
+    }
+
+    /** Waits, for a bounded time, until the store holds all that is committed now. Does not wait while Kafka is away. */
+    public Freshness catchUp() {
+        CatchUp current = connection;
+        Freshness freshness = current == null ? Freshness.STALE : current.ask().join();
+        return freshness == Freshness.STALE && bookmarks.wholeAt().isEmpty() ? Freshness.BEHIND : freshness;
+    }
+
+    /** Whether it has been current at some time since this process started. */
+    public boolean hasCaughtUp() {
+        return caughtUp;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        follower.interrupt();
+        try {
+            follower.join(patience.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        store.close();
+    }
+
+    private void run() {
+        try {
+            while (!closed) {
+                try {
+                    connect();
+                } catch (ExecutionException | RuntimeException e) {
+                    if (!closed) {
+                        log.warn("The copy of the {} is held up: {}", name, e.toString());
+                        Thread.sleep(RETRY_PAUSE.toMillis());
+                    }
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void connect() throws InterruptedException, ExecutionException {
+        Admin admin = cluster.connect();
+        var catchUp = new CatchUp(admin, partitions, patience);
+        try {
+            var batch = new Batch(store);
+            bookmarks.attach(Cluster.identity(admin, projection.topics()), clock.instant(), batch);
+            batch.commit(watchers);
+            projection.resume(store);
+            connection = catchUp;
+            KafkaConsumer<String, byte[]> consumer = cluster.consumer(name);
+            try {
+                seek(consumer);
+                follow(consumer, catchUp);
+                log.warn("Kafka does not answer; the copy of the {} is stale until it does", name);
+            } catch (OffsetOutOfRangeException e) {
+                catchUp.end();
+                discardIfAhead(consumer, e.offsetOutOfRangePartitions());
+            } finally {
+                consumer.close(CloseOptions.timeout(Duration.ZERO));
+            }
+        } finally {
+            catchUp.end();
+            admin.close(Duration.ZERO);
+        }
+    }
+
+    private void seek(KafkaConsumer<String, byte[]> consumer) {
+        consumer.assign(partitions);
+        consumer.beginningOffsets(partitions, patience)
+                .forEach((partition, first) -> consumer.seek(
+                        partition, Math.max(first, bookmarks.position(partition).orElse(first))));
+    }
+
+    /** A position below the beginning only means that retention was faster, and the next connection skips ahead. */
+    private void discardIfAhead(KafkaConsumer<String, byte[]> consumer, Map<TopicPartition, Long> refused) {
+        Map<TopicPartition, Long> firsts = consumer.beginningOffsets(refused.keySet(), patience);
+        if (refused.entrySet().stream().anyMatch(lost -> lost.getValue() > firsts.getOrDefault(lost.getKey(), 0L))) {
+            bookmarks.discard("it holds records that Kafka no longer has");
+        }
+    }
+
+    private void follow(KafkaConsumer<String, byte[]> consumer, CatchUp catchUp) {
+        Instant nextProbe = Instant.MIN;
+        Instant nextUpkeep = Instant.MIN;
+        while (!closed && !catchUp.isOver()) {
+            Instant now = clock.instant();
+            if (now.isAfter(nextProbe)) {
+                // Notices an outage before a reader has to.
+                var unused = catchUp.ask();
+                nextProbe = now.plus(PROBE_INTERVAL);
+            }
+            Map<TopicPartition, Long> positions = storeNextRecords(consumer);
+            var batch = new Batch(store);
+            projection.tidy(
+                    store, batch, partition -> consumer.currentLag(partition).orElse(1) == 0);
+            if (catchUp.hasBeenCurrent() && now.isAfter(nextUpkeep)) {
+                bookmarks.setWholeAt(now, batch);
+                batch.deleteExpired(now);
+                nextUpkeep = now.plus(UPKEEP_INTERVAL);
+            }
+            batch.commit(watchers);
+            caughtUp = caughtUp || nextUpkeep.isAfter(now);
+            catchUp.advance(positions);
+        }
+    }
+
+    private Map<TopicPartition, Long> storeNextRecords(KafkaConsumer<String, byte[]> consumer) {
+        ConsumerRecords<String, byte[]> records = consumer.poll(POLL);
+        var batch = new Batch(store);
+        records.forEach(record -> apply(record, batch));
+        Map<TopicPartition, Long> positions = new HashMap<>();
+        partitions.forEach(partition -> positions.put(partition, consumer.position(partition, patience)));
+        records.partitions()
+                .forEach(
+                        partition -> bookmarks.setPosition(partition, requireNonNull(positions.get(partition)), batch));
+        batch.commit(watchers);
+        return positions;
+    }
+
+    private void apply(ConsumerRecord<String, byte[]> record, Batch batch) {
+        Topic<?> topic = requireNonNull(topics.get(record.topic()));
+        try {
+            if (record.key() == null) {
+                throw new IllegalArgumentException("expected a key and found none");
+            }
+            SpecificRecord value = record.value() == null ? null : cluster.decode(topic, record.value());
+            Instant time = Instant.ofEpochMilli(record.timestamp());
+            projection.apply(new Projection.Change(topic, record.key(), value, record.offset(), time), batch);
+        } catch (UnreadableRecordException | IllegalArgumentException e) {
+            log.warn("Skipped {}-{} at {}: {}", record.topic(), record.partition(), record.offset(), e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.slipway.gateway.deployment;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.log.Logs;
+import dev.slipway.gateway.request.Requests;
+import dev.slipway.gateway.request.Submission;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.Failure;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.springframework.http.ResponseEntity;
+import org.springframework.stereotype.Component;
+
+/** Shows deployments to a caller: with the last output of what failed, if the caller may read output. */
+@Component
+public final class DeploymentAnswers {
+
+    private final Requests requests;
+    private final Logs logs;
+
+    DeploymentAnswers(Requests requests, Logs logs) {
+        this.requests = requests;
+        this.logs = logs;
+    }
+
+    /** 202, once Kafka has the request. */
+    public ResponseEntity<DeploymentJson> start(Caller caller, Submission submission, Supplier<Request.Builder> draft) {
+        return accepted(requests.deploy(submission, draft), caller);
+    }
+
+    /** As {@link #start}, or for a dry run 200 with the orchestrator's preview. */
+    public CompletableFuture<ResponseEntity<?>> startOrPreview(
+            Caller caller, Submission submission, boolean dryRun, Function<Submission, Request.Builder> draft) {
+        if (!dryRun) {
+            return CompletableFuture.completedFuture(start(caller, submission, () -> draft.apply(submission)));
+        }
+        // An ID of its own, or the orchestrator would ignore the real request that follows with the same key.
+        Submission trial = submission.part("dry-run");
+        return requests.ask(trial, () -> draft.apply(trial).setDryRun(true))
+                .thenApply(verdict -> ResponseEntity.ok(PreviewJson.of(requireNonNull(verdict.getPreview()))));
+    }
+
+    ResponseEntity<DeploymentJson> accepted(DeploymentStatus deployment, Caller caller) {
+        return ResponseEntity.accepted()
+                .location(URI.create("/v1/deployments/" + deployment.getId()))
+                .body(show(deployment, caller));
+    }
+
+    /** Output travels on a topic of its own, so it may have to be waited for. */
+    DeploymentJson show(DeploymentStatus deployment, Caller caller) {
+        if (failedGeneration(deployment, caller)
+                .filter(failed -> logs.lastOutput(deployment.getId(), failed).isEmpty())
+                .isPresent()) {
+            logs.catchUp();
+        }
+        return showAtOnce(deployment, caller);
+    }
+
+    DeploymentJson showAtOnce(DeploymentStatus deployment, Caller caller) {
+        List<String> output = failedGeneration(deployment, caller)
+                .map(failed -> logs.lastOutput(deployment.getId(), failed))
+                .orElse(List.of());
+        return DeploymentJson.of(deployment, output);
+    }
+
+    private static Optional<Long> failedGeneration(DeploymentStatus deployment, Caller caller) {
+        return Optional.ofNullable(deployment.getError())
+                .filter(failure -> caller.mayDeploy(deployment.getEnvironment()))
+                .map(Failure::getGeneration);
+    }
+}

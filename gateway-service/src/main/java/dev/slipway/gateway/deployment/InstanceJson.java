@@ -1,0 +1,60 @@
+package dev.slipway.gateway.deployment;
+
+import dev.slipway.schemas.status.InstanceStatus;
+import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.Role;
+import dev.slipway.schemas.status.Stage;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+@Schema(name = "Instance")
+public record InstanceJson(
+        String workload,
+        int replica,
+        @Nullable String node,
+        Stage stage,
+        @Nullable ProgressJson progress,
+        Map<String, String> addresses,
+        @Nullable String sha256,
+        int restarts,
+        @Nullable Long generation,
+        @Nullable String message,
+        @Nullable Boolean healthy,
+        boolean serving,
+        boolean movable,
+        @Nullable Role role) {
+
+    @Schema(name = "Progress")
+    public record ProgressJson(
+            long bytes,
+            @Nullable Long totalBytes,
+            long bytesPerSecond,
+            @Nullable Long etaSeconds) {}
+
+    public static InstanceJson of(InstanceStatus instance) {
+        Progress progress = instance.getProgress();
+        return new InstanceJson(
+                instance.getWorkload(),
+                instance.getReplica(),
+                instance.getNode(),
+                instance.getStage(),
+                progress == null
+                        ? null
+                        : new ProgressJson(
+                                progress.getBytes(),
+                                progress.getTotalBytes(),
+                                progress.getBytesPerSecond(),
+                                progress.getEtaSeconds()),
+                new TreeMap<>(instance.getAddresses()),
+                instance.getSha256(),
+                instance.getRestarts(),
+                instance.getGeneration(),
+                instance.getMessage(),
+                instance.getHealthy(),
+                instance.getServing(),
+                instance.getMovable(),
+                instance.getRole());
+    }
+}

@@ -1,0 +1,42 @@
+package dev.slipway.gateway.deployment;
+
+import dev.slipway.schemas.view.Preview;
+import dev.slipway.schemas.view.WorkloadChange;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@Schema(name = "Preview")
+public record PreviewJson(
+        List<String> added,
+        List<String> changed,
+        List<String> removed,
+        List<String> unchanged,
+        List<String> unresolved,
+        List<ChangeJson> changes) {
+
+    @Schema(name = "WorkloadChange")
+    public record ChangeJson(String workload, List<FieldJson> fields, boolean restarts, List<String> notes) {
+
+        static ChangeJson of(WorkloadChange change) {
+            List<FieldJson> fields = change.getFields().stream()
+                    .map(field -> new FieldJson(field.getPath(), field.getBefore(), field.getAfter()))
+                    .toList();
+            return new ChangeJson(change.getWorkload(), fields, change.getRestarts(), change.getNotes());
+        }
+    }
+
+    @Schema(name = "FieldChange")
+    public record FieldJson(
+            String path, @Nullable String before, @Nullable String after) {}
+
+    static PreviewJson of(Preview preview) {
+        return new PreviewJson(
+                preview.getAdded(),
+                preview.getChanged(),
+                preview.getRemoved(),
+                preview.getUnchanged(),
+                preview.getUnresolved(),
+                preview.getChanges().stream().map(ChangeJson::of).toList());
+    }
+}

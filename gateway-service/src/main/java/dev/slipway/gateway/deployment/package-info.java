@@ -1,0 +1,5 @@
+/** Starts, shows and cancels deployments. */
+@NullMarked
+package dev.slipway.gateway.deployment;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,86 @@
+package dev.slipway.gateway.environment;
+
+import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.access.Permission;
+import dev.slipway.gateway.http.Page;
+import dev.slipway.gateway.view.Environments;
+import dev.slipway.schemas.status.InstanceStatus;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Where to send traffic. An address leaves these answers a grace period before its instance stops. */
+@Tag(name = "Environments")
+@RestController
+@RequestMapping(path = "/v1/environments/{environment}/endpoints", produces = APPLICATION_JSON_VALUE)
+final class EndpointController {
+
+    record Endpoint(String workload, String port, List<String> addresses) {}
+
+    record TraefikConfiguration(TraefikHttp http) {}
+
+    /** Traefik refuses an empty section. */
+    record TraefikHttp(
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, TraefikService> services) {}
+
+    record TraefikService(TraefikLoadBalancer loadBalancer) {}
+
+    record TraefikLoadBalancer(List<TraefikServer> servers) {}
+
+    record TraefikServer(String url) {}
+
+    private final Environments environments;
+
+    EndpointController(Environments environments) {
+        this.environments = environments;
+    }
+
+    @Operation(summary = "List the addresses that take traffic, for each port of each workload")
+    @GetMapping
+    Page<Endpoint> listEndpoints(@AuthenticationPrincipal Caller caller, @PathVariable String environment) {
+        return new Page<>(endpoints(caller, environment), null);
+    }
+
+    @Operation(summary = "The same as services for Traefik's HTTP provider, named ENVIRONMENT_WORKLOAD_PORT")
+    @GetMapping("/traefik")
+    TraefikConfiguration getTraefikServices(@AuthenticationPrincipal Caller caller, @PathVariable String environment) {
+        Map<String, TraefikService> services = new TreeMap<>();
+        for (Endpoint endpoint : endpoints(caller, environment)) {
+            List<TraefikServer> servers = endpoint.addresses().stream()
+                    .map(address -> new TraefikServer("http://" + address))
+                    .toList();
+            services.put(
+                    String.join("_", environment, endpoint.workload(), endpoint.port()),
+                    new TraefikService(new TraefikLoadBalancer(servers)));
+        }
+        return new TraefikConfiguration(new TraefikHttp(services));
+    }
+
+    private List<Endpoint> endpoints(Caller caller, String environment) {
+        caller.require(Permission.READ, environment);
+        Map<String, Endpoint> endpoints = new TreeMap<>();
+        for (InstanceStatus instance : environments.get(environment).getStatus().getInstances()) {
+            if (instance.getServing()) {
+                String workload = instance.getWorkload();
+                instance.getAddresses()
+                        .forEach((port, address) -> endpoints
+                                .computeIfAbsent(
+                                        workload + " " + port, key -> new Endpoint(workload, port, new ArrayList<>()))
+                                .addresses()
+                                .add(address));
+            }
+        }
+        return List.copyOf(endpoints.values());
+    }
+}

@@ -1,0 +1,32 @@
+package dev.slipway.gateway.environment;
+
+import dev.slipway.gateway.plan.PlanWriter;
+import dev.slipway.schemas.status.DeploymentKind;
+import dev.slipway.schemas.view.VersionView;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The plan is null for a caller who may not deploy the environment. */
+@Schema(name = "Version")
+record VersionJson(
+        long version,
+        String deploymentId,
+        DeploymentKind kind,
+        String actor,
+        @Nullable String message,
+        Instant createdAt,
+        @Schema(implementation = Object.class) @Nullable JsonNode plan) {
+
+    static VersionJson of(VersionView version, boolean withPlan) {
+        return new VersionJson(
+                version.getVersion(),
+                version.getDeploymentId(),
+                version.getKind(),
+                version.getActor(),
+                version.getMessage(),
+                version.getCreatedAt(),
+                withPlan ? PlanWriter.toJson(version.getPlan()) : null);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.slipway.gateway.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.gateway.plan.PlanTooLargeException;
+import dev.slipway.gateway.plan.UnreadablePlanException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.method.annotation.MethodArgumentTypeMismatchException;
+import org.springframework.web.servlet.NoHandlerFoundException;
+import org.springframework.web.util.DisconnectedClientHelper;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Turns whatever went wrong into {@code application/problem+json}, whatever the caller said that it accepts. */
+@RestControllerAdvice
+public final class Problems {
+
+    /** Marks an answer that came from the local copy while Kafka was away. */
+    public static final String STALE_HEADER = "Slipway-Stale";
+
+    private static final Logger log = LoggerFactory.getLogger(Problems.class);
+    private static final String RETRY_SECONDS = "2";
+
+    private final JsonMapper json;
+
+    Problems(JsonMapper json) {
+        this.json = json;
+    }
+
+    public void write(ApiException refusal, HttpServletResponse response) throws IOException {
+        if (response.isCommitted()) {
+            return;
+        }
+        // What a stale copy lacks may well exist, and an accepted ID must never be answered with 404.
+        Problem problem = refusal.status() == HttpStatus.NOT_FOUND && response.containsHeader(STALE_HEADER)
+                ? ApiException.unavailable("Kafka is away, and this gateway's copy does not hold what was asked for.")
+                        .problem()
+                : refusal.problem();
+        byte[] body = json.writeValueAsBytes(problem);
+        response.resetBuffer();
+        response.setStatus(problem.status());
+        switch (HttpStatus.valueOf(problem.status())) {
+            case SERVICE_UNAVAILABLE, TOO_MANY_REQUESTS -> response.setHeader(HttpHeaders.RETRY_AFTER, RETRY_SECONDS);
+            case UNAUTHORIZED -> response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+            default -> {}
+        }
+        response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+        response.setContentLength(body.length);
+        response.getOutputStream().write(body);
+    }
+
+    @ExceptionHandler
+    void handle(Exception failure, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        if (DisconnectedClientHelper.isClientDisconnectedException(failure) && response.isCommitted()) {
+            return;
+        }
+        if (failure instanceof ErrorResponse standard) {
+            standard.getHeaders().forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
+        }
+        write(explain(failure, request), response);
+    }
+
+    private static ApiException explain(Exception failure, HttpServletRequest request) {
+        if (failure instanceof ApiException refusal) {
+            return refusal;
+        }
+        if (failure instanceof UnreadablePlanException unreadable) {
+            return new ApiException(
+                    HttpStatus.BAD_REQUEST, "The body cannot be read as YAML or JSON.", unreadable.faults());
+        }
+        if (failure instanceof PlanTooLargeException large) {
+            return new ApiException(HttpStatus.CONTENT_TOO_LARGE, "The plan is over a limit.", large.faults());
+        }
+        if (failure instanceof MethodArgumentTypeMismatchException mismatch) {
+            String expected = boolean.class.equals(mismatch.getRequiredType()) ? "true or false" : "a whole number";
+            return ApiException.badParameter(
+                    mismatch.getName(), "expected " + expected + " and found '" + mismatch.getValue() + "'");
+        }
+        if (failure instanceof NoHandlerFoundException) {
+            return ApiException.notFound(
+                    "There is no route " + request.getRequestURI() + ". /v1/openapi.json lists them.");
+        }
+        if (failure instanceof ErrorResponse standard) {
+            HttpStatus status = HttpStatus.valueOf(standard.getStatusCode().value());
+            return new ApiException(
+                    status, requireNonNullElse(standard.getBody().getDetail(), status.getReasonPhrase()));
+        }
+        log.error("Failed to answer {} {}", request.getMethod(), request.getRequestURI(), failure);
+        return new ApiException(
+                HttpStatus.INTERNAL_SERVER_ERROR, "The gateway failed to answer. Its log has the cause.");
+    }
+}

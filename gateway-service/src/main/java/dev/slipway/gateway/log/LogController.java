@@ -1,0 +1,152 @@
+package dev.slipway.gateway.log;
+
+import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.access.Permission;
+import dev.slipway.gateway.copy.Freshness;
+import dev.slipway.gateway.copy.Subject;
+import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.http.Problems;
+import dev.slipway.gateway.stream.Streams;
+import dev.slipway.gateway.view.Deployments;
+import dev.slipway.gateway.view.Environments;
+import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.EndStates;
+import dev.slipway.schemas.status.Role;
+import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.view.DeploymentView;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.MediaType;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@Tag(name = "Logs")
+@RestController
+@ApiResponse(
+        responseCode = "200",
+        description = "Lines, oldest first",
+        content = @Content(mediaType = MediaType.TEXT_PLAIN_VALUE, schema = @Schema(type = "string")))
+final class LogController {
+
+    private final Logs logs;
+    private final Deployments deployments;
+    private final Environments environments;
+    private final Streams streams;
+
+    LogController(Logs logs, Deployments deployments, Environments environments, Streams streams) {
+        this.logs = logs;
+        this.deployments = deployments;
+        this.environments = environments;
+        this.streams = streams;
+    }
+
+    @Operation(summary = "What the nodes did for a deployment, and what its instances printed")
+    @GetMapping("/v1/deployments/{id}/logs")
+    void getDeploymentLogs(
+            @AuthenticationPrincipal Caller caller,
+            @PathVariable String id,
+            @RequestParam(required = false) @Nullable String workload,
+            @RequestParam(required = false) @Nullable Integer replica,
+            @RequestParam(required = false) @Nullable Integer tail,
+            @RequestParam(defaultValue = "false") boolean follow,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException {
+        caller.require(Permission.DEPLOY);
+        String environment = deployments.get(id, caller::sees).getEnvironment();
+        LogFeed feed = feed(
+                environment,
+                instances(workload, replica).and(key -> key.deploymentId().equals(id)),
+                tail,
+                response);
+        if (follow) {
+            List<Subject> subjects = List.of(
+                    Subject.Kind.LOGS.named(environment),
+                    Subject.Kind.ENVIRONMENT.named(environment),
+                    Subject.Kind.DEPLOYMENT.named(id));
+            feed.follow(subjects, () -> hasFallenSilent(id) && logs.catchUp() != Freshness.BEHIND);
+        }
+        streams.sendText(feed, caller, request, response);
+    }
+
+    @Operation(summary = "The same for all of an environment")
+    @GetMapping("/v1/environments/{environment}/logs")
+    void getEnvironmentLogs(
+            @AuthenticationPrincipal Caller caller,
+            @PathVariable String environment,
+            @RequestParam(required = false) @Nullable String workload,
+            @RequestParam(required = false) @Nullable Integer replica,
+            @RequestParam(required = false) @Nullable Integer tail,
+            @RequestParam(defaultValue = "false") boolean follow,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException {
+        caller.require(Permission.DEPLOY, environment);
+        environments.requireKnown(environment);
+        LogFeed feed = feed(environment, instances(workload, replica), tail, response);
+        if (follow) {
+            feed.follow(List.of(Subject.Kind.LOGS.named(environment)), () -> false);
+        }
+        streams.sendText(feed, caller, request, response);
+    }
+
+    private LogFeed feed(
+            String environment, Predicate<LogKey> wanted, @Nullable Integer tail, HttpServletResponse response) {
+        requireNotNegative("tail", tail);
+        Freshness freshness = logs.catchUp();
+        if (freshness == Freshness.BEHIND) {
+            throw ApiException.unavailable("This gateway has not caught up with the logs yet.");
+        }
+        if (freshness == Freshness.STALE) {
+            response.setHeader(Problems.STALE_HEADER, "true");
+        }
+        return new LogFeed(logs.store(), environment, wanted, tail);
+    }
+
+    /** Whether it has ended and nothing that it started is still running. */
+    private boolean hasFallenSilent(String id) {
+        DeploymentStatus deployment =
+                deployments.find(id).map(DeploymentView::getStatus).orElse(null);
+        if (deployment == null) {
+            return true;
+        }
+        if (!EndStates.contains(deployment.getState())) {
+            return false;
+        }
+        Set<Long> started = deployment.getInstances().stream()
+                .filter(instance -> instance.getRole() != Role.KEPT)
+                .flatMap(instance -> Stream.ofNullable(instance.getGeneration()))
+                .collect(Collectors.toSet());
+        return environments.find(deployment.getEnvironment()).stream()
+                .flatMap(environment -> environment.getStatus().getInstances().stream())
+                .noneMatch(instance ->
+                        instance.getStage() != Stage.COMPLETED && started.contains(instance.getGeneration()));
+    }
+
+    private static Predicate<LogKey> instances(@Nullable String workload, @Nullable Integer replica) {
+        requireNotNegative("replica", replica);
+        return key ->
+                (workload == null || workload.equals(key.workload())) && (replica == null || replica == key.replica());
+    }
+
+    private static void requireNotNegative(String name, @Nullable Integer number) {
+        if (number != null && number < 0) {
+            throw ApiException.badParameter(name, "expected a number from 0 up and found " + number);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.slipway.gateway.log;
+
+import dev.slipway.gateway.copy.Cluster;
+import dev.slipway.gateway.copy.Freshness;
+import dev.slipway.gateway.copy.LocalCopy;
+import dev.slipway.gateway.copy.Store;
+import dev.slipway.gateway.copy.Watchers;
+import dev.slipway.gateway.settings.GatewaySettings;
+import java.time.Clock;
+import java.util.List;
+import org.springframework.stereotype.Component;
+
+/** The local copy of the logs. It has a thread of its own, so that a flood of output delays no other answer. */
+@Component
+public final class Logs implements AutoCloseable {
+
+    private final LocalCopy copy;
+
+    Logs(Cluster cluster, Watchers watchers, Clock clock, GatewaySettings settings) {
+        copy = new LocalCopy("logs", new LogProjection(settings.limits()), cluster, watchers, clock, settings);
+    }
+
+    public Freshness catchUp() {
+        return copy.catchUp();
+    }
+
+    /** The last lines that a generation printed before it failed. */
+    public List<String> lastOutput(String deploymentId, long generation) {
+        return copy.store().get(LogProjection.LAST_OUTPUT.under(deploymentId), Long.toString(generation)).stream()
+                .flatMap(batch -> batch.getLines().stream())
+                .map(line -> LogText.printable(line.getText()))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        copy.close();
+    }
+
+    Store store() {
+        return copy.store();
+    }
+}

@@ -1,0 +1,154 @@
+package dev.slipway.gateway.node;
+
+import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.access.Permission;
+import dev.slipway.gateway.copy.Subject;
+import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.http.Page;
+import dev.slipway.gateway.http.Paging;
+import dev.slipway.gateway.publish.Publisher;
+import dev.slipway.gateway.settings.GatewaySettings;
+import dev.slipway.gateway.stream.Streams;
+import dev.slipway.gateway.view.Environments;
+import dev.slipway.gateway.view.Nodes;
+import dev.slipway.schemas.node.NodeSignal;
+import dev.slipway.schemas.node.SignalKind;
+import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.status.NodeStatus;
+import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.topic.Topics;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@Tag(name = "Nodes")
+@RestController
+@RequestMapping(path = "/v1/nodes", produces = APPLICATION_JSON_VALUE)
+final class NodeController {
+
+    record DrainedNode(@JsonUnwrapped NodeJson node, List<Resident> moving, List<Resident> staying) {}
+
+    record Resident(String environment, String workload, int replica) {}
+
+    private static final Set<Stage> OVER = Set.of(Stage.COMPLETED, Stage.STOPPING, Stage.STOPPED, Stage.FAILED);
+
+    private final Nodes nodes;
+    private final Environments environments;
+    private final Publisher publisher;
+    private final Streams streams;
+    private final Duration patience;
+
+    NodeController(
+            Nodes nodes, Environments environments, Publisher publisher, Streams streams, GatewaySettings settings) {
+        this.nodes = nodes;
+        this.environments = environments;
+        this.publisher = publisher;
+        this.streams = streams;
+        this.patience = settings.waits().verdict();
+    }
+
+    @Operation(summary = "List nodes by ID")
+    @GetMapping
+    Page<NodeJson> listNodes(
+            @AuthenticationPrincipal Caller caller,
+            @RequestParam(defaultValue = Paging.DEFAULT_LIMIT) int limit,
+            @RequestParam(required = false) @Nullable String cursor) {
+        caller.require(Permission.READ);
+        return nodes.page(Paging.of(limit, cursor)).map(NodeJson::of);
+    }
+
+    @Operation(summary = "Read a node")
+    @GetMapping("/{id}")
+    NodeJson getNode(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
+        caller.require(Permission.READ);
+        return NodeJson.of(node(id));
+    }
+
+    @Operation(summary = "Move off a node what can move, and list what cannot")
+    @PutMapping("/{id}/drain")
+    CompletableFuture<DrainedNode> drainNode(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
+        caller.requireAdminOfEverything();
+        List<Resident> moving = new ArrayList<>();
+        List<Resident> staying = new ArrayList<>();
+        for (String environment : environments.names(name -> true)) {
+            environments.get(environment).getStatus().getInstances().stream()
+                    .filter(instance -> id.equals(instance.getNode()) && !OVER.contains(instance.getStage()))
+                    .forEach(instance -> (instance.getMovable() ? moving : staying)
+                            .add(new Resident(environment, instance.getWorkload(), instance.getReplica())));
+        }
+        return signal(SignalKind.DRAIN, node(id), () -> node(id).getState() != NodeState.ONLINE)
+                .thenApply(done -> new DrainedNode(
+                        NodeJson.of(node(id)),
+                        moving.stream().distinct().toList(),
+                        staying.stream().distinct().toList()));
+    }
+
+    @Operation(summary = "Let a drained node take instances again")
+    @DeleteMapping("/{id}/drain")
+    CompletableFuture<NodeJson> undrainNode(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
+        caller.requireAdminOfEverything();
+        return signal(SignalKind.UNDRAIN, node(id), () -> node(id).getState() != NodeState.DRAINING)
+                .thenApply(done -> NodeJson.of(node(id)));
+    }
+
+    @Operation(summary = "Forget a lost node")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @DeleteMapping("/{id}")
+    CompletableFuture<ResponseEntity<Void>> forgetNode(
+            @AuthenticationPrincipal Caller caller, @PathVariable String id) {
+        caller.requireAdminOfEverything();
+        return signal(
+                        SignalKind.FORGET,
+                        requireLost(node(id)),
+                        () -> nodes.find(id).map(NodeController::requireLost).isEmpty())
+                .thenApply(done -> ResponseEntity.noContent().build());
+    }
+
+    /** A signal gets no verdict, so its effect is waited for. */
+    private CompletableFuture<Void> signal(SignalKind kind, NodeStatus node, BooleanSupplier effect) {
+        String id = node.getId();
+        publisher.publish(
+                Topics.HEARTBEATS,
+                id,
+                NodeSignal.newBuilder().setKind(kind).setNode(id).build(),
+                id);
+        return streams.await(Subject.Kind.NODE.named(id), effect, patience).thenAccept(seen -> {
+            if (!seen) {
+                throw ApiException.outcomeUnknown(id, "The orchestrator has not answered.");
+            }
+        });
+    }
+
+    private NodeStatus node(String id) {
+        return nodes.find(id).orElseThrow(() -> ApiException.notFound("There is no node named " + id + "."));
+    }
+
+    private static NodeStatus requireLost(NodeStatus node) {
+        if (node.getState() != NodeState.LOST) {
+            throw ApiException.conflict(
+                    "Only a LOST node can be forgotten, and %s is %s. Drain it and stop its worker first."
+                            .formatted(node.getId(), node.getState()));
+        }
+        return node;
+    }
+}

@@ -1,0 +1,147 @@
+package dev.slipway.gateway.request;
+
+import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.copy.Subject;
+import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.plan.Fault;
+import dev.slipway.gateway.publish.Publisher;
+import dev.slipway.gateway.settings.GatewaySettings;
+import dev.slipway.gateway.stream.Streams;
+import dev.slipway.gateway.view.Accepted;
+import dev.slipway.gateway.view.Deployments;
+import dev.slipway.gateway.view.Environments;
+import dev.slipway.gateway.view.ViewCopy;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.topic.Topics;
+import dev.slipway.schemas.view.DeploymentView;
+import dev.slipway.schemas.view.EnvironmentView;
+import dev.slipway.schemas.view.Refusal;
+import dev.slipway.schemas.view.Verdict;
+import jakarta.servlet.http.HttpServletRequest;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
+
+/**
+ * Publishes requests. A route hands over a draft, which checks and builds the request. A retry is answered before its
+ * draft runs, since the first attempt may well have changed what the draft checks.
+ */
+@Component
+public final class Requests {
+
+    private final Publisher publisher;
+    private final ViewCopy copy;
+    private final Deployments deployments;
+    private final Environments environments;
+    private final Streams streams;
+    private final GatewaySettings settings;
+    private final Clock clock;
+
+    Requests(
+            Publisher publisher,
+            ViewCopy copy,
+            Deployments deployments,
+            Environments environments,
+            Streams streams,
+            GatewaySettings settings,
+            Clock clock) {
+        this.publisher = publisher;
+        this.copy = copy;
+        this.deployments = deployments;
+        this.environments = environments;
+        this.streams = streams;
+        this.settings = settings;
+        this.clock = clock;
+    }
+
+    public Submission begin(Caller caller, HttpServletRequest http, byte[] body) {
+        return Submission.of(caller, http, body, clock.instant());
+    }
+
+    /** Returns the deployment once Kafka has its request. The orchestrator is not waited for. */
+    public DeploymentStatus deploy(Submission submission, Supplier<Request.Builder> draft) {
+        Optional<DeploymentStatus> earlier = deploymentOf(submission);
+        if (earlier.isPresent()) {
+            return earlier.get();
+        }
+        Request request;
+        try {
+            request = draft.get().build();
+            requireRoomInQueue(request.getEnvironment());
+        } catch (ApiException refusal) {
+            // What it ran into may be its own twin, sent through another gateway a moment ago.
+            return deploymentOf(submission).orElseThrow(() -> refusal);
+        }
+        send(request);
+        // Of two requests with one ID the first counts, and only the topic knows which that is.
+        copy.catchUp();
+        return deploymentOf(submission)
+                .orElseGet(() -> Accepted.deployment(request).orElseThrow().getStatus());
+    }
+
+    /** The deployment that this submission has already made. Throws if its key was used for something else. */
+    public Optional<DeploymentStatus> deploymentOf(Submission submission) {
+        Optional<DeploymentView> found = deployments.find(submission.id());
+        found.ifPresent(first -> submission.requireSameAs(first.getFingerprint()));
+        return found.map(DeploymentView::getStatus);
+    }
+
+    /** Completes with the orchestrator's consent, and fails with its refusal or, if it stays silent, with a 503. */
+    public CompletableFuture<Verdict> ask(Submission submission, Supplier<Request.Builder> draft) {
+        String id = submission.id();
+        if (environments.verdict(id).isEmpty()) {
+            send(draft.get().build());
+        }
+        return streams.await(
+                        Subject.Kind.VERDICT.named(id),
+                        () -> environments.verdict(id).isPresent(),
+                        settings.waits().verdict())
+                .thenApply(answered -> {
+                    Verdict verdict = environments
+                            .verdict(id)
+                            .orElseThrow(() -> ApiException.outcomeUnknown(id, "The orchestrator has not answered."));
+                    submission.requireSameAs(verdict.getFingerprint());
+                    Refusal refusal = verdict.getRefusal();
+                    if (refusal != null) {
+                        throw explain(refusal);
+                    }
+                    return verdict;
+                });
+    }
+
+    /** For a request that gets no answer of its own. */
+    public void send(Request request) {
+        publisher.publish(Topics.REQUESTS, request.getEnvironment(), request, request.getId());
+    }
+
+    private void requireRoomInQueue(String environment) {
+        int limit = settings.limits().queuedDeployments();
+        int queued =
+                environments.find(environment).map(EnvironmentView::getQueued).orElse(0)
+                        + environments.pending(environment).size();
+        if (queued >= limit) {
+            throw ApiException.tooMany("The environment %s has %d queued deployments, and the limit is %d."
+                    .formatted(environment, queued, limit));
+        }
+    }
+
+    private static ApiException explain(Refusal refusal) {
+        HttpStatus status = switch (refusal.getKind()) {
+            case NOT_FOUND -> HttpStatus.NOT_FOUND;
+            case CONFLICT -> HttpStatus.CONFLICT;
+            case INVALID -> HttpStatus.UNPROCESSABLE_CONTENT;
+            case TOO_LARGE -> HttpStatus.CONTENT_TOO_LARGE;
+            case TOO_MANY -> HttpStatus.TOO_MANY_REQUESTS;
+            case INTERNAL, UNKNOWN -> HttpStatus.INTERNAL_SERVER_ERROR;
+        };
+        List<Fault> faults = refusal.getWorkloads().stream()
+                .map(workload -> new Fault("workloads." + workload, null, refusal.getMessage()))
+                .toList();
+        return new ApiException(status, refusal.getMessage(), faults);
+    }
+}

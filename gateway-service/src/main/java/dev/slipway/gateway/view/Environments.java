@@ -1,0 +1,121 @@
+package dev.slipway.gateway.view;
+
+import dev.slipway.gateway.copy.Store;
+import dev.slipway.gateway.copy.Table;
+import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.http.Page;
+import dev.slipway.gateway.http.PageBuilder;
+import dev.slipway.gateway.http.Paging;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.OpenSession;
+import dev.slipway.schemas.view.EnvironmentView;
+import dev.slipway.schemas.view.SessionView;
+import dev.slipway.schemas.view.Verdict;
+import dev.slipway.schemas.view.VersionView;
+import dev.slipway.schemas.wire.AvroBytes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.springframework.stereotype.Component;
+
+/** Reads environments, with their versions and sessions, from the copy. */
+@Component
+public final class Environments {
+
+    private final ViewCopy copy;
+    private final Store store;
+
+    Environments(ViewCopy copy) {
+        this.copy = copy;
+        this.store = copy.store();
+    }
+
+    /** Also finds one that is known only from a request that the orchestrator has not reached. */
+    public Optional<EnvironmentView> find(String name) {
+        // Read in this order, an environment cannot slip from one table to the other unseen.
+        boolean requested = !pending(name).isEmpty();
+        return store.get(Tables.ENVIRONMENTS, name)
+                .or(() -> requested ? Optional.of(Accepted.environment(name)) : Optional.empty());
+    }
+
+    public EnvironmentView get(String name) {
+        return find(name).orElseThrow(() -> ApiException.notFound("There is no environment named " + name + "."));
+    }
+
+    public void requireKnown(String name) {
+        get(name);
+    }
+
+    public Page<EnvironmentView> page(Predicate<String> visible, Paging paging) {
+        var page = new PageBuilder<EnvironmentView>(paging);
+        for (String name : names(visible, paging.after(), paging.limit() + 1)) {
+            Optional<EnvironmentView> found = find(name);
+            if (found.isPresent() && !page.offer(name, AvroBytes.encode(found.get()).length, found::get)) {
+                break;
+            }
+        }
+        return page.build();
+    }
+
+    /** In alphabetical order. */
+    public List<String> names(Predicate<String> visible) {
+        return names(visible, "", Integer.MAX_VALUE);
+    }
+
+    private List<String> names(Predicate<String> visible, String after, int limit) {
+        var names = new TreeSet<String>();
+        for (String key : store.all(Tables.PENDING, Store.Row::key)) {
+            String name = key.substring(0, key.indexOf('/'));
+            if (name.compareTo(after) > 0 && visible.test(name)) {
+                names.add(name);
+            }
+        }
+        List<String> stored = new ArrayList<>();
+        store.scan(Tables.ENVIRONMENTS, after, row -> {
+            if (visible.test(row.key())) {
+                stored.add(row.key());
+            }
+            return stored.size() < limit;
+        });
+        names.addAll(stored);
+        return names.stream().limit(limit).toList();
+    }
+
+    /** The requests for deployments that the orchestrator has not reached, oldest first and without their plans. */
+    public List<Request> pending(String name) {
+        return store.all(Tables.PENDING.under(name), Store.Row::value);
+    }
+
+    public List<String> following(String artifact) {
+        return store.all(Tables.FOLLOWERS.under(artifact), Store.Row::key);
+    }
+
+    public Optional<VersionView> version(String name, long version) {
+        return store.get(Tables.VERSIONS.under(name), Table.descending(version));
+    }
+
+    /** Newest first. */
+    public Page<VersionView> versions(String name, Paging paging) {
+        return copy.page(Tables.VERSIONS.under(name), paging, key -> true);
+    }
+
+    public SessionView session(String name, String id) {
+        return store.get(Tables.SESSIONS.under(name), id)
+                .orElseThrow(() -> ApiException.notFound("The environment " + name + " has no session " + id + "."));
+    }
+
+    public Page<SessionView> openSessions(String name, Paging paging) {
+        Set<String> open = get(name).getStatus().getOpenSessions().stream()
+                .map(OpenSession::getId)
+                .collect(Collectors.toSet());
+        return copy.page(Tables.SESSIONS.under(name), paging, open::contains);
+    }
+
+    public Optional<Verdict> verdict(String requestId) {
+        return store.get(Tables.VERDICTS, requestId);
+    }
+}

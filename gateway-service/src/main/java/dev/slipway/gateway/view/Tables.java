@@ -1,0 +1,75 @@
+package dev.slipway.gateway.view;
+
+import dev.slipway.gateway.copy.Table;
+import dev.slipway.schemas.access.Token;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.NodeStatus;
+import dev.slipway.schemas.view.DeploymentView;
+import dev.slipway.schemas.view.EnvironmentView;
+import dev.slipway.schemas.view.EventView;
+import dev.slipway.schemas.view.SessionView;
+import dev.slipway.schemas.view.Verdict;
+import dev.slipway.schemas.view.VersionView;
+import org.jspecify.annotations.Nullable;
+
+/** The layout of the copy of the views. Each comment gives a table's key. */
+final class Tables {
+
+    static final int LAYOUT = 1;
+
+    /** The name. */
+    static final Table<EnvironmentView> ENVIRONMENTS = Table.of("environment", EnvironmentView.class);
+
+    /** The artifact's name, then the environment. */
+    static final Table<String> FOLLOWERS = Table.ofText("follower");
+
+    /** The ID. One that the orchestrator has not reached is here too, at revision 0. */
+    static final Table<DeploymentView> DEPLOYMENTS = Table.of("deployment", DeploymentView.class);
+
+    /** A {@link #listing}, then a {@link #rank}. The value is the ID. */
+    static final Table<String> LISTINGS = Table.ofText("listing");
+
+    /** The environment, then the offset: requests for deployments that are still to come, without their plans. */
+    static final Table<Request> PENDING = Table.of("pending", Request.class);
+
+    /** The ID of a pending request. The value is its key among its environment's. */
+    static final Table<String> PENDING_KEYS = Table.ofText("pending-key");
+
+    /** The ID of a recent request to cancel. */
+    static final Table<String> CANCELS = Table.ofText("cancel");
+
+    /** The deployment, then the sequence. */
+    static final Table<EventView> EVENTS = Table.of("event", EventView.class);
+
+    /** The environment, then the version, newest first. */
+    static final Table<VersionView> VERSIONS = Table.of("version", VersionView.class);
+
+    /** The environment, then the ID. */
+    static final Table<SessionView> SESSIONS = Table.of("session", SessionView.class);
+
+    /** The request's ID. */
+    static final Table<Verdict> VERDICTS = Table.of("verdict", Verdict.class);
+
+    /** The view key of a deployment, a version or a session. The value is the digests of its blobs, with spaces between. */
+    static final Table<String> BLOB_USES = Table.ofText("blob-use");
+
+    /** The ID. */
+    static final Table<NodeStatus> NODES = Table.of("node", NodeStatus.class);
+
+    /** The ID. */
+    static final Table<Token> TOKENS = Table.of("token", Token.class);
+
+    private Tables() {}
+
+    /** The deployments that pass two filters, either of which may be absent. */
+    static Table<String> listing(@Nullable String environment, @Nullable DeploymentState state) {
+        return LISTINGS.under(environment == null ? "*" : "=" + environment).under(state == null ? "*" : state.name());
+    }
+
+    /** Sorts the newest first, and is the same on every gateway. */
+    static String rank(DeploymentStatus deployment) {
+        return Table.descending(deployment.getCreatedAt().toEpochMilli()) + deployment.getId();
+    }
+}

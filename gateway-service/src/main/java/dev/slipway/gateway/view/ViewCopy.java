@@ -1,0 +1,71 @@
+package dev.slipway.gateway.view;
+
+import dev.slipway.gateway.copy.Cluster;
+import dev.slipway.gateway.copy.Freshness;
+import dev.slipway.gateway.copy.LocalCopy;
+import dev.slipway.gateway.copy.Store;
+import dev.slipway.gateway.copy.Table;
+import dev.slipway.gateway.copy.Watchers;
+import dev.slipway.gateway.http.Page;
+import dev.slipway.gateway.http.PageBuilder;
+import dev.slipway.gateway.http.Paging;
+import dev.slipway.gateway.settings.GatewaySettings;
+import jakarta.servlet.http.HttpServletRequest;
+import java.time.Clock;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.springframework.stereotype.Component;
+
+/** The local copy that every answer but logs and blobs comes from. */
+@Component
+public final class ViewCopy implements AutoCloseable {
+
+    private static final String FRESHNESS = Freshness.class.getName();
+
+    private final LocalCopy copy;
+
+    ViewCopy(Cluster cluster, Watchers watchers, Clock clock, GatewaySettings settings) {
+        copy = new LocalCopy("views", new ViewProjection(), cluster, watchers, clock, settings);
+    }
+
+    public Freshness catchUp() {
+        return copy.catchUp();
+    }
+
+    /** Catches up once for an HTTP request, however often it is called. */
+    public Freshness catchUpFor(HttpServletRequest request) {
+        if (request.getAttribute(FRESHNESS) instanceof Freshness known) {
+            return known;
+        }
+        Freshness freshness = catchUp();
+        request.setAttribute(FRESHNESS, freshness);
+        return freshness;
+    }
+
+    public boolean hasCaughtUp() {
+        return copy.hasCaughtUp();
+    }
+
+    public Set<String> blobsInUse() {
+        return BlobUses.all(store());
+    }
+
+    @Override
+    public void close() {
+        copy.close();
+    }
+
+    Store store() {
+        return copy.store();
+    }
+
+    /** The rows after the cursor that pass a test of their keys. */
+    <T> Page<T> page(Table<T> table, Paging paging, Predicate<String> wanted) {
+        var page = new PageBuilder<T>(paging);
+        store().scan(
+                        table,
+                        paging.after(),
+                        row -> !wanted.test(row.key()) || page.offer(row.key(), row.bytes(), row::value));
+        return page.build();
+    }
+}

@@ -1,0 +1,122 @@
+package dev.slipway.gateway.view;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.gateway.copy.Batch;
+import dev.slipway.gateway.copy.Projection;
+import dev.slipway.gateway.copy.Store;
+import dev.slipway.gateway.copy.Subject;
+import dev.slipway.gateway.copy.Table;
+import dev.slipway.schemas.access.Token;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.NodeStatus;
+import dev.slipway.schemas.topic.Topic;
+import dev.slipway.schemas.topic.Topics;
+import dev.slipway.schemas.topic.ViewKey;
+import dev.slipway.schemas.view.EnvironmentView;
+import dev.slipway.schemas.view.EventView;
+import dev.slipway.schemas.view.Following;
+import dev.slipway.schemas.view.SessionState;
+import dev.slipway.schemas.view.SessionView;
+import dev.slipway.schemas.view.VersionView;
+import dev.slipway.schemas.view.View;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Lays views, requests, nodes and tokens out in {@link Tables}. */
+final class ViewProjection implements Projection {
+
+    private final DeploymentRows deployments = new DeploymentRows();
+
+    @Override
+    public List<Topic<?>> topics() {
+        return List.of(Topics.VIEWS, Topics.REQUESTS, Topics.NODE_STATUS, Topics.TOKENS);
+    }
+
+    @Override
+    public int layout() {
+        return Tables.LAYOUT;
+    }
+
+    @Override
+    public void resume(Store store) {
+        deployments.resume(store);
+    }
+
+    @Override
+    public void apply(Change change, Batch batch) {
+        if (change.topic().equals(Topics.VIEWS)) {
+            // A tombstone reads as a view without a payload.
+            applyView(ViewKey.parse(change.key()), change.value() instanceof View view ? view : new View(), batch);
+        } else if (change.topic().equals(Topics.NODE_STATUS)) {
+            batch.put(Tables.NODES, change.key(), (NodeStatus) change.value());
+            batch.wake(Subject.Kind.NODE.named(change.key()));
+        } else if (change.topic().equals(Topics.TOKENS)) {
+            batch.put(Tables.TOKENS, change.key(), (Token) change.value());
+        } else if (change.value() instanceof Request request) {
+            deployments.requested(request, change.offset(), change.time(), batch);
+        }
+    }
+
+    @Override
+    public void tidy(Store store, Batch batch, Predicate<TopicPartition> atEnd) {
+        deployments.dropPruned(store, batch, atEnd);
+    }
+
+    private void applyView(ViewKey key, View view, Batch batch) {
+        switch (key.kind()) {
+            case ENVIRONMENT -> putEnvironment(key.environment(), view.getEnvironment(), batch);
+            case DEPLOYMENT -> deployments.reached(key, view.getDeployment(), batch);
+            case EVENT -> putEvent(key, view.getEvent(), batch);
+            case VERSION -> putVersion(key, view.getVersion(), batch);
+            case SESSION -> putSession(key, view.getSession(), batch);
+            case VERDICT -> {
+                batch.put(Tables.VERDICTS, key.id(), view.getVerdict());
+                batch.wake(Subject.Kind.VERDICT.named(key.id()));
+            }
+            case UNKNOWN -> {}
+        }
+    }
+
+    private void putEnvironment(String name, @Nullable EnvironmentView environment, Batch batch) {
+        for (Following old : batch.get(Tables.ENVIRONMENTS, name)
+                .map(EnvironmentView::getFollows)
+                .orElse(List.of())) {
+            batch.delete(Tables.FOLLOWERS.under(old.getName()), name);
+        }
+        if (environment != null) {
+            environment
+                    .getFollows()
+                    .forEach(artifact -> batch.put(Tables.FOLLOWERS.under(artifact.getName()), name, ""));
+        }
+        batch.put(Tables.ENVIRONMENTS, name, environment);
+        deployments.review(name);
+        batch.wake(Subject.Kind.ENVIRONMENT.named(name));
+    }
+
+    private static void putEvent(ViewKey key, @Nullable EventView event, Batch batch) {
+        String[] parts = key.id().split("/", -1);
+        if (parts.length != 2) {
+            throw new IllegalArgumentException("expected an event's key to end in deployment/sequence");
+        }
+        batch.put(Tables.EVENTS.under(parts[0]), Table.ascending(Long.parseLong(parts[1])), event);
+        batch.wake(Subject.Kind.DEPLOYMENT.named(parts[0]));
+    }
+
+    private static void putVersion(ViewKey key, @Nullable VersionView version, Batch batch) {
+        batch.put(Tables.VERSIONS.under(key.environment()), Table.descending(Long.parseLong(key.id())), version);
+        BlobUses.put(key, version == null ? Stream.empty() : BlobUses.sources(version.getPlan()), batch);
+    }
+
+    private static void putSession(ViewKey key, @Nullable SessionView session, Batch batch) {
+        batch.put(Tables.SESSIONS.under(key.environment()), key.id(), session);
+        boolean gone = session == null || session.getState() == SessionState.DISCARDED;
+        BlobUses.put(
+                key,
+                gone ? Stream.empty() : BlobUses.sources(requireNonNull(session).getPlan()),
+                batch);
+    }
+}

@@ -1,0 +1,70 @@
+# The frameworks' settings. The gateway's own, with their defaults, are in GatewaySettings.
+spring:
+  application.name: slipway-gateway
+  autoconfigure.exclude:
+    # The orchestrator's binder, which shares the classpath of a standalone server.
+    - org.springframework.cloud.stream.binder.kafka.streams.ExtendedBindingHandlerMappingsProviderAutoConfiguration
+    - org.springframework.cloud.stream.binder.kafka.streams.KafkaStreamsBinderSupportAutoConfiguration
+    - org.springframework.cloud.stream.binder.kafka.streams.function.KafkaStreamsFunctionAutoConfiguration
+    - org.springframework.cloud.stream.binder.kafka.streams.endpoint.KafkaStreamsTopologyEndpointAutoConfiguration
+  jmx.enabled: false
+  lifecycle.timeout-per-shutdown-phase: 10s
+  mvc:
+    formcontent.filter.enabled: false
+    # Every wait has a shorter limit of its own.
+    async.request-timeout: 10m
+  servlet.multipart.enabled: false
+  web.resources.add-mappings: false
+  cloud:
+    function.autodetect: false
+    stream:
+      default-binder: kafka
+      # The publisher retries, and knows when it has succeeded.
+      binding-retry-interval: 0
+      default.producer:
+        use-native-encoding: true
+        header-mode: none
+      bindings:
+        requests.destination: slipway.requests
+        heartbeats.destination: slipway.heartbeats
+        tokens.destination: slipway.tokens
+      kafka:
+        default.producer.sync: true
+        binder:
+          auto-create-topics: false
+          required-acks: all
+          producer-properties:
+            enable.idempotence: true
+            max.request.size: 4194304
+            linger.ms: 0
+            max.block.ms: 5000
+            request.timeout.ms: 5000
+            delivery.timeout.ms: 8000
+
+server:
+  # Each open connection holds a buffer of this size.
+  max-http-request-header-size: 16KB
+  tomcat:
+    max-connections: 20000
+    accept-count: 1000
+    # Also how long the reader of a stream may take nothing before it is cut off.
+    connection-timeout: 60s
+    # Lets a client that sends too much finish, and so read why it was refused.
+    max-swallow-size: 64MB
+
+management:
+  endpoint.health:
+    probes.enabled: true
+    group.readiness.include: readinessState, gateway
+  health.binders.enabled: false
+
+springdoc:
+  api-docs.path: /v1/openapi.json
+  paths-to-match: /v1/**
+  writer-with-order-by-keys: true
+  override-with-generic-response: false
+
+logging.level:
+  org.apache.kafka: warn
+  org.springframework.web.servlet.PageNotFound: error
+  org.springdoc: error

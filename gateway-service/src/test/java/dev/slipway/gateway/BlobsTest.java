@@ -1,0 +1,77 @@
+package dev.slipway.gateway;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.gateway.http.Digests;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.http.HttpRequest;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+class BlobsTest extends GatewayCase {
+
+    private final String content = "the content of " + name;
+    private final String digest = Digests.of(content);
+    private final String blob = "/v1/blobs/sha256:" + digest;
+
+    @Test
+    void whatIsUploadedToOneGatewayIsServedToNodesByTheOtherInRanges() {
+        first.begin("HEAD", blob, "").join().expect(404);
+        first.with("Content-Type", "application/x-www-form-urlencoded")
+                .put(blob, content)
+                .expect(201);
+        first.put(blob, content).expect(200);
+        Api node = second.as(TestGateway.NODE_CREDENTIAL);
+
+        assertThat(first.begin("HEAD", blob, "").join().expect(200).header("Content-Length"))
+                .isEqualTo("24");
+        assertThat(node.get(blob).expect(200).text()).isEqualTo(content);
+        var part = node.with("Range", "bytes=4-10").get(blob).expect(206);
+        assertThat(part.text()).isEqualTo("content");
+        assertThat(part.header("Content-Range")).isEqualTo("bytes 4-10/24");
+        node.put(blob, content).expect(403);
+        node.get("/v1/nodes").expect(403);
+    }
+
+    @Test
+    void aWrongOrLargeUploadLeavesNothingBehind() {
+        String large = "x".repeat(2000);
+        var withoutLength =
+                HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(large.getBytes(UTF_8)));
+
+        assertThat(first.put(blob, "other").expect(422).text()).contains(digest, Digests.of("other"));
+        second.begin("PUT", "/v1/blobs/sha256:" + Digests.of(large), withoutLength)
+                .join()
+                .expect(413);
+        first.put("/v1/blobs/sha256:abc", content).expect(400);
+        assertThat(shared.blobs.toFile().list())
+                .doesNotContain(digest, Digests.of(large))
+                .noneMatch(file -> file.startsWith("upload"));
+    }
+
+    @Test
+    void aBlobExpiresOnlyOnceNothingRefersToIt() throws IOException {
+        first.put(blob, content).expect(201);
+        String plan = PLAN + "    artifact: {path: 'a,b.jar'}\n";
+        String accepted = first.post(path + "/deployments?upload=sha256:" + digest + ":a,b.jar", plan)
+                .expect(202)
+                .at("/id");
+        Path file = shared.blobs.resolve(digest);
+        var longAgo = FileTime.from(Instant.now().minus(Duration.ofHours(1)));
+
+        Files.setLastModifiedTime(file, longAgo);
+        Eventually.until(() -> Files.getLastModifiedTime(file)
+                .toInstant()
+                .isAfter(longAgo.toInstant().plusSeconds(60)));
+
+        cluster.write(views.pruned(accepted));
+        Eventually.until(() -> !file.toFile().setLastModified(longAgo.toMillis()));
+        first.get(blob).expect(404);
+    }
+}
