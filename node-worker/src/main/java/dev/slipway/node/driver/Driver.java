@@ -1,0 +1,46 @@
+package dev.slipway.node.driver;
+
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * Runs one type of workload. To add a type, make a bean of this in a package of its own, and extend {@code
+ * DriverContract} in its tests.
+ *
+ * <p>A driver keeps no state in memory: what it must remember is in the workspace, because the worker may be killed at
+ * any point. Calls for one workspace come from one thread, and an interrupt cancels them. Whatever a call leaves half
+ * done, {@link #adopt} and {@link #remove} must cope with.
+ */
+public interface Driver {
+
+    WorkloadType type();
+
+    /** Why this machine cannot run the type and what to install, if it cannot. Asked once, when the worker starts. */
+    Optional<String> unavailable();
+
+    /**
+     * Does all that can be done while the previous version still runs: fetching, verifying and unpacking. The workspace
+     * is empty. Tell {@link Preparation#verified} the artifact's digest.
+     */
+    void prepare(Workspace workspace, Workload definition, Preparation preparation)
+            throws StepFailure, IOException, InterruptedException;
+
+    /**
+     * Starts the workload, so that it outlives the worker and appends what it prints to {@link Workspace#output()}. It
+     * is called again for each restart, once the last execution has been stopped. The driver reports STARTING
+     * itself, after any other stage that its start goes through.
+     */
+    Execution start(Launch launch, Steps steps) throws StepFailure, IOException, InterruptedException;
+
+    /** The execution that was started here and has not been stopped, even if it has ended since. */
+    Optional<Execution> adopt(Workspace workspace) throws IOException, InterruptedException;
+
+    /**
+     * Removes what the driver keeps outside the workspace, which the caller then deletes. Nothing is running, and
+     * perhaps nothing ever was.
+     */
+    default void remove(Workspace workspace) throws IOException, InterruptedException {}
+}

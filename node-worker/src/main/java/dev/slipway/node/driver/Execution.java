@@ -1,0 +1,24 @@
+package dev.slipway.node.driver;
+
+import dev.slipway.node.health.Endpoint;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** One run of a workload, from a start to its stop. */
+public interface Execution {
+
+    /** How it ended, or empty if it still runs after this long. Cheap enough to call in a loop. */
+    Optional<Exit> awaitExit(Duration patience) throws InterruptedException;
+
+    /**
+     * Asks it to end, kills it after {@code grace}, and returns once none of its descendants is left. It is called also
+     * after an exit, and may be called again. Afterwards there is nothing to adopt.
+     */
+    void stop(Duration grace) throws IOException, InterruptedException;
+
+    /** Where a health check reaches the port of this name, given where the node publishes it. */
+    default Endpoint endpoint(String port, Endpoint published) {
+        return published;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.slipway.node.driver;
+
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.machine.Turns;
+import dev.slipway.node.transfer.CachedArtifact;
+import dev.slipway.schemas.plan.Source;
+import org.jspecify.annotations.Nullable;
+
+/** What the node offers a driver that prepares a generation. */
+public interface Preparation extends Steps {
+
+    /**
+     * Brings a source into the cache, with the plan's credential and the assignment's peers, and reports QUEUED,
+     * DOWNLOADING and VERIFYING as they happen. The file stays in the cache until the result is closed.
+     */
+    CachedArtifact fetch(Source source) throws StepFailure, InterruptedException;
+
+    /** The content of the artifact's {@code auth} secret, for a driver that must ask a registry first. */
+    @Nullable
+    String credential() throws StepFailure;
+
+    /** Records the artifact's digest, which is reported and spared from eviction from now on. */
+    void verified(String sha256);
+
+    /** Waits, in QUEUED, for a turn at heavy work on the disk. Close it when that is done. */
+    Turns.Turn awaitDiskTurn() throws InterruptedException;
+}

@@ -1,0 +1,18 @@
+package dev.slipway.node.driver;
+
+import dev.slipway.node.journal.GenerationId;
+import java.nio.file.Path;
+
+/** The folder of one generation. A driver may keep files of its own in it; all of it goes with the generation. */
+public record Workspace(GenerationId id, Path folder) {
+
+    /** Where the artifact is unpacked and the workload starts. */
+    public Path work() {
+        return folder.resolve("work");
+    }
+
+    /** Where the workload prints. It must be opened for appending, because the worker empties it now and then. */
+    public Path output() {
+        return folder.resolve("output");
+    }
+}

@@ -1,0 +1,154 @@
+package dev.slipway.node.driver.detached;
+
+import dev.slipway.node.driver.Execution;
+import dev.slipway.node.driver.Exit;
+import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.journal.AvroFile;
+import dev.slipway.schemas.journal.ProcessEntry;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A launched program with all its descendants. It has ended when the shell that waits for it has. */
+public final class DetachedProcess implements Execution {
+
+    private static final Logger log = LoggerFactory.getLogger(DetachedProcess.class);
+
+    /** A process that is not our child sends no word of its end. */
+    private static final long ADOPTED_POLL_MILLIS = 1000;
+
+    private static final long LONGEST_STOP_POLL_MILLIS = 200;
+
+    private final Workspace workspace;
+    private final ProcessEntry entry;
+    private final @Nullable Process child;
+    private final boolean sameBoot;
+    private final ProcessTable table;
+    private final List<Cgroup> groups;
+
+    DetachedProcess(
+            Workspace workspace, ProcessEntry entry, @Nullable Process child, boolean sameBoot, ProcessTable table) {
+        this.workspace = workspace;
+        this.entry = entry;
+        this.child = child;
+        this.sameBoot = sameBoot;
+        this.table = table;
+        groups = entry.getCgroups().stream()
+                .map(folder -> new Cgroup(Path.of(folder)))
+                .toList();
+    }
+
+    /** Unique on the machine, also among several workers. */
+    static String markOf(Workspace workspace) {
+        return "slipway-" + UUID.nameUUIDFromBytes(workspace.folder().toString().getBytes(StandardCharsets.UTF_8));
+    }
+
+    static Path entryFile(Workspace workspace) {
+        return workspace.folder().resolve("process.avro");
+    }
+
+    @Override
+    public Optional<Exit> awaitExit(Duration patience) throws InterruptedException {
+        if (child != null) {
+            return child.waitFor(patience.toMillis(), TimeUnit.MILLISECONDS) ? Optional.of(exit()) : Optional.empty();
+        }
+        for (long left = patience.toMillis(); shellLives(); left -= ADOPTED_POLL_MILLIS) {
+            if (left <= 0) {
+                return Optional.empty();
+            }
+            Thread.sleep(Math.min(left, ADOPTED_POLL_MILLIS));
+        }
+        return Optional.of(exit());
+    }
+
+    /** Every process gets SIGTERM once. Those that they start to clean up with are left alone until the grace is over. */
+    @Override
+    public void stop(Duration grace) throws IOException, InterruptedException {
+        long began = System.nanoTime();
+        Set<Long> members = members();
+        members.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroy));
+        while (!members.isEmpty() || shellLives() || !groups.stream().allMatch(Cgroup::remove)) {
+            long elapsed = Duration.ofNanos(System.nanoTime() - began).toMillis();
+            if (elapsed >= grace.toMillis()) {
+                members.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+                if (members.isEmpty() && shellLives()) {
+                    ProcessHandle.of(entry.getPid()).ifPresent(ProcessHandle::destroyForcibly);
+                }
+            }
+            Thread.sleep(Math.min(2 + elapsed / 4, LONGEST_STOP_POLL_MILLIS));
+            members = members();
+        }
+        Files.deleteIfExists(entryFile(workspace));
+    }
+
+    /** Comes before the shell is told what to run, so that nothing runs that could not be found again. */
+    void record() throws IOException {
+        Files.deleteIfExists(exitFile());
+        AvroFile.write(entryFile(workspace), entry);
+    }
+
+    /** The shell makes this file empty when it begins, and writes the exit code to it at the end. */
+    Path exitFile() {
+        return workspace.folder().resolve("exit-code");
+    }
+
+    /** Whether the shell ended without its script. After a reboot the missing file proves nothing. */
+    boolean neverRan() throws InterruptedException {
+        for (int i = 0; i < 100 && shellLives() && !Files.exists(exitFile()); i++) {
+            Thread.sleep(10);
+        }
+        return sameBoot && !shellLives() && !Files.exists(exitFile());
+    }
+
+    private boolean shellLives() {
+        return sameBoot
+                && ProcessFacts.of(entry.getPid())
+                        .filter(facts -> facts.startTicks() == entry.getStartTicks())
+                        .isPresent();
+    }
+
+    /** Without the shell. */
+    private Set<Long> members() throws IOException {
+        Set<Long> members = new HashSet<>();
+        if (groups.isEmpty()) {
+            // Linux gives no process the number of a session that has members, so ours can only have been reused if
+            // the worker was away when its shell ended.
+            boolean ours = shellLives()
+                    || (child != null && ProcessFacts.of(entry.getPid()).isEmpty());
+            members.addAll(table.family(markOf(workspace), workspace.output(), ours ? entry.getPid() : -1));
+        }
+        for (Cgroup group : groups) {
+            members.addAll(group.members());
+        }
+        if (shellLives()) {
+            members.remove(entry.getPid());
+        }
+        return members;
+    }
+
+    private Exit exit() {
+        try (var in = new FileInputStream(exitFile().toFile())) {
+            int code = Integer.parseInt(new String(in.readNBytes(16), StandardCharsets.US_ASCII).strip());
+            boolean outOfMemory = false;
+            for (Cgroup group : groups) {
+                outOfMemory |= group.ranOutOfMemory();
+            }
+            return new Exit(code, outOfMemory);
+        } catch (IOException | NumberFormatException e) {
+            log.debug("No exit code was recorded for {}", workspace.id(), e);
+            return new Exit(null, false);
+        }
+    }
+}

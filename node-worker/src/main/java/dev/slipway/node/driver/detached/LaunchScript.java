@@ -1,0 +1,91 @@
+package dev.slipway.node.driver.detached;
+
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.schemas.status.ErrorCode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * The script of the shell that starts a program, waits for it and writes down its exit code. It is fed on standard
+ * input, so that nothing in it shows in a file or on a command line. The shell reads it whole before it runs any of it,
+ * so a worker that dies while writing it has started nothing.
+ */
+final class LaunchScript {
+
+    /** What the script prints when the program is in its control groups and about to be executed. */
+    static final String STARTED = "started";
+
+    private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_]\\w*");
+    private static final Pattern OTHER_NAME = Pattern.compile("[\\w.][\\w.-]*");
+
+    private LaunchScript() {}
+
+    /** @param doors files to which a process writes 0 to move itself into a control group */
+    static String of(Program program, List<Path> doors, Path output, Path exitFile) throws StepFailure {
+        List<String> lines = new ArrayList<>();
+        lines.add("{");
+        // The shell must survive a program that signals its own process group.
+        lines.add("trap : HUP INT QUIT TERM USR1 USR2");
+        lines.add(": >" + quote(exitFile));
+        lines.add("(");
+        lines.add("exec 2>&1");
+        for (Path door : doors) {
+            lines.add("echo 0 >" + quote(door) + " || exit");
+        }
+        lines.add("cd " + quote(program.workingFolder()) + " || exit");
+        lines.add("unset OLDPWD");
+        List<String> command = new ArrayList<>(export(program.environment(), lines));
+        command.addAll(program.command());
+        lines.add("trap '' PIPE; echo " + STARTED + "; trap - PIPE");
+        var exec = new StringBuilder("exec");
+        for (String word : command) {
+            exec.append(' ').append(quote(word));
+        }
+        lines.add(exec + " </dev/null >>" + quote(output) + " 2>&1");
+        lines.add(")");
+        lines.add("echo $? >" + quote(exitFile));
+        lines.add("exit");
+        lines.add("}\n");
+        return String.join("\n", lines);
+    }
+
+    /**
+     * A shell cannot export a name such as {@code spring.profiles.active}. Those travel under other names, and this
+     * returns the words that make {@code env} rename them without showing a value.
+     */
+    private static List<String> export(Map<String, String> environment, List<String> lines) throws StepFailure {
+        List<String> unset = new ArrayList<>();
+        List<String> renamed = new ArrayList<>();
+        for (Map.Entry<String, String> variable : environment.entrySet()) {
+            String name = variable.getKey();
+            if (!SHELL_NAME.matcher(name).matches()) {
+                if (!OTHER_NAME.matcher(name).matches()) {
+                    throw new StepFailure(
+                            ErrorCode.START_FAILED,
+                            "expected letters, digits, '_', '.' and '-' in a variable's name and found '" + name + "'");
+                }
+                String carrier = "SLIPWAY_CARRIER_" + renamed.size();
+                unset.add("-u " + carrier);
+                renamed.add(name + "=${" + carrier + "}");
+                name = carrier;
+            }
+            lines.add("export " + name + "=" + quote(variable.getValue()));
+        }
+        return renamed.isEmpty()
+                ? List.of()
+                : List.of("/usr/bin/env", "-S", String.join(" ", unset) + " " + String.join(" ", renamed));
+    }
+
+    private static String quote(Object word) throws StepFailure {
+        String text = word.toString();
+        if (text.indexOf('\0') >= 0) {
+            throw new StepFailure(
+                    ErrorCode.START_FAILED,
+                    "expected text in the command, the variables and the secrets, and found a NUL character");
+        }
+        return "'" + text.replace("'", "'\\''") + "'";
+    }
+}

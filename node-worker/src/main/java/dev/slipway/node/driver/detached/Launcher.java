@@ -1,0 +1,142 @@
+package dev.slipway.node.driver.detached;
+
+import dev.slipway.node.NodeSettings;
+import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.journal.AvroFile;
+import dev.slipway.schemas.journal.ProcessEntry;
+import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.status.ErrorCode;
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+
+/**
+ * Starts programs in sessions of their own, each below a small shell that records its exit code, and finds them again
+ * after the worker has restarted. One workspace runs one program at a time. Thread-safe.
+ */
+@Component
+public final class Launcher {
+
+    private static final Logger log = LoggerFactory.getLogger(Launcher.class);
+    private static final String SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin";
+
+    private final ProcessTable table = new ProcessTable();
+    private final Optional<Path> setsid = find("setsid", SYSTEM_PATH, Path.of("/"));
+    private final String bootId;
+    private final Cgroups cgroups;
+
+    public Launcher(NodeSettings settings) throws IOException {
+        Path boot = Path.of("/proc/sys/kernel/random/boot_id");
+        bootId = Files.isReadable(boot) ? Files.readAllLines(boot).get(0) : "";
+        cgroups = settings.useCgroups() ? Cgroups.discover() : Cgroups.none();
+        List<String> unenforced = cgroups.unenforced(new Resources(1L, 1L));
+        if (!unenforced.isEmpty()) {
+            log.warn(
+                    "Limits on {} are reserved but not enforced: this worker has no control group for them",
+                    String.join(" and ", unenforced));
+        }
+    }
+
+    /** The executable file that a shell in this folder and with this PATH would take for the name. */
+    public static Optional<Path> find(String name, String searchPath, Path folder) {
+        Stream<Path> places = name.contains("/")
+                ? Stream.of(folder)
+                : Arrays.stream(searchPath.split(":")).map(folder::resolve);
+        return places.map(place -> place.resolve(name))
+                .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+                .findFirst();
+    }
+
+    /** Why nothing can be launched on this machine, if that is so. */
+    public Optional<String> unavailable() {
+        if (bootId.isEmpty()) {
+            return Optional.of("it needs Linux, with /proc mounted");
+        }
+        return setsid.isEmpty() ? Optional.of("setsid is missing: install util-linux") : Optional.empty();
+    }
+
+    /** Which of "cpu" and "memory" these limits ask for and this machine cannot enforce. */
+    public List<String> unenforced(Resources limits) {
+        return cgroups.unenforced(limits);
+    }
+
+    /** If this fails or is cut short, {@link #adopt} finds what there is to stop. */
+    public DetachedProcess launch(Workspace workspace, Program program)
+            throws StepFailure, IOException, InterruptedException {
+        String mark = DetachedProcess.markOf(workspace);
+        List<Cgroup> groups = cgroups.plan(mark, program.limits());
+        var builder = new ProcessBuilder(
+                        setsid.orElseThrow().toString(),
+                        "/bin/sh",
+                        "-s",
+                        "slipway",
+                        workspace.id().toString())
+                .directory(new File("/"))
+                .redirectError(ProcessBuilder.Redirect.DISCARD);
+        builder.environment().clear();
+        Process shell = builder.start();
+        try (InputStream answer = shell.getInputStream();
+                OutputStream script = shell.getOutputStream()) {
+            long startTicks = ProcessFacts.of(shell.pid())
+                    .orElseThrow(() -> new IOException("/bin/sh did not start"))
+                    .startTicks();
+            var entry = new ProcessEntry(
+                    shell.pid(),
+                    startTicks,
+                    bootId,
+                    groups.stream().map(group -> group.folder().toString()).toList());
+            var process = new DetachedProcess(workspace, entry, shell, true, table);
+            process.record();
+            cgroups.create(mark, program.limits());
+
+            Map<String, String> environment = new TreeMap<>(program.environment());
+            environment.put(ProcessTable.MARK, mark);
+            var marked = new Program(program.command(), environment, program.workingFolder(), program.limits());
+            List<Path> doors = groups.stream().map(Cgroup::door).toList();
+            script.write(LaunchScript.of(marked, doors, workspace.output(), process.exitFile())
+                    .getBytes(StandardCharsets.UTF_8));
+            script.flush();
+            String line = new BufferedReader(new InputStreamReader(answer, StandardCharsets.UTF_8), 256).readLine();
+            if (!LaunchScript.STARTED.equals(line)) {
+                throw new StepFailure(
+                        ErrorCode.START_FAILED,
+                        "could not set up the process: " + Objects.requireNonNullElse(line, "its shell ended"));
+            }
+            return process;
+        }
+    }
+
+    /** The program that was launched here and has not been stopped, even if it has ended since. */
+    public Optional<DetachedProcess> adopt(Workspace workspace) throws IOException, InterruptedException {
+        ProcessEntry entry = AvroFile.read(DetachedProcess.entryFile(workspace), ProcessEntry.class)
+                .orElse(null);
+        if (entry == null) {
+            return Optional.empty();
+        }
+        var process =
+                new DetachedProcess(workspace, entry, null, entry.getBootId().equals(bootId), table);
+        if (process.neverRan()) {
+            process.stop(Duration.ZERO);
+            return Optional.empty();
+        }
+        return Optional.of(process);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.slipway.node.driver.detached;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** What Linux says of a living process. */
+record ProcessFacts(long pid, long parent, long session, long startTicks) {
+
+    /** Empty for a process that has ended, also if nobody has reaped it. */
+    static Optional<ProcessFacts> of(long pid) {
+        String stat = read(pid, "stat");
+        int nameEnd = stat.lastIndexOf(')');
+        if (nameEnd < 0) {
+            return Optional.empty();
+        }
+        // Fields from the third on, as proc(5) counts them. A zombie with threads has only lost its first one.
+        String[] fields = stat.substring(nameEnd + 2).split(" ");
+        if (fields[0].equals("X") || (fields[0].equals("Z") && Long.parseLong(fields[17]) <= 1)) {
+            return Optional.empty();
+        }
+        return Optional.of(new ProcessFacts(
+                pid, Long.parseLong(fields[1]), Long.parseLong(fields[3]), Long.parseLong(fields[19])));
+    }
+
+    /** The value that the process was started with, or nothing. */
+    String variable(String name) {
+        String variables = "\0" + read(pid, "environ") + "\0";
+        int at = variables.indexOf("\0" + name + "=");
+        return at < 0 ? "" : variables.substring(at + name.length() + 2, variables.indexOf('\0', at + 1));
+    }
+
+    /** Where its standard output goes, or nothing. */
+    String output() {
+        try {
+            return Files.readSymbolicLink(Path.of("/proc/" + pid + "/fd/1")).toString();
+        } catch (IOException e) {
+            return "";
+        }
+    }
+
+    private static String read(long pid, String file) {
+        try (var in = new FileInputStream("/proc/" + pid + "/" + file)) {
+            return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
+        } catch (IOException e) {
+            return "";
+        }
+    }
+}

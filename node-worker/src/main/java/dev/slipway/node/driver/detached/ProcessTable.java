@@ -1,0 +1,61 @@
+package dev.slipway.node.driver.detached;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Finds a program's descendants where there is no control group to ask. Only one that has left the session, lost its
+ * parent, cleared its environment and redirected its output gets away.
+ */
+final class ProcessTable {
+
+    /** The variable that every descendant inherits. */
+    static final String MARK = "SLIPWAY_LAUNCH";
+
+    private List<Row> rows = List.of();
+    private long scannedAt = System.nanoTime();
+
+    /** @param session the launching shell's pid while that is certain to be ours, else negative */
+    Set<Long> family(String mark, Path output, long session) {
+        List<Row> all = scan(System.nanoTime());
+        Set<Long> family = new HashSet<>();
+        for (Row row : all) {
+            if (row.facts().session() == session
+                    || row.mark().equals(mark)
+                    || row.output().equals(output.toString())) {
+                family.add(row.facts().pid());
+            }
+        }
+        boolean grew = true;
+        while (grew) {
+            grew = false;
+            for (Row row : all) {
+                if (family.contains(row.facts().parent())
+                        || family.contains(row.facts().session())) {
+                    grew |= family.add(row.facts().pid());
+                }
+            }
+        }
+        return family;
+    }
+
+    /** Hundreds of instances that stop at once share their scans: any that began after the question answers it. */
+    private synchronized List<Row> scan(long askedAt) {
+        if (scannedAt - askedAt <= 0) {
+            scannedAt = System.nanoTime();
+            rows = Arrays.stream(Objects.requireNonNull(new File("/proc").list()))
+                    .filter(name -> Character.isDigit(name.charAt(0)))
+                    .flatMap(name -> ProcessFacts.of(Long.parseLong(name)).stream())
+                    .map(facts -> new Row(facts, facts.variable(MARK), facts.output()))
+                    .toList();
+        }
+        return rows;
+    }
+
+    private record Row(ProcessFacts facts, String mark, String output) {}
+}

@@ -1,0 +1,149 @@
+package dev.slipway.node.machine;
+
+import dev.slipway.node.NodeSettings;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.health.Endpoint;
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.status.ErrorCode;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.ServerSocket;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ThreadLocalRandom;
+import org.springframework.stereotype.Component;
+
+/** The node's ports. One stays with its generation while nothing listens on it, as between restarts. Thread-safe. */
+@Component
+public final class Ports {
+
+    private final NodeSettings.PortRange range;
+    private final String advertiseHost;
+    private final InetAddress listenAddress;
+    private final Map<Integer, GenerationId> owners = new HashMap<>();
+
+    Ports(NodeSettings settings) throws IOException {
+        range = settings.ports();
+        advertiseHost = settings.advertiseHost();
+        String listenHost = settings.listenHost();
+        listenAddress = listenHost == null ? ownOrAny(advertiseHost) : InetAddress.getByName(listenHost);
+        if (!isFree(0)) {
+            throw new IllegalArgumentException(
+                    "expected slipway.node.listen-host to be an address of this machine and found "
+                            + listenAddress.getHostAddress());
+        }
+    }
+
+    /** The address that workloads are to listen on. */
+    public String listenHost() {
+        return listenAddress.getHostAddress();
+    }
+
+    /** Where the node itself reaches a port. */
+    public Endpoint endpoint(int port) {
+        return new Endpoint(
+                listenAddress.isAnyLocalAddress()
+                        ? InetAddress.getLoopbackAddress().getHostAddress()
+                        : listenHost(),
+                port,
+                false);
+    }
+
+    /** Where others reach these ports, as {@code host:port}. */
+    public Map<String, String> addresses(Map<String, Integer> ports) {
+        Map<String, String> addresses = new TreeMap<>();
+        ports.forEach((name, port) -> addresses.put(name, new Endpoint(advertiseHost, port, false).address()));
+        return addresses;
+    }
+
+    /** Gives a generation that is about to start its ports, in place of those that it had. */
+    public synchronized Map<String, Integer> claim(
+            GenerationId id, Map<String, Port> wanted, Map<String, Integer> preferred) throws StepFailure {
+        Map<String, Integer> chosen = new TreeMap<>();
+        for (Map.Entry<String, Port> port : wanted.entrySet()) {
+            Integer published = port.getValue().getPublished();
+            if (published != null) {
+                if (!isAvailable(published, id, chosen)) {
+                    throw new StepFailure(
+                            ErrorCode.PORT_IN_USE,
+                            "expected port %d to be free and found %s".formatted(published, obstacle(published, id)));
+                }
+                chosen.put(port.getKey(), published);
+            }
+        }
+        for (String name : wanted.keySet()) {
+            Integer former = preferred.get(name);
+            if (!chosen.containsKey(name) && former != null && isAvailable(former, id, chosen)) {
+                chosen.put(name, former);
+            }
+        }
+        for (String name : wanted.keySet()) {
+            if (!chosen.containsKey(name)) {
+                chosen.put(name, anyAvailable(id, chosen));
+            }
+        }
+        release(id);
+        restore(id, chosen);
+        return chosen;
+    }
+
+    /** For ports that were claimed before the worker restarted. */
+    public synchronized void restore(GenerationId id, Map<String, Integer> ports) {
+        ports.values().forEach(port -> owners.put(port, id));
+    }
+
+    public synchronized void release(GenerationId id) {
+        owners.values().removeIf(id::equals);
+    }
+
+    /** From a random place in the range, so that two workers on one machine seldom pick the same. */
+    private int anyAvailable(GenerationId id, Map<String, Integer> chosen) throws StepFailure {
+        int size = range.to() - range.from() + 1;
+        int first = ThreadLocalRandom.current().nextInt(size);
+        for (int i = 0; i < size; i++) {
+            int port = range.from() + (first + i) % size;
+            if (isAvailable(port, id, chosen)) {
+                return port;
+            }
+        }
+        throw new StepFailure(
+                ErrorCode.PORT_IN_USE,
+                "expected a free port from %d to %d and found none".formatted(range.from(), range.to()));
+    }
+
+    private boolean isAvailable(int port, GenerationId id, Map<String, Integer> chosen) {
+        return owners.getOrDefault(port, id).equals(id) && !chosen.containsValue(port) && isFree(port);
+    }
+
+    /** Names a workload only to its own environment. */
+    private String obstacle(int port, GenerationId asker) {
+        GenerationId owner = owners.getOrDefault(port, asker);
+        if (owner.equals(asker)) {
+            return port < 1024 ? "it taken by another program, or kept for root" : "it taken by another program";
+        }
+        return owner.environment().equals(asker.environment())
+                ? "it taken by replica " + owner.replica() + " of " + owner.workload()
+                : "it taken by a workload of another environment";
+    }
+
+    private boolean isFree(int port) {
+        try (var socket = new ServerSocket()) {
+            socket.setReuseAddress(true);
+            socket.bind(new InetSocketAddress(listenAddress, port));
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** Behind NAT, the advertised address is none of the machine's own. */
+    private static InetAddress ownOrAny(String host) throws IOException {
+        InetAddress address = InetAddress.getByName(host);
+        boolean own = address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null;
+        return own ? address : InetAddress.getByAddress(new byte[4]);
+    }
+}

@@ -1,0 +1,50 @@
+package dev.slipway.node.machine;
+
+import dev.slipway.node.journal.DataFolder;
+import dev.slipway.node.journal.GenerationId;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.springframework.stereotype.Component;
+
+/** The folders that an instance keeps from one version to the next, as {@code environment/workload/replica/name}. */
+@Component
+public final class VolumeStore {
+
+    private final Path root;
+
+    VolumeStore(DataFolder data) throws IOException {
+        root = data.folder("volumes");
+    }
+
+    /** Makes those that are missing. */
+    public synchronized Map<String, Path> open(GenerationId id, Collection<String> names) throws IOException {
+        Map<String, Path> folders = new TreeMap<>();
+        for (String name : names) {
+            folders.put(name, Files.createDirectories(Names.child(folderOf(id), name)));
+        }
+        return folders;
+    }
+
+    public void purge(GenerationId id, Collection<String> names) throws IOException {
+        for (String name : names) {
+            DataFolder.deleteTree(Names.child(folderOf(id), name));
+        }
+        removeEmptyParents(id);
+    }
+
+    private synchronized void removeEmptyParents(GenerationId id) {
+        Path folder = folderOf(id);
+        while (!folder.equals(root) && folder.toFile().delete()) {
+            folder = Objects.requireNonNull(folder.getParent());
+        }
+    }
+
+    private Path folderOf(GenerationId id) {
+        return root.resolve(id.environment()).resolve(id.workload()).resolve(Integer.toString(id.replica()));
+    }
+}

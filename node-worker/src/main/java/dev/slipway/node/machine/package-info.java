@@ -1,0 +1,5 @@
+/** Hands out what the machine has: capacity, ports, volumes, secrets and turns to prepare. */
+@NullMarked
+package dev.slipway.node.machine;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,31 @@
+package dev.slipway.node.reconcile;
+
+import dev.slipway.node.NodeSettings;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.springframework.stereotype.Component;
+
+/** Whether the worker has read all its assignments since it started. Until then, the journal may be out of date. */
+@Component
+final class CatchUp {
+
+    private final CountDownLatch done = new CountDownLatch(1);
+    private final long patienceEndsAt;
+
+    CatchUp(NodeSettings settings) {
+        patienceEndsAt = System.nanoTime() + settings.catchUpPatience().toNanos();
+    }
+
+    void complete() {
+        done.countDown();
+    }
+
+    void await() throws InterruptedException {
+        done.await();
+    }
+
+    /** For a service that is down: it is better brought back on the journal's word than left down while Kafka is away. */
+    void awaitWithinPatience() throws InterruptedException {
+        boolean unused = done.await(patienceEndsAt - System.nanoTime(), TimeUnit.NANOSECONDS);
+    }
+}

@@ -1,0 +1,31 @@
+package dev.slipway.node.reconcile;
+
+import dev.slipway.node.NodeSettings;
+import dev.slipway.node.driver.Drivers;
+import dev.slipway.node.journal.DataFolder;
+import dev.slipway.node.journal.Journal;
+import dev.slipway.node.machine.Capacity;
+import dev.slipway.node.machine.Ports;
+import dev.slipway.node.machine.Secrets;
+import dev.slipway.node.machine.VolumeStore;
+import dev.slipway.node.output.Transcripts;
+import dev.slipway.node.report.Reporter;
+import dev.slipway.node.transfer.Transfers;
+import org.springframework.stereotype.Component;
+
+/** The parts of the node that every generation works with. */
+@Component
+record Facilities(
+        NodeSettings settings,
+        DataFolder data,
+        Journal journal,
+        Drivers drivers,
+        Transfers transfers,
+        Capacity capacity,
+        Ports ports,
+        VolumeStore volumes,
+        Secrets secrets,
+        PreparationTurns turns,
+        CatchUp catchUp,
+        Reporter reporter,
+        Transcripts transcripts) {}

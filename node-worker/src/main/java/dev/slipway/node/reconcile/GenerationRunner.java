@@ -1,0 +1,295 @@
+package dev.slipway.node.reconcile;
+
+import dev.slipway.node.driver.Driver;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.journal.DataFolder;
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.report.Status;
+import dev.slipway.schemas.journal.GenerationEntry;
+import dev.slipway.schemas.journal.Phase;
+import dev.slipway.schemas.node.Intent;
+import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Failure;
+import dev.slipway.schemas.status.Stage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The life of one generation, on a thread of its own that sleeps most of the time. Each step is written to the journal
+ * first and can be repeated, so a new worker enters wherever the last one stopped. An interrupt cancels any step.
+ */
+final class GenerationRunner {
+
+    private static final Logger log = LoggerFactory.getLogger(GenerationRunner.class);
+
+    private final Facilities node;
+    private final GenerationState state;
+    private final Supervisor supervisor;
+    private final Supplier<Future<?>> predecessors;
+    private final Thread thread;
+    private final CompletableFuture<Void> gone = new CompletableFuture<>();
+    private @Nullable StepFailure refusal;
+
+    // Guarded by this.
+    private boolean retired;
+    private boolean leaving;
+    private boolean endingBegan;
+
+    /** @param predecessors completes when the retired generations of the instance are gone, and their volumes purged */
+    GenerationRunner(Facilities node, GenerationState state, Supplier<Future<?>> predecessors) {
+        this.node = node;
+        this.state = state;
+        this.predecessors = predecessors;
+        supervisor = new Supervisor(node, state);
+        retired = state.entry().getRetired();
+        thread = new Thread(this::run, "node-" + state.id());
+        thread.setDaemon(true);
+    }
+
+    /** For a new generation. Reserving here, on the poll thread, serves assignments in their order. */
+    void reserve() {
+        try {
+            node.capacity().reserve(state.id(), state.definition().getResources());
+        } catch (StepFailure e) {
+            refusal = e;
+        }
+    }
+
+    /** For one from the journal: takes back what it had. */
+    void restore() {
+        GenerationEntry entry = state.entry();
+        if (entry.getPhase() != Phase.FAILED && entry.getPhase() != Phase.COMPLETED) {
+            node.capacity().restore(state.id(), state.definition().getResources());
+            node.ports().restore(state.id(), entry.getPorts());
+            Optional.ofNullable(entry.getSha256()).ifPresent(state::hold);
+        }
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    GenerationState state() {
+        return state;
+    }
+
+    /** Completes once nothing of it is left. */
+    CompletableFuture<Void> gone() {
+        return gone;
+    }
+
+    synchronized boolean isRetired() {
+        return retired;
+    }
+
+    synchronized void retire() {
+        if (!retired) {
+            retired = true;
+            wake();
+        }
+    }
+
+    /** The worker is stopping. A removal is left to the next worker, unless workloads are to stop with this one. */
+    synchronized void leave() {
+        leaving = true;
+        wake();
+        if (endingBegan && !node.settings().stopWorkloadsOnExit()) {
+            thread.interrupt();
+        }
+    }
+
+    void awaitLeft(long deadlineNanos) throws InterruptedException {
+        long grace = node.settings().stopWorkloadsOnExit() ? state.definition().getStopTimeoutMillis() : 0;
+        thread.join(
+                Math.max(1, Duration.ofNanos(deadlineNanos - System.nanoTime()).toMillis() + grace));
+    }
+
+    private void wake() {
+        if (!endingBegan) {
+            thread.interrupt();
+        }
+        notifyAll();
+    }
+
+    private void run() {
+        try {
+            if (!isEnding()) {
+                live();
+            }
+            awaitEnding();
+        } catch (InterruptedException e) {
+            log.debug("{} was interrupted to end", state.id());
+        }
+        try {
+            end();
+        } catch (InterruptedException | IOException e) {
+            log.info("The next worker will finish with {}: {}", state.id(), e.toString());
+        }
+    }
+
+    private void live() throws InterruptedException {
+        Phase found = state.entry().getPhase();
+        if (found == Phase.COMPLETED || found == Phase.FAILED) {
+            conclude(false);
+            return;
+        }
+        try {
+            if (found == Phase.UNKNOWN) {
+                throw new StepFailure(
+                        ErrorCode.INTERNAL,
+                        "expected a phase that this release knows in the journal and found a later release's");
+            }
+            if (found == Phase.ACCEPTED) {
+                prepare();
+            }
+            awaitTurnToRun();
+            if (state.definition().getLifecycle() == Lifecycle.JOB) {
+                supervisor.runJob();
+                state.saveIfPossible(entry -> entry.setPhase(Phase.COMPLETED));
+            } else {
+                supervisor.runService();
+            }
+        } catch (StepFailure | IOException | RuntimeException e) {
+            if (isEnding()) {
+                // An interrupt comes out of I/O in many shapes, and none of them is the generation's fault.
+                return;
+            }
+            StepFailure cause = Failures.of(state.id(), e);
+            GenerationId id = state.id();
+            var failure = new Failure(
+                    cause.code(),
+                    Status.shorten(cause.getMessage()),
+                    id.workload(),
+                    id.replica(),
+                    node.settings().id(),
+                    id.number());
+            state.saveIfPossible(entry -> entry.setPhase(Phase.FAILED).setFailure(failure));
+        }
+        conclude(true);
+    }
+
+    private void prepare() throws StepFailure, IOException, InterruptedException {
+        node.catchUp().await();
+        if (refusal != null) {
+            throw refusal;
+        }
+        Workload definition = state.definition();
+        Driver driver = node.drivers().available(definition.getType());
+        // A missing secret should be found while the previous version still runs.
+        state.transcript()
+                .hide(node.secrets()
+                        .read(state.id().environment(), definition.getSecrets())
+                        .values());
+        state.save(entry -> entry.setPhase(Phase.ACCEPTED));
+        if (Files.exists(state.workspace().folder())) {
+            supervisor.stop();
+            clear();
+        }
+        Files.createDirectories(state.workspace().folder());
+        driver.prepare(state.workspace(), definition, new Preparing(node, state));
+        if (state.wanted().getIntent() == Intent.RUN) {
+            // The start is about to save it.
+            state.change(entry -> entry.setPhase(Phase.PREPARED));
+        } else {
+            state.save(entry -> entry.setPhase(Phase.PREPARED));
+        }
+    }
+
+    private void awaitTurnToRun() throws InterruptedException {
+        if (state.wanted().getIntent() != Intent.RUN) {
+            state.enter(Stage.WAITING, "Prepared, and waiting for its turn");
+            state.awaitIntentToRun();
+        }
+        Workload definition = state.definition();
+        boolean exclusive = !Volumes.of(definition).isEmpty()
+                || definition.getPorts().values().stream().anyMatch(port -> port.getPublished() != null);
+        // The orchestrator waits for this too, but not for a node that it had given up on.
+        Future<?> earlier = predecessors.get();
+        if (exclusive && state.entry().getPhase() == Phase.PREPARED && !earlier.isDone()) {
+            state.enter(Stage.WAITING, "Waiting for the previous version to stop");
+            try {
+                earlier.get();
+            } catch (ExecutionException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+    }
+
+    /** Tells of an end that is in the journal, once nothing runs. It is no news if an earlier worker reached it. */
+    private void conclude(boolean news) throws InterruptedException {
+        supervisor.stop();
+        state.release();
+        Failure failure = state.entry().getFailure();
+        if (failure != null) {
+            node.transcripts().sendLastOutput(state.transcript());
+        }
+        Stage stage = failure == null ? Stage.COMPLETED : Stage.FAILED;
+        String message = failure == null ? "The job exited with code 0" : failure.getMessage();
+        if (news) {
+            state.note(failure == null ? message : "Failed with " + failure.getCode() + ": " + message);
+        }
+        state.status().conclude(stage, message, failure, news);
+    }
+
+    private synchronized boolean isEnding() {
+        return retired || leaving;
+    }
+
+    private synchronized void awaitEnding() throws InterruptedException {
+        while (!isEnding()) {
+            wait();
+        }
+    }
+
+    private void end() throws InterruptedException, IOException {
+        boolean remove;
+        synchronized (this) {
+            endingBegan = true;
+            // The interrupt has done its job, and must not cut the clean-up short.
+            Thread.interrupted();
+            remove = retired;
+        }
+        if (remove) {
+            remove();
+        } else if (node.settings().stopWorkloadsOnExit()) {
+            supervisor.suspend();
+        }
+    }
+
+    private void remove() throws InterruptedException {
+        state.saveIfPossible(entry -> entry.setRetired(true));
+        Failures.persist(state::note, "remove " + state.id(), () -> {
+            if (supervisor.isRunning()) {
+                state.enter(Stage.STOPPING, "Stopping");
+            }
+            supervisor.stop();
+            state.transcript().drain();
+            clear();
+            node.journal().forget(state.id());
+        });
+        state.release();
+        state.note("Removed");
+        state.transcript().close();
+        gone.complete(null);
+    }
+
+    private void clear() throws IOException, InterruptedException {
+        Optional<Driver> driver = node.drivers().any(state.definition().getType());
+        if (driver.isPresent()) {
+            driver.get().remove(state.workspace());
+        }
+        DataFolder.deleteTree(state.workspace().folder());
+    }
+}

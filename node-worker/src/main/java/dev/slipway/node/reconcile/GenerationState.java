@@ -1,0 +1,187 @@
+package dev.slipway.node.reconcile;
+
+import dev.slipway.node.driver.Steps;
+import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.output.Transcript;
+import dev.slipway.node.report.Status;
+import dev.slipway.node.transfer.Hold;
+import dev.slipway.schemas.journal.GenerationEntry;
+import dev.slipway.schemas.journal.Phase;
+import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.node.Intent;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.Stage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What is known of one generation, kept in step in the journal, in its stage events and in its log. Only the
+ * generation's own thread changes the entry; the poll thread passes on what is wanted.
+ */
+final class GenerationState implements Steps {
+
+    private static final Logger log = LoggerFactory.getLogger(GenerationState.class);
+
+    private final Facilities node;
+    private final Workspace workspace;
+    private final Status status;
+    private final Transcript transcript;
+
+    private volatile GenerationEntry entry;
+
+    // Guarded by this.
+    private Generation wanted;
+    private Hold hold = () -> {};
+
+    GenerationState(Facilities node, GenerationEntry entry, Path workspaces) {
+        GenerationId id = GenerationId.of(entry);
+        this.node = node;
+        this.entry = entry;
+        wanted = entry.getGeneration();
+        workspace = new Workspace(id, workspaces.resolve(id.toString()));
+        status = node.reporter().statusOf(id, wanted.getDeploymentId());
+        Collection<String> secrets = entry.getPhase() == Phase.ACCEPTED
+                ? List.of()
+                : wanted.getDefinition().getSecrets().values();
+        transcript = node.transcripts()
+                .open(
+                        id,
+                        wanted.getDeploymentId(),
+                        workspace.output(),
+                        node.secrets().readPresent(id.environment(), secrets));
+        amendStatus();
+    }
+
+    GenerationId id() {
+        return workspace.id();
+    }
+
+    Workspace workspace() {
+        return workspace;
+    }
+
+    Status status() {
+        return status;
+    }
+
+    Transcript transcript() {
+        return transcript;
+    }
+
+    GenerationEntry entry() {
+        return entry;
+    }
+
+    /** Whether it may have written to its volumes. */
+    boolean hasStarted() {
+        GenerationEntry known = entry;
+        return known.getEstablished() || (known.getPhase() != Phase.ACCEPTED && known.getPhase() != Phase.PREPARED);
+    }
+
+    synchronized Generation wanted() {
+        return wanted;
+    }
+
+    Workload definition() {
+        return wanted().getDefinition();
+    }
+
+    /** A generation never goes back from RUN, whatever a record says. */
+    synchronized void want(Generation generation) {
+        if (wanted.getIntent() != Intent.RUN || generation.getIntent() == Intent.RUN) {
+            wanted = generation;
+            belongTo(generation.getDeploymentId());
+            notifyAll();
+        }
+    }
+
+    synchronized void awaitIntentToRun() throws InterruptedException {
+        while (wanted.getIntent() != Intent.RUN) {
+            wait();
+        }
+    }
+
+    void belongTo(@Nullable String deploymentId) {
+        status.amend(event -> event.setDeploymentId(deploymentId));
+        transcript.belongTo(deploymentId);
+    }
+
+    /** Changes the entry in memory alone. The next event and the next save carry the change. */
+    void change(Consumer<GenerationEntry.Builder> change) {
+        GenerationEntry.Builder next = GenerationEntry.newBuilder(entry).setGeneration(wanted());
+        change.accept(next);
+        entry = next.build();
+        amendStatus();
+    }
+
+    /** Returns once the change is on the disk. */
+    void save(Consumer<GenerationEntry.Builder> change) throws IOException {
+        change(change);
+        node.journal().save(entry);
+    }
+
+    /** For what has happened whether or not it can be written down. A full disk must not stop a clean-up. */
+    void saveIfPossible(Consumer<GenerationEntry.Builder> change) {
+        try {
+            save(change);
+        } catch (IOException e) {
+            log.error("Could not write the journal of {}", id(), e);
+        }
+    }
+
+    /** Spares the artifact from eviction until {@link #release}. */
+    synchronized void hold(String sha256) {
+        Hold former = hold;
+        hold = node.transfers().hold(sha256);
+        former.close();
+    }
+
+    /** Gives back what it has of the node's, once nothing of it runs or will run. */
+    synchronized void release() {
+        hold.close();
+        node.ports().release(id());
+        node.capacity().release(id());
+    }
+
+    void enter(Stage stage, String message) {
+        enter(stage, message, null);
+    }
+
+    @Override
+    public void enter(Stage stage, String message, @Nullable Progress progress) {
+        note(message);
+        status.enter(stage, message, progress, false);
+    }
+
+    void running(String message, boolean healthy) {
+        note(message);
+        status.enter(Stage.RUNNING, message, null, healthy);
+    }
+
+    @Override
+    public void progress(Progress progress) {
+        status.progress(progress);
+    }
+
+    @Override
+    public void note(String message) {
+        log.debug("{}: {}", id(), message);
+        transcript.note(message);
+    }
+
+    private void amendStatus() {
+        GenerationEntry known = entry;
+        status.amend(event -> event.setSha256(known.getSha256())
+                .setAddresses(node.ports().addresses(known.getPorts()))
+                .setEstablished(known.getEstablished())
+                .setRestarts(known.getRestarts()));
+    }
+}

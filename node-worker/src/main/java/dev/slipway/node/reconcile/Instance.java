@@ -1,0 +1,234 @@
+package dev.slipway.node.reconcile;
+
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.report.Status;
+import dev.slipway.node.transfer.Hold;
+import dev.slipway.schemas.journal.GenerationEntry;
+import dev.slipway.schemas.node.Assignment;
+import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.node.Retirement;
+import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.topic.AssignmentKey;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The generations and retirements of one replica on this node. All of its state is guarded by the reconciler's lock. */
+final class Instance {
+
+    private static final Logger log = LoggerFactory.getLogger(Instance.class);
+
+    private final Facilities node;
+    private final AssignmentKey key;
+    private final Path workspaces;
+    private final Object lock;
+    private final Executor cleaners;
+    private final Consumer<Instance> forget;
+    private final Map<Long, GenerationRunner> runners = new TreeMap<>();
+    private final Map<Long, Departure> departures = new HashMap<>();
+    private final List<CompletableFuture<Void>> purges = new ArrayList<>();
+    private List<Hold> holds = List.of();
+
+    /** @param forget is told when nothing is left of the instance */
+    Instance(
+            Facilities node,
+            AssignmentKey key,
+            Path workspaces,
+            Object lock,
+            Executor cleaners,
+            Consumer<Instance> forget) {
+        this.forget = forget;
+        this.node = node;
+        this.key = key;
+        this.workspaces = workspaces;
+        this.lock = lock;
+        this.cleaners = cleaners;
+    }
+
+    /** Takes a generation from the journal. The caller starts it once all have their ports and resources back. */
+    GenerationRunner recover(GenerationEntry entry) {
+        GenerationRunner runner = add(entry);
+        runner.restore();
+        return runner;
+    }
+
+    /** Sets the work going, and answers with the present state of all that the assignment names. */
+    void apply(Assignment assignment) {
+        holdDigestsOf(assignment);
+        Map<Long, Retirement> retirements = new HashMap<>();
+        assignment.getRetirements().forEach(retirement -> retirements.put(retirement.getNumber(), retirement));
+        Map<Long, Generation> wanted = new TreeMap<>();
+        assignment.getGenerations().forEach(generation -> wanted.put(generation.getNumber(), generation));
+        wanted.keySet().removeAll(retirements.keySet());
+
+        runners.forEach((number, runner) -> {
+            Retirement retirement = retirements.get(number);
+            if (retirement != null) {
+                runner.state().belongTo(retirement.getDeploymentId());
+            }
+            if (!wanted.containsKey(number)) {
+                runner.state().status().mute(retirement == null);
+                runner.retire();
+            }
+        });
+        departures.keySet().retainAll(retirements.keySet());
+        retirements.values().forEach(this::retire);
+        wanted.values().forEach(this::want);
+        forgetIfEmpty();
+    }
+
+    void restate() {
+        runners.values().forEach(runner -> runner.state().status().restate());
+        departures.values().forEach(departure -> departure.status().restate());
+    }
+
+    List<GenerationRunner> runners() {
+        return List.copyOf(runners.values());
+    }
+
+    private void forgetIfEmpty() {
+        if (runners.isEmpty() && departures.isEmpty() && purges.isEmpty() && holds.isEmpty()) {
+            forget.accept(this);
+        }
+    }
+
+    private void want(Generation generation) {
+        GenerationRunner runner = runners.get(generation.getNumber());
+        if (runner == null) {
+            runner = add(GenerationEntry.newBuilder()
+                    .setEnvironment(key.environment())
+                    .setReplica(key.replica())
+                    .setGeneration(generation)
+                    .build());
+            runner.reserve();
+            runner.start();
+        } else if (!runner.isRetired()) {
+            runner.state().want(generation);
+            runner.state().status().restate();
+        }
+    }
+
+    private GenerationRunner add(GenerationEntry entry) {
+        var runner = new GenerationRunner(node, new GenerationState(node, entry, workspaces), this::cleanUpsUnderWay);
+        long number = entry.getGeneration().getNumber();
+        runners.put(number, runner);
+        whenDone(runner.gone(), () -> runners.remove(number));
+        return runner;
+    }
+
+    private void retire(Retirement retirement) {
+        long number = retirement.getNumber();
+        Departure known = departures.get(number);
+        GenerationRunner runner = runners.get(number);
+        Status status = known != null
+                ? known.status()
+                : runner != null
+                        ? runner.state().status()
+                        : node.reporter().statusOf(idOf(number), retirement.getDeploymentId());
+        if (known != null && known.retirement().equals(retirement)) {
+            status.restate();
+            return;
+        }
+        var departure = new Departure(
+                retirement,
+                status.stage() == Stage.STOPPED
+                        ? node.reporter().statusOf(idOf(number), retirement.getDeploymentId())
+                        : status);
+        departures.put(number, departure);
+        CompletableFuture<Void> gone = runner == null ? CompletableFuture.completedFuture(null) : runner.gone();
+        if (!retirement.getPurge().isEmpty()) {
+            gone = purgeAfter(cleanUpsUnderWay(), retirement);
+        }
+        whenDone(gone, () -> {
+            if (departure.equals(departures.get(number))) {
+                List<String> purged = retirement.getPurge();
+                departure
+                        .status()
+                        .conclude(
+                                Stage.STOPPED,
+                                purged.isEmpty() ? "Stopped" : "Stopped, and purged " + String.join(", ", purged),
+                                null,
+                                true);
+            }
+        });
+    }
+
+    private CompletableFuture<Void> purgeAfter(CompletableFuture<Void> stopped, Retirement retirement) {
+        // A retirement can be read again long after it was done, when a successor has put new data in the volume.
+        List<String> names = new ArrayList<>(retirement.getPurge());
+        runners.values().stream()
+                .filter(runner -> !runner.isRetired() && runner.state().hasStarted())
+                .forEach(runner -> names.removeAll(Volumes.of(runner.state().definition())));
+        GenerationId id = idOf(retirement.getNumber());
+        CompletableFuture<Void> purged = stopped.thenRunAsync(
+                () -> {
+                    try {
+                        Failures.persist(
+                                note -> {},
+                                "purge the volumes of " + id,
+                                () -> node.volumes().purge(id, names));
+                        log.info("Purged the volumes {} of {}", names, key);
+                    } catch (InterruptedException e) {
+                        throw new CancellationException("the worker is stopping");
+                    }
+                },
+                cleaners);
+        purges.add(purged);
+        whenDone(purged, () -> purges.removeIf(Future::isDone));
+        return purged;
+    }
+
+    private CompletableFuture<Void> cleanUpsUnderWay() {
+        synchronized (lock) {
+            Stream<CompletableFuture<Void>> removals = runners.values().stream()
+                    .filter(GenerationRunner::isRetired)
+                    .map(GenerationRunner::gone);
+            return CompletableFuture.allOf(
+                    Stream.concat(removals, purges.stream()).toArray(CompletableFuture<?>[]::new));
+        }
+    }
+
+    /** Takes the new holds before it lets go of the old, so that nothing is evicted in between. */
+    private void holdDigestsOf(Assignment assignment) {
+        Set<String> digests = new HashSet<>(assignment.getKeep());
+        for (Generation generation : assignment.getGenerations()) {
+            Optional.ofNullable(generation.getDefinition().getArtifact())
+                    .map(artifact -> artifact.getSource().getSha256())
+                    .ifPresent(digests::add);
+        }
+        List<Hold> former = holds;
+        holds = digests.stream().map(node.transfers()::hold).toList();
+        former.forEach(Hold::close);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The steps fail only when the worker stops.
+    private void whenDone(CompletableFuture<Void> step, Runnable action) {
+        step.thenRun(() -> {
+            synchronized (lock) {
+                action.run();
+                forgetIfEmpty();
+            }
+        });
+    }
+
+    private GenerationId idOf(long number) {
+        return new GenerationId(key.environment(), key.workload(), key.replica(), number);
+    }
+
+    private record Departure(Retirement retirement, Status status) {}
+}

@@ -1,0 +1,104 @@
+package dev.slipway.node.reconcile;
+
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.kafka.AssignmentListener;
+import dev.slipway.node.kafka.Assignments;
+import dev.slipway.schemas.journal.GenerationEntry;
+import dev.slipway.schemas.node.Assignment;
+import dev.slipway.schemas.topic.AssignmentKey;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+
+/** Makes the node's instances match their assignments. Its lock is held for bookkeeping, never for the work itself. */
+@Component
+final class Reconciler implements AssignmentListener {
+
+    private static final Logger log = LoggerFactory.getLogger(Reconciler.class);
+    private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(5);
+
+    private final Facilities node;
+    private final Path workspaces;
+    private final Map<AssignmentKey, Instance> instances = new HashMap<>();
+    private final ExecutorService cleaners = Executors.newFixedThreadPool(2, task -> {
+        var thread = new Thread(task, "node-purge");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    Reconciler(Facilities node) throws IOException {
+        this.node = node;
+        workspaces = node.data().folder("instances");
+    }
+
+    /** Adopts and supervises what the journal holds. It needs no Kafka. */
+    synchronized void recover() throws IOException {
+        List<GenerationRunner> runners = new ArrayList<>();
+        for (GenerationEntry entry : node.journal().entries()) {
+            GenerationId id = GenerationId.of(entry);
+            runners.add(instance(new AssignmentKey(node.settings().id(), id.environment(), id.workload(), id.replica()))
+                    .recover(entry));
+        }
+        runners.forEach(GenerationRunner::start);
+        log.info(
+                "Node {} starts with {} generations in its journal",
+                node.settings().id(),
+                runners.size());
+    }
+
+    @Override
+    public synchronized void caughtUp(Map<AssignmentKey, Assignment> assignments) {
+        for (AssignmentKey key : List.copyOf(instances.keySet())) {
+            if (!assignments.containsKey(key)) {
+                assigned(key, Assignments.nothing(key));
+            }
+        }
+        assignments.forEach(this::assigned);
+        node.catchUp().complete();
+        log.info("Node {} has caught up with its assignments", node.settings().id());
+    }
+
+    @Override
+    public synchronized void assigned(AssignmentKey key, Assignment assignment) {
+        try {
+            instance(key).apply(assignment);
+        } catch (RuntimeException e) {
+            log.error("Could not apply the assignment of {}", key, e);
+        }
+    }
+
+    synchronized void restate() {
+        instances.values().forEach(Instance::restate);
+    }
+
+    /** Lets go of the workloads, or stops them all at once if they are to stop with the worker. */
+    void leave() throws InterruptedException {
+        List<GenerationRunner> runners;
+        synchronized (this) {
+            runners = instances.values().stream()
+                    .flatMap(instance -> instance.runners().stream())
+                    .toList();
+        }
+        long deadline = System.nanoTime() + TIME_TO_LEAVE.toNanos();
+        runners.forEach(GenerationRunner::leave);
+        for (GenerationRunner runner : runners) {
+            runner.awaitLeft(deadline);
+        }
+        cleaners.shutdownNow();
+    }
+
+    private Instance instance(AssignmentKey key) {
+        return instances.computeIfAbsent(
+                key,
+                unused -> new Instance(node, key, workspaces, this, cleaners, empty -> instances.remove(key, empty)));
+    }
+}

@@ -1,0 +1,297 @@
+package dev.slipway.node.reconcile;
+
+import dev.slipway.node.NodeSettings;
+import dev.slipway.node.driver.Driver;
+import dev.slipway.node.driver.Execution;
+import dev.slipway.node.driver.Exit;
+import dev.slipway.node.driver.Launch;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.health.Probe;
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.schemas.journal.Phase;
+import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Stage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Starts one prepared generation, sees it come up, and keeps it up. It runs on the generation's own thread. */
+final class Supervisor {
+
+    private static final Duration LONG_WAIT = Duration.ofMinutes(10);
+    private static final Duration LONGEST_FIRST_PROBE_PAUSE = Duration.ofMillis(500);
+    private static final Duration PROBE_RETRY = Duration.ofSeconds(1);
+
+    private final Facilities node;
+    private final GenerationState state;
+    private @Nullable Execution execution;
+
+    Supervisor(Facilities node, GenerationState state) {
+        this.node = node;
+        this.state = state;
+    }
+
+    /** Returns when the job has exited with 0. */
+    void runJob() throws StepFailure, IOException, InterruptedException {
+        Execution job = adopt();
+        if (job == null) {
+            job = start();
+        } else {
+            state.status().resume(Stage.STARTING, "Running the job", false);
+        }
+        Exit exit = awaitExit(job);
+        if (!exit.succeeded()) {
+            throw new StepFailure(
+                    ErrorCode.EXITED, "expected the job to exit with code 0 and found that it " + exit.description());
+        }
+    }
+
+    /** Ends by an interrupt, or by a fault before the service was first RUNNING. */
+    void runService() throws StepFailure, IOException, InterruptedException {
+        NodeSettings.BackOff backOff = node.settings().restart();
+        Duration pause = backOff.firstPause();
+        while (true) {
+            long began = System.nanoTime();
+            String reason;
+            try {
+                reason = "it " + watch(bringUp()).description();
+            } catch (StepFailure | IOException | RuntimeException e) {
+                if (!state.entry().getEstablished()) {
+                    throw e;
+                }
+                if (Thread.interrupted()) {
+                    throw new InterruptedException();
+                }
+                reason = Failures.of(state.id(), e).getMessage();
+            }
+            if (since(began).compareTo(backOff.longestPause().multipliedBy(2)) > 0) {
+                pause = backOff.firstPause();
+            }
+            state.saveIfPossible(entry -> entry.setPhase(Phase.PREPARED).setRestarts(entry.getRestarts() + 1));
+            state.enter(Stage.STARTING, "Restarting in " + Durations.describe(pause) + ": " + reason);
+            stop();
+            Thread.sleep(pause.toMillis());
+            pause = Durations.min(pause.multipliedBy(2), backOff.longestPause());
+        }
+    }
+
+    /** Returns once nothing of the generation runs, however often that has to be tried. */
+    void stop() throws InterruptedException {
+        Failures.persist(state::note, "stop " + state.id(), () -> {
+            Execution running = find();
+            if (running != null) {
+                running.stop(Duration.ofMillis(state.definition().getStopTimeoutMillis()));
+            }
+            execution = null;
+        });
+    }
+
+    /** Stops it so that the next worker starts it afresh. An exit that came first is left for that worker to judge. */
+    void suspend() throws IOException, InterruptedException {
+        Execution running = find();
+        Phase phase = state.entry().getPhase();
+        if (running != null && (phase == Phase.LAUNCHED || phase == Phase.READY)) {
+            // A service may have got the signal that is stopping the worker, as when the machine shuts down.
+            if (state.definition().getLifecycle() == Lifecycle.JOB
+                    && running.awaitExit(Duration.ZERO).isPresent()) {
+                return;
+            }
+            state.saveIfPossible(entry -> entry.setPhase(Phase.PREPARED));
+            state.enter(Stage.STARTING, "Stopped with the worker, and starts again with it");
+        }
+        stop();
+    }
+
+    boolean isRunning() throws IOException, InterruptedException {
+        Execution running = find();
+        return running != null && running.awaitExit(Duration.ZERO).isEmpty();
+    }
+
+    private @Nullable Execution find() throws IOException, InterruptedException {
+        Driver driver = node.drivers().any(state.definition().getType()).orElse(null);
+        if (execution == null && driver != null) {
+            execution = driver.adopt(state.workspace()).orElse(null);
+        }
+        return execution;
+    }
+
+    /** What the last worker left running on purpose. What it was about to stop is stopped. */
+    private @Nullable Execution adopt() throws IOException, InterruptedException {
+        if (state.entry().getPhase() == Phase.PREPARED) {
+            stop();
+            return null;
+        }
+        Execution adopted = find();
+        if (adopted != null) {
+            state.note("Adopted after the worker restarted");
+        }
+        return adopted;
+    }
+
+    private Execution bringUp() throws StepFailure, IOException, InterruptedException {
+        Execution service = adopt();
+        if (service != null && state.entry().getPhase() == Phase.READY) {
+            return service;
+        }
+        if (service == null) {
+            service = start();
+        } else {
+            state.status().resume(Stage.STARTING, "Starting", false);
+        }
+        awaitReady(service);
+        state.saveIfPossible(entry -> entry.setPhase(Phase.READY).setEstablished(true));
+        state.running("Running", true);
+        return service;
+    }
+
+    private Execution start() throws StepFailure, IOException, InterruptedException {
+        if (!state.entry().getEstablished()) {
+            node.catchUp().await();
+        } else {
+            if (state.status().stage() == Stage.UNKNOWN) {
+                state.enter(Stage.STARTING, "Starting again with the worker");
+            }
+            node.catchUp().awaitWithinPatience();
+        }
+        GenerationId id = state.id();
+        Generation generation = state.wanted();
+        Workload definition = generation.getDefinition();
+        Driver driver = node.drivers().available(definition.getType());
+        Map<String, String> secrets = node.secrets().read(id.environment(), definition.getSecrets());
+        state.transcript().hide(secrets.values());
+        Map<String, Path> volumes = node.volumes().open(id, Volumes.of(definition));
+        Map<String, Integer> former = state.entry().getPorts();
+        Map<String, Integer> ports = node.ports()
+                .claim(id, definition.getPorts(), former.isEmpty() ? generation.getPreferredPorts() : former);
+        state.save(entry -> entry.setPhase(Phase.LAUNCHED).setPorts(ports));
+        var launch = new Launch(
+                node.settings().id(),
+                state.workspace(),
+                definition,
+                node.ports().listenHost(),
+                ports,
+                volumes,
+                secrets,
+                generation.getUpstreams());
+        Execution started = driver.start(launch, state);
+        execution = started;
+        return started;
+    }
+
+    /** Probes follow each other closely at first, so that a quick start is seen quickly, and then ever more slowly. */
+    private void awaitReady(Execution service) throws StepFailure, InterruptedException {
+        long began = System.nanoTime();
+        HealthCheck check = state.definition().getHealth();
+        Duration minUptime = Duration.ofMillis(check.getMinUptimeMillis());
+        Probe probe = probeOf(service);
+        if (probe == null) {
+            expectAlive(service, minUptime);
+            return;
+        }
+        state.enter(Stage.HEALTH_CHECKING, "Waiting for " + probe.expectation());
+        Duration startTimeout = Duration.ofMillis(check.getStartTimeoutMillis());
+        while (true) {
+            String fault = probe.fault().orElse(null);
+            Duration elapsed = since(began);
+            if (fault == null && elapsed.compareTo(minUptime) >= 0) {
+                expectAlive(service, Duration.ZERO);
+                return;
+            }
+            expectAlive(
+                    service,
+                    fault == null
+                            ? minUptime.minus(elapsed)
+                            : Durations.min(elapsed.dividedBy(20).plusMillis(5), LONGEST_FIRST_PROBE_PAUSE));
+            if (fault != null && elapsed.compareTo(startTimeout) >= 0) {
+                throw new StepFailure(
+                        ErrorCode.UNHEALTHY,
+                        "expected %s within %s and found %s"
+                                .formatted(probe.expectation(), Durations.describe(startTimeout), fault));
+            }
+        }
+    }
+
+    /** Goes on checking a service that has come up, until it exits. */
+    private Exit watch(Execution service) throws InterruptedException {
+        Probe probe = probeOf(service);
+        NodeSettings.Checks checks = node.settings().health();
+        int failures = 0;
+        if (state.status().stage() != Stage.RUNNING) {
+            Optional<Exit> missed = service.awaitExit(Duration.ZERO);
+            if (missed.isPresent()) {
+                return missed.get();
+            }
+            Optional<String> fault = probe == null ? Optional.empty() : probe.fault();
+            failures = fault.isPresent() ? checks.failures() : 0;
+            state.status()
+                    .resume(
+                            Stage.RUNNING,
+                            fault.map(found -> "Fails its check: found " + found)
+                                    .orElse("Running"),
+                            fault.isEmpty());
+        }
+        if (probe == null) {
+            return awaitExit(service);
+        }
+        while (true) {
+            Optional<Exit> exit = service.awaitExit(
+                    failures == 0 ? checks.interval() : Durations.min(checks.interval(), PROBE_RETRY));
+            if (exit.isPresent()) {
+                return exit.get();
+            }
+            Optional<String> fault = probe.fault();
+            if (fault.isEmpty()) {
+                if (failures >= checks.failures()) {
+                    state.running("Passes its check again", true);
+                }
+                failures = 0;
+            } else if (failures < checks.failures() && ++failures == checks.failures()) {
+                state.running("Fails its check: expected " + probe.expectation() + " and found " + fault.get(), false);
+            }
+        }
+    }
+
+    private @Nullable Probe probeOf(Execution service) {
+        HealthCheck check = state.definition().getHealth();
+        String name = check.getPort();
+        if (check.getKind() == CheckKind.NONE || name == null) {
+            return null;
+        }
+        int port = Objects.requireNonNull(state.entry().getPorts().get(name), "the health check names no port");
+        return new Probe(
+                check,
+                service.endpoint(name, node.ports().endpoint(port)),
+                node.settings().health().timeout());
+    }
+
+    private static void expectAlive(Execution service, Duration time) throws StepFailure, InterruptedException {
+        Optional<Exit> exit = service.awaitExit(time);
+        if (exit.isPresent()) {
+            throw new StepFailure(
+                    ErrorCode.EXITED,
+                    "expected it to stay up and found that it " + exit.get().description());
+        }
+    }
+
+    private static Exit awaitExit(Execution running) throws InterruptedException {
+        Optional<Exit> exit = Optional.empty();
+        while (exit.isEmpty()) {
+            exit = running.awaitExit(LONG_WAIT);
+        }
+        return exit.get();
+    }
+
+    private static Duration since(long nanos) {
+        return Duration.ofNanos(System.nanoTime() - nanos);
+    }
+}

@@ -1,0 +1,87 @@
+package dev.slipway.node.reconcile;
+
+import dev.slipway.node.heartbeat.Heartbeats;
+import dev.slipway.node.kafka.AssignmentReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.stereotype.Component;
+
+/** Starts the parts of the worker in order and stops them in reverse, while Kafka can still be written to. */
+@Component
+final class Worker implements SmartLifecycle {
+
+    private static final Logger log = LoggerFactory.getLogger(Worker.class);
+    private static final Duration TIME_TO_END = Duration.ofSeconds(5);
+
+    private final Facilities node;
+    private final Reconciler reconciler;
+    private final List<Thread> threads;
+    private volatile boolean running;
+
+    Worker(Facilities node, Reconciler reconciler, AssignmentReader reader, Heartbeats heartbeats) {
+        this.node = node;
+        this.reconciler = reconciler;
+        threads = List.of(thread("node-assignments", () -> reader.follow(reconciler)), thread("node-heartbeats", () -> {
+            node.catchUp().await();
+            heartbeats.beat();
+        }));
+    }
+
+    @Override
+    public void start() {
+        try {
+            reconciler.recover();
+        } catch (IOException e) {
+            throw new UncheckedIOException("Could not read the journal", e);
+        }
+        node.reporter().start(reconciler::restate);
+        node.transcripts().start();
+        threads.forEach(Thread::start);
+        running = true;
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+        threads.forEach(Thread::interrupt);
+        try {
+            for (Thread thread : threads) {
+                thread.join(TIME_TO_END.toMillis());
+            }
+            reconciler.leave();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        node.transcripts().stop();
+        node.reporter().stop();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** Not a daemon: these threads keep the JVM of a lone worker alive. */
+    private static Thread thread(String name, Loop loop) {
+        var thread = new Thread(
+                () -> {
+                    try {
+                        loop.run();
+                    } catch (InterruptedException e) {
+                        log.debug("{} has stopped", name);
+                    }
+                },
+                name);
+        thread.setDaemon(false);
+        return thread;
+    }
+
+    private interface Loop {
+        void run() throws InterruptedException;
+    }
+}

@@ -1,0 +1,168 @@
+package dev.slipway.node.report;
+
+import dev.slipway.node.NodeSettings;
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.journal.Journal;
+import dev.slipway.node.kafka.Publisher;
+import dev.slipway.schemas.status.StageEvent;
+import dev.slipway.schemas.status.StageEventKind;
+import dev.slipway.schemas.topic.Topics;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+
+/**
+ * Numbers stage events and sends them in order from one thread, so that reporting never blocks the work. A stage change
+ * is sent until it is acknowledged. An update only waits until a newer event of its generation takes its place.
+ */
+@Component
+public final class Reporter {
+
+    private static final Logger log = LoggerFactory.getLogger(Reporter.class);
+    private static final int BATCH = 500;
+
+    /** Hours of crash loops without Kafka. Past it the oldest history goes, and the present state is still told. */
+    private static final int MAX_WAITING = 50_000;
+
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
+    private static final Duration FAREWELL = Duration.ofSeconds(1);
+
+    private final String node;
+    private final long incarnation;
+    private final Publisher publisher;
+    private final Clock clock;
+    private final Thread sender = new Thread(this::sendUntilClosed, "node-reporter");
+
+    // Guarded by this.
+    private final NavigableMap<Long, StageEvent> waiting = new TreeMap<>();
+    private final Map<GenerationId, Long> waitingUpdates = new HashMap<>();
+    private long sequence;
+    private boolean closing;
+
+    private volatile Runnable afterOutage = () -> {};
+
+    Reporter(NodeSettings settings, Journal journal, Publisher publisher, Clock clock) {
+        this.node = settings.id();
+        this.incarnation = journal.incarnation();
+        this.publisher = publisher;
+        this.clock = clock;
+        sender.setDaemon(true);
+    }
+
+    /** @param restate says the state of everything again; it is run when events get through after some did not */
+    public void start(Runnable restate) {
+        afterOutage = restate;
+        sender.start();
+    }
+
+    /** A generation of which nothing has been said yet. */
+    public Status statusOf(GenerationId id, @Nullable String deploymentId) {
+        return new Status(
+                this,
+                StageEvent.newBuilder()
+                        .setNode(node)
+                        .setIncarnation(incarnation)
+                        .setEnvironment(id.environment())
+                        .setWorkload(id.workload())
+                        .setReplica(id.replica())
+                        .setGeneration(id.number())
+                        .setDeploymentId(deploymentId));
+    }
+
+    synchronized void add(StageEvent event) {
+        event.setSequence(++sequence);
+        event.setTime(clock.instant());
+        Long outdated = event.getKind() == StageEventKind.UPDATE
+                ? waitingUpdates.put(generationOf(event), sequence)
+                : waitingUpdates.remove(generationOf(event));
+        if (outdated != null) {
+            waiting.remove(outdated);
+        }
+        waiting.put(sequence, event);
+        if (waiting.size() > MAX_WAITING) {
+            remove(waiting.firstEntry().getValue());
+        }
+        notifyAll();
+    }
+
+    /** Gives what is waiting a moment to leave. The next start says it again in any case. */
+    public void stop() {
+        synchronized (this) {
+            closing = true;
+            notifyAll();
+        }
+        try {
+            sender.join(FAREWELL.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        sender.interrupt();
+    }
+
+    private void sendUntilClosed() {
+        boolean outage = false;
+        try {
+            for (List<StageEvent> batch = nextBatch(); !batch.isEmpty(); batch = nextBatch()) {
+                try {
+                    send(batch);
+                    if (outage) {
+                        outage = false;
+                        log.info("Stage events get through again");
+                        afterOutage.run();
+                    }
+                } catch (ExecutionException e) {
+                    if (!outage) {
+                        log.warn("Stage events are held back until they can be sent: {}", e.getMessage());
+                    }
+                    outage = true;
+                    Thread.sleep(RETRY_PAUSE.toMillis());
+                }
+            }
+        } catch (InterruptedException e) {
+            log.debug("Stopped reporting");
+        }
+    }
+
+    private void send(List<StageEvent> batch) throws InterruptedException, ExecutionException {
+        List<CompletableFuture<Void>> receipts = new ArrayList<>();
+        for (StageEvent event : batch) {
+            CompletableFuture<Void> receipt = publisher.send(Topics.STAGE_EVENTS, event.getEnvironment(), event);
+            receipts.add(receipt);
+            if (receipt.isCompletedExceptionally()) {
+                break;
+            }
+        }
+        for (int i = 0; i < receipts.size(); i++) {
+            receipts.get(i).get();
+            remove(batch.get(i));
+        }
+    }
+
+    /** Empty once it is closing and all is sent. */
+    private synchronized List<StageEvent> nextBatch() throws InterruptedException {
+        while (waiting.isEmpty() && !closing) {
+            wait();
+        }
+        return waiting.values().stream().limit(BATCH).toList();
+    }
+
+    private synchronized void remove(StageEvent event) {
+        waiting.remove(event.getSequence());
+        waitingUpdates.remove(generationOf(event), event.getSequence());
+    }
+
+    private static GenerationId generationOf(StageEvent event) {
+        return new GenerationId(event.getEnvironment(), event.getWorkload(), event.getReplica(), event.getGeneration());
+    }
+}

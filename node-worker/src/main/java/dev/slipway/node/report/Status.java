@@ -1,0 +1,97 @@
+package dev.slipway.node.report;
+
+import dev.slipway.schemas.status.Failure;
+import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.status.StageEvent;
+import dev.slipway.schemas.status.StageEventKind;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The state of one generation as the orchestrator should know it. Every event carries all of it. Thread-safe. */
+public final class Status {
+
+    private static final int MAX_MESSAGE = 2000;
+    private static final long SAMPLE_NANOS = Duration.ofMillis(240).toNanos();
+
+    private final Reporter reporter;
+    private final StageEvent.Builder state;
+    private long sampledAt;
+    private boolean muted;
+
+    Status(Reporter reporter, StageEvent.Builder state) {
+        this.reporter = reporter;
+        this.state = state.setStage(Stage.UNKNOWN);
+    }
+
+    /** Cut to the length that an event may carry. */
+    public static String shorten(String message) {
+        return message.length() <= MAX_MESSAGE ? message : message.substring(0, MAX_MESSAGE - 1) + "…";
+    }
+
+    /** Changes what the next event will say, without sending one. */
+    public synchronized void amend(Consumer<StageEvent.Builder> change) {
+        change.accept(state);
+    }
+
+    public synchronized Stage stage() {
+        return state.getStage();
+    }
+
+    /** Something happened. */
+    public synchronized void enter(Stage stage, String message, @Nullable Progress progress, boolean healthy) {
+        set(stage, message, healthy);
+        state.setProgress(progress);
+        sampledAt = System.nanoTime();
+        send(StageEventKind.STAGE);
+    }
+
+    /** Nothing happened: this is how a worker that has just started finds the generation. */
+    public synchronized void resume(Stage stage, String message, boolean healthy) {
+        set(stage, message, healthy);
+        send(StageEventKind.UPDATE);
+    }
+
+    /** FAILED with its cause, COMPLETED or STOPPED. It is no news if an earlier worker got there. */
+    public synchronized void conclude(Stage stage, String message, @Nullable Failure failure, boolean news) {
+        set(stage, message, false);
+        state.setError(failure);
+        send(news ? StageEventKind.STAGE : StageEventKind.UPDATE);
+    }
+
+    /** Nothing is said of a generation that its assignment no longer names. */
+    public synchronized void mute(boolean muted) {
+        this.muted = muted;
+    }
+
+    /** Fresh figures for the present stage, of which a few a second are sent. */
+    public synchronized void progress(Progress progress) {
+        state.setProgress(progress);
+        if (System.nanoTime() - sampledAt >= SAMPLE_NANOS) {
+            sampledAt = System.nanoTime();
+            send(StageEventKind.UPDATE);
+        }
+    }
+
+    /** Says the present state again. Before the first stage there is none, and that stage will be the answer. */
+    public synchronized void restate() {
+        if (state.getStage() != Stage.UNKNOWN) {
+            send(StageEventKind.UPDATE);
+        }
+    }
+
+    private void set(Stage stage, String message, boolean healthy) {
+        state.setStage(stage)
+                .setMessage(shorten(message))
+                .setHealthy(healthy)
+                .setProgress(null)
+                .setError(null);
+    }
+
+    private void send(StageEventKind kind) {
+        if (!muted) {
+            reporter.add(state.setKind(kind).build());
+        }
+    }
+}
