@@ -1,17 +1,39 @@
 package dev.slipway.node.transfer;
 
+import dev.slipway.node.transfer.origin.HttpOrigins;
 import dev.slipway.node.unpack.UnpackConfiguration;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
 
 /** Gives the node its {@link Transfers}, and the unpacker for what they bring. */
 @Configuration(proxyBeanMethods = false)
+@EnableConfigurationProperties(TransferSettings.class)
 @Import(UnpackConfiguration.class)
 public class TransferConfiguration {
 
     @Bean
-    Transfers transfers() {
-        return new Transfers();
+    Transfers transfers(TransferSettings settings, Environment environment) throws IOException {
+        Binder binder = Binder.get(environment);
+        String dataDir = binder.bind("slipway.node.data-dir", String.class)
+                .orElseThrow(() -> new IllegalStateException("slipway.node.data-dir is not set"));
+        String advertiseHost = text(binder, "slipway.node.advertise-host");
+        var membership = new Membership(
+                Path.of(dataDir).toAbsolutePath(),
+                advertiseHost == null ? "127.0.0.1" : advertiseHost,
+                text(binder, "slipway.node.gateway-url"),
+                text(binder, "slipway.node-credential"));
+        return new Transfers(settings, membership, new HttpOrigins(settings.allowedHosts(), System.getenv()));
+    }
+
+    private static @Nullable String text(Binder binder, String name) {
+        String value = binder.bind(name, String.class).orElseGet(() -> "").strip();
+        return value.isEmpty() ? null : value;
     }
 }

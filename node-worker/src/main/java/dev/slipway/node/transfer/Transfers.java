@@ -1,33 +1,170 @@
 package dev.slipway.node.transfer;
 
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.transfer.origin.HttpOrigins;
 import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Progress;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** Every download of a node. Safe for any number of threads. */
-public final class Transfers {
+public final class Transfers implements AutoCloseable {
 
-    Transfers() {}
+    private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(200);
+    private static final int MOST_DIGESTS_LISTED = 64;
 
-    /** Blocks until the artifact is in the cache and verified. Interrupt the thread to cancel. */
-    @SuppressWarnings("DoNotCallSuggester")
+    private final TransferSettings settings;
+    private final Candidates candidates;
+    private final Cache cache;
+    private final Lookups lookups;
+    private final @Nullable PeerServer peerServer;
+
+    /** As many as there are connections, and two more for each download. The node limits its preparations. */
+    private final ExecutorService threads;
+
+    private final Map<Wanted, Download> downloads = new HashMap<>();
+    private volatile boolean closed;
+
+    Transfers(TransferSettings settings, Membership membership, HttpOrigins http) throws IOException {
+        this.settings = settings;
+        this.candidates = new Candidates(membership, http);
+        this.cache = new Cache(
+                membership.cacheFolder(),
+                settings.cacheSize().toBytes(),
+                settings.keepFree().toBytes());
+        this.lookups = new Lookups(membership.cacheFolder().resolve("lookups"));
+        String credential = membership.credential();
+        this.peerServer = settings.servePeers() && credential != null
+                ? new PeerServer(settings, membership, new PeerRequests(cache, credential))
+                : null;
+        var factory = new CustomizableThreadFactory("transfer-");
+        factory.setDaemon(true);
+        this.threads = Executors.newCachedThreadPool(factory);
+    }
+
+    /**
+     * Blocks until the artifact is in the cache and verified. Interrupt the thread to cancel: if nobody else wants the
+     * artifact, its connections are closed by the time this throws. What has arrived is kept for the next attempt.
+     *
+     * @throws InterruptedException also when the node shuts down, which is no failure of the artifact
+     */
     public CachedArtifact fetch(Fetch fetch, TransferListener listener) throws StepFailure, InterruptedException {
-        throw new StepFailure(ErrorCode.INTERNAL, "this build cannot download " + fetch);
+        return fetch(Wanted.of(fetch), candidates.of(fetch), fetch.stallTimeout(), listener);
+    }
+
+    CachedArtifact fetch(Wanted wanted, List<Candidate> sources, Duration stallTimeout, TransferListener listener)
+            throws StepFailure, InterruptedException {
+        try {
+            // A cached file that proves damaged is removed by the first round and downloaded by the second.
+            for (int round = 0; round < 3; round++) {
+                Optional<CachedArtifact> artifact = obtain(wanted, new Asker(sources, stallTimeout), listener);
+                if (artifact.isPresent()) {
+                    return artifact.get();
+                }
+            }
+        } catch (IOException e) {
+            throw StepFailure.ofDisk("use the cache", e);
+        }
+        throw new StepFailure(ErrorCode.INTERNAL, "expected " + wanted + " to stay in the cache and found it changed");
     }
 
     /** Spares a digest from eviction, and tells peers that ask for it that it is on its way. */
     public Hold hold(String sha256) {
-        return () -> {};
+        return cache.hold(sha256);
     }
 
     /** The digests in the cache: at most the 64 most recently used, sorted. */
     public List<String> cached() {
-        return List.of();
+        return cache.newest(MOST_DIGESTS_LISTED);
     }
 
     /** Where other nodes fetch this node's artifacts; null if it serves none. */
     public @Nullable String peerUrl() {
-        return null;
+        return peerServer == null ? null : peerServer.url();
+    }
+
+    /** Ends every download, and saves what has arrived. */
+    @Override
+    public synchronized void close() {
+        closed = true;
+        downloads.values().forEach(download -> download.fail(new StepFailure(ErrorCode.INTERNAL, "the node stops")));
+        threads.shutdown();
+        if (peerServer != null) {
+            peerServer.close();
+        }
+    }
+
+    private Optional<CachedArtifact> obtain(Wanted wanted, Asker asker, TransferListener listener)
+            throws StepFailure, IOException, InterruptedException {
+        Download download = join(wanted, asker);
+        if (download == null) {
+            return cache.find(wanted.name());
+        }
+        try {
+            return cache.find(follow(download, asker, listener));
+        } catch (StepFailure e) {
+            throwIfClosed();
+            asker.takeNotes().forEach(listener::note);
+            throw e;
+        } finally {
+            leave(wanted, download, asker);
+        }
+    }
+
+    /** Null if the cache has the artifact. */
+    private synchronized @Nullable Download join(Wanted wanted, Asker asker) throws IOException, InterruptedException {
+        throwIfClosed();
+        Download running = downloads.get(wanted);
+        if (running != null && running.join(asker)) {
+            return running;
+        }
+        if (wanted.isPinned() && cache.contains(wanted.name())) {
+            return null;
+        }
+        var download = new Download(wanted, cache, lookups, settings, threads);
+        downloads.put(wanted, download);
+        download.join(asker);
+        return download;
+    }
+
+    private synchronized void leave(Wanted wanted, Download download, Asker asker) {
+        if (download.leave(asker)) {
+            downloads.remove(wanted, download);
+        }
+    }
+
+    private static String follow(Download download, Asker asker, TransferListener listener)
+            throws StepFailure, InterruptedException {
+        boolean verifying = false;
+        while (true) {
+            Download.Status status = download.statusFor(asker);
+            Progress progress = status.progress();
+            if (progress != null && !(verifying && status.complete())) {
+                listener.downloading(progress);
+                verifying = status.complete();
+                if (verifying) {
+                    listener.verifying();
+                }
+            }
+            asker.takeNotes().forEach(listener::note);
+            if (status.sha256() != null) {
+                return status.sha256();
+            }
+            download.awaitEnd(PROGRESS_INTERVAL);
+        }
+    }
+
+    private void throwIfClosed() throws InterruptedException {
+        if (closed) {
+            throw new InterruptedException("the node stops");
+        }
     }
 }

@@ -1,0 +1,233 @@
+package dev.slipway.node.transfer;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.schemas.status.ErrorCode;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finished artifacts under their digests, and partial ones under the names of their downloads, within one bound. What
+ * was used longest ago goes first, unless it is held or being written. Safe for any number of threads.
+ *
+ * <p>Nothing is flushed. Instead, a file is hashed again before its first use after a restart, and whenever something
+ * else has touched it.
+ */
+final class Cache {
+
+    private final Path finished;
+    private final Path partial;
+    private final long capacity;
+    private final long keepFree;
+
+    /** The size of each file, or what is reserved for it, from the least to the most recently used. */
+    private final Map<Path, Long> sizes = new LinkedHashMap<>();
+
+    private final Map<String, FileTime> verified = new HashMap<>();
+    private final Map<String, Integer> holds = new HashMap<>();
+    private final Map<String, Part> writing = new HashMap<>();
+
+    Cache(Path folder, long capacity, long keepFree) throws IOException {
+        this.finished = Files.createDirectories(folder.resolve("sha256"));
+        this.partial = Files.createDirectories(folder.resolve("partial"));
+        this.capacity = capacity;
+        this.keepFree = keepFree;
+        try (Stream<Path> artifacts = Files.list(finished);
+                Stream<Path> parts = Files.list(partial)) {
+            Stream.concat(artifacts, parts)
+                    .filter(file -> Sha256.isOne(nameOf(file)))
+                    .sorted(Comparator.comparingLong(file -> file.toFile().lastModified()))
+                    .forEach(file -> sizes.put(file, file.toFile().length()));
+        }
+    }
+
+    synchronized Hold hold(String name) {
+        holds.merge(name, 1, Integer::sum);
+        var released = new AtomicBoolean();
+        return () -> {
+            if (!released.getAndSet(true)) {
+                release(name);
+            }
+        };
+    }
+
+    synchronized boolean isHeld(String sha256) {
+        return holds.containsKey(sha256);
+    }
+
+    synchronized boolean contains(String sha256) {
+        return sizes.containsKey(finished.resolve(sha256));
+    }
+
+    /** The digests of the most recently used artifacts, sorted. */
+    synchronized List<String> newest(int count) {
+        List<String> all = sizes.keySet().stream()
+                .filter(file -> file.startsWith(finished))
+                .map(Cache::nameOf)
+                .toList();
+        return all.stream().skip(Math.max(0, all.size() - count)).sorted().toList();
+    }
+
+    /** Empty if it is not there, or no longer has its digest, in which case it is removed. */
+    Optional<CachedArtifact> find(String sha256) throws IOException, InterruptedException {
+        Path file = finished.resolve(sha256);
+        try (Hold whileChecking = hold(sha256)) {
+            if (!contains(sha256)) {
+                return Optional.empty();
+            }
+            if (isUntouched(file) || (Files.exists(file) && Sha256.of(file).equals(sha256))) {
+                return Optional.of(new CachedArtifact(file, sha256, use(file), hold(sha256)));
+            }
+            remove(file);
+            return Optional.empty();
+        }
+    }
+
+    /** Opens the partial file of a download, with what an earlier one left in it. One download at a time for a name. */
+    synchronized Part open(String name, boolean pinned) throws IOException {
+        Files.createDirectories(partial);
+        var part = new Part(partial.resolve(name), pinned);
+        writing.put(name, part);
+        sizes.put(part.file(), part.heldBytes());
+        return part;
+    }
+
+    /** Makes room for a part to grow to this size. Evicts nothing if that cannot be enough. */
+    synchronized void reserve(Part part, long size) throws StepFailure, IOException {
+        if (writing.get(nameOf(part.file())) != part || size <= sizes.getOrDefault(part.file(), 0L)) {
+            return;
+        }
+        List<Path> spare = sizes.keySet().stream().filter(this::isEvictable).toList();
+        long reclaimable = spare.stream().mapToLong(this::sizeOf).sum();
+        long inCache =
+                capacity - (sizes.values().stream().mapToLong(Long::longValue).sum() - sizeOf(part.file()));
+        if (size > inCache + reclaimable) {
+            throw noSpace(size, inCache + reclaimable, "in the cache (slipway.node.transfer.cache-size)");
+        }
+        if (size > roomOnDisk(part) + reclaimable) {
+            throw noSpace(size, roomOnDisk(part) + reclaimable, "on the node's disk");
+        }
+        for (Path file : spare) {
+            if (size <= inCache && size <= roomOnDisk(part)) {
+                break;
+            }
+            inCache += sizeOf(file);
+            remove(file);
+        }
+        sizes.put(part.file(), size);
+    }
+
+    /** Turns a part into the artifact with this digest. */
+    synchronized void commit(Part part, String sha256) throws IOException {
+        part.close();
+        Path file = Files.move(part.file(), Files.createDirectories(finished).resolve(sha256), ATOMIC_MOVE);
+        discard(part);
+        use(file);
+    }
+
+    /** Closes a part and keeps its bytes for a later download. */
+    synchronized void suspend(Part part) throws IOException {
+        if (part.heldBytes() == 0) {
+            discard(part);
+            return;
+        }
+        writing.remove(nameOf(part.file()));
+        sizes.remove(part.file());
+        sizes.put(part.file(), part.file().toFile().length());
+        try {
+            part.checkpoint();
+        } finally {
+            part.close();
+        }
+    }
+
+    synchronized void discard(Part part) throws IOException {
+        writing.remove(nameOf(part.file()));
+        part.close();
+        remove(part.file());
+    }
+
+    /** Opens what there is of a digest, for a peer. The file stays readable whatever the cache then does with it. */
+    synchronized Optional<Stock> read(String sha256) throws IOException {
+        Part part = contains(sha256) ? null : writing.get(sha256);
+        try {
+            return Optional.of(
+                    new Stock(FileChannel.open(part == null ? finished.resolve(sha256) : part.file()), part));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    private synchronized void release(String name) {
+        holds.computeIfPresent(name, (unused, count) -> count == 1 ? null : count - 1);
+    }
+
+    private synchronized boolean isUntouched(Path file) throws IOException {
+        return Files.exists(file) && Files.getLastModifiedTime(file).equals(verified.get(nameOf(file)));
+    }
+
+    /** Marks a file as verified and just used. Its time of change carries the order of use over a restart. */
+    private synchronized long use(Path file) throws IOException {
+        Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
+        verified.put(nameOf(file), Files.getLastModifiedTime(file));
+        sizes.remove(file);
+        sizes.put(file, Files.size(file));
+        return sizeOf(file);
+    }
+
+    private synchronized void remove(Path file) throws IOException {
+        sizes.remove(file);
+        if (file.startsWith(partial)) {
+            Part.delete(file);
+        } else {
+            verified.remove(nameOf(file));
+            Files.deleteIfExists(file);
+        }
+    }
+
+    private boolean isEvictable(Path file) {
+        return !holds.containsKey(nameOf(file)) && !writing.containsKey(nameOf(file));
+    }
+
+    /** How large the disk lets a part become, after what other downloads have been promised and not yet written. */
+    private long roomOnDisk(Part part) {
+        long room = partial.toFile().getUsableSpace() - keepFree + part.heldBytes();
+        for (Part other : writing.values()) {
+            room -= other == part ? 0 : Math.max(0, sizeOf(other.file()) - other.heldBytes());
+        }
+        return room;
+    }
+
+    private long sizeOf(Path file) {
+        return sizes.getOrDefault(file, 0L);
+    }
+
+    private static StepFailure noSpace(long needed, long room, String where) {
+        return new StepFailure(
+                ErrorCode.NO_SPACE,
+                "expected room for " + Figures.size(needed) + " " + where + " and found "
+                        + Figures.size(Math.max(0, room)));
+    }
+
+    private static String nameOf(Path file) {
+        return String.valueOf(file.getFileName());
+    }
+
+    /** An open file, and the part that says which of its bytes are there; null if all are. */
+    record Stock(FileChannel file, @Nullable Part part) {}
+}

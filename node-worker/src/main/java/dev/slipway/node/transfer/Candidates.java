@@ -1,0 +1,78 @@
+package dev.slipway.node.transfer;
+
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.transfer.origin.Credentials;
+import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.schemas.plan.Locations;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.status.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Works out where a source's bytes can be had. A new kind of source gets a case here. */
+record Candidates(Membership membership, HttpOrigins http) {
+
+    /** Best first. Only a digest makes bytes from a peer or a mirror safe, so without one there is only the hub. */
+    List<Candidate> of(Fetch fetch) throws StepFailure {
+        Source source = fetch.source();
+        List<Candidate> candidates = new ArrayList<>();
+        if (source.getSha256() != null && membership.credential() != null) {
+            for (String peer : fetch.peers()) {
+                Url.parse(blobUrl(peer, source))
+                        .ifPresent(url -> candidates.add(new Candidate(http.peer(url, nodeCredentials()), true)));
+            }
+        }
+        switch (source.getKind()) {
+            case URL -> candidates.addAll(hubAndMirrors(fetch));
+            case BLOB -> candidates.add(gateway(source));
+            default ->
+                throw new StepFailure(
+                        ErrorCode.INTERNAL, "expected a URL or a blob to download and found " + source.getKind());
+        }
+        return candidates;
+    }
+
+    /** A mirror on another host sees the secret only if it asks for a login. */
+    private List<Candidate> hubAndMirrors(Fetch fetch) throws StepFailure {
+        Url hub = parse(fetch.source().getLocation());
+        List<Url> urls = new ArrayList<>(List.of(hub));
+        if (fetch.source().getSha256() != null) {
+            for (String mirror : fetch.source().getMirrors()) {
+                urls.add(parse(mirror));
+            }
+        }
+        String secret = fetch.credential();
+        return urls.stream()
+                .map(url -> http.external(
+                        url, secret == null ? Credentials.NONE : Credentials.ofSecret(secret, url.isSameSite(hub))))
+                .map(origin -> new Candidate(origin, false))
+                .toList();
+    }
+
+    private Candidate gateway(Source source) throws StepFailure {
+        String gateway = membership.gatewayUrl();
+        if (gateway == null) {
+            throw new StepFailure(
+                    ErrorCode.ARTIFACT_NOT_FOUND,
+                    "expected slipway.node.gateway-url on the node, to fetch an upload from, and found it not set");
+        }
+        return new Candidate(http.gateway(parse(blobUrl(gateway, source)), nodeCredentials()), false);
+    }
+
+    private Credentials nodeCredentials() {
+        String credential = membership.credential();
+        return credential == null ? Credentials.NONE : Credentials.bearer(credential);
+    }
+
+    private static String blobUrl(String base, Source source) {
+        return base.replaceFirst("/+$", "") + PeerServer.BLOBS + source.getSha256();
+    }
+
+    private static Url parse(String location) throws StepFailure {
+        return Url.parse(location)
+                .orElseThrow(() -> new StepFailure(
+                        ErrorCode.ARTIFACT_NOT_FOUND,
+                        "expected an http or https URL and found " + Locations.redact(location)));
+    }
+}

@@ -1,0 +1,169 @@
+package dev.slipway.node.transfer;
+
+import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.node.transfer.origin.Range;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The open connections of one download: which to give up, and which to add. Guarded by the download's lock. */
+final class Connections {
+
+    private final List<Connection> open = new ArrayList<>();
+    private final TransferSettings settings;
+    private final Roster roster;
+    private final Consumer<String> notes;
+
+    Connections(TransferSettings settings, Roster roster, Consumer<String> notes) {
+        this.settings = settings;
+        this.roster = roster;
+        this.notes = notes;
+    }
+
+    void add(Connection connection) {
+        open.add(connection);
+    }
+
+    /** False once it has been dropped, after which nothing that it reports counts. */
+    boolean contains(Connection connection) {
+        return open.contains(connection);
+    }
+
+    void drop(Connection connection) {
+        open.remove(connection);
+        connection.abort();
+    }
+
+    void dropAll(Predicate<Connection> which) {
+        open.stream().filter(which).toList().forEach(this::drop);
+    }
+
+    int count(Predicate<Connection> which) {
+        return (int) open.stream().filter(which).count();
+    }
+
+    int countOf(Standing source) {
+        return count(connection -> connection.source() == source);
+    }
+
+    /** Measures each source by its fastest connection, and drops the silent ones. */
+    void review(long now, Duration stallTimeout) {
+        dropAll(connection -> connection.source().isDismissed());
+        roster.remaining()
+                .forEach(source -> open.stream()
+                        .filter(connection ->
+                                connection.source() == source && connection.isAnswered() && connection.isSettled(now))
+                        .mapToDouble(connection -> connection.speed(now))
+                        .max()
+                        .ifPresent(source::measured));
+        for (Connection connection : List.copyOf(open)) {
+            Duration patience = patience(connection.source(), stallTimeout);
+            if (contains(connection) && connection.silence(now).compareTo(patience) > 0) {
+                dropSilent(connection, patience, now, stallTimeout);
+            }
+        }
+    }
+
+    /**
+     * Opens what the best source can take, and one more connection to a source that may be better.
+     *
+     * @param timeLeft zero if no other source is to be tried for its speed
+     * @param opener is given a null range for the whole artifact, and must {@link #add} the connection
+     */
+    void fill(Part part, long now, Duration timeLeft, BiConsumer<Standing, @Nullable Range> opener) {
+        Standing best =
+                roster.best(now).filter(source -> !source.isResting(now)).orElse(null);
+        if (best == null) {
+            return;
+        }
+        Long total = part.total();
+        if (total == null || best.isWholeOnly()) {
+            if (open.isEmpty()) {
+                opener.accept(best, best.ranges() == Standing.RangeSupport.UNUSABLE ? null : firstMissing(part, best));
+            }
+        } else {
+            moveSlowRangesTo(best, now);
+            while (open.size() < settings.connections() && countOf(best) < best.connectionLimit()) {
+                Optional<Range> next = plan(part, total, best, now);
+                if (next.isEmpty()) {
+                    break;
+                }
+                opener.accept(best, next.get());
+            }
+        }
+        if (total != null && open.size() <= settings.connections()) {
+            roster.worthAProbe(best, timeLeft)
+                    .ifPresent(other -> plan(part, total, other, now)
+                            .ifPresent(range -> opener.accept(other, range.first(Planner.FIRST_PIECE))));
+        }
+    }
+
+    private void moveSlowRangesTo(Standing best, long now) {
+        List<Connection> slow = open.stream()
+                .filter(connection -> connection.source() != best && connection.isAnswered())
+                .filter(connection -> connection.claim(best, now).isSlow() && connection.speed(now) * 2 < best.speed())
+                .toList();
+        if (!slow.isEmpty()) {
+            notes.accept("moving from " + slow.get(0).source().name() + " to " + best.name() + ", which is faster");
+            slow.forEach(this::drop);
+        }
+    }
+
+    /** A peer answers with whatever it has of a range, so it is asked for whole gaps. */
+    private Optional<Range> plan(Part part, long total, Standing source, long now) {
+        // Connections count their bytes under this lock, so the claims and the file agree.
+        List<Planner.Claim> claims;
+        Ranges held;
+        synchronized (part) {
+            claims = open.stream()
+                    .map(connection -> connection.claim(source, now))
+                    .toList();
+            held = part.held();
+        }
+        return Planner.next(held, total, claims, source.isPeer() ? 1 : settings.connections(), source.speed());
+    }
+
+    private static Range firstMissing(Part part, Standing source) {
+        Long total = part.total();
+        Range gap = part.held().gapsWithin(new Range(0, total == null ? Long.MAX_VALUE : total)).stream()
+                .findFirst()
+                .orElseGet(() -> new Range(0, 1));
+        return gap.first(
+                source.ranges() == Standing.RangeSupport.OFFERED ? Planner.LARGEST_PIECE : Planner.FIRST_PIECE);
+    }
+
+    private Duration patience(Standing source, Duration stallTimeout) {
+        if (source.isPeer()) {
+            return settings.silence();
+        }
+        Duration half = stallTimeout.dividedBy(2);
+        boolean wouldOnlyStartOver = source.isWholeOnly() && roster.remaining().count() == 1;
+        return source.patience(wouldOnlyStartOver ? half : Roster.shorter(settings.silence(), half));
+    }
+
+    /** One silent connection among lively ones is only replaced. If all are silent, the source is. */
+    private void dropSilent(Connection connection, Duration patience, long now, Duration stallTimeout) {
+        Standing source = connection.source();
+        drop(connection);
+        Duration lately = patience.dividedBy(2);
+        if (count(other -> other.source() == source
+                        && other.isAnswered()
+                        && other.silence(now).compareTo(lately) < 0)
+                > 0) {
+            return;
+        }
+        dropAll(other -> other.source() == source);
+        Fault fault = Fault.passing("silence for " + Figures.time(patience));
+        source.wasSilent();
+        if (source.isPeer()) {
+            roster.dismiss(source, fault);
+        } else {
+            roster.blame(connection, fault, 0, now, stallTimeout);
+        }
+    }
+}

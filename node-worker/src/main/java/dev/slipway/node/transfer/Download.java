@@ -1,0 +1,386 @@
+package dev.slipway.node.transfer;
+
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.transfer.origin.Answer;
+import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.node.transfer.origin.Range;
+import dev.slipway.node.transfer.origin.Version;
+import dev.slipway.schemas.cache.Lookup;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Progress;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One artifact on its way into the cache, for any number of askers. One thread steers, one hashes, and each connection
+ * has one. All decisions are made under this object's lock, which is never held while waiting for the network. Locks
+ * are taken in the order download, cache, part.
+ */
+final class Download {
+
+    private static final Logger log = LoggerFactory.getLogger(Download.class);
+    private static final long TICK_MILLIS = 25;
+    private static final long CHECKPOINT_INTERVAL = Duration.ofMillis(200).toNanos();
+    private static final long PROBE_AFTER = Duration.ofSeconds(1).toNanos();
+
+    private final Wanted wanted;
+    private final Cache cache;
+    private final Lookups lookups;
+    private final TransferSettings settings;
+    private final Executor threads;
+    private final long startedAt = System.nanoTime();
+    private final List<Asker> askers = new ArrayList<>();
+    private final List<Hold> holds = new ArrayList<>();
+    private final AtomicLong received = new AtomicLong();
+    private final Speedometer speedometer = new Speedometer(startedAt);
+    private final Watchdog watchdog = new Watchdog(startedAt);
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private final Roster roster;
+    private final Connections connections;
+    private final Assembly assembly;
+
+    /** What an unpinned URL gave before, until the hub has said whether that still holds. */
+    private @Nullable Lookup previous;
+
+    private @Nullable Part beingHashed;
+    private long checkpointedAt = startedAt;
+    private @Nullable String result;
+    private @Nullable StepFailure failure;
+
+    /**
+     * What an asker sees.
+     *
+     * @param progress null while the artifact may yet turn out to be in the cache
+     * @param complete whether all bytes are here
+     * @param sha256 set once the artifact is in the cache
+     */
+    record Status(
+            @Nullable Progress progress,
+            boolean complete,
+            @Nullable String sha256) {}
+
+    Download(Wanted wanted, Cache cache, Lookups lookups, TransferSettings settings, Executor threads)
+            throws IOException {
+        this.wanted = wanted;
+        this.cache = cache;
+        this.lookups = lookups;
+        this.settings = settings;
+        this.threads = threads;
+        this.roster = new Roster(settings, this::note);
+        this.connections = new Connections(settings, roster, this::note);
+        this.assembly = new Assembly(wanted, cache, roster, connections, watchdog, this::note);
+        if (!wanted.isPinned()) {
+            Optional<Lookup> lookup = lookups.find(wanted.name());
+            lookup.ifPresent(found -> holds.add(cache.hold(found.getSha256())));
+            previous = lookup.filter(found -> cache.contains(found.getSha256())).orElse(null);
+        }
+    }
+
+    /** The first asker starts the download. False if it has ended, so that the asker needs a new one. */
+    synchronized boolean join(Asker asker) {
+        if (hasEnded()) {
+            return false;
+        }
+        askers.add(asker);
+        roster.add(asker.candidates(), System.nanoTime());
+        if (askers.size() == 1) {
+            if (assembly.part().heldBytes() > 0) {
+                note("resuming with " + Figures.size(assembly.part().heldBytes()) + " from an earlier download");
+            }
+            spawn(this::steer);
+        }
+        return true;
+    }
+
+    /** True for the last asker, by whose return every connection is closed and the partial file is saved. */
+    synchronized boolean leave(Asker asker) {
+        askers.remove(asker);
+        if (!askers.isEmpty()) {
+            return false;
+        }
+        fail(new StepFailure(ErrorCode.INTERNAL, "the download was cancelled"));
+        holds.forEach(Hold::close);
+        return true;
+    }
+
+    void awaitEnd(Duration atMost) throws InterruptedException {
+        ended.await(atMost.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    /** Throws if the download has failed, or has stalled for as long as this asker will wait. */
+    synchronized Status statusFor(Asker asker) throws StepFailure {
+        long now = System.nanoTime();
+        if (failure != null) {
+            throw new StepFailure(failure.code(), failure.getMessage(), failure);
+        }
+        if (hasEnded() && result == null) {
+            throw roster.failureOf(asker.candidates(), wanted.toString());
+        }
+        Part part = assembly.part();
+        watchdog.observe(now, part.heldBytes(), received.get());
+        if (!hasEnded()
+                && !part.isComplete()
+                && asker.hasWaitedItsTimeout(now)
+                && roster.remaining().allMatch(Standing::isTried)
+                && watchdog.hasStalled(now, asker.stallTimeout())) {
+            throw new StepFailure(
+                    ErrorCode.STALLED,
+                    "expected the download to get beyond " + Figures.size(watchdog.mark()) + " within "
+                            + Figures.time(asker.stallTimeout()) + " and found " + roster.findings(asker.candidates()));
+        }
+        boolean mayBeCached = previous != null && (hasEnded() || now - startedAt < PROBE_AFTER);
+        return new Status(mayBeCached ? null : progress(now), part.isComplete(), result);
+    }
+
+    synchronized void fail(StepFailure cause) {
+        if (!hasEnded()) {
+            failure = cause;
+            suspend();
+        }
+    }
+
+    private Progress progress(long now) {
+        speedometer.record(now, received.get());
+        long speed = (long) speedometer.bytesPerSecond();
+        long bytes = assembly.part().heldBytes();
+        Long total = assembly.part().total();
+        Long secondsLeft = total == null || speed == 0 ? null : (total - bytes + speed - 1) / speed;
+        return new Progress(bytes, total, speed, secondsLeft);
+    }
+
+    private synchronized void steer() throws IOException, InterruptedException {
+        while (!hasEnded()) {
+            step(System.nanoTime());
+            wait(TICK_MILLIS);
+        }
+    }
+
+    private void step(long now) throws IOException {
+        Part part = assembly.part();
+        if (part != beingHashed) {
+            beingHashed = part;
+            spawn(() -> hash(part));
+        }
+        watchdog.observe(now, part.heldBytes(), received.get());
+        if (now - checkpointedAt > CHECKPOINT_INTERVAL) {
+            checkpointedAt = now;
+            part.checkpoint();
+        }
+        if (part.isComplete()) {
+            connections.dropAll(connection -> true);
+            return;
+        }
+        connections.review(now, stallTimeout());
+        if (roster.remaining().findAny().isEmpty()) {
+            suspend();
+            return;
+        }
+        Long secondsLeft = progress(now).getEtaSeconds();
+        boolean mayProbe = secondsLeft != null && now - startedAt > PROBE_AFTER && assembly.mayMixSources();
+        connections.fill(
+                part, now, Duration.ofSeconds(mayProbe ? Objects.requireNonNull(secondsLeft) : 0), this::connect);
+    }
+
+    private void connect(Standing source, @Nullable Range range) {
+        long now = System.nanoTime();
+        if (!source.isTried()) {
+            source.asked();
+            watchdog.extend(now);
+            if (roster.remaining().count() > 1 || now - startedAt > PROBE_AFTER) {
+                note("asking " + source.name());
+            }
+        }
+        Version unless = previous == null ? null : new Version(previous.getEtag(), previous.getPath());
+        var connection = new Connection(source, range, unless, watchdog.mark(), now);
+        connections.add(connection);
+        spawn(() -> transfer(connection));
+    }
+
+    private void transfer(Connection connection) throws StepFailure, IOException {
+        try {
+            Answer answer = connection.send();
+            if (answer instanceof Answer.Bytes bytes) {
+                Optional<Part> part = admit(connection, bytes);
+                if (part.isPresent()) {
+                    connection.copy(bytes, part.get(), cache, received);
+                }
+            } else {
+                consider(connection, answer);
+            }
+            finished(connection, null);
+        } catch (Fault fault) {
+            finished(connection, fault);
+        } catch (StepFailure full) {
+            // A peer's word on the size is not enough to fail on.
+            if (!connection.source().isPeer()) {
+                throw full;
+            }
+            finished(connection, Fault.permanent(full.code(), "a file that is too large for this node"));
+        }
+    }
+
+    private synchronized Optional<Part> admit(Connection connection, Answer.Bytes answer)
+            throws Fault, StepFailure, IOException {
+        long now = System.nanoTime();
+        if (!connections.contains(connection)) {
+            return Optional.empty();
+        }
+        previous = null;
+        if (!assembly.admit(connection, answer, now)) {
+            return Optional.empty();
+        }
+        connection.accept(answer, now);
+        notifyAll();
+        return Optional.of(assembly.part());
+    }
+
+    private synchronized void consider(Connection connection, Answer answer) throws Fault, IOException {
+        long now = System.nanoTime();
+        Standing source = connection.source();
+        if (!connections.contains(connection)) {
+            return;
+        }
+        if (answer instanceof Answer.Unchanged && previous != null) {
+            cache.discard(assembly.part());
+            end(previous.getSha256());
+        } else if (answer instanceof Answer.PastTheEnd past) {
+            source.breathe(now);
+            assembly.pastTheEnd(connection, past.total(), now);
+        } else if (answer instanceof Answer.NotYet notYet && source.isPeer()) {
+            source.holds(notYet.held(), now);
+            roster.waitFor(connection, Fault.passing("no progress"), settings.peerPatience(), now);
+        } else if (answer instanceof Answer.RangeRefused && connection.asked() != null) {
+            source.avoidRanges();
+        } else {
+            throw Fault.passing("an answer that does not fit the request");
+        }
+    }
+
+    private synchronized void finished(Connection connection, @Nullable Fault fault) {
+        if (!connections.contains(connection)) {
+            return;
+        }
+        long now = System.nanoTime();
+        Standing source = connection.source();
+        connections.drop(connection);
+        if (connection.hasAdvanced(assembly.part())) {
+            source.advanced(now);
+            source.measured(connection.speed(now));
+            if (fault != null && fault.code() == null) {
+                source.breathe(now);
+                if (connections.countOf(source) == 0 && !assembly.part().isComplete()) {
+                    note("found " + fault.getMessage() + " at " + source.name() + "; going on");
+                }
+                return;
+            }
+        }
+        if (fault != null) {
+            roster.blame(connection, fault, connections.countOf(source), now, stallTimeout());
+        }
+        notifyAll();
+    }
+
+    private void hash(Part part) throws IOException, InterruptedException {
+        Optional<String> digest;
+        try {
+            digest = part.digest();
+        } catch (IOException e) {
+            if (isCurrent(part)) {
+                throw e;
+            }
+            return;
+        }
+        if (digest.isPresent()) {
+            hashed(part, digest.get());
+        }
+    }
+
+    private synchronized boolean isCurrent(Part part) {
+        return !hasEnded() && part == assembly.part();
+    }
+
+    private synchronized void hashed(Part part, String sha256) throws IOException {
+        if (!isCurrent(part)) {
+            return;
+        }
+        if (wanted.isPinned() && !sha256.equals(wanted.sha256())) {
+            assembly.reject(sha256, System.nanoTime());
+            notifyAll();
+            return;
+        }
+        holds.add(cache.hold(sha256));
+        if (!wanted.isPinned()) {
+            lookups.remember(wanted.name(), assembly.version(), sha256);
+        }
+        cache.commit(part, sha256);
+        end(sha256);
+    }
+
+    private void suspend() {
+        end(null);
+        try {
+            cache.suspend(assembly.part());
+        } catch (IOException e) {
+            log.warn("Could not save the partial download of {}", wanted, e);
+        }
+    }
+
+    private void end(@Nullable String sha256) {
+        result = sha256;
+        connections.dropAll(connection -> true);
+        roster.close();
+        ended.countDown();
+        notifyAll();
+    }
+
+    private boolean hasEnded() {
+        return ended.getCount() == 0;
+    }
+
+    /** That of the least patient asker, so that it sees retries and other sources before it gives up. */
+    private Duration stallTimeout() {
+        return askers.stream()
+                .map(Asker::stallTimeout)
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
+    }
+
+    private void note(String message) {
+        askers.forEach(asker -> asker.tell(message));
+    }
+
+    /** Whatever ends one of the download's threads ends the download, so that no asker waits for nothing. */
+    private void spawn(Task task) {
+        threads.execute(() -> {
+            try {
+                task.run();
+            } catch (StepFailure e) {
+                fail(e);
+            } catch (IOException e) {
+                fail(StepFailure.ofDisk("write to the cache", e));
+            } catch (InterruptedException | RuntimeException | Error e) {
+                log.error("The download of {} broke", wanted, e);
+                fail(new StepFailure(
+                        ErrorCode.INTERNAL,
+                        "the download broke with " + e.getClass().getName(),
+                        e));
+            }
+        });
+    }
+
+    private interface Task {
+        void run() throws StepFailure, IOException, InterruptedException;
+    }
+}

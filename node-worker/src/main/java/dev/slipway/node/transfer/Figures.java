@@ -1,0 +1,27 @@
+package dev.slipway.node.transfer;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+
+/** Sizes and times as messages show them. */
+final class Figures {
+
+    private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB");
+
+    private Figures() {}
+
+    static String size(long bytes) {
+        if (bytes < 1024) {
+            return bytes + " bytes";
+        }
+        int power = Math.min(UNITS.size(), (63 - Long.numberOfLeadingZeros(bytes)) / 10);
+        return String.format(Locale.ROOT, "%.1f %s", bytes / Math.pow(1024, power), UNITS.get(power - 1));
+    }
+
+    static String time(Duration duration) {
+        return duration.toMillis() < 1000
+                ? duration.toMillis() + " ms"
+                : Math.round(duration.toMillis() / 1000.0) + " s";
+    }
+}

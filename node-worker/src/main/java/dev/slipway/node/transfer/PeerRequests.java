@@ -1,0 +1,200 @@
+package dev.slipway.node.transfer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.node.transfer.origin.Answer;
+import dev.slipway.node.transfer.origin.Range;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpHeaders;
+import org.apache.hc.core5.http.HttpStatus;
+import org.apache.hc.core5.http.io.HttpRequestHandler;
+import org.apache.hc.core5.http.io.entity.AbstractHttpEntity;
+import org.apache.hc.core5.http.protocol.HttpContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers other nodes from the cache. Of an artifact that is still arriving, a range gets the first stretch of it that
+ * is here, which need not be at its start. The asker verifies what it gets, so nothing has to be verified here.
+ */
+final class PeerRequests implements HttpRequestHandler {
+
+    private static final Pattern RANGE = Pattern.compile("bytes=(\\d{1,18})-(\\d{1,18})?");
+
+    /** Well below the time after which the asker takes a connection for silent. */
+    private static final Duration LONGEST_WAIT = Duration.ofMillis(500);
+
+    /** Bytes that trickle in are passed on in batches, not in one answer for each packet. */
+    private static final Duration BATCH_TIME = Duration.ofMillis(100);
+
+    private static final long BATCH_SIZE = 1 << 20;
+    private static final Duration LOOK_INTERVAL = Duration.ofMillis(25);
+
+    private final Cache cache;
+    private final byte[] authorization;
+
+    PeerRequests(Cache cache, String credential) {
+        this.cache = cache;
+        this.authorization = ("Bearer " + credential).getBytes(UTF_8);
+    }
+
+    @Override
+    public void handle(ClassicHttpRequest request, ClassicHttpResponse response, HttpContext context)
+            throws IOException {
+        String path = request.getPath();
+        String sha256 = path.startsWith(PeerServer.BLOBS) ? path.substring(PeerServer.BLOBS.length()) : "";
+        if (!MessageDigest.isEqual(header(request, HttpHeaders.AUTHORIZATION).getBytes(UTF_8), authorization)) {
+            response.setCode(HttpStatus.SC_UNAUTHORIZED);
+            response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+            response.setHeader(HttpHeaders.CONNECTION, "close");
+        } else if (!request.getMethod().equals("GET")) {
+            response.setCode(HttpStatus.SC_METHOD_NOT_ALLOWED);
+            response.setHeader(HttpHeaders.ALLOW, "GET");
+        } else if (!Sha256.isOne(sha256)) {
+            response.setCode(HttpStatus.SC_NOT_FOUND);
+        } else {
+            serve(sha256, rangeOf(request), response);
+        }
+    }
+
+    private void serve(String sha256, @Nullable Range asked, ClassicHttpResponse response) throws IOException {
+        long began = System.nanoTime();
+        while (true) {
+            Duration waited = Duration.ofNanos(System.nanoTime() - began);
+            Optional<Cache.Stock> stock = cache.read(sha256);
+            if (stock.isPresent()) {
+                if (answer(stock.get(), asked, waited.compareTo(BATCH_TIME) < 0, response)) {
+                    return;
+                }
+                stock.get().file().close();
+            }
+            if (waited.compareTo(LONGEST_WAIT) >= 0) {
+                if (stock.isPresent() || cache.isHeld(sha256)) {
+                    response.setCode(HttpStatus.SC_SERVICE_UNAVAILABLE);
+                    response.setHeader(
+                            Answer.NotYet.HEADER,
+                            stock.map(Cache.Stock::part).map(Part::heldBytes).orElse(0L));
+                } else {
+                    response.setCode(HttpStatus.SC_NOT_FOUND);
+                }
+                return;
+            }
+            pause();
+        }
+    }
+
+    /** True if it has answered, and then the file is the response's to close. */
+    private static boolean answer(
+            Cache.Stock stock, @Nullable Range asked, boolean batching, ClassicHttpResponse response)
+            throws IOException {
+        Part part = stock.part();
+        Long total = part == null ? Long.valueOf(stock.file().size()) : part.total();
+        if (asked == null) {
+            if (part == null) {
+                response.setEntity(
+                        new Slice(stock.file(), new Range(0, stock.file().size())));
+            }
+            return part == null;
+        }
+        if (total != null && asked.start() >= total) {
+            stock.file().close();
+            response.setCode(HttpStatus.SC_REQUESTED_RANGE_NOT_SATISFIABLE);
+            response.setHeader(HttpHeaders.CONTENT_RANGE, "bytes */" + total);
+            return true;
+        }
+        Range window = total == null ? asked : asked.first(total - asked.start());
+        Optional<Range> here = part == null ? Optional.of(window) : part.firstWithin(window);
+        if (here.isEmpty() || (batching && here.get().length() < Math.min(BATCH_SIZE, window.length()))) {
+            return false;
+        }
+        Range range = here.get();
+        response.setCode(HttpStatus.SC_PARTIAL_CONTENT);
+        response.setHeader(
+                HttpHeaders.CONTENT_RANGE,
+                "bytes " + range.start() + "-" + (range.end() - 1) + "/" + (total == null ? "*" : total));
+        response.setEntity(new Slice(stock.file(), range));
+        return true;
+    }
+
+    private static @Nullable Range rangeOf(ClassicHttpRequest request) {
+        Matcher range = RANGE.matcher(header(request, HttpHeaders.RANGE));
+        if (!range.matches()) {
+            return null;
+        }
+        long start = Long.parseLong(range.group(1));
+        long end = range.group(2) == null ? Long.MAX_VALUE : Long.parseLong(range.group(2)) + 1;
+        return start < end ? new Range(start, end) : null;
+    }
+
+    private static String header(ClassicHttpRequest request, String name) {
+        Header header = request.getFirstHeader(name);
+        return header == null || header.getValue() == null ? "" : header.getValue();
+    }
+
+    private static void pause() throws InterruptedIOException {
+        try {
+            Thread.sleep(LOOK_INTERVAL.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("the peer server stops");
+        }
+    }
+
+    /** A stretch of an open file as a response's body. The server closes it with the response. */
+    private static final class Slice extends AbstractHttpEntity {
+
+        private final FileChannel file;
+        private final Range range;
+
+        Slice(FileChannel file, Range range) {
+            super(ContentType.APPLICATION_OCTET_STREAM, null);
+            this.file = file;
+            this.range = range;
+        }
+
+        @Override
+        public long getContentLength() {
+            return range.length();
+        }
+
+        @Override
+        public InputStream getContent() throws IOException {
+            return BoundedInputStream.builder()
+                    .setInputStream(Channels.newInputStream(file.position(range.start())))
+                    .setMaxCount(range.length())
+                    .get();
+        }
+
+        @Override
+        public void writeTo(OutputStream out) throws IOException {
+            try (InputStream content = getContent()) {
+                IOUtils.copy(content, out, 128 * 1024);
+            }
+        }
+
+        @Override
+        public boolean isStreaming() {
+            return false;
+        }
+
+        @Override
+        public void close() throws IOException {
+            file.close();
+        }
+    }
+}

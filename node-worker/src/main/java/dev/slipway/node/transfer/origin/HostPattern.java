@@ -1,0 +1,68 @@
+package dev.slipway.node.transfer.origin;
+
+import java.math.BigInteger;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hc.core5.net.InetAddressUtils;
+
+/**
+ * An entry in a list of hosts: {@code *}, a name, {@code *.name} or {@code .name} for what is below it, an address, or
+ * a block such as {@code 10.0.0.0/8}. A name or an address may have a port. Matching never looks a name up.
+ *
+ * @param port -1 for any
+ */
+record HostPattern(String host, int port) {
+
+    private static final Pattern WITH_PORT = Pattern.compile("(\\[.*]|[^:]*):(\\d{1,5})");
+    private static final Pattern BLOCK = Pattern.compile("(.+)/(\\d{1,3})");
+
+    static HostPattern parse(String entry) {
+        String text = entry.strip().toLowerCase(Locale.ROOT);
+        Matcher withPort = WITH_PORT.matcher(text);
+        boolean hasPort = withPort.matches();
+        String host = (hasPort ? withPort.group(1) : text).replaceAll("[\\[\\]]|^\\*(?=\\.)", "");
+        return new HostPattern(host, hasPort ? Integer.parseInt(withPort.group(2)) : -1);
+    }
+
+    boolean matches(Url url) {
+        if (port >= 0 && port != url.port()) {
+            return false;
+        }
+        Matcher block = BLOCK.matcher(host);
+        if (block.matches()) {
+            return isInBlock(url.host(), block.group(1), Integer.parseInt(block.group(2)));
+        }
+        return host.equals("*")
+                || (host.startsWith(".")
+                        ? url.host().endsWith(host)
+                        : url.host().equals(host));
+    }
+
+    /** As {@code no_proxy} is read: a name stands for itself and for what is below it, with or without a dot. */
+    boolean matchesDomain(Url url) {
+        String name = host.startsWith(".") ? host.substring(1) : host;
+        return new HostPattern(name, port).matches(url) || new HostPattern("." + name, port).matches(url);
+    }
+
+    static Optional<InetAddress> literal(String host) {
+        try {
+            return InetAddressUtils.isIPv4(host) || InetAddressUtils.isIPv6(host)
+                    ? Optional.of(InetAddress.getByName(host))
+                    : Optional.empty();
+        } catch (UnknownHostException malformed) {
+            return Optional.empty();
+        }
+    }
+
+    private static boolean isInBlock(String host, String network, int prefixBits) {
+        byte[] address = literal(host).map(InetAddress::getAddress).orElseGet(() -> new byte[0]);
+        byte[] base = literal(network).map(InetAddress::getAddress).orElseGet(() -> new byte[1]);
+        int hostBits = base.length * Byte.SIZE - prefixBits;
+        return address.length == base.length
+                && new BigInteger(1, address).shiftRight(hostBits).equals(new BigInteger(1, base).shiftRight(hostBits));
+    }
+}

@@ -1,0 +1,91 @@
+package dev.slipway.node.transfer.origin;
+
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.core5.io.CloseMode;
+import org.jspecify.annotations.Nullable;
+
+/** One URL. It has a pool of connections to itself, so that closing it leaves no socket open. */
+final class HttpOrigin implements Origin {
+
+    private final Url url;
+    private final Credentials credentials;
+    private final boolean ofTheCluster;
+    private final AddressPolicy policy;
+    private final Proxies proxies;
+    private final Supplier<CloseableHttpClient> clients;
+    private final Set<String> checkedBehindProxy = ConcurrentHashMap.newKeySet();
+    private @Nullable CloseableHttpClient client;
+    private boolean closed;
+
+    HttpOrigin(
+            Url url,
+            Credentials credentials,
+            boolean ofTheCluster,
+            AddressPolicy policy,
+            Proxies proxies,
+            Supplier<CloseableHttpClient> clients) {
+        this.url = url;
+        this.credentials = credentials;
+        this.ofTheCluster = ofTheCluster;
+        this.policy = policy;
+        this.proxies = proxies;
+        this.clients = clients;
+    }
+
+    @Override
+    public String name() {
+        return url.toString();
+    }
+
+    @Override
+    public Call call(@Nullable Range range, @Nullable Version unless) {
+        return new HttpCall(this, url, credentials, range, unless);
+    }
+
+    /** Checks that a request may go to this hop, and says through which proxy. */
+    Optional<Url> admit(Url hop) throws Fault, AddressPolicy.Forbidden {
+        if (!(ofTheCluster && hop.isSameSite(url))) {
+            policy.checkListed(hop);
+        }
+        Optional<Url> proxy = proxies.of(hop);
+        if (proxy.isPresent() && !checkedBehindProxy.contains(hop.host())) {
+            policy.checkBehindProxy(hop.host());
+            checkedBehindProxy.add(hop.host());
+        }
+        return proxy;
+    }
+
+    synchronized CloseableHttpClient client() throws IOException {
+        if (closed) {
+            throw new IOException("closed");
+        }
+        if (client == null) {
+            client = clients.get();
+        }
+        return client;
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        if (client != null) {
+            client.close(CloseMode.IMMEDIATE);
+        }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof HttpOrigin origin && url.equals(origin.url) && credentials.equals(origin.credentials);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(url, credentials);
+    }
+}

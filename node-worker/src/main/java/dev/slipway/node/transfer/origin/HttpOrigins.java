@@ -1,0 +1,102 @@
+package dev.slipway.node.transfer.origin;
+
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.hc.client5.http.config.ConnectionConfig;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
+import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
+import org.apache.hc.client5.http.io.HttpClientConnectionManager;
+import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
+import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
+import org.apache.hc.core5.http.config.Http1Config;
+import org.apache.hc.core5.http.io.SocketConfig;
+import org.apache.hc.core5.util.Timeout;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Makes origins that speak HTTP, under the node's rules for addresses and proxies. */
+public final class HttpOrigins {
+
+    /** Short enough to reach a host's second address before the download gives up on the request. */
+    private static final Timeout CONNECT_TIMEOUT = Timeout.ofSeconds(4);
+
+    private static final int MOST_CONNECTIONS = 256;
+
+    private final AddressPolicy policy;
+    private final Proxies proxies;
+
+    /** Loading the trust store takes a while, and many nodes never need it. */
+    private final Supplier<TlsSocketStrategy> tls;
+
+    /**
+     * @param allowedHosts empty to allow all
+     * @param environment where the proxy variables are
+     */
+    public HttpOrigins(List<String> allowedHosts, Map<String, String> environment) {
+        this(
+                new AddressPolicy(allowedHosts, InetAddress::getAllByName),
+                new Proxies(environment),
+                SingletonSupplier.of(DefaultClientTlsStrategy::createSystemDefault));
+    }
+
+    HttpOrigins(AddressPolicy policy, Proxies proxies, Supplier<TlsSocketStrategy> tls) {
+        this.policy = policy;
+        this.proxies = proxies;
+        this.tls = tls;
+    }
+
+    /** A URL from a plan. */
+    public Origin external(Url url, Credentials credentials) {
+        return new HttpOrigin(url, credentials, false, policy, proxies, this::newClient);
+    }
+
+    /** The cluster's gateway. It needs no place on the allow-list, and no proxy if it is on this machine. */
+    public Origin gateway(Url url, Credentials credentials) {
+        boolean local = url.host().equals("localhost")
+                || HostPattern.literal(url.host())
+                        .filter(InetAddress::isLoopbackAddress)
+                        .isPresent();
+        return new HttpOrigin(url, credentials, true, policy, local ? Proxies.NONE : proxies, this::newClient);
+    }
+
+    /** Another node. It needs no place on the allow-list, and is reached directly. */
+    public Origin peer(Url url, Credentials credentials) {
+        return new HttpOrigin(url, credentials, true, policy, Proxies.NONE, this::newClient);
+    }
+
+    /** A client that does nothing by itself: no redirect, retry, decoding, cookie or timeout on reads. */
+    private CloseableHttpClient newClient() {
+        Http1Config boundedHeaders = Http1Config.custom()
+                .setMaxHeaderCount(200)
+                .setMaxLineLength(64 * 1024)
+                .build();
+        HttpClientConnectionManager connections = PoolingHttpClientConnectionManagerBuilder.create()
+                .setDnsResolver(policy)
+                .setTlsSocketStrategy((socket, target, port, attachment, context) ->
+                        tls.get().upgrade(socket, target, port, attachment, context))
+                .setConnectionFactory(ManagedHttpClientConnectionFactory.builder()
+                        .http1Config(boundedHeaders)
+                        .build())
+                .setMaxConnPerRoute(MOST_CONNECTIONS)
+                .setMaxConnTotal(MOST_CONNECTIONS)
+                .setDefaultSocketConfig(
+                        SocketConfig.custom().setSoTimeout(Timeout.DISABLED).build())
+                .setDefaultConnectionConfig(ConnectionConfig.custom()
+                        .setConnectTimeout(CONNECT_TIMEOUT)
+                        .build())
+                .build();
+        return HttpClients.custom()
+                .setConnectionManager(connections)
+                .setRoutePlanner(HttpCall::route)
+                .setUserAgent("Slipway")
+                .disableRedirectHandling()
+                .disableAutomaticRetries()
+                .disableContentCompression()
+                .disableCookieManagement()
+                .disableConnectionState()
+                .build();
+    }
+}
