@@ -101,6 +101,32 @@ class CommandLineTest {
         assertThat(result.out()).isEqualTo("\tat Main?\n");
     }
 
+    @Test
+    void followedLogsGoOnAfterACutWithoutGapsOrRepeats() {
+        var result = gateway.answer(404, "")
+                .answer(200, "{'id':'d1','state':'RUNNING'}")
+                .cutAfter(logLine(2, "two") + logLine(2, "three"))
+                .answer(
+                        200,
+                        logLine(1, "one")
+                                + logLine(2, "two")
+                                + logLine(2, "three")
+                                + logLine(2, "four")
+                                + logLine(3, "five"))
+                .answer(404, "")
+                .answer(200, "{'id':'d1','state':'FAILED'}")
+                .run("logs", "d1", "--follow", "--tail", "2", "--json");
+
+        assertThat(result.code()).isZero();
+        assertThat(result.out().lines())
+                .map(line -> line.replaceAll(".*\"text\":\"(.*)\"}", "$1"))
+                .containsExactly("two", "three", "four", "five");
+    }
+
+    private static String logLine(int second, String text) {
+        return "2026-01-01T00:00:0" + second + ".000Z web/0 edge-1 | " + text + "\n";
+    }
+
     @ParameterizedTest
     @CsvSource({"SLIPWAY_DATA,.", "XDG_DATA_HOME,slipway", "HOME,.local/share/slipway"})
     void withoutAUrlTheDataFolderSaysWhereTheGatewayIs(String variable, String below, @TempDir Path base)

@@ -53,6 +53,12 @@ final class AnnounceCommand extends ClientCommand {
             description = "Print the deployments' IDs and return at once.")
     private boolean detach;
 
+    @Option(
+            names = {"-m", "--message"},
+            paramLabel = "TEXT",
+            description = "Say why, for the history.")
+    private @Nullable String message;
+
     AnnounceCommand(Context context) {
         super(context);
     }
@@ -62,7 +68,7 @@ final class AnnounceCommand extends ClientCommand {
         if (Stream.of(url, path, blob, image).filter(Objects::nonNull).count() != 1) {
             throw misuse("give one of --url, --path, --blob and --image");
         }
-        Route route = Route.of("artifacts", name);
+        Route route = Route.of("artifacts", name).with("message", message);
         Json answer = gateway()
                 .post(
                         path == null ? route : context.uploader().upload(Path.of(""), path, route),

@@ -1,10 +1,6 @@
 package dev.slipway.cli.command;
 
-import dev.slipway.cli.api.CommandFailedException;
-import dev.slipway.cli.api.Json;
-import dev.slipway.cli.api.LineStream;
 import dev.slipway.cli.api.Route;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -49,64 +45,14 @@ final class LogsCommand extends EnvironmentCommand {
         Route route = (ofDeployment ? Route.deployment(name) : Route.environment(name))
                 .then("logs")
                 .with("workload", workload)
-                .with("replica", replica)
-                .withFlag("follow", follow);
-        (follow ? context.patientGateway() : gateway()).follow(new Output(route, name, ofDeployment));
+                .with("replica", replica);
+        (follow ? context.patientGateway() : gateway())
+                .follow(new LogStream(
+                        context,
+                        route,
+                        tail,
+                        follow,
+                        () -> ofDeployment && deployment(name).hasEnded()));
         return 0;
-    }
-
-    private final class Output implements LineStream {
-
-        private final Route route;
-        private final String name;
-        private final boolean ofDeployment;
-        private boolean printed;
-        private boolean complete;
-
-        Output(Route route, String name, boolean ofDeployment) {
-            this.route = route;
-            this.name = name;
-            this.ofDeployment = ofDeployment;
-        }
-
-        /** Logs have no cursor, so after a cut only new lines are asked for. */
-        @Override
-        public Route route() {
-            return route.with("tail", printed ? Integer.valueOf(0) : tail);
-        }
-
-        @Override
-        public Map<String, String> headers() {
-            return Map.of("Accept", "text/plain");
-        }
-
-        @Override
-        public void accept(String line) {
-            printed = true;
-            terminal()
-                    .printVerbatim(
-                            context.wantsJson()
-                                    ? Json.object().with("line", line).toCompactText()
-                                    : line);
-            complete = terminal().isClosed();
-        }
-
-        /** A gateway that is stopping ends its answers in good order too. */
-        @Override
-        public void ended() {
-            complete = complete || !follow || (ofDeployment && deployment(name).hasEnded());
-        }
-
-        @Override
-        public void broke() {
-            if (printed && !follow) {
-                throw new CommandFailedException("the logs were cut short; ask for them again");
-            }
-        }
-
-        @Override
-        public boolean isComplete() {
-            return complete;
-        }
     }
 }

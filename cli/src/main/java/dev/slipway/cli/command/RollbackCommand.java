@@ -25,6 +25,9 @@ final class RollbackCommand extends EnvironmentCommand {
             description = "Say why, for the history.")
     private @Nullable String message;
 
+    @Option(names = "--purge", description = "Delete the volumes that that version does not have.")
+    private boolean purge;
+
     @Mixin
     private final Following following;
 
@@ -40,6 +43,7 @@ final class RollbackCommand extends EnvironmentCommand {
         long version = operands.size() == 2 ? versionNumber(operands.get(1)) : previousVersion(environment);
         Route route = Route.environment(environment)
                 .then("rollback")
+                .withFlag("purge", purge)
                 .with("message", Objects.requireNonNullElse(message, "Back to version " + version));
         return following.start(
                 environment, () -> gateway().post(route, Json.object().with("version", version)));

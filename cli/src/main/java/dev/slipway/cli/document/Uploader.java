@@ -131,7 +131,7 @@ public final class Uploader {
 
         private final String name;
         private final long size;
-        private final boolean live = terminal.size().isPresent();
+        private final boolean live = terminal.isScreen();
         private final long startedAt = System.nanoTime();
         private long shownAt = startedAt;
 

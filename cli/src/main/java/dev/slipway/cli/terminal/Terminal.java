@@ -66,6 +66,11 @@ public final class Terminal {
         return size;
     }
 
+    /** Whether a person is looking, rather than a file or a pipe. */
+    public synchronized boolean isScreen() {
+        return size.isPresent();
+    }
+
     public boolean hasUnicode() {
         return unicode;
     }

@@ -18,9 +18,7 @@ public final class Watcher {
     public Deployment show(Deployment deployment) {
         return follow(
                 deployment,
-                terminal.size().isPresent()
-                        ? new LiveDisplay(terminal, deployment)
-                        : new PlainDisplay(terminal, deployment));
+                terminal.isScreen() ? new LiveDisplay(terminal, deployment) : new PlainDisplay(terminal, deployment));
     }
 
     public Deployment awaitSilently(Deployment deployment) {
