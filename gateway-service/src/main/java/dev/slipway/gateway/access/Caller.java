@@ -3,13 +3,14 @@ package dev.slipway.gateway.access;
 import dev.slipway.gateway.http.ApiException;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.springframework.http.HttpStatus;
 import org.springframework.util.PatternMatchUtils;
 
 /**
  * Whoever sent a request.
  *
  * @param environments patterns in which {@code *} stands for any run of characters
- * @param valid whether the credential still holds, which an open stream asks again and again
+ * @param valid whether the credential still holds, which a stream or a wait asks again before it answers
  */
 public record Caller(String subject, Permission role, List<String> environments, BooleanSupplier valid) {
 
@@ -27,6 +28,9 @@ public record Caller(String subject, Permission role, List<String> environments,
     }
 
     public void require(Permission needed) {
+        if (!valid.getAsBoolean()) {
+            throw new ApiException(HttpStatus.UNAUTHORIZED, "The token has expired or been revoked.");
+        }
         if (!role.includes(needed)) {
             throw ApiException.forbidden("This needs the role %s, and the token of %s has the role %s."
                     .formatted(needed.spelling(), subject, role.spelling()));

@@ -1,0 +1,105 @@
+package dev.slipway.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.topic.Topics;
+import java.nio.file.Path;
+import java.util.Collections;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RecoveringTest extends GatewayCase {
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aCopyBuiltFromNothingTellsPendingRequestsFromPrunedDeployments() {
+        String pruned = deploy();
+        String finished = deploy();
+        long reached = cluster.read(Topics.REQUESTS, name).lastKey();
+        String pending = deploy();
+        // Compaction has left no trace of the first.
+        cluster.write(
+                views.environment(view -> view.setRequestOffset(reached)),
+                views.deployment(finished, DeploymentState.SUCCEEDED, 4));
+        String token = createToken("read", name).at("/token");
+
+        Api.Lines stream;
+        try (var rebuilt = new TestGateway(cluster, folder).awaitReady()) {
+            Api api = rebuilt.anonymous().as(token);
+            assertThat(api.get("/v1/deployments").each("items", "id")).containsExactly(pending, finished);
+            assertThat(api.get("/v1/deployments/" + pending).at("/queuePosition"))
+                    .isEqualTo("1");
+            assertThat(api.get("/v1/deployments/" + finished).at("/state")).isEqualTo("SUCCEEDED");
+            api.get("/v1/deployments/" + pruned).expect(404);
+            stream = api.events(pending);
+            stream.await("QUEUED");
+        }
+        assertThat(stream.toEnd())
+                .as("a gateway that stops ends its streams cleanly")
+                .contains("event: status");
+    }
+
+    @Test
+    void readsGoOnWhileKafkaIsAwayAndAnotherClusterIsNoticed() {
+        try (var own = new TestCluster(folder)) {
+            own.write(Topics.NODE_STATUS, "edge-1", Views.node("edge-1", NodeState.ONLINE));
+            String deployment;
+            try (var gateway = gateway(own).awaitReady()) {
+                deployment = whenTaken(gateway.admin(), "before");
+
+                own.stopBroker();
+                Eventually.until(() -> gateway.admin().get(deployment).header("Slipway-Stale") != null);
+                assertAnswersWithoutKafka(gateway.admin(), deployment);
+                assertThat(gateway.isReady()).isTrue();
+
+                own.startBroker("kafka");
+                whenTaken(gateway.admin(), "after");
+                assertThat(own.requests(name)).extracting(Request::getId).contains(deployment.replaceAll(".*/", ""));
+                own.stopBroker();
+            }
+
+            // The other cluster has more records than the copy has read, so that no offset gives it away.
+            own.startBroker("another-kafka");
+            own.write(Topics.NODE_STATUS, "edge-2", Views.node("edge-2", NodeState.ONLINE));
+            own.commit(Collections.nCopies(
+                    20, own.record(Topics.REQUESTS, name, Request.newBuilder().build())));
+            own.stopBroker();
+
+            try (var restarted = gateway(own)) {
+                Api api = restarted.admin();
+                assertAnswersWithoutKafka(api, deployment);
+                assertThat(restarted.isReady()).isFalse();
+
+                own.startBroker("another-kafka");
+                restarted.awaitReady();
+                Eventually.until(() -> api.get(deployment).status() == 404);
+                assertThat(api.get("/v1/nodes").each("items", "id")).containsExactly("edge-2");
+            }
+        }
+    }
+
+    private TestGateway gateway(TestCluster own) {
+        return new TestGateway(own, folder.resolve("gateway"), "slipway.gateway.waits.kafka=2s");
+    }
+
+    /** Retries with one key, as a client does after a 503. */
+    private String whenTaken(Api api, String key) {
+        Eventually.until(() -> api.key(key).post(path + "/deployments", PLAN).status() != 503);
+        return api.key(key).post(path + "/deployments", PLAN).expect(202).header("Location");
+    }
+
+    private void assertAnswersWithoutKafka(Api api, String deployment) {
+        var stale = api.get(deployment).expect(200);
+        assertThat(stale.header("Slipway-Stale")).isEqualTo("true");
+        assertThat(stale.at("/state")).isEqualTo("QUEUED");
+        api.get("/v1/deployments/perhaps-accepted-elsewhere").expect(503);
+        var refused = api.post(path + "/deployments", PLAN).expect(503);
+        assertThat(refused.header("Retry-After")).isNotNull();
+        assertThat(refused.json().has("id")).isFalse();
+    }
+}
