@@ -1,0 +1,408 @@
+package dev.slipway.node;
+
+import static dev.slipway.node.Fixtures.shell;
+import static dev.slipway.node.Fixtures.soon;
+import static dev.slipway.node.Hub.bytes;
+import static dev.slipway.node.Replica.generation;
+import static dev.slipway.schemas.node.Intent.PREPARE;
+import static dev.slipway.schemas.node.Intent.RUN;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.node.Heartbeat;
+import dev.slipway.schemas.node.LogBatchKind;
+import dev.slipway.schemas.node.LogOrigin;
+import dev.slipway.schemas.node.Retirement;
+import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Failure;
+import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.status.StageEvent;
+import dev.slipway.schemas.status.StageEventKind;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** Whole workers against a real broker, with the test as their orchestrator. */
+@Timeout(180)
+class NodeWorkerTest {
+
+    private static final String STOP_ON_EXIT = "stop-workloads-on-exit=true";
+
+    @TempDir
+    static Path home;
+
+    static Cluster cluster;
+    static Hub hub;
+    static ConfigurableApplicationContext worker;
+
+    private final Replica web = Replica.on(cluster, "main");
+
+    @BeforeAll
+    static void start() throws Exception {
+        cluster = new Cluster(home);
+        hub = new Hub();
+        worker = cluster.startWorker(
+                "main",
+                STOP_ON_EXIT,
+                "labels.region=eu",
+                "capacity.cpu=2",
+                "capacity.memory=1Gi",
+                "max-preparations=2");
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        try (var unusedCluster = cluster;
+                var unusedHub = hub;
+                var unusedWorker = worker) {
+            assertThat(cluster.events).allMatch(event -> event.getStage() != Stage.UNKNOWN);
+        }
+    }
+
+    /** A service that shows in {@link Replica#processes}, and runs a script first. */
+    private static Workload.Builder idler(String script) {
+        return shell(script + "\nsleep 600 & wait").setArgs(List.of("${SLIPWAY_ENVIRONMENT}"));
+    }
+
+    @Test
+    void heartbeatsSayWhatTheNodeHas() {
+        Heartbeat heartbeat = cluster.heartbeat("main", any -> true);
+
+        assertThat(heartbeat.getLabels()).isEqualTo(Map.of("region", "eu"));
+        assertThat(heartbeat.getTypes()).contains("process");
+        assertThat(heartbeat.getCapacity()).isEqualTo(new Resources(2000L, 1L << 30));
+    }
+
+    @Test
+    void anArchiveIsPreparedThenRunThenRemovedAndEachStageIsToldOnce() throws IOException {
+        Workload.Builder definition =
+                idler("cat greeting").setArtifact(hub.serve("app.zip", Hub.zip(Map.of("greeting", bytes("hello\n")))));
+
+        web.assign(List.of(generation(1, PREPARE, definition)));
+        assertThat(web.reaches(Stage.WAITING).getSha256()).hasSize(64);
+        assertThat(web.processes()).isEmpty();
+
+        web.run(definition);
+        assertThat(web.reaches(Stage.RUNNING)).matches(event -> event.getHealthy() && event.getEstablished());
+        web.prints("hello");
+
+        assertThat(web.retire(1).getDeploymentId()).isEqualTo("removal");
+        assertThat(web.processes()).isEmpty();
+        assertThat(web.folder(1)).doesNotExist();
+        assertThat(web.stages())
+                .containsExactly(
+                        Stage.DOWNLOADING,
+                        Stage.VERIFYING,
+                        Stage.UNPACKING,
+                        Stage.WAITING,
+                        Stage.STARTING,
+                        Stage.RUNNING,
+                        Stage.STOPPING,
+                        Stage.STOPPED);
+        assertThat(web.events()).extracting(StageEvent::getSequence).isSorted();
+        assertThat(web.events().toString() + web.lines(LogBatchKind.LINES, LogOrigin.NODE))
+                .contains("app.zip")
+                .doesNotContain("signature");
+    }
+
+    @Test
+    void aRepeatedAssignmentIsAnsweredAndChangesNothing() {
+        web.run(idler(""));
+        web.reaches(Stage.RUNNING);
+
+        web.run(idler(""));
+
+        assertThat(web.says(event -> event.getKind() == StageEventKind.UPDATE).getStage())
+                .isEqualTo(Stage.RUNNING);
+        assertThat(web.stages()).containsExactly(Stage.STARTING, Stage.RUNNING);
+    }
+
+    @Test
+    void aGenerationThatWasNeverSeenIsStoppedAllTheSameAndAnUnreadableRecordIsSkipped() {
+        cluster.sendBytes(web.key(), bytes("not Avro"));
+
+        web.retire(7);
+        web.retire(7);
+
+        soon().until(() -> web.events().size() == 2);
+        assertThat(web.events()).extracting(StageEvent::getStage).containsOnly(Stage.STOPPED);
+    }
+
+    @Test
+    void aTombstoneRemovesTheInstanceWithoutAnEventAndKeepsItsVolume() {
+        web.run(idler("").setVolumes(Map.of("data", "/data")));
+        web.reaches(Stage.RUNNING);
+
+        cluster.send(web.key(), null);
+
+        soon().until(() -> web.lines(LogBatchKind.LINES, LogOrigin.NODE).contains("Removed"));
+        assertThat(web.processes()).isEmpty();
+        assertThat(web.stages()).endsWith(Stage.RUNNING);
+        assertThat(web.volume("data")).exists();
+    }
+
+    @Test
+    void anEarlyExitFailsWithItsCodeAndItsOutputTravelsApartAndMasked() throws IOException {
+        Path secrets = Files.createDirectories(
+                cluster.dataOf("main").resolve("secrets").resolve(web.key().environment()));
+        Files.writeString(secrets.resolve("db"), "hunter2-and-more\n");
+        Workload.Builder definition =
+                shell("echo no database for $PASSWORD >&2; exit 42").setSecrets(Map.of("PASSWORD", "db"));
+        definition.getHealth().setMinUptimeMillis(30_000);
+
+        web.run(definition);
+
+        Failure failure = web.reaches(Stage.FAILED).getError();
+        assertThat(failure.getCode()).isEqualTo(ErrorCode.EXITED);
+        assertThat(failure.getMessage()).contains("42").doesNotContain("no database");
+        soon().untilAsserted(() -> assertThat(web.lines(LogBatchKind.LAST_OUTPUT, LogOrigin.OUTPUT))
+                .containsExactly("no database for *****"));
+        web.prints("no database for *****");
+        assertThat(Fixtures.filesWith("hunter2", cluster.dataOf("main").resolve("journal")))
+                .isEmpty();
+    }
+
+    @Test
+    void aMissingSecretFailsWhilePreparing() {
+        web.assign(List.of(generation(1, PREPARE, idler("").setSecrets(Map.of("KEY", "api-key")))));
+
+        assertThat(web.reaches(Stage.FAILED).getError().getMessage()).contains("/api-key", "no such file");
+    }
+
+    @Test
+    void aServiceThatNeverPassesItsCheckIsStoppedBeforeItFails() {
+        web.run(idler("")
+                .setPorts(Map.of("sql", new Port()))
+                .setHealth(new HealthCheck(CheckKind.TCP, "sql", null, 100L, 0L)));
+
+        assertThat(web.reaches(Stage.FAILED).getError().getCode()).isEqualTo(ErrorCode.UNHEALTHY);
+        assertThat(web.processes()).isEmpty();
+    }
+
+    @Test
+    void checksGoOnAfterTheStartAndACrashIsRestartedOnTheSamePort() throws IOException {
+        web.run(Fixtures.webApp(hub.sampleApp()).setArgs(List.of("${SLIPWAY_ENVIRONMENT}")));
+        StageEvent first = web.reaches(Stage.RUNNING);
+
+        Path sick = Files.createFile(web.folder(1).resolve("work/sick"));
+        StageEvent ill = web.says(event -> event.getStage() == Stage.RUNNING && !event.getHealthy());
+        assertThat(ill.getMessage()).contains("503");
+        Files.delete(sick);
+        web.says(event -> event.getSequence() > ill.getSequence() && event.getHealthy());
+
+        web.processes().forEach(ProcessHandle::destroyForcibly);
+
+        StageEvent down = web.says(event -> event.getRestarts() == 1);
+        assertThat(down)
+                .matches(event -> event.getStage() == Stage.STARTING && !event.getHealthy() && event.getEstablished());
+        assertThat(down.getMessage()).contains("137");
+        assertThat(web.says(event -> event.getRestarts() == 1 && event.getHealthy())
+                        .getAddresses())
+                .isEqualTo(first.getAddresses());
+        web.retire(1);
+    }
+
+    @Test
+    void anEstablishedServiceThatKeepsCrashingBacksOffAndNeverFails() throws IOException {
+        Workload.Builder definition = idler("[ -e broken ] && exit 3");
+        definition.getHealth().setMinUptimeMillis(200);
+        web.run(definition);
+        web.reaches(Stage.RUNNING);
+
+        Files.createFile(web.folder(1).resolve("work/broken"));
+        web.processes().forEach(ProcessHandle::destroyForcibly);
+
+        assertThat(web.says(event -> event.getRestarts() == 3).getMessage()).contains("80ms", "code 3");
+        web.retire(1);
+        assertThat(web.stages()).doesNotContain(Stage.FAILED);
+    }
+
+    @Test
+    void aPublishedPortMustBeFreeAndAPreferredOneIsTakenIfItIs() throws IOException {
+        int free = Fixtures.freePort();
+        try (var stranger = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+            Generation dynamic = generation(2, RUN, idler("").setPorts(Map.of("a", new Port(), "b", new Port())));
+            dynamic.setPreferredPorts(Map.of("a", free, "b", stranger.getLocalPort()));
+
+            web.assign(List.of(
+                    generation(1, RUN, idler("").setPorts(Map.of("http", new Port(stranger.getLocalPort(), null)))),
+                    dynamic));
+
+            assertThat(web.reaches(Stage.FAILED).getError().getCode()).isEqualTo(ErrorCode.PORT_IN_USE);
+            assertThat(web.reaches(2, Stage.RUNNING).getAddresses())
+                    .containsEntry("a", "127.0.0.1:" + free)
+                    .doesNotContainValue("127.0.0.1:" + stranger.getLocalPort());
+        }
+    }
+
+    @Test
+    void anInstanceReservesItsLargestGenerationAndWhatDoesNotFitFetchesNothing() {
+        web.assign(List.of(
+                generation(1, PREPARE, idler("").setResources(new Resources(1500L, 0L))),
+                generation(2, PREPARE, idler("").setResources(new Resources(1000L, 0L)))));
+        web.reaches(2, Stage.WAITING);
+        cluster.heartbeat("main", heartbeat -> heartbeat.getAllocated().getCpuMillis() == 1500);
+        Replica other = Replica.on(cluster, "main");
+
+        other.run(idler("").setResources(new Resources(1000L, 0L)).setArtifact(hub.serve("big", bytes("big"))));
+
+        assertThat(other.reaches(Stage.FAILED).getError().getCode()).isEqualTo(ErrorCode.NO_CAPACITY);
+        assertThat(other.stages()).containsExactly(Stage.FAILED);
+        web.retire(1);
+        cluster.heartbeat("main", heartbeat -> heartbeat.getAllocated().getCpuMillis() == 0);
+    }
+
+    @Test
+    void aVolumeOutlivesVersionsIsNeverSharedByTwoAndGoesWithAPurge() {
+        Map<String, String> volumes = Map.of("data", "data");
+        web.run(idler("trap 'sleep 0.2; echo last words >data/note; exit' TERM; echo up")
+                .setVolumes(volumes));
+        web.prints("up");
+
+        web.assign(
+                List.of(generation(2, RUN, idler("cat $VOLUME_DATA/note").setVolumes(volumes))),
+                new Retirement(1L, "d2", List.of()));
+
+        web.prints("last words");
+        web.retire(2, "data");
+        assertThat(web.volume("data")).doesNotExist();
+    }
+
+    @Test
+    void aSlowDownloadHoldsUpNobodyElseTheLimitShowsAsQueuedAndACancelFreesATurn() {
+        var gate = new CountDownLatch(1);
+        Replica second = Replica.on(cluster, "main");
+        Replica third = Replica.on(cluster, "main");
+        Replica quick = Replica.on(cluster, "main");
+        Workload.Builder slow = idler("").setArtifact(hub.serve("slow", bytes("slow"), gate));
+        web.assign(List.of(generation(1, RUN, slow), generation(2, RUN, slow), generation(3, RUN, slow)));
+        web.reaches(3, Stage.DOWNLOADING);
+
+        quick.run(idler("").setArtifact(hub.serve("quick", bytes("quick"))));
+        quick.reaches(Stage.RUNNING);
+        second.run(idler("").setArtifact(hub.serve("second", bytes("second"), gate)));
+        second.reaches(Stage.DOWNLOADING);
+        third.run(idler("").setArtifact(hub.serve("third", bytes("third"))));
+        third.reaches(Stage.QUEUED);
+
+        second.retire(1);
+
+        third.reaches(Stage.RUNNING);
+        assertThat(web.stages()).containsOnly(Stage.DOWNLOADING);
+        assertThat(second.stages()).containsExactly(Stage.DOWNLOADING, Stage.STOPPED);
+        gate.countDown();
+        web.reaches(3, Stage.RUNNING);
+    }
+
+    @Test
+    void aSecondWorkerOnTheSameFolderIsRefused() {
+        assertThatThrownBy(() -> cluster.startWorker("main"))
+                .hasRootCauseMessage("Another worker is using the data folder " + cluster.dataOf("main"));
+    }
+
+    @Test
+    void aCleanStopStopsWorkloadsAndTheNextStartBringsThemBackAsTheyWere() throws IOException {
+        Replica service = Replica.on(cluster, "tidy");
+        Replica done = Replica.on(cluster, "tidy");
+        Replica cutShort = Replica.on(cluster, "tidy");
+        Replica history = Replica.on(cluster, "tidy");
+        history.run(idler(""));
+        history.assign(List.of(), new Retirement(1L, null, List.of()));
+        StageEvent before;
+        try (var unused = cluster.startWorker("tidy", STOP_ON_EXIT)) {
+            service.run(idler("").setPorts(Map.of("http", new Port())));
+            done.run(shell("echo once >>runs").setLifecycle(Lifecycle.JOB));
+            cutShort.run(idler("[ -e began ] && exit; touch began; echo began").setLifecycle(Lifecycle.JOB));
+            before = service.reaches(Stage.RUNNING);
+            done.reaches(Stage.COMPLETED);
+            cutShort.prints("began");
+        }
+        assertThat(service.processes()).isEmpty();
+        assertThat(history.stages()).containsExactly(Stage.STOPPED);
+
+        try (var unused = cluster.startWorker("tidy", STOP_ON_EXIT)) {
+            StageEvent after =
+                    service.says(event -> event.getIncarnation() > before.getIncarnation() && event.getHealthy());
+
+            assertThat(after.getAddresses()).isEqualTo(before.getAddresses());
+            assertThat(after.getRestarts()).isZero();
+            cutShort.reaches(Stage.COMPLETED);
+            done.says(event -> event.getIncarnation() == after.getIncarnation() && event.getStage() == Stage.COMPLETED);
+            assertThat(done.folder(1).resolve("work/runs")).hasContent("once");
+        }
+    }
+
+    @Test
+    void afterAKillAndWithoutKafkaWorkloadsAreAdoptedAndSupervisedAndAllIsToldLater() throws Exception {
+        Replica steady = Replica.on(cluster, "far");
+        Replica crashing = Replica.on(cluster, "far");
+        Replica moved = Replica.on(cluster, "far");
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                NodeApplication.class.getName()));
+        command.addAll(cluster.arguments("far"));
+        Process doomed = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(home.resolve("far.log").toFile())
+                .start();
+        try {
+            steady.run(idler("echo before; until [ -e go ]; do sleep 0.1; done; echo after"));
+            crashing.run(idler(""));
+            moved.run(idler(""));
+            Stream.of(steady, crashing, moved).forEach(replica -> replica.reaches(Stage.RUNNING));
+            soon().until(() -> Files.exists(steady.folder(1).resolve("output-cursor.avro")));
+        } finally {
+            doomed.destroyForcibly().waitFor();
+        }
+        ProcessHandle survivor = steady.processes().get(0);
+        long incarnation = steady.reaches(Stage.RUNNING).getIncarnation();
+        Files.createFile(steady.folder(1).resolve("work/go"));
+        cluster.send(moved.key(), null);
+        cluster.stopKafka();
+
+        try (var unused = cluster.startWorker("far", STOP_ON_EXIT, "catch-up-patience=0s")) {
+            List<ProcessHandle> victims = crashing.processes();
+            victims.forEach(ProcessHandle::destroyForcibly);
+            soon().until(() -> crashing.processes().stream().anyMatch(process -> !victims.contains(process)));
+            assertThat(moved.processes()).isNotEmpty();
+
+            cluster.startKafka();
+
+            assertThat(steady.says(event -> event.getIncarnation() > incarnation))
+                    .matches(event -> event.getHealthy() && event.getRestarts() == 0);
+            assertThat(steady.processes()).contains(survivor);
+            steady.prints("after");
+            assertThat(steady.output()).containsExactly("before", "after");
+            crashing.says(event -> event.getRestarts() == 1 && event.getHealthy());
+            assertThat(crashing.stages())
+                    .containsExactly(Stage.STARTING, Stage.RUNNING, Stage.STARTING, Stage.STARTING, Stage.RUNNING);
+            soon().until(() -> moved.processes().isEmpty());
+        } finally {
+            cluster.startKafka();
+        }
+    }
+}

@@ -1,0 +1,287 @@
+package dev.slipway.node.driver;
+
+import static dev.slipway.node.Fixtures.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.slipway.node.Fixtures;
+import dev.slipway.node.Hub;
+import dev.slipway.node.NodeSettings;
+import dev.slipway.node.driver.detached.Launcher;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.health.Endpoint;
+import dev.slipway.node.health.Probe;
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.machine.Turns;
+import dev.slipway.node.transfer.CachedArtifact;
+import dev.slipway.node.transfer.Fetch;
+import dev.slipway.node.transfer.TransferConfiguration;
+import dev.slipway.node.transfer.TransferListener;
+import dev.slipway.node.transfer.Transfers;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.Stage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.core.env.MapPropertySource;
+
+/** What every driver must do. A driver's test extends this and says how to make three small workloads of its type. */
+@Timeout(120)
+public abstract class DriverContract {
+
+    protected static final Duration LONG = Duration.ofSeconds(60);
+
+    @TempDir
+    protected Path data;
+
+    protected Hub hub;
+    protected Driver driver;
+    protected Workspace workspace;
+    protected final List<Stage> stages = new ArrayList<>();
+    protected final List<String> notes = new ArrayList<>();
+
+    private final Map<String, Integer> ports = new HashMap<>();
+    private AnnotationConfigApplicationContext worker;
+
+    /** The driver's class and those of its own beans. */
+    protected abstract List<Class<?>> beans();
+
+    /** Prints "ready", then answers HTTP on its port {@code http}, and ends when it is asked to. */
+    protected abstract Workload.Builder service() throws IOException;
+
+    /** Prints "ready" and ignores being asked to end. */
+    protected abstract Workload.Builder stubborn() throws IOException;
+
+    /** Prints "done" and ends successfully. */
+    protected abstract Workload.Builder brief() throws IOException;
+
+    /** Settings below {@code slipway.node}. */
+    protected Map<String, String> settings() {
+        return Map.of();
+    }
+
+    @BeforeEach
+    void startWorker() throws IOException {
+        hub = new Hub();
+        var id = new GenerationId("e" + UUID.randomUUID(), "web", 0, 1);
+        workspace = new Workspace(id, data.resolve("instances").resolve(id.toString()));
+        restartWorker();
+        assumeTrue(driver.unavailable().isEmpty(), () -> driver.unavailable().orElseThrow());
+    }
+
+    @AfterEach
+    void cleanUp() throws Exception {
+        Optional<Execution> left = driver.adopt(workspace);
+        if (left.isPresent()) {
+            left.get().stop(Duration.ZERO);
+        }
+        driver.remove(workspace);
+        worker.close();
+        hub.close();
+    }
+
+    @Test
+    void aServiceOutlivesItsWorkerAndIsAdoptedAndStopped() throws Exception {
+        Workload service = service().build();
+        Execution first = run(service);
+        soon().until(() -> probe(service, first).fault().isEmpty());
+        assertThat(stages).endsWith(Stage.STARTING);
+
+        restartWorker();
+        Execution adopted = driver.adopt(workspace).orElseThrow();
+
+        assertThat(adopted.awaitExit(Duration.ZERO)).isEmpty();
+        assertThat(probe(service, adopted).fault()).isEmpty();
+        assertThat(output()).containsOnlyOnce("ready");
+
+        adopted.stop(LONG);
+
+        assertThat(probe(service, adopted).fault()).isPresent();
+        assertThat(driver.adopt(workspace)).isEmpty();
+        assertThat(Fixtures.processesWith(workspace.id().toString())).isEmpty();
+    }
+
+    @Test
+    void anExitIsKnownAlsoToAWorkerThatWasAway() throws Exception {
+        assertThat(run(brief().build()).awaitExit(LONG)).get().matches(Exit::succeeded);
+
+        restartWorker();
+
+        assertThat(driver.adopt(workspace).orElseThrow().awaitExit(Duration.ZERO))
+                .get()
+                .matches(Exit::succeeded);
+    }
+
+    @Test
+    void aRestartNeedsNoNewPreparationAndAddsToTheOutput() throws Exception {
+        Workload brief = brief().build();
+        Execution first = run(brief);
+        assertThat(first.awaitExit(LONG)).isPresent();
+        first.stop(LONG);
+
+        assertThat(start(brief, Map.of()).awaitExit(LONG)).get().matches(Exit::succeeded);
+        assertThat(output().lines()).filteredOn(line -> line.contains("done")).hasSize(2);
+    }
+
+    @Test
+    void whatIgnoresTheRequestToEndIsKilledAndStoppingAgainIsHarmless() throws Exception {
+        Execution execution = run(stubborn().build());
+        awaitOutput("ready");
+
+        execution.stop(Duration.ofMillis(100));
+        execution.stop(Duration.ofMillis(100));
+
+        assertThat(execution.awaitExit(LONG)).isPresent();
+        assertThat(Fixtures.processesWith(workspace.id().toString())).isEmpty();
+    }
+
+    @Test
+    void waitingForAnExitCanBeCancelledAndLeavesTheWorkloadRunning() throws Exception {
+        Execution execution = run(stubborn().build());
+
+        Thread.currentThread().interrupt();
+
+        assertThatThrownBy(() -> execution.awaitExit(LONG)).isInstanceOf(InterruptedException.class);
+        assertThat(execution.awaitExit(Duration.ZERO)).isEmpty();
+    }
+
+    @Test
+    void preparingStartsNothingAndWhatNeverRanCanBeRemoved() throws Exception {
+        driver.remove(workspace);
+        prepare(brief().build());
+
+        assertThat(driver.adopt(workspace)).isEmpty();
+        assertThat(stages).doesNotContain(Stage.STARTING);
+        assertThat(output()).isEmpty();
+    }
+
+    /** A new driver that knows only what is on the disk. */
+    protected final void restartWorker() {
+        if (worker != null) {
+            worker.close();
+        }
+        worker = new AnnotationConfigApplicationContext();
+        Map<String, Object> properties =
+                new HashMap<>(Map.of("slipway.node.id", "test", "slipway.node.data-dir", data.toString()));
+        settings().forEach((name, value) -> properties.put("slipway.node." + name, value));
+        worker.getEnvironment().getPropertySources().addFirst(new MapPropertySource("test", properties));
+        worker.registerBean(
+                NodeSettings.class,
+                () -> Binder.get(worker.getEnvironment()).bindOrCreate("slipway.node", NodeSettings.class));
+        worker.registerBean(Clock.class, Clock::systemUTC);
+        worker.register(TransferConfiguration.class, Launcher.class);
+        beans().forEach(worker::register);
+        worker.refresh();
+        driver = worker.getBean(Driver.class);
+    }
+
+    protected final <T> T bean(Class<T> type) {
+        return worker.getBean(type);
+    }
+
+    protected final Execution run(Workload definition) throws Exception {
+        prepare(definition);
+        return start(definition, Map.of());
+    }
+
+    protected final void prepare(Workload definition) throws Exception {
+        Files.createDirectories(workspace.folder());
+        driver.prepare(workspace, definition, new Recorder());
+    }
+
+    protected final Execution start(Workload definition, Map<String, String> secrets) throws Exception {
+        for (String name : definition.getPorts().keySet()) {
+            ports.putIfAbsent(name, Fixtures.freePort());
+        }
+        Map<String, Path> volumes = new HashMap<>();
+        for (String name : Volumes.of(definition)) {
+            volumes.put(name, Files.createDirectories(data.resolve("volumes").resolve(name)));
+        }
+        Map<String, Map<String, String>> upstreams = Map.of("main-db", Map.of("sql", "127.0.0.1:5432"));
+        return driver.start(
+                new Launch("test", workspace, definition, "127.0.0.1", ports, volumes, secrets, upstreams),
+                new Recorder());
+    }
+
+    protected final String output() {
+        return Fixtures.contentOf(workspace.output());
+    }
+
+    protected final void awaitOutput(String text) {
+        soon().untilAsserted(() -> assertThat(output()).contains(text));
+    }
+
+    private Probe probe(Workload service, Execution execution) {
+        return new Probe(
+                service.getHealth(),
+                execution.endpoint("http", new Endpoint("127.0.0.1", ports.get("http"), false)),
+                Duration.ofSeconds(10));
+    }
+
+    private final class Recorder implements Preparation, TransferListener {
+
+        @Override
+        public CachedArtifact fetch(Source source) throws StepFailure, InterruptedException {
+            return bean(Transfers.class).fetch(new Fetch(source, null, List.of(), LONG), this);
+        }
+
+        @Override
+        public String credential() {
+            return null;
+        }
+
+        @Override
+        public void verified(String sha256) {
+            assertThat(sha256).matches("[0-9a-f]{64}");
+        }
+
+        @Override
+        public Turns.Turn awaitDiskTurn() {
+            return new Turns(1).ask("test", this);
+        }
+
+        @Override
+        public void enter(Stage stage, String message, Progress progress) {
+            stages.add(stage);
+        }
+
+        @Override
+        public void progress(Progress progress) {
+            assertThat(progress.getBytes()).isNotNegative();
+        }
+
+        @Override
+        public void downloading(Progress progress) {
+            progress(progress);
+        }
+
+        @Override
+        public void verifying() {
+            stages.add(Stage.VERIFYING);
+        }
+
+        @Override
+        public void note(String message) {
+            notes.add(message);
+        }
+    }
+}
