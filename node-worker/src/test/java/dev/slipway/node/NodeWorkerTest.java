@@ -338,6 +338,7 @@ class NodeWorkerTest {
             cutShort.prints("began");
         }
         assertThat(service.processes()).isEmpty();
+        service.says(event -> event.getEstablished() && !event.getHealthy());
         assertThat(history.stages()).containsExactly(Stage.STOPPED);
 
         try (var unused = cluster.startWorker("tidy", STOP_ON_EXIT)) {
@@ -382,6 +383,7 @@ class NodeWorkerTest {
         long incarnation = steady.reaches(Stage.RUNNING).getIncarnation();
         Files.createFile(steady.folder(1).resolve("work/go"));
         cluster.send(moved.key(), null);
+        cluster.sendBytes(steady.key(), bytes("not Avro"));
         cluster.stopKafka();
 
         try (var unused = cluster.startWorker("far", STOP_ON_EXIT, "catch-up-patience=0s")) {

@@ -20,7 +20,9 @@ import java.util.Optional;
 /** One workload's health check. It takes a connection of its own each time, and never goes through a proxy. */
 public record Probe(HealthCheck check, Endpoint endpoint, Duration timeout) {
 
-    private static final int FORWARDER_MILLIS = 300;
+    /** A forwarder gets this part of the timeout to hang up. */
+    private static final int FORWARDER_SHARE = 6;
+
     private static final int MAX_BODY_BYTES = 256 << 10;
 
     /** What was found instead of a healthy answer, in words that hold nothing of the workload's own. */
@@ -87,8 +89,8 @@ public record Probe(HealthCheck check, Endpoint endpoint, Duration timeout) {
         }
     }
 
-    private static boolean hangsUp(Socket socket) throws IOException {
-        socket.setSoTimeout(FORWARDER_MILLIS);
+    private boolean hangsUp(Socket socket) throws IOException {
+        socket.setSoTimeout((int) Math.max(1, timeout.toMillis() / FORWARDER_SHARE));
         try {
             return socket.getInputStream().read() < 0;
         } catch (SocketTimeoutException e) {

@@ -9,10 +9,12 @@ import dev.slipway.schemas.wire.UnreadableRecordException;
 import dev.slipway.schemas.wire.WireFormat;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -84,13 +86,14 @@ public final class AssignmentReader {
             long end = Objects.requireNonNull(
                     consumer.endOffsets(List.of(partition)).get(partition));
             Map<AssignmentKey, Assignment> latest = new LinkedHashMap<>();
+            Set<AssignmentKey> unreadable = new HashSet<>();
             while (consumer.position(partition) < end) {
-                collect(consumer.poll(Duration.ofMillis(20)), latest);
+                collect(consumer.poll(Duration.ofMillis(20)), latest, unreadable);
             }
-            listener.caughtUp(Map.copyOf(latest));
+            listener.caughtUp(Map.copyOf(latest), Set.copyOf(unreadable));
             latest.clear();
             while (true) {
-                collect(consumer.poll(latest.isEmpty() ? IDLE_POLL : BUSY_POLL), latest);
+                collect(consumer.poll(latest.isEmpty() ? IDLE_POLL : BUSY_POLL), latest, unreadable);
                 if (consumer.currentLag(partition).orElse(0) <= 0) {
                     latest.forEach(listener::assigned);
                     latest.clear();
@@ -106,7 +109,10 @@ public final class AssignmentReader {
         }
     }
 
-    private void collect(ConsumerRecords<String, byte[]> records, Map<AssignmentKey, Assignment> latest)
+    private void collect(
+            ConsumerRecords<String, byte[]> records,
+            Map<AssignmentKey, Assignment> latest,
+            Set<AssignmentKey> unreadable)
             throws InterruptedException {
         for (ConsumerRecord<String, byte[]> record : records) {
             if (record.key() == null || !record.key().startsWith(node + "/")) {
@@ -114,11 +120,13 @@ public final class AssignmentReader {
             }
             try {
                 AssignmentKey key = AssignmentKey.parse(record.key());
+                unreadable.add(key);
                 latest.put(
                         key,
                         record.value() == null
                                 ? Assignments.nothing(key)
                                 : Assignments.checked(key, decode(record.value())));
+                unreadable.remove(key);
             } catch (UnreadableRecordException | IllegalArgumentException e) {
                 log.error("Skipped the assignment at offset {} of {}: {}", record.offset(), partition, e.getMessage());
             }

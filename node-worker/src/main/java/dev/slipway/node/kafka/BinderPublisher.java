@@ -18,6 +18,7 @@ import org.springframework.messaging.Message;
 import org.springframework.messaging.MessagingException;
 import org.springframework.messaging.support.MessageBuilder;
 import org.springframework.stereotype.Component;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Publishes through the Kafka binder. Each message carries the future that the broker's answer completes. */
 @Component
@@ -37,6 +38,12 @@ final class BinderPublisher implements Publisher {
         this.bridge = bridge;
         this.format = format;
         this.connection = connection;
+    }
+
+    /** Nothing here is JSON, but Spring Cloud Function logs a stack trace unless it finds a mapper. */
+    @Bean
+    static JsonMapper jacksonMapper() {
+        return new JsonMapper();
     }
 
     @Bean

@@ -38,6 +38,9 @@ public final class Transcript {
 
     private static final long UNFINISHED_NANOS = Duration.ofSeconds(1).toNanos();
 
+    /** A file that has gone quiet is looked at only in every so many rounds. */
+    private static final int QUIET_STRIDE = 4;
+
     private final LogBatch.Builder heading;
     private final OutputFile output;
     private final Path cursorFile;
@@ -52,6 +55,7 @@ public final class Transcript {
     private long grewAt = System.nanoTime();
     private long nextReadAt = System.nanoTime();
     private boolean settled;
+    private int quietRounds;
     private boolean drained;
     private boolean closed;
 
@@ -109,7 +113,7 @@ public final class Transcript {
 
     /** Holds the file to its bound, whether or not anything can be sent. */
     synchronized void trim() {
-        if (drained) {
+        if (drained || (settled && ++quietRounds % QUIET_STRIDE != 0)) {
             return;
         }
         long size = output.size();
@@ -136,8 +140,13 @@ public final class Transcript {
                     add(LogOrigin.GAP, "Output may be missing: the workload emptied the file that it prints to");
                 }
                 boolean quiet = now - grewAt > UNFINISHED_NANOS;
-                List<String> lines = output.read(quiet);
-                addOutput(lines);
+                // More than one chunk only where the rate is high enough to need it.
+                long share = Math.min(limits.bytesPerSecond() / 4, MAX_WEIGHT / 2);
+                List<String> lines;
+                do {
+                    lines = output.read(quiet);
+                    addOutput(lines);
+                } while (!lines.isEmpty() && weight < share);
                 settled = quiet && lines.isEmpty();
             });
         }

@@ -74,12 +74,10 @@ public final class Transcripts {
         return transcript;
     }
 
-    /** Returns once Kafka has the last lines that the workload printed, if it printed any. */
+    /** Returns once Kafka has the last lines that the workload printed. */
     public void sendLastOutput(Transcript transcript) throws InterruptedException {
         LogBatch batch = transcript.lastOutput();
-        if (!batch.getLines().isEmpty()) {
-            deliver(batch, send(batch));
-        }
+        deliver(batch, send(batch));
     }
 
     /** Ships one more round, if Kafka is quick to take it. */

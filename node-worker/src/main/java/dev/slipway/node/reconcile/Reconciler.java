@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.slf4j.Logger;
@@ -56,13 +57,17 @@ final class Reconciler implements AssignmentListener {
     }
 
     @Override
-    public synchronized void caughtUp(Map<AssignmentKey, Assignment> assignments) {
-        for (AssignmentKey key : List.copyOf(instances.keySet())) {
-            if (!assignments.containsKey(key)) {
-                assigned(key, Assignments.nothing(key));
+    public synchronized void caughtUp(Map<AssignmentKey, Assignment> assignments, Set<AssignmentKey> unreadable) {
+        Map<AssignmentKey, Assignment> wanted = new HashMap<>(assignments);
+        for (AssignmentKey key : instances.keySet()) {
+            if (unreadable.contains(key)) {
+                // What the journal has may be newer than any record that could be read.
+                wanted.remove(key);
+            } else {
+                wanted.putIfAbsent(key, Assignments.nothing(key));
             }
         }
-        assignments.forEach(this::assigned);
+        wanted.forEach(this::assigned);
         node.catchUp().complete();
         log.info("Node {} has caught up with its assignments", node.settings().id());
     }

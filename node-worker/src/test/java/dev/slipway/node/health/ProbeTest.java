@@ -45,7 +45,7 @@ class ProbeTest {
     @Test
     void aSilentListenerPassesATcpCheckAndFailsAnHttpOne() throws IOException {
         try (var silent = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-            assertThat(probe(CheckKind.TCP, null, silent.getLocalPort(), true, PATIENT)
+            assertThat(probe(CheckKind.TCP, null, silent.getLocalPort(), true, Duration.ofSeconds(1))
                             .fault())
                     .isEmpty();
             assertThat(probe(CheckKind.HTTP, "/", silent.getLocalPort(), false, Duration.ofMillis(50))
