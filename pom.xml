@@ -39,6 +39,8 @@
     <picocli.version>4.7.7</picocli.version>
     <archunit.version>1.5.1</archunit.version>
     <error-prone.version>2.42.0</error-prone.version>
+    <!-- The compiler stops at the first file with a warning. -Dwarnings.fail=false lists them all. -->
+    <warnings.fail>true</warnings.fail>
     <nullaway.version>0.14.4</nullaway.version>
   </properties>
 
@@ -243,7 +245,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <showWarnings>true</showWarnings>
-                  <failOnWarning>true</failOnWarning>
+                  <failOnWarning>${warnings.fail}</failOnWarning>
                   <compilerArgs>
                     <arg>-Xlint:rawtypes,unchecked</arg>
                     <arg>-XDcompilePolicy=simple</arg>

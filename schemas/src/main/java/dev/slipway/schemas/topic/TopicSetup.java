@@ -26,9 +26,6 @@ public final class TopicSetup {
     private static final Logger log = LoggerFactory.getLogger(TopicSetup.class);
     private static final Duration RETRY_PAUSE = Duration.ofMillis(200);
 
-    /** Room for a batch's own framing around the largest record. */
-    private static final int MAX_BATCH_BYTES = Topics.MAX_RECORD_BYTES + (64 << 10);
-
     private final Map<String, Object> adminProperties;
 
     public TopicSetup(Map<String, Object> adminProperties) {
@@ -80,7 +77,7 @@ public final class TopicSetup {
 
     private static Map<String, String> settings(Topic<?> topic) {
         Map<String, String> settings = new HashMap<>();
-        settings.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(MAX_BATCH_BYTES));
+        settings.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Topics.MAX_BATCH_BYTES));
         settings.put(TopicConfig.CLEANUP_POLICY_CONFIG, cleanupPolicy(topic));
         // A node's clock may be far off, and would otherwise decide retention or get its records refused.
         settings.put(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime");
@@ -119,9 +116,9 @@ public final class TopicSetup {
                 faults.add("%s should have cleanup.policy=%s and has %s"
                         .formatted(topic.name(), cleanupPolicy(topic), policy));
             }
-            if (maxBytes < MAX_BATCH_BYTES) {
+            if (maxBytes < Topics.MAX_BATCH_BYTES) {
                 faults.add("%s should have max.message.bytes of at least %d and has %d"
-                        .formatted(topic.name(), MAX_BATCH_BYTES, maxBytes));
+                        .formatted(topic.name(), Topics.MAX_BATCH_BYTES, maxBytes));
             }
         }
         if (!faults.isEmpty()) {

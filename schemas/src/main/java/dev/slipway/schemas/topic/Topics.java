@@ -22,6 +22,9 @@ public final class Topics {
     /** The largest record that any topic takes. */
     public static final int MAX_RECORD_BYTES = 4 << 20;
 
+    /** Room for a batch's own framing around the largest record. */
+    public static final int MAX_BATCH_BYTES = MAX_RECORD_BYTES + (64 << 10);
+
     /** Shared by all topics that are partitioned by environment, so that one task sees all of an environment. */
     public static final int ENVIRONMENT_PARTITIONS = 6;
 

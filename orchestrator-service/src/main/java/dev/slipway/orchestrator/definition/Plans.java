@@ -1,0 +1,126 @@
+package dev.slipway.orchestrator.definition;
+
+import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.plan.Workload;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Questions about plans and workloads, and changed copies of them. */
+public final class Plans {
+
+    private Plans() {}
+
+    public static Plan of(Collection<Workload> workloads) {
+        return new Plan(new ArrayList<>(workloads));
+    }
+
+    public static Plan empty() {
+        return of(List.of());
+    }
+
+    /** In the plan's order. */
+    public static Map<String, Workload> byName(Plan plan) {
+        Map<String, Workload> workloads = new LinkedHashMap<>();
+        plan.getWorkloads().forEach(workload -> workloads.put(workload.getName(), workload));
+        return workloads;
+    }
+
+    /** Each workload after those that it depends on. One whose dependency is missing or circular is left out. */
+    public static Map<String, Workload> inDependencyOrder(Plan plan) {
+        Map<String, Workload> ordered = new LinkedHashMap<>();
+        int before;
+        do {
+            before = ordered.size();
+            for (Workload workload : plan.getWorkloads()) {
+                if (ordered.keySet().containsAll(workload.getDependsOn())) {
+                    ordered.putIfAbsent(workload.getName(), workload);
+                }
+            }
+        } while (ordered.size() > before && ordered.size() < plan.getWorkloads().size());
+        return ordered;
+    }
+
+    public static List<String> follows(Plan plan) {
+        return plan.getWorkloads().stream()
+                .flatMap(workload -> follow(workload).stream())
+                .distinct()
+                .toList();
+    }
+
+    public static Optional<String> follow(Workload workload) {
+        return Optional.ofNullable(workload.getArtifact()).map(Artifact::getFollow);
+    }
+
+    public static Optional<Source> source(Workload workload) {
+        return Optional.ofNullable(workload.getArtifact()).map(Artifact::getSource);
+    }
+
+    public static Optional<Source> unpinnedSource(Workload workload) {
+        return source(workload).filter(source -> source.getSha256() == null);
+    }
+
+    public static @Nullable String digest(Workload workload) {
+        return source(workload).map(Source::getSha256).orElse(null);
+    }
+
+    public static Workload withSource(Workload workload, Source source) {
+        Workload copy = Workload.newBuilder(workload).build();
+        Objects.requireNonNull(copy.getArtifact()).setSource(source);
+        return copy;
+    }
+
+    public static Workload pinned(Workload workload, @Nullable String sha256) {
+        return withSource(
+                workload,
+                Source.newBuilder(source(workload).orElseThrow())
+                        .setSha256(sha256)
+                        .build());
+    }
+
+    /** The workload with the other's digest, if it has none itself and both name one place. */
+    public static Workload pinnedLike(Workload workload, Workload other) {
+        return unpinnedSource(workload)
+                .flatMap(unpinned -> source(other).filter(known -> names(unpinned, known)))
+                .map(known -> pinned(workload, known.getSha256()))
+                .orElse(workload);
+    }
+
+    /** Whether a source as someone wrote it, perhaps without a digest, stands for one that is known. */
+    public static boolean names(Source written, Source known) {
+        String sha256 = written.getSha256();
+        return written.getKind() == known.getKind()
+                && written.getLocation().equals(known.getLocation())
+                && (sha256 == null || sha256.equals(known.getSha256()));
+    }
+
+    public static boolean isJob(Workload workload) {
+        return workload.getLifecycle() == Lifecycle.JOB;
+    }
+
+    /** Whether nothing in its definition ties an instance to the node that it is on. */
+    public static boolean isMovable(Workload workload) {
+        return !workload.getEveryNode() && workload.getNode() == null && !hasVolumes(workload);
+    }
+
+    public static boolean hasVolumes(Workload workload) {
+        return !Volumes.of(workload).isEmpty();
+    }
+
+    public static List<Integer> publishedPorts(Workload workload) {
+        return workload.getPorts().values().stream()
+                .map(Port::getPublished)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+}

@@ -1,0 +1,152 @@
+package dev.slipway.orchestrator.definition;
+
+import dev.slipway.schemas.plan.Locations;
+import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
+import dev.slipway.schemas.view.FieldChange;
+import dev.slipway.schemas.view.Preview;
+import dev.slipway.schemas.view.WorkloadChange;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** What going from one plan to another would do. */
+public final class Previews {
+
+    private static final int MAX_VALUE = 200;
+
+    /** For all workloads together, so that a preview fits in a record. */
+    private static final int MAX_FIELDS = 1500;
+
+    private final Preview preview = new Preview(
+            new ArrayList<>(),
+            new ArrayList<>(),
+            new ArrayList<>(),
+            new ArrayList<>(),
+            new ArrayList<>(),
+            new ArrayList<>());
+    private final Set<String> readdressed = new HashSet<>();
+    private final boolean purge;
+    private int fieldsLeft = MAX_FIELDS;
+
+    private Previews(boolean purge) {
+        this.purge = purge;
+    }
+
+    public static Preview between(Plan current, Plan target, boolean purge) {
+        var previews = new Previews(purge);
+        Map<String, Workload> before = Plans.byName(current);
+        for (Workload after : Plans.inDependencyOrder(target).values()) {
+            Workload was = before.remove(after.getName());
+            if (was == null) {
+                previews.added(after);
+            } else {
+                previews.compare(was, after);
+            }
+        }
+        before.values().forEach(previews::removed);
+        return previews.preview;
+    }
+
+    private void added(Workload workload) {
+        preview.getAdded().add(workload.getName());
+    }
+
+    private void removed(Workload workload) {
+        preview.getRemoved().add(workload.getName());
+        List<String> notes = volumeNotes(Volumes.of(workload));
+        if (!notes.isEmpty()) {
+            preview.getChanges().add(new WorkloadChange(workload.getName(), List.of(), false, notes));
+        }
+    }
+
+    private void compare(Workload before, Workload written) {
+        String name = written.getName();
+        Workload after = Plans.pinnedLike(written, before);
+        boolean unresolved = Plans.unpinnedSource(written).isPresent();
+        boolean changed = !before.equals(after);
+        (changed ? preview.getChanged() : unresolved ? preview.getUnresolved() : preview.getUnchanged()).add(name);
+
+        List<String> notes = new ArrayList<>();
+        boolean replaced = !Fields.fingerprint(before).equals(Fields.fingerprint(after));
+        if (changed && unresolved) {
+            notes.add("its artifact has no digest and is looked up; only new content counts as a change to it");
+        }
+        if (!replaced
+                && !(Objects.equals(before.getNode(), after.getNode())
+                        && before.getNodeLabels().equals(after.getNodeLabels()))) {
+            notes.add("instances on nodes that no longer match are moved");
+        }
+        if (after.getType() == WorkloadType.VM
+                && before.getType() == WorkloadType.VM
+                && !Objects.equals(Plans.digest(before), Plans.digest(after))) {
+            notes.add("a new image replaces its disk and everything on it");
+        }
+        Set<String> dropped = Volumes.of(before);
+        dropped.removeAll(Volumes.of(after));
+        notes.addAll(volumeNotes(dropped));
+        List<String> causes = Plans.isJob(after)
+                ? List.of()
+                : after.getDependsOn().stream().filter(readdressed::contains).toList();
+        causes.forEach(dependency -> notes.add("restarts because the address of " + dependency + " changes"));
+
+        boolean restarts = replaced || !causes.isEmpty();
+        if (restarts && getsNewAddress(before, after)) {
+            readdressed.add(name);
+        }
+        if (changed || !notes.isEmpty()) {
+            preview.getChanges().add(new WorkloadChange(name, fields(before, after, notes), restarts, notes));
+        }
+    }
+
+    /** A successor that has to wait for the old instance takes its ports. One that starts beside it cannot. */
+    private static boolean getsNewAddress(Workload before, Workload after) {
+        if (!before.getPorts().equals(after.getPorts())) {
+            return true;
+        }
+        boolean stopsFirst =
+                !Plans.publishedPorts(after).isEmpty() || !Collections.disjoint(Volumes.of(before), Volumes.of(after));
+        return !after.getPorts().isEmpty() && !stopsFirst;
+    }
+
+    private List<String> volumeNotes(Set<String> volumes) {
+        return volumes.stream()
+                .map(volume -> (volume.equals(Volumes.VM_DISK) ? "its disk" : "the volume " + volume)
+                        + (purge ? " is deleted" : " stays on the node until it is purged"))
+                .toList();
+    }
+
+    private List<FieldChange> fields(Workload before, Workload after, List<String> notes) {
+        Map<String, String> was = Fields.of(before);
+        Map<String, String> will = Fields.of(after);
+        Set<String> paths = new TreeSet<>(was.keySet());
+        paths.addAll(will.keySet());
+        paths.removeIf(path -> Objects.equals(was.get(path), will.get(path)));
+        List<FieldChange> changes = paths.stream()
+                .limit(fieldsLeft)
+                .map(path -> new FieldChange(
+                        Wording.shorten(path, MAX_VALUE), shown(path, was.get(path)), shown(path, will.get(path))))
+                .toList();
+        fieldsLeft -= changes.size();
+        if (changes.size() < paths.size()) {
+            notes.add("and " + (paths.size() - changes.size()) + " more fields");
+        }
+        return changes;
+    }
+
+    private static @Nullable String shown(String path, @Nullable String value) {
+        if (value == null) {
+            return null;
+        }
+        boolean url = path.equals("artifact.url") || path.startsWith("artifact.mirrors");
+        return Wording.shorten(url ? Locations.redact(value) : value, MAX_VALUE);
+    }
+}

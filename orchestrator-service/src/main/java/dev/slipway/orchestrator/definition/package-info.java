@@ -1,0 +1,5 @@
+/** Plans compared, ordered and fingerprinted. */
+@NullMarked
+package dev.slipway.orchestrator.definition;
+
+import org.jspecify.annotations.NullMarked;

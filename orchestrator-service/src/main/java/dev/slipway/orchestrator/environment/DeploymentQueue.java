@@ -1,0 +1,197 @@
+package dev.slipway.orchestrator.environment;
+
+import dev.slipway.orchestrator.definition.Plans;
+import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.request.Announcement;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.DeploymentKind;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Failure;
+import dev.slipway.schemas.status.InstanceStatus;
+import dev.slipway.schemas.status.RollbackOutcome;
+import dev.slipway.schemas.store.Blueprint;
+import dev.slipway.schemas.store.Course;
+import dev.slipway.schemas.store.StoredEnvironment;
+import dev.slipway.schemas.view.Refusal;
+import dev.slipway.schemas.view.RefusalKind;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** An environment's deployments from their acceptance to their turn. One runs at a time, in the order of arrival. */
+final class DeploymentQueue {
+
+    private final Environment environment;
+    private final StoredEnvironment stored;
+    private final Sessions sessions;
+
+    DeploymentQueue(Environment environment) {
+        this.environment = environment;
+        this.stored = environment.stored();
+        this.sessions = new Sessions(environment);
+    }
+
+    /** What kind of deployment a request makes, if it makes one. */
+    static Optional<DeploymentKind> kindOf(Request request) {
+        return Optional.ofNullable(
+                switch (request.getKind()) {
+                    case DEPLOY, DEPLOY_SESSION -> request.getDryRun() ? null : DeploymentKind.DEPLOY;
+                    case ANNOUNCE -> DeploymentKind.ARTIFACT;
+                    case ROLLBACK -> DeploymentKind.ROLLBACK;
+                    case RESTART -> DeploymentKind.RESTART;
+                    case DELETE -> DeploymentKind.DELETE;
+                    default -> null;
+                });
+    }
+
+    void accept(Request request, DeploymentKind kind) {
+        Deployment deployment = Deployment.create(environment, request, kind);
+        deployment.tell("Accepted");
+        try {
+            if (kind == DeploymentKind.ARTIFACT && !takeAnnouncement(deployment)) {
+                return;
+            }
+            enqueue(deployment, request.getPlan());
+        } catch (Refused refused) {
+            reject(deployment, refused.refusal());
+        }
+        if (kind == DeploymentKind.DELETE && request.getAbandon()) {
+            // Whoever gives up on lost nodes should not queue behind a deletion that waits for them.
+            environment
+                    .running()
+                    .filter(running -> running.is(DeploymentKind.DELETE))
+                    .ifPresent(running -> running.request().setAbandon(true));
+        }
+    }
+
+    /** Gives a request that could not be decided about its ending. */
+    void abandon(Request request, DeploymentKind kind, Refusal refusal) {
+        reject(Deployment.create(environment, request, kind), refusal);
+    }
+
+    void cancel(String id, String actor) {
+        environment.deployment(id).ifPresent(deployment -> {
+            if (deployment.is(DeploymentState.QUEUED)) {
+                deployment.status().setRollback(RollbackOutcome.NOT_NEEDED);
+                end(deployment, DeploymentState.CANCELLED, "Cancelled by " + actor + " before it started", List.of());
+            } else if (deployment.is(DeploymentState.RUNNING)
+                    && deployment.stored().getCourse() == Course.FORWARD) {
+                deployment.status().setState(DeploymentState.CANCELLING);
+                deployment.stored().setCourse(Course.RESTORING);
+                deployment.tell("Cancelled by " + actor + "; undoing what it has done");
+            }
+        });
+    }
+
+    /** Starts the first queued deployment that can still be carried out, and rejects those before it. */
+    Optional<Deployment> startNext() {
+        while (!stored.getQueue().isEmpty()) {
+            Deployment next = environment.deployment(stored.getQueue().get(0)).orElseThrow();
+            try {
+                start(next);
+                return Optional.of(next);
+            } catch (Refused refused) {
+                reject(next, refused.refusal());
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Tells those that wait where they stand. */
+    void publishPositions() {
+        int position = 0;
+        for (Deployment queued : environment.queued()) {
+            if (!Objects.equals(queued.status().getQueuePosition(), ++position)) {
+                queued.status().setQueuePosition(position);
+                queued.publish(List.of());
+            }
+        }
+    }
+
+    void end(Deployment deployment, DeploymentState state, String message, List<InstanceStatus> instances) {
+        leaveQueue(deployment);
+        if (deployment.id().equals(stored.getActive())) {
+            stored.setActive(null);
+        }
+        deployment.end(state, message, instances);
+        sessions.deploymentEnded(deployment);
+        new History(environment).add(deployment);
+    }
+
+    private void enqueue(Deployment deployment, @Nullable Plan plan) throws Refused {
+        int limit = environment.limits().queuedDeployments();
+        if (stored.getQueue().size() >= limit) {
+            throw new Refused(
+                    RefusalKind.TOO_MANY,
+                    "An environment takes " + limit + " queued deployments, and this one has that many.");
+        }
+        String sessionId = deployment.request().getSessionId();
+        if (sessionId != null) {
+            deployment.stored().setFollows(Plans.follows(sessions.beginDeploying(sessionId, deployment.id())));
+        } else if (plan != null) {
+            deployment.stored().setFollows(Plans.follows(plan));
+            environment.ledger().put(Tables.QUEUED_PLANS.key(environment.name(), deployment.id()), plan);
+        }
+        stored.getQueue().add(deployment.id());
+    }
+
+    /** Returns whether it is news. If it is, it takes the place of queued ones for the same artifact. */
+    private boolean takeAnnouncement(Deployment deployment) {
+        Announcement announcement = Objects.requireNonNull(deployment.request().getAnnouncement());
+        Long sequence = announcement.getSequence();
+        Long highest = stored.getSequences().get(announcement.getName());
+        if (sequence != null && highest != null && sequence <= highest) {
+            end(
+                    deployment,
+                    DeploymentState.SUPERSEDED,
+                    "Build " + sequence + " is not newer than build " + highest,
+                    List.of());
+            return false;
+        }
+        if (sequence != null) {
+            stored.getSequences().put(announcement.getName(), sequence);
+        }
+        for (Deployment queued : environment.queued()) {
+            Announcement older = queued.request().getAnnouncement();
+            if (older != null && older.getName().equals(announcement.getName())) {
+                end(queued, DeploymentState.SUPERSEDED, "Superseded by " + deployment.id(), List.of());
+            }
+        }
+        return true;
+    }
+
+    private void start(Deployment deployment) throws Refused {
+        var queuedPlan = Tables.QUEUED_PLANS.key(environment.name(), deployment.id());
+        if (!deployment.is(DeploymentKind.DELETE)) {
+            Blueprint target = new Targets(environment)
+                    .of(
+                            deployment.request(),
+                            environment.ledger().read(queuedPlan).orElse(null));
+            environment.ledger().put(Tables.TARGETS.key(environment.name()), target);
+            deployment.stored().setFollows(Plans.follows(target.getPlan()));
+        }
+        environment.ledger().delete(queuedPlan);
+        leaveQueue(deployment);
+        stored.setActive(deployment.id());
+        stored.setLastDeploymentId(deployment.id());
+        deployment.stored().setFirstGeneration(stored.getNextGeneration());
+        deployment.status().setState(DeploymentState.RUNNING);
+        deployment.status().setStartedAt(environment.now());
+        deployment.status().setQueuePosition(null);
+        deployment.tell("Started");
+    }
+
+    private void reject(Deployment deployment, Refusal refusal) {
+        ErrorCode code = refusal.getKind() == RefusalKind.INTERNAL ? ErrorCode.INTERNAL : ErrorCode.CONFLICT;
+        String workload = refusal.getWorkloads().stream().findFirst().orElse(null);
+        deployment.status().setError(new Failure(code, refusal.getMessage(), workload, null, null, null));
+        end(deployment, DeploymentState.REJECTED, "Rejected: " + refusal.getMessage(), List.of());
+    }
+
+    private void leaveQueue(Deployment deployment) {
+        stored.getQueue().remove(deployment.id());
+    }
+}

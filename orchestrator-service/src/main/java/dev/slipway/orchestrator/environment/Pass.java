@@ -1,0 +1,191 @@
+package dev.slipway.orchestrator.environment;
+
+import dev.slipway.orchestrator.definition.Plans;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.rollout.Goal;
+import dev.slipway.orchestrator.rollout.Rollout;
+import dev.slipway.orchestrator.rollout.Roster;
+import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.DeploymentKind;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.EnvironmentState;
+import dev.slipway.schemas.status.Failure;
+import dev.slipway.schemas.status.RollbackOutcome;
+import dev.slipway.schemas.store.Blueprint;
+import dev.slipway.schemas.store.Course;
+import dev.slipway.schemas.store.StoredEnvironment;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * Takes an environment as far as it can go now: moves the running deployment on, ends it, starts the next, and between
+ * deployments keeps the current version up. It reads every instance, so large environments get one for many events.
+ */
+final class Pass {
+
+    /** Up to this many instances, every event gets a pass of its own. */
+    private static final int SMALL = 32;
+
+    private static final Duration PAUSE_FOR_EACH_INSTANCE = Duration.ofNanos(400_000);
+    private static final Duration LONGEST_PAUSE = Duration.ofMillis(900);
+
+    private final Environment environment;
+    private final StoredEnvironment stored;
+    private final Fleet fleet;
+    private final Roster roster;
+    private final DeploymentQueue queue;
+
+    private Pass(Environment environment, Fleet fleet) {
+        this.environment = environment;
+        this.stored = environment.stored();
+        this.fleet = fleet;
+        this.roster = new Roster(environment.ledger(), stored, environment.now());
+        this.queue = new DeploymentQueue(environment);
+    }
+
+    static void now(Environment environment, Fleet fleet) {
+        new Pass(environment, fleet).run();
+    }
+
+    /** The pause grows with what a pass costs, so that a rollout's passes together cost no more than its events. */
+    static void soon(Environment environment, Fleet fleet) {
+        int size = environment.stored().getSize();
+        if (size <= SMALL) {
+            now(environment, fleet);
+        } else {
+            long pause = Math.min(PAUSE_FOR_EACH_INSTANCE.multipliedBy(size).toMillis(), LONGEST_PAUSE.toMillis());
+            environment.passBy(environment.stored().getLastPassAt().plusMillis(pause));
+        }
+    }
+
+    private void run() {
+        Rollout rollout = advanceDeployments().orElseGet(this::maintain);
+        roster.send(environment.outbox());
+        queue.publishPositions();
+        Snapshots.publish(environment, roster, fleet);
+        Watchers.update(environment, roster.nodes(), rollout.watchesWholeFleet());
+        stored.setSize(roster.size());
+        stored.setLastPassAt(environment.now());
+        rollout.nextLook().ifPresentOrElse(environment::passBy, environment::cancelPass);
+    }
+
+    /** Returns the rollout of a deployment that is still running afterwards. */
+    private Optional<Rollout> advanceDeployments() {
+        for (Optional<Deployment> running = runningOrNext(); running.isPresent(); running = runningOrNext()) {
+            Rollout rollout = advance(running.get());
+            if (stored.getActive() != null) {
+                running.get().publish(rollout.rows());
+                return Optional.of(rollout);
+            }
+            rollout.tidy();
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Deployment> runningOrNext() {
+        return environment.running().or(() -> {
+            Optional<Deployment> next = queue.startNext();
+            next.ifPresent(started -> roster.forgiveFailures());
+            return next;
+        });
+    }
+
+    private Rollout maintain() {
+        Rollout rollout = Rollout.pass(Goal.maintain(environment.current().getPlan()), roster, fleet);
+        rollout.tidy();
+        return rollout;
+    }
+
+    private Rollout advance(Deployment deployment) {
+        if (deployment.stored().getCourse() != Course.RESTORING) {
+            Rollout forward = goForward(deployment);
+            Optional<Failure> failure = forward.failure();
+            if (failure.isEmpty()) {
+                if (forward.isSettled()) {
+                    succeed(deployment, forward);
+                }
+                return forward;
+            }
+            deployment.status().setError(failure.get());
+            deployment.stored().setCourse(Course.RESTORING);
+            deployment.tell(failure.get().getWorkload() + " failed with "
+                    + failure.get().getCode() + "; undoing what the deployment has done");
+        }
+        Rollout back = Rollout.pass(Goal.restore(environment.current().getPlan(), deployment.id()), roster, fleet);
+        if (back.isSettled()) {
+            giveUp(deployment, back);
+        }
+        return back;
+    }
+
+    private Rollout goForward(Deployment deployment) {
+        Request request = deployment.request();
+        boolean deleting = deployment.is(DeploymentKind.DELETE);
+        boolean purging = deployment.stored().getCourse() == Course.PURGING;
+        Optional<Blueprint> target = deleting ? Optional.empty() : environment.target();
+        var goal = new Goal(
+                Goal.Mode.FORWARD,
+                target.map(Blueprint::getPlan).orElseGet(Plans::empty),
+                deployment.id(),
+                deployment.is(DeploymentKind.RESTART) ? request.getWorkloadName() : null,
+                deployment.stored().getFirstGeneration(),
+                deleting && !request.getAbandon() && !purging);
+        Rollout rollout = Rollout.pass(goal, roster, fleet);
+        if (rollout.pinnedAnything()) {
+            environment.ledger().put(Tables.TARGETS.key(environment.name()), target.orElseThrow());
+        }
+        // Volumes go last of all, because nothing can put them back.
+        if (request.getPurge()
+                && !purging
+                && rollout.failure().isEmpty()
+                && rollout.isSettled()
+                && rollout.purgeVolumes()) {
+            deployment.stored().setCourse(Course.PURGING);
+            deployment.tell("Deleting volumes; it is too late to cancel");
+            return goForward(deployment);
+        }
+        return rollout;
+    }
+
+    private void succeed(Deployment deployment, Rollout rollout) {
+        String message;
+        if (deployment.is(DeploymentKind.DELETE)) {
+            stored.setOutcome(EnvironmentState.DELETED);
+            stored.setDeployed(false);
+            environment.ledger().delete(Tables.TARGETS.key(environment.name()));
+            new Sessions(environment).discardIdleOnes();
+            message = "Deleted";
+        } else {
+            stored.setOutcome(EnvironmentState.DEPLOYED);
+            boolean changed = new History(environment)
+                    .commit(deployment, environment.target().orElseThrow());
+            deployment.status().setVersion(stored.getVersion());
+            message = (changed ? "Deployed version " : "Succeeded, still at version ") + stored.getVersion();
+        }
+        deployment.status().setUnconfirmedNodes(rollout.unconfirmedNodes());
+        queue.end(deployment, DeploymentState.SUCCEEDED, message, rollout.rows());
+        stored.getSequences().keySet().retainAll(Snapshots.follows(environment));
+        new Sessions(environment).environmentMoved();
+    }
+
+    private void giveUp(Deployment deployment, Rollout rollout) {
+        RollbackOutcome outcome = rollout.rollbackOutcome();
+        deployment.status().setRollback(outcome);
+        deployment.status().setUnconfirmedNodes(rollout.unconfirmedNodes());
+        String aftermath = switch (outcome) {
+            case RESTORED -> "; version " + stored.getVersion() + " is back";
+            case INCOMPLETE -> "; version " + stored.getVersion() + " could not be put back in full";
+            case NOT_NEEDED, UNKNOWN -> "";
+        };
+        if (deployment.is(DeploymentState.CANCELLING)) {
+            queue.end(deployment, DeploymentState.CANCELLED, "Cancelled" + aftermath, rollout.rows());
+        } else {
+            stored.setOutcome(
+                    deployment.is(DeploymentKind.DELETE)
+                            ? EnvironmentState.DELETE_FAILURE
+                            : EnvironmentState.DEPLOY_FAILURE);
+            queue.end(deployment, DeploymentState.FAILED, "Failed" + aftermath, rollout.rows());
+        }
+    }
+}

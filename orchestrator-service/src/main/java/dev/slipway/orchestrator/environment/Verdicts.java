@@ -1,0 +1,84 @@
+package dev.slipway.orchestrator.environment;
+
+import dev.slipway.orchestrator.definition.Previews;
+import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.store.StoredName;
+import dev.slipway.schemas.store.TimerKind;
+import dev.slipway.schemas.topic.ViewKey;
+import dev.slipway.schemas.view.Refusal;
+import dev.slipway.schemas.view.RefusalKind;
+import dev.slipway.schemas.view.Verdict;
+import dev.slipway.schemas.view.View;
+import java.util.Objects;
+
+/** Carries out the requests that make no deployment, and answers each of them once. */
+final class Verdicts {
+
+    private final Environment environment;
+
+    Verdicts(Environment environment) {
+        this.environment = environment;
+    }
+
+    boolean hasAnswered(Request request) {
+        return environment
+                .ledger()
+                .read(Tables.ANSWERED.key(environment.name(), request.getId()))
+                .isPresent();
+    }
+
+    void answer(Request request, boolean environmentExisted) {
+        try {
+            give(request, carryOut(request, environmentExisted));
+        } catch (Refused refused) {
+            refuse(request, refused.refusal());
+        }
+    }
+
+    void refuse(Request request, Refusal refusal) {
+        give(request, Verdict.newBuilder().setRefusal(refusal));
+    }
+
+    void forget(String requestId) {
+        environment.ledger().delete(Tables.ANSWERED.key(environment.name(), requestId));
+        environment.outbox().erase(ViewKey.verdict(environment.name(), requestId));
+    }
+
+    private Verdict.Builder carryOut(Request request, boolean environmentExisted) throws Refused {
+        Verdict.Builder verdict = Verdict.newBuilder();
+        var sessions = new Sessions(environment);
+        switch (request.getKind()) {
+            case CREATE_ENVIRONMENT -> verdict.setCreated(!environmentExisted);
+            case DEPLOY, DEPLOY_SESSION -> {
+                Plan target =
+                        new Targets(environment).of(request, request.getPlan()).getPlan();
+                verdict.setPreview(Previews.between(environment.current().getPlan(), target, request.getPurge()));
+            }
+            case OPEN_SESSION -> {
+                if (!environmentExisted) {
+                    throw new Refused(RefusalKind.NOT_FOUND, "There is no environment " + environment.name() + ".");
+                }
+                sessions.open(request);
+            }
+            case PUT_PLAN, PUT_WORKLOAD, REMOVE_WORKLOAD -> sessions.edit(request);
+            case DISCARD_SESSION -> sessions.discard(Objects.requireNonNull(request.getSessionId()));
+            default -> throw new IllegalArgumentException("this release does not know that kind of request");
+        }
+        return verdict;
+    }
+
+    private void give(Request request, Verdict.Builder verdict) {
+        verdict.setRequestId(request.getId()).setFingerprint(request.getFingerprint());
+        environment
+                .outbox()
+                .show(
+                        ViewKey.verdict(environment.name(), request.getId()),
+                        View.newBuilder().setVerdict(verdict.build()));
+        environment
+                .ledger()
+                .put(Tables.ANSWERED.key(environment.name(), request.getId()), new StoredName(request.getId()));
+        environment.setTimer(environment.now().plus(History.KEPT_AT_LEAST), TimerKind.VERDICT, request.getId());
+    }
+}

@@ -1,0 +1,68 @@
+package dev.slipway.orchestrator.fleet;
+
+import dev.slipway.orchestrator.state.Ledger;
+import dev.slipway.orchestrator.state.StoredState;
+import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.schemas.node.FleetChange;
+import dev.slipway.schemas.node.NodeFacts;
+import dev.slipway.schemas.status.NodeState;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The nodes as one environment partition knows them: its {@link Tables#FLEET} table, held in memory because placement
+ * reads all of it. Decisions only ask; whoever applies a decision about a {@link FleetChange} also calls {@link #apply}.
+ */
+public final class Fleet {
+
+    private final Map<String, NodeFacts> nodes = new TreeMap<>();
+
+    private Fleet() {}
+
+    public static Fleet load(StoredState state) {
+        var fleet = new Fleet();
+        new Ledger(state)
+                .readAll(Tables.FLEET.key())
+                .forEach(node -> fleet.nodes.put(node.getStatus().getId(), node));
+        return fleet;
+    }
+
+    public void apply(FleetChange change) {
+        NodeFacts facts = change.getFacts();
+        if (facts == null) {
+            nodes.remove(change.getNode());
+        } else {
+            nodes.put(change.getNode(), facts);
+        }
+    }
+
+    /** Sorted by ID. */
+    public Collection<NodeFacts> all() {
+        return Collections.unmodifiableCollection(nodes.values());
+    }
+
+    public Optional<NodeFacts> find(@Nullable String node) {
+        return node == null ? Optional.empty() : Optional.ofNullable(nodes.get(node));
+    }
+
+    public boolean isLost(@Nullable String node) {
+        return is(node, NodeState.LOST);
+    }
+
+    public boolean isDraining(@Nullable String node) {
+        return is(node, NodeState.DRAINING);
+    }
+
+    /** Lost for so long that nobody waits for it any more. */
+    public boolean isTimedOut(@Nullable String node) {
+        return find(node).map(NodeFacts::getTimedOut).orElse(false);
+    }
+
+    private boolean is(@Nullable String node, NodeState state) {
+        return find(node).filter(facts -> facts.getStatus().getState() == state).isPresent();
+    }
+}

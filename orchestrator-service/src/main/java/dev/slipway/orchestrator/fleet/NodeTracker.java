@@ -1,0 +1,178 @@
+package dev.slipway.orchestrator.fleet;
+
+import dev.slipway.orchestrator.state.Decision;
+import dev.slipway.orchestrator.state.Ledger;
+import dev.slipway.orchestrator.state.Output;
+import dev.slipway.orchestrator.state.StoredState;
+import dev.slipway.orchestrator.state.Table;
+import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.schemas.node.FleetChange;
+import dev.slipway.schemas.node.Heartbeat;
+import dev.slipway.schemas.node.NodeFacts;
+import dev.slipway.schemas.node.NodeSignal;
+import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.status.Capacity;
+import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.status.NodeStatus;
+import dev.slipway.schemas.store.StoredClock;
+import dev.slipway.schemas.store.StoredNode;
+import dev.slipway.schemas.topic.Topics;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns heartbeats and their absence into node states. A pure function.
+ *
+ * <p>Silence is measured in observed time, which passes only as the orchestrator's own ticks come back through the
+ * heartbeats topic. An outage of Kafka or of the orchestrator is one long gap between two ticks and counts as a short
+ * one, so it makes no node LOST.
+ */
+public final class NodeTracker {
+
+    private static final int TICKS_UNTIL_LOST = 15;
+    private static final String TWINS =
+            "Two workers take turns sending heartbeats with this ID. Stop one of them, or give it an ID of its own.";
+
+    private final Duration lostAfter;
+    private final Duration nodeTimeout;
+
+    public NodeTracker(Duration lostAfter, Duration nodeTimeout) {
+        this.lostAfter = lostAfter;
+        this.nodeTimeout = nodeTimeout;
+    }
+
+    /** How often the caller sends a TICK. */
+    public Duration tickInterval() {
+        return lostAfter.dividedBy(TICKS_UNTIL_LOST);
+    }
+
+    public Decision decide(StoredState state, NodeSignal signal, Instant now) {
+        var step = new Step(new Ledger(state));
+        String id = signal.getNode();
+        switch (signal.getKind()) {
+            case HEARTBEAT ->
+                step.hear(id, Objects.requireNonNull(signal.getHeartbeat(), "a heartbeat is missing"), now);
+            case TICK -> step.tick(Objects.requireNonNull(signal.getSentAt(), "a tick has no time"));
+            case DRAIN -> step.drain(id, true);
+            case UNDRAIN -> step.drain(id, false);
+            case FORGET -> step.forget(id);
+            case UNKNOWN -> throw new IllegalArgumentException("this release does not know that kind of signal");
+        }
+        return new Decision(step.ledger.writes(), step.outputs);
+    }
+
+    private final class Step {
+        private final Ledger ledger;
+        private final StoredClock clock;
+        private final List<Output> outputs = new ArrayList<>();
+
+        Step(Ledger ledger) {
+            this.ledger = ledger;
+            this.clock = ledger.edit(Tables.CLOCK.key())
+                    .orElseGet(() -> ledger.put(Tables.CLOCK.key(), new StoredClock(0L, Instant.EPOCH)));
+        }
+
+        void hear(String id, Heartbeat beat, Instant now) {
+            Table.checkName(id);
+            StoredNode node = ledger.edit(Tables.NODES.key(id)).orElseGet(() -> register(id));
+            String worker = beat.getWorkerId() + "/" + beat.getIncarnation();
+            if (!worker.equals(node.getWorker())) {
+                // A restart moves on to a new worker. Only two at once go back to the one before.
+                if (worker.equals(node.getPreviousWorker())) {
+                    node.setTwinUntil(clock.getObservedMillis() + lostAfter.toMillis());
+                }
+                node.setPreviousWorker(node.getWorker());
+                node.setWorker(worker);
+            }
+            node.setHeardAt(clock.getObservedMillis());
+            var status = new NodeStatus(
+                    id,
+                    liveState(node),
+                    beat.getLabels(),
+                    beat.getTypes(),
+                    capacity(beat.getCapacity()),
+                    capacity(beat.getAllocated()),
+                    node.getFacts().getStatus().getLastSeenAt(),
+                    beat.getUnavailableTypes(),
+                    clock.getObservedMillis() < node.getTwinUntil() ? TWINS : null);
+            var facts = new NodeFacts(status, false, beat.getPeerUrl(), beat.getCached());
+            boolean changed = !facts.equals(node.getFacts());
+            status.setLastSeenAt(now);
+            node.setFacts(facts);
+            if (changed) {
+                announce(id, facts);
+            } else {
+                outputs.add(Output.of(Topics.NODE_STATUS, id, status));
+            }
+        }
+
+        void tick(Instant sentAt) {
+            long interval = tickInterval().toMillis();
+            long gap = Duration.between(clock.getLastTickAt(), sentAt).toMillis();
+            clock.setObservedMillis(clock.getObservedMillis() + Math.max(0, Math.min(gap, 2 * interval)));
+            clock.setLastTickAt(sentAt);
+            for (StoredNode node : ledger.readAll(Tables.NODES.key())) {
+                // The last heartbeat came at some point in the interval after the time that it was noted with.
+                long silence = clock.getObservedMillis() - node.getHeardAt() - interval;
+                NodeFacts facts = node.getFacts();
+                boolean timedOut = silence >= nodeTimeout.toMillis();
+                if (silence >= lostAfter.toMillis() && (!isLost(node) || timedOut != facts.getTimedOut())) {
+                    facts.getStatus().setState(NodeState.LOST);
+                    facts.setTimedOut(timedOut);
+                    ledger.put(Tables.NODES.key(facts.getStatus().getId()), node);
+                    announce(facts.getStatus().getId(), facts);
+                }
+            }
+        }
+
+        void drain(String id, boolean draining) {
+            ledger.edit(Tables.NODES.key(id)).ifPresent(node -> {
+                node.setDraining(draining);
+                if (!isLost(node)) {
+                    node.getFacts().getStatus().setState(liveState(node));
+                    announce(id, node.getFacts());
+                }
+            });
+        }
+
+        void forget(String id) {
+            if (ledger.read(Tables.NODES.key(id)).filter(NodeTracker::isLost).isPresent()) {
+                ledger.delete(Tables.NODES.key(id));
+                announce(id, null);
+            }
+        }
+
+        private StoredNode register(String id) {
+            NodeFacts unknown = NodeFacts.newBuilder()
+                    .setStatus(NodeStatus.newBuilder().build())
+                    .build();
+            return ledger.put(
+                    Tables.NODES.key(id),
+                    StoredNode.newBuilder().setFacts(unknown).build());
+        }
+
+        private void announce(String id, @Nullable NodeFacts facts) {
+            var change = new FleetChange(id, facts);
+            for (int partition = 0; partition < Topics.FLEET_CHANGES.partitions(); partition++) {
+                outputs.add(new Output(Topics.FLEET_CHANGES, partition, id, change));
+            }
+            outputs.add(Output.of(Topics.NODE_STATUS, id, facts == null ? null : facts.getStatus()));
+        }
+    }
+
+    private static boolean isLost(StoredNode node) {
+        return node.getFacts().getStatus().getState() == NodeState.LOST;
+    }
+
+    private static NodeState liveState(StoredNode node) {
+        return node.getDraining() ? NodeState.DRAINING : NodeState.ONLINE;
+    }
+
+    private static Capacity capacity(Resources resources) {
+        return new Capacity(resources.getCpuMillis() / 1000.0, resources.getMemoryBytes());
+    }
+}

@@ -1,0 +1,64 @@
+package dev.slipway.orchestrator.placement;
+
+import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.status.NodeStatus;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** What one environment has put on each node beyond what the node's heartbeat shows. */
+public final class Load {
+
+    private final Map<String, Use> uses = new HashMap<>();
+
+    /** Counts an instance that is meant to stay on this node. */
+    public void add(String node, String workload, Collection<Integer> publishedPorts) {
+        Use use = on(node);
+        use.replicas.merge(workload, 1, Integer::sum);
+        use.instances++;
+        use.ports.addAll(publishedPorts);
+    }
+
+    /** Counts resources that the node does not know of yet. */
+    public void reserve(String node, Resources resources) {
+        Use use = on(node);
+        use.cpuMillis += resources.getCpuMillis();
+        use.memoryBytes += resources.getMemoryBytes();
+    }
+
+    int replicas(String node, String workload) {
+        return on(node).replicas.getOrDefault(workload, 0);
+    }
+
+    int instances(String node) {
+        return on(node).instances;
+    }
+
+    boolean holdsAny(String node, Collection<Integer> ports) {
+        return !Collections.disjoint(on(node).ports, ports);
+    }
+
+    boolean hasRoom(NodeStatus node, Resources wanted) {
+        Use use = on(node.getId());
+        long cpu = Math.round(1000
+                        * (node.getCapacity().getCpu() - node.getAllocated().getCpu()))
+                - use.cpuMillis;
+        long memory = node.getCapacity().getMemory() - node.getAllocated().getMemory() - use.memoryBytes;
+        return wanted.getCpuMillis() <= Math.max(0, cpu) && wanted.getMemoryBytes() <= Math.max(0, memory);
+    }
+
+    private Use on(String node) {
+        return uses.computeIfAbsent(node, absent -> new Use());
+    }
+
+    private static final class Use {
+        final Map<String, Integer> replicas = new HashMap<>();
+        final Set<Integer> ports = new HashSet<>();
+        int instances;
+        long cpuMillis;
+        long memoryBytes;
+    }
+}

@@ -1,0 +1,161 @@
+package dev.slipway.orchestrator.placement;
+
+import dev.slipway.orchestrator.definition.Plans;
+import dev.slipway.orchestrator.definition.Wording;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.schemas.node.NodeFacts;
+import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.status.NodeState;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Places the instances of one workload. It is optimistic: it goes by the nodes' last heartbeats, and a node has the
+ * last word on its own capacity.
+ */
+public final class Placer {
+
+    private static final Comparator<Rank> BEST_FIRST = Comparator.comparingInt(Rank::replicas)
+            .thenComparing(Rank::mustDownload)
+            .thenComparingInt(Rank::instances)
+            .thenComparingInt(Rank::lot);
+
+    private final String environment;
+    private final Workload workload;
+    private final Fleet fleet;
+    private final Load load;
+    private final List<Integer> ports;
+    private final Map<List<String>, String> explanations = new HashMap<>();
+    private @Nullable PriorityQueue<Rank> ranking;
+
+    public Placer(String environment, Workload workload, Fleet fleet, Load load) {
+        this.environment = environment;
+        this.workload = workload;
+        this.fleet = fleet;
+        this.load = load;
+        this.ports = Plans.publishedPorts(workload);
+    }
+
+    /** Chooses a node and counts the instance in its load. */
+    public Optional<String> place(Wish wish) {
+        String first = wish.required() != null ? wish.required() : wish.previous();
+        Optional<NodeFacts> chosen = fleet.find(first).filter(node -> obstacle(node, wish) == null);
+        if (chosen.isEmpty() && wish.required() == null) {
+            chosen = best(wish);
+        }
+        return chosen.map(node -> {
+            String id = node.getStatus().getId();
+            load.add(id, workload.getName(), ports);
+            if (!id.equals(wish.previous())) {
+                load.reserve(id, workload.getResources());
+            }
+            return id;
+        });
+    }
+
+    /** Why {@link #place} found nothing. */
+    public String explain(Wish wish) {
+        String required = wish.required();
+        if (required != null) {
+            return "node " + required + " "
+                    + fleet.find(required)
+                            .map(node -> Objects.requireNonNullElse(obstacle(node, wish), "is not ready"))
+                            .orElse("is not known");
+        }
+        return explanations.computeIfAbsent(wish.refusedBy(), refusedBy -> {
+            Map<String, Integer> counts = new TreeMap<>();
+            fleet.all()
+                    .forEach(node -> counts.merge(
+                            Objects.requireNonNullElse(obstacle(node, wish), "is not ready"), 1, Integer::sum));
+            if (counts.isEmpty()) {
+                return "there is no node";
+            }
+            return counts.entrySet().stream()
+                    .map(count -> (count.getValue() == 1 ? "one node " : "each of " + count.getValue() + " nodes ")
+                            + count.getKey())
+                    .collect(Collectors.joining("; "));
+        });
+    }
+
+    /** Keeps the nodes in a heap, so that placing n instances on n nodes does not cost n squared. */
+    private Optional<NodeFacts> best(Wish wish) {
+        if (ranking == null) {
+            ranking = new PriorityQueue<>(BEST_FIRST);
+            fleet.all().stream().map(this::rank).forEach(ranking::add);
+        }
+        List<Rank> passedOver = new ArrayList<>();
+        try {
+            for (Rank top = ranking.poll(); top != null; top = ranking.poll()) {
+                Rank fresh = rank(top.node());
+                if (fresh.instances() != top.instances()) {
+                    ranking.add(fresh);
+                } else if (obstacle(top.node(), wish) == null) {
+                    passedOver.add(top);
+                    return Optional.of(top.node());
+                } else if (wish.refusedBy().contains(top.node().getStatus().getId())) {
+                    passedOver.add(top);
+                }
+            }
+            return Optional.empty();
+        } finally {
+            ranking.addAll(passedOver);
+        }
+    }
+
+    private Rank rank(NodeFacts node) {
+        String id = node.getStatus().getId();
+        String digest = Plans.digest(workload);
+        // The lot spreads environments that would otherwise all choose the same node.
+        int lot = Integer.reverse((environment + "/" + workload.getName() + "/" + id).hashCode() * 0x9E3779B1);
+        return new Rank(
+                node,
+                load.replicas(id, workload.getName()),
+                digest != null && !node.getCached().contains(digest),
+                load.instances(id),
+                lot);
+    }
+
+    private @Nullable String obstacle(NodeFacts node, Wish wish) {
+        String id = node.getStatus().getId();
+        // An instance reserves the largest of its generations, so on its own node only the node can tell what fits.
+        boolean staying = id.equals(wish.previous());
+        if (!Selector.selects(workload, node)) {
+            return "lacks the labels " + new TreeMap<>(workload.getNodeLabels());
+        } else if (!Selector.canRun(workload, node)) {
+            return "cannot run this type of workload";
+        } else if (node.getStatus().getState() == NodeState.LOST) {
+            return "is lost";
+        } else if (node.getStatus().getState() == NodeState.DRAINING && !(staying && id.equals(wish.required()))) {
+            return "is draining";
+        } else if (load.holdsAny(id, ports)) {
+            return "already publishes one of the ports " + ports;
+        } else if (wish.refusedBy().contains(id)
+                || !(staying || load.hasRoom(node.getStatus(), workload.getResources()))) {
+            return "has no room for " + describe(workload.getResources());
+        }
+        return null;
+    }
+
+    private static String describe(Resources resources) {
+        List<String> parts = new ArrayList<>();
+        if (resources.getCpuMillis() > 0) {
+            parts.add(Wording.cores(resources.getCpuMillis()) + " cpu");
+        }
+        if (resources.getMemoryBytes() > 0) {
+            parts.add(Wording.size(resources.getMemoryBytes()) + " of memory");
+        }
+        return parts.isEmpty() ? "it" : String.join(" and ", parts);
+    }
+
+    private record Rank(NodeFacts node, int replicas, boolean mustDownload, int instances, int lot) {}
+}

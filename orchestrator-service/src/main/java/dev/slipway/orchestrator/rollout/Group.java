@@ -1,0 +1,196 @@
+package dev.slipway.orchestrator.rollout;
+
+import dev.slipway.orchestrator.definition.Fields;
+import dev.slipway.orchestrator.definition.Plans;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.placement.Selector;
+import dev.slipway.orchestrator.rollout.Goal.Mode;
+import dev.slipway.orchestrator.rollout.Slot.State;
+import dev.slipway.schemas.plan.Workload;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One workload of the goal, and how each of its slots stands. It changes nothing. */
+final class Group {
+
+    final Workload workload;
+    final String fingerprint;
+    final List<Slot> slots;
+
+    private final Goal goal;
+    private final Fleet fleet;
+    private final Instant now;
+    private final List<Group> dependencies;
+    private final @Nullable Group awaited;
+    private final boolean dependencyGivenUp;
+    private final boolean givenUp;
+    private final boolean usable;
+    private final Set<Map<String, String>> offered = new HashSet<>();
+    private final Map<String, Map<String, String>> offeredByNode = new HashMap<>();
+    private Map<String, String> firstOffer = Map.of();
+
+    Group(Workload workload, List<Slot> slots, List<Group> dependencies, Goal goal, Fleet fleet, Instant now) {
+        this.workload = workload;
+        this.fingerprint = Fields.fingerprint(workload);
+        this.slots = slots;
+        this.goal = goal;
+        this.fleet = fleet;
+        this.now = now;
+        this.dependencies = dependencies;
+        this.awaited = dependencies.stream()
+                .filter(dependency -> !dependency.usable)
+                .findFirst()
+                .orElse(null);
+        this.dependencyGivenUp = dependencies.stream().anyMatch(dependency -> dependency.givenUp);
+        slots.forEach(this::assess);
+        collectOffers();
+        // Between deployments, one replica that will not start must not keep dependents from being moved.
+        boolean lacking =
+                has(State.GIVEN_UP) && !(goal.is(Mode.MAINTAIN) && !Plans.isJob(workload) && has(State.FILLED));
+        this.givenUp = dependencyGivenUp || lacking;
+        this.usable = awaited == null && !has(State.OPEN) && !lacking;
+    }
+
+    String name() {
+        return workload.getName();
+    }
+
+    boolean has(State state) {
+        return slots.stream().anyMatch(slot -> slot.state == state);
+    }
+
+    boolean isUnpinned() {
+        return Plans.unpinnedSource(workload).isPresent();
+    }
+
+    /** A dependency that is not up yet. */
+    @Nullable
+    Group awaited() {
+        return awaited;
+    }
+
+    /** Whether this or one of its dependencies will not come up in this pass's mode. */
+    boolean isGivenUp() {
+        return givenUp;
+    }
+
+    /** The addresses that an instance on this node gets: its own node's replica of each dependency, or the first. */
+    Map<String, Map<String, String>> upstreamsFor(String node) {
+        Map<String, Map<String, String>> upstreams = new HashMap<>();
+        for (Group dependency : dependencies) {
+            if (!dependency.firstOffer.isEmpty()) {
+                upstreams.put(dependency.name(), dependency.offeredByNode.getOrDefault(node, dependency.firstOffer));
+            }
+        }
+        return upstreams;
+    }
+
+    private void assess(Slot slot) {
+        for (Instance member : slot.members) {
+            if (member.hasArrived()
+                    && matches(member, slot)
+                    && (slot.current == null || isLeaving(slot.current) || !isLeaving(member))) {
+                slot.current = member;
+            }
+        }
+        boolean blocked = dependencyGivenUp || slot.members.stream().anyMatch(this::forbidsRetry);
+        if (slot.current != null) {
+            slot.state = State.FILLED;
+            slot.needsCandidate = isLeaving(slot.current) && !blocked;
+        } else if (mustNotRun()) {
+            slot.state = State.EXCUSED;
+        } else if (workload.getEveryNode() && fleet.isLost(slot.requiredNode)) {
+            slot.state = State.EXCUSED;
+            slot.candidate = candidateOf(slot);
+        } else if (blocked) {
+            slot.state = State.GIVEN_UP;
+        } else {
+            slot.needsCandidate = true;
+        }
+        if (slot.needsCandidate) {
+            slot.candidate = candidateOf(slot);
+        }
+        if (slot.isOpen()
+                && goal.is(Mode.RESTORE)
+                && slot.candidate != null
+                && Patience.isHopeless(slot.candidate, fleet, now)) {
+            slot.state = State.GIVEN_UP;
+        }
+    }
+
+    private @Nullable Instance candidateOf(Slot slot) {
+        return slot.members.stream()
+                .filter(member -> member.isLive() && !member.hasArrived() && matches(member, slot))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** A job runs in a deployment, and on a node that joins under {@code replicas: all}. Never to make up for a loss. */
+    private boolean mustNotRun() {
+        return Plans.isJob(workload) && (goal.is(Mode.RESTORE) || (goal.is(Mode.MAINTAIN) && !workload.getEveryNode()));
+    }
+
+    boolean forbidsRetry(Instance member) {
+        Instant retryAt = member.stored.getRetryAt();
+        return retryAt != null
+                && retryAt.isAfter(now)
+                && member.stored.getFingerprint().equals(fingerprint);
+    }
+
+    private boolean isLeaving(Instance instance) {
+        return instance.isRunning()
+                && Plans.isMovable(workload)
+                && (fleet.isDraining(instance.node()) || fleet.isTimedOut(instance.node()));
+    }
+
+    private boolean matches(Instance instance, Slot slot) {
+        if (instance.replica() != slot.replica
+                || !instance.stored.getFingerprint().equals(fingerprint)
+                || (name().equals(goal.restart()) && instance.generation() < goal.firstGeneration())) {
+            return false;
+        }
+        if (instance.stored.getCompleted() || !instance.isAssigned()) {
+            return true;
+        }
+        return fleet.find(instance.node())
+                        .filter(node -> Selector.selects(workload, node))
+                        .isPresent()
+                && knowsItsDependencies(instance);
+    }
+
+    /** While a dependency is on its way its address may yet stay the same, so there is nothing to hold against it. */
+    private boolean knowsItsDependencies(Instance instance) {
+        if (awaited != null || !instance.isRunning() || Plans.isJob(workload)) {
+            return true;
+        }
+        return dependencies.stream().allMatch(dependency -> {
+            Map<String, String> known = instance.stored.getUpstreams().get(dependency.name());
+            return known == null ? dependency.offered.isEmpty() : dependency.offered.contains(known);
+        });
+    }
+
+    private void collectOffers() {
+        List<Instance> serving = slots.stream()
+                .map(slot -> slot.current)
+                .filter(Objects::nonNull)
+                .filter(instance ->
+                        instance.isRunning() && !instance.addresses().isEmpty())
+                .toList();
+        for (Instance instance : serving) {
+            offered.add(instance.addresses());
+            offeredByNode.putIfAbsent(instance.placedNode(), instance.addresses());
+        }
+        firstOffer = serving.stream()
+                .filter(instance -> !fleet.isLost(instance.node()))
+                .findFirst()
+                .or(() -> serving.stream().findFirst())
+                .map(Instance::addresses)
+                .orElse(Map.of());
+    }
+}

@@ -1,0 +1,219 @@
+package dev.slipway.orchestrator.rollout;
+
+import dev.slipway.orchestrator.definition.Fields;
+import dev.slipway.orchestrator.definition.Plans;
+import dev.slipway.orchestrator.state.Ledger;
+import dev.slipway.orchestrator.state.Outbox;
+import dev.slipway.orchestrator.state.Table.StoreKey;
+import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.node.Intent;
+import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.status.Role;
+import dev.slipway.schemas.store.Phase;
+import dev.slipway.schemas.store.StoredEnvironment;
+import dev.slipway.schemas.store.StoredHome;
+import dev.slipway.schemas.store.StoredInstance;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** An environment's instances, and every move that one can make from phase to phase. */
+public final class Roster {
+
+    private final Ledger ledger;
+    private final StoredEnvironment environment;
+    private final Instant now;
+    private final Map<Long, Instance> instances = new LinkedHashMap<>();
+    private final List<Instance> dropped = new ArrayList<>();
+    private final Homes homes;
+    private int moves;
+
+    public Roster(Ledger ledger, StoredEnvironment environment, Instant now) {
+        this.ledger = ledger;
+        this.environment = environment;
+        this.now = now;
+        this.homes = new Homes(ledger, environment.getName());
+        ledger.editAll(Tables.INSTANCES.key(environment.getName()))
+                .forEach(stored -> instances.put(stored.getGeneration(), new Instance(stored)));
+    }
+
+    public int size() {
+        return instances.size();
+    }
+
+    /** The nodes whose changes matter here. */
+    public Set<String> nodes() {
+        Set<String> nodes = new TreeSet<>();
+        all().stream()
+                .filter(instance -> instance.node() != null && !instance.is(Phase.ENDED))
+                .forEach(instance -> nodes.add(instance.placedNode()));
+        homes.all().forEach(home -> nodes.add(home.getNode()));
+        return nodes;
+    }
+
+    /** A new deployment tries again what has been given up on. */
+    public void forgiveFailures() {
+        all().forEach(instance -> instance.stored.setRetryAt(null));
+    }
+
+    /** Writes the assignments that the moves so far have changed. */
+    public void send(Outbox outbox) {
+        new Assignments(
+                        environment.getName(),
+                        all(),
+                        instance -> ledger.read(generationKey(instance)).orElseThrow())
+                .send(outbox, dropped);
+    }
+
+    /** Oldest first. A copy, so the caller may move them while it iterates. */
+    List<Instance> all() {
+        return List.copyOf(instances.values());
+    }
+
+    Homes homes() {
+        return homes;
+    }
+
+    String environment() {
+        return environment.getName();
+    }
+
+    Instant now() {
+        return now;
+    }
+
+    /** Grows with each move, which is how a pass knows to look again. */
+    int moves() {
+        return moves;
+    }
+
+    Instance create(Workload workload, String fingerprint, int replica, @Nullable String node) {
+        return add(StoredInstance.newBuilder()
+                .setWorkload(workload.getName())
+                .setReplica(replica)
+                .setNode(node)
+                .setPhase(Phase.UNPLACED)
+                .setFingerprint(fingerprint)
+                .setSha256(Plans.digest(workload))
+                .setPublishedPorts(Plans.publishedPorts(workload))
+                .setVolumes(new ArrayList<>(Volumes.of(workload)))
+                .setResources(workload.getResources())
+                .setGraceMillis(workload.getUpdate().getGraceMillis())
+                .setStallTimeoutMillis(workload.getStallTimeoutMillis()));
+    }
+
+    /** A generation that only exists to be retired, with these volumes. */
+    void purge(StoredHome home, Collection<String> volumes, @Nullable String deploymentId) {
+        Instance purge = add(StoredInstance.newBuilder()
+                .setWorkload(home.getWorkload())
+                .setReplica(home.getReplica())
+                .setNode(home.getNode())
+                .setDeploymentId(deploymentId)
+                .setVolumes(new ArrayList<>(volumes))
+                .setPurge(true)
+                .setRan(true));
+        move(purge, Phase.RETIRED);
+    }
+
+    void attribute(Instance instance, @Nullable String deploymentId, @Nullable Role role) {
+        instance.stored.setDeploymentId(deploymentId);
+        instance.stored.setRole(role);
+    }
+
+    void prepare(Instance instance, String node, Workload definition, List<String> peers) {
+        instance.stored.setNode(node);
+        ledger.put(
+                generationKey(instance),
+                new Generation(
+                        instance.generation(),
+                        instance.stored.getDeploymentId(),
+                        Intent.PREPARE,
+                        definition,
+                        Map.of(),
+                        Map.of(),
+                        peers));
+        move(instance, Phase.PREPARE);
+    }
+
+    /** Gives the instance that looked a source up the digest that it found. */
+    void pin(Instance instance, Workload pinned) {
+        instance.stored.setFingerprint(Fields.fingerprint(pinned));
+        instance.stored.setSha256(Plans.digest(pinned));
+        ledger.edit(generationKey(instance)).ifPresent(generation -> generation.setDefinition(pinned));
+    }
+
+    void run(Instance instance, Map<String, Map<String, String>> upstreams, Map<String, Integer> preferredPorts) {
+        Generation generation = ledger.edit(generationKey(instance)).orElseThrow();
+        generation.setIntent(Intent.RUN);
+        generation.setUpstreams(upstreams);
+        generation.setPreferredPorts(preferredPorts);
+        instance.stored.setUpstreams(upstreams);
+        instance.stored.setRan(true);
+        homes.settle(instance);
+        move(instance, Phase.RUN);
+    }
+
+    /** Takes its addresses out of service. It is retired once its grace period is over. */
+    void withdraw(Instance instance) {
+        instance.stored.setSince(now);
+        instance.stored.setPhase(Phase.WITHDRAWN);
+        moves++;
+    }
+
+    void reinstate(Instance instance) {
+        instance.stored.setPhase(Phase.RUN);
+        moves++;
+    }
+
+    void retire(Instance instance) {
+        ledger.delete(generationKey(instance));
+        if (instance.is(Phase.UNPLACED)) {
+            instance.stored.setPhase(Phase.ENDED);
+            moves++;
+        } else {
+            move(instance, Phase.RETIRED);
+        }
+    }
+
+    void resend(Instance instance) {
+        instance.stored.setUnsent(true);
+        instance.stored.setContactAt(now);
+    }
+
+    void drop(Instance instance) {
+        ledger.delete(generationKey(instance));
+        ledger.delete(Tables.INSTANCES.key(environment.getName(), instance.generation()));
+        instances.remove(instance.generation());
+        dropped.add(instance);
+        moves++;
+    }
+
+    private Instance add(StoredInstance.Builder builder) {
+        long generation = environment.getNextGeneration();
+        environment.setNextGeneration(generation + 1);
+        StoredInstance stored = builder.setGeneration(generation).setSince(now).build();
+        var instance = new Instance(ledger.put(Tables.INSTANCES.key(environment.getName(), generation), stored));
+        instances.put(generation, instance);
+        moves++;
+        return instance;
+    }
+
+    private void move(Instance instance, Phase phase) {
+        instance.stored.setPhase(phase);
+        instance.stored.setUnanswered(0);
+        resend(instance);
+        moves++;
+    }
+
+    private StoreKey<Generation> generationKey(Instance instance) {
+        return Tables.GENERATIONS.key(environment.getName(), instance.generation());
+    }
+}

@@ -1,0 +1,145 @@
+package dev.slipway.orchestrator.rollout;
+
+import dev.slipway.orchestrator.definition.Plans;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.placement.Load;
+import dev.slipway.orchestrator.placement.Placer;
+import dev.slipway.orchestrator.placement.Swarm;
+import dev.slipway.orchestrator.placement.Wish;
+import dev.slipway.orchestrator.rollout.Goal.Mode;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.status.Role;
+import dev.slipway.schemas.store.Phase;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sees to it that each slot which needs a candidate has exactly one, on a node, and that there are no others. */
+final class Staffing {
+
+    private final Goal goal;
+    private final Roster roster;
+    private final Fleet fleet;
+    private final Survey survey;
+    private final Load load = new Load();
+    private final Map<String, Swarm> swarms = new HashMap<>();
+
+    Staffing(Goal goal, Roster roster, Fleet fleet, Survey survey) {
+        this.goal = goal;
+        this.roster = roster;
+        this.fleet = fleet;
+        this.survey = survey;
+    }
+
+    void staff() {
+        survey.strays().forEach(this::dismissIfOnItsWay);
+        survey.forEachSlot((group, slot) -> {
+            slot.others().forEach(this::dismissIfOnItsWay);
+            Stream.of(slot.current, slot.candidate).forEach(this::keep);
+        });
+        Set<String> lookups = new HashSet<>();
+        for (Group group : survey.groups()) {
+            var placer = new Placer(roster.environment(), group.workload, fleet, load);
+            Optional<String> unpinned = Plans.unpinnedSource(group.workload).map(Source::getLocation);
+            for (Slot slot : group.slots) {
+                // One instance looks an unpinned source up. The others wait for its digest.
+                if (slot.needsCandidate && unpinned.map(lookups::add).orElse(true)) {
+                    staff(group, slot, placer);
+                }
+            }
+        }
+    }
+
+    private void dismissIfOnItsWay(Instance surplus) {
+        if (!surplus.isLive() || surplus.hasArrived()) {
+            return;
+        }
+        // A rollback shows the attempt that it undoes. A look-up that found nothing new is not worth a row.
+        if (!goal.is(Mode.RESTORE) || !surplus.wasStartedBy(goal.deploymentId())) {
+            roster.attribute(surplus, goal.deploymentId(), null);
+        }
+        roster.retire(surplus);
+    }
+
+    private void keep(@Nullable Instance wanted) {
+        if (wanted == null || !wanted.isAssigned()) {
+            return;
+        }
+        if (wanted.is(Phase.WITHDRAWN)) {
+            roster.reinstate(wanted);
+        }
+        load.add(wanted.placedNode(), wanted.workload(), wanted.stored.getPublishedPorts());
+        if (wanted.report().isEmpty()) {
+            load.reserve(wanted.placedNode(), wanted.stored.getResources());
+        }
+    }
+
+    private void staff(Group group, Slot slot, Placer placer) {
+        Instance candidate = slot.candidate != null
+                ? slot.candidate
+                : roster.create(group.workload, group.fingerprint, slot.replica, slot.requiredNode);
+        Role role = goal.startedRole();
+        // Moving an instance off a node is no part of the deployment that happens to be running.
+        if (slot.isOpen()
+                && role != null
+                && !(candidate.belongsTo(goal.deploymentId()) && candidate.stored.getRole() == role)) {
+            roster.attribute(candidate, goal.deploymentId(), role);
+            if (candidate.is(Phase.UNPLACED)) {
+                candidate.stored.setSince(roster.now());
+            }
+        }
+        if (candidate.is(Phase.UNPLACED)) {
+            place(group, slot, candidate, placer);
+        }
+    }
+
+    private void place(Group group, Slot slot, Instance candidate, Placer placer) {
+        candidate.stored.setNode(slot.requiredNode);
+        Instance predecessor = slot.predecessor();
+        var wish = new Wish(
+                slot.requiredNode, predecessor == null ? null : predecessor.node(), candidate.stored.getRefusedBy());
+        Optional<String> node = placer.place(wish);
+        if (node.isEmpty()) {
+            candidate.waitingFor = "waiting for a node: " + placer.explain(wish);
+            boolean mayAskAgain = !goal.is(Mode.FORWARD) || !Patience.hasWaitedTooLongForRoom(candidate, roster.now());
+            if (mayAskAgain
+                    && !roster.now().isBefore(candidate.stored.getRefusedAt().plus(Patience.REFUSALS_LAST))) {
+                candidate.stored.setRefusedBy(List.of());
+            }
+            return;
+        }
+        roster.prepare(candidate, node.get(), group.workload, peers(candidate, node.get()));
+        if (canStartAtOnce(group, slot)) {
+            roster.run(candidate, Map.of(), Map.of());
+        }
+    }
+
+    /** A service that replaces nothing and needs nothing has no reason to report back between unpacking and starting. */
+    private static boolean canStartAtOnce(Group group, Slot slot) {
+        return slot.members.stream().noneMatch(member -> member.stored.getRan())
+                && !Plans.isJob(group.workload)
+                && group.workload.getDependsOn().isEmpty()
+                && Plans.publishedPorts(group.workload).isEmpty()
+                && !Plans.hasVolumes(group.workload);
+    }
+
+    private List<String> peers(Instance candidate, String node) {
+        String sha256 = candidate.stored.getSha256();
+        return sha256 == null
+                ? List.of()
+                : swarms.computeIfAbsent(sha256, this::swarm).join(node);
+    }
+
+    private Swarm swarm(String sha256) {
+        var swarm = new Swarm(sha256, fleet);
+        roster.all().stream()
+                .filter(instance -> instance.isAssigned() && sha256.equals(instance.stored.getSha256()))
+                .forEach(instance -> swarm.join(instance.placedNode()));
+        return swarm;
+    }
+}

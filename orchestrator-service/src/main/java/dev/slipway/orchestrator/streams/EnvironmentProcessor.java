@@ -1,0 +1,134 @@
+package dev.slipway.orchestrator.streams;
+
+import dev.slipway.orchestrator.environment.Input;
+import dev.slipway.orchestrator.environment.Orchestrator;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.state.Decision;
+import dev.slipway.orchestrator.state.Timers;
+import dev.slipway.schemas.node.FleetChange;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.StageEvent;
+import dev.slipway.schemas.store.StoredTimer;
+import dev.slipway.schemas.topic.Topics;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds one partition's requests, stage events, fleet changes and timers to the core. */
+final class EnvironmentProcessor implements Processor<String, byte[], String, Outgoing> {
+
+    static final String STORE = "environments";
+
+    private static final Duration TIMER_RESOLUTION = Duration.ofMillis(50);
+
+    /** Leaves room for records between bursts of timers, and keeps a transaction small. */
+    private static final int TIMERS_AT_A_TIME = 200;
+
+    private final Orchestrator orchestrator;
+    private final PatientWire wire;
+    private final Clock clock;
+    private @Nullable Task task;
+
+    EnvironmentProcessor(Orchestrator orchestrator, PatientWire wire, Clock clock) {
+        this.orchestrator = orchestrator;
+        this.wire = wire;
+        this.clock = clock;
+    }
+
+    @Override
+    public void init(ProcessorContext<String, Outgoing> context) {
+        var started = new Task(context);
+        context.schedule(TIMER_RESOLUTION, PunctuationType.WALL_CLOCK_TIME, time -> started.fireTimers());
+        task = started;
+    }
+
+    @Override
+    public void process(Record<String, byte[]> record) {
+        Objects.requireNonNull(task).process(record);
+    }
+
+    /** What is held in memory is read anew whenever Streams starts the task, as it does after an aborted transaction. */
+    private final class Task {
+        private final ProcessorContext<String, Outgoing> context;
+        private final Effects effects;
+        private final Fleet fleet;
+
+        /** No timer is due before this, so the store is not searched, nor its tombstones stepped over, until then. */
+        private Instant noTimerBefore = Instant.EPOCH;
+
+        /** The input of the decision that is being attempted, once its record has been read. */
+        private @Nullable Input attempted;
+
+        Task(ProcessorContext<String, Outgoing> context) {
+            this.context = context;
+            this.effects = new Effects(context, STORE, wire, clock);
+            this.fleet = Fleet.load(effects.state());
+        }
+
+        void process(Record<String, byte[]> record) {
+            attempted = null;
+            Optional<Decision> decision = effects.attempt(record, () -> {
+                Input input = read(record);
+                attempted = input;
+                return decide(input);
+            });
+            if (decision.isEmpty() && attempted instanceof Input.RequestReceived received) {
+                decision = effects.attempt(
+                        record, () -> decide(new Input.RequestAbandoned(received.request(), received.offset())));
+            }
+            if (decision.isPresent() && attempted instanceof Input.FleetChanged changed) {
+                fleet.apply(changed.change());
+            }
+            decision.ifPresent(this::noteTimers);
+        }
+
+        void fireTimers() {
+            Instant now = clock.instant();
+            for (int fired = 0; fired < TIMERS_AT_A_TIME && !now.isBefore(noTimerBefore); fired++) {
+                Optional<StoredTimer> next = Timers.next(effects.state(), noTimerBefore);
+                noTimerBefore = next.map(StoredTimer::getDue).orElse(Instant.MAX);
+                next.filter(timer -> !now.isBefore(timer.getDue())).ifPresent(this::fire);
+            }
+        }
+
+        private void fire(StoredTimer timer) {
+            effects.attempt(null, () -> decide(new Input.TimerFired(timer)))
+                    .or(() -> effects.attempt(null, () -> decide(new Input.TimerPostponed(timer))))
+                    .ifPresent(this::noteTimers);
+        }
+
+        private Decision decide(Input input) {
+            return orchestrator.decide(effects.state(), fleet, input, clock.instant());
+        }
+
+        private void noteTimers(Decision decision) {
+            decision.writes()
+                    .forEach(write ->
+                            Timers.setBy(write).filter(noTimerBefore::isAfter).ifPresent(due -> noTimerBefore = due));
+        }
+
+        private Input read(Record<String, byte[]> record) {
+            RecordMetadata origin = context.recordMetadata().orElseThrow();
+            byte[] value = Objects.requireNonNull(record.value(), "the record has no value");
+            if (origin.topic().equals(Topics.FLEET_CHANGES.name())) {
+                return new Input.FleetChanged(wire.decode(FleetChange.class, value));
+            }
+            if (origin.topic().equals(Topics.STAGE_EVENTS.name())) {
+                return new Input.StageReached(wire.decode(StageEvent.class, value));
+            }
+            Request request = wire.decode(Request.class, value);
+            if (Topics.REQUESTS.partitionOf(request.getEnvironment()) != origin.partition()) {
+                throw new IllegalArgumentException("the request is not in its environment's partition");
+            }
+            return new Input.RequestReceived(request, origin.offset());
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.slipway.orchestrator.streams;
+
+import dev.slipway.orchestrator.fleet.NodeTracker;
+import dev.slipway.orchestrator.state.Output;
+import dev.slipway.schemas.node.NodeSignal;
+import dev.slipway.schemas.node.SignalKind;
+import dev.slipway.schemas.topic.Topics;
+import java.time.Clock;
+import java.util.Objects;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds heartbeats to the node tracker, and sends it ticks the long way round, through Kafka. */
+final class FleetProcessor implements Processor<String, byte[], String, Outgoing> {
+
+    static final String STORE = "nodes";
+
+    private final NodeTracker tracker;
+    private final PatientWire wire;
+    private final Clock clock;
+    private @Nullable Effects effects;
+
+    FleetProcessor(NodeTracker tracker, PatientWire wire, Clock clock) {
+        this.tracker = tracker;
+        this.wire = wire;
+        this.clock = clock;
+    }
+
+    @Override
+    public void init(ProcessorContext<String, Outgoing> context) {
+        var started = new Effects(context, STORE, wire, clock);
+        context.schedule(
+                tracker.tickInterval(),
+                PunctuationType.WALL_CLOCK_TIME,
+                time -> started.send(
+                        Output.of(Topics.HEARTBEATS, "", new NodeSignal(SignalKind.TICK, "", null, clock.instant()))));
+        effects = started;
+    }
+
+    @Override
+    public void process(Record<String, byte[]> record) {
+        Effects task = Objects.requireNonNull(effects);
+        task.attempt(record, () -> {
+            NodeSignal signal =
+                    wire.decode(NodeSignal.class, Objects.requireNonNull(record.value(), "the record has no value"));
+            return tracker.decide(task.state(), signal, clock.instant());
+        });
+    }
+}

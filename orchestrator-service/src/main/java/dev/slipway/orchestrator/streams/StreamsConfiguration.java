@@ -1,0 +1,93 @@
+package dev.slipway.orchestrator.streams;
+
+import dev.slipway.orchestrator.environment.Orchestrator;
+import dev.slipway.orchestrator.fleet.NodeTracker;
+import dev.slipway.schemas.topic.TopicSetup;
+import dev.slipway.schemas.wire.WireFormat;
+import java.time.Clock;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.function.BiConsumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.streams.KafkaStreams.State;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.kstream.KStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
+
+/** Hands the topology to the Kafka Streams binder. The bindings and the client's settings are in orchestrator.yaml. */
+@Configuration(proxyBeanMethods = false)
+@EnableConfigurationProperties(OrchestratorSettings.class)
+public class StreamsConfiguration {
+
+    private static final Logger log = LoggerFactory.getLogger(StreamsConfiguration.class);
+
+    @Bean
+    PatientWire patientWire(WireFormat wire) {
+        return new PatientWire(wire);
+    }
+
+    @Bean
+    ApplicationListener<ContextClosedEvent> stopWaitingOnShutdown(PatientWire wire) {
+        return closed -> wire.giveUp();
+    }
+
+    @Bean
+    BiConsumer<KStream<String, byte[]>, KStream<String, byte[]>> orchestrate(
+            OrchestratorSettings settings, TopicSetup topics, PatientWire wire, Clock clock)
+            throws InterruptedException {
+        // A send to a missing topic ends a Streams client for good.
+        topics.await();
+        return new Topology(
+                new Orchestrator(settings.limits()),
+                new NodeTracker(settings.lostAfter(), settings.nodeTimeout()),
+                wire,
+                clock);
+    }
+
+    @Bean
+    StreamsState streamsState() {
+        return new StreamsState();
+    }
+
+    @Bean
+    HealthIndicator streamsAlive(StreamsState state) {
+        return () -> state.health(current -> current != State.ERROR && current != State.PENDING_ERROR);
+    }
+
+    @Bean
+    HealthIndicator streamsRunning(StreamsState state) {
+        return () -> state.health(State.RUNNING::equals);
+    }
+
+    @Bean
+    StreamsBuilderFactoryBeanConfigurer streamsClient(OrchestratorSettings settings, StreamsState state) {
+        return factory -> {
+            Properties properties = Objects.requireNonNull(factory.getStreamsConfiguration());
+            properties.put(
+                    StreamsConfig.STATE_DIR_CONFIG,
+                    settings.dataDir().toAbsolutePath().toString());
+            properties.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, settings.standbyReplicas());
+            String instanceId = settings.instanceId();
+            if (instanceId != null) {
+                properties.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId);
+            }
+            factory.setStreamsConfiguration(properties);
+            factory.setLeaveGroupOnClose(instanceId == null);
+            factory.setStateListener(state);
+            // The binder replaces a handler that is set on the factory with one that shuts the client down.
+            factory.setKafkaStreamsCustomizer(client -> client.setUncaughtExceptionHandler(fault -> {
+                log.error("A stream thread failed, and is being replaced", fault);
+                return StreamThreadExceptionResponse.REPLACE_THREAD;
+            }));
+        };
+    }
+}

@@ -1,0 +1,51 @@
+server:
+  port: 7481
+
+spring:
+  application:
+    name: slipway-orchestrator
+  main:
+    banner-mode: off
+  cloud:
+    function:
+      definition: orchestrate
+    stream:
+      bindings:
+        orchestrate-in-0:
+          destination: slipway.requests,slipway.stage-events,slipway.fleet-changes
+          consumer:
+            multiplex: true
+        orchestrate-in-1:
+          destination: slipway.heartbeats
+      kafka:
+        streams:
+          binder:
+            # Names the consumer group and the changelog topics, so it never changes.
+            application-id: slipway.orchestrator
+            auto-create-topics: false
+            configuration:
+              processing.guarantee: exactly_once_v2
+              replication.factor: -1
+              # Nothing here is ordered by a record's time, and no input waits for another.
+              default.timestamp.extractor: org.apache.kafka.streams.processor.WallclockTimestampExtractor
+              max.task.idle.ms: -1
+              commit.interval.ms: 25
+              poll.ms: 10
+              producer.linger.ms: 0
+              producer.max.request.size: 4259840
+              consumer.session.timeout.ms: 10000
+              consumer.heartbeat.interval.ms: 1000
+
+management:
+  health:
+    binders:
+      enabled: false
+  endpoint:
+    health:
+      probes:
+        enabled: true
+      group:
+        liveness:
+          include: livenessState,streamsAlive
+        readiness:
+          include: readinessState,streamsRunning
