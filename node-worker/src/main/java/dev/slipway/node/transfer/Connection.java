@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Connection {
 
     private static final long SETTLED = Duration.ofMillis(500).toNanos();
+    private static final long MATURE = Duration.ofSeconds(2).toNanos();
+    private static final long FLOWING = Duration.ofMillis(250).toNanos();
     private static final int BUFFER_SIZE = 128 * 1024;
 
     private final Standing source;
@@ -28,7 +30,9 @@ final class Connection {
     private final AtomicLong written = new AtomicLong();
     private volatile long heardAt;
     private volatile Range expected;
+    private volatile boolean aborted;
     private boolean answered;
+    private long answeredAt;
 
     /**
      * @param asked null for the whole artifact
@@ -50,6 +54,7 @@ final class Connection {
     }
 
     void abort() {
+        aborted = true;
         call.abort();
     }
 
@@ -57,6 +62,7 @@ final class Connection {
         Long total = answer.total();
         expected = answer.range() != null ? answer.range() : new Range(0, total == null ? Long.MAX_VALUE : total);
         answered = true;
+        answeredAt = now;
         heardAt = now;
     }
 
@@ -76,7 +82,7 @@ final class Connection {
                 return;
             }
             int count = read(answer.body(), buffer, expected.end() - position);
-            if (count < 0 && expected.end() == Long.MAX_VALUE) {
+            if (count < 0 && expected.end() == Long.MAX_VALUE && !aborted) {
                 part.setTotal(position);
                 return;
             } else if (count < 0) {
@@ -125,7 +131,12 @@ final class Connection {
 
     /** Whether it has been open long enough for its speed to mean something. */
     boolean isSettled(long now) {
-        return now - askedAt >= SETTLED;
+        return now - (answered ? answeredAt : askedAt) >= SETTLED;
+    }
+
+    /** Whether it has had time to get up to speed, even over a long distance. */
+    boolean isMature(long now) {
+        return answered && now - answeredAt >= MATURE;
     }
 
     double speed(long now) {
@@ -133,10 +144,11 @@ final class Connection {
         return speedometer.bytesPerSecond();
     }
 
-    /** A request that waits for its answer says nothing about speed, so only another source may take it over. */
+    /** While nothing flows, a second request to the same source would only wait too, and then bring the same bytes. */
     Planner.Claim claim(Standing taker, long now) {
         var rest = new Range(expected.start() + received.get(), expected.end());
-        boolean comparable = answered || (taker != source && !source.isPeer());
+        boolean flowing = answered && now - heardAt < FLOWING;
+        boolean comparable = flowing || (taker != source && (answered || !source.isPeer()));
         return new Planner.Claim(rest, speed(now), comparable && isSettled(now));
     }
 

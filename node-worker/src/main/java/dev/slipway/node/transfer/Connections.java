@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** The open connections of one download: which to give up, and which to add. Guarded by the download's lock. */
 final class Connections {
 
+    /** How many times slower than the others a connection has to be to be replaced. */
+    private static final int STRAGGLING = 8;
+
     private final List<Connection> open = new ArrayList<>();
     private final TransferSettings settings;
     private final Roster roster;
@@ -88,6 +91,7 @@ final class Connections {
             }
         } else {
             moveSlowRangesTo(best, now);
+            replaceStragglers(best, now);
             while (open.size() < settings.connections() && countOf(best) < best.connectionLimit()) {
                 Optional<Range> next = plan(part, total, best, now);
                 if (next.isEmpty()) {
@@ -106,11 +110,25 @@ final class Connections {
     private void moveSlowRangesTo(Standing best, long now) {
         List<Connection> slow = open.stream()
                 .filter(connection -> connection.source() != best && connection.isAnswered())
-                .filter(connection -> connection.claim(best, now).isSlow() && connection.speed(now) * 2 < best.speed())
+                .filter(connection -> connection.claim(best, now).isSlow()
+                        && connection.speed(now) * Roster.CLEARLY_FASTER < best.speed())
                 .toList();
         if (!slow.isEmpty()) {
             notes.accept("moving from " + slow.get(0).source().name() + " to " + best.name() + ", which is faster");
             slow.forEach(this::drop);
+        }
+    }
+
+    /** One connection can be slow by itself, on a bad route or to a busy server of a farm. */
+    private void replaceStragglers(Standing source, long now) {
+        List<Connection> stragglers = open.stream()
+                .filter(connection -> connection.source() == source && connection.isMature(now))
+                .filter(connection -> connection.speed(now) * STRAGGLING < source.promise())
+                .filter(connection -> connection.claim(source, now).secondsLeft() > 1)
+                .toList();
+        if (!stragglers.isEmpty()) {
+            source.promiseTaken();
+            stragglers.forEach(this::drop);
         }
     }
 

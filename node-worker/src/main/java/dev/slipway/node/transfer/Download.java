@@ -130,11 +130,8 @@ final class Download {
         }
         Part part = assembly.part();
         watchdog.observe(now, part.heldBytes(), received.get());
-        if (!hasEnded()
-                && !part.isComplete()
-                && asker.hasWaitedItsTimeout(now)
-                && roster.remaining().allMatch(Standing::isTried)
-                && watchdog.hasStalled(now, asker.stallTimeout())) {
+        Duration limit = asker.stallTimeout().plus(roster.timeToReachTheUntried());
+        if (!hasEnded() && !part.isComplete() && asker.hasWaitedItsTimeout(now) && watchdog.hasStalled(now, limit)) {
             throw new StepFailure(
                     ErrorCode.STALLED,
                     "expected the download to get beyond " + Figures.size(watchdog.mark()) + " within "
@@ -277,7 +274,7 @@ final class Download {
         connections.drop(connection);
         if (connection.hasAdvanced(assembly.part())) {
             source.advanced(now);
-            source.measured(connection.speed(now));
+            source.finishedAt(connection.speed(now));
             if (fault != null && fault.code() == null) {
                 source.breathe(now);
                 if (connections.countOf(source) == 0 && !assembly.part().isComplete()) {
@@ -331,7 +328,12 @@ final class Download {
     private void suspend() {
         end(null);
         try {
-            cache.suspend(assembly.part());
+            // Keeping the bytes would keep the disk full.
+            if (failure != null && failure.code() == ErrorCode.NO_SPACE) {
+                cache.discard(assembly.part());
+            } else {
+                cache.suspend(assembly.part());
+            }
         } catch (IOException e) {
             log.warn("Could not save the partial download of {}", wanted, e);
         }

@@ -56,7 +56,9 @@ final class Part {
         }
         this.checkpointed = held.size();
         this.data = new RandomAccessFile(file.toFile(), "rw");
-        data.setLength(held.end());
+        if (data.length() > held.end()) {
+            data.setLength(held.end());
+        }
     }
 
     static void delete(Path file) throws IOException {

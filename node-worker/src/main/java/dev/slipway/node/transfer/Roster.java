@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 /** The candidates of one download: which to use now, and what a fault costs them. Guarded by the download's lock. */
 final class Roster {
 
-    private static final double CLEARLY_FASTER = 2;
+    static final double CLEARLY_FASTER = 2;
+
     private static final double WORTH_READING_THE_HUB_AGAIN = 4;
     private static final int PEER_RETRIES = 2;
     private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(5);
@@ -63,6 +64,13 @@ final class Roster {
                 .findFirst();
     }
 
+    /** However short the stall timeout, every source gets its turn: this is time enough to give up on the present one. */
+    Duration timeToReachTheUntried() {
+        return remaining().allMatch(Standing::isTried)
+                ? Duration.ZERO
+                : settings.peerPatience().plus(settings.silence()).multipliedBy(2);
+    }
+
     /**
      * A request failed.
      *
@@ -80,8 +88,9 @@ final class Roster {
         }
         boolean mayBeCrowding =
                 siblings > 0 || (source.ranges() == Standing.RangeSupport.OFFERED && source.troubles() == 0);
-        if ((fault.code() != null && !mayBeCrowding)
-                || (source.isPeer() && siblings == 0 && source.troubles() >= PEER_RETRIES)) {
+        boolean notWorthWaitingFor = source.isPeer()
+                && (!fault.retryAfter().isZero() || (siblings == 0 && source.troubles() >= PEER_RETRIES));
+        if ((fault.code() != null && !mayBeCrowding) || notWorthWaitingFor) {
             dismiss(source, fault);
         } else if (source.troubled(
                 fault, connection.askedAt(), now, shorter(LONGEST_BACK_OFF, stallTimeout.dividedBy(4)))) {

@@ -37,6 +37,7 @@ final class Standing {
     private int silences;
     private long restUntil;
     private double speed;
+    private double lastFinishedSpeed;
     private @Nullable String tag;
     private int changes;
     private long peerHeld;
@@ -122,6 +123,21 @@ final class Standing {
 
     void measured(double bytesPerSecond) {
         speed = bytesPerSecond;
+    }
+
+    void finishedAt(double bytesPerSecond) {
+        speed = bytesPerSecond;
+        lastFinishedSpeed = bytesPerSecond;
+    }
+
+    /** What a new connection may give, although the only one that is open is slow. */
+    double promise() {
+        return Math.max(speed, lastFinishedSpeed);
+    }
+
+    /** A connection is replaced on that promise. If the whole link has slowed down, that must not happen again. */
+    void promiseTaken() {
+        lastFinishedSpeed = 0;
     }
 
     /** The first range allows all connections. After a refusal of some, each further answer wins one back. */

@@ -1,6 +1,5 @@
 package dev.slipway.node.transfer.origin;
 
-import java.io.IOException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -21,7 +20,6 @@ final class HttpOrigin implements Origin {
     private final Supplier<CloseableHttpClient> clients;
     private final Set<String> checkedBehindProxy = ConcurrentHashMap.newKeySet();
     private @Nullable CloseableHttpClient client;
-    private boolean closed;
 
     HttpOrigin(
             Url url,
@@ -61,10 +59,7 @@ final class HttpOrigin implements Origin {
         return proxy;
     }
 
-    synchronized CloseableHttpClient client() throws IOException {
-        if (closed) {
-            throw new IOException("closed");
-        }
+    synchronized CloseableHttpClient client() {
         if (client == null) {
             client = clients.get();
         }
@@ -73,9 +68,9 @@ final class HttpOrigin implements Origin {
 
     @Override
     public synchronized void close() {
-        closed = true;
         if (client != null) {
             client.close(CloseMode.IMMEDIATE);
+            client = null;
         }
     }
 

@@ -20,7 +20,7 @@ public interface Origin extends AutoCloseable {
      */
     Call call(@Nullable Range range, @Nullable Version unless);
 
-    /** Closes the connections that were kept for reuse. */
+    /** Closes the connections that were kept for reuse. A later call opens new ones. */
     @Override
     void close();
 
