@@ -30,6 +30,19 @@ class AnnouncingTest extends GatewayCase {
     }
 
     @Test
+    void aPlanThatTheOrchestratorHasNotReachedAlreadyFollows() {
+        first.post(
+                        path + "/deployments",
+                        PLAN + "    artifact: {url: 'http://127.0.0.1/0.zip', follow: " + name + "}\n")
+                .expect(202);
+
+        assertThat(second.post(artifact, build(1)).expect(202).each("deployments", "environment"))
+                .containsExactly(name);
+        assertThat(second.post(artifact + "-other", build(1)).at("/deployments"))
+                .isEqualTo("[]");
+    }
+
+    @Test
     void anAnnouncementReachesOnlyTheTokensEnvironments() {
         cluster.write(following(name, null), following(sibling, null));
 

@@ -35,6 +35,7 @@ class BlobsTest extends GatewayCase {
         var part = node.with("Range", "bytes=4-10").get(blob).expect(206);
         assertThat(part.text()).isEqualTo("content");
         assertThat(part.header("Content-Range")).isEqualTo("bytes 4-10/24");
+        node.with("Range", "bytes=99-").get(blob).expect(416);
         node.put(blob, content).expect(403);
         node.get("/v1/nodes").expect(403);
     }

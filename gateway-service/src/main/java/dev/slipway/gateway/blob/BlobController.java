@@ -12,6 +12,7 @@ import io.swagger.v3.oas.annotations.parameters.RequestBody;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.core.io.FileSystemResource;
 import org.springframework.core.io.Resource;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpRange;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
@@ -28,6 +30,7 @@ import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestMethod;
 import org.springframework.web.bind.annotation.RestController;
@@ -84,10 +87,25 @@ final class BlobController {
 
     @Operation(summary = "Download a blob, or a range of it")
     @GetMapping
-    ResponseEntity<Resource> downloadBlob(@AuthenticationPrincipal Caller caller, @PathVariable String hex) {
+    ResponseEntity<Resource> downloadBlob(
+            @AuthenticationPrincipal Caller caller,
+            @PathVariable String hex,
+            @RequestHeader(name = HttpHeaders.RANGE, defaultValue = "") String range,
+            HttpServletResponse response)
+            throws IOException {
         requireNodeOr(Permission.DEPLOY, caller);
         Path file = file(hex);
-        return found(file).body(new FileSystemResource(file));
+        var content = new FileSystemResource(file);
+        try {
+            // Spring serves the ranges, but would answer a bad one with the whole file as the body of its 416.
+            HttpRange.toResourceRegions(HttpRange.parseRanges(range), content);
+        } catch (IllegalArgumentException e) {
+            response.setHeader(HttpHeaders.CONTENT_RANGE, "bytes */" + Files.size(file));
+            throw new ApiException(
+                    HttpStatus.REQUESTED_RANGE_NOT_SATISFIABLE,
+                    "Expected a range within " + Files.size(file) + " bytes and found '" + range + "'.");
+        }
+        return found(file).body(content);
     }
 
     private static ResponseEntity.BodyBuilder found(Path file) {

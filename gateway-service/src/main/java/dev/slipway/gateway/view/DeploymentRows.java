@@ -4,6 +4,8 @@ import dev.slipway.gateway.copy.Batch;
 import dev.slipway.gateway.copy.Store;
 import dev.slipway.gateway.copy.Subject;
 import dev.slipway.gateway.copy.Table;
+import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
@@ -56,7 +58,9 @@ final class DeploymentRows {
         }
         if (known.isEmpty()) {
             put(id, accepted.get(), batch);
-            request.setPlan(null);
+            request.setPlan(Optional.ofNullable(request.getPlan())
+                    .map(DeploymentRows::followedArtifacts)
+                    .orElse(null));
             batch.put(Tables.PENDING.under(request.getEnvironment()), Table.ascending(offset), request);
             batch.put(Tables.PENDING_KEYS, id, Table.ascending(offset));
             review(request.getEnvironment());
@@ -95,6 +99,15 @@ final class DeploymentRows {
                 return passed;
             });
         }
+    }
+
+    /** All that is ever asked of a pending plan, which is read often and may be large. */
+    private static Plan followedArtifacts(Plan plan) {
+        return new Plan(plan.getWorkloads().stream()
+                .map(Workload::getArtifact)
+                .filter(artifact -> artifact != null && artifact.getFollow() != null)
+                .map(artifact -> Workload.newBuilder().setArtifact(artifact).build())
+                .toList());
     }
 
     private static void put(String id, @Nullable DeploymentView deployment, Batch batch) {

@@ -6,6 +6,7 @@ import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.PageBuilder;
 import dev.slipway.gateway.http.Paging;
+import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.OpenSession;
 import dev.slipway.schemas.view.EnvironmentView;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** Reads environments, with their versions and sessions, from the copy. */
@@ -85,13 +87,32 @@ public final class Environments {
         return names.stream().limit(limit).toList();
     }
 
-    /** The requests for deployments that the orchestrator has not reached, oldest first and without their plans. */
+    /** The requests for deployments that the orchestrator has not reached, oldest first, with their plans cut down. */
     public List<Request> pending(String name) {
         return store.all(Tables.PENDING.under(name), Store.Row::value);
     }
 
+    /** Includes those that will follow it once the orchestrator reaches their requests. */
     public List<String> following(String artifact) {
-        return store.all(Tables.FOLLOWERS.under(artifact), Store.Row::key);
+        var names = new TreeSet<String>();
+        for (Request request : store.all(Tables.PENDING, Store.Row::value)) {
+            if (planOf(request).stream()
+                    .flatMap(plan -> plan.getWorkloads().stream())
+                    .flatMap(workload -> Stream.ofNullable(workload.getArtifact()))
+                    .anyMatch(wanted -> artifact.equals(wanted.getFollow()))) {
+                names.add(request.getEnvironment());
+            }
+        }
+        names.addAll(store.all(Tables.FOLLOWERS.under(artifact), Store.Row::key));
+        return List.copyOf(names);
+    }
+
+    private Optional<Plan> planOf(Request request) {
+        String session = request.getSessionId();
+        return session == null
+                ? Optional.ofNullable(request.getPlan())
+                : store.get(Tables.SESSIONS.under(request.getEnvironment()), session)
+                        .map(SessionView::getPlan);
     }
 
     public Optional<VersionView> version(String name, long version) {

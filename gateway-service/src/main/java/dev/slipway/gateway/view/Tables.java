@@ -31,7 +31,7 @@ final class Tables {
     /** A {@link #listing}, then a {@link #rank}. The value is the ID. */
     static final Table<String> LISTINGS = Table.ofText("listing");
 
-    /** The environment, then the offset: requests for deployments that are still to come, without their plans. */
+    /** The environment, then the offset: requests for deployments that are still to come, with their plans cut down. */
     static final Table<Request> PENDING = Table.of("pending", Request.class);
 
     /** The ID of a pending request. The value is its key among its environment's. */
