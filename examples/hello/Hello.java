@@ -1,7 +1,6 @@
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.atomic.AtomicLong;
@@ -11,10 +10,11 @@ public class Hello {
 
     public static void main(String[] args) throws IOException {
         String greeting = System.getenv().getOrDefault("GREETING", "Hello");
+        String host = System.getenv().getOrDefault("SLIPWAY_HOST", "127.0.0.1");
         int port = Integer.parseInt(System.getenv().getOrDefault("PORT_HTTP", "8080"));
         var visitors = new AtomicLong();
 
-        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+        HttpServer server = HttpServer.create(new InetSocketAddress(host, port), 0);
         server.createContext("/healthz", exchange -> answer(exchange, 200, "ok"));
         server.createContext("/", exchange -> {
             if (exchange.getRequestURI().getPath().equals("/")) {

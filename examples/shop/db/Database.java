@@ -1,7 +1,6 @@
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +17,7 @@ public class Database {
 
     public static void main(String[] args) throws IOException {
         var address =
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(System.getenv("PORT_HTTP")));
+                new InetSocketAddress(System.getenv("SLIPWAY_HOST"), Integer.parseInt(System.getenv("PORT_HTTP")));
         HttpServer.create(address, 0)
                 .createContext("/", Database::serve)
                 .getServer()

@@ -2,7 +2,6 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.HttpURLConnection;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
@@ -25,7 +24,7 @@ public class Storefront {
             SETTINGS.load(in);
         }
         int port = Integer.parseInt(System.getenv("PORT_HTTP"));
-        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+        HttpServer server = HttpServer.create(new InetSocketAddress(System.getenv("SLIPWAY_HOST"), port), 0);
         server.createContext("/", Storefront::serve);
         server.start();
         System.out.println(SETTINGS.getProperty("title") + " is open");

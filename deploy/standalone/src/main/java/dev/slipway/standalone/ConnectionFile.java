@@ -1,0 +1,38 @@
+package dev.slipway.standalone;
+
+import dev.slipway.embedded.DurableFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Tells clients that {@code up} takes deployments, and how to reach it. Only a kill leaves it behind. */
+final class ConnectionFile implements AutoCloseable {
+
+    private final Path file;
+
+    private record Connection(String url, String token, String kafka, String schemaRegistry, long pid) {}
+
+    /** Takes away the file of an earlier run. */
+    ConnectionFile(Path folder) throws IOException {
+        file = folder.resolve("connection.json");
+        Files.deleteIfExists(file);
+    }
+
+    ConnectionFile publish(Installation up) throws IOException {
+        var connection = new Connection(
+                up.url(),
+                up.token(),
+                up.kafka(),
+                up.schemaRegistry(),
+                ProcessHandle.current().pid());
+        DurableFile.replace(
+                file, JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValueAsBytes(connection));
+        return this;
+    }
+
+    @Override
+    public void close() throws IOException {
+        Files.deleteIfExists(file);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.slipway.standalone;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
+
+/** A data folder that this process alone is using. The system ends the claim with the process, however that ends. */
+final class DataFolder implements AutoCloseable {
+
+    private final Path root;
+    private final FileChannel claim;
+
+    private DataFolder(Path root, FileChannel claim) {
+        this.root = root;
+        this.claim = claim;
+    }
+
+    static Path byDefault(Map<String, String> environment) {
+        String chosen = environment.getOrDefault("SLIPWAY_DATA", "");
+        if (!chosen.isEmpty()) {
+            return Path.of(chosen);
+        }
+        String shared = environment.getOrDefault("XDG_DATA_HOME", "");
+        String home = environment.getOrDefault("HOME", System.getProperty("user.home"));
+        return shared.isEmpty() ? Path.of(home, ".local", "share", "slipway") : Path.of(shared, "slipway");
+    }
+
+    /** A folder that is missing is made for its owner alone, since it will hold plans and credentials. */
+    static DataFolder claim(Path path) {
+        Path root = path.toAbsolutePath().normalize();
+        try {
+            if (!Files.isDirectory(root)) {
+                Files.createDirectories(root.resolve("..").normalize());
+                Files.createDirectories(
+                        root, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            }
+            return new DataFolder(root, lock(root));
+        } catch (IOException e) {
+            throw new CannotRunException(
+                    "Cannot keep data in %s: %s.".formatted(root, CannotRunException.reason(e)), e);
+        }
+    }
+
+    Path root() {
+        return root;
+    }
+
+    Path resolve(String name) {
+        return root.resolve(name);
+    }
+
+    @Override
+    public void close() throws IOException {
+        claim.close();
+    }
+
+    private static FileChannel lock(Path root) throws IOException {
+        Path file = root.resolve("slipway.lock");
+        var channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (channel.tryLock() == null) {
+            channel.close();
+            String pid = Files.readString(file).strip();
+            throw new CannotRunException(
+                    "Slipway is already running on %s%s; stop it, or choose another folder with --data."
+                            .formatted(root, pid.isEmpty() ? "" : " as process " + pid));
+        }
+        byte[] pid = (ProcessHandle.current().pid() + "\n").getBytes(StandardCharsets.US_ASCII);
+        channel.truncate(0).write(ByteBuffer.wrap(pid));
+        return channel;
+    }
+}

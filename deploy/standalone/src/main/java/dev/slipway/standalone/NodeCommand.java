@@ -1,0 +1,93 @@
+package dev.slipway.standalone;
+
+import dev.slipway.node.NodeApplication;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** One worker: beside an {@code up} on this machine, or in a cluster. */
+@Command(
+        name = "node",
+        description = "Run one worker: beside a `slipway up` with --join, else against any Kafka and schema registry.",
+        footer = ExtraSettings.HELP,
+        sortOptions = false)
+final class NodeCommand implements Callable<Integer> {
+
+    private static final Pattern DNS_LABEL = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
+
+    @Option(names = "--id", paramLabel = "ID", description = "The node's name, a DNS label.")
+    @Nullable
+    String id;
+
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            description = "Where it keeps its journal, cache, workloads and volumes.")
+    @Nullable
+    Path data;
+
+    @Option(names = "--join", paramLabel = "UP_DIR", description = "The data folder of the `slipway up` to work for.")
+    @Nullable
+    Path join;
+
+    @Mixin
+    NodeOptions node = new NodeOptions();
+
+    @Mixin
+    ExtraSettings extra = new ExtraSettings();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Settings settings = node.settings().with(extra.settings());
+        if (id != null && !DNS_LABEL.matcher(id).matches()) {
+            throw new CannotRunException(
+                    "Expected a node ID of at most 63 lower-case letters, digits and inner hyphens, and found '" + id
+                            + "'.");
+        }
+        if (join == null) {
+            NodeApplication.builder()
+                    .run(settings.with("slipway.node.id", id)
+                            .with("slipway.node.data-dir", data)
+                            .asArguments());
+            return 0;
+        }
+        if (id == null || data == null) {
+            throw new CannotRunException(
+                    "A node that joins needs a name and a folder of its own: add --id ID and --data DIR.");
+        }
+        if (id.equals(UpCommand.NODE)) {
+            throw new CannotRunException(
+                    "The ID '" + id + "' belongs to the node inside `slipway up`; choose another.");
+        }
+        if (Installation.find(data).isPresent()) {
+            throw new CannotRunException(
+                    data + " belongs to a `slipway up`; give the node a folder of its own with --data.");
+        }
+        runBeside(join, id, data, settings);
+        return 1;
+    }
+
+    private void runBeside(Path upFolder, String id, Path data, Settings settings)
+            throws IOException, InterruptedException {
+        Installation up = Installation.find(upFolder)
+                .orElseThrow(() -> new CannotRunException("No `slipway up` has run on " + upFolder
+                        + "; give --join the folder that `up` names when it starts."));
+        try (DataFolder folder = DataFolder.claim(data)) {
+            Settings wiring = up.wiring().with("slipway.node.id", id).with("slipway.node.data-dir", folder.root());
+            extra.refuse(wiring.asMap().keySet());
+            var process = new Foreground(folder, settings, "Stopping node " + id + ".");
+            process.say("Node %s is joining %s".formatted(id, up.url()));
+            var watch = new NodeWatch(up, id);
+            process.startService("node", NodeApplication::builder, wiring.with("slipway.node.allow-processes", true));
+            watch.await(process);
+            process.say("Node %s is online. Its log is %s".formatted(id, process.logFile()));
+            process.say("Press Ctrl-C to stop it. Its workloads go on running.");
+            process.parts().awaitFailure();
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.slipway.standalone;
+
+import dev.slipway.gateway.GatewayApplication;
+import dev.slipway.orchestrator.OrchestratorApplication;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The main class for the commands that keep running. The launcher gives all others to the command line client. */
+@Command(
+        name = "slipway",
+        subcommands = {UpCommand.class, NodeCommand.class})
+public final class Servers {
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    private Servers() {}
+
+    /** Returning leaves the JVM to the threads of whatever was started. */
+    public static void main(String[] args) {
+        int exitCode = commandLine().execute(args);
+        if (exitCode != 0) {
+            System.exit(exitCode);
+        }
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Servers())
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((fault, args) -> explainUsage(fault))
+                .setExecutionExceptionHandler(Servers::explainFailure);
+    }
+
+    @Command(description = "Run one gateway against any Kafka and schema registry.", footer = ExtraSettings.HELP)
+    void gateway(@Mixin ExtraSettings extra) {
+        GatewayApplication.builder().run(extra.settings().asArguments());
+    }
+
+    @Command(description = "Run one orchestrator against any Kafka and schema registry.", footer = ExtraSettings.HELP)
+    void orchestrator(@Mixin ExtraSettings extra) {
+        OrchestratorApplication.builder().run(extra.settings().asArguments());
+    }
+
+    private static int explainUsage(ParameterException fault) {
+        CommandLine command = fault.getCommandLine();
+        command.getErr().println(fault.getMessage());
+        UnmatchedArgumentException.printSuggestions(fault, command.getErr());
+        command.getErr().printf("See `%s --help`.%n", command.getCommandSpec().qualifiedName());
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    private static int explainFailure(Exception failure, CommandLine command, ParseResult parsed) {
+        command.getErr().println(CannotRunException.explain(failure));
+        return CommandLine.ExitCode.SOFTWARE;
+    }
+}

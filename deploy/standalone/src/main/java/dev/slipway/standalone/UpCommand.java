@@ -1,0 +1,147 @@
+package dev.slipway.standalone;
+
+import dev.slipway.cli.Slipway;
+import dev.slipway.embedded.EmbeddedBroker;
+import dev.slipway.embedded.EmbeddedRegistry;
+import dev.slipway.embedded.Loopback;
+import dev.slipway.gateway.GatewayApplication;
+import dev.slipway.node.NodeApplication;
+import dev.slipway.orchestrator.OrchestratorApplication;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The three services, a broker and a registry in this JVM. */
+@Command(
+        name = "up",
+        description = "Run all of Slipway in one process, on loopback, with a node named local.",
+        footer = ExtraSettings.HELP,
+        sortOptions = false)
+final class UpCommand implements Callable<Integer> {
+
+    static final String NODE = "local";
+
+    private static final int LAST_PORT = 65_535;
+
+    @Parameters(arity = "0..1", paramLabel = "PLAN", description = "A plan to deploy once everything is ready.")
+    @Nullable
+    Path plan;
+
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            description = "Where everything is kept. Default: $SLIPWAY_DATA, else ~/.local/share/slipway.")
+    Path data = DataFolder.byDefault(System.getenv());
+
+    @Option(names = "--port", paramLabel = "N", description = "The API's port, or 0 for any free one. Default: 7480.")
+    int port = 7480;
+
+    @Mixin
+    NodeOptions node = new NodeOptions();
+
+    @Mixin
+    ExtraSettings extra = new ExtraSettings();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Settings settings = extra.settings();
+        if (plan != null && (!Files.isReadable(plan) || Files.isDirectory(plan))) {
+            throw new CannotRunException("Expected a plan file at " + plan + " and found none that can be read.");
+        }
+        if (port < 0 || port > LAST_PORT) {
+            throw new CannotRunException("Expected a port from 0 to %d and found %d.".formatted(LAST_PORT, port));
+        }
+        try (DataFolder folder = DataFolder.claim(data)) {
+            var connection = new ConnectionFile(folder.root());
+            Installation installation = Installation.prepare(folder.root(), port == 0 ? Loopback.freePort() : port);
+            Settings wiring = wiring(folder, installation);
+            extra.refuse(wiring.with("server.port", port)
+                    .with("server.address", Loopback.HOST)
+                    .asMap()
+                    .keySet());
+
+            var process = new Foreground(
+                    folder, settings, "Stopping Slipway and its workloads. The next `slipway up` brings them back.");
+            process.say("Starting Slipway in " + folder.root());
+            var watch = new NodeWatch(installation, NODE);
+            start(process, folder, installation, wiring);
+            process.parts().awaitStarted();
+            watch.await(process);
+            process.start("connection file", () -> connection.publish(installation));
+            process.parts().awaitStarted();
+            welcome(process, folder, installation);
+            if (plan != null) {
+                deploy(plan, installation);
+            }
+            process.say("Press Ctrl-C to stop.");
+            process.parts().awaitFailure();
+        }
+        return 1;
+    }
+
+    private static Settings wiring(DataFolder folder, Installation installation) {
+        return installation
+                .wiring()
+                .with("slipway.gateway.admin-token", installation.token())
+                .with("slipway.gateway.data-dir", folder.resolve("gateway"))
+                .with("slipway.orchestrator.data-dir", folder.resolve("orchestrator"))
+                .with("slipway.node.data-dir", folder.resolve("node"))
+                .with("slipway.node.id", NODE);
+    }
+
+    private void start(Foreground process, DataFolder folder, Installation installation, Settings wiring) {
+        process.start(
+                "broker",
+                () -> EmbeddedBroker.start(
+                        folder.resolve("kafka"), installation.kafkaPort(), installation.controllerPort()));
+        process.start(
+                "schema registry",
+                () -> EmbeddedRegistry.start(folder.resolve("registry"), installation.registryPort()));
+        process.startService(
+                "orchestrator",
+                OrchestratorApplication::builder,
+                wiring
+                        // It has a web server only for probes.
+                        .with("spring.main.web-application-type", "none")
+                        .with("slipway.orchestrator.instance-id", NODE)
+                        .with("slipway.orchestrator.standby-replicas", 0));
+        process.startService(
+                "gateway",
+                GatewayApplication::builder,
+                wiring.with("server.port", installation.port())
+                        .with("slipway.gateway.blob-dir", folder.resolve("blobs")));
+        process.startService(
+                "node",
+                NodeApplication::builder,
+                wiring.with(node.settings())
+                        .with("slipway.node.secrets-dir", folder.resolve("secrets"))
+                        .with("slipway.node.allow-processes", true)
+                        .with("slipway.node.stop-workloads-on-exit", true));
+    }
+
+    private static void welcome(Foreground process, DataFolder folder, Installation installation) {
+        process.say("Slipway is ready at " + installation.url());
+        process.say("  Token  " + folder.resolve("connection.json"));
+        process.say("  Log    " + process.logFile());
+        if (!folder.root()
+                .equals(DataFolder.byDefault(System.getenv()).toAbsolutePath().normalize())) {
+            process.say("  For other commands, set SLIPWAY_DATA to " + folder.root());
+        }
+    }
+
+    /** The client says how it went. A plan that fails is no reason to take the platform down. */
+    private static void deploy(Path plan, Installation installation) {
+        Map<String, String> environment = new HashMap<>(System.getenv());
+        environment.put("SLIPWAY_URL", installation.url());
+        environment.put("SLIPWAY_TOKEN", installation.token());
+        Slipway.run(environment, "deploy", "--", plan.toString());
+    }
+}

@@ -1,0 +1,94 @@
+package dev.slipway.standalone;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** These rules live here because this is the one module that sees all the others. */
+class ArchitectureTest {
+
+    private static final JavaClasses SLIPWAY = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.slipway");
+
+    @Test
+    void theServicesShareNothingButTheSchemas() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .layer("schemas")
+                .definedBy("dev.slipway.schemas..")
+                .layer("gateway")
+                .definedBy("dev.slipway.gateway..")
+                .layer("orchestrator")
+                .definedBy("dev.slipway.orchestrator..")
+                .layer("node")
+                .definedBy("dev.slipway.node..")
+                .layer("cli")
+                .definedBy("dev.slipway.cli..")
+                .layer("embedded")
+                .definedBy("dev.slipway.embedded..")
+                .layer("standalone")
+                .definedBy("dev.slipway.standalone..")
+                .whereLayer("gateway")
+                .mayOnlyAccessLayers("schemas")
+                .whereLayer("orchestrator")
+                .mayOnlyAccessLayers("schemas")
+                .whereLayer("node")
+                .mayOnlyAccessLayers("schemas")
+                .whereLayer("schemas")
+                .mayNotAccessAnyLayer()
+                .whereLayer("cli")
+                .mayNotAccessAnyLayer()
+                .whereLayer("embedded")
+                .mayNotAccessAnyLayer()
+                .ensureAllClassesAreContainedInArchitecture()
+                .check(SLIPWAY);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"gateway", "orchestrator", "node"})
+    void thePackagesOfAServiceFormNoCycle(String service) {
+        slices().matching("dev.slipway." + service + ".(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(SLIPWAY);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"environment", "rollout", "placement", "fleet", "state"})
+    void theOrchestratorsCoreKnowsNothingOfSpringOrKafka(String core) {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.slipway.orchestrator." + core + "..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.springframework..", "org.apache.kafka..")
+                .check(SLIPWAY);
+    }
+
+    @Test
+    void theCommandLineClientSpeaksHttpAndHasNoSpring() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.slipway.cli..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.springframework..", "org.apache.kafka..")
+                .check(SLIPWAY);
+    }
+
+    @Test
+    void everyPackageIsNamedForItsJob() {
+        noClasses()
+                .should()
+                .resideInAnyPackage("..common..", "..util..", "..utils..")
+                .check(SLIPWAY);
+    }
+}
