@@ -10,6 +10,9 @@ public final class Slipway {
     private Slipway() {}
 
     public static void main(String[] args) {
+        // Left alone, picocli loads types that no option has, and looks for Groovy.
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+        System.setProperty("picocli.disable.closures", "true");
         Terminal terminal = Terminal.system(System.getenv());
         Runtime.getRuntime().addShutdownHook(new Thread(terminal::interrupt, "farewell"));
         System.exit(Commands.execute(System.getenv(), terminal, args));

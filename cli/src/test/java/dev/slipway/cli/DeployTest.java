@@ -14,6 +14,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DeployTest {
 
@@ -161,6 +163,33 @@ class DeployTest {
                         "POST /v1/environments/010/deployments?upload=sha256%3A" + hex + "%3Amy%20app%3F.jar");
         assertThat(gateway.requests.get(1).body()).asString().isEqualTo("abc");
         assertThat(gateway.requests.get(2).body()).isEqualTo(saved);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "environment: shop\nworkloads: {web: {ports: {http: }, node: ~}}",
+                "---\n---\nenvironment: ' shop '\n---\n",
+                "{\n\t\"environment\": \"shop\"\n}"
+            })
+    void theEnvironmentIsFoundInAnyFormThatTheGatewayReads(String text) throws IOException {
+        gateway.answer(202, QUEUED)
+                .run("deploy", Files.writeString(Path.of(plan), text).toString(), "-d");
+
+        assertThat(gateway.requests.get(0).line()).isEqualTo("POST /v1/environments/shop/deployments");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"environment: [shop", "environment: &a [[*a]]", "environment: Shop", "environment: !x shop"})
+    void withoutAUsableEnvironmentADryRunHasTheGatewaySayWhy(String text) throws IOException {
+        var result = gateway.answer(400, "{'title':'Unreadable','errors':[{'path':'','line':1,'message':'the cause'}]}")
+                .run("deploy", Files.writeString(Path.of(plan), text).toString());
+
+        assertThat(result.err()).contains(plan + ":1: the cause");
+        assertThat(gateway.requests)
+                .singleElement()
+                .satisfies(request -> assertThat(request.line()).endsWith("?dryRun=true"));
     }
 
     @Test

@@ -15,17 +15,17 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.snakeyaml.engine.v2.api.Load;
 import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.resolver.ScalarResolver;
-import org.snakeyaml.engine.v2.schema.FailsafeSchema;
+import org.snakeyaml.engine.v2.schema.JsonSchema;
 
 /**
  * A plan or a workload in a user's file. It is sent byte for byte, so that the gateway's faults have true lines, and is
@@ -64,7 +64,10 @@ public final class Document {
     }
 
     public Optional<String> environment() {
-        return Optional.of(trim(content.text("environment"))).filter(environment -> !environment.isEmpty());
+        return Optional.ofNullable(content.get("environment").unwrap())
+                .filter(value -> value instanceof String || value instanceof Number)
+                .map(value -> trim(value.toString()))
+                .filter(environment -> !environment.isEmpty());
     }
 
     /** Each {@code artifact.path} as written, whether this is a plan or one workload. */
@@ -141,9 +144,12 @@ public final class Document {
                 .setBufferSize(text.length() + 2)
                 .build());
         try {
-            Iterator<Object> documents = yaml.loadAllFromString(text).iterator();
-            return Json.of(documents.hasNext() ? documents.next() : null);
-        } catch (YamlEngineException | ClassCastException | IllegalArgumentException unreadable) {
+            return StreamSupport.stream(yaml.loadAllFromString(text).spliterator(), false)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .map(Json::of)
+                    .orElseGet(Json::object);
+        } catch (RuntimeException | StackOverflowError unreadable) {
             return Json.object();
         }
     }
@@ -153,7 +159,7 @@ public final class Document {
     }
 
     /** Leaves scalars as they were typed, as the gateway does. */
-    private static final class TextSchema extends FailsafeSchema {
+    private static final class TextSchema extends JsonSchema {
 
         @Override
         public ScalarResolver getScalarResolver() {

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 /** A value at a path. Each way of reading it gives nothing, and notes a fault, if the value is of another kind. */
 record Field(String path, Node node, Findings findings) {
 
-    private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?\\d{1,18}(\\.0+)?");
+    private static final Pattern NUMBER = Pattern.compile("[+-]?\\d{1,19}(\\.\\d{1,19})?([eE][+-]?\\d{1,2})?");
     private static final Duration LONGEST = Duration.ofDays(365);
 
     /** Without the spaces around it, non-breaking ones included. */
@@ -84,9 +84,12 @@ record Field(String path, Node node, Findings findings) {
 
     static Optional<Long> wholeNumber(String word, long min, long max) {
         return Optional.of(word)
-                .filter(WHOLE_NUMBER.asMatchPredicate())
-                .map(digits -> new BigDecimal(digits).longValue())
-                .filter(number -> number >= min && number <= max);
+                .filter(NUMBER.asMatchPredicate())
+                .map(BigDecimal::new)
+                .filter(number -> number.stripTrailingZeros().scale() <= 0)
+                .filter(number -> number.compareTo(BigDecimal.valueOf(min)) >= 0
+                        && number.compareTo(BigDecimal.valueOf(max)) <= 0)
+                .map(BigDecimal::longValue);
     }
 
     Optional<Long> millis() {

@@ -47,7 +47,8 @@ final class WorkloadReader {
     private static final Pattern PART_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,62}");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
     private static final Pattern LABEL = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/-]{0,127}");
-    private static final Pattern CORES = Pattern.compile("(\\d{1,6}(?:\\.\\d{1,3})?|\\.\\d{1,3})\\h*(m)?");
+    private static final Pattern CORES =
+            Pattern.compile("((?:\\d{1,6}(?:\\.\\d{1,20})?|\\.\\d{1,20})(?:[eE][+-]?\\d{1,2})?)\\h*(m)?");
     private static final int MAX_PORT = 65_535;
 
     private final SourceReader sources;
@@ -211,8 +212,9 @@ final class WorkloadReader {
                 .filter(Matcher::matches)
                 .map(cores -> new BigDecimal(cores.group(1))
                         .movePointRight(cores.group(2) == null ? 3 : 0)
-                        .longValue())
-                .filter(millis -> millis > 0 && millis < 1_000_000_000);
+                        .doubleValue())
+                .filter(millis -> millis >= 1 && millis < 1e9)
+                .map(Math::round);
     }
 
     private static List<String> list(

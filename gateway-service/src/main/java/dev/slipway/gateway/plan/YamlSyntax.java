@@ -26,6 +26,10 @@ final class YamlSyntax {
     private static final Set<String> BLANKS = Set.of("", "~", "null", "Null", "NULL");
     private static final String STANDARD_TAGS = "tag:yaml.org,2002:";
 
+    private static final String NO_BREAK_SPACE = "\u00A0";
+    private static final String NO_BREAK_ADVICE =
+            "the line has a non-breaking space, as from a web page; replace it with a plain one";
+
     private YamlSyntax() {}
 
     static Node read(String text, TreeBuilder tree) {
@@ -68,6 +72,9 @@ final class YamlSyntax {
     /** In {@code {HOSTS: a,b}} YAML sees a key {@code b}. It gets no text, so that it is refused and not taken as "". */
     private static Node.Scalar toNode(ScalarEvent scalar, int line, boolean inBraces) {
         scalar.getTag().ifPresent(tag -> refuseCustomTag(tag, line));
+        if (scalar.isPlain() && scalar.getValue().startsWith(NO_BREAK_SPACE)) {
+            throw new UnreadablePlanException(line, NO_BREAK_ADVICE);
+        }
         boolean blank = scalar.isPlain() && scalar.getTag().isEmpty() && BLANKS.contains(scalar.getValue());
         boolean missing = blank && scalar.getValue().isEmpty();
         if (missing && scalar.getAnchor().isPresent()) {
@@ -97,7 +104,14 @@ final class YamlSyntax {
                 .filter(unused -> beganEarlier)
                 .or(e::getProblemMark)
                 .orElseThrow();
-        String line = text.lines().skip(mark.getLine()).findFirst().orElse("");
+        List<String> lines = text.lines().limit(mark.getLine() + 1L).toList();
+        if (!lines.isEmpty() && lines.get(0).strip().startsWith("//")) {
+            return new UnreadablePlanException(1, "found a // comment; YAML's start with #, and JSON has none");
+        }
+        if (lines.size() > 1 && lines.get(lines.size() - 2).contains(":" + NO_BREAK_SPACE)) {
+            return new UnreadablePlanException(lines.size() - 1, NO_BREAK_ADVICE);
+        }
+        String line = mark.getLine() < lines.size() ? lines.get(mark.getLine()) : "";
         return new UnreadablePlanException(
                 mark.getLine() + 1,
                 "not valid YAML at column " + (mark.getColumn() + 1) + ": "
@@ -107,8 +121,10 @@ final class YamlSyntax {
     private static String advice(String problem, String line) {
         if (problem.contains("TAB")) {
             return "found a tab; YAML is indented and spaced with spaces";
-        } else if (line.contains("\u00A0")) {
-            return "the line has a non-breaking space, as from a web page; replace it with a plain one";
+        } else if (line.contains(NO_BREAK_SPACE)) {
+            return NO_BREAK_ADVICE;
+        } else if (line.startsWith("```")) {
+            return "found a Markdown fence; remove the lines with ```";
         } else if (problem.contains("escape")) {
             return "a backslash in double quotes starts an escape; double it, or use single quotes";
         } else if (problem.contains("quoted scalar")) {

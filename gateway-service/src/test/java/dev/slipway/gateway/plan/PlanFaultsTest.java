@@ -103,6 +103,7 @@ class PlanFaultsTest {
             command: [a], secrets: {A: ../other/s}                | secrets.A               | the name of a secret
             command: [a], node: Edge_1                            | node                    | did you mean 'edge-1'?
             command: [a], node: n, nodeLabels: {a: b}             | nodeLabels              | found both
+            command: [a], replicas: 1.5                           | replicas                | a whole number
             command: [a], stopTimeout: 30                         | stopTimeout             | such as 90s
             command: [a], stallTimeout: 0s                        | stallTimeout            | above zero
             command: [a], resources: {memory: 256}                | resources.memory        | such as 256Mi
@@ -156,6 +157,9 @@ class PlanFaultsTest {
             a: 1~b: *nowhere               | 2 | no anchor
             a: &self [*self]               | 1 | no anchor
             a: 1~b: !!binary aGk=          | 2 | tag
+            a:~\u00A0\u00A0b: 2             | 2 | non-breaking space
+            // note~{"a": 1}               | 1 | // comment
+            a:\u00A01~b: 2                  | 1 | non-breaking space
             a: 1~---~b: 2                  | 3 | one document
             {"a": 1,~ "b": [2~             | 3 | not valid JSON
             """)

@@ -179,6 +179,12 @@ class PlanReadingTest {
                 .isEqualTo(Plans.web("command: [app], lifecycle: job, replicas: 2, node: a, stopTimeout: 90s"));
     }
 
+    @Test
+    void numbersMayBeWrittenAsProgramsWriteThem() {
+        assertThat(Plans.web("command: [app], replicas: 2.0E1, resources: {cpu: 3.0000000000000004e-1}"))
+                .isEqualTo(Plans.web("command: [app], replicas: 20, resources: {cpu: 300m}"));
+    }
+
     @ParameterizedTest
     @CsvSource({
         "256Mi,268435456",
