@@ -17,6 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -54,8 +55,8 @@ public class StreamsConfiguration {
     }
 
     @Bean
-    StreamsState streamsState() {
-        return new StreamsState();
+    StreamsState streamsState(ApplicationEventPublisher events) {
+        return new StreamsState(events);
     }
 
     @Bean
