@@ -192,6 +192,10 @@ final class DeploymentQueue {
     }
 
     private void leaveQueue(Deployment deployment) {
-        stored.getQueue().remove(deployment.id());
+        // A list that Avro made can remove only by index.
+        int position = stored.getQueue().indexOf(deployment.id());
+        if (position >= 0) {
+            stored.getQueue().remove(position);
+        }
     }
 }
