@@ -110,7 +110,7 @@ public final class EmbeddedBroker implements AutoCloseable {
 
         // After a kill, the controller refuses the broker until the session of the dead one has run out.
         settings.put("broker.session.timeout.ms", 2_000);
-        settings.put("broker.heartbeat.interval.ms", 200);
+        settings.put("broker.heartbeat.interval.ms", 500);
         settings.put("group.initial.rebalance.delay.ms", 0);
         settings.put("group.min.session.timeout.ms", 1_000);
         settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", 1_000);
