@@ -19,6 +19,7 @@ import dev.slipway.schemas.view.RefusalKind;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An environment's deployments from their acceptance to their turn. One runs at a time, in the order of arrival. */
@@ -135,7 +136,8 @@ final class DeploymentQueue {
             deployment.stored().setFollows(Plans.follows(plan));
             environment.ledger().put(Tables.QUEUED_PLANS.key(environment.name(), deployment.id()), plan);
         }
-        stored.getQueue().add(deployment.id());
+        stored.setQueue(Stream.concat(stored.getQueue().stream(), Stream.of(deployment.id()))
+                .toList());
     }
 
     /** Returns whether it is news. If it is, it takes the place of queued ones for the same artifact. */
@@ -192,10 +194,8 @@ final class DeploymentQueue {
     }
 
     private void leaveQueue(Deployment deployment) {
-        // A list that Avro made can remove only by index.
-        int position = stored.getQueue().indexOf(deployment.id());
-        if (position >= 0) {
-            stored.getQueue().remove(position);
-        }
+        stored.setQueue(stored.getQueue().stream()
+                .filter(id -> !id.equals(deployment.id()))
+                .toList());
     }
 }

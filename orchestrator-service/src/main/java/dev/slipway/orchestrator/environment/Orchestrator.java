@@ -138,7 +138,7 @@ public final class Orchestrator {
                 }
                 case SESSION -> {
                     new Sessions(environment).expire(timer.getId());
-                    environment.passBy(now);
+                    Pass.now(environment, fleet);
                 }
                 case VERDICT -> new Verdicts(environment).forget(timer.getId());
                 case PRUNE -> new History(environment).prune();
