@@ -148,6 +148,7 @@ public final class Roster {
         instance.stored.setFingerprint(Fields.fingerprint(pinned));
         instance.stored.setSha256(Plans.digest(pinned));
         ledger.edit(generationKey(instance)).ifPresent(generation -> generation.setDefinition(pinned));
+        resend(instance);
     }
 
     void run(Instance instance, Map<String, Map<String, String>> upstreams, Map<String, Integer> preferredPorts) {
