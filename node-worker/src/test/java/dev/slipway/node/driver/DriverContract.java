@@ -3,11 +3,11 @@ package dev.slipway.node.driver;
 import static dev.slipway.node.Fixtures.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.slipway.node.Fixtures;
 import dev.slipway.node.Hub;
 import dev.slipway.node.NodeSettings;
+import dev.slipway.node.Tools;
 import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
@@ -85,7 +85,7 @@ public abstract class DriverContract {
         var id = new GenerationId("e" + UUID.randomUUID(), "web", 0, 1);
         workspace = new Workspace(id, data.resolve("instances").resolve(id.toString()));
         restartWorker();
-        assumeTrue(driver.unavailable().isEmpty(), () -> driver.unavailable().orElseThrow());
+        driver.unavailable().ifPresent(why -> Tools.require(false, why));
     }
 
     @AfterEach
