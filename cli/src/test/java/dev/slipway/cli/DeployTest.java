@@ -207,7 +207,8 @@ class DeployTest {
         var result = gateway.answer(
                         200,
                         "{'added':['api'],'changed':['web'],'removed':['old'],'unchanged':['db'],'unresolved':[],"
-                                + "'changes':[{'workload':'web','restarts':true,'notes':[],'fields':[{'path':'env.MODE','before':'a','after':'b'}]}]}")
+                                + "'changes':[{'workload':'web','restarts':true,'notes':[],'fields':[{'path':'env.MODE','before':'a','after':'b'},"
+                                + "{'path':'files.a','before':'1\\n2\\n3','after':'1\\ntwo\\n3'}]}]}")
                 .run("deploy", plan, "--dry-run");
 
         assertThat(result.out()).isEqualTo("""
@@ -215,6 +216,9 @@ class DeployTest {
                 ~ web  (restarts)
                     - env.MODE: a
                     + env.MODE: b
+                    ~ files.a:
+                        - 2
+                        + two
                 - old
                 = db
                 Dry run of shop: 1 to add, 1 to change, 1 to remove, 1 unchanged

@@ -1,6 +1,8 @@
 package dev.slipway.cli.api;
 
 import java.net.HttpURLConnection;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The gateway answered with a problem. */
 public final class RefusedException extends CommandFailedException {
@@ -20,11 +22,13 @@ public final class RefusedException extends CommandFailedException {
                 .orElseGet(() -> Json.object()
                         .with("status", status)
                         .with("title", "the server answered with HTTP status " + status));
-        StringBuilder message = new StringBuilder(problem.text(problem.has("detail") ? "detail" : "title"));
+        String message = problem.text(problem.has("detail") ? "detail" : "title");
+        boolean saysNoMoreThanItsErrors =
+                status == 422 && !problem.list("errors").isEmpty();
+        List<String> lines = new ArrayList<>(saysNoMoreThanItsErrors ? List.of() : List.of(message));
         for (Json error : problem.list("errors")) {
-            if (message.indexOf(error.text("message")) < 0) {
-                String path = error.text("path");
-                message.append("\n  ").append(path.isEmpty() ? "" : path + ": ").append(error.text("message"));
+            if (saysNoMoreThanItsErrors || !message.contains(error.text("message"))) {
+                lines.add((error.text("path").isEmpty() ? "" : error.text("path") + ": ") + error.text("message"));
             }
         }
         return new RefusedException(
@@ -32,7 +36,7 @@ public final class RefusedException extends CommandFailedException {
                 problem,
                 status == HttpURLConnection.HTTP_UNAUTHORIZED
                         ? "the gateway does not accept the token; check SLIPWAY_TOKEN, or --data"
-                        : message.toString());
+                        : String.join("\n  ", lines));
     }
 
     /** The same problem, in words that know more about what was sent. */

@@ -50,6 +50,7 @@ public final class Commands {
                 line.addSubcommand(name, command.get());
             }
         });
+        line.getSubcommands().values().forEach(Commands::layOutHelp);
         StringWriter help = new StringWriter();
         line.setOut(new PrintWriter(help))
                 .setExpandAtFiles(false)
@@ -81,6 +82,18 @@ public final class Commands {
         commands.put("nodes", () -> new NodesCommand(context));
         commands.put("token", () -> new TokenCommand(context));
         return commands;
+    }
+
+    private static void layOutHelp(CommandLine command) {
+        command.getCommandSpec()
+                .usageMessage()
+                .sortOptions(false)
+                .abbreviateSynopsis(true)
+                .synopsisSubcommandLabel("[COMMAND]")
+                .parameterListHeading("%n")
+                .optionListHeading("%n")
+                .commandListHeading("%nCommands:%n");
+        command.getSubcommands().values().forEach(Commands::layOutHelp);
     }
 
     private static int explain(ParameterException misuse, Terminal terminal) {

@@ -14,16 +14,9 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** The options that every command has, and what commands need from the world around them. */
-@Command(
-        sortOptions = false,
-        abbreviateSynopsis = true,
-        parameterListHeading = "%n",
-        optionListHeading = "%n",
-        commandListHeading = "%nCommands:%n")
 final class Context {
 
     private static final Duration REQUEST_PATIENCE = Duration.ofMinutes(1);

@@ -4,7 +4,10 @@ import dev.slipway.cli.api.Json;
 import dev.slipway.cli.terminal.Line;
 import dev.slipway.cli.terminal.Style;
 import dev.slipway.cli.terminal.Terminal;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -38,23 +41,44 @@ final class Diff {
         };
         terminal.print(Line.of(group.style, group.sign + " " + workload)
                 .add(Style.DIM, effect.isEmpty() ? "" : "  (" + effect + ")"));
-        for (Json field : change.list("fields")) {
-            printValue(field, "before", Style.BAD, "-", terminal);
-            printValue(field, "after", Style.GOOD, "+", terminal);
-            if (!field.has("before") && !field.has("after")) {
-                terminal.print(Line.of(Style.WARNING, "    ~ " + field.text("path")));
-            }
-        }
+        change.list("fields").forEach(field -> printField(field, terminal));
         change.texts("notes").forEach(note -> terminal.print("    " + note));
     }
 
-    private static void printValue(Json field, String side, Style style, String sign, Terminal terminal) {
-        if (field.has(side)) {
-            terminal.print(Line.of(
-                    style,
-                    "    " + sign + " " + field.text("path") + ": "
-                            + field.text(side).replace("\n", "\\n")));
+    private static void printField(Json field, Terminal terminal) {
+        String path = field.text("path");
+        List<String> before = linesOf(field, "before");
+        List<String> after = linesOf(field, "after");
+        if (before.equals(after)) {
+            terminal.print(Line.of(Style.WARNING, "    ~ " + path));
+        } else if (before.size() < 2 && after.size() < 2) {
+            printSides(before, after, "    ", path + ": ", terminal);
+        } else {
+            terminal.print(Line.of(Style.WARNING, "    ~ " + path + ":"));
+            printChangedLines(new ArrayDeque<>(before), new ArrayDeque<>(after), terminal);
         }
+    }
+
+    private static void printChangedLines(Deque<String> before, Deque<String> after, Terminal terminal) {
+        while (!before.isEmpty() && before.getFirst().equals(after.peekFirst())) {
+            before.removeFirst();
+            after.removeFirst();
+        }
+        while (!before.isEmpty() && before.getLast().equals(after.peekLast())) {
+            before.removeLast();
+            after.removeLast();
+        }
+        printSides(before, after, "        ", "", terminal);
+    }
+
+    private static void printSides(
+            Collection<String> before, Collection<String> after, String indent, String label, Terminal terminal) {
+        before.forEach(line -> terminal.print(Line.of(Style.BAD, indent + "- " + label + line)));
+        after.forEach(line -> terminal.print(Line.of(Style.GOOD, indent + "+ " + label + line)));
+    }
+
+    private static List<String> linesOf(Json field, String side) {
+        return field.has(side) ? List.of(field.text(side).split("\n", -1)) : List.of();
     }
 
     private enum Group {

@@ -57,6 +57,8 @@ final class HistoryCommand extends EnvironmentCommand {
     }
 
     private int listDeployments(String environment) {
+        // A list is merely empty for a misspelt name, whereas this fails.
+        gateway().get(Route.environment(environment));
         return context.showList(
                 gateway().list(Route.of("deployments").with("environment", environment), limit),
                 environment + " has had no deployment.",

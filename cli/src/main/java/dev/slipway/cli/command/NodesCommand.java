@@ -47,7 +47,7 @@ final class NodesCommand extends ClientCommand {
     }
 
     @Command(name = "show", description = "Show one node.")
-    int show(@Parameters(paramLabel = "NODE") String id) {
+    int show(@Parameters(paramLabel = "NODE", description = "The node's ID.") String id) {
         return context.show(gateway().get(Route.of("nodes", id)), node -> {
             Table facts = new Table()
                     .fact("Node", Line.of(Style.BOLD, node.text("id")))
@@ -64,7 +64,7 @@ final class NodesCommand extends ClientCommand {
     }
 
     @Command(name = "drain", description = "Move off what can move, and place nothing new there.")
-    int drain(@Parameters(paramLabel = "NODE") String id) {
+    int drain(@Parameters(paramLabel = "NODE", description = "The node's ID.") String id) {
         return context.show(gateway().send("PUT", Route.of("nodes", id, "drain"), new byte[0]), node -> {
             terminal()
                     .print("Draining " + id + ": " + node.list("moving").size() + " to move, "
@@ -82,14 +82,14 @@ final class NodesCommand extends ClientCommand {
     }
 
     @Command(name = "undrain", description = "Let a drained node take instances again.")
-    int undrain(@Parameters(paramLabel = "NODE") String id) {
+    int undrain(@Parameters(paramLabel = "NODE", description = "The node's ID.") String id) {
         return context.show(
                 gateway().delete(Route.of("nodes", id, "drain")),
                 unused -> terminal().print(id + " is no longer draining"));
     }
 
     @Command(name = "forget", description = "Forget a lost node that will not return.")
-    int forget(@Parameters(paramLabel = "NODE") String id) {
+    int forget(@Parameters(paramLabel = "NODE", description = "The node's ID.") String id) {
         return context.show(
                 gateway().delete(Route.of("nodes", id)), unused -> terminal().print("Forgot " + id));
     }

@@ -21,10 +21,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "session",
-        synopsisSubcommandLabel = "COMMAND",
-        description = "Draft changes to an environment, and deploy them when they are ready.")
+@Command(name = "session", description = "Draft changes to an environment, and deploy them later.")
 final class SessionCommand extends ClientCommand {
 
     @Option(
@@ -44,7 +41,7 @@ final class SessionCommand extends ClientCommand {
     }
 
     @Command(name = "open", description = "Start a draft from the current version, and print its ID.")
-    int open(@Parameters(paramLabel = "ENV", arity = "0..1") @Nullable String named) {
+    int open(@Parameters(paramLabel = "ENV", arity = "0..1", description = "The environment.") @Nullable String named) {
         String name = given(named).orElseThrow(() -> misuse("name the environment"));
         return context.show(gateway().post(Route.environment(name).then("sessions")), session -> {
             terminal().print(session.text("id"));
@@ -53,7 +50,7 @@ final class SessionCommand extends ClientCommand {
     }
 
     @Command(name = "list", description = "List the open sessions.")
-    int list(@Parameters(paramLabel = "ENV", arity = "0..1") @Nullable String named) {
+    int list(@Parameters(paramLabel = "ENV", arity = "0..1", description = "The environment.") @Nullable String named) {
         List<Json> sessions = new ArrayList<>();
         for (String name : given(named).map(List::of).orElseGet(() -> environmentsWith(session -> true))) {
             gateway()
@@ -72,7 +69,7 @@ final class SessionCommand extends ClientCommand {
     }
 
     @Command(name = "show", description = "Print a session's plan, with its state in comments.")
-    int show(@Parameters(paramLabel = "ID") String id) {
+    int show(@Parameters(paramLabel = "ID", description = "The session.") String id) {
         String name = environmentOf(id);
         return context.show(gateway().get(route(name, id)), session -> {
             terminal().print(Line.of(Style.DIM, "# Session " + id + " of " + session.text("owner")));
@@ -88,15 +85,17 @@ final class SessionCommand extends ClientCommand {
 
     @Command(name = "put", description = "Add or replace one workload.")
     int put(
-            @Parameters(paramLabel = "ID") String id,
-            @Parameters(paramLabel = "WORKLOAD") String workload,
+            @Parameters(paramLabel = "ID", description = "The session.") String id,
+            @Parameters(paramLabel = "WORKLOAD", description = "Its name.") String workload,
             @Parameters(paramLabel = "FILE", description = "The workload's fields, or - for standard input.")
                     Path file) {
         return edited("Put " + workload, send(file, route(environmentOf(id), id).then("workloads", workload)));
     }
 
     @Command(name = "remove", description = "Remove one workload.")
-    int remove(@Parameters(paramLabel = "ID") String id, @Parameters(paramLabel = "WORKLOAD") String workload) {
+    int remove(
+            @Parameters(paramLabel = "ID", description = "The session.") String id,
+            @Parameters(paramLabel = "WORKLOAD", description = "Its name.") String workload) {
         return edited(
                 "Removed " + workload,
                 gateway().delete(route(environmentOf(id), id).then("workloads", workload)));
@@ -104,21 +103,21 @@ final class SessionCommand extends ClientCommand {
 
     @Command(name = "plan", description = "Replace the whole plan.")
     int plan(
-            @Parameters(paramLabel = "ID") String id,
+            @Parameters(paramLabel = "ID", description = "The session.") String id,
             @Parameters(paramLabel = "PLAN", description = "A YAML or JSON file, or - for standard input.") Path file) {
         return edited(
                 "Replaced the plan", send(file, route(environmentOf(id), id).then("plan")));
     }
 
     @Command(name = "diff", description = "Show what deploying the session would change.")
-    int diff(@Parameters(paramLabel = "ID") String id) {
+    int diff(@Parameters(paramLabel = "ID", description = "The session.") String id) {
         String name = environmentOf(id);
         return preview(name, route(name, id).then("deploy").withFlag("dryRun", true));
     }
 
     @Command(name = "deploy", description = "Deploy the session, merged with what others have changed.")
     int deploy(
-            @Parameters(paramLabel = "ID") String id,
+            @Parameters(paramLabel = "ID", description = "The session.") String id,
             @Mixin DeployOptions options,
             @Option(
                             names = {"-d", "--detach"},
@@ -132,7 +131,7 @@ final class SessionCommand extends ClientCommand {
     }
 
     @Command(name = "discard", description = "Throw the draft away.")
-    int discard(@Parameters(paramLabel = "ID") String id) {
+    int discard(@Parameters(paramLabel = "ID", description = "The session.") String id) {
         return context.show(
                 gateway().delete(route(environmentOf(id), id)),
                 unused -> terminal().print("Discarded session " + id));

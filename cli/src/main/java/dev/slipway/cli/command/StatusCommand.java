@@ -107,7 +107,7 @@ final class StatusCommand extends EnvironmentCommand {
                     instance.name(),
                     instance.node(),
                     stage,
-                    instance.restarts(),
+                    instance.restarts() == 0 ? "" : instance.restarts(),
                     details.isEmpty() ? "" : details.get(0));
             details.stream().skip(1).forEach(detail -> table.row("", "", "", "", detail));
         }

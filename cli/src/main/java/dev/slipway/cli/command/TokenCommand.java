@@ -65,7 +65,7 @@ final class TokenCommand extends ClientCommand {
     }
 
     @Command(name = "revoke", description = "Revoke a token on every gateway.")
-    int revoke(@Parameters(paramLabel = "ID") String id) {
+    int revoke(@Parameters(paramLabel = "ID", description = "As 'token list' shows it.") String id) {
         return context.show(
                 gateway().delete(Route.of("tokens", id)), unused -> terminal().print("Revoked token " + id));
     }

@@ -93,6 +93,14 @@ public final class Terminal {
         writeAboveLive(out, text.lines().map(Text::defuse).collect(joining("\n")));
     }
 
+    /** Prints a message under a heading. On a terminal its lines are broken between words. */
+    public void printIndented(String text) {
+        int columns = size().map(known -> Math.max(1, known.columns() - 3)).orElse(Integer.MAX_VALUE);
+        text.lines()
+                .flatMap(line -> Text.wrap(Text.defuse(line), columns).stream())
+                .forEach(line -> printVerbatim("  " + line));
+    }
+
     public static boolean printsUnchanged(String text) {
         return text.lines().allMatch(line -> Text.defuse(line).equals(line));
     }

@@ -1,5 +1,7 @@
 package dev.slipway.cli.terminal;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Makes text harmless on a terminal, and measures it in columns. */
@@ -25,6 +27,24 @@ final class Text {
 
     static int width(String text) {
         return text.codePoints().map(Text::width).sum();
+    }
+
+    /** Breaks at spaces only, so that a digest or a URL can still be copied. */
+    static List<String> wrap(String text, int columns) {
+        List<String> lines = new ArrayList<>();
+        String rest = text;
+        while (width(rest) > columns) {
+            int fitting = take(rest, columns).length();
+            int before = rest.lastIndexOf(' ', fitting);
+            int space = before > 0 ? before : rest.indexOf(' ', fitting + 1);
+            if (space < 0) {
+                break;
+            }
+            lines.add(rest.substring(0, space));
+            rest = rest.substring(space + 1);
+        }
+        lines.add(rest);
+        return lines;
     }
 
     /** The longest start of the text that fits. */

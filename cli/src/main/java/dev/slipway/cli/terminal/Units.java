@@ -62,7 +62,7 @@ public final class Units {
 
     private static String scaled(long bytes, int power) {
         long tenths = Math.round(bytes * 10.0 / (1L << (10 * power)));
-        return power == 0 || tenths >= 1_000
+        return power == 0 || bytes == 0 || tenths >= 1_000
                 ? Long.toString(Math.round(tenths / 10.0))
                 : tenths / 10 + "." + tenths % 10;
     }

@@ -100,7 +100,7 @@ public final class Board {
 
     private static Line heading(Deployment deployment, Duration elapsed) {
         Line heading = Line.of(Style.BOLD, Wording.activity(deployment));
-        if (!deployment.state().equals("QUEUED")) {
+        if (deployment.state().equals("RUNNING") || deployment.state().equals("SUCCEEDED")) {
             heading = heading.add("  " + deployment.json().number("percent") + "%");
         }
         return heading.add(Style.DIM, "  " + Units.seconds(elapsed.toSeconds()))

@@ -47,7 +47,7 @@ public final class Outcome {
     public static void printCause(Json error, Terminal terminal) {
         String subject = Wording.subject(error);
         terminal.print(Line.of("  ").add(Style.BOLD, error.text("code")).add(subject.isEmpty() ? "" : "  " + subject));
-        terminal.printVerbatim(error.text("message").indent(2));
+        terminal.printIndented(error.text("message"));
     }
 
     private static String summary(Deployment deployment) {
