@@ -48,6 +48,14 @@ public final class Platform extends Server {
         return Program.run(Map.of("SLIPWAY_DATA", data().toString()), arguments);
     }
 
+    /** As {@link #cli}, but returns while the client still runs. */
+    public Run startCli(Object... arguments) {
+        return Program.start(
+                Program.newFolder("cli").resolve("output"),
+                Map.of("SLIPWAY_DATA", data().toString()),
+                List.of(arguments));
+    }
+
     /** A name that nothing has been deployed under yet. */
     public Environment newEnvironment(Hub hub) {
         return environment("env-" + names.incrementAndGet(), hub);

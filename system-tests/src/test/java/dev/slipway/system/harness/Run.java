@@ -61,7 +61,7 @@ public final class Run {
                 .until(condition);
     }
 
-    Run awaitExit() {
+    public Run awaitExit() {
         if (!Unchecked.get(() -> process.waitFor(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS))) {
             process.destroyForcibly();
             throw new AssertionError("The process did not end: " + output());
@@ -70,7 +70,7 @@ public final class Run {
     }
 
     /** SIGTERM. */
-    void stop() {
+    public void stop() {
         process.destroy();
         awaitExit();
     }
