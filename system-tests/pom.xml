@@ -55,4 +55,25 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Runs the benchmarks instead of the tests: mvn -q verify -Pbenchmark -DskipTests -->
+    <profile>
+      <id>benchmark</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <skipTests>false</skipTests>
+              <includes>
+                <include>**/*Benchmark.java</include>
+              </includes>
+              <redirectTestOutputToFile>false</redirectTestOutputToFile>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

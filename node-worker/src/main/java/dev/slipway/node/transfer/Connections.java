@@ -50,8 +50,30 @@ final class Connections {
         return (int) open.stream().filter(which).count();
     }
 
-    int countOf(Standing source) {
+    private int countOf(Standing source) {
         return count(connection -> connection.source() == source);
+    }
+
+    /** A connection has ended by itself. A cut is no mark against a source that brought the download further first. */
+    void finish(Connection connection, @Nullable Fault fault, Part part, long now, Duration stallTimeout) {
+        Standing source = connection.source();
+        drop(connection);
+        boolean advanced = connection.hasAdvanced(part);
+        if (advanced) {
+            source.advanced(now);
+            source.finishedAt(connection.speed(now));
+        }
+        if (fault == null) {
+            return;
+        }
+        if (!advanced || fault.code() != null) {
+            roster.blame(connection, fault, countOf(source), now, stallTimeout);
+            return;
+        }
+        source.breathe(now);
+        if (countOf(source) == 0 && !part.isComplete()) {
+            notes.accept("found " + fault.getMessage() + " at " + source.name() + "; going on");
+        }
     }
 
     /** Measures each source by its fastest connection, and drops the silent ones. */

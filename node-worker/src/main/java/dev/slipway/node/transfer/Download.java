@@ -266,27 +266,10 @@ final class Download {
     }
 
     private synchronized void finished(Connection connection, @Nullable Fault fault) {
-        if (!connections.contains(connection)) {
-            return;
+        if (connections.contains(connection)) {
+            connections.finish(connection, fault, assembly.part(), System.nanoTime(), stallTimeout());
+            notifyAll();
         }
-        long now = System.nanoTime();
-        Standing source = connection.source();
-        connections.drop(connection);
-        if (connection.hasAdvanced(assembly.part())) {
-            source.advanced(now);
-            source.finishedAt(connection.speed(now));
-            if (fault != null && fault.code() == null) {
-                source.breathe(now);
-                if (connections.countOf(source) == 0 && !assembly.part().isComplete()) {
-                    note("found " + fault.getMessage() + " at " + source.name() + "; going on");
-                }
-                return;
-            }
-        }
-        if (fault != null) {
-            roster.blame(connection, fault, connections.countOf(source), now, stallTimeout());
-        }
-        notifyAll();
     }
 
     private void hash(Part part) throws IOException, InterruptedException {
