@@ -3,12 +3,15 @@ package dev.slipway.schemas.wire;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
+import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
 import org.apache.avro.specific.SpecificData;
-import org.apache.avro.specific.SpecificDatumReader;
 import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.avro.util.ClassSecurityValidator;
@@ -16,11 +19,10 @@ import org.apache.avro.util.ClassSecurityValidator;
 /** Plain Avro binary, with nothing that says which schema wrote it. */
 public final class AvroBytes {
 
-    /** Each generated class has a model of its own, which knows the conversions of its logical types. */
-    private static final ClassValue<SpecificData> MODELS = new ClassValue<>() {
+    private static final ClassValue<Codec> CODECS = new ClassValue<>() {
         @Override
-        protected SpecificData computeValue(Class<?> type) {
-            return SpecificData.getForClass(type);
+        protected Codec computeValue(Class<?> type) {
+            return new Codec(type);
         }
     };
 
@@ -48,14 +50,13 @@ public final class AvroBytes {
     }
 
     public static Schema schemaOf(Class<? extends SpecificRecord> type) {
-        return MODELS.get(type).getSchema(type);
+        return CODECS.get(type).schema;
     }
 
     static void write(SpecificRecord value, ByteArrayOutputStream out) {
         BinaryEncoder encoder = EncoderFactory.get().directBinaryEncoder(out, null);
         try {
-            new SpecificDatumWriter<SpecificRecord>(value.getSchema(), MODELS.get(value.getClass()))
-                    .write(value, encoder);
+            CODECS.get(value.getClass()).writer.write(value, encoder);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -63,11 +64,35 @@ public final class AvroBytes {
 
     static <T extends SpecificRecord> T read(Class<T> type, Schema writer, byte[] bytes, int offset) {
         try {
-            var reader = new SpecificDatumReader<T>(writer, schemaOf(type), MODELS.get(type));
-            return reader.read(null, DecoderFactory.get().binaryDecoder(bytes, offset, bytes.length - offset, null));
+            BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(bytes, offset, bytes.length - offset, null);
+            return type.cast(CODECS.get(type).readerOf(writer).read(null, decoder));
         } catch (IOException | RuntimeException e) {
             throw new UnreadableRecordException(
                     "expected a " + type.getSimpleName() + " and found bytes that do not read as one", e);
+        }
+    }
+
+    /** Readers are kept, because resolving one schema against another costs more than reading a record. */
+    private static final class Codec {
+        private final SpecificData model;
+        private final Schema schema;
+        private final SpecificDatumWriter<SpecificRecord> writer;
+        private final Map<Schema, DatumReader<SpecificRecord>> readers = new ConcurrentHashMap<>();
+
+        Codec(Class<?> type) {
+            // Each generated class has a model of its own, which knows the conversions of its logical types.
+            model = SpecificData.getForClass(type);
+            schema = model.getSchema(type);
+            writer = new SpecificDatumWriter<>(schema, model);
+        }
+
+        DatumReader<SpecificRecord> readerOf(Schema written) throws IOException {
+            DatumReader<SpecificRecord> reader = readers.get(written);
+            if (reader == null) {
+                reader = model.getFastReaderBuilder().createDatumReader(written, schema);
+                readers.put(written, reader);
+            }
+            return reader;
         }
     }
 }
