@@ -1,0 +1,98 @@
+package dev.slipway.orchestrator.definition;
+
+import static dev.slipway.orchestrator.simulation.Workloads.artifact;
+import static dev.slipway.orchestrator.simulation.Workloads.build;
+import static dev.slipway.orchestrator.simulation.Workloads.database;
+import static dev.slipway.orchestrator.simulation.Workloads.plan;
+import static dev.slipway.orchestrator.simulation.Workloads.service;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
+import dev.slipway.schemas.view.FieldChange;
+import dev.slipway.schemas.view.Preview;
+import dev.slipway.schemas.view.WorkloadChange;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class PreviewsTest {
+
+    @Test
+    void eachChangedFieldIsShownWithWhetherItRestartsAnything() {
+        Preview preview = Previews.between(
+                plan(service("web", 1), service("api", 1)),
+                plan(
+                        service("web", 1).setEnv(Map.of("MODE", "live")),
+                        service("api", 1).setReplicas(2)),
+                false);
+
+        assertThat(preview.getChanges())
+                .containsExactly(
+                        new WorkloadChange("web", List.of(new FieldChange("env.MODE", null, "live")), true, List.of()),
+                        new WorkloadChange("api", List.of(new FieldChange("replicas", "1", "2")), false, List.of()));
+    }
+
+    @Test
+    void aSourceWithoutADigestIsUnresolved() {
+        Source unpinned = Source.newBuilder(build(1)).setSha256(null).build();
+
+        Preview preview = Previews.between(
+                plan(service("web", 1)), plan(service("web", 1).setArtifact(artifact(unpinned, null))), false);
+
+        assertThat(preview.getUnresolved()).containsExactly("web");
+        assertThat(preview.getChanges()).isEmpty();
+    }
+
+    @Test
+    void aNewSignatureOnTheSameContentRestartsNothingAndIsNotShown() {
+        Source signed = Source.newBuilder(build(1))
+                .setLocation("http://me:secret@hub/1/app?signature=secret")
+                .build();
+
+        Preview preview = Previews.between(
+                plan(service("web", 1)), plan(service("web", 1).setArtifact(artifact(signed, null))), false);
+
+        assertThat(preview.getChanges()).singleElement().matches(change -> !change.getRestarts());
+        assertThat(preview.toString()).doesNotContain("secret");
+    }
+
+    @Test
+    void aDependentRestartsOnlyIfItsDependencyGetsANewAddress() {
+        var web = service("web", 1).setDependsOn(List.of("db"));
+
+        assertThat(Previews.between(plan(service("db", 1), web), plan(service("db", 2), web), false)
+                        .getChanges())
+                .contains(new WorkloadChange(
+                        "web", List.of(), true, List.of("restarts because the address of db changes")));
+        assertThat(Previews.between(plan(database("db", 1), web), plan(database("db", 2), web), false)
+                        .getChanges())
+                .extracting(WorkloadChange::getWorkload)
+                .containsExactly("db");
+    }
+
+    @Test
+    void theLossOfDataIsSaidInWords() {
+        Preview preview = Previews.between(
+                plan(service("vm", 1).setType(WorkloadType.VM), database("db", 1)),
+                plan(service("vm", 2).setType(WorkloadType.VM)),
+                true);
+
+        assertThat(preview.getChanges())
+                .flatExtracting(WorkloadChange::getNotes)
+                .containsExactly("a new image replaces its disk and everything on it", "the volume data is deleted");
+    }
+
+    @Test
+    void everyFieldOfAWorkloadIsAccountedFor() {
+        // Whoever adds a field decides in Fields whether it restarts an instance, and then counts it here.
+        assertThat(Workload.getClassSchema().getFields()).hasSize(22);
+    }
+
+    @Test
+    void aStoredFingerprintStillMatches() {
+        assertThat(Fields.fingerprint(database("db", 1).setEnv(Map.of("A", "1")).build()))
+                .isEqualTo("c931e8951f84851fdd891457940ae0bc");
+    }
+}

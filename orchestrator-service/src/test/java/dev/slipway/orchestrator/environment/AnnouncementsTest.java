@@ -1,0 +1,99 @@
+package dev.slipway.orchestrator.environment;
+
+import static dev.slipway.orchestrator.simulation.Workloads.artifact;
+import static dev.slipway.orchestrator.simulation.Workloads.build;
+import static dev.slipway.orchestrator.simulation.Workloads.digest;
+import static dev.slipway.orchestrator.simulation.Workloads.service;
+import static dev.slipway.orchestrator.simulation.World.request;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.orchestrator.simulation.SimulatedNode.Work;
+import dev.slipway.orchestrator.simulation.World;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.request.Announcement;
+import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.view.Following;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class AnnouncementsTest {
+
+    private final World world = new World(1, "a");
+
+    @Test
+    void onlyTheArtifactIsPatchedIntoThePlanThatIsCurrentWhenItsTurnComes() {
+        world.deploy(follower(1));
+        world.submit(follower(1).setEnv(Map.of("MODE", "live")));
+
+        world.end(announce(12));
+
+        assertThat(running().sha256).isEqualTo(digest(12));
+        assertThat(running().definition().getEnv()).containsEntry("MODE", "live");
+    }
+
+    @Test
+    void aQueuedRedeployIsSupersededAndALateNoticeChangesNothing() {
+        world.submit(follower(1));
+        assertThat(world.observed.view.getFollows()).containsExactly(new Following("app", null));
+        String older = announce(11);
+        String newer = announce(12);
+
+        assertThat(world.deployment(older).getState()).isEqualTo(DeploymentState.SUPERSEDED);
+        assertThat(world.end(newer).getVersion()).isEqualTo(2);
+        assertThat(world.end(announce(12)).getState()).isEqualTo(DeploymentState.SUPERSEDED);
+        assertThat(world.observed.view.getFollows()).containsExactly(new Following("app", 12L));
+    }
+
+    @Test
+    void aLaterPlanKeepsTheAnnouncedBuildUnlessItChangesTheSource() {
+        world.deploy(follower(1));
+        world.end(announce(12));
+        world.end(announce(13));
+
+        world.deploy(follower(1).setEnv(Map.of("MODE", "live")));
+        assertThat(running().sha256).isEqualTo(digest(13));
+
+        world.deploy(follower(2));
+        assertThat(running().sha256).isEqualTo(digest(2));
+        world.deploy(follower(1));
+        assertThat(running().sha256).isEqualTo(digest(1));
+    }
+
+    @Test
+    void aSessionInBetweenDoesNotLoseTheAnnouncedBuild() {
+        world.deploy(follower(1));
+        world.end(announce(12));
+        String session = world.send(request(RequestKind.OPEN_SESSION));
+        world.send(request(RequestKind.PUT_WORKLOAD)
+                .setSessionId(session)
+                .setWorkload(service("api", 1).build()));
+        world.carryOut(request(RequestKind.DEPLOY_SESSION).setSessionId(session));
+
+        world.deploy(follower(1));
+
+        assertThat(running().sha256).isEqualTo(digest(12));
+    }
+
+    @Test
+    void aNewBuildMendsAnEnvironmentWhoseFirstDeploymentFailed() {
+        world.nodes.get("a").failingStarts = 1;
+        assertThat(world.deploy(follower(1)).getState()).isEqualTo(DeploymentState.FAILED);
+
+        assertThat(world.end(announce(2)).getVersion()).isEqualTo(1);
+    }
+
+    private static Workload.Builder follower(int build) {
+        return service("web", build).setArtifact(artifact(build(build), "app"));
+    }
+
+    private String announce(int build) {
+        return world.send(
+                request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(build), (long) build)));
+    }
+
+    private Work running() {
+        assertThat(world.processes("web")).hasSize(1);
+        return world.processes("web").get(0);
+    }
+}

@@ -1,0 +1,125 @@
+package dev.slipway.orchestrator.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.orchestrator.simulation.MemoryState;
+import dev.slipway.orchestrator.state.Decision;
+import dev.slipway.schemas.node.FleetChange;
+import dev.slipway.schemas.node.Heartbeat;
+import dev.slipway.schemas.node.NodeFacts;
+import dev.slipway.schemas.node.NodeSignal;
+import dev.slipway.schemas.node.SignalKind;
+import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.topic.Topics;
+import java.time.Duration;
+import java.time.Instant;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class NodeTrackerTest {
+
+    private final MemoryState state = new MemoryState();
+    private final NodeTracker tracker = new NodeTracker(Duration.ofSeconds(30), Duration.ofMinutes(5));
+    private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+    private NodeFacts facts;
+    private int broadcasts;
+
+    @BeforeEach
+    void register() {
+        pass(10);
+        beat("first", 1);
+    }
+
+    @Test
+    void aNodeIsLostAfterThirtySecondsOfSilenceAndTimedOutAfterFiveMinutes() {
+        pass(30);
+        assertThat(facts.getStatus().getState()).isEqualTo(NodeState.ONLINE);
+        pass(2);
+        assertThat(facts.getStatus().getState()).isEqualTo(NodeState.LOST);
+        assertThat(facts.getTimedOut()).isFalse();
+        pass(270);
+        assertThat(facts.getTimedOut()).isTrue();
+
+        beat("first", 1);
+        assertThat(facts.getStatus().getState()).isEqualTo(NodeState.ONLINE);
+        assertThat(facts.getTimedOut()).isFalse();
+    }
+
+    @Test
+    void anHourWithoutKafkaOrTheOrchestratorLosesNoNode() {
+        now = now.plus(Duration.ofHours(1));
+        pass(10);
+
+        assertThat(facts.getStatus().getState()).isEqualTo(NodeState.ONLINE);
+    }
+
+    @Test
+    void anUnchangedHeartbeatIsNotBroadcast() {
+        pass(4);
+        beat("first", 1);
+
+        assertThat(broadcasts).isEqualTo(Topics.ENVIRONMENT_PARTITIONS);
+    }
+
+    @Test
+    void aDrainOutlastsALoss() {
+        signal(SignalKind.DRAIN, null);
+        pass(60);
+        beat("first", 2);
+        assertThat(facts.getStatus().getState()).isEqualTo(NodeState.DRAINING);
+
+        signal(SignalKind.UNDRAIN, null);
+        assertThat(facts.getStatus().getState()).isEqualTo(NodeState.ONLINE);
+    }
+
+    @Test
+    void onlyALostNodeIsForgotten() {
+        signal(SignalKind.FORGET, null);
+        assertThat(facts).isNotNull();
+
+        pass(60);
+        signal(SignalKind.FORGET, null);
+        assertThat(facts).isNull();
+    }
+
+    @Test
+    void twoWorkersWithOneIdAreReportedAndARestartIsNot() {
+        beat("first", 2);
+        beat("second", 1);
+        assertThat(facts.getStatus().getWarning()).isNull();
+
+        beat("first", 2);
+        assertThat(facts.getStatus().getWarning()).contains("Two workers");
+
+        pass(30);
+        beat("first", 2);
+        assertThat(facts.getStatus().getWarning()).isNull();
+    }
+
+    private void pass(int seconds) {
+        for (int i = 0; i < seconds; i += 2) {
+            now = now.plus(tracker.tickInterval());
+            signal(SignalKind.TICK, null);
+        }
+    }
+
+    private void beat(String worker, long incarnation) {
+        signal(
+                SignalKind.HEARTBEAT,
+                Heartbeat.newBuilder()
+                        .setWorkerId(worker)
+                        .setIncarnation(incarnation)
+                        .build());
+    }
+
+    private void signal(SignalKind kind, Heartbeat heartbeat) {
+        Decision decision = tracker.decide(state, new NodeSignal(kind, "edge", heartbeat, now), now);
+        state.apply(decision.writes());
+        decision.outputs().stream()
+                .filter(output -> output.topic() == Topics.FLEET_CHANGES)
+                .forEach(output -> {
+                    facts = ((FleetChange) output.value()).getFacts();
+                    broadcasts++;
+                });
+    }
+}

@@ -1,0 +1,93 @@
+package dev.slipway.orchestrator.simulation;
+
+import dev.slipway.orchestrator.environment.Input;
+import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.status.StageEvent;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+
+/** One seed's story: requests and faults in any order, then calm, then a look at what is left. */
+final class History {
+
+    private static final int REQUESTS = 7;
+
+    final World world;
+
+    private final Random random;
+    private final RandomUser user;
+    private final List<StageEvent> stragglers = new ArrayList<>();
+
+    History(long seed) {
+        world = new World(seed, "a", "b", "c");
+        random = world.random;
+        user = new RandomUser(world);
+    }
+
+    void run() {
+        for (int i = 0; i < REQUESTS; i++) {
+            user.act();
+            for (int steps = random.nextInt(3) == 0 ? random.nextInt(10) : random.nextInt(90); steps > 0; steps--) {
+                step();
+            }
+        }
+        heal();
+        world.checkAtRest();
+    }
+
+    private void step() {
+        int dice = random.nextInt(100);
+        if (dice < 2) {
+            misfortune();
+        } else if (dice < 5 && !stragglers.isEmpty()) {
+            world.apply(new Input.StageReached(stragglers.remove(random.nextInt(stragglers.size()))));
+        } else if (dice < 55 && !world.inFlight.isEmpty()) {
+            carry(world.inFlight.poll());
+        } else if (!world.moveNode() && world.inFlight.isEmpty()) {
+            world.skip(Duration.ofMillis(random.nextInt(4000)));
+        }
+    }
+
+    /** An event may be lost, come late, come twice, or just arrive. */
+    private void carry(StageEvent event) {
+        int dice = random.nextInt(100);
+        if (dice >= 4 && dice < 16) {
+            stragglers.add(event);
+        }
+        if (dice >= 10) {
+            world.apply(new Input.StageReached(event));
+        }
+    }
+
+    private void misfortune() {
+        List<SimulatedNode> nodes = List.copyOf(world.nodes.values());
+        SimulatedNode node = nodes.get(random.nextInt(nodes.size()));
+        switch (random.nextInt(13)) {
+            case 0 -> world.declare(node.id, NodeState.LOST, false);
+            case 1 -> world.declare(node.id, NodeState.LOST, true);
+            case 2 -> world.declare(node.id, NodeState.DRAINING, false);
+            case 3, 4 -> world.declare(node.id, NodeState.ONLINE, false);
+            case 5 -> node.away = true;
+            case 6 -> node.restartWorker();
+            case 7 -> node.full = !node.full;
+            case 8 -> node.failingStarts++;
+            case 9 -> node.processes().stream().findFirst().ifPresent(node::crash);
+            case 10 -> world.restartOrchestrator(Duration.ofSeconds(random.nextInt(300)));
+            case 11 -> world.skip(Duration.ofSeconds(random.nextInt(70)));
+            default -> world.latestBuild++;
+        }
+    }
+
+    private void heal() {
+        for (SimulatedNode node : world.nodes.values()) {
+            node.full = false;
+            node.failingStarts = 0;
+            world.declare(node.id, NodeState.ONLINE, false);
+        }
+        world.runUntil(() -> world.observed.deployments.values().stream()
+                .allMatch(deployment -> deployment.getFinishedAt() != null));
+        world.runFor(Duration.ofSeconds(70));
+        stragglers.forEach(event -> world.apply(new Input.StageReached(event)));
+    }
+}

@@ -1,0 +1,213 @@
+package dev.slipway.orchestrator.simulation;
+
+import dev.slipway.orchestrator.definition.Fields;
+import dev.slipway.orchestrator.definition.Plans;
+import dev.slipway.orchestrator.simulation.SimulatedNode.Work;
+import dev.slipway.orchestrator.state.Output;
+import dev.slipway.schemas.node.Assignment;
+import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.node.Intent;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.status.DeploymentKind;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.Health;
+import dev.slipway.schemas.status.RollbackOutcome;
+import dev.slipway.schemas.status.Stage;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What users are promised about what runs on their nodes. */
+final class NodeInvariants {
+
+    private NodeInvariants() {}
+
+    private static boolean wasUndone(DeploymentStatus deployment) {
+        return deployment.getState() == DeploymentState.FAILED || deployment.getState() == DeploymentState.CANCELLED;
+    }
+
+    private static boolean isDeletion(DeploymentStatus deployment) {
+        return deployment.getKind() == DeploymentKind.DELETE && deployment.getState() == DeploymentState.SUCCEEDED;
+    }
+
+    private static boolean isCurrent(Workload definition, World world) {
+        Workload current = Plans.byName(world.observed.current()).get(definition.getName());
+        return current != null && Fields.fingerprint(current).equals(Fields.fingerprint(definition));
+    }
+
+    private static List<Workload> countedServices(World world) {
+        return world.observed.current().getWorkloads().stream()
+                .filter(workload -> !Plans.isJob(workload) && !workload.getEveryNode())
+                .toList();
+    }
+
+    static final class AFailureLeavesThePreviousVersionWanted extends Invariant {
+        @Override
+        void onEnd(DeploymentStatus deployment, World world) {
+            if (!wasUndone(deployment) || !isLast(deployment, world)) {
+                return;
+            }
+            for (Generation generation : world.observed.wanted()) {
+                require(
+                        !deployment.getId().equals(generation.getDeploymentId())
+                                || isCurrent(generation.getDefinition(), world),
+                        () -> generation + " is still wanted after " + deployment);
+            }
+            if (deployment.getRollback() == RollbackOutcome.INCOMPLETE) {
+                return;
+            }
+            for (Workload workload : countedServices(world)) {
+                long replicas = world.observed.assignments.values().stream()
+                        .filter(assignment -> assignment.getWorkload().equals(workload.getName()))
+                        .filter(assignment -> assignment.getGenerations().stream()
+                                .anyMatch(generation -> generation.getIntent() == Intent.RUN
+                                        && isCurrent(generation.getDefinition(), world)))
+                        .map(Assignment::getReplica)
+                        .distinct()
+                        .count();
+                require(
+                        replicas == workload.getReplicas(),
+                        () -> replicas + " replicas of " + workload + " are wanted after " + deployment);
+            }
+        }
+    }
+
+    static final class NothingIsWantedAfterADeletion extends Invariant {
+        @Override
+        void onEnd(DeploymentStatus deployment, World world) {
+            require(
+                    !isDeletion(deployment)
+                            || !isLast(deployment, world)
+                            || world.observed.wanted().isEmpty(),
+                    () -> world.observed.wanted() + " are wanted");
+        }
+
+        @Override
+        void atRest(World world) {
+            require(
+                    !world.observed.current().getWorkloads().isEmpty() || world.observed.assignments.isEmpty(),
+                    () -> world.observed.assignments + " are left");
+        }
+    }
+
+    static final class NothingGoesOnAfterTheEnd extends Invariant {
+        @Override
+        void onEnd(DeploymentStatus deployment, World world) {
+            if (!isLast(deployment, world)) {
+                return;
+            }
+            for (SimulatedNode node : world.nodes.values()) {
+                if (deployment.getUnconfirmedNodes().contains(node.id)) {
+                    continue;
+                }
+                require(
+                        !isDeletion(deployment) || node.processes().isEmpty(),
+                        () -> node.id + " still runs something after " + deployment);
+                for (Work work : node.present()) {
+                    boolean undone = wasUndone(deployment)
+                            && deployment.getId().equals(work.generation.getDeploymentId())
+                            && work.stage != Stage.COMPLETED
+                            && !isCurrent(work.definition(), world);
+                    require(!undone, () -> node.id + " still has " + work.generation + " after " + deployment);
+                }
+            }
+        }
+    }
+
+    static final class SuccessMeansThatItRuns extends Invariant {
+        @Override
+        void onEnd(DeploymentStatus deployment, World world) {
+            if (deployment.getState() != DeploymentState.SUCCEEDED || !isLast(deployment, world)) {
+                return;
+            }
+            for (Workload workload : countedServices(world)) {
+                long replicas = world.processes(workload.getName()).stream()
+                        .filter(work -> work.established
+                                && work.sha256.equals(Plans.digest(workload))
+                                && work.definition().getEnv().equals(workload.getEnv()))
+                        .map(work -> work.key.replica())
+                        .filter(replica -> replica < workload.getReplicas())
+                        .distinct()
+                        .count();
+                require(
+                        replicas == workload.getReplicas(),
+                        () -> replicas + " replicas of " + workload + " run after " + deployment);
+            }
+        }
+    }
+
+    static final class NoJobRunsInARollback extends Invariant {
+        private final Set<Long> toldToRun = new HashSet<>();
+
+        @Override
+        void afterOutput(Output output, World world) {
+            if (!(output.value() instanceof Assignment assignment)) {
+                return;
+            }
+            for (Generation generation : assignment.getGenerations()) {
+                DeploymentStatus by = world.deployment(generation.getDeploymentId());
+                if (Plans.isJob(generation.getDefinition())
+                        && generation.getIntent() == Intent.RUN
+                        && toldToRun.add(generation.getNumber())) {
+                    boolean undoing =
+                            by != null && (by.getError() != null || by.getState() == DeploymentState.CANCELLING);
+                    boolean unasked = generation.getDeploymentId() == null
+                            && !generation.getDefinition().getEveryNode();
+                    require(!undoing && !unasked, () -> generation + " is told to run");
+                }
+            }
+        }
+    }
+
+    static final class NodesEndUpWithTheCurrentVersion extends Invariant {
+        @Override
+        void atRest(World world) {
+            // An instance that has been given up on, or has nowhere to go, says so. Then less is promised.
+            if (world.observed.view == null
+                    || world.observed.environment().getInstances().stream()
+                            .anyMatch(instance ->
+                                    instance.getStage() == Stage.FAILED || instance.getStage() == Stage.QUEUED)) {
+                return;
+            }
+            int processes = 0;
+            for (Workload workload : world.observed.current().getWorkloads()) {
+                List<Work> running = world.processes(workload.getName());
+                int expected = Plans.isJob(workload)
+                        ? 0
+                        : workload.getEveryNode() ? world.nodes.size() : workload.getReplicas();
+                require(
+                        running.size() == expected,
+                        () -> running.size() + " processes run for " + workload + ", which shows as "
+                                + world.observed.environment());
+                running.forEach(work -> check(work, world));
+                processes += expected;
+            }
+            int found = world.nodes.values().stream()
+                    .mapToInt(node -> node.processes().size())
+                    .sum();
+            require(found == processes, () -> "a process runs that the current version does not have");
+            Health health = world.observed.environment().getHealth();
+            require(
+                    health == (processes == 0 ? Health.NONE : Health.HEALTHY),
+                    () -> "all is up, and health is " + health);
+        }
+
+        private void check(Work work, World world) {
+            require(
+                    work.stage == Stage.RUNNING && isCurrent(Plans.pinned(work.definition(), work.sha256), world),
+                    () -> work.generation + " is " + work.stage);
+            for (String dependency : work.definition().getDependsOn()) {
+                List<Work> offered = world.processes(dependency).stream()
+                        .filter(other -> !other.addresses.isEmpty())
+                        .toList();
+                var known = work.generation.getUpstreams().get(dependency);
+                require(
+                        known == null
+                                ? offered.isEmpty()
+                                : offered.stream().anyMatch(other -> other.addresses.equals(known)),
+                        () -> work.generation + " has a dead address for " + dependency);
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.slipway.orchestrator.simulation;
+
+import dev.slipway.orchestrator.state.Output;
+import dev.slipway.schemas.node.Assignment;
+import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.EnvironmentStatus;
+import dev.slipway.schemas.topic.AssignmentKey;
+import dev.slipway.schemas.topic.Topics;
+import dev.slipway.schemas.topic.ViewKey;
+import dev.slipway.schemas.view.EnvironmentView;
+import dev.slipway.schemas.view.EventView;
+import dev.slipway.schemas.view.SessionView;
+import dev.slipway.schemas.view.Verdict;
+import dev.slipway.schemas.view.VersionView;
+import dev.slipway.schemas.view.View;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What gateways and nodes have been told: the compacted topics, and nothing of the orchestrator's own state. */
+public final class Observed {
+
+    public final Map<String, DeploymentStatus> deployments = new LinkedHashMap<>();
+    public final Map<String, EventView> events = new LinkedHashMap<>();
+    public final Map<String, SessionView> sessions = new LinkedHashMap<>();
+    public final Map<String, Verdict> verdicts = new LinkedHashMap<>();
+    public final TreeMap<Long, VersionView> versions = new TreeMap<>();
+    public final Map<AssignmentKey, Assignment> assignments = new LinkedHashMap<>();
+    public EnvironmentView view;
+
+    public EnvironmentStatus environment() {
+        return view.getStatus();
+    }
+
+    /** The version in force. */
+    public Plan current() {
+        return view != null && view.getDeployed()
+                ? versions.get(environment().getVersion()).getPlan()
+                : new Plan(List.of());
+    }
+
+    public List<Generation> wanted() {
+        return assignments.values().stream()
+                .flatMap(assignment -> assignment.getGenerations().stream())
+                .toList();
+    }
+
+    void apply(Output output) {
+        if (output.topic() == Topics.ASSIGNMENTS) {
+            set(assignments, AssignmentKey.parse(output.key()), (Assignment) output.value());
+        } else if (output.topic() == Topics.VIEWS) {
+            ViewKey key = ViewKey.parse(output.key());
+            View value = output.value() == null ? new View() : (View) output.value();
+            switch (key.kind()) {
+                case ENVIRONMENT -> view = value.getEnvironment();
+                case DEPLOYMENT ->
+                    set(
+                            deployments,
+                            key.id(),
+                            value.getDeployment() == null
+                                    ? null
+                                    : value.getDeployment().getStatus());
+                case EVENT -> set(events, key.id(), value.getEvent());
+                case SESSION -> set(sessions, key.id(), value.getSession());
+                case VERDICT -> set(verdicts, key.id(), value.getVerdict());
+                case VERSION -> set(versions, Long.valueOf(key.id()), value.getVersion());
+                default -> throw new AssertionError(key);
+            }
+        }
+    }
+
+    private static <K, V> void set(Map<K, V> map, K key, V value) {
+        if (value == null) {
+            map.remove(key);
+        } else {
+            map.put(key, value);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package dev.slipway.orchestrator.simulation;
+
+import static dev.slipway.orchestrator.simulation.World.request;
+
+import dev.slipway.orchestrator.definition.Plans;
+import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Update;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.request.Announcement;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.request.RequestKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/** Sends whatever a team and its CI might, sensible or not. */
+final class RandomUser {
+
+    private static final List<String> NAMES = List.of("db", "migrate", "web");
+
+    private final World world;
+    private final Random random;
+    private final List<String> sessions = new ArrayList<>();
+
+    RandomUser(World world) {
+        this.world = world;
+        this.random = world.random;
+    }
+
+    void act() {
+        int dice = random.nextInt(100);
+        if (dice < 38 || world.requests.isEmpty()) {
+            world.send(request(RequestKind.DEPLOY)
+                    .setPlan(plan())
+                    .setPurge(oneIn(5))
+                    .setDryRun(oneIn(12))
+                    .setBaseVersion(oneIn(12) ? (Long) 1L : null));
+        } else if (dice < 50) {
+            world.cancel(world.requests
+                    .get(Math.max(0, world.requests.size() - 1 - random.nextInt(2)))
+                    .getId());
+        } else if (dice < 58) {
+            int build = 1 + random.nextInt(6);
+            world.send(request(RequestKind.ANNOUNCE)
+                    .setAnnouncement(
+                            new Announcement("app", Workloads.build(build), oneIn(4) ? null : (Long) (long) build)));
+        } else if (dice < 63) {
+            world.send(request(RequestKind.ROLLBACK).setVersion(1L + random.nextInt(3)));
+        } else if (dice < 67) {
+            world.send(request(RequestKind.RESTART).setWorkloadName(pick(NAMES)));
+        } else if (dice < 72) {
+            world.send(request(RequestKind.DELETE).setPurge(oneIn(2)).setAbandon(oneIn(2)));
+        } else if (dice < 76) {
+            world.resend(pick(world.requests));
+        } else {
+            useSession();
+        }
+    }
+
+    private void useSession() {
+        if (sessions.isEmpty() || oneIn(3)) {
+            sessions.add(world.send(request(RequestKind.OPEN_SESSION)));
+        }
+        String session = pick(sessions);
+        Request.Builder edit = switch (random.nextInt(8)) {
+            case 0 -> request(RequestKind.DISCARD_SESSION);
+            case 1 -> request(RequestKind.REMOVE_WORKLOAD).setWorkloadName(pick(NAMES));
+            case 2 -> request(RequestKind.PUT_PLAN).setPlan(plan());
+            default ->
+                request(RequestKind.PUT_WORKLOAD)
+                        .setWorkload(workload(pick(NAMES), oneIn(3) ? List.of("db") : List.of()));
+        };
+        world.send(edit.setSessionId(session));
+        if (!oneIn(3)) {
+            world.send(request(RequestKind.DEPLOY_SESSION).setSessionId(session));
+        }
+    }
+
+    /** Mostly the current plan with some of it changed. */
+    private Plan plan() {
+        Map<String, Workload> current = Plans.byName(world.observed.current());
+        List<Workload> workloads = new ArrayList<>();
+        List<String> earlier = new ArrayList<>();
+        for (String name : NAMES) {
+            Workload kept = current.get(name);
+            if (kept != null && earlier.containsAll(kept.getDependsOn()) && oneIn(2)) {
+                workloads.add(kept);
+            } else if (oneIn(name.equals("migrate") ? 3 : 1) && !oneIn(5)) {
+                workloads.add(workload(
+                        name, earlier.stream().filter(other -> !oneIn(3)).toList()));
+            } else {
+                continue;
+            }
+            earlier.add(name);
+        }
+        return new Plan(workloads);
+    }
+
+    private Workload workload(String name, List<String> dependsOn) {
+        int build = 1 + random.nextInt(3);
+        Workload.Builder workload = name.equals("migrate")
+                ? Workloads.job(name, build)
+                : name.equals("db") && oneIn(2) ? Workloads.database(name, build) : Workloads.service(name, build);
+        workload.setDependsOn(
+                        dependsOn.stream().filter(other -> !other.equals(name)).toList())
+                .setArtifact(Workloads.artifact(
+                        oneIn(5) ? Workloads.latest() : Workloads.build(build), oneIn(2) ? "app" : null))
+                .setEnv(oneIn(4) ? Map.of("MODE", "test") : Map.of())
+                .setUpdate(new Update(oneIn(3) ? (Integer) 2 : null, oneIn(2) ? 0L : 2000L))
+                .setStallTimeoutMillis(20_000);
+        if (!name.equals("migrate") && oneIn(4)) {
+            Workloads.onPort(8000 + random.nextInt(3), workload);
+        }
+        if (oneIn(9)) {
+            workload.setCommand(Workloads.CRASH);
+        }
+        switch (random.nextInt(8)) {
+            case 0 -> workload.setEveryNode(true);
+            case 1 -> workload.setNode(pick(List.copyOf(world.nodes.keySet())));
+            case 2, 3 -> workload.setReplicas(2 + random.nextInt(2));
+            default -> workload.setReplicas(1);
+        }
+        return workload.build();
+    }
+
+    private boolean oneIn(int chances) {
+        return random.nextInt(chances) == 0;
+    }
+
+    private <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,303 @@
+package dev.slipway.orchestrator.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.schemas.node.Assignment;
+import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.node.Intent;
+import dev.slipway.schemas.node.Retirement;
+import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Failure;
+import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.status.StageEvent;
+import dev.slipway.schemas.status.StageEventKind;
+import dev.slipway.schemas.topic.AssignmentKey;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/** A node that follows docs/protocol.md, a stage at a time, when it is given a turn. */
+public final class SimulatedNode {
+
+    public final String id;
+
+    /** Volumes on its disk, as {@code workload/replica/volume}. */
+    public final Set<String> volumes = new TreeSet<>();
+
+    /** It takes no turns. Whether it is called LOST is a separate matter. */
+    public boolean away;
+
+    /** It answers each new generation with NO_CAPACITY. */
+    public boolean full;
+
+    /** The next this many starts fail, whatever they start. */
+    public int failingStarts;
+
+    /** Downloads of this digest make no headway. */
+    public String slowDigest;
+
+    private final World world;
+    private final Map<AssignmentKey, Assignment> unread = new LinkedHashMap<>();
+    private final Map<Long, Work> works = new TreeMap<>();
+    private final Consumer<StageEvent> network;
+    private long incarnation = 1;
+    private long sequence;
+    private int nextPort = 20_000;
+
+    SimulatedNode(String id, World world, Consumer<StageEvent> network) {
+        this.id = id;
+        this.world = world;
+        this.network = network;
+    }
+
+    /** One generation on this node. */
+    public static final class Work {
+        public final AssignmentKey key;
+        public final long number;
+        public Generation generation;
+        public Stage stage = Stage.QUEUED;
+        public Map<String, String> addresses = Map.of();
+        public String sha256;
+        boolean established;
+        int restarts;
+        Failure failure;
+        Retirement retirement;
+        boolean unwanted;
+        boolean hasProcess;
+
+        Work(AssignmentKey key, long number) {
+            this.key = key;
+            this.number = number;
+        }
+
+        public Workload definition() {
+            return generation.getDefinition();
+        }
+    }
+
+    /** Those with a process. */
+    public List<Work> processes() {
+        return works.values().stream().filter(work -> work.hasProcess).toList();
+    }
+
+    /** Those that use the node in any way, if only its disk. */
+    List<Work> present() {
+        return works.values().stream()
+                .filter(work -> work.generation != null && work.stage != Stage.STOPPED)
+                .toList();
+    }
+
+    /** As on a compacted topic, a record that has not been read yet may be replaced by a later one. */
+    void offer(AssignmentKey key, Assignment assignment) {
+        unread.put(key, assignment);
+    }
+
+    /** Everything that it could do next. */
+    List<Runnable> moves() {
+        List<Runnable> moves = new ArrayList<>();
+        if (!away) {
+            unread.keySet().forEach(key -> moves.add(() -> read(key, unread.remove(key))));
+            works.values().stream().filter(this::canAdvance).forEach(work -> moves.add(() -> advance(work)));
+        }
+        return moves;
+    }
+
+    void restartWorker() {
+        incarnation++;
+        sequence = 0;
+        restate();
+    }
+
+    void restate() {
+        works.values().stream()
+                .filter(work -> !work.unwanted || work.retirement != null)
+                .forEach(work -> report(work, StageEventKind.UPDATE));
+    }
+
+    public void crash(Work work) {
+        if (work.stage == Stage.RUNNING) {
+            work.restarts++;
+            reach(work, Stage.STARTING);
+        }
+    }
+
+    private void read(AssignmentKey key, Assignment assignment) {
+        works.values().stream().filter(work -> work.key.equals(key)).forEach(work -> {
+            work.unwanted = true;
+            work.retirement = null;
+        });
+        if (assignment == null) {
+            return;
+        }
+        for (Generation generation : assignment.getGenerations()) {
+            Work work = works.computeIfAbsent(generation.getNumber(), number -> new Work(key, number));
+            assertThat(work.stage)
+                    .as("a generation that has been stopped is never wanted again")
+                    .isNotIn(Stage.STOPPING, Stage.STOPPED);
+            boolean known = work.generation != null;
+            work.generation = generation;
+            work.unwanted = false;
+            if (known) {
+                report(work, StageEventKind.UPDATE);
+            }
+        }
+        for (Retirement retirement : assignment.getRetirements()) {
+            Work work = works.computeIfAbsent(retirement.getNumber(), number -> new Work(key, number));
+            work.retirement = retirement;
+            work.unwanted = true;
+            if (work.stage == Stage.STOPPED) {
+                report(work, StageEventKind.UPDATE);
+            }
+        }
+    }
+
+    private boolean canAdvance(Work work) {
+        if (work.unwanted) {
+            return work.stage != Stage.STOPPED || work.retirement == null;
+        }
+        return switch (work.stage) {
+            case RUNNING, COMPLETED, FAILED -> false;
+            case WAITING -> work.generation.getIntent() == Intent.RUN;
+            case DOWNLOADING ->
+                slowDigest == null
+                        || !slowDigest.equals(
+                                work.definition().getArtifact().getSource().getSha256());
+            default -> true;
+        };
+    }
+
+    private void advance(Work work) {
+        if (work.unwanted) {
+            remove(work);
+            return;
+        }
+        switch (work.stage) {
+            case QUEUED -> {
+                if (full) {
+                    fail(work, ErrorCode.NO_CAPACITY);
+                } else {
+                    reach(work, Stage.DOWNLOADING);
+                }
+            }
+            case DOWNLOADING -> {
+                String pinned = work.definition().getArtifact().getSource().getSha256();
+                work.sha256 = pinned != null ? pinned : Workloads.digest(world.latestBuild);
+                if (work.generation.getIntent() == Intent.RUN) {
+                    start(work);
+                } else {
+                    reach(work, Stage.WAITING);
+                }
+            }
+            case WAITING -> start(work);
+            default -> finishStarting(work);
+        }
+    }
+
+    private void start(Work work) {
+        Map<String, String> addresses = new HashMap<>();
+        for (var port : work.definition().getPorts().entrySet()) {
+            Integer published = port.getValue().getPublished();
+            Integer preferred = work.generation.getPreferredPorts().get(port.getKey());
+            if (published != null && isTaken(published)) {
+                fail(work, ErrorCode.PORT_IN_USE);
+                return;
+            }
+            int number = published != null
+                    ? published
+                    : preferred != null && preferred >= 20_000 && !isTaken(preferred) ? preferred : nextPort++;
+            addresses.put(port.getKey(), id + ":" + number);
+        }
+        for (Work other : processes()) {
+            assertThat(other.key.equals(work.key)
+                            && !Collections.disjoint(
+                                    other.definition().getVolumes().keySet(),
+                                    work.definition().getVolumes().keySet()))
+                    .as("two versions never run on one volume at once")
+                    .isFalse();
+        }
+        work.definition().getVolumes().keySet().forEach(volume -> volumes.add(volume(work, volume)));
+        work.addresses = addresses;
+        work.hasProcess = true;
+        world.starts.add(work);
+        reach(work, Stage.STARTING);
+    }
+
+    private void finishStarting(Work work) {
+        if (!work.established && (work.definition().getCommand().equals(Workloads.CRASH) || failingStarts > 0)) {
+            failingStarts = Math.max(0, failingStarts - 1);
+            fail(work, ErrorCode.EXITED);
+        } else if (work.definition().getLifecycle() == Lifecycle.JOB) {
+            work.hasProcess = false;
+            reach(work, Stage.COMPLETED);
+        } else {
+            work.established = true;
+            reach(work, Stage.RUNNING);
+        }
+    }
+
+    private void remove(Work work) {
+        if (work.retirement == null) {
+            works.remove(work.number);
+        } else if (work.hasProcess && work.stage != Stage.STOPPING) {
+            reach(work, Stage.STOPPING);
+        } else {
+            work.hasProcess = false;
+            work.retirement.getPurge().forEach(volume -> volumes.remove(volume(work, volume)));
+            reach(work, Stage.STOPPED);
+        }
+    }
+
+    private static String volume(Work work, String name) {
+        return work.key.workload() + "/" + work.key.replica() + "/" + name;
+    }
+
+    private boolean isTaken(int port) {
+        return processes().stream().anyMatch(work -> work.addresses.containsValue(id + ":" + port));
+    }
+
+    private void fail(Work work, ErrorCode code) {
+        work.hasProcess = false;
+        work.failure = new Failure(code, "simulated", null, null, null, null);
+        reach(work, Stage.FAILED);
+    }
+
+    private void reach(Work work, Stage stage) {
+        work.stage = stage;
+        report(work, StageEventKind.STAGE);
+    }
+
+    private void report(Work work, StageEventKind kind) {
+        Progress progress = work.stage == Stage.DOWNLOADING ? new Progress(sequence % 100, 100L, 1L, 1L) : null;
+        network.accept(new StageEvent(
+                kind,
+                work.key.environment(),
+                null,
+                work.key.workload(),
+                work.key.replica(),
+                id,
+                work.number,
+                incarnation,
+                ++sequence,
+                Instant.EPOCH,
+                work.stage,
+                null,
+                progress,
+                work.sha256,
+                work.addresses,
+                work.stage == Stage.RUNNING,
+                work.established,
+                work.restarts,
+                work.stage == Stage.FAILED ? work.failure : null));
+    }
+}

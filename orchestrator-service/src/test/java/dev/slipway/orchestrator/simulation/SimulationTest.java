@@ -1,0 +1,73 @@
+package dev.slipway.orchestrator.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.schemas.status.DeploymentStatus;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Runs seeded histories against every {@link Invariant}. To repeat one, pass {@code -Dsimulation.first=SEED
+ * -Dsimulation.histories=1}.
+ */
+class SimulationTest {
+
+    private static final long FIRST = Long.getLong("simulation.first", 0);
+    private static final long HISTORIES = Long.getLong("simulation.histories", 5000);
+
+    @Test
+    void everyInvariantHoldsInEveryHistory() {
+        Map<String, Integer> endings = new ConcurrentHashMap<>();
+
+        LongStream.range(FIRST, FIRST + HISTORIES)
+                .parallel()
+                .forEach(seed -> run(seed)
+                        .observed
+                        .deployments
+                        .values()
+                        .forEach(deployment -> endings.merge(ending(deployment), 1, Integer::sum)));
+
+        System.out.println(HISTORIES + " histories: " + new TreeMap<>(endings));
+        if (HISTORIES >= 5000) {
+            assertThat(endings)
+                    .as("the histories reach every kind of ending")
+                    .containsKeys(
+                            "DEPLOY SUCCEEDED",
+                            "ARTIFACT SUCCEEDED",
+                            "ROLLBACK SUCCEEDED",
+                            "RESTART SUCCEEDED",
+                            "DELETE SUCCEEDED",
+                            "ARTIFACT SUPERSEDED",
+                            "DEPLOY REJECTED",
+                            "DEPLOY FAILED NOT_NEEDED",
+                            "DEPLOY FAILED RESTORED",
+                            "DEPLOY FAILED INCOMPLETE",
+                            "DEPLOY CANCELLED NOT_NEEDED",
+                            "DEPLOY CANCELLED RESTORED",
+                            "DELETE FAILED NOT_NEEDED");
+        }
+    }
+
+    @Test
+    void aSeedAlwaysGivesTheSameHistory() {
+        assertThat(run(7).observed.events).isNotEmpty().isEqualTo(run(7).observed.events);
+    }
+
+    private static World run(long seed) {
+        var history = new History(seed);
+        try {
+            history.run();
+            return history.world;
+        } catch (AssertionError | RuntimeException e) {
+            throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static String ending(DeploymentStatus deployment) {
+        return deployment.getKind() + " " + deployment.getState()
+                + (deployment.getRollback() == null ? "" : " " + deployment.getRollback());
+    }
+}

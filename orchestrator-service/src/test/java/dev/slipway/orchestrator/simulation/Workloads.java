@@ -1,0 +1,69 @@
+package dev.slipway.orchestrator.simulation;
+
+import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.wire.AvroBytes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** Workloads for simulated nodes, which take a workload's fate from its definition. */
+public final class Workloads {
+
+    /** A command that exits before it is RUNNING. */
+    public static final List<String> CRASH = List.of("crash");
+
+    static {
+        AvroBytes.trustGeneratedClasses();
+    }
+
+    private Workloads() {}
+
+    /** A service with one dynamic port. */
+    public static Workload.Builder service(String name, int build) {
+        return Workload.newBuilder()
+                .setName(name)
+                .setCommand(List.of("serve"))
+                .setArtifact(artifact(build(build), null))
+                .setPorts(Map.of("http", new Port(null, null)));
+    }
+
+    public static Workload.Builder job(String name, int build) {
+        return service(name, build).setLifecycle(Lifecycle.JOB).setPorts(Map.of());
+    }
+
+    public static Workload.Builder database(String name, int build) {
+        return service(name, build).setVolumes(Map.of("data", "/data"));
+    }
+
+    public static Workload.Builder onPort(int port, Workload.Builder workload) {
+        return workload.setPorts(Map.of("http", new Port(port, null)));
+    }
+
+    public static Artifact artifact(Source source, String follow) {
+        return new Artifact(source, null, 0, follow);
+    }
+
+    public static Source build(int build) {
+        return new Source(SourceKind.URL, "http://hub/" + build + "/app", digest(build), List.of(), "app");
+    }
+
+    /** Whatever {@link World#latestBuild} is when a node looks. */
+    public static Source latest() {
+        return new Source(SourceKind.URL, "http://hub/latest/app", null, List.of(), "app");
+    }
+
+    public static String digest(int build) {
+        String digits = Integer.toString(build);
+        return "0".repeat(64 - digits.length()) + digits;
+    }
+
+    public static Plan plan(Workload.Builder... workloads) {
+        return new Plan(Arrays.stream(workloads).map(Workload.Builder::build).toList());
+    }
+}
