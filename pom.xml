@@ -22,6 +22,7 @@
     <module>deploy/embedded</module>
     <module>gateway-service</module>
     <module>orchestrator-service</module>
+    <module>war-runner</module>
     <module>node-worker</module>
     <module>cli</module>
     <module>deploy/standalone</module>
@@ -76,6 +77,11 @@
       <dependency>
         <groupId>dev.slipway</groupId>
         <artifactId>slipway-node-worker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
+        <artifactId>slipway-war-runner</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

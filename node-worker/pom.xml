@@ -34,6 +34,10 @@
       <artifactId>commons-compress</artifactId>
     </dependency>
     <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
     </dependency>
@@ -46,6 +50,11 @@
     <dependency>
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-embedded</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-war-runner</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -49,6 +49,7 @@ final class WorkloadReader {
     private static final Pattern LABEL = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/-]{0,127}");
     private static final Pattern CORES =
             Pattern.compile("((?:\\d{1,6}(?:\\.\\d{1,20})?|\\.\\d{1,20})(?:[eE][+-]?\\d{1,2})?)\\h*(m)?");
+    private static final Pattern PUBLIC_KEY = Pattern.compile("(.* )?(ssh|ecdsa|sk)-\\S+\\h+AAAA.*");
     private static final int MAX_PORT = 65_535;
 
     private final SourceReader sources;
@@ -179,11 +180,15 @@ final class WorkloadReader {
         Section vm = field.section("{disk: 20Gi}", List.of("disk", "sshKeys", "userData"));
         return new Vm(
                 vm.get("disk").flatMap(Field::bytes).orElse(null),
-                list(vm, "sshKeys", "[ssh-ed25519 AAAA...]", Field::word),
+                list(vm, "sshKeys", "[ssh-ed25519 AAAA...]", WorkloadReader::publicKey),
                 vm.get("userData")
                         .flatMap(Field::text)
                         .filter(text -> !text.isEmpty())
                         .orElse(null));
+    }
+
+    private static Optional<String> publicKey(Field field) {
+        return field.matching(PUBLIC_KEY, "one line of a public key, such as the content of id_ed25519.pub");
     }
 
     private static Map<String, String> variables(

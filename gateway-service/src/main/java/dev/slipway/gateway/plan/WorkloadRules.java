@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 final class WorkloadRules {
 
     private static final Pattern TARBALL = Pattern.compile("(?i).*\\.(tar(\\.(gz|xz|zst|bz2))?|tgz|txz|tbz2)");
+    private static final long MIN_GUEST_MEMORY_BYTES = 16L << 20;
     private static final int MAX_PATH_BYTES = 1_024;
     private static final int MAX_SEGMENT_BYTES = 255;
 
@@ -96,6 +97,10 @@ final class WorkloadRules {
                 "volumes");
         if (workload.getLifecycle() == Lifecycle.JOB) {
             fault("lifecycle", "a VM cannot be a job, because it has no exit code");
+        }
+        long memory = workload.getResources().getMemoryBytes();
+        if (memory > 0 && memory < MIN_GUEST_MEMORY_BYTES) {
+            fault("resources.memory", "this is all the memory that the guest has; expected at least 16Mi");
         }
         Artifact artifact = workload.getArtifact();
         if (artifact != null && artifact.getStrip() > 0) {

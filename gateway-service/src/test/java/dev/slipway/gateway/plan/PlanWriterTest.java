@@ -136,7 +136,7 @@ class PlanWriterTest {
                             ? new HealthCheck(CheckKind.NONE, null, null, 300_000L, 2_000L)
                             : health(List.copyOf(ports.keySet())),
                     vm ? Map.of() : pick(Map.of(), Map.of("data", "/var/lib/shop")),
-                    new Resources(pick(0L, 1L, 500L, 10_000L), pick(0L, size())),
+                    new Resources(pick(0L, 1L, 500L, 10_000L), pick(0L, vm ? 512_000_000L : size())),
                     replicas,
                     everyNode,
                     node,

@@ -4,6 +4,7 @@ import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -20,6 +21,11 @@ public interface Driver {
 
     /** Why this machine cannot run the type and what to install, if it cannot. Asked once, when the worker starts. */
     Optional<String> unavailable();
+
+    /** What people should know about how an available type runs on this machine, a sentence each. */
+    default List<String> remarks() {
+        return List.of();
+    }
 
     /**
      * Does all that can be done while the previous version still runs: fetching, verifying and unpacking. The workspace

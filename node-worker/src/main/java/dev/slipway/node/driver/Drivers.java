@@ -45,6 +45,19 @@ public final class Drivers {
         return Map.copyOf(unavailableTypes);
     }
 
+    /** @param notes why the type is not available, or else how it runs */
+    public record Finding(String type, boolean available, List<String> notes) {}
+
+    public List<Finding> findings() {
+        List<Finding> findings = new ArrayList<>();
+        for (WorkloadType type : EnumSet.complementOf(EnumSet.of(WorkloadType.UNKNOWN))) {
+            String reason = unavailableTypes.get(spell(type));
+            List<String> notes = reason == null ? any(type).orElseThrow().remarks() : List.of(reason);
+            findings.add(new Finding(spell(type), reason == null, notes));
+        }
+        return findings;
+    }
+
     /** The driver to prepare or start something with. */
     public Driver available(WorkloadType type) throws StepFailure {
         Driver driver = byType.get(type);

@@ -17,6 +17,9 @@ public interface Execution {
      */
     void stop(Duration grace) throws IOException, InterruptedException;
 
+    /** The service has come up, and is about to be reported as RUNNING. It is told again after each restart. */
+    default void cameUp() throws IOException {}
+
     /** Where a health check reaches the port of this name, given where the node publishes it. */
     default Endpoint endpoint(String port, Endpoint published) {
         return published;

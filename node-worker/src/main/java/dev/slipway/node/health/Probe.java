@@ -16,6 +16,7 @@ import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /** One workload's health check. It takes a connection of its own each time, and never goes through a proxy. */
 public record Probe(HealthCheck check, Endpoint endpoint, Duration timeout) {
@@ -23,6 +24,7 @@ public record Probe(HealthCheck check, Endpoint endpoint, Duration timeout) {
     /** A forwarder gets this part of the timeout to hang up. */
     private static final int FORWARDER_SHARE = 6;
 
+    private static final int WITNESS_PAUSE_MILLIS = 50;
     private static final int MAX_BODY_BYTES = 256 << 10;
 
     /** What was found instead of a healthy answer, in words that hold nothing of the workload's own. */
@@ -81,12 +83,30 @@ public record Probe(HealthCheck check, Endpoint endpoint, Duration timeout) {
     }
 
     private Optional<String> connect() throws IOException {
+        Endpoint.Witness witness = endpoint.witness();
+        Set<String> earlier = witness == null ? Set.of() : witness.accepted();
         try (var socket = new Socket(Proxy.NO_PROXY)) {
             socket.connect(new InetSocketAddress(endpoint.host(), endpoint.port()), (int) timeout.toMillis());
-            return endpoint.forwarded() && hangsUp(socket)
-                    ? Optional.of("nothing listening behind the port")
-                    : Optional.empty();
+            boolean reached =
+                    witness == null ? !(endpoint.forwarded() && hangsUp(socket)) : isAccepted(socket, witness, earlier);
+            return reached ? Optional.empty() : Optional.of("nothing listening behind the port");
         }
+    }
+
+    /** Any new connection proves a listener, so it does not matter which one is the check's own. */
+    private boolean isAccepted(Socket socket, Endpoint.Witness witness, Set<String> earlier) throws IOException {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        socket.setSoTimeout(WITNESS_PAUSE_MILLIS);
+        while (earlier.containsAll(witness.accepted())) {
+            try {
+                return socket.getInputStream().read() >= 0 || !earlier.containsAll(witness.accepted());
+            } catch (SocketTimeoutException e) {
+                if (System.nanoTime() - deadline >= 0) {
+                    throw e;
+                }
+            }
+        }
+        return true;
     }
 
     private boolean hangsUp(Socket socket) throws IOException {

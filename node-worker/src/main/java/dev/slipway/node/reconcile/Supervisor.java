@@ -149,6 +149,7 @@ final class Supervisor {
             state.status().resume(Stage.STARTING, "Starting", false);
         }
         awaitReady(service);
+        service.cameUp();
         state.saveIfPossible(entry -> entry.setPhase(Phase.READY).setEstablished(true));
         state.running("Running", true);
         return service;

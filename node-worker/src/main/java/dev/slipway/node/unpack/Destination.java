@@ -8,12 +8,14 @@ import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -88,6 +90,28 @@ final class Destination {
                 Files.setLastModifiedTime(path, entry.modified());
             }
             Files.setPosixFilePermissions(path, Entry.permissions(entry.mode()));
+        });
+    }
+
+    /** Leaves holes where the content is zero, and counts only the rest. It is on the disk when this returns. */
+    void sparseFile(String name, InputStream content) throws StepFailure, InterruptedException {
+        byte[] zeros = new byte[buffer.length];
+        write(name, path -> {
+            try (var out = new RandomAccessFile(path.toFile(), "rw")) {
+                out.setLength(0);
+                long length = 0;
+                for (int count = read(content); count > 0; count = read(content)) {
+                    if (!Arrays.equals(buffer, 0, count, zeros, 0, count)) {
+                        expect(count);
+                        out.seek(length);
+                        out.write(buffer, 0, count);
+                        written += count;
+                    }
+                    length += count;
+                }
+                out.setLength(length);
+                out.getFD().sync();
+            }
         });
     }
 

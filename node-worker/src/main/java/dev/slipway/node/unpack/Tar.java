@@ -67,7 +67,14 @@ final class Tar {
         }
     }
 
-    private static InputStream decompressed(InputStream raw) throws IOException {
+    static boolean isCompressed(Path file) throws IOException {
+        try (InputStream raw = Files.newInputStream(file);
+                InputStream content = decompressed(raw)) {
+            return !(content instanceof BufferedInputStream);
+        }
+    }
+
+    static InputStream decompressed(InputStream raw) throws IOException {
         var in = new BufferedInputStream(raw, BUFFER_SIZE);
         in.mark(TarConstants.DEFAULT_RCDSIZE);
         byte[] start = in.readNBytes(TarConstants.DEFAULT_RCDSIZE);

@@ -68,6 +68,30 @@ public final class Unpacker {
         }
     }
 
+    /** Whether it is compressed with gzip, xz, zstd or bzip2. A damaged file is, so that expanding says what is wrong. */
+    public boolean isCompressed(Path file) {
+        try {
+            return Tar.isCompressed(file);
+        } catch (IOException e) {
+            return true;
+        }
+    }
+
+    /** Writes one file, decompressed if it is compressed, into the folder as a sparse file. Otherwise as {@link #unpack}. */
+    public void expand(Path file, String fileName, Path folder, LongConsumer bytesRead)
+            throws StepFailure, InterruptedException {
+        try (InputStream raw = new MeteredStream(Files.newInputStream(file), bytesRead);
+                InputStream content = Tar.decompressed(raw)) {
+            new Destination(folder, 0, limits).sparseFile(fileName, content);
+        } catch (IOException e) {
+            throwIfInterrupted();
+            throw BadArchive.damaged(e);
+        } catch (StepFailure e) {
+            throwIfInterrupted();
+            throw e;
+        }
+    }
+
     private static void copy(
             Path file, String fileName, ArtifactKind kind, Destination destination, LongConsumer bytesRead)
             throws IOException, StepFailure, InterruptedException {

@@ -230,11 +230,12 @@ public abstract class DriverContract {
         soon().untilAsserted(() -> assertThat(output()).contains(text));
     }
 
+    protected final Endpoint published(String port) {
+        return new Endpoint("127.0.0.1", ports.get(port), false);
+    }
+
     private Probe probe(Workload service, Execution execution) {
-        return new Probe(
-                service.getHealth(),
-                execution.endpoint("http", new Endpoint("127.0.0.1", ports.get("http"), false)),
-                Duration.ofSeconds(10));
+        return new Probe(service.getHealth(), execution.endpoint("http", published("http")), Duration.ofSeconds(10));
     }
 
     private final class Recorder implements Preparation, TransferListener {

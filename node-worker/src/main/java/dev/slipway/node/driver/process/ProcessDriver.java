@@ -18,6 +18,7 @@ import dev.slipway.node.unpack.ArtifactKind;
 import dev.slipway.node.unpack.Unpacker;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
@@ -31,10 +32,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.stereotype.Component;
 
-/** Runs a command, a binary, a JAR or the content of an archive, as the worker's user and without isolation. */
+/** Runs a command, a binary, a JAR, a WAR or the content of an archive, as the worker's user and without isolation. */
 @Component
+@EnableConfigurationProperties(Tomcat.class)
 final class ProcessDriver implements Driver {
 
     private static final Path JAVA_HOME = Path.of(System.getProperty("java.home"));
@@ -42,8 +46,10 @@ final class ProcessDriver implements Driver {
     private final boolean allowed;
     private final Launcher launcher;
     private final Unpacker unpacker;
+    private final Tomcat tomcat;
 
-    ProcessDriver(NodeSettings settings, Launcher launcher, Unpacker unpacker) {
+    ProcessDriver(NodeSettings settings, Launcher launcher, Unpacker unpacker, Tomcat tomcat) {
+        this.tomcat = tomcat;
         this.allowed = settings.allowProcesses();
         this.launcher = launcher;
         this.unpacker = unpacker;
@@ -62,6 +68,21 @@ final class ProcessDriver implements Driver {
     }
 
     @Override
+    public List<String> remarks() {
+        List<String> remarks = new ArrayList<>();
+        remarks.add(
+                tomcat.isInstalled()
+                        ? "JARs and WARs run on Java " + Runtime.version().feature() + "."
+                        : "WARs do not run: slipway.node.tomcat.class-path is empty.");
+        List<String> unenforced = launcher.unenforced(new Resources(1L, 1L));
+        if (!unenforced.isEmpty()) {
+            remarks.add("Limits on " + String.join(" and ", unenforced)
+                    + " are not enforced; that needs root, or a systemd unit with Delegate=yes.");
+        }
+        return remarks;
+    }
+
+    @Override
     public void prepare(Workspace workspace, Workload definition, Preparation preparation)
             throws StepFailure, IOException, InterruptedException {
         Files.createDirectories(workspace.work());
@@ -69,7 +90,7 @@ final class ProcessDriver implements Driver {
         if (artifact != null) {
             try (CachedArtifact cached = preparation.fetch(artifact.getSource())) {
                 preparation.verified(cached.sha256());
-                install(cached, artifact, !definition.getCommand().isEmpty(), workspace, preparation);
+                install(cached, artifact, definition, workspace, preparation);
             }
         }
         List<String> unenforced = launcher.unenforced(definition.getResources());
@@ -94,8 +115,8 @@ final class ProcessDriver implements Driver {
 
         Map<String, String> environment = baseEnvironment(workspace);
         environment.putAll(variables.environment());
-        List<String> command = new ArrayList<>(
-                definition.getCommand().isEmpty() ? launcherOf(definition, workspace) : variables.command());
+        List<String> command =
+                new ArrayList<>(definition.getCommand().isEmpty() ? launcherOf(launch) : variables.command());
         command.set(0, folder.executable(command.get(0), environment.getOrDefault("PATH", "")));
         command.addAll(variables.args());
         return launcher.launch(
@@ -108,14 +129,13 @@ final class ProcessDriver implements Driver {
     }
 
     private void install(
-            CachedArtifact cached, Artifact artifact, boolean hasCommand, Workspace workspace, Preparation preparation)
+            CachedArtifact cached, Artifact artifact, Workload definition, Workspace workspace, Preparation preparation)
             throws StepFailure, InterruptedException {
         String fileName = artifact.getSource().getFileName();
         ArtifactKind kind = unpacker.kindOf(cached.file(), fileName);
-        if (kind == ArtifactKind.WAR) {
-            throw new StepFailure(
-                    ErrorCode.BAD_ARTIFACT,
-                    "expected a program, a JAR or an archive and found a WAR, which this release cannot run");
+        boolean hasCommand = !definition.getCommand().isEmpty();
+        if (kind == ArtifactKind.WAR && !hasCommand) {
+            tomcat.check(definition);
         }
         try (Turns.Turn unused = preparation.awaitDiskTurn()) {
             var meter = new Meter(cached.size());
@@ -133,15 +153,21 @@ final class ProcessDriver implements Driver {
     }
 
     /** How an artifact that is one file runs without a command. */
-    private List<String> launcherOf(Workload definition, Workspace workspace) throws StepFailure {
-        Artifact artifact = definition.getArtifact();
+    private List<String> launcherOf(Launch launch) throws StepFailure, IOException {
+        Artifact artifact = launch.definition().getArtifact();
         if (artifact == null) {
             throw new StepFailure(ErrorCode.START_FAILED, "expected a command or an artifact and found neither");
         }
         String fileName = artifact.getSource().getFileName();
-        return unpacker.kindOf(workspace.work().resolve(fileName), fileName) == ArtifactKind.JAR
-                ? List.of(JAVA_HOME.resolve("bin/java").toString(), "-jar", "./" + fileName)
-                : List.of("./" + fileName);
+        String file = "./" + fileName;
+        String java = JAVA_HOME.resolve("bin/java").toString();
+        return switch (unpacker.kindOf(launch.workspace().work().resolve(fileName), fileName)) {
+            case JAR -> List.of(java, "-jar", file);
+            case WAR ->
+                Stream.concat(Stream.of(java), tomcat.arguments(file, launch).stream())
+                        .toList();
+            case FILE, ARCHIVE -> List.of(file);
+        };
     }
 
     /** Of the worker's own variables, only those that say where programs are and how to write text and time. */

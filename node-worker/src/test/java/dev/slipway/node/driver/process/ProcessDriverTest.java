@@ -188,10 +188,11 @@ class ProcessDriverTest extends DriverContract {
     }
 
     @Test
-    void aWarIsRefusedByName() throws Exception {
+    void aWarIsRefusedByANodeWithoutTomcat() throws Exception {
         Artifact war = hub.serve("shop.war", Hub.zip(Map.of("WEB-INF/web.xml", bytes("<web-app/>"))));
 
-        assertThatThrownBy(() -> prepare(workload().setArtifact(war).build())).hasMessageContaining("WAR");
+        assertThatThrownBy(() -> prepare(workload().setArtifact(war).build()))
+                .hasMessageContaining("tomcat.class-path");
     }
 
     @Test

@@ -1,0 +1,42 @@
+package dev.slipway.node.driver.vm;
+
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.schemas.plan.Vm;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.UUID;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The files of cloud-init's NoCloud source. QEMU shows their folder to the guest as a read-only FAT disk. */
+final class Seed {
+
+    private static final int LONGEST_HOST_NAME = 63;
+
+    private Seed() {}
+
+    /**
+     * Cloud-init sets a guest up once for each {@code instance-id}. So that changes with the keys and the user data,
+     * and with nothing else: a restart repeats no first boot, and a change is not ignored.
+     */
+    static void write(Path folder, GenerationId id, Vm vm) throws IOException {
+        String userData = Objects.requireNonNullElse(vm.getUserData(), "#cloud-config\n{}\n");
+        String suffix = "-" + id.replica();
+        int room = Math.min(id.workload().length(), LONGEST_HOST_NAME - suffix.length());
+
+        // JSON is YAML, and quotes whatever a key's comment holds.
+        ObjectNode metaData = JsonNodeFactory.instance.objectNode();
+        metaData.put("local-hostname", id.workload().substring(0, room) + suffix);
+        vm.getSshKeys().forEach(metaData.putArray("public-keys")::add);
+        String identity = String.join(
+                "\0", id.environment(), id.workload() + suffix, String.join("\n", vm.getSshKeys()), userData);
+        metaData.put("instance-id", "slipway-" + UUID.nameUUIDFromBytes(identity.getBytes(StandardCharsets.UTF_8)));
+
+        Files.createDirectories(folder);
+        Files.writeString(folder.resolve("meta-data"), metaData + "\n");
+        Files.write(folder.resolve("user-data"), userData.getBytes(StandardCharsets.UTF_8));
+    }
+}

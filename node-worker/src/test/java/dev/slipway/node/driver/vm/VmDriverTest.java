@@ -1,0 +1,275 @@
+package dev.slipway.node.driver.vm;
+
+import static dev.slipway.node.Fixtures.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.slipway.node.Fixtures;
+import dev.slipway.node.Hub;
+import dev.slipway.node.driver.DriverContract;
+import dev.slipway.node.driver.Execution;
+import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.health.Endpoint;
+import dev.slipway.node.health.Probe;
+import dev.slipway.node.journal.DataFolder;
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.plan.Vm;
+import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Stage;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class VmDriverTest extends DriverContract {
+
+    private static final long MIB = 1 << 20;
+
+    private final Map<String, String> settings =
+            new HashMap<>(Map.of("vm.emulate", "true", "vm.restrict-network", "true"));
+
+    @Override
+    protected List<Class<?>> beans() {
+        return List.of(VmDriver.class);
+    }
+
+    @Override
+    protected Map<String, String> settings() {
+        return settings;
+    }
+
+    @Override
+    protected Workload.Builder service() throws IOException {
+        return vm(GuestImage.raw());
+    }
+
+    @Override
+    protected Workload.Builder stubborn() throws IOException {
+        return service().setVm(script("killall dd"));
+    }
+
+    @Override
+    protected Workload.Builder brief() throws IOException {
+        return service().setVm(script("echo done; poweroff -f"));
+    }
+
+    @Test
+    void aTcpCheckPassesOnlyWhereTheGuestListensAndAStopPowersItOff() throws Exception {
+        Execution guest = run(service()
+                .setPorts(Map.of("http", new Port(null, 80), "curt", new Port(null, 81), "shut", new Port(null, 82)))
+                .setVm(script("nc -ll -p 81 -e true &"))
+                .build());
+        assertThat(stages).endsWith(Stage.COPYING_DISK, Stage.SETTING_UP_NETWORK, Stage.STARTING);
+        awaitOutput("ready");
+
+        soon().until(() -> connect(guest, "http").isEmpty());
+        soon().until(() -> connect(guest, "curt").isEmpty());
+        assertThat(connect(guest, "shut")).isPresent();
+
+        guest.stop(LONG);
+        assertThat(output()).contains("Powering off");
+    }
+
+    @Test
+    void aTcpCheckIsNotFooledByTheForwarderOfAGuestThatNeverBoots() throws Exception {
+        Execution guest = run(vm(bootSector(1)).build());
+
+        assertThat(connect(guest, "http")).isPresent();
+        assertThat(guest.awaitExit(Duration.ZERO)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"gz", "xz", "zstd"})
+    void aCompressedImageIsDecompressedOnceForAllItsInstances(String format) throws Exception {
+        var compressed = new ByteArrayOutputStream();
+        try (OutputStream out = new CompressorStreamFactory().createCompressorOutputStream(format, compressed)) {
+            out.write(bootSector(1));
+        }
+        Workload definition = vm(compressed.toByteArray()).build();
+
+        prepare(definition);
+        Path first = image();
+        nextGeneration();
+        prepare(definition);
+
+        assertThat(first).hasBinaryContent(bootSector(1));
+        assertThat(Files.isSameFile(first, image())).isTrue();
+        assertThat(stages).containsOnlyOnce(Stage.UNPACKING);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            -f qcow2 -u -b other -F raw                                    | backing file
+            -f qcow2 -o compat=0.10 -u -b other -F raw                     | backing file
+            -f qcow2 -o data_file=other                                    | data file
+            -f qcow2 --object secret,id=s,data=s -o encrypt.format=aes,encrypt.key-secret=s | encrypted
+            -f qcow                                                        | version 1
+            -f vmdk                                                        | qemu-img convert
+            """)
+    void anImageThatIsNotCompleteAndReadableIsRefused(String options, String cause) throws Exception {
+        GuestImage.run(data, ("qemu-img create " + options + " made 1M").split(" "));
+
+        assertRefused(vm(Files.readAllBytes(data.resolve("made"))), cause);
+    }
+
+    @Test
+    void whatIsCutShortOrNoImageOrTooLargeIsRefused() throws Exception {
+        Files.write(data.resolve("raw"), bootSector(1));
+        GuestImage.run(data, "qemu-img", "convert", "-f", "raw", "-O", "qcow2", "raw", "whole");
+
+        assertRefused(vm(Arrays.copyOf(Files.readAllBytes(data.resolve("whole")), 200_000)), "damaged");
+        assertRefused(vm(Hub.bytes("<html>Please log in</html>")), "boot sector");
+        assertRefused(vm(new byte[] {0x1f, (byte) 0x8b, 8, 0}), "ends too early");
+        assertRefused(vm(bootSector(1)).setVm(new Vm(MIB / 2, List.of(), null)), "vm.disk");
+    }
+
+    @Test
+    void aDiskIsKeptOnceAGuestHasComeUpFromItUntilItIsTheThirdFormerOne() throws Exception {
+        Path first = leaveMarkOnDisk(1, true);
+        Path failed = leaveMarkOnDisk(2, false);
+        Path third = leaveMarkOnDisk(3, true);
+        assertThat(failed).doesNotExist();
+        Path fourth = leaveMarkOnDisk(4, true);
+        leaveMarkOnDisk(1, true);
+        assertThat(List.of(first, third, fourth)).allMatch(Files::exists);
+
+        leaveMarkOnDisk(5, true);
+
+        assertThat(third).doesNotExist();
+        assertThat(List.of(first, fourth)).allMatch(Files::exists);
+    }
+
+    @Test
+    void aFirstBootThatFailedIsRepeatedOnAFreshDisk() throws Exception {
+        Path failed = leaveMarkOnDisk(1, false);
+
+        leaveMarkOnDisk(1, true);
+
+        assertThat(failed).doesNotExist();
+    }
+
+    @Test
+    void aDiskGrowsNeverShrinksAndNeedsNeitherTheCacheNorItsFirstWorkspace() throws Exception {
+        for (long size : List.of(2 * MIB, 4 * MIB - 1, 2 * MIB)) {
+            nextGeneration();
+            Execution guest =
+                    run(vm(bootSector(1)).setVm(new Vm(size, List.of(), null)).build());
+            guest.cameUp();
+            guest.stop(Duration.ZERO);
+        }
+        Path disk = disk();
+        DataFolder.deleteTree(data.resolve("instances"));
+        assertThat(data.resolve("cache")).isDirectory();
+        DataFolder.deleteTree(data.resolve("cache"));
+
+        GuestImage.run(disk, "qemu-img", "convert", "-O", "raw", Disks.LAYER, "seen");
+
+        assertThat(disk.resolve("seen")).hasBinaryContent(Arrays.copyOf(bootSector(1), (int) (4 * MIB)));
+    }
+
+    @Test
+    void cloudInitSeesANewInstanceOnlyWhenItsDataChanges() throws IOException {
+        var vm = new Vm(null, List.of("ssh-ed25519 AAAA \"me\": #1"), null);
+
+        String first = metaData(vm);
+        nextGeneration();
+
+        assertThat(first).contains("\"public-keys\":[\"ssh-ed25519 AAAA \\\"me\\\": #1\"]", "\"web-0\"");
+        assertThat(metaData(new Vm(MIB, vm.getSshKeys(), null))).isEqualTo(first);
+        assertThat(metaData(new Vm(null, vm.getSshKeys(), "#cloud-config\n"))).isNotEqualTo(first);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"vm.qemu, no-such-qemu, qemu-system-x86", "vm.qemu, false, cannot build", "vm.qemu-img, no, qemu-utils"
+    })
+    void aMachineWithoutAWorkingQemuSaysWhatToInstall(String setting, String program, String advice) {
+        settings.put(setting, program);
+        restartWorker();
+
+        assertThat(driver.unavailable()).get().asString().contains(advice);
+    }
+
+    private Workload.Builder vm(byte[] image) {
+        return Fixtures.webApp(hub.serve("disk-" + Arrays.hashCode(image) + "-" + System.nanoTime(), image))
+                .setType(WorkloadType.VM)
+                .setPorts(Map.of("http", new Port(null, 80)))
+                .setResources(new Resources(0L, 160 * MIB));
+    }
+
+    private static Vm script(String line) {
+        return new Vm(null, List.of(), "#!/bin/sh\n" + line + "\n");
+    }
+
+    /** An image of 1 MiB whose guest halts at once. */
+    private static byte[] bootSector(int release) {
+        byte[] image = Arrays.copyOf(new byte[] {(byte) 0xfa, (byte) 0xf4, (byte) release}, (int) MIB);
+        image[510] = 0x55;
+        image[511] = (byte) 0xaa;
+        return image;
+    }
+
+    private Path leaveMarkOnDisk(int release, boolean comesUp) throws Exception {
+        nextGeneration();
+        Execution guest = run(vm(bootSector(release)).build());
+        if (comesUp) {
+            guest.cameUp();
+        }
+        guest.stop(Duration.ZERO);
+        assertThat(disk()).startsWith(data.resolve("volumes").resolve(Volumes.VM_DISK));
+        return Files.createTempFile(disk(), "mark", "");
+    }
+
+    private void nextGeneration() {
+        GenerationId last = workspace.id();
+        var id = new GenerationId(last.environment(), last.workload(), last.replica(), last.number() + 1);
+        workspace = new Workspace(id, workspace.folder().resolveSibling(id.toString()));
+    }
+
+    private Path disk() throws IOException {
+        return workspace.folder().resolve(Qemu.DISK).toRealPath();
+    }
+
+    private Path image() throws IOException {
+        try (var files = Files.newDirectoryStream(workspace.folder(), "*.image")) {
+            return files.iterator().next();
+        }
+    }
+
+    private String metaData(Vm vm) throws IOException {
+        Seed.write(data.resolve("seed"), workspace.id(), vm);
+        return Files.readString(data.resolve("seed/meta-data"));
+    }
+
+    private Optional<String> connect(Execution guest, String port) {
+        Endpoint endpoint = guest.endpoint(port, published(port));
+        return new Probe(new HealthCheck(CheckKind.TCP, port, null, 0L, 0L), endpoint, Duration.ofSeconds(1)).fault();
+    }
+
+    private void assertRefused(Workload.Builder definition, String cause) {
+        nextGeneration();
+        assertThatThrownBy(() -> prepare(definition.build()))
+                .isInstanceOfSatisfying(
+                        StepFailure.class, failure -> assertThat(failure.code()).isEqualTo(ErrorCode.BAD_ARTIFACT))
+                .hasMessageContaining(cause);
+    }
+}
