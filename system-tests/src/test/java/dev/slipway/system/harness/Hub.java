@@ -14,7 +14,7 @@ public final class Hub implements AutoCloseable {
     private final HttpServer server =
             Unchecked.get(() -> HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0));
 
-    Hub() {
+    public Hub() {
         server.setExecutor(threads);
         server.start();
     }
