@@ -1,20 +1,19 @@
 package dev.slipway.standalone;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine.Unmatched;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Arguments such as {@code --slipway.orchestrator.lost-after=10s}, which go to the services as they are. */
+@Command(
+        footer = "%nAny setting can follow as --NAME=VALUE, for example%n  --logging.level.dev.slipway=debug"
+                + "%nSLIPWAY_JAVA_OPTS holds options for the JVM.")
 final class ExtraSettings {
-
-    static final String HELP =
-            "%nAny setting can follow as --NAME=VALUE, for example%n  --logging.level.dev.slipway=debug"
-                    + "%nSLIPWAY_JAVA_OPTS holds options for the JVM.";
 
     private static final Pattern NAME = Pattern.compile("--[a-z][a-z-]*\\.[^=]+");
 
@@ -22,13 +21,19 @@ final class ExtraSettings {
     @SuppressWarnings("NullAway.Init") // Set by picocli.
     CommandSpec command;
 
-    @Unmatched
-    List<String> arguments = new ArrayList<>();
+    /** Picocli pays no heed to an {@code @Unmatched} field of a mixin, so the commands that have this one are told. */
+    static CommandLine allowedIn(CommandLine root) {
+        for (CommandLine command : root.getSubcommands().values()) {
+            command.setUnmatchedArgumentsAllowed(
+                    command.getMixins().values().stream().anyMatch(ExtraSettings.class::isInstance));
+        }
+        return root;
+    }
 
     /** Throws a usage error for an argument that is neither one of the command's options nor a setting. */
     Settings settings() {
         Settings settings = Settings.NONE;
-        for (String argument : arguments) {
+        for (String argument : command.commandLine().getUnmatchedArguments()) {
             String[] parts = argument.split("=", 2);
             if (!NAME.matcher(parts[0]).matches()) {
                 throw new UnmatchedArgumentException(command.commandLine(), List.of(parts[0]));

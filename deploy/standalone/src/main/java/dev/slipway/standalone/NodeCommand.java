@@ -14,7 +14,6 @@ import picocli.CommandLine.Option;
 @Command(
         name = "node",
         description = "Run one worker: beside a `slipway up` with --join, else against any Kafka and schema registry.",
-        footer = ExtraSettings.HELP,
         sortOptions = false)
 final class NodeCommand implements Callable<Integer> {
 

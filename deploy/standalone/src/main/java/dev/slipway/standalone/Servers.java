@@ -35,18 +35,18 @@ public final class Servers {
     }
 
     static CommandLine commandLine() {
-        return new CommandLine(new Servers())
+        return ExtraSettings.allowedIn(new CommandLine(new Servers()))
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((fault, args) -> explainUsage(fault))
                 .setExecutionExceptionHandler(Servers::explainFailure);
     }
 
-    @Command(description = "Run one gateway against any Kafka and schema registry.", footer = ExtraSettings.HELP)
+    @Command(description = "Run one gateway against any Kafka and schema registry.")
     void gateway(@Mixin ExtraSettings extra) {
         GatewayApplication.builder().run(extra.settings().asArguments());
     }
 
-    @Command(description = "Run one orchestrator against any Kafka and schema registry.", footer = ExtraSettings.HELP)
+    @Command(description = "Run one orchestrator against any Kafka and schema registry.")
     void orchestrator(@Mixin ExtraSettings extra) {
         OrchestratorApplication.builder().run(extra.settings().asArguments());
     }

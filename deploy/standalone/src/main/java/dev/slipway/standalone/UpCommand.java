@@ -23,7 +23,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "up",
         description = "Run all of Slipway in one process, on loopback, with a node named local.",
-        footer = ExtraSettings.HELP,
         sortOptions = false)
 final class UpCommand implements Callable<Integer> {
 
