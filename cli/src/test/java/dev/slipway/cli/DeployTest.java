@@ -193,6 +193,15 @@ class DeployTest {
     }
 
     @Test
+    void aPlanThatNamesNoEnvironmentIsForTheOneThatItsFileIsNamedAfter() throws IOException {
+        Path file = Files.writeString(folder.resolve("billing.yaml"), "workloads: {web: {command: [app]}}\n");
+
+        gateway.answer(202, QUEUED).run("deploy", file.toString(), "-d");
+
+        assertThat(gateway.requests.get(0).line()).isEqualTo("POST /v1/environments/billing/deployments");
+    }
+
+    @Test
     void aMissingPathIsNamedWithItsLineBeforeAnythingIsSent() throws IOException {
         Files.writeString(Path.of(plan), "workloads:\n  web:\n    artifact: {path: gone}\n");
 

@@ -30,7 +30,7 @@ final class DeployCommand extends ClientCommand {
             names = {"-e", "--environment"},
             order = 1,
             paramLabel = "ENV",
-            description = "Default: the plan's 'environment'.")
+            description = "Default: the plan's 'environment', else the file's name.")
     private @Nullable String environment;
 
     @Option(

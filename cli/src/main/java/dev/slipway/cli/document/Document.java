@@ -63,7 +63,11 @@ public final class Document {
         }
     }
 
+    /** The one that it names. A plan that names none is for the one that its file is named after, as in shop.yaml. */
     public Optional<String> environment() {
+        if (content.has("workloads") && !content.has("environment")) {
+            return Optional.of(name.replaceFirst("^.*/", "").replaceFirst("\\.[^.]*$", ""));
+        }
         return Optional.ofNullable(content.get("environment").unwrap())
                 .filter(value -> value instanceof String || value instanceof Number)
                 .map(value -> trim(value.toString()))
