@@ -88,6 +88,10 @@ public final class Topics {
             ENVIRONMENT_STATUS,
             NODE_STATUS);
 
+    /** What other services may read. docs/asyncapi.yaml describes them. */
+    public static final List<Topic<?>> PUBLIC =
+            List.of(DEPLOYMENT_STATUS, ENVIRONMENT_STATUS, NODE_STATUS, STAGE_EVENTS);
+
     private Topics() {}
 
     private static <T extends SpecificRecord> Topic<T> compacted(String name, Class<T> type, int partitions) {
