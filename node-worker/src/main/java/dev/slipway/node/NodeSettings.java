@@ -26,6 +26,7 @@ public record NodeSettings(
         @DefaultValue("127.0.0.1") String advertiseHost,
         @Nullable String listenHost,
         boolean allowProcesses,
+        @DefaultValue("true") boolean allowContainers,
         boolean stopWorkloadsOnExit,
         @DefaultValue("true") boolean useCgroups,
         @DefaultValue("5s") Duration heartbeatInterval,

@@ -4,6 +4,7 @@ import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -49,4 +50,7 @@ public interface Driver {
      * perhaps nothing ever was.
      */
     default void remove(Workspace workspace) throws IOException, InterruptedException {}
+
+    /** Makes a volume that is being purged the worker's own again, if this type writes to it as other users. */
+    default void reclaim(Path volume) throws IOException, InterruptedException {}
 }

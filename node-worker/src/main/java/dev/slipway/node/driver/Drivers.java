@@ -3,6 +3,8 @@ package dev.slipway.node.driver;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -75,6 +77,13 @@ public final class Drivers {
     /** The driver to adopt or remove something with, which it must do even if it has been switched off since. */
     public Optional<Driver> any(WorkloadType type) {
         return Optional.ofNullable(byType.get(type));
+    }
+
+    /** A volume does not say which types have written to it, so all are asked. */
+    public void reclaim(Path volume) throws IOException, InterruptedException {
+        for (Driver driver : byType.values()) {
+            driver.reclaim(volume);
+        }
     }
 
     private static String spell(WorkloadType type) {

@@ -4,6 +4,7 @@ import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.schemas.plan.Source;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the node offers a driver that prepares a generation. */
@@ -18,6 +19,12 @@ public interface Preparation extends Steps {
     /** The content of the artifact's {@code auth} secret, for a driver that must ask a registry first. */
     @Nullable
     String credential() throws StepFailure;
+
+    /** The nodes that have the artifact or are fetching it, for a driver that fetches it piece by piece. */
+    List<String> peers();
+
+    /** Waits, in QUEUED, for a turn to download, which {@link #fetch} does by itself. Close it when that is done. */
+    Turns.Turn awaitDownloadTurn(Source source) throws InterruptedException;
 
     /** Records the artifact's digest, which is reported and spared from eviction from now on. */
     void verified(String sha256);

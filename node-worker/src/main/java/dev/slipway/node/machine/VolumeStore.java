@@ -3,6 +3,7 @@ package dev.slipway.node.machine;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.journal.GenerationId;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -30,9 +31,21 @@ public final class VolumeStore {
         return folders;
     }
 
-    public void purge(GenerationId id, Collection<String> names) throws IOException {
+    /** The way out for a volume that holds files which the worker's user may not delete. */
+    public interface Reclaimer {
+        void reclaim(Path volume) throws IOException, InterruptedException;
+    }
+
+    public void purge(GenerationId id, Collection<String> names, Reclaimer reclaimer)
+            throws IOException, InterruptedException {
         for (String name : names) {
-            DataFolder.deleteTree(Names.child(folderOf(id), name));
+            Path volume = Names.child(folderOf(id), name);
+            try {
+                DataFolder.deleteTree(volume);
+            } catch (FileSystemException denied) {
+                reclaimer.reclaim(volume);
+                DataFolder.deleteTree(volume);
+            }
         }
         removeEmptyParents(id);
     }

@@ -181,7 +181,7 @@ final class Instance {
                         Failures.persist(
                                 note -> {},
                                 "purge the volumes of " + id,
-                                () -> node.volumes().purge(id, names));
+                                () -> node.volumes().purge(id, names, node.drivers()::reclaim));
                         log.info("Purged the volumes {} of {}", names, key);
                     } catch (InterruptedException e) {
                         throw new CancellationException("the worker is stopping");

@@ -13,6 +13,7 @@ import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One generation's way to the node's downloads and its queues. */
@@ -23,7 +24,7 @@ record Preparing(Facilities node, GenerationState state) implements Preparation 
         var fetch = new Fetch(
                 source,
                 credential(),
-                state.wanted().getPeers(),
+                peers(),
                 Duration.ofMillis(state.definition().getStallTimeoutMillis()));
         var listener = new Download(Locations.redact(source.getLocation()), state);
         String sha256 = source.getSha256();
@@ -31,8 +32,7 @@ record Preparing(Facilities node, GenerationState state) implements Preparation 
             state.note("Found sha256:" + sha256 + " in the cache");
             return node.transfers().fetch(fetch, listener);
         }
-        try (Turns.Turn unused =
-                await(node.turns().toDownload(state.id(), source), "Waiting for other downloads on this node")) {
+        try (Turns.Turn unused = awaitDownloadTurn(source)) {
             return node.transfers().fetch(fetch, listener);
         }
     }
@@ -42,6 +42,16 @@ record Preparing(Facilities node, GenerationState state) implements Preparation 
         Artifact artifact = state.definition().getArtifact();
         String name = artifact == null ? null : artifact.getAuth();
         return name == null ? null : node.secrets().read(state.id().environment(), name, ErrorCode.ARTIFACT_DENIED);
+    }
+
+    @Override
+    public List<String> peers() {
+        return state.wanted().getPeers();
+    }
+
+    @Override
+    public Turns.Turn awaitDownloadTurn(Source source) throws InterruptedException {
+        return await(node.turns().toDownload(state.id(), source), "Waiting for other downloads on this node");
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.slipway.node.transfer;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.origin.Credentials;
 import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.node.transfer.origin.Url;
 import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Source;
@@ -16,19 +17,32 @@ record Candidates(Membership membership, HttpOrigins http) {
     /** Best first. Only a digest makes bytes from a peer or a mirror safe, so without one there is only the hub. */
     List<Candidate> of(Fetch fetch) throws StepFailure {
         Source source = fetch.source();
-        List<Candidate> candidates = new ArrayList<>();
-        if (source.getSha256() != null && membership.credential() != null) {
-            for (String peer : fetch.peers()) {
-                Url.parse(blobUrl(peer, source))
-                        .ifPresent(url -> candidates.add(new Candidate(http.peer(url, nodeCredentials()), true)));
-            }
-        }
+        List<Candidate> candidates = peers(fetch);
         switch (source.getKind()) {
             case URL -> candidates.addAll(hubAndMirrors(fetch));
             case BLOB -> candidates.add(gateway(source));
             default ->
                 throw new StepFailure(
                         ErrorCode.INTERNAL, "expected a URL or a blob to download and found " + source.getKind());
+        }
+        return candidates;
+    }
+
+    /** For a source whose protocol the caller knows. */
+    List<Candidate> of(Fetch fetch, Origin hub) {
+        List<Candidate> candidates = peers(fetch);
+        candidates.add(new Candidate(hub, false));
+        return candidates;
+    }
+
+    private List<Candidate> peers(Fetch fetch) {
+        Source source = fetch.source();
+        List<Candidate> candidates = new ArrayList<>();
+        if (source.getSha256() != null && membership.credential() != null) {
+            for (String peer : fetch.peers()) {
+                Url.parse(blobUrl(peer, source))
+                        .ifPresent(url -> candidates.add(new Candidate(http.peer(url, nodeCredentials()), true)));
+            }
         }
         return candidates;
     }

@@ -19,7 +19,12 @@ import org.springframework.core.env.Environment;
 public class TransferConfiguration {
 
     @Bean
-    Transfers transfers(TransferSettings settings, Environment environment) throws IOException {
+    HttpOrigins httpOrigins(TransferSettings settings) {
+        return new HttpOrigins(settings.allowedHosts(), System.getenv());
+    }
+
+    @Bean
+    Transfers transfers(TransferSettings settings, HttpOrigins http, Environment environment) throws IOException {
         Binder binder = Binder.get(environment);
         String dataDir = binder.bind("slipway.node.data-dir", String.class)
                 .orElseThrow(() -> new IllegalStateException("slipway.node.data-dir is not set"));
@@ -29,7 +34,7 @@ public class TransferConfiguration {
                 advertiseHost == null ? "127.0.0.1" : advertiseHost,
                 text(binder, "slipway.node.gateway-url"),
                 text(binder, "slipway.node-credential"));
-        return new Transfers(settings, membership, new HttpOrigins(settings.allowedHosts(), System.getenv()));
+        return new Transfers(settings, membership, http);
     }
 
     private static @Nullable String text(Binder binder, String name) {

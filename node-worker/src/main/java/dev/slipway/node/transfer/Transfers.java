@@ -2,6 +2,7 @@ package dev.slipway.node.transfer;
 
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
 import java.io.IOException;
@@ -60,6 +61,12 @@ public final class Transfers implements AutoCloseable {
         return fetch(Wanted.of(fetch), candidates.of(fetch), fetch.stallTimeout(), listener);
     }
 
+    /** The same from an origin of the caller's making, such as a registry, which stands in for the source's location. */
+    public CachedArtifact fetch(Fetch fetch, Origin hub, TransferListener listener)
+            throws StepFailure, InterruptedException {
+        return fetch(Wanted.of(fetch), candidates.of(fetch, hub), fetch.stallTimeout(), listener);
+    }
+
     CachedArtifact fetch(Wanted wanted, List<Candidate> sources, Duration stallTimeout, TransferListener listener)
             throws StepFailure, InterruptedException {
         try {
@@ -79,6 +86,11 @@ public final class Transfers implements AutoCloseable {
     /** Spares a digest from eviction, and tells peers that ask for it that it is on its way. */
     public Hold hold(String sha256) {
         return cache.hold(sha256);
+    }
+
+    /** Whether a fetch of this digest is likely to need no download. */
+    public boolean has(String sha256) {
+        return cache.contains(sha256);
     }
 
     /** The digests in the cache: at most the 64 most recently used, sorted. */

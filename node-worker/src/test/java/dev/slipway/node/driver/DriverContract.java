@@ -234,7 +234,7 @@ public abstract class DriverContract {
         return new Endpoint("127.0.0.1", ports.get(port), false);
     }
 
-    private Probe probe(Workload service, Execution execution) {
+    protected final Probe probe(Workload service, Execution execution) {
         return new Probe(service.getHealth(), execution.endpoint("http", published("http")), Duration.ofSeconds(10));
     }
 
@@ -248,6 +248,16 @@ public abstract class DriverContract {
         @Override
         public String credential() {
             return null;
+        }
+
+        @Override
+        public List<String> peers() {
+            return List.of();
+        }
+
+        @Override
+        public Turns.Turn awaitDownloadTurn(Source source) {
+            return awaitDiskTurn();
         }
 
         @Override

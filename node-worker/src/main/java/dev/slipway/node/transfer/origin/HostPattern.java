@@ -15,12 +15,12 @@ import org.apache.hc.core5.net.InetAddressUtils;
  *
  * @param port -1 for any
  */
-record HostPattern(String host, int port) {
+public record HostPattern(String host, int port) {
 
     private static final Pattern WITH_PORT = Pattern.compile("(\\[.*]|[^:]*):(\\d{1,5})");
     private static final Pattern BLOCK = Pattern.compile("(.+)/(\\d{1,3})");
 
-    static HostPattern parse(String entry) {
+    public static HostPattern parse(String entry) {
         String text = entry.strip().toLowerCase(Locale.ROOT);
         Matcher withPort = WITH_PORT.matcher(text);
         boolean hasPort = withPort.matches();
@@ -28,7 +28,7 @@ record HostPattern(String host, int port) {
         return new HostPattern(host, hasPort ? Integer.parseInt(withPort.group(2)) : -1);
     }
 
-    boolean matches(Url url) {
+    public boolean matches(Url url) {
         if (port >= 0 && port != url.port()) {
             return false;
         }

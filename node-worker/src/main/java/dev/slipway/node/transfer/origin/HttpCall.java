@@ -105,7 +105,7 @@ final class HttpCall implements Origin.Call {
         request.setScheme(hop.scheme());
         request.setAuthority(new URIAuthority(hop.httpHost()));
         request.setPath(hop.target());
-        request.setHeader(HttpHeaders.ACCEPT, "*/*");
+        request.setHeader(HttpHeaders.ACCEPT, origin.accept());
         request.setHeader(HttpHeaders.ACCEPT_ENCODING, "identity");
         if (range != null) {
             request.setHeader(HttpHeaders.RANGE, "bytes=" + range.start() + "-" + (range.end() - 1));

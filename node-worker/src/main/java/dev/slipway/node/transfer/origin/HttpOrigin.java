@@ -14,7 +14,7 @@ final class HttpOrigin implements Origin {
 
     private final Url url;
     private final Credentials credentials;
-    private final boolean ofTheCluster;
+    private final Manner manner;
     private final AddressPolicy policy;
     private final Proxies proxies;
     private final Supplier<CloseableHttpClient> clients;
@@ -24,13 +24,13 @@ final class HttpOrigin implements Origin {
     HttpOrigin(
             Url url,
             Credentials credentials,
-            boolean ofTheCluster,
+            Manner manner,
             AddressPolicy policy,
             Proxies proxies,
             Supplier<CloseableHttpClient> clients) {
         this.url = url;
         this.credentials = credentials;
-        this.ofTheCluster = ofTheCluster;
+        this.manner = manner;
         this.policy = policy;
         this.proxies = proxies;
         this.clients = clients;
@@ -48,7 +48,12 @@ final class HttpOrigin implements Origin {
 
     /** Checks that a request may go to this hop, and says through which proxy. */
     Optional<Url> admit(Url hop) throws Fault, AddressPolicy.Forbidden {
-        if (!(ofTheCluster && hop.isSameSite(url))) {
+        if (manner.staysSecure()
+                && url.scheme().equals("https")
+                && !hop.scheme().equals("https")) {
+            throw new AddressPolicy.Forbidden("a redirect from https to plain HTTP");
+        }
+        if (!(manner.ofTheCluster() && hop.isSameSite(url))) {
             policy.checkListed(hop);
         }
         Optional<Url> proxy = proxies.of(hop);
@@ -57,6 +62,10 @@ final class HttpOrigin implements Origin {
             checkedBehindProxy.add(hop.host());
         }
         return proxy;
+    }
+
+    String accept() {
+        return manner.accept();
     }
 
     synchronized CloseableHttpClient client() {

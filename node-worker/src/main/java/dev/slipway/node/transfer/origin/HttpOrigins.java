@@ -50,7 +50,12 @@ public final class HttpOrigins {
 
     /** A URL from a plan. */
     public Origin external(Url url, Credentials credentials) {
-        return new HttpOrigin(url, credentials, false, policy, proxies, this::newClient);
+        return new HttpOrigin(url, credentials, Manner.EXTERNAL, policy, proxies, this::newClient);
+    }
+
+    /** A URL of an API that goes by {@code Accept}. If it is https, a redirect to plain HTTP is refused. */
+    public Origin api(Url url, Credentials credentials, String accept) {
+        return new HttpOrigin(url, credentials, new Manner(false, accept, true), policy, proxies, this::newClient);
     }
 
     /** The cluster's gateway. It needs no place on the allow-list, and no proxy if it is on this machine. */
@@ -59,12 +64,13 @@ public final class HttpOrigins {
                 || HostPattern.literal(url.host())
                         .filter(InetAddress::isLoopbackAddress)
                         .isPresent();
-        return new HttpOrigin(url, credentials, true, policy, local ? Proxies.NONE : proxies, this::newClient);
+        return new HttpOrigin(
+                url, credentials, Manner.CLUSTER, policy, local ? Proxies.NONE : proxies, this::newClient);
     }
 
     /** Another node. It needs no place on the allow-list, and is reached directly. */
     public Origin peer(Url url, Credentials credentials) {
-        return new HttpOrigin(url, credentials, true, policy, Proxies.NONE, this::newClient);
+        return new HttpOrigin(url, credentials, Manner.CLUSTER, policy, Proxies.NONE, this::newClient);
     }
 
     /** A client that does nothing by itself: no redirect, retry, decoding, cookie or timeout on reads. */

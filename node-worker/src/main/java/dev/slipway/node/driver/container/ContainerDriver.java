@@ -1,0 +1,173 @@
+package dev.slipway.node.driver.container;
+
+import dev.slipway.node.NodeSettings;
+import dev.slipway.node.driver.Driver;
+import dev.slipway.node.driver.Execution;
+import dev.slipway.node.driver.Launch;
+import dev.slipway.node.driver.Preparation;
+import dev.slipway.node.driver.Steps;
+import dev.slipway.node.driver.Variables;
+import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.driver.container.oci.Image;
+import dev.slipway.node.driver.container.oci.ImageConfig;
+import dev.slipway.node.driver.container.oci.Registries;
+import dev.slipway.node.driver.detached.Launcher;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.machine.Turns;
+import dev.slipway.node.transfer.Transfers;
+import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Stage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
+
+/** Pulls an image with the node's own downloads, and has Podman unpack and run it. */
+@Component
+final class ContainerDriver implements Driver {
+
+    /** Podman does nothing by itself, and its helpers stay among the launcher's processes, where a stop finds them. */
+    private static final List<String> ALWAYS = List.of(
+            "--pull=never", "--no-healthcheck", "--image-volume=ignore", "--sdnotify=ignore", "--cgroups=no-conmon");
+
+    private final Host host = Host.discover();
+    private final Launcher launcher;
+    private final Registries registries;
+    private final Optional<String> unavailable;
+    private final Podman podman;
+    private final ImageStore images;
+    private final LayerHolds layers;
+    private final Limits limits;
+
+    ContainerDriver(NodeSettings settings, Launcher launcher, Registries registries, Transfers transfers)
+            throws IOException, InterruptedException {
+        this.launcher = launcher;
+        this.registries = registries;
+        Path folder =
+                Files.createDirectories(settings.dataFolder()).toRealPath().resolve("podman");
+        Optional<String> obstacle = launcher.unavailable().or(() -> obstacleIn(settings, folder));
+        Trial trial = obstacle.isPresent() ? Trial.skipped(host, folder, obstacle.get()) : Trial.run(host, folder);
+        unavailable = trial.failure();
+        podman = new Podman(host, folder, trial.choice());
+        images = new ImageStore(podman, folder);
+        layers = new LayerHolds(transfers);
+        limits = new Limits(podman);
+    }
+
+    @Override
+    public WorkloadType type() {
+        return WorkloadType.CONTAINER;
+    }
+
+    @Override
+    public Optional<String> unavailable() {
+        return unavailable;
+    }
+
+    @Override
+    public void prepare(Workspace workspace, Workload definition, Preparation preparation)
+            throws StepFailure, IOException, InterruptedException {
+        Source source = Objects.requireNonNull(definition.getArtifact(), "a container has an image")
+                .getSource();
+        try (Image image =
+                registries.pull(source, Duration.ofMillis(definition.getStallTimeoutMillis()), preparation)) {
+            ImageConfig config = ImageConfig.read(Files.copy(image.configFile(), configFile(workspace)));
+            config.commandLine(definition.getCommand(), definition.getArgs());
+            Mounts.check(definition, config);
+            try (Turns.Turn unused = preparation.awaitDiskTurn()) {
+                preparation.enter(Stage.UNPACKING, "Unpacking the image", null);
+                images.load(image, workspace);
+            }
+            layers.take(workspace);
+        }
+        List<String> unenforced = limits.unenforced(definition.getResources());
+        if (!unenforced.isEmpty()) {
+            preparation.note("This node reserves " + String.join(" and ", unenforced)
+                    + " but cannot enforce the limit: Podman has no control group for that");
+        }
+    }
+
+    @Override
+    public Execution start(Launch launch, Steps steps) throws StepFailure, IOException, InterruptedException {
+        Workspace workspace = launch.workspace();
+        Workload definition = launch.definition();
+        steps.enter(
+                Stage.STARTING,
+                definition.getLifecycle() == Lifecycle.JOB ? "Running the job" : "Starting the container",
+                null);
+        String image = images.imageOf(workspace)
+                .orElseThrow(() -> new StepFailure(
+                        ErrorCode.START_FAILED, "expected the image in the node's storage and found it deleted"));
+        ImageConfig config = ImageConfig.read(configFile(workspace));
+        var variables = new Variables(
+                launch,
+                new Variables.Viewpoint(
+                        "0.0.0.0", Network.portsInside(launch), definition.getVolumes(), Network::seenFromInside));
+
+        List<String> options = new ArrayList<>(ALWAYS);
+        options.add("--hostname=" + definition.getName());
+        // As JSON, the words arrive whole whatever the worker's locale.
+        options.add("--entrypoint="
+                + Podman.JSON.writeValueAsString(config.commandLine(variables.command(), variables.args())));
+        options.addAll(Network.options(launch));
+        options.addAll(Mounts.options(launch, variables.files(), config));
+        options.addAll(limits.options(definition.getResources()));
+        var container = new Container(podman, workspace);
+        container.create(
+                options, image, variables.environment(), launch.secrets().keySet());
+
+        var run = new ContainerRun(container, launcher.launch(workspace, container.attachment()));
+        run.awaitStart();
+        return run;
+    }
+
+    @Override
+    public Optional<Execution> adopt(Workspace workspace) throws IOException, InterruptedException {
+        layers.take(workspace);
+        return launcher.adopt(workspace)
+                .map(attachment -> new ContainerRun(new Container(podman, workspace), attachment));
+    }
+
+    @Override
+    public void remove(Workspace workspace) throws IOException, InterruptedException {
+        if (images.imageOf(workspace).isPresent()) {
+            new Container(podman, workspace).remove();
+        }
+        images.release(workspace);
+        layers.release(workspace);
+    }
+
+    @Override
+    public void reclaim(Path volume) throws IOException, InterruptedException {
+        if (!host.isRoot() && host.lack().isEmpty()) {
+            Podman scratch = podman.scratch();
+            try {
+                scratch.reclaim(volume);
+            } finally {
+                scratch.erase();
+            }
+        }
+    }
+
+    private static Optional<String> obstacleIn(NodeSettings settings, Path folder) {
+        if (!settings.allowContainers()) {
+            return Optional.of("containers are off: set slipway.node.allow-containers=true");
+        }
+        return folder.toString().matches(".*[:,$].*")
+                ? Optional.of("Podman cannot use a data folder with ':', ',' or '$' in its path: choose another")
+                : Optional.empty();
+    }
+
+    private static Path configFile(Workspace workspace) {
+        return workspace.folder().resolve("image.json");
+    }
+}

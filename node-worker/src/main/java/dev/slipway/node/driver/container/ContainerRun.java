@@ -1,0 +1,98 @@
+package dev.slipway.node.driver.container;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.node.driver.Execution;
+import dev.slipway.node.driver.Exit;
+import dev.slipway.node.driver.detached.DetachedProcess;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.health.Endpoint;
+import dev.slipway.schemas.status.ErrorCode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A container that has been started, and the detached Podman that is attached to it. */
+record ContainerRun(Container container, DetachedProcess attachment) implements Execution {
+
+    private static final Logger log = LoggerFactory.getLogger(ContainerRun.class);
+    private static final int KILLED = 137;
+    private static final int TAIL_BYTES = 2048;
+    private static final Duration LOOK_INTERVAL = Duration.ofMillis(10);
+    private static final Duration TIME_FOR_LAST_OUTPUT = Duration.ofSeconds(3);
+
+    /** Tells a container that Podman could not start from one that started and exited. */
+    void awaitStart() throws StepFailure, IOException, InterruptedException {
+        long deadline = System.nanoTime() + Podman.PATIENCE.toNanos();
+        while (!container.hasStarted()) {
+            if (attachment.awaitExit(LOOK_INTERVAL).isPresent() && !container.hasStarted()) {
+                throw refusal();
+            } else if (System.nanoTime() - deadline > 0) {
+                throw new StepFailure(
+                        ErrorCode.START_FAILED, "expected Podman to start the container and found that it hangs");
+            }
+        }
+    }
+
+    @Override
+    public Optional<Exit> awaitExit(Duration patience) throws InterruptedException {
+        Optional<Exit> exit = attachment.awaitExit(patience);
+        if (exit.isPresent() && Objects.equals(exit.get().code(), KILLED)) {
+            try {
+                return Optional.of(new Exit(KILLED, container.ranOutOfMemory()));
+            } catch (IOException e) {
+                log.debug("Podman does not say why {} was killed", container.name(), e);
+            }
+        }
+        return exit;
+    }
+
+    @Override
+    public void stop(Duration grace) throws IOException, InterruptedException {
+        container.stop(grace);
+        long deadline = System.nanoTime() + TIME_FOR_LAST_OUTPUT.toNanos();
+        boolean ended = false;
+        while (!ended && System.nanoTime() - deadline < 0) {
+            ended = attachment.awaitExit(LOOK_INTERVAL).isPresent();
+        }
+        container.remove();
+        attachment.stop(Duration.ZERO);
+    }
+
+    @Override
+    public Endpoint endpoint(String port, Endpoint published) {
+        return new Endpoint(published.host(), published.port(), true);
+    }
+
+    /** Podman's own words may quote the command, so they stay in the output, which is private. */
+    private StepFailure refusal() throws IOException {
+        String said = lastLine();
+        if (said.contains("address already in use")) {
+            return new StepFailure(
+                    ErrorCode.PORT_IN_USE,
+                    "expected the container's ports to be free and found one taken by another program");
+        }
+        boolean noProgram =
+                said.contains("executable file") || (said.contains("exec: ") && said.contains("no such file"));
+        return new StepFailure(
+                ErrorCode.START_FAILED,
+                noProgram
+                        ? "expected the command's program in the image and found none; a command is a list of words, and no shell splits it"
+                        : "Podman could not start the container; the instance's logs say why");
+    }
+
+    private String lastLine() throws IOException {
+        Path output = container.workspace().output();
+        try (InputStream in = Files.newInputStream(output)) {
+            in.skipNBytes(Math.max(0, Files.size(output) - TAIL_BYTES));
+            String tail = new String(in.readNBytes(TAIL_BYTES), UTF_8).strip();
+            return tail.substring(tail.lastIndexOf('\n') + 1);
+        }
+    }
+}

@@ -1,0 +1,276 @@
+package dev.slipway.node.driver.container;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.node.driver.detached.Program;
+import dev.slipway.node.journal.DataFolder;
+import dev.slipway.schemas.plan.Resources;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import tools.jackson.core.json.JsonWriteFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * A Podman that shares no configuration, image or container with the machine's own. Its images and containers are in
+ * one folder on the disk. Its settings, its locks and all secrets are in another, which is kept in memory.
+ */
+final class Podman {
+
+    static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    /** Also writes the strings and lists of TOML. */
+    static final JsonMapper JSON = JsonMapper.builder()
+            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+            .disable(JsonWriteFeature.ESCAPE_FORWARD_SLASHES)
+            .build();
+
+    private static final int MAX_OUTPUT_BYTES = 1 << 20;
+    private static final Duration LONGEST_CLEAN_UP = Duration.ofSeconds(10);
+    private static final String PRIVATE = "rwx------";
+
+    private final Host host;
+    private final Path folder;
+    private final Path memory;
+    private final Choice choice;
+    private boolean setUp;
+
+    /** The settings that have to be found by trying. */
+    record Choice(String runtime, String storageDriver) {}
+
+    /** How a command ended. */
+    record Result(int code, String output, String errors) {
+
+        /** The last line of the errors, which names the cause. */
+        String complaint() {
+            return errors.strip()
+                    .lines()
+                    .reduce((first, second) -> second)
+                    .orElse("exit code " + code)
+                    .replaceFirst("^Error: ", "")
+                    .replaceAll("\\p{Cc}", " ");
+        }
+    }
+
+    Podman(Host host, Path folder, Choice choice) {
+        this.host = host;
+        this.folder = folder;
+        this.choice = choice;
+        // Short, because the paths of sockets below it are limited.
+        String name = UUID.nameUUIDFromBytes(folder.toString().getBytes(UTF_8))
+                .toString()
+                .replace("-", "")
+                .substring(0, 16);
+        memory = host.memoryFolder().resolve("slipway").resolve(name);
+    }
+
+    /** The driver that the storage in this folder was made with, and must keep. */
+    static Optional<String> storageDriverIn(Path folder) {
+        return Stream.of("overlay", "vfs")
+                .filter(driver -> Files.exists(folder.resolve("storage").resolve(driver + "-images")))
+                .findFirst();
+    }
+
+    /** Where a file of this name is private and reaches no disk. */
+    Path inMemory(String name) throws IOException {
+        setUp();
+        return memory.resolve(name);
+    }
+
+    Path onDisk(String name) throws IOException {
+        setUp();
+        return folder.resolve(name);
+    }
+
+    /** To run it detached. */
+    Program program(Path workingFolder, String... arguments) throws IOException {
+        return new Program(command(List.of(arguments)), variables(), workingFolder, new Resources(0L, 0L));
+    }
+
+    /** Gives the output of a command that must work. */
+    String run(String... arguments) throws IOException, InterruptedException {
+        Result result = attempt(List.of(arguments), PATIENCE);
+        if (result.code() != 0) {
+            throw new IOException("podman " + arguments[0] + " failed: " + result.complaint());
+        }
+        return result.output();
+    }
+
+    /** The command has ended when this returns or throws, and ends with the worker if that is killed. */
+    Result attempt(List<String> arguments, Duration patience) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>();
+        host.program("setpriv")
+                .ifPresent(setpriv -> command.addAll(List.of(setpriv.toString(), "--pdeathsig", "KILL")));
+        command.addAll(command(arguments));
+        Path streams = Files.createTempDirectory(memory, "command");
+        try {
+            var builder = new ProcessBuilder(command)
+                    .directory(memory.toFile())
+                    .redirectInput(new File("/dev/null"))
+                    .redirectOutput(streams.resolve("out").toFile())
+                    .redirectError(streams.resolve("err").toFile());
+            builder.environment().clear();
+            builder.environment().putAll(variables());
+            int code = await(builder.start(), patience, arguments.get(0));
+            return new Result(code, read(streams.resolve("out")), read(streams.resolve("err")));
+        } finally {
+            DataFolder.deleteTree(streams);
+        }
+    }
+
+    /** Deletes both folders. No container may be left. A later command starts afresh. */
+    synchronized void erase() throws IOException, InterruptedException {
+        awaitCleanUps();
+        if (!host.isRoot() && Files.exists(folder)) {
+            reclaim(folder);
+            endPauseProcess();
+        }
+        setUp = false;
+        DataFolder.deleteTree(folder);
+        DataFolder.deleteTree(memory);
+    }
+
+    /** Without root, what containers have written belongs to subordinate users, and only Podman can take it back. */
+    void reclaim(Path path) throws IOException, InterruptedException {
+        attempt(List.of("unshare", "chown", "-R", "-h", "0:0", "--", path.toString()), PATIENCE);
+    }
+
+    /** For one job that must leave nothing in this one's folders. Erase it afterwards. */
+    Podman scratch() {
+        return new Podman(host, folder.resolveSibling("podman-" + UUID.randomUUID()), choice);
+    }
+
+    /** When a container ends, conmon starts a Podman of its own to clean up, which would make the folders again. */
+    private void awaitCleanUps() throws InterruptedException {
+        long deadline = System.nanoTime() + LONGEST_CLEAN_UP.toNanos();
+        while (System.nanoTime() - deadline < 0
+                && ProcessHandle.allProcesses()
+                        .anyMatch(process ->
+                                process.info().commandLine().orElse("").contains(memory.toString()))) {
+            Thread.sleep(20);
+        }
+    }
+
+    /** Without root, Podman keeps its user namespace alive with a process that sleeps. */
+    private void endPauseProcess() throws IOException {
+        Path file = memory.resolve("tmp/pause.pid");
+        String pid = Files.exists(file) ? read(file).strip() : "";
+        if (pid.matches("\\d{1,9}")) {
+            ProcessHandle.of(Long.parseLong(pid)).ifPresent(ProcessHandle::destroyForcibly);
+        }
+    }
+
+    private List<String> command(List<String> arguments) throws IOException {
+        setUp();
+        Path podman = host.program("podman").orElseThrow(() -> new IOException("podman is not installed"));
+        List<String> command = new ArrayList<>(
+                List.of(podman.toString(), "--tmpdir", memory.resolve("tmp").toString()));
+        command.addAll(arguments);
+        return command;
+    }
+
+    private Map<String, String> variables() {
+        Map<String, String> variables = host.variables();
+        variables.put("CONTAINERS_CONF", memory.resolve("containers.conf").toString());
+        variables.put("CONTAINERS_STORAGE_CONF", memory.resolve("storage.conf").toString());
+        variables.put(
+                "CONTAINERS_REGISTRIES_CONF", memory.resolve("registries.conf").toString());
+        variables.put("TMPDIR", folder.resolve("tmp").toString());
+        return variables;
+    }
+
+    private synchronized void setUp() throws IOException {
+        if (setUp) {
+            return;
+        }
+        Path storage = folder.resolve("storage");
+        for (Path own : List.of(storage, folder.resolve("tmp"), memory.resolve("tmp"), memory.resolve("secrets"))) {
+            Files.createDirectories(
+                    own, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(PRIVATE)));
+        }
+        if (!Files.isSymbolicLink(storage.resolve("secrets"))) {
+            Files.createSymbolicLink(storage.resolve("secrets"), memory.resolve("secrets"));
+        }
+        configure("containers.conf", """
+                [containers]
+                default_ulimits = %s
+                log_driver = "none"
+                http_proxy = false
+                [engine]
+                runtime = %s
+                cgroup_manager = %s
+                events_logger = "none"
+                lock_type = "file"
+                [network]
+                network_config_dir = %s
+                """.formatted(
+                        toml(host.ulimits()),
+                        toml(choice.runtime()),
+                        toml(host.cgroupManager()),
+                        toml(memory.resolve("networks").toString())));
+        configure("storage.conf", """
+                [storage]
+                driver = %s
+                graphroot = %2$s
+                rootless_storage_path = %2$s
+                runroot = %3$s
+                [storage.options.overlay]
+                skip_mount_home = "true"
+                """.formatted(
+                        toml(choice.storageDriver()),
+                        toml(storage.toString()),
+                        toml(memory.resolve("storage").toString())));
+        configure("registries.conf", "");
+        // Podman is only ever given local files whose digests have been verified.
+        configure(
+                "policy.json",
+                "{\"default\": [{\"type\": \"reject\"}], \"transports\": {\"dir\": {\"\": [{\"type\": \"insecureAcceptAnything\"}]}}}");
+        setUp = true;
+    }
+
+    /** Atomically, since the containers of an earlier worker may read it at any time. */
+    private void configure(String name, String content) throws IOException {
+        Files.move(
+                Files.writeString(memory.resolve(name + ".new"), content),
+                memory.resolve(name),
+                StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    private static String toml(Object value) {
+        return JSON.writer().without(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(value);
+    }
+
+    private static int await(Process process, Duration patience, String name) throws IOException, InterruptedException {
+        try {
+            if (!process.waitFor(patience.toMillis(), TimeUnit.MILLISECONDS)) {
+                throw new IOException("podman " + name + " did not end within " + patience.toSeconds() + " s");
+            }
+            return process.exitValue();
+        } finally {
+            if (process.isAlive()) {
+                List<ProcessHandle> helpers = process.descendants().toList();
+                process.destroyForcibly();
+                helpers.forEach(ProcessHandle::destroyForcibly);
+                process.onExit().join();
+            }
+        }
+    }
+
+    private static String read(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            return new String(in.readNBytes(MAX_OUTPUT_BYTES), UTF_8);
+        }
+    }
+}

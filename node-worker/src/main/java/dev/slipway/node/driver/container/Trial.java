@@ -1,0 +1,86 @@
+package dev.slipway.node.driver.container;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Whether containers run here, and with which settings. Installed programs prove little, so it runs the machine's own
+ * shell in a container, with a network, in a storage that it then deletes.
+ *
+ * @param choice the settings that worked, or else the likeliest
+ * @param failure why none worked, and what to do about it
+ */
+record Trial(Podman.Choice choice, Optional<String> failure) {
+
+    private static final Logger log = LoggerFactory.getLogger(Trial.class);
+
+    /** @param store the folder of the Podman that the settings are for */
+    static Trial run(Host host, Path store) throws InterruptedException {
+        Optional<String> lack = host.lack();
+        if (lack.isPresent()) {
+            return skipped(host, store, lack.get());
+        }
+        List<String> complaints = new ArrayList<>();
+        // vfs copies every layer, but works on file systems where overlay does not.
+        for (String storageDriver : Podman.storageDriverIn(store).map(List::of).orElse(List.of("overlay", "vfs"))) {
+            for (String runtime : host.runtimes()) {
+                var choice = new Podman.Choice(runtime, storageDriver);
+                Optional<String> complaint = attempt(new Podman(host, store, choice).scratch());
+                if (complaint.isEmpty()) {
+                    return new Trial(choice, Optional.empty());
+                }
+                log.info("Podman does not work with {} on {}: {}", runtime, storageDriver, complaint.get());
+                complaints.add(complaint.get());
+            }
+        }
+        String advice =
+                host.runtimes().contains("runc") ? "" : "; install runc, which works on more machines than crun";
+        return skipped(
+                host, store, "Podman could not run a container: " + complaints.get(complaints.size() - 1) + advice);
+    }
+
+    /** Containers from earlier must still be stopped and removed, for which any settings do. */
+    static Trial skipped(Host host, Path store, String reason) {
+        return new Trial(
+                new Podman.Choice(
+                        host.runtimes().stream().findFirst().orElse("runc"),
+                        Podman.storageDriverIn(store).orElse("overlay")),
+                Optional.of(reason));
+    }
+
+    private static Optional<String> attempt(Podman podman) throws InterruptedException {
+        try {
+            try {
+                List<String> arguments = new ArrayList<>(List.of(
+                        "run",
+                        "--rm",
+                        "--cgroups=no-conmon",
+                        "--security-opt=label=disable",
+                        "--network=" + Network.ISOLATED));
+                Stream.of("/usr", "/bin", "/lib", "/lib64")
+                        .filter(system -> Files.isDirectory(Path.of(system)))
+                        .forEach(system -> arguments.add("--volume=" + system + ":" + system + ":ro"));
+                arguments.addAll(List.of(
+                        "--rootfs",
+                        Files.createDirectories(podman.onDisk("root")).toString(),
+                        "/bin/sh",
+                        "-c",
+                        ":"));
+                Podman.Result result = podman.attempt(arguments, Duration.ofSeconds(30));
+                return result.code() == 0 ? Optional.empty() : Optional.of(result.complaint());
+            } finally {
+                podman.erase();
+            }
+        } catch (IOException e) {
+            return Optional.of(e.toString());
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package dev.slipway.node.driver.container.oci;
+
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.schemas.status.ErrorCode;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * An image's reference, with what a short name leaves out filled in as Docker does it.
+ *
+ * @param registry a host, perhaps with a port
+ */
+record ImageName(String registry, String repository, String tag) {
+
+    private static final String COMPONENT = "[a-z0-9]++(?:(?:\\.|__?|-++)[a-z0-9]++)*+";
+    private static final Pattern REFERENCE = Pattern.compile("(?<repository>" + COMPONENT + "(?:/" + COMPONENT
+            + ")*+)(?::(?<tag>\\w[\\w.-]{0,127}))?(?:@sha256:[0-9a-f]{64})?");
+    private static final Set<String> DOCKER_HUB = Set.of("docker.io", "index.docker.io", "registry-1.docker.io");
+
+    /** A digest in the reference is passed over, because the plan's source has it as its pin. */
+    static ImageName parse(String reference, String defaultRegistry) throws StepFailure {
+        String[] parts = reference.split("/", 2);
+        boolean namesRegistry = parts.length == 2 && parts[0].matches("localhost|.*[.:A-Z].*");
+        String registry = (namesRegistry ? parts[0] : defaultRegistry)
+                .toLowerCase(Locale.ROOT)
+                .replaceFirst("/$", "");
+        Matcher rest = REFERENCE.matcher(namesRegistry ? parts[1] : reference);
+        if (!rest.matches() || Url.parse("https://" + registry).isEmpty()) {
+            throw new StepFailure(
+                    ErrorCode.ARTIFACT_NOT_FOUND,
+                    "expected an image such as nginx:1.27 or registry.example/shop:2 and found " + reference);
+        }
+        String repository = rest.group("repository");
+        boolean onDockerHub = DOCKER_HUB.contains(registry);
+        // The default registry is often a mirror of Docker Hub, and has its layout.
+        boolean official = (onDockerHub || !namesRegistry) && !repository.contains("/");
+        return new ImageName(
+                onDockerHub ? "registry-1.docker.io" : registry,
+                official ? "library/" + repository : repository,
+                Objects.requireNonNullElse(rest.group("tag"), "latest"));
+    }
+}

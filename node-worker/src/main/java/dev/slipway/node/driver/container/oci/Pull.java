@@ -1,0 +1,202 @@
+package dev.slipway.node.driver.container.oci;
+
+import dev.slipway.node.driver.Preparation;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.machine.Turns;
+import dev.slipway.node.transfer.CachedArtifact;
+import dev.slipway.node.transfer.Fetch;
+import dev.slipway.node.transfer.Hold;
+import dev.slipway.node.transfer.TransferListener;
+import dev.slipway.node.transfer.Transfers;
+import dev.slipway.node.transfer.origin.Origin;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Stage;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+
+/** One image on its way into the cache. Closing it lets go of all that it has not handed over in an {@link Image}. */
+final class Pull implements AutoCloseable {
+
+    /** Each has its own parallel ranges. More than one hides the round trips of small layers. */
+    private static final int LAYERS_AT_A_TIME = 3;
+
+    private static final int MOST_NESTED_INDEXES = 4;
+    private static final Duration REPORT_INTERVAL = Duration.ofMillis(200);
+
+    private final Transfers transfers;
+    private final Repository repository;
+    private final Fetch wish;
+    private final Preparation preparation;
+    private final List<Hold> holds = new CopyOnWriteArrayList<>();
+    private Turns.@Nullable Turn turn;
+
+    Pull(Transfers transfers, Repository repository, Fetch wish, Preparation preparation) {
+        this.transfers = transfers;
+        this.repository = repository;
+        this.wish = wish;
+        this.preparation = preparation;
+    }
+
+    Image image(String tag, Platform platform) throws StepFailure, IOException, InterruptedException {
+        String pin = wish.source().getSha256();
+        CachedArtifact named = document(repository.manifest(pin == null ? tag : "sha256:" + pin), pin);
+        CachedArtifact file = named;
+        Manifest manifest = Manifest.read(file.file());
+        for (int depth = 0; manifest.isIndex() && depth < MOST_NESTED_INDEXES; depth++) {
+            Blob entry = manifest.entryFor(platform);
+            file = document(repository.manifest("sha256:" + entry.sha256()), entry, "a manifest");
+            manifest = Manifest.read(file.file());
+        }
+        Blob configBlob = manifest.config();
+        List<Blob> layers = manifest.layers();
+        // Peers that ask for a held layer are told to wait for it, rather than sent to the registry.
+        layers.forEach(layer -> holds.add(transfers.hold(layer.sha256())));
+        CachedArtifact config = document(repository.blob(configBlob.sha256()), configBlob, "a configuration");
+        Platform builtFor = Platform.of(Documents.read(config.file(), "an image's configuration"));
+        if (!platform.runs(builtFor)) {
+            throw new StepFailure(
+                    ErrorCode.BAD_ARTIFACT, "expected an image for " + platform + " and found " + builtFor);
+        }
+        preparation.verified(named.sha256());
+        var image = new Image(file, config, layers(layers), List.copyOf(holds));
+        holds.clear();
+        if (turn == null) {
+            preparation.note("Found sha256:" + named.sha256() + " in the cache");
+        }
+        return image;
+    }
+
+    @Override
+    public void close() {
+        holds.forEach(Hold::close);
+        if (turn != null) {
+            turn.close();
+        }
+    }
+
+    private CachedArtifact document(Origin origin, Blob blob, String what) throws StepFailure, InterruptedException {
+        Documents.expectSmall(blob.size(), what);
+        return blob.check(document(origin, blob.sha256()));
+    }
+
+    /** Its few bytes are no part of the progress, whose total is not known yet. */
+    private CachedArtifact document(Origin origin, @Nullable String sha256) throws StepFailure, InterruptedException {
+        if (sha256 == null || !transfers.has(sha256)) {
+            beginDownloading();
+        }
+        return fetch(origin, sha256, new Tally.Notes(preparation::note));
+    }
+
+    private List<CachedArtifact> layers(List<Blob> layers) throws StepFailure, InterruptedException {
+        var tally = new Tally(layers, layer -> transfers.has(layer.sha256()));
+        if (!tally.isComplete()) {
+            beginDownloading();
+        }
+        ExecutorService threads =
+                Executors.newFixedThreadPool(LAYERS_AT_A_TIME, new CustomizableThreadFactory("layer-"));
+        try {
+            var arrivals = new ExecutorCompletionService<CachedArtifact>(threads);
+            for (Blob layer : layers) {
+                arrivals.submit(() -> {
+                    CachedArtifact file =
+                            fetch(repository.blob(layer.sha256()), layer.sha256(), tally.listenerFor(layer));
+                    tally.arrived(layer);
+                    return layer.check(file);
+                });
+            }
+            return collect(arrivals, layers.size(), tally);
+        } finally {
+            threads.shutdownNow();
+            repository.close();
+            awaitEnd(threads);
+        }
+    }
+
+    /** Reports on the preparation's own thread, until all have arrived or one has failed. */
+    private List<CachedArtifact> collect(ExecutorCompletionService<CachedArtifact> arrivals, int count, Tally tally)
+            throws StepFailure, InterruptedException {
+        List<CachedArtifact> arrived = new ArrayList<>();
+        boolean verifying = tally.isComplete();
+        while (arrived.size() < count) {
+            Future<CachedArtifact> next = arrivals.poll(REPORT_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+            tally.takeNotes().forEach(preparation::note);
+            if (next != null) {
+                arrived.add(resultOf(next));
+            }
+            if (!verifying) {
+                preparation.progress(tally.progress());
+            }
+            if (verifying != tally.isComplete()) {
+                verifying = !verifying;
+                if (verifying) {
+                    preparation.enter(Stage.VERIFYING, "Verifying the layers", null);
+                } else {
+                    enterDownloading();
+                }
+            }
+        }
+        return arrived;
+    }
+
+    private CachedArtifact fetch(Origin origin, @Nullable String sha256, TransferListener listener)
+            throws StepFailure, InterruptedException {
+        var source = new Source(SourceKind.IMAGE, origin.name(), sha256, List.of(), "artifact");
+        CachedArtifact file = transfers.fetch(
+                new Fetch(source, wish.credential(), wish.peers(), wish.stallTimeout()), origin, listener);
+        holds.add(file);
+        return file;
+    }
+
+    /** The whole image takes one turn, and a cached one takes none. */
+    private void beginDownloading() throws InterruptedException {
+        if (turn == null) {
+            turn = preparation.awaitDownloadTurn(wish.source());
+            enterDownloading();
+        }
+    }
+
+    private void enterDownloading() {
+        preparation.enter(Stage.DOWNLOADING, "Pulling " + wish.source().getLocation(), null);
+    }
+
+    private static CachedArtifact resultOf(Future<CachedArtifact> layer) throws StepFailure, InterruptedException {
+        try {
+            return layer.get();
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof StepFailure failure) {
+                throw failure;
+            } else if (e.getCause() instanceof InterruptedException nodeStops) {
+                throw nodeStops;
+            }
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** A cancel must not be confirmed while a connection is open, so a second interrupt only waits its turn. */
+    private static void awaitEnd(ExecutorService threads) {
+        boolean interrupted = false;
+        while (!threads.isTerminated()) {
+            try {
+                threads.awaitTermination(1, TimeUnit.MINUTES);
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.slipway.node.driver.container.oci;
+
+import dev.slipway.node.transfer.origin.HostPattern;
+import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.schemas.plan.Locations;
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Where a node finds images.
+ *
+ * @param defaultHost the registry of a name that has none, such as {@code nginx:1.27}
+ * @param plainHttp the registries beyond loopback that are asked without TLS
+ */
+@ConfigurationProperties("slipway.node.registries")
+record RegistrySettings(
+        @DefaultValue("docker.io") String defaultHost,
+        @DefaultValue List<String> plainHttp) {
+
+    private static final List<String> LOOPBACK = List.of("localhost", "127.0.0.0/8", "::1/128");
+
+    RegistrySettings {
+        if (Url.parse("https://" + defaultHost)
+                .filter(url -> url.target().equals("/") && url.login() == null)
+                .isEmpty()) {
+            throw new IllegalArgumentException(
+                    "expected slipway.node.registries.default-host to be a host such as registry.example:5000 and found "
+                            + Locations.redact(defaultHost));
+        }
+    }
+
+    boolean allowsPlainHttp(Url url) {
+        return Stream.concat(LOOPBACK.stream(), plainHttp.stream())
+                .anyMatch(entry -> HostPattern.parse(entry).matches(url));
+    }
+}

@@ -1,0 +1,57 @@
+package dev.slipway.node.driver.container.oci;
+
+import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.node.transfer.origin.Origin;
+import dev.slipway.node.transfer.origin.Url;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One repository of a registry, as origins that share a login. Closing it ends a request for a token. */
+final class Repository implements AutoCloseable {
+
+    private static final String MANIFEST_TYPES = String.join(
+            ", ",
+            "application/vnd.oci.image.index.v1+json",
+            "application/vnd.oci.image.manifest.v1+json",
+            "application/vnd.docker.distribution.manifest.list.v2+json",
+            "application/vnd.docker.distribution.manifest.v2+json");
+
+    private final HttpOrigins http;
+    private final Url base;
+    private final Login login;
+
+    Repository(ImageName name, @Nullable String secret, RegistrySettings settings, HttpOrigins http) {
+        this.http = http;
+        base = baseOf(name, settings);
+        // A registry that has TLS cannot send a password to a server that has none, wherever that is.
+        Predicate<Url> mayBePlain = realm -> base.scheme().equals("http") && settings.allowsPlainHttp(realm);
+        login = new Login(name.repository(), secret, mayBePlain, http);
+    }
+
+    /** Never tries one scheme after the other, so nobody on the way can force plain HTTP. */
+    static Url baseOf(ImageName name, RegistrySettings settings) {
+        String rest = "://" + name.registry() + "/v2/" + name.repository();
+        Url plain = Url.parse("http" + rest).orElseThrow();
+        return settings.allowsPlainHttp(plain) && plain.port() != 443
+                ? plain
+                : Url.parse("https" + rest).orElseThrow();
+    }
+
+    /** @param reference a tag, or a digest with its prefix */
+    Origin manifest(String reference) {
+        return http.api(below("/manifests/" + reference), login, MANIFEST_TYPES);
+    }
+
+    Origin blob(String sha256) {
+        return http.api(below("/blobs/sha256:" + sha256), login, "*/*");
+    }
+
+    @Override
+    public void close() {
+        login.abort();
+    }
+
+    private Url below(String path) {
+        return new Url(base.scheme(), null, base.host(), base.port(), base.target() + path);
+    }
+}

@@ -1,0 +1,307 @@
+package dev.slipway.node.driver.container;
+
+import static dev.slipway.node.Fixtures.soon;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.slipway.node.Fixtures;
+import dev.slipway.node.Tools;
+import dev.slipway.node.driver.DriverContract;
+import dev.slipway.node.driver.Execution;
+import dev.slipway.node.driver.Exit;
+import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.driver.container.oci.FakeRegistry;
+import dev.slipway.node.driver.container.oci.Registries;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
+import dev.slipway.schemas.status.ErrorCode;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ContainerDriverTest extends DriverContract {
+
+    private static final Path BUSYBOX = Path.of("/bin/busybox");
+    private static final String SERVE =
+            "trap exit TERM; echo ready; echo hello > /tmp/index.html; httpd -f -p $PORT_HTTP -h /tmp & wait";
+
+    private FakeRegistry registry;
+    private long cacheBytes = 1L << 30;
+
+    @BeforeAll
+    static void needsBusybox() {
+        Tools.require(
+                Fixtures.contentOf(BUSYBOX).startsWith("\177ELF")
+                        && !Fixtures.contentOf(BUSYBOX).contains("/ld-linux"),
+                "install busybox-static");
+    }
+
+    @BeforeEach
+    void startRegistry() throws IOException {
+        registry = new FakeRegistry();
+    }
+
+    @AfterEach
+    void stopRegistry() {
+        if (registry != null) {
+            registry.close();
+        }
+    }
+
+    @Override
+    protected List<Class<?>> beans() {
+        return List.of(ContainerDriver.class, Registries.class);
+    }
+
+    @Override
+    protected Map<String, String> settings() {
+        return Map.of("transfer.cache-size", cacheBytes + "B");
+    }
+
+    @Override
+    protected Workload.Builder service() throws IOException {
+        return script(SERVE)
+                .setPorts(Map.of("http", new Port(null, 80)))
+                .setHealth(new HealthCheck(CheckKind.HTTP, "http", "/", 30_000L, 0L));
+    }
+
+    @Override
+    protected Workload.Builder stubborn() throws IOException {
+        return script("trap '' TERM; echo ready; sleep 600");
+    }
+
+    @Override
+    protected Workload.Builder brief() throws IOException {
+        return image(Map.of("Entrypoint", List.of("echo"), "Cmd", List.of("done")));
+    }
+
+    @Test
+    void aUserOfTheImageGetsVariablesFilesAndVolumesAsTheContainerSeesThem() throws Exception {
+        Workload job = image(Map.of(
+                        "User",
+                        "1000",
+                        "WorkingDir",
+                        "/app",
+                        "Entrypoint",
+                        List.of("false"),
+                        "Cmd",
+                        List.of("unwanted")))
+                .setCommand(List.of("./run"))
+                .setArgs(List.of("${VOLUME_DATA}", "é \"x\""))
+                .setEnv(Map.of("LINES", "a\nb", "ODD", " #=$x ", "LD_PRELOAD", "/of/the/container.so"))
+                .setFiles(Map.of(
+                        "run",
+                                "#!/bin/sh\necho \"$# $2|$LINES|$ODD|$MAIN_DB_SQL_ADDRESS\"; cat /etc/my,app.ini; echo kept > $1/state; exit 7",
+                        "/etc/my,app.ini", "host = ${SLIPWAY_HOST}"))
+                .setVolumes(Map.of("data", "/var/lib/app"))
+                .build();
+
+        assertThat(run(job).awaitExit(LONG)).contains(new Exit(7, false));
+
+        assertThat(output()).isEqualTo("2 é \"x\"|a\nb| #=$x |198.51.100.2:5432\nhost = 0.0.0.0");
+        assertThat(data.resolve("volumes/data/state")).hasContent("kept");
+    }
+
+    @Test
+    void aSecretIsOnNoCommandLineAndNoDiskAndGoesWithTheContainer() throws Exception {
+        String secret = UUID.randomUUID().toString();
+        Workload service = script("echo \"$KEY\" | tr a-z A-Z; sleep 600").build();
+        prepare(service);
+
+        Execution execution = start(service, Map.of("KEY", "first line\n" + secret));
+        awaitOutput("FIRST LINE\n" + secret.toUpperCase(Locale.ROOT));
+
+        Path memory = data.resolve("podman/storage/secrets").toRealPath().getParent();
+        assertThat(Fixtures.processesWith(secret)).isEmpty();
+        assertThat(plainFilesWith(secret, data)).isEmpty();
+        assertThat(plainFilesWith(secret, memory)).isNotEmpty();
+        execution.stop(Duration.ZERO);
+        assertThat(plainFilesWith(secret, memory)).isEmpty();
+        assertThat(memory.resolve("secrets/filedriver/secretsdata.json"))
+                .content()
+                .isEqualTo("{}");
+    }
+
+    @Test
+    void aTcpCheckPassesOnlyOnceTheContainerItselfListens() throws Exception {
+        var check = new HealthCheck(CheckKind.TCP, "http", null, 30_000L, 0L);
+        Workload late = script("until [ -e /gate/open ]; do sleep 0.05; done; " + SERVE)
+                .setVolumes(Map.of("gate", "/gate"))
+                .setPorts(Map.of("http", new Port()))
+                .setHealth(check)
+                .build();
+        Execution execution = run(late);
+
+        assertThat(probe(late, execution).fault()).isPresent();
+        Files.createFile(data.resolve("volumes/gate/open"));
+        soon().until(() -> probe(late, execution).fault().isEmpty());
+    }
+
+    @Test
+    void aContainerOverItsMemoryLimitIsKilledAndSaidToBe() throws Exception {
+        Workload greedy = script(
+                        "cat /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us; exec dd if=/dev/zero of=/dev/null bs=128M count=1")
+                .setResources(new Resources(500L, 32L << 20))
+                .build();
+        prepare(greedy);
+        Tools.require(
+                notes.stream().noneMatch(note -> note.contains("cannot enforce")), "Podman has no control groups here");
+
+        assertThat(start(greedy, Map.of()).awaitExit(LONG)).contains(new Exit(137, true));
+        assertThat(output()).contains("50000");
+    }
+
+    @Test
+    void whatCannotBeUnpackedOrStartedFailsWithItsCause() throws Exception {
+        Workload misspelt = brief().setCommand(List.of("ehco private")).build();
+        assertThatThrownBy(() -> run(misspelt))
+                .hasMessageContaining("program in the image")
+                .hasMessageNotContaining("private");
+
+        nextGeneration();
+        assertThatThrownBy(() -> prepare(image(Map.of()).build())).hasMessageContaining("no entrypoint");
+
+        nextGeneration();
+        Workload broken = from(registry.image(
+                        Map.of("Cmd", List.of("x")), "no tar".repeat(200).getBytes(UTF_8)))
+                .build();
+        assertThat(catchThrowableOfType(StepFailure.class, () -> prepare(broken))
+                        .code())
+                .isEqualTo(ErrorCode.BAD_ARTIFACT);
+    }
+
+    @Test
+    void anImageGoesWithItsLastUserAndTheStorageWithTheLastImage() throws Exception {
+        Workload shared = brief().build();
+        Workspace first = workspace;
+        prepare(shared);
+        Workspace second = another(2);
+        prepare(shared);
+        Workspace third = another(3);
+        prepare(from(registry.image(
+                        Map.of("Cmd", List.of("x")), busybox(), tar(Map.of("more", "more".getBytes(UTF_8)))))
+                .build());
+        Path images = data.resolve("podman/storage")
+                .resolve(Podman.storageDriverIn(data.resolve("podman")).orElseThrow() + "-images");
+        Path memory = data.resolve("podman/storage/secrets").toRealPath().getParent();
+
+        driver.remove(first);
+        assertThat(images.toFile().listFiles(File::isDirectory)).hasSize(2);
+        driver.remove(third);
+        assertThat(images.toFile().listFiles(File::isDirectory)).hasSize(1);
+        workspace = second;
+        Execution survivor = start(shared, Map.of());
+        assertThat(survivor.awaitExit(LONG)).get().matches(Exit::succeeded);
+        survivor.stop(Duration.ZERO);
+        driver.remove(second);
+
+        assertThat(data.resolve("podman")).doesNotExist();
+        assertThat(memory).doesNotExist();
+    }
+
+    @Test
+    void theLayersOfAnAssignedImageAreNotEvictedAlsoByTheNextWorker() throws Exception {
+        Workspace assigned = workspace;
+        prepare(brief().build());
+        cacheBytes = busybox().length * 3L / 2;
+        restartWorker();
+        assertThat(driver.adopt(assigned)).isEmpty();
+        Workload next = from(registry.image(
+                        Map.of("Cmd", List.of("x")), tar(Map.of("other", Files.readAllBytes(BUSYBOX)))))
+                .build();
+
+        another(2);
+        assertThatThrownBy(() -> prepare(next)).hasMessageContaining("cache-size");
+        driver.remove(assigned);
+        prepare(next);
+    }
+
+    private void nextGeneration() throws Exception {
+        Optional<Execution> left = driver.adopt(workspace);
+        if (left.isPresent()) {
+            left.get().stop(Duration.ZERO);
+        }
+        driver.remove(workspace);
+        another(workspace.id().number() + 1);
+    }
+
+    private Workspace another(long number) {
+        var id = new GenerationId(workspace.id().environment(), "web", 0, number);
+        workspace = new Workspace(id, workspace.folder().resolveSibling(id.toString()));
+        return workspace;
+    }
+
+    private Workload.Builder script(String script) throws IOException {
+        return image(Map.of()).setCommand(List.of("sh", "-c", script));
+    }
+
+    private Workload.Builder image(Map<String, ?> config) throws IOException {
+        return from(registry.image(config, busybox()));
+    }
+
+    private Workload.Builder from(Map<String, Object> manifest) {
+        var source = new Source(
+                SourceKind.IMAGE, registry.tag(UUID.randomUUID().toString(), manifest), null, List.of(), "artifact");
+        return Fixtures.workload().setType(WorkloadType.CONTAINER).setArtifact(new Artifact(source, null, 0, null));
+    }
+
+    private static byte[] busybox() throws IOException {
+        Map<String, byte[]> files =
+                new TreeMap<>(Map.of("bin/sh", Files.readAllBytes(BUSYBOX), "tmp/empty", new byte[0]));
+        files.put("bin/echo", "#!/bin/sh\necho \"$@\"".getBytes(UTF_8));
+        return tar(files);
+    }
+
+    private static byte[] tar(Map<String, byte[]> files) throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        try (var tar = new TarArchiveOutputStream(bytes)) {
+            for (Map.Entry<String, byte[]> file : files.entrySet()) {
+                var entry = new TarArchiveEntry(file.getKey());
+                entry.setMode(0755);
+                entry.setModTime(0);
+                entry.setSize(file.getValue().length);
+                tar.putArchiveEntry(entry);
+                tar.write(file.getValue());
+                tar.closeArchiveEntry();
+            }
+        }
+        return bytes.toByteArray();
+    }
+
+    /** Links into memory are not on the disk, and Podman's pipes cannot be read. */
+    private static List<Path> plainFilesWith(String text, Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            return files.filter(file -> Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
+                            && Fixtures.contentOf(file).contains(text))
+                    .toList();
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.slipway.node.driver.container;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.node.Tools;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class HostTest {
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aMachineWithoutTheProgramsIsToldWhatToInstall() throws Exception {
+        assertThat(Trial.run(new Host(Map.of(), folder.toString(), 1000), folder)
+                        .failure())
+                .contains("programs are missing: install podman, slirp4netns, runc, uidmap");
+    }
+
+    @Test
+    void aPodmanThatIsInstalledAndDoesNotWorkIsNotOffered() throws Exception {
+        for (String name : List.of("podman", "slirp4netns", "crun", "newuidmap")) {
+            Path program =
+                    Files.writeString(folder.resolve(name), "#!/bin/sh\necho 'Error: no cgroups' >&2; exit 125\n");
+            assertThat(program.toFile().setExecutable(true)).isTrue();
+        }
+        var host = new Host(Map.of("XDG_RUNTIME_DIR", folder.toString()), folder.toString(), 1000);
+        host.lack().ifPresent(why -> Tools.require(false, why));
+
+        assertThat(Trial.run(host, folder.resolve("store")).failure())
+                .get()
+                .asString()
+                .contains("no cgroups", "install runc");
+        assertThat(folder).isDirectoryNotContaining("glob:**/podman-*");
+        assertThat(folder.resolve("slipway")).isEmptyDirectory();
+    }
+}
