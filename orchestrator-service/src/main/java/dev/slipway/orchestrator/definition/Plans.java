@@ -7,6 +7,7 @@ import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -102,6 +103,11 @@ public final class Plans {
         return written.getKind() == known.getKind()
                 && written.getLocation().equals(known.getLocation())
                 && (sha256 == null || sha256.equals(known.getSha256()));
+    }
+
+    /** A guest is not told the addresses of its dependencies, so a change in those does not restart it. */
+    public static boolean isVm(Workload workload) {
+        return workload.getType() == WorkloadType.VM;
     }
 
     public static boolean isJob(Workload workload) {

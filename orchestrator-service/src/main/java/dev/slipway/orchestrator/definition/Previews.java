@@ -93,7 +93,7 @@ public final class Previews {
         Set<String> dropped = Volumes.of(before);
         dropped.removeAll(Volumes.of(after));
         notes.addAll(volumeNotes(dropped));
-        List<String> causes = Plans.isJob(after)
+        List<String> causes = Plans.isJob(after) || Plans.isVm(after)
                 ? List.of()
                 : after.getDependsOn().stream().filter(readdressed::contains).toList();
         causes.forEach(dependency -> notes.add("restarts because the address of " + dependency + " changes"));

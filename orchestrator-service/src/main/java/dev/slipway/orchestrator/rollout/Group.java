@@ -84,7 +84,7 @@ final class Group {
     Map<String, Map<String, String>> upstreamsFor(String node) {
         Map<String, Map<String, String>> upstreams = new HashMap<>();
         for (Group dependency : dependencies) {
-            if (!dependency.firstOffer.isEmpty()) {
+            if (!dependency.firstOffer.isEmpty() && !Plans.isVm(workload)) {
                 upstreams.put(dependency.name(), dependency.offeredByNode.getOrDefault(node, dependency.firstOffer));
             }
         }
@@ -166,7 +166,7 @@ final class Group {
 
     /** While a dependency is on its way its address may yet stay the same, so there is nothing to hold against it. */
     private boolean knowsItsDependencies(Instance instance) {
-        if (awaited != null || !instance.isRunning() || Plans.isJob(workload)) {
+        if (awaited != null || !instance.isRunning() || Plans.isJob(workload) || Plans.isVm(workload)) {
             return true;
         }
         return dependencies.stream().allMatch(dependency -> {

@@ -16,6 +16,7 @@ import dev.slipway.orchestrator.simulation.SimulatedNode.Work;
 import dev.slipway.orchestrator.simulation.World;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.plan.Update;
+import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
@@ -195,6 +196,15 @@ class UpdatesTest {
         world.deploy(service("db", 2), service("web", 1).setDependsOn(List.of("db")));
 
         assertThat(world.starts).extracting(work -> work.key.workload()).containsExactly("db", "web", "db", "web");
+    }
+
+    @Test
+    void aVmWaitsForItsDependencyAndIsNotRebootedForAnAddressThatItIsNeverTold() {
+        var guest = service("guest", 1).setType(WorkloadType.VM).setDependsOn(List.of("db"));
+        world.deploy(guest, service("db", 1));
+        world.deploy(guest, service("db", 2));
+
+        assertThat(world.starts).extracting(work -> work.key.workload()).containsExactly("db", "guest", "db");
     }
 
     @Test
