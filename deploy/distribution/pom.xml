@@ -29,6 +29,23 @@
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-standalone</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-war-runner</artifactId>
+    </dependency>
+    <!-- The gateway needs these too. Named here, they do not count as the WAR runner's alone. -->
+    <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-el</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-websocket</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

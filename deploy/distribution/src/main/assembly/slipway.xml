@@ -17,6 +17,10 @@
         <include>docs/**</include>
         <include>examples/**</include>
       </includes>
+      <excludes>
+        <exclude>examples/**/*.img</exclude>
+        <exclude>examples/**/*.war</exclude>
+      </excludes>
     </fileSet>
   </fileSets>
 
@@ -36,7 +40,20 @@
       <useTransitiveFiltering>true</useTransitiveFiltering>
       <excludes>
         <exclude>dev.slipway:slipway-cli</exclude>
+        <exclude>dev.slipway:slipway-war-runner</exclude>
       </excludes>
+    </dependencySet>
+    <!-- The class path of a WAR's own JVM. It has a copy of what it shares with the gateway. -->
+    <dependencySet>
+      <outputDirectory>lib/tomcat</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>dev.slipway:slipway-war-runner</include>
+        <include>org.apache.tomcat.embed:*</include>
+        <include>org.apache.tomcat:jakartaee-migration</include>
+        <include>org.eclipse.jdt:ecj</include>
+        <include>jakarta.annotation:jakarta.annotation-api</include>
+      </includes>
     </dependencySet>
   </dependencySets>
 </assembly>

@@ -40,6 +40,7 @@ public final class Commands {
                         "  node          Run a node worker.",
                         "  gateway       Run a gateway.",
                         "  orchestrator  Run an orchestrator.",
+                        "  doctor        Tell what this machine can run, and what to install.",
                         "",
                         "Start with 'slipway up examples/hello.yaml'. Each command has --help.");
         Map<String, Supplier<Object>> commands = commands(context);

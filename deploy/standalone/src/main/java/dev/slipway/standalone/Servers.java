@@ -11,10 +11,10 @@ import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The main class for the commands that keep running. The launcher gives all others to the command line client. */
+/** The main class for the commands that need the services' code. The launcher gives all others to the command line client. */
 @Command(
         name = "slipway",
-        subcommands = {UpCommand.class, NodeCommand.class})
+        subcommands = {UpCommand.class, NodeCommand.class, DoctorCommand.class})
 public final class Servers {
 
     @Option(

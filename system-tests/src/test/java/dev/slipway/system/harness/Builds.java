@@ -38,6 +38,13 @@ public final class Builds {
                 0);
     }
 
+    public static byte[] war(String webXml, int paddingBytes) {
+        return pack(
+                new LinkedHashMap<>(Map.of("WEB-INF/web.xml", webXml.getBytes(StandardCharsets.UTF_8))),
+                "1",
+                paddingBytes);
+    }
+
     private static byte[] pack(Map<String, byte[]> entries, String release, int paddingBytes) {
         String app = SampleApp.class.getName().replace('.', '/') + ".class";
         byte[] padding = new byte[paddingBytes + UNIQUE_BYTES];
