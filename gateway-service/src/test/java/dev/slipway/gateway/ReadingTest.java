@@ -102,6 +102,14 @@ class ReadingTest extends GatewayCase {
         assertThat(first.get(path + "/endpoints/traefik")
                         .at("/http/services/" + name + "_web_http/loadBalancer/servers"))
                 .isEqualTo("[{\"url\":\"http://edge-1:80\"}]");
+
+        cluster.write(views.environment(view -> view.getStatus().setInstances(instances.subList(1, 2))));
+        assertThat(first.get(path + "/endpoints/traefik")
+                        .at("/http/services/" + name + "_web_http/loadBalancer/servers"))
+                .isEqualTo("[]");
+
+        cluster.write(views.environment(view -> view.getStatus().setInstances(List.of())));
+        assertThat(first.get(path + "/endpoints/traefik").text()).isEqualTo("{}");
     }
 
     @Test

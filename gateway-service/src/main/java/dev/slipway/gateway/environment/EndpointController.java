@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -28,11 +29,12 @@ final class EndpointController {
 
     record Endpoint(String workload, String port, List<String> addresses) {}
 
-    record TraefikConfiguration(TraefikHttp http) {}
+    /** Traefik refuses an empty section, and then goes on sending traffic to the addresses that it had before. */
+    record TraefikConfiguration(
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            TraefikHttp http) {}
 
-    /** Traefik refuses an empty section. */
-    record TraefikHttp(
-            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, TraefikService> services) {}
+    record TraefikHttp(Map<String, TraefikService> services) {}
 
     record TraefikService(TraefikLoadBalancer loadBalancer) {}
 
@@ -64,22 +66,22 @@ final class EndpointController {
                     String.join("_", environment, endpoint.workload(), endpoint.port()),
                     new TraefikService(new TraefikLoadBalancer(servers)));
         }
-        return new TraefikConfiguration(new TraefikHttp(services));
+        return new TraefikConfiguration(services.isEmpty() ? null : new TraefikHttp(services));
     }
 
+    /** A port whose instances are all unfit stays, with no address, so that a proxy answers 503 rather than 404. */
     private List<Endpoint> endpoints(Caller caller, String environment) {
         caller.require(Permission.READ, environment);
         Map<String, Endpoint> endpoints = new TreeMap<>();
         for (InstanceStatus instance : environments.get(environment).getStatus().getInstances()) {
-            if (instance.getServing()) {
-                String workload = instance.getWorkload();
-                instance.getAddresses()
-                        .forEach((port, address) -> endpoints
-                                .computeIfAbsent(
-                                        workload + " " + port, key -> new Endpoint(workload, port, new ArrayList<>()))
-                                .addresses()
-                                .add(address));
-            }
+            String workload = instance.getWorkload();
+            instance.getAddresses().forEach((port, address) -> {
+                Endpoint endpoint = endpoints.computeIfAbsent(
+                        workload + " " + port, key -> new Endpoint(workload, port, new ArrayList<>()));
+                if (instance.getServing()) {
+                    endpoint.addresses().add(address);
+                }
+            });
         }
         return List.copyOf(endpoints.values());
     }
