@@ -1,8 +1,14 @@
 package dev.slipway.cli;
 
+import dev.slipway.cli.api.CommandFailedException;
+import dev.slipway.cli.api.Connection;
+import dev.slipway.cli.api.Dashboard;
+import dev.slipway.cli.api.Gateway;
 import dev.slipway.cli.command.Commands;
 import dev.slipway.cli.terminal.Terminal;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 
 /** The {@code slipway} command. */
 public final class Slipway {
@@ -25,5 +31,15 @@ public final class Slipway {
      */
     public static int run(Map<String, String> environment, String... args) {
         return Commands.execute(environment, Terminal.system(environment), args);
+    }
+
+    /** A link that signs one browser in to the dashboard, or nothing if the gateway does not give one promptly. */
+    public static Optional<String> signInLink(String url, String token) {
+        try {
+            var gateway = new Gateway(new Connection(url, token), Duration.ofSeconds(10), unused -> {});
+            return Optional.of(new Dashboard(gateway).signInLink().text("url"));
+        } catch (CommandFailedException e) {
+            return Optional.empty();
+        }
     }
 }

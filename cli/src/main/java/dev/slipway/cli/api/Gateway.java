@@ -55,6 +55,10 @@ public final class Gateway {
         return patient;
     }
 
+    String url() {
+        return connection.url();
+    }
+
     public Json get(Route route) {
         return call("GET", route, http -> {});
     }

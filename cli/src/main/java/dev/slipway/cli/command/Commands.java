@@ -72,6 +72,7 @@ public final class Commands {
         commands.put("deploy", () -> new DeployCommand(context));
         commands.put("status", () -> new StatusCommand(context));
         commands.put("watch", () -> new WatchCommand(context));
+        commands.put("dashboard", () -> new DashboardCommand(context));
         commands.put("logs", () -> new LogsCommand(context));
         commands.put("cancel", () -> new CancelCommand(context));
         commands.put("history", () -> new HistoryCommand(context));

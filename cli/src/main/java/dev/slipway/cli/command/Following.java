@@ -1,6 +1,7 @@
 package dev.slipway.cli.command;
 
 import dev.slipway.cli.api.CommandFailedException;
+import dev.slipway.cli.api.Dashboard;
 import dev.slipway.cli.api.Deployment;
 import dev.slipway.cli.api.Json;
 import dev.slipway.cli.terminal.Line;
@@ -52,6 +53,7 @@ final class Following {
             return context.show(deployment.json(), unused -> {
                 context.terminal().print(deployment.id());
                 context.terminal().note("To follow it: " + context.commandLine("watch " + deployment.id()));
+                context.terminal().note("In a browser: " + new Dashboard(context.gateway()).linkTo(deployment));
             });
         }
         Deployment ended = watch(deployment);

@@ -1,7 +1,10 @@
 package dev.slipway.cli.watch;
 
+import dev.slipway.cli.api.Dashboard;
 import dev.slipway.cli.api.Deployment;
 import dev.slipway.cli.api.Gateway;
+import dev.slipway.cli.terminal.Line;
+import dev.slipway.cli.terminal.Style;
 import dev.slipway.cli.terminal.Terminal;
 
 /** Follows a deployment until it ends. */
@@ -16,6 +19,7 @@ public final class Watcher {
     }
 
     public Deployment show(Deployment deployment) {
+        terminal.print(Line.of(Style.DIM, "In a browser: ").add(new Dashboard(gateway).linkTo(deployment)));
         return follow(
                 deployment,
                 terminal.isScreen() ? new LiveDisplay(terminal, deployment) : new PlainDisplay(terminal, deployment));

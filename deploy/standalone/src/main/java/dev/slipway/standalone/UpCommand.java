@@ -128,6 +128,9 @@ final class UpCommand implements Callable<Integer> {
 
     private static void welcome(Foreground process, DataFolder folder, Installation installation) {
         process.say("Slipway is ready at " + installation.url());
+        process.say("  Open   "
+                + Slipway.signInLink(installation.url(), installation.token()).orElse(installation.url()));
+        process.say("         The link works once, within minutes. `slipway dashboard` prints another.");
         process.say("  Token  " + folder.resolve("connection.json"));
         process.say("  Log    " + process.logFile());
         if (!folder.root()

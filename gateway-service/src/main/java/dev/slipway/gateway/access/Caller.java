@@ -1,8 +1,10 @@
 package dev.slipway.gateway.access;
 
 import dev.slipway.gateway.http.ApiException;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.util.PatternMatchUtils;
 
@@ -11,8 +13,21 @@ import org.springframework.util.PatternMatchUtils;
  *
  * @param environments patterns in which {@code *} stands for any run of characters
  * @param valid whether the credential still holds, which a stream or a wait asks again before it answers
+ * @param tokenId the ID of the credential, if it is a stored token
+ * @param expiresAt the end of the credential, if it has one
  */
-public record Caller(String subject, Permission role, List<String> environments, BooleanSupplier valid) {
+public record Caller(
+        String subject,
+        Permission role,
+        List<String> environments,
+        BooleanSupplier valid,
+        @Nullable String tokenId,
+        @Nullable Instant expiresAt) {
+
+    /** For a credential from the settings, which holds for as long as the gateway runs. */
+    static Caller configured(String subject, Permission role, List<String> environments) {
+        return new Caller(subject, role, environments, () -> true, null, null);
+    }
 
     public boolean sees(String environment) {
         return environments.stream().anyMatch(pattern -> PatternMatchUtils.simpleMatch(pattern, environment));

@@ -42,15 +42,14 @@ final class Credentials {
         String adminToken = requireNonNullElse(settings.adminToken(), "").strip();
         if (!adminToken.isEmpty()) {
             configuredByHash.put(
-                    TokenSecrets.hash(adminToken), new Caller("admin", Permission.ADMIN, List.of("*"), () -> true));
+                    TokenSecrets.hash(adminToken), Caller.configured("admin", Permission.ADMIN, List.of("*")));
         } else if (!jwts.areAccepted()) {
             log.warn(
                     "Neither slipway.gateway.admin-token nor an OIDC issuer is set, so only stored tokens are accepted");
         }
         if (!nodeCredential.isBlank()) {
             configuredByHash.putIfAbsent(
-                    TokenSecrets.hash(nodeCredential.strip()),
-                    new Caller("node", Permission.NODE, List.of(), () -> true));
+                    TokenSecrets.hash(nodeCredential.strip()), Caller.configured("node", Permission.NODE, List.of()));
         }
     }
 
@@ -80,11 +79,18 @@ final class Credentials {
         if (token.getRevokedAt() != null) {
             throw new ApiException(HttpStatus.UNAUTHORIZED, "The token has been revoked.");
         }
+        if (!tokens.isValid(token)) {
+            throw new ApiException(
+                    HttpStatus.UNAUTHORIZED, "The sign-in has expired, or the token behind it has been revoked.");
+        }
+        boolean isCode = token.getCodeExpiresAt() != null;
         return new Caller(
                 token.getSubject(),
-                Permission.named(token.getRole().name()),
-                token.getEnvironments(),
-                () -> tokens.findValid(id).isPresent());
+                isCode ? Permission.NONE : Permission.named(token.getRole().name()),
+                isCode ? List.of() : token.getEnvironments(),
+                () -> tokens.findValid(id).isPresent(),
+                id,
+                token.getExpiresAt());
     }
 
     private static ApiException unknown() {

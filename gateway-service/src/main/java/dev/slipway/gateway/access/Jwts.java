@@ -59,7 +59,9 @@ final class Jwts {
                 subject,
                 role,
                 words(jwt, claims.environments()),
-                () -> clock.instant().isBefore(expiry));
+                () -> clock.instant().isBefore(expiry),
+                null,
+                expiry);
     }
 
     private Jwt decode(String token) {

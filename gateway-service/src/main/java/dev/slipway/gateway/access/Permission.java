@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 
 /** A caller's role. From READ on, each includes those before it. */
 public enum Permission {
-    /** A JWT that names no role. */
+    /** A JWT that names no role, or a sign-in code. */
     NONE,
     /** The node credential, which fetches blobs and does nothing else. */
     NODE,

@@ -25,6 +25,7 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.integration.channel.DirectChannel;
 import org.springframework.kafka.support.KafkaHeaders;
+import org.springframework.kafka.support.KafkaNull;
 import org.springframework.messaging.MessageChannel;
 import org.springframework.messaging.support.MessageBuilder;
 import org.springframework.stereotype.Component;
@@ -62,9 +63,17 @@ public final class Publisher implements SmartLifecycle {
      */
     public <T extends SpecificRecord> void publish(Topic<T> topic, String key, T value, String id) {
         MessageChannel channel = channel(topic);
-        byte[] bytes = encode(topic, value);
+        send(channel, topic, key, encode(topic, value), id);
+    }
+
+    /** Writes a tombstone, with the same promise. */
+    public void delete(Topic<?> topic, String key) {
+        send(channel(topic), topic, key, KafkaNull.INSTANCE, key);
+    }
+
+    private static void send(MessageChannel channel, Topic<?> topic, String key, Object payload, String id) {
         try {
-            channel.send(MessageBuilder.withPayload(bytes)
+            channel.send(MessageBuilder.withPayload(payload)
                     .setHeader(KafkaHeaders.KEY, key.getBytes(UTF_8))
                     .build());
         } catch (RuntimeException e) {

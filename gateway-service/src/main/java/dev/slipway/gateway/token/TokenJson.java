@@ -17,6 +17,7 @@ record TokenJson(
         List<String> environments,
         Instant createdAt,
         String createdBy,
+        @Nullable Instant expiresAt,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String token) {
 
     static TokenJson of(Token token, @Nullable String secret) {
@@ -27,6 +28,7 @@ record TokenJson(
                 token.getEnvironments(),
                 token.getCreatedAt(),
                 token.getCreatedBy(),
+                token.getExpiresAt(),
                 secret);
     }
 }

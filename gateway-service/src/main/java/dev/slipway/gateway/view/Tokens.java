@@ -3,6 +3,10 @@ package dev.slipway.gateway.view;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.Paging;
 import dev.slipway.schemas.access.Token;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
 
@@ -11,8 +15,10 @@ import org.springframework.stereotype.Component;
 public final class Tokens {
 
     private final ViewCopy copy;
+    private final Clock clock;
 
-    Tokens(ViewCopy copy) {
+    Tokens(ViewCopy copy, Clock clock) {
+        this.clock = clock;
         this.copy = copy;
     }
 
@@ -22,10 +28,37 @@ public final class Tokens {
     }
 
     public Optional<Token> findValid(String id) {
-        return find(id).filter(token -> token.getRevokedAt() == null);
+        return find(id).filter(this::isValid);
     }
 
+    public boolean isValid(Token token) {
+        Instant end = token.getCodeExpiresAt() != null ? token.getCodeExpiresAt() : token.getExpiresAt();
+        String parent = token.getParentId();
+        return token.getRevokedAt() == null
+                && (end == null || clock.instant().isBefore(end))
+                && (parent == null || findValid(parent).isPresent());
+    }
+
+    /** Browsers' sign-ins and the codes for them, valid or not. */
+    public List<Token> signIns() {
+        List<Token> found = new ArrayList<>();
+        copy.store().scan(Tables.TOKENS, "", row -> {
+            Token token = row.value();
+            if (token.getExpiresAt() != null) {
+                found.add(token);
+            }
+            return true;
+        });
+        return found;
+    }
+
+    /** Leaves out sign-in codes. */
     public Page<Token> pageOfValid(Paging paging) {
-        return copy.page(Tables.TOKENS, paging, id -> findValid(id).isPresent());
+        return copy.page(
+                Tables.TOKENS,
+                paging,
+                id -> findValid(id)
+                        .filter(token -> token.getCodeExpiresAt() == null)
+                        .isPresent());
     }
 }

@@ -1,0 +1,133 @@
+// The parts of the API's answers that the dashboard reads. A newer gateway may add states, so those are strings.
+
+export interface Page<T> {
+  items: T[];
+  next: string | null;
+}
+export interface Caller {
+  subject: string;
+  role: string;
+  environments: string[];
+}
+export interface Fault {
+  path: string;
+  line: number | null;
+  message: string;
+}
+export interface Progress {
+  bytes: number;
+  totalBytes: number | null;
+  bytesPerSecond: number;
+  etaSeconds: number | null;
+}
+
+export interface Instance {
+  workload: string;
+  replica: number;
+  node: string | null;
+  generation: number | null;
+  stage: string;
+  role: string | null;
+  message: string | null;
+  progress: Progress | null;
+  addresses: Record<string, string>;
+  restarts: number;
+  healthy: boolean | null;
+  serving: boolean;
+}
+
+export interface Failure {
+  code: string;
+  message: string;
+  workload: string | null;
+  replica: number | null;
+  node: string | null;
+}
+
+export interface Deployment {
+  id: string;
+  environment: string;
+  kind: string;
+  actor: string;
+  message: string | null;
+  version: number | null;
+  state: string;
+  revision: number;
+  percent: number;
+  queuePosition: number | null;
+  createdAt: string;
+  startedAt: string | null;
+  finishedAt: string | null;
+  error: Failure | null;
+  rollback: string | null;
+  unconfirmedNodes: string[];
+  instances: Instance[];
+}
+
+export interface StageEvent {
+  sequence: number;
+  time: string;
+  workload: string | null;
+  replica: number | null;
+  node: string | null;
+  generation: number | null;
+  stage: string | null;
+  message: string;
+}
+
+export interface Environment {
+  name: string;
+  status: string;
+  version: number;
+  health: string;
+  dirty: boolean;
+  openSessions: { id: string; owner: string; dirty: boolean }[];
+  lastDeploymentId: string | null;
+  instances: Instance[];
+}
+
+export interface Plan {
+  workloads: Record<string, unknown>;
+}
+
+export interface Version {
+  version: number;
+  deploymentId: string;
+  kind: string;
+  actor: string;
+  message: string | null;
+  createdAt: string;
+  plan: Plan | null;
+}
+
+export interface FieldChange {
+  path: string;
+  before: string | null;
+  after: string | null;
+}
+
+export interface Preview {
+  added: string[];
+  changed: string[];
+  removed: string[];
+  unchanged: string[];
+  unresolved: string[];
+  changes: { workload: string; fields: FieldChange[]; restarts: boolean; notes: string[] }[];
+}
+
+export interface Capacity {
+  cpu: number;
+  memory: number;
+}
+
+export interface Node {
+  id: string;
+  state: string;
+  labels: Record<string, string>;
+  types: string[];
+  unavailableTypes: Record<string, string>;
+  capacity: Capacity;
+  allocated: Capacity;
+  lastSeenAt: string;
+  warning: string | null;
+}

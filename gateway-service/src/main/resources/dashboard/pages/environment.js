@@ -1,0 +1,96 @@
+/** @import { Caller, Deployment, Environment, Instance } from "../api/shapes" */
+import { h } from "preact";
+import { path } from "../api/client.js";
+import { getEnvironment, listDeployments } from "../api/routes.js";
+import { useTitle } from "../live/address.js";
+import { usePolled } from "../live/polling.js";
+import { mayDeploy } from "../model/access.js";
+import { badge, environmentBadges } from "../ui/badges.js";
+import { deploymentList } from "../ui/deployment-list.js";
+import { html } from "../ui/html.js";
+import { InstanceList, instanceRow } from "../ui/instance-list.js";
+import { Logs, logsWithheld } from "../ui/logs.js";
+import { card, pageHeading } from "../ui/parts.js";
+import { empty, loaded } from "../ui/states.js";
+import { Versions } from "./versions.js";
+
+const RECENT = 8;
+
+const TABS = [
+  ["", "Overview"],
+  ["versions", "Versions"],
+  ["logs", "Logs"],
+];
+
+/** @param {{caller: Caller, name: string, tab: string, version: string | undefined}} props */
+export function EnvironmentPage({ caller, name, tab, version }) {
+  useTitle(name);
+  const live = usePolled(
+    () => Promise.all([getEnvironment(name), listDeployments({ environment: name }, RECENT)]),
+    [name],
+  );
+  const home = path`/environments/${name}`;
+
+  /** @type {(environment: Environment, recent: Deployment[]) => import("../ui/html.js").View} */
+  const content = (environment, recent) => {
+    if (tab === "versions") return h(Versions, { environment, selected: version });
+    if (tab !== "logs") return overview(environment, recent);
+    return mayDeploy(caller)
+      ? h(Logs, { route: `${home}/logs`, instances: environment.instances, mayEnd: false })
+      : logsWithheld();
+  };
+
+  return loaded(
+    live,
+    ([environment, recent]) => html`
+      ${pageHeading({
+        title: name,
+        above: html`<a href="/">Environments</a>`,
+        beside: environmentBadges(environment),
+        below: environment.version > 0 && `Version ${environment.version}`,
+        actions:
+          mayDeploy(caller) &&
+          html`<a class="button primary" href=${path`/deploy?environment=${name}`}>Deploy a plan</a>`,
+      })}
+      <nav class="tabs ruled" aria-label="Views of ${name}">
+        ${TABS.map(([id, label]) => html`<a href=${id ? `${home}/${id}` : home} aria-current=${id === tab ? "page" : undefined}>${label}</a>`)}
+      </nav>
+      ${content(environment, recent.items)}
+    `,
+  );
+}
+
+/**
+ * @param {Environment} environment
+ * @param {Deployment[]} recent
+ */
+function overview({ name, instances, openSessions }, recent) {
+  /** @param {Instance} instance */
+  const row = (instance) => instanceRow(instance, instances, instance.node ? `on ${instance.node}` : "not placed");
+  return html`
+    ${card("Instances", instances.length > 0 ? h(InstanceList, { instances, row }) : empty("Nothing runs here"))}
+    ${
+      openSessions.length > 0 &&
+      card(
+        "Open sessions",
+        html`<ul class="rows">
+          ${openSessions.map(sessionRow)}
+        </ul>`,
+      )
+    }
+    ${card(
+      "Deployments",
+      recent.length > 0 ? deploymentList(recent) : empty("No deployments yet"),
+      html`<a href=${path`/deployments?environment=${name}`}>See all</a>`,
+    )}
+  `;
+}
+
+/** @param {Environment["openSessions"][number]} session */
+const sessionRow = ({ id, owner, dirty }) => html`
+  <li key=${id} class="row instance-row">
+    <strong class="main">${owner}</strong>
+    <div>${dirty ? badge("warning", "Undeployed changes") : badge("plain", "No changes")}</div>
+    <span class="detail mono muted">${id}</span>
+  </li>
+`;

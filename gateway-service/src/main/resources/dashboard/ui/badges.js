@@ -1,0 +1,48 @@
+/** @import { Environment } from "../api/shapes" */
+import { words } from "../model/format.js";
+import { html } from "./html.js";
+
+/** @typedef {"good" | "bad" | "warning" | "busy" | "plain"} Tone */
+
+/** @type {[Tone, string[]][]} */
+const TONES = [
+  ["good", ["SUCCEEDED", "DEPLOYED", "HEALTHY", "ONLINE", "COMPLETED"]],
+  ["bad", ["FAILED", "REJECTED", "DEPLOY_FAILURE", "DELETE_FAILURE", "DOWN", "LOST"]],
+  ["warning", ["CANCELLING", "DEGRADED", "DRAINING", "UNKNOWN"]],
+  ["busy", ["RUNNING", "DEPLOYING", "DELETING"]],
+];
+
+/** @param {string} state of a deployment, an environment, its health or a node */
+export const toneOf = (state) => TONES.find(([, states]) => states.includes(state))?.[0] ?? "plain";
+
+/** @type {(tone: Tone, text: string) => import("./html.js").View} */
+export const badge = (tone, text) => html`<span class="badge ${tone}">${text}</span>`;
+
+/** @param {string} text */
+export const tag = (text) => html`<span class="tag">${text}</span>`;
+
+/** @param {string} state */
+export const stateBadge = (state) => badge(toneOf(state), words(state));
+
+/** @param {import("../api/shapes").Instance} instance */
+export function stageBadge({ stage, healthy }) {
+  if (healthy === null) return badge("warning", "Node lost");
+  if (stage === "RUNNING") return healthy ? badge("good", "Running") : badge("bad", "Unhealthy");
+  const idle = ["QUEUED", "WAITING", "STOPPED", "COMPLETED", "FAILED"].includes(stage);
+  return badge(idle ? toneOf(stage) : "busy", words(stage));
+}
+
+/**
+ * Four separate answers: how the last deployment went, whether it is up, whether changes wait, and who is editing.
+ * @param {Environment} environment
+ */
+export function environmentBadges({ status, health, dirty, openSessions }) {
+  const editors = [...new Set(openSessions.map((session) => session.owner))];
+  const named = editors.length > 2 ? `${editors[0]} and ${editors.length - 1} others` : editors.join(" and ");
+  return html`<span class="cluster">
+    ${stateBadge(status)}
+    ${health !== "NONE" && badge(toneOf(health), health === "UNKNOWN" ? "Health unknown" : words(health))}
+    ${dirty && badge("warning", "Undeployed changes")}
+    ${editors.length > 0 && badge("plain", `${named} ${editors.length > 1 ? "are" : "is"} editing`)}
+  </span>`;
+}

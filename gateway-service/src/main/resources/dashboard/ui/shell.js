@@ -1,0 +1,52 @@
+/** @import { Caller } from "../api/shapes" */
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { signOut } from "../api/sign-in.js";
+import { useStale } from "../live/polling.js";
+import { html } from "./html.js";
+import { notice } from "./states.js";
+import { themeSwitch } from "./theme.js";
+
+const SECTIONS = [
+  { name: "Environments", href: "/", pattern: /^\/($|environments)/ },
+  { name: "Deployments", href: "/deployments", pattern: /^\/deployments/ },
+  { name: "Nodes", href: "/nodes", pattern: /^\/nodes/ },
+];
+
+export const brand = () =>
+  html`<a class="brand" href="/"><img src="/assets/icon.svg" alt="" width="26" height="26" />Slipway</a>`;
+
+/** @param {{caller: Caller | undefined, pathname: string, page: import("./html.js").View}} props */
+export function Shell({ caller, pathname, page }) {
+  const main = useRef(/** @type {HTMLElement | null} */ (null));
+  const shown = useRef(pathname);
+  const isStale = useStale();
+  // As after loading a page: the link that had the focus may be gone, and reading starts at the top.
+  useLayoutEffect(() => {
+    if (shown.current === pathname) return;
+    shown.current = pathname;
+    if (main.current?.contains(document.activeElement)) return;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [pathname]);
+
+  return html`
+    <button class="button skip" onClick=${() => main.current?.focus()}>Skip to the content</button>
+    <header class="top">
+      <div>
+        ${brand()}
+        <nav class="tabs" aria-label="Sections">
+          ${SECTIONS.map(({ name, href, pattern }) => html`<a href=${href} aria-current=${pattern.test(pathname) ? "page" : undefined}>${name}</a>`)}
+        </nav>
+        <div class="account">
+          ${caller && html`<span class="muted clipped" title="Role: ${caller.role}">${caller.subject}</span>`}
+          ${themeSwitch()}
+          <button class="button quiet" onClick=${signOut}>Sign out</button>
+        </div>
+      </div>
+    </header>
+    <main ref=${main} class="stack" tabindex="-1">
+      ${isStale && notice("warning", html`<strong>Kafka is away.</strong> This may be out of date, and nothing can be changed until it is back.`)}
+      ${page}
+    </main>
+  `;
+}

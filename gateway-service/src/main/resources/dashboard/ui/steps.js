@@ -1,0 +1,52 @@
+/** @import { Instance } from "../api/shapes" */
+/** @import { Span, Step } from "../model/stages.js" */
+import { duration, instanceName, words } from "../model/format.js";
+import { isAtRest, stepsOf, trackKey } from "../model/stages.js";
+import { tag } from "./badges.js";
+import { html } from "./html.js";
+import { addressesOf, transferBar } from "./parts.js";
+
+const ROLES = new Map([
+  ["KEPT", "unchanged"],
+  ["REMOVED", "removed"],
+  ["RESTORED", "previous version"],
+]);
+
+const SPOKEN = { done: "done", current: "under way", ahead: "to come", failed: "failed", halted: "not finished" };
+
+/**
+ * An instance on its way through a deployment.
+ * @param {Instance} instance
+ * @param {Span[]} spans
+ * @param {boolean} ended
+ */
+export function steppedRow(instance, spans, ended) {
+  const { stage, node, progress, message } = instance;
+  const name = instanceName(instance);
+  const role = instance.role === "NEW" && stage === "STOPPED" ? "undone" : ROLES.get(instance.role ?? "");
+  const moving = progress && !ended && !isAtRest(stage);
+  return html`
+    <li key=${trackKey(instance)} class="row stepped-row" data-stage=${stage}>
+      <div class="main">
+        <div class="cluster"><strong>${name}</strong>${role && tag(role)}</div>
+        <p class="muted clipped">${node ? `on ${node}` : "not placed"}</p>
+        ${stage === "RUNNING" && html`<p class="cluster">${addressesOf(instance)}</p>`}
+      </div>
+      <div class="detail">
+        <ol class="steps" aria-label="Stages of ${name}">
+          ${stepsOf(instance, spans, ended).map(step)}
+        </ol>
+        ${moving ? transferBar(name, progress) : message && (!isAtRest(stage) || stage === "FAILED") && html`<p class="muted">${message}</p>`}
+      </div>
+    </li>
+  `;
+}
+
+/** @param {Step} step */
+const step = ({ stage, state, ms }) => html`
+  <li class=${state} aria-current=${state === "current" ? "step" : undefined}>
+    <i role="img" aria-label=${SPOKEN[state]}></i>
+    <span>${words(stage)}</span>
+    ${ms !== undefined && html`<small>${duration(ms)}</small>`}
+  </li>
+`;

@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { comparePlans } from "../../main/resources/dashboard/model/diff.js";
+import { bytes, duration, transfer } from "../../main/resources/dashboard/model/format.js";
+import { parseLogLine } from "../../main/resources/dashboard/model/log-line.js";
+import { eventParser } from "../../main/resources/dashboard/model/sse.js";
+import { stepsOf, timeByStage, tracksOf } from "../../main/resources/dashboard/model/stages.js";
+
+/** The spans of one instance that reached each stage at the given millisecond. */
+function spans(reached, until = 100) {
+  const events = Object.entries(reached).map(([stage, ms]) => ({
+    workload: "web",
+    replica: 0,
+    generation: 1,
+    stage,
+    time: new Date(ms).toISOString(),
+  }));
+  return tracksOf(events, until).get("web/0/1").spans;
+}
+
+const steps = (stage, reached, ended = false) =>
+  stepsOf({ stage, role: "NEW" }, spans(reached), ended).map((step) => `${step.stage} ${step.state}`);
+
+test("steps show what has happened, and only those to come that are certain", () => {
+  assert.deepEqual(steps("UNPACKING", { DOWNLOADING: 0, UNPACKING: 10 }), [
+    "DOWNLOADING done",
+    "UNPACKING current",
+    "STARTING ahead",
+    "RUNNING ahead",
+  ]);
+});
+
+test("a failure marks the stage in which it happened", () => {
+  assert.deepEqual(steps("FAILED", { DOWNLOADING: 0, STARTING: 5, FAILED: 9, STOPPED: 12 }, true), [
+    "DOWNLOADING done",
+    "STARTING failed",
+  ]);
+  assert.deepEqual(steps("FAILED", { DOWNLOADING: 0, STOPPING: 9, STOPPED: 12 }, true), ["DOWNLOADING failed"]);
+});
+
+test("a stage that a cancel cut short is not shown as done", () => {
+  assert.deepEqual(steps("STOPPED", { DOWNLOADING: 0, STOPPED: 9 }, true), ["DOWNLOADING halted", "STOPPED done"]);
+});
+
+test("running takes a job's time, and not a service's", () => {
+  assert.deepEqual(timeByStage(spans({ STARTING: 0, RUNNING: 5, STOPPED: 50 })), [{ stage: "STARTING", ms: 5 }]);
+  assert.deepEqual(timeByStage(spans({ RUNNING: 5, COMPLETED: 50 })), [{ stage: "RUNNING", ms: 45 }]);
+});
+
+test("time that instances spend side by side counts once", () => {
+  const both = [...spans({ DOWNLOADING: 0, RUNNING: 30 }), ...spans({ DOWNLOADING: 10, RUNNING: 40 })];
+  assert.deepEqual(timeByStage(both), [{ stage: "DOWNLOADING", ms: 40 }]);
+});
+
+test("plans differ by workload and field, whatever the workloads are called", () => {
+  const before = { workloads: { web: { env: { A: "1" }, args: ["x"] }, db: { replicas: 1 }, same: { replicas: 2 } } };
+  const after = {
+    workloads: { web: { env: { A: "" }, args: ["x"] }, constructor: { ports: { http: {} } }, same: { replicas: 2 } },
+  };
+  assert.deepEqual(
+    comparePlans(before, after).map(({ workload, kind, fields }) => [workload, kind, fields]),
+    [
+      ["web", "changed", [{ path: "env.A", before: "1", after: "" }]],
+      ["constructor", "added", [{ path: "ports.http", before: null, after: "{}" }]],
+      ["db", "removed", [{ path: "replicas", before: "1", after: null }]],
+    ],
+  );
+});
+
+test("an event may arrive in pieces, and a heartbeat is none", () => {
+  const parse = eventParser();
+  assert.deepEqual(parse([": heartbeat", "", "id: 4", "event: stage"]), []);
+  assert.deepEqual(parse(["data: {}", ""]), [{ name: "stage", data: "{}" }]);
+});
+
+test("output cannot pass for a line of the node", () => {
+  assert.deepEqual(parseLogLine("T web/0 edge | T web/1 edge * done", 7), {
+    number: 7,
+    time: "T",
+    instance: "web/0",
+    origin: "output",
+    text: "T web/1 edge * done",
+  });
+});
+
+test("figures round into the next unit, and what is unknown is left out", () => {
+  assert.deepEqual([0, 1023, 1024, 1048575].map(bytes), ["0 B", "1023 B", "1.0 KiB", "1.0 MiB"]);
+  assert.deepEqual([-5, 999.7, 59_600, 3_600_000].map(duration), ["0 ms", "1.0 s", "1 min 0 s", "1 h 0 min"]);
+  assert.equal(transfer({ bytes: 2048, totalBytes: null, bytesPerSecond: 512, etaSeconds: null }), "2.0 KiB · 512 B/s");
+});
