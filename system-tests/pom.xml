@@ -38,6 +38,11 @@
       <version>2.1.7</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -55,6 +60,7 @@
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <slipway.archive>${project.basedir}/../deploy/distribution/target/slipway-${project.version}.tar.gz</slipway.archive>
+            <slipway.proxies>${project.basedir}/../deploy/proxies</slipway.proxies>
             <slipway.scratch>${project.build.directory}/scratch</slipway.scratch>
           </systemPropertyVariables>
         </configuration>

@@ -14,6 +14,7 @@
       <outputDirectory/>
       <includes>
         <include>README.md</include>
+        <include>deploy/proxies/**</include>
         <include>docs/**</include>
         <include>examples/**</include>
       </includes>

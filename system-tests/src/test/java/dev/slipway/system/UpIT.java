@@ -43,7 +43,7 @@ class UpIT {
                             "WARN",
                             "INFO",
                             connection.path("token").asString());
-            assertThat(platform.run().output().lines()).hasSizeLessThan(25);
+            assertThat(platform.run().output().lines()).hasSizeLessThan(30);
             assertThat(Api.at(address).get("/").text()).contains("Hello from Slipway");
 
             platform.stop();

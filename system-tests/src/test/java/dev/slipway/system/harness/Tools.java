@@ -1,5 +1,9 @@
 package dev.slipway.system.harness;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Assumptions;
 
@@ -14,5 +18,16 @@ public final class Tools {
             Assertions.assertTrue(present, whyNot);
         }
         Assumptions.assumeTrue(present, whyNot);
+    }
+
+    /** The first of these programs that is on the PATH or in /usr/sbin. They are required in the same way. */
+    static Path find(String... names) {
+        Optional<Path> found = Stream.of(names)
+                .flatMap(name -> Stream.of((System.getenv("PATH") + ":/usr/sbin").split(":"))
+                        .map(folder -> Path.of(folder, name)))
+                .filter(Files::isExecutable)
+                .findFirst();
+        require(found.isPresent(), "This test needs " + String.join(" or ", names) + " on the PATH");
+        return found.orElseThrow();
     }
 }

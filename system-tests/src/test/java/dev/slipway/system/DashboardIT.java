@@ -1,0 +1,223 @@
+package dev.slipway.system;
+
+import static dev.slipway.system.harness.Builds.KIB;
+import static dev.slipway.system.harness.Builds.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.system.harness.Api;
+import dev.slipway.system.harness.Browser;
+import dev.slipway.system.harness.Builds;
+import dev.slipway.system.harness.Deployment;
+import dev.slipway.system.harness.Environment;
+import dev.slipway.system.harness.Hub;
+import dev.slipway.system.harness.HubFile;
+import dev.slipway.system.harness.Platform;
+import dev.slipway.system.harness.Proxy;
+import dev.slipway.system.harness.SampleApp;
+import dev.slipway.system.harness.SystemTest;
+import dev.slipway.system.harness.Workload;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+
+@SystemTest
+class DashboardIT {
+
+    private static final String MARKUP = "<img src=x onerror=alert(1)><b>bold</b>";
+
+    @AutoClose
+    private static Browser browser;
+
+    @BeforeAll
+    static void startBrowser() {
+        browser = new Browser();
+    }
+
+    @AfterEach
+    void thePageThrewNothingAndKeptToItsPolicy() {
+        assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void aThrottledDeploymentsBarAdvancesToRunning(Environment shop, Hub hub) {
+        HubFile file = slowFile(hub).silentAfter(MIB);
+        Deployment deployment = shop.submit(shop.app("web", file));
+        browser.signIn(shop.api(), page(deployment));
+
+        int early = browser.seesBarBeyond(".transfer .bar", 0);
+        assertThat(early).isLessThan(50);
+        browser.sees(".steps .current", "Downloading");
+        file.resume();
+        browser.sees(".transfer", " of 4.0 MiB", "/s", " left");
+        assertThat(browser.seesBarBeyond(".transfer .bar", early)).isLessThan(100);
+
+        browser.sees(".heading .badge", "Succeeded");
+        browser.sees(".steps .done", "Downloading", "Unpacking", "Running");
+        browser.sees(".summary", "100%", "version 1");
+        browser.sees(".legend", "Downloading");
+        browser.sees("[role=log]", SampleApp.GREETING);
+
+        browser.press(".top a", "Nodes");
+        browser.sees("[aria-label='Node local']", "Online", "CPU reserved", "web/0", shop.name(), shop.address("web"));
+    }
+
+    @Test
+    void aFailuresCauseComesFirstAndMarkupStaysText(Environment shop) {
+        var plan = Workload.plan(Workload.script("web", "echo '" + MARKUP + "'; exit 17"));
+        Deployment deployment =
+                shop.accepted(shop.api().post(shop.path() + "/deployments?message=%3Ci%3Ewhy%3C/i%3E", plan));
+        browser.signIn(shop.api(), page(deployment));
+
+        browser.sees(".heading + [role=alert]", "Exited: web/0 on local", "17");
+        browser.sees(".heading", "Failed", "<i>why</i>");
+        browser.sees("[role=log] .output span", MARKUP);
+        browser.seesNo("main img, .output span *, .heading i");
+    }
+
+    @Test
+    void aDeploymentIsCancelled(Environment shop, Hub hub) {
+        Deployment deployment = shop.submit(shop.app("web", slowFile(hub).silentAfter(MIB)));
+        browser.signIn(shop.api(), page(deployment));
+        browser.sees(".steps .current", "Downloading");
+
+        browser.press(".heading button", "Cancel deployment");
+        browser.press("dialog button", "Cancel deployment");
+
+        browser.sees(".heading .badge", "Cancelled");
+        browser.sees(".steps .halted", "Downloading");
+        assertThat(deployment.state()).isEqualTo("CANCELLED");
+    }
+
+    @Test
+    void aVersionIsComparedAndRolledBackTo(Environment shop) {
+        Workload web = shop.app("web").with("update", Map.of("grace", "0s"));
+        shop.deploy(web.with("env", Map.of("MODE", "calm")));
+        shop.deploy(web.with("env", Map.of("MODE", "wild")));
+        browser.signIn(shop.api(), "/environments/" + shop.name() + "/versions");
+        browser.sees(".difference", "env.MODE");
+        browser.sees("del", "calm");
+        browser.sees("ins", "wild");
+
+        browser.press("a", "Version 1");
+        browser.press(".toolbar > button", "Roll back");
+        browser.sees("dialog ins", "calm");
+        browser.press("dialog button", "Roll back");
+
+        browser.sees(".summary", "version 3");
+        assertThat(shop.ask("web").env()).containsEntry("MODE", "calm");
+    }
+
+    @Test
+    void aPastedPlanIsMendedPreviewedAndDeployed(Environment shop) {
+        String plan =
+                "environment: %s\nworkloads:\n  once:\n    %s: [/bin/true]\n    lifecycle: job\n    node: local\n";
+        browser.signIn(shop.api(), "/deploy");
+
+        browser.type("textarea", plan.formatted(shop.name(), "comand"));
+        browser.press("button", "Preview");
+        browser.sees(".faults", "Line 4", "did you mean 'command'");
+        browser.sees(".fault[data-line='4']", "comand");
+
+        browser.type("textarea", plan.formatted(shop.name(), "command"));
+        browser.press("button", "Preview");
+        browser.sees(".difference", "once", "Added");
+        shop.api().get(shop.path()).expect(404);
+
+        browser.press("button", "Deploy");
+        browser.sees(".heading", "Deploy " + shop.name(), "Succeeded");
+    }
+
+    @Test
+    void aReaderSeesSeparateBadgesAndNoControls(Environment shop) {
+        Workload web = shop.app("web");
+        shop.deploy(web);
+        String sessions = shop.path() + "/sessions";
+        String session = shop.api().post(sessions).expect(201).json().path("id").asString();
+        shop.api()
+                .put(
+                        sessions + "/" + session + "/workloads/web",
+                        web.with("replicas", 2).fields())
+                .expect(200);
+        var grant = Map.of("subject", "guest", "role", "read", "environments", List.of(shop.name()));
+        Api reader = shop.api()
+                .withToken(shop.api()
+                        .post("/v1/tokens", grant)
+                        .json()
+                        .path("token")
+                        .asString());
+
+        browser.signIn(reader, "/");
+
+        browser.sees(".environment-row .badge", "Deployed\nHealthy\nUndeployed changes\nadmin is editing");
+        browser.seesNo("a[href='/deploy']");
+        browser.press("a", "Deploy " + shop.name());
+        browser.sees("[aria-label=Logs]", "need a token with the role deploy");
+        browser.open(reader.url() + "/deployments/none");
+        browser.sees("[role=alert]", "Not found");
+    }
+
+    @Test
+    void aPrintedLinkSignsInOnceAndLeavesNoTokenBehind(Platform platform) {
+        String token = platform.connection().path("token").asString();
+        String origin = platform.api().url();
+        platform.run().awaitOutput(origin + "/#code=");
+        assertThat(platform.run().output()).doesNotContain(token);
+        String link = platform.cli("dashboard", "--json")
+                .succeeded()
+                .json()
+                .path("url")
+                .asString();
+
+        browser.open(link);
+        browser.sees(".account", "admin");
+        assertThat(browser.url()).isEqualTo(origin + "/");
+        browser.press("button", "Sign out");
+        browser.sees("h1", "Sign in");
+        browser.open(link);
+        browser.sees(".notice", "has been used");
+
+        browser.open(origin + "/nodes");
+        browser.type("[name=token]", token, Keys.ENTER);
+        browser.sees("h1", "Nodes");
+        assertThat(browser.evaluate("JSON.stringify(localStorage)"))
+                .asString()
+                .contains("sign-in")
+                .doesNotContain(token);
+    }
+
+    @Test
+    void aLostConnectionIsAdmittedAndNothingIsMissed(Platform platform, Environment shop, Hub hub) {
+        try (Proxy nginx = Proxy.nginx(platform, "65m")) {
+            HubFile file = hub.serve(Builds.zip("1", MIB)).silentAfter(KIB);
+            Deployment deployment = shop.submit(shop.app("web", file));
+            browser.signIn(shop.api(), nginx.url(), page(deployment));
+            browser.sees(".steps .current", "Downloading");
+
+            nginx.stop();
+            browser.sees(".notice", "Disconnected");
+            file.resume();
+            deployment.succeeds();
+            nginx.start();
+
+            browser.sees(".heading .badge", "Succeeded");
+            browser.seesNo(".notice");
+            browser.sees("[role=log]", SampleApp.GREETING);
+            int events =
+                    shop.api().read(deployment.path() + "/events").path("items").size();
+            assertThat(browser.evaluate("document.querySelector('summary span').textContent"))
+                    .isEqualTo("" + events);
+        }
+    }
+
+    private static HubFile slowFile(Hub hub) {
+        return hub.serve(Builds.zip("1", 4 * MIB)).withoutRanges().throttledTo(512 * KIB);
+    }
+
+    private static String page(Deployment deployment) {
+        return "/deployments/" + deployment.id();
+    }
+}
