@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.environment;
 
 import dev.slipway.orchestrator.definition.Plans;
+import dev.slipway.orchestrator.definition.Wording;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Workload;
@@ -24,6 +25,12 @@ final class Targets {
 
     /** An assignment holds up to three definitions, and must fit in a record. */
     private static final int MAX_ENCODED_BYTES = (1 << 20) + (128 << 10);
+
+    /** Each replica is sent its whole definition, and one decision may send them all. */
+    private static final long MAX_ASSIGNED_BYTES = 48 << 20;
+
+    /** What {@code replicas: all} counts as in that sum. */
+    private static final int NODES_ASSUMED = 40;
 
     private final Environment environment;
 
@@ -64,6 +71,16 @@ final class Targets {
         }
         if (AvroBytes.encode(plan).length > MAX_ENCODED_BYTES) {
             throw new Refused(RefusalKind.TOO_LARGE, "A plan takes 1 MiB, and this one is larger.");
+        }
+        long assigned = plan.getWorkloads().stream()
+                .mapToLong(workload -> (long) AvroBytes.encode(workload).length
+                        * (workload.getEveryNode() ? NODES_ASSUMED : workload.getReplicas()))
+                .sum();
+        if (assigned > MAX_ASSIGNED_BYTES) {
+            throw new Refused(
+                    RefusalKind.TOO_LARGE,
+                    "The definitions of all replicas together take " + Wording.size(MAX_ASSIGNED_BYTES)
+                            + ", and these have " + (assigned >> 20) + "Mi. Move large files into the artifact.");
         }
     }
 

@@ -8,9 +8,9 @@ import dev.slipway.orchestrator.rollout.Goal.Mode;
 import dev.slipway.orchestrator.rollout.Slot.State;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Failure;
+import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.store.Phase;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,16 +20,20 @@ final class Faults {
 
     static final Instant NEVER = Instant.parse("9999-01-01T00:00:00Z");
 
-    private static final int REMEMBERED_REFUSALS = 32;
-
     private final Goal goal;
     private final Roster roster;
     private final Fleet fleet;
+
+    /** Instances that should have gone long ago. */
+    private final List<Instance> stuck;
 
     Faults(Goal goal, Roster roster, Fleet fleet) {
         this.goal = goal;
         this.roster = roster;
         this.fleet = fleet;
+        this.stuck = roster.all().stream()
+                .filter(instance -> instance.is(Phase.RETIRED) && Patience.isUnanswered(instance))
+                .toList();
     }
 
     /** Returns the fault that ends the deployment, if there is one. */
@@ -56,7 +60,9 @@ final class Faults {
         if (fault == null) {
             return null;
         }
-        if (candidate.isAssigned() && fault.getCode() == ErrorCode.NO_CAPACITY) {
+        if (candidate.isAssigned()
+                && (fault.getCode() == ErrorCode.NO_CAPACITY
+                        || mayFareBetterElsewhere(group, slot, candidate, fault))) {
             placeAgain(group, slot, candidate);
             return null;
         }
@@ -75,6 +81,19 @@ final class Faults {
         return null;
     }
 
+    private boolean mayFareBetterElsewhere(Group group, Slot slot, Instance candidate, Failure fault) {
+        boolean ofTheNode = fault.getCode() == ErrorCode.PORT_IN_USE || fault.getCode() == ErrorCode.NO_SPACE;
+        List<String> tried = candidate.nodesTried();
+        return ofTheNode
+                && slot.requiredNode == null
+                && tried.size() < Instance.REMEMBERED_NODES
+                && fleet.all().stream()
+                        .filter(node -> node.getStatus().getState() == NodeState.ONLINE
+                                && !tried.contains(node.getStatus().getId()))
+                        .anyMatch(node ->
+                                Selector.selects(group.workload, node) && Selector.canRun(group.workload, node));
+    }
+
     private @Nullable Failure faultOf(Group group, Slot slot, Instance candidate) {
         if (candidate.stored.getFailure() != null) {
             return candidate.stored.getFailure();
@@ -86,14 +105,11 @@ final class Faults {
         if (fleet.isTimedOut(candidate.node()) && (deploying || slot.requiredNode == null)) {
             return lost(candidate, "");
         }
-        if (!deploying) {
-            return null;
-        }
         if (candidate.is(Phase.UNPLACED)) {
-            return unplaced(group, slot, candidate);
+            return deploying ? unplaced(group, slot, candidate) : null;
         }
-        return slot.others()
-                .filter(old -> Handover.isInTheWay(old, candidate) && Patience.isUnanswered(old))
+        return stuck.stream()
+                .filter(old -> Handover.isInTheWay(old, candidate))
                 .findFirst()
                 .map(Faults::unanswered)
                 .orElse(null);
@@ -127,11 +143,7 @@ final class Faults {
         Instance next = roster.create(group.workload, group.fingerprint, slot.replica, slot.requiredNode);
         roster.attribute(next, refused.stored.getDeploymentId(), refused.stored.getRole());
         if (refused.stored.getFailure() != null) {
-            List<String> refusedBy = new ArrayList<>(refused.stored.getRefusedBy());
-            refusedBy.add(refused.placedNode());
-            next.stored.setRefusedBy(List.copyOf(
-                    refusedBy.subList(Math.max(0, refusedBy.size() - REMEMBERED_REFUSALS), refusedBy.size())));
-            next.stored.setRefusedAt(roster.now());
+            roster.avoid(next, refused.nodesTried());
             next.stored.setSince(refused.stored.getSince());
         }
         roster.attribute(refused, refused.stored.getDeploymentId(), null);
@@ -175,9 +187,12 @@ final class Faults {
     }
 
     private static Failure unanswered(Instance instance) {
+        String lapse = instance.is(Phase.RETIRED)
+                ? "has not managed to remove it in "
+                : "has not answered its assignment for ";
         return instance.failure(
                 ErrorCode.STALLED,
-                "Node " + instance.node() + " sends heartbeats, but has not answered its assignment for "
+                "Node " + instance.node() + " sends heartbeats, but " + lapse
                         + Wording.duration(Patience.silenceLimitMillis(instance)) + ".");
     }
 }

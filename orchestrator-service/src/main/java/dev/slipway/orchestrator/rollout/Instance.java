@@ -8,10 +8,12 @@ import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.store.Phase;
 import dev.slipway.schemas.store.StoredInstance;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One generation of one replica: what it was told, and what its node last said. {@link Roster} changes it. */
@@ -24,6 +26,8 @@ final class Instance {
             Stage.HEALTH_CHECKING,
             Stage.RUNNING,
             Stage.COMPLETED);
+
+    static final int REMEMBERED_NODES = 32;
 
     final StoredInstance stored;
 
@@ -108,6 +112,13 @@ final class Instance {
 
     boolean wasStartedBy(@Nullable String deploymentId) {
         return belongsTo(deploymentId) && (stored.getRole() == Role.NEW || stored.getRole() == Role.RESTORED);
+    }
+
+    /** Its own node, and the last ones that its forerunners had no luck on. */
+    List<String> nodesTried() {
+        return Stream.concat(Stream.ofNullable(node()), stored.getRefusedBy().stream())
+                .limit(REMEMBERED_NODES)
+                .toList();
     }
 
     Optional<StageEvent> report() {

@@ -17,6 +17,9 @@ final class Patience {
     static final Duration RETRY_AFTER = Duration.ofMinutes(1);
     static final Duration REFUSALS_LAST = Duration.ofSeconds(5);
 
+    /** A node reports no progress while it deletes a volume. */
+    static final Duration PURGE_MAY_TAKE = Duration.ofMinutes(15);
+
     /** Longer than it takes to notice a lost node, which is the better explanation of silence. */
     private static final Duration LEAST_SILENCE = Duration.ofMinutes(1);
 
@@ -39,7 +42,8 @@ final class Patience {
     }
 
     static long silenceLimitMillis(Instance instance) {
-        return Math.max(LEAST_SILENCE.toMillis(), instance.stored.getStallTimeoutMillis());
+        long stopping = instance.is(Phase.RETIRED) ? instance.stored.getStopTimeoutMillis() : 0;
+        return Math.max(LEAST_SILENCE.toMillis(), instance.stored.getStallTimeoutMillis()) + stopping;
     }
 
     static boolean isUnanswered(Instance instance) {

@@ -65,7 +65,10 @@ public final class Reports {
         boolean news = event.getKind() == StageEventKind.STAGE || last == null || last.getStage() != event.getStage();
         stored.setReport(remembered(instance, event));
         stored.setContactAt(now);
-        stored.setUnanswered(0);
+        // A node that says again and again that it is still stopping something is getting nowhere.
+        if (!instance.is(Phase.RETIRED) || last == null || last.getStage() != event.getStage()) {
+            stored.setUnanswered(0);
+        }
         if (instance.is(Phase.RETIRED)) {
             if (event.getStage() == Stage.STOPPED) {
                 end(stored);

@@ -107,7 +107,8 @@ public final class Roster {
                 .setVolumes(new ArrayList<>(Volumes.of(workload)))
                 .setResources(workload.getResources())
                 .setGraceMillis(workload.getUpdate().getGraceMillis())
-                .setStallTimeoutMillis(workload.getStallTimeoutMillis()));
+                .setStallTimeoutMillis(workload.getStallTimeoutMillis())
+                .setStopTimeoutMillis(workload.getStopTimeoutMillis()));
     }
 
     /** A generation that only exists to be retired, with these volumes. */
@@ -119,6 +120,7 @@ public final class Roster {
                 .setDeploymentId(deploymentId)
                 .setVolumes(new ArrayList<>(volumes))
                 .setPurge(true)
+                .setStallTimeoutMillis(Patience.PURGE_MAY_TAKE.toMillis())
                 .setRan(true));
         move(purge, Phase.RETIRED);
     }
@@ -126,6 +128,12 @@ public final class Roster {
     void attribute(Instance instance, @Nullable String deploymentId, @Nullable Role role) {
         instance.stored.setDeploymentId(deploymentId);
         instance.stored.setRole(role);
+    }
+
+    /** Has placement pass these nodes over, until it has found nothing else for a while. */
+    void avoid(Instance instance, List<String> nodes) {
+        instance.stored.setRefusedBy(nodes);
+        instance.stored.setRefusedAt(now);
     }
 
     void prepare(Instance instance, String node, Workload definition, List<String> peers) {

@@ -53,12 +53,12 @@ final class Slot {
         return members.stream().filter(member -> !member.equals(current) && !member.equals(candidate));
     }
 
-    /** The newest member that came up, whether or not it still runs. */
+    /** The newest member that came up or completed, whether or not it still runs. */
     @Nullable
     Instance predecessor() {
         Instance newest = null;
         for (Instance member : members) {
-            if (member.wasEstablished()) {
+            if (member.wasEstablished() || member.hasArrived()) {
                 newest = member;
             }
         }

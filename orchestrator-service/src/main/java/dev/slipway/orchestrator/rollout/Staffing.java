@@ -10,6 +10,7 @@ import dev.slipway.orchestrator.rollout.Goal.Mode;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.status.Role;
 import dev.slipway.schemas.store.Phase;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -46,13 +47,27 @@ final class Staffing {
         for (Group group : survey.groups()) {
             var placer = new Placer(roster.environment(), group.workload, fleet, load);
             Optional<String> unpinned = Plans.unpinnedSource(group.workload).map(Source::getLocation);
-            for (Slot slot : group.slots) {
+            for (Slot slot : settledFirst(group)) {
                 // One instance looks an unpinned source up. The others wait for its digest.
                 if (slot.needsCandidate && unpinned.map(lookups::add).orElse(true)) {
                     staff(group, slot, placer);
                 }
             }
         }
+    }
+
+    /** Those that have a node are counted before the others choose one, or two replicas might end up together. */
+    private List<Slot> settledFirst(Group group) {
+        return group.slots.stream()
+                .sorted(Comparator.comparing((Slot slot) -> slot.candidate == null)
+                        .thenComparing(this::needsNewNode))
+                .toList();
+    }
+
+    private boolean needsNewNode(Slot slot) {
+        Instance predecessor = slot.predecessor();
+        return slot.requiredNode == null
+                && (predecessor == null || fleet.isLost(predecessor.node()) || fleet.isDraining(predecessor.node()));
     }
 
     private void dismissIfOnItsWay(Instance surplus) {
@@ -80,9 +95,7 @@ final class Staffing {
     }
 
     private void staff(Group group, Slot slot, Placer placer) {
-        Instance candidate = slot.candidate != null
-                ? slot.candidate
-                : roster.create(group.workload, group.fingerprint, slot.replica, slot.requiredNode);
+        Instance candidate = slot.candidate != null ? slot.candidate : recruit(group, slot);
         Role role = goal.startedRole();
         // Moving an instance off a node is no part of the deployment that happens to be running.
         if (slot.isOpen()
@@ -96,6 +109,16 @@ final class Staffing {
         if (candidate.is(Phase.UNPLACED)) {
             place(group, slot, candidate, placer);
         }
+    }
+
+    private Instance recruit(Group group, Slot slot) {
+        Instance candidate = roster.create(group.workload, group.fingerprint, slot.replica, slot.requiredNode);
+        if (slot.requiredNode == null) {
+            slot.members.stream()
+                    .filter(member -> member.stored.getRetryAt() != null)
+                    .forEach(failed -> roster.avoid(candidate, failed.nodesTried()));
+        }
+        return candidate;
     }
 
     private void place(Group group, Slot slot, Instance candidate, Placer placer) {

@@ -9,11 +9,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.orchestrator.simulation.SimulatedNode.Work;
 import dev.slipway.orchestrator.simulation.World;
+import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.view.Following;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -81,6 +84,24 @@ class AnnouncementsTest {
         assertThat(world.deploy(follower(1)).getState()).isEqualTo(DeploymentState.FAILED);
 
         assertThat(world.end(announce(2)).getVersion()).isEqualTo(1);
+    }
+
+    @Test
+    void aPlansCredentialsNeverGoToAHostThatOnlyAnAnnouncementNames() {
+        world.deploy(service("web", 1).setArtifact(new Artifact(build(1), "hub-login", 0, "app")));
+        Source elsewhere = Source.newBuilder(build(2))
+                .setLocation("http://hub@elsewhere/2/app")
+                .build();
+        Source mirrored = Source.newBuilder(build(2))
+                .setMirrors(List.of("http://hub:81/2/app"))
+                .build();
+
+        for (Source source : List.of(elsewhere, mirrored)) {
+            var refused = world.carryOut(
+                    request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", source, null)));
+            assertThat(refused.getState()).isEqualTo(DeploymentState.REJECTED);
+        }
+        assertThat(world.end(announce(2)).getState()).isEqualTo(DeploymentState.SUCCEEDED);
     }
 
     private static Workload.Builder follower(int build) {

@@ -2,6 +2,8 @@ package dev.slipway.orchestrator.rollout;
 
 import static dev.slipway.orchestrator.simulation.Workloads.database;
 import static dev.slipway.orchestrator.simulation.Workloads.digest;
+import static dev.slipway.orchestrator.simulation.Workloads.job;
+import static dev.slipway.orchestrator.simulation.Workloads.onPort;
 import static dev.slipway.orchestrator.simulation.Workloads.service;
 import static dev.slipway.orchestrator.simulation.World.request;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -207,6 +209,79 @@ class FleetsTest {
         assertThat(world.processes("db")).hasSize(1);
         assertThat(world.observed.assignments.keySet())
                 .noneMatch(key -> key.node().equals(home));
+    }
+
+    @Test
+    void aProcessThatCannotBeKilledEndsTheDeploymentsThatWaitForIt() {
+        world.deploy(service("web", 1).setNode("a"), database("db", 1).setNode("a"));
+        world.nodes.get("a").cannotStop = true;
+
+        assertThat(world.deploy(
+                                service("web", 2).setNode("a"),
+                                database("db", 1).setNode("a"))
+                        .getUnconfirmedNodes())
+                .containsExactly("a");
+        DeploymentStatus blocked =
+                world.deploy(service("web", 2).setNode("a"), database("db", 2).setNode("a"));
+        assertThat(blocked.getError().getMessage()).contains("has not managed to remove it");
+        assertThat(blocked.getRollback()).isEqualTo(RollbackOutcome.INCOMPLETE);
+    }
+
+    @Test
+    void aTakenPortIsTriedOnOtherNodesAndNamedWhenThereAreNone() {
+        world.nodes.get("a").foreignPort = 80;
+        world.nodes.get("c").foreignPort = 80;
+        assertThat(world.deploy(onPort(80, service("web", 1))).getInstances())
+                .extracting(InstanceStatus::getNode)
+                .containsExactly("b");
+
+        world.nodes.values().forEach(node -> node.foreignPort = 81);
+        assertThat(world.deploy(onPort(81, service("api", 1))).getError().getCode())
+                .isEqualTo(ErrorCode.PORT_IN_USE);
+    }
+
+    @Test
+    void aMoveThatFailsOnOneNodeIsTriedOnAnother() {
+        world.declare(deployOne(), NodeState.DRAINING, false);
+        world.runUntil(() -> world.observed.wanted().size() == 2);
+        String second = nodesOfInstances().get(0);
+        world.nodes.get(second).failingStarts = 100;
+
+        world.runFor(A_WHILE);
+
+        assertThat(nodesOfInstances())
+                .hasSize(1)
+                .doesNotContain(second, world.starts.get(0).key.node());
+    }
+
+    @Test
+    void aJobThatIsTiedToADrainingNodeStillRunsThere() {
+        world.deploy(job("migrate", 1).setNode("a"));
+        world.declare("a", NodeState.DRAINING, false);
+
+        assertThat(world.deploy(job("migrate", 2).setNode("a")).getState()).isEqualTo(DeploymentState.SUCCEEDED);
+    }
+
+    @Test
+    void aReplicaThatMustMoveInAnUpdateKeepsAwayFromOneThatStays() {
+        for (int replica = 0; replica < 2; replica++) {
+            world.deploy(service("web", replica).setReplicas(2));
+            String lost = nodesOfInstances().get(replica);
+            world.declare(lost, NodeState.LOST, false);
+
+            assertThat(world.deploy(service("web", 9).setReplicas(2)).getInstances())
+                    .extracting(InstanceStatus::getNode)
+                    .doesNotHaveDuplicates();
+            world.declare(lost, NodeState.ONLINE, false);
+        }
+    }
+
+    @Test
+    void aLargeDefinitionTimesManyReplicasIsRejected() {
+        var heavy =
+                service("web", 1).setFiles(Map.of("big", "x".repeat(500_000))).setReplicas(2000);
+
+        assertThat(world.deploy(heavy).getError().getMessage()).contains("Move large files into the artifact");
     }
 
     @Test

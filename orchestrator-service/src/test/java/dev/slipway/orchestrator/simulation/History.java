@@ -63,7 +63,7 @@ final class History {
     private void misfortune() {
         List<SimulatedNode> nodes = List.copyOf(world.nodes.values());
         SimulatedNode node = nodes.get(random.nextInt(nodes.size()));
-        switch (random.nextInt(13)) {
+        switch (random.nextInt(14)) {
             case 0 -> world.declare(node.id, NodeState.LOST, false);
             case 1 -> world.declare(node.id, NodeState.LOST, true);
             case 2 -> world.declare(node.id, NodeState.DRAINING, false);
@@ -74,6 +74,7 @@ final class History {
             case 8 -> node.failingStarts++;
             case 9 -> node.processes().stream().findFirst().ifPresent(node::crash);
             case 10 -> world.restartOrchestrator(Duration.ofSeconds(random.nextInt(300)));
+            case 12 -> node.foreignPort = 8000 + random.nextInt(3);
             case 11 -> world.skip(Duration.ofSeconds(random.nextInt(70)));
             default -> world.latestBuild++;
         }
@@ -82,6 +83,7 @@ final class History {
     private void heal() {
         for (SimulatedNode node : world.nodes.values()) {
             node.full = false;
+            node.foreignPort = 0;
             node.failingStarts = 0;
             world.declare(node.id, NodeState.ONLINE, false);
         }

@@ -47,6 +47,12 @@ public final class SimulatedNode {
     /** Downloads of this digest make no headway. */
     public String slowDigest;
 
+    /** Its processes do not die. */
+    public boolean cannotStop;
+
+    /** A port that some other program listens on. */
+    public int foreignPort;
+
     private final World world;
     private final Map<AssignmentKey, Assignment> unread = new LinkedHashMap<>();
     private final Map<Long, Work> works = new TreeMap<>();
@@ -156,7 +162,7 @@ public final class SimulatedNode {
             Work work = works.computeIfAbsent(retirement.getNumber(), number -> new Work(key, number));
             work.retirement = retirement;
             work.unwanted = true;
-            if (work.stage == Stage.STOPPED) {
+            if (work.stage == Stage.STOPPED || work.stage == Stage.STOPPING) {
                 report(work, StageEventKind.UPDATE);
             }
         }
@@ -164,7 +170,8 @@ public final class SimulatedNode {
 
     private boolean canAdvance(Work work) {
         if (work.unwanted) {
-            return work.stage != Stage.STOPPED || work.retirement == null;
+            return (work.stage != Stage.STOPPED || work.retirement == null)
+                    && !(cannotStop && work.stage == Stage.STOPPING);
         }
         return switch (work.stage) {
             case RUNNING, COMPLETED, FAILED -> false;
@@ -263,7 +270,8 @@ public final class SimulatedNode {
     }
 
     private boolean isTaken(int port) {
-        return processes().stream().anyMatch(work -> work.addresses.containsValue(id + ":" + port));
+        return port == foreignPort
+                || processes().stream().anyMatch(work -> work.addresses.containsValue(id + ":" + port));
     }
 
     private void fail(Work work, ErrorCode code) {
