@@ -42,6 +42,7 @@ spring:
             delivery.timeout.ms: 8000
 
 server:
+  port: 7480
   # Each open connection holds a buffer of this size.
   max-http-request-header-size: 16KB
   tomcat:

@@ -2,6 +2,7 @@ package dev.slipway.gateway;
 
 import dev.slipway.gateway.http.Problem;
 import dev.slipway.gateway.request.Submission;
+import io.swagger.v3.core.converter.ModelConverter;
 import io.swagger.v3.core.converter.ModelConverters;
 import io.swagger.v3.oas.models.Components;
 import io.swagger.v3.oas.models.OpenAPI;
@@ -31,6 +32,11 @@ class OpenApiConfiguration {
                 .info(new Info().title("Slipway").version("1"))
                 .components(new Components().addSecuritySchemes("token", bearer))
                 .addSecurityItem(new SecurityRequirement().addList("token"));
+    }
+
+    @Bean
+    ModelConverter nullableFields() {
+        return new NullableFields();
     }
 
     @Bean

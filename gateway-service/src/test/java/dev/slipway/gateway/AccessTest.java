@@ -154,7 +154,7 @@ class AccessTest extends GatewayCase {
                         .claim("slipway_environments", name + " shop-*")));
 
         assertThat(ada.post(path + "/deployments", PLAN).expect(202).at("/actor"))
-                .isEqualTo("ada");
+                .isEqualTo("owner-1");
         ada.get("/v1/environments/other").expect(403);
         first.as(shared.issuer.token(claims -> claims)).get("/v1/nodes").expect(403);
     }

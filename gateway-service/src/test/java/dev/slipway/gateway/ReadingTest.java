@@ -137,6 +137,10 @@ class ReadingTest extends GatewayCase {
     @Test
     void theOpenApiDocumentDescribesRoutesBodiesAndRefusals() {
         var document = first.get("/v1/openapi.json").expect(200);
+        var fields = document.json().at("/components/schemas/Deployment/properties");
+        assertThat(fields.at("/finishedAt/type")).hasToString("[\"string\",\"null\"]");
+        assertThat(fields.at("/error/anyOf/1/type").asString()).isEqualTo("null");
+        assertThat(fields.at("/id/type").asString()).isEqualTo("string");
         JsonNode deploy = document.json()
                 .required("paths")
                 .required("/v1/environments/{environment}/deployments")

@@ -89,8 +89,10 @@ class SessionsTest extends GatewayCase {
         assertThat(first.post(session + "/deploy", "").expect(409).each("errors", "path"))
                 .containsExactly("workloads.web");
 
-        cluster.write(views.session(
-                id, opened -> opened.getPlan().getWorkloads().get(0).setDependsOn(List.of("db"))));
+        cluster.write(views.session(id, opened -> {
+            opened.setBaseVersion(1);
+            opened.getPlan().getWorkloads().get(0).setDependsOn(List.of("db"));
+        }));
         assertThat(first.post(session + "/deploy", "").expect(422).text()).contains("db");
 
         cluster.write(views.session(id, failed -> failed.setState(SessionState.DEPLOY_FAILURE)));
@@ -101,11 +103,11 @@ class SessionsTest extends GatewayCase {
 
     @Test
     void onlyItsOwnerOrAnAdminChangesASession() {
-        cluster.write(views.session(id, opened -> opened.setOwner("ada")), views.deployed());
+        cluster.write(views.session(id, opened -> opened.setOwner("owner-1")), views.deployed());
         Api colleague = as("deploy");
 
         colleague.get(session).expect(200);
-        assertThat(colleague.delete(session).expect(403).text()).contains("ada");
+        assertThat(colleague.delete(session).expect(403).text()).contains("owner-1");
         colleague.post(session + "/deploy", "").expect(403);
         first.post(session + "/deploy", "").expect(202);
     }

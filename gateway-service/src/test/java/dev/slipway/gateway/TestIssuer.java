@@ -46,7 +46,7 @@ final class TestIssuer implements AutoCloseable {
         var claims = new JWTClaimsSet.Builder()
                 .issuer(url())
                 .audience("slipway")
-                .subject("ada")
+                .subject("owner-1")
                 .expirationTime(Date.from(Instant.now().plusSeconds(600)));
         var jwt = new SignedJWT(
                 new JWSHeader.Builder(JWSAlgorithm.RS256).keyID("only").build(),

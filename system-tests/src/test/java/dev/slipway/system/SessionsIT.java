@@ -9,6 +9,7 @@ import dev.slipway.system.harness.Environment;
 import dev.slipway.system.harness.Environment.Outcome;
 import dev.slipway.system.harness.SystemTest;
 import dev.slipway.system.harness.Workload;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Drafts of an environment, and why they are not its status. */
@@ -73,6 +74,17 @@ class SessionsIT {
 
         assertThat(shop.ask("checkout").release()).isEqualTo("theirs");
         assertThat(shop.outcome()).isEqualTo(new Outcome("DEPLOYED", 2));
+    }
+
+    @Test
+    void aSessionMayDependOnAWorkloadThatWasDeployedAfterItWasOpened(Environment shop) {
+        shop.api().put(shop.path()).expect(201);
+        String session = open(shop, shop.app("web").with("dependsOn", List.of("cache")));
+        shop.deploy(shop.app("cache"));
+
+        deploy(shop, session).succeeds();
+
+        assertThat(shop.ask("web").env()).containsEntry("CACHE_HTTP_ADDRESS", shop.address("cache"));
     }
 
     /** Gives the session's path. */

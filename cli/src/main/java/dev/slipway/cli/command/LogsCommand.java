@@ -1,6 +1,9 @@
 package dev.slipway.cli.command;
 
+import dev.slipway.cli.api.Deployment;
 import dev.slipway.cli.api.Route;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -48,11 +51,22 @@ final class LogsCommand extends EnvironmentCommand {
                 .with("replica", replica);
         (follow ? context.patientGateway() : gateway())
                 .follow(new LogStream(
-                        context,
-                        route,
-                        tail,
-                        follow,
-                        () -> ofDeployment && deployment(name).hasEnded()));
+                        context, route, tail, follow, () -> ofDeployment && hasFallenSilent(deployment(name))));
         return 0;
+    }
+
+    /** Whether it has ended, and nothing that it started is still there to print. */
+    private boolean hasFallenSilent(Deployment deployment) {
+        if (!deployment.hasEnded()) {
+            return false;
+        }
+        Set<Long> started = deployment.json().list("instances").stream()
+                .filter(instance -> Set.of("NEW", "RESTORED").contains(instance.text("role")))
+                .map(instance -> instance.number("generation"))
+                .collect(Collectors.toSet());
+        return started.isEmpty()
+                || gateway().get(Route.environment(deployment.environment())).list("instances").stream()
+                        .noneMatch(instance -> started.contains(instance.number("generation"))
+                                && !Set.of("COMPLETED", "STOPPED", "FAILED").contains(instance.text("stage")));
     }
 }

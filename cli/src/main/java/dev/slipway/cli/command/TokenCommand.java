@@ -1,5 +1,6 @@
 package dev.slipway.cli.command;
 
+import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.Route;
 import dev.slipway.cli.terminal.Table;
@@ -44,7 +45,14 @@ final class TokenCommand extends ClientCommand {
                 .with("subject", subject)
                 .with("role", role.toLowerCase(Locale.ROOT))
                 .with("environments", environments == null ? List.of("*") : environments);
-        return context.show(gateway().post(Route.of("tokens"), request), token -> {
+        Json created = gateway().post(Route.of("tokens"), request);
+        if (!created.has("token")) {
+            // Only the first answer to a request has the secret, and this is the answer to a retry.
+            gateway().delete(Route.of("tokens", created.text("id")));
+            throw new CommandFailedException(
+                    "the answer with the token was lost, so it has been revoked; create another");
+        }
+        return context.show(created, token -> {
             terminal().print(token.text("token"));
             terminal().note("Keep it now: it is not shown again. Its ID is " + token.text("id"));
         });

@@ -16,7 +16,7 @@ class DataFolderTest {
     void theDefaultFollowsTheFirstVariableThatIsNotEmpty() {
         assertThat(byDefault("/chosen", "/shared")).hasToString("/chosen");
         assertThat(byDefault("", "/shared")).hasToString("/shared/slipway");
-        assertThat(byDefault("", "")).hasToString("/home/ada/.local/share/slipway");
+        assertThat(byDefault("", "")).hasToString("/home/user/.local/share/slipway");
     }
 
     @Test
@@ -29,6 +29,6 @@ class DataFolderTest {
 
     private static Path byDefault(String slipwayData, String xdgDataHome) {
         return DataFolder.byDefault(
-                Map.of("SLIPWAY_DATA", slipwayData, "XDG_DATA_HOME", xdgDataHome, "HOME", "/home/ada"));
+                Map.of("SLIPWAY_DATA", slipwayData, "XDG_DATA_HOME", xdgDataHome, "HOME", "/home/user"));
     }
 }

@@ -89,10 +89,16 @@ public final class Admission {
 
     /** For a plan that was put together earlier: a session's, or an old version's. */
     public void check(Plan plan) {
-        refuse(
-                "plan",
-                parser.check(plan),
-                misfits(plan.getWorkloads(), (path, message) -> new Fault(path, null, message)));
+        refuse("plan", parser.check(plan), misfits(plan));
+    }
+
+    /** Leaves out the rules across workloads, for a plan that will be merged with another. */
+    public void checkEachWorkload(Plan plan) {
+        refuse("plan", List.of(), misfits(plan));
+    }
+
+    private List<Fault> misfits(Plan plan) {
+        return misfits(plan.getWorkloads(), (path, message) -> new Fault(path, null, message));
     }
 
     private List<Fault> misfits(List<Workload> workloads, BiFunction<String, String, Fault> faultAt) {

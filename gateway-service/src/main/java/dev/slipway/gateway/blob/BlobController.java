@@ -93,7 +93,10 @@ final class BlobController {
             @RequestHeader(name = HttpHeaders.RANGE, defaultValue = "") String range,
             HttpServletResponse response)
             throws IOException {
-        requireNodeOr(Permission.DEPLOY, caller);
+        // A blob belongs to no one environment, so a token that is limited to some reads none.
+        if (caller.role() != Permission.NODE) {
+            caller.requireAdminOfEverything();
+        }
         Path file = file(hex);
         var content = new FileSystemResource(file);
         try {

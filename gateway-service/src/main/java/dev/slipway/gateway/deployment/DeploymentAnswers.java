@@ -8,10 +8,12 @@ import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Failure;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -21,6 +23,10 @@ import org.springframework.stereotype.Component;
 /** Shows deployments to a caller: with the last output of what failed, if the caller may read output. */
 @Component
 public final class DeploymentAnswers {
+
+    /** Any other failure comes before there is output to wait for. */
+    private static final Set<ErrorCode> AFTER_A_START =
+            Set.of(ErrorCode.EXITED, ErrorCode.UNHEALTHY, ErrorCode.START_FAILED, ErrorCode.BUILD_FAILED);
 
     private final Requests requests;
     private final Logs logs;
@@ -73,6 +79,7 @@ public final class DeploymentAnswers {
     private static Optional<Long> failedGeneration(DeploymentStatus deployment, Caller caller) {
         return Optional.ofNullable(deployment.getError())
                 .filter(failure -> caller.mayDeploy(deployment.getEnvironment()))
+                .filter(failure -> AFTER_A_START.contains(failure.getCode()))
                 .map(Failure::getGeneration);
     }
 }

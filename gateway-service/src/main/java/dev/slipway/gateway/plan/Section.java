@@ -66,6 +66,11 @@ final class Section {
         }
     }
 
+    /** For a key whose emptiness, as an unset variable in a script leaves it, must not pass for its absence. */
+    void requireValue(String key, String message) {
+        Optional.ofNullable(fields.get(key)).filter(Field::isBlank).ifPresent(field -> field.fault(message));
+    }
+
     void fault(String message) {
         whole.fault(message);
     }

@@ -52,9 +52,13 @@ final class SourceReader {
         Source source =
                 locate(section).orElseGet(() -> new Source(SourceKind.UNKNOWN, "", null, List.of(), DEFAULT_FILE_NAME));
         section.get("sha256").ifPresent(field -> digest(field).ifPresent(digest -> pin(source, digest, field)));
+        section.requireValue("sha256", "expected a digest and found nothing; leave the key out to accept any content");
         if (source.getKind() == SourceKind.IMAGE) {
             section.forbid("does not apply to an image", "mirrors", "name");
             return source;
+        }
+        if (source.getKind() == SourceKind.BLOB) {
+            section.forbid("does not apply to an upload, which nodes get from the gateway", "mirrors");
         }
         section.get("name")
                 .flatMap(field -> field.matching(FILE_NAME, "a file name, without folders"))

@@ -158,6 +158,10 @@ final class WorkloadReader {
         if (source.getKind() == SourceKind.IMAGE) {
             artifact.forbid("does not apply to an image", "strip");
         }
+        // An upload that was announced stands in for a URL, and leaves that URL's secret in the plan.
+        if (source.getKind() == SourceKind.BLOB && artifact.get("follow").isEmpty()) {
+            artifact.forbid("does not apply to an upload, which nodes get from the gateway", "auth");
+        }
         return new Artifact(
                 source,
                 artifact.get("auth").flatMap(WorkloadReader::secretName).orElse(null),

@@ -151,6 +151,9 @@ final class WorkloadRules {
                 String above = taken.get(path.substring(0, end));
                 if (above != null && above.startsWith("files.")) {
                     fault(owner, "this path needs a folder where " + above + " is a file");
+                } else if (above != null && owner.startsWith("volumes.") && !absolute) {
+                    // The node would put its link inside the other volume, in place of what is stored there.
+                    fault(owner, "a process cannot have one volume inside another, and this is inside " + above);
                 }
             }
         });

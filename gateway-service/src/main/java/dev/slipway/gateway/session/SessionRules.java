@@ -63,6 +63,12 @@ final class SessionRules {
                                     new Fault("workloads." + name, null, "also changed in the environment" + since))
                             .toList());
         }
-        admission.check(session.getPlan());
+        // A draft that will be merged is only part of a plan, and the orchestrator checks the whole.
+        if (session.getBaseVersion()
+                == environments.get(environment).getStatus().getVersion()) {
+            admission.check(session.getPlan());
+        } else {
+            admission.checkEachWorkload(session.getPlan());
+        }
     }
 }

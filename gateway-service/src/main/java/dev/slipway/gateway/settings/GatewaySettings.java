@@ -34,7 +34,15 @@ public record GatewaySettings(
             @DefaultValue("16GB") DataSize blobSize,
             @DefaultValue("10000") int openStreams,
             @DefaultValue("32MB") DataSize environmentLogs,
-            @DefaultValue("1GB") DataSize allLogs) {}
+            @DefaultValue("1GB") DataSize allLogs) {
+
+        public Limits {
+            if (planSize.compareTo(DataSize.ofMegabytes(1)) > 0) {
+                throw new IllegalArgumentException(
+                        "limits.plan-size can be at most 1MB, which is what the topics are sized for");
+            }
+        }
+    }
 
     /**
      * @param kafka how long Kafka may take to say where its topics end, and the copy to get there

@@ -60,6 +60,10 @@ class PlanFaultsTest {
             type: contaner, artifact: {image: nginx}              | type                    | did you mean 'container'?
             type: container                                       | artifact                | needs an image
             artifact: {image: nginx}                              | artifact.image          | type: container
+            artifact: {url: 'http://h/a', sha256: }               | artifact.sha256         | found nothing
+            artifact: {blob: abababababababababababababababababababababababababababababababab, mirrors: ['http://m']} | artifact.mirrors | an upload
+            artifact: {blob: abababababababababababababababababababababababababababababababab, auth: login} | artifact.auth | an upload
+            command: [a], volumes: {a: state, b: state/b}         | volumes.b               | inside volumes.a
             artifact: {git: x}                                    | artifact.git            | 'git' is not supported
             artifact: {glance: x}                                 | artifact.glance         | 'glance' is not supported
             artifact: {flist: x}                                  | artifact.flist          | 'flist' is not supported

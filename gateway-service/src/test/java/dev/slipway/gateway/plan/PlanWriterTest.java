@@ -156,10 +156,10 @@ class PlanWriterTest {
                     ? new Source(SourceKind.IMAGE, "nginx:1.27", digest, List.of(), "artifact")
                     : pick(
                             new Source(SourceKind.URL, "https://me:pw@hub/shop.jar?sig={a}", digest, mirrors, name),
-                            new Source(SourceKind.BLOB, "sha256:" + Plans.DIGEST, Plans.DIGEST, mirrors, name));
+                            new Source(SourceKind.BLOB, "sha256:" + Plans.DIGEST, Plans.DIGEST, List.of(), name));
             boolean process = type == WorkloadType.PROCESS;
-            Artifact artifact =
-                    new Artifact(source, pick(null, "hub-login"), process ? pick(0, 2) : 0, pick(null, "shop-web"));
+            String auth = source.getKind() == SourceKind.BLOB ? null : pick(null, "hub-login");
+            Artifact artifact = new Artifact(source, auth, process ? pick(0, 2) : 0, pick(null, "shop-web"));
             return process ? pick(null, artifact) : artifact;
         }
 
