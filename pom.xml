@@ -19,6 +19,7 @@
 
   <modules>
     <module>schemas</module>
+    <module>telemetry</module>
     <module>deploy/embedded</module>
     <module>gateway-service</module>
     <module>orchestrator-service</module>
@@ -57,6 +58,11 @@
       <dependency>
         <groupId>dev.slipway</groupId>
         <artifactId>slipway-schemas</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
+        <artifactId>slipway-telemetry</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

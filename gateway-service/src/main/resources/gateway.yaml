@@ -69,3 +69,6 @@ logging.level:
   org.apache.kafka: warn
   org.springframework.web.servlet.PageNotFound: error
   org.springdoc: error
+
+# Shows which deployment a line of text is about.
+logging.pattern.correlation: "%replace(%X){'.+', '[$0] '}"

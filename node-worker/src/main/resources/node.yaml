@@ -44,3 +44,6 @@ logging:
     org.apache.kafka: warn
     org.springframework.integration: warn
     org.springframework.kafka.support.LoggingProducerListener: "off"
+
+# Shows which deployment a line of text is about.
+logging.pattern.correlation: "%replace(%X){'.+', '[$0] '}"

@@ -49,3 +49,6 @@ management:
           include: livenessState,streamsAlive
         readiness:
           include: readinessState,streamsRunning
+
+# Shows which deployment a line of text is about.
+logging.pattern.correlation: "%replace(%X){'.+', '[$0] '}"

@@ -15,6 +15,7 @@
       <includes>
         <include>README.md</include>
         <include>deploy/proxies/**</include>
+        <include>deploy/grafana/**</include>
         <include>docs/**</include>
         <include>examples/**</include>
       </includes>

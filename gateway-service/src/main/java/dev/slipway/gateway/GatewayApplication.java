@@ -2,6 +2,7 @@ package dev.slipway.gateway;
 
 import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.schemas.ContractConfiguration;
+import dev.slipway.telemetry.TelemetryConfiguration;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -11,7 +12,7 @@ import org.springframework.context.annotation.Import;
 
 /** Starts a gateway, alone or beside the other services in one JVM. */
 @SpringBootApplication(proxyBeanMethods = false)
-@Import(ContractConfiguration.class)
+@Import({ContractConfiguration.class, TelemetryConfiguration.class})
 @EnableConfigurationProperties(GatewaySettings.class)
 public class GatewayApplication {
 

@@ -2,6 +2,7 @@ package dev.slipway.node;
 
 import dev.slipway.schemas.ContractConfiguration;
 import dev.slipway.schemas.wire.AvroBytes;
+import dev.slipway.telemetry.TelemetryConfiguration;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -23,7 +24,7 @@ import org.springframework.context.annotation.Import;
  */
 @SpringBootConfiguration(proxyBeanMethods = false)
 @ComponentScan
-@Import(ContractConfiguration.class)
+@Import({ContractConfiguration.class, TelemetryConfiguration.class})
 @EnableConfigurationProperties(NodeSettings.class)
 @ImportAutoConfiguration({
     PropertyPlaceholderAutoConfiguration.class,

@@ -83,6 +83,7 @@ public final class Commands {
         commands.put("announce", () -> new AnnounceCommand(context));
         commands.put("nodes", () -> new NodesCommand(context));
         commands.put("token", () -> new TokenCommand(context));
+        commands.put("dead-letters", () -> new DeadLettersCommand(context));
         return commands;
     }
 

@@ -1,6 +1,7 @@
 package dev.slipway.standalone;
 
 import dev.slipway.embedded.Loopback;
+import dev.slipway.telemetry.Meters;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -29,10 +30,13 @@ final class Foreground {
     private final Path logFile;
     private final Parts parts;
 
+    /** One for all services, so that one scrape tells of the whole process. */
+    private final Meters meters = new Meters();
+
     /** The extra settings are the user's, and win over each service's own. */
     Foreground(DataFolder folder, Settings extra, String whenStopping) {
         this.extra = extra;
-        logFile = LogFile.open(folder);
+        logFile = LogFile.open(folder, extra);
         parts = new Parts(logFile);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(whenStopping), "stop"));
     }
@@ -61,6 +65,7 @@ final class Foreground {
                         .logStartupInfo(false)
                         .registerShutdownHook(false)
                         .initializers(context -> LogFile.applyLevels(context.getEnvironment()))
+                        .initializers(context -> context.getBeanFactory().registerSingleton("meters", meters))
                         .listeners(event -> failIfBroken(name, event))
                         .run(DEFAULTS.with(settings).with(extra).asArguments()));
     }

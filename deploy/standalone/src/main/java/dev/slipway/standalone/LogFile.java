@@ -5,6 +5,7 @@ import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
 import ch.qos.logback.classic.jul.LevelChangePropagator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.encoder.Encoder;
 import ch.qos.logback.core.rolling.FixedWindowRollingPolicy;
 import ch.qos.logback.core.rolling.RollingFileAppender;
 import ch.qos.logback.core.rolling.SizeBasedTriggeringPolicy;
@@ -12,6 +13,7 @@ import ch.qos.logback.core.util.FileSize;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
@@ -19,7 +21,10 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.logging.LogLevel;
 import org.springframework.boot.logging.LoggingSystem;
+import org.springframework.boot.logging.logback.StructuredLogEncoder;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.StandardEnvironment;
 
 /** Sends all that this JVM logs to one file of bounded size, which leaves the terminal to what the user must know. */
 final class LogFile {
@@ -31,14 +36,14 @@ final class LogFile {
     private LogFile() {}
 
     /** Call it before any service starts. */
-    static Path open(DataFolder folder) {
+    static Path open(DataFolder folder, Settings settings) {
         // Each Spring context would otherwise set the JVM's logging up anew.
         System.setProperty(LoggingSystem.SYSTEM_PROPERTY, LoggingSystem.NONE);
         Path file = folder.resolve("logs").resolve("slipway.log");
         var context = (LoggerContext) LoggerFactory.getILoggerFactory();
         context.reset();
         takeOverJavaLogging(context);
-        context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender(context, file));
+        context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender(context, file, encoder(context, settings)));
         context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.INFO);
         BROKER_LOGGERS.forEach(name -> context.getLogger(name).setLevel(Level.WARN));
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) ->
@@ -63,13 +68,41 @@ final class LogFile {
         context.addListener(levels);
     }
 
-    private static RollingFileAppender<ILoggingEvent> appender(LoggerContext context, Path file) {
+    /** Text, or JSON in the format that {@code logging.structured.format.file} names. */
+    private static Encoder<ILoggingEvent> encoder(LoggerContext context, Settings settings) {
+        var environment = new StandardEnvironment();
+        environment.getPropertySources().addFirst(new MapPropertySource("arguments", Map.copyOf(settings.asMap())));
+        String format = environment.getProperty("logging.structured.format.file", "");
+        if (format.isBlank()) {
+            return textEncoder(context);
+        }
+        context.putObject(Environment.class.getName(), environment);
+        var encoder = new StructuredLogEncoder();
+        encoder.setContext(context);
+        encoder.setCharset(StandardCharsets.UTF_8);
+        encoder.setFormat(format);
+        try {
+            encoder.start();
+        } catch (IllegalArgumentException e) {
+            throw new CannotRunException(
+                    "Expected logging.structured.format.file to be ecs, gelf or logstash, and found '" + format + "'.",
+                    e);
+        }
+        return encoder;
+    }
+
+    private static Encoder<ILoggingEvent> textEncoder(LoggerContext context) {
         var encoder = new PatternLayoutEncoder();
         encoder.setContext(context);
         encoder.setCharset(StandardCharsets.UTF_8);
-        encoder.setPattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level [%.20thread] %logger{36}: %msg%n");
+        encoder.setPattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level [%.20thread] %logger{36}: "
+                + "%replace(%X){'.+', '[$0] '}%msg%n");
         encoder.start();
+        return encoder;
+    }
 
+    private static RollingFileAppender<ILoggingEvent> appender(
+            LoggerContext context, Path file, Encoder<ILoggingEvent> encoder) {
         var appender = new RollingFileAppender<ILoggingEvent>();
         appender.setContext(context);
         appender.setFile(file.toString());

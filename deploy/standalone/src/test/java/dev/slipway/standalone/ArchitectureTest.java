@@ -19,11 +19,13 @@ class ArchitectureTest {
             .importPackages("dev.slipway");
 
     @Test
-    void theServicesShareNothingButTheSchemas() {
+    void theServicesShareNothingButTheSchemasAndTelemetry() {
         layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
                 .layer("schemas")
                 .definedBy("dev.slipway.schemas..")
+                .layer("telemetry")
+                .definedBy("dev.slipway.telemetry..")
                 .layer("gateway")
                 .definedBy("dev.slipway.gateway..")
                 .layer("orchestrator")
@@ -37,12 +39,14 @@ class ArchitectureTest {
                 .layer("standalone")
                 .definedBy("dev.slipway.standalone..")
                 .whereLayer("gateway")
-                .mayOnlyAccessLayers("schemas")
+                .mayOnlyAccessLayers("schemas", "telemetry")
                 .whereLayer("orchestrator")
-                .mayOnlyAccessLayers("schemas")
+                .mayOnlyAccessLayers("schemas", "telemetry")
                 .whereLayer("node")
-                .mayOnlyAccessLayers("schemas")
+                .mayOnlyAccessLayers("schemas", "telemetry")
                 .whereLayer("schemas")
+                .mayNotAccessAnyLayer()
+                .whereLayer("telemetry")
                 .mayNotAccessAnyLayer()
                 .whereLayer("cli")
                 .mayNotAccessAnyLayer()
@@ -69,7 +73,12 @@ class ArchitectureTest {
                 .resideInAPackage("dev.slipway.orchestrator." + core + "..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("org.springframework..", "org.apache.kafka..")
+                .resideInAnyPackage(
+                        "org.springframework..",
+                        "org.apache.kafka..",
+                        "io.micrometer..",
+                        "io.opentelemetry..",
+                        "dev.slipway.telemetry..")
                 .check(SLIPWAY);
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Problems;
+import dev.slipway.telemetry.Meters;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
@@ -22,7 +23,7 @@ import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.authentication.preauth.PreAuthenticatedAuthenticationToken;
 import org.springframework.util.StringUtils;
 
-/** Everything under {@code /v1} needs a bearer token. What its {@link Caller} may do is up to each route. */
+/** Everything under {@code /v1} needs a bearer token, as do the metrics. What its {@link Caller} may do is up to each route. */
 @Configuration(proxyBeanMethods = false)
 class SecurityConfiguration {
 
@@ -42,7 +43,7 @@ class SecurityConfiguration {
                 .authorizeHttpRequests(
                         routes -> routes.dispatcherTypeMatchers(DispatcherType.ASYNC, DispatcherType.ERROR)
                                 .permitAll()
-                                .requestMatchers("/v1/**")
+                                .requestMatchers("/v1/**", Meters.PATH)
                                 .authenticated()
                                 .anyRequest()
                                 .permitAll())

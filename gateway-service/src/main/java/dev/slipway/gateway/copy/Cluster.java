@@ -40,7 +40,8 @@ public final class Cluster {
         return Admin.create(KafkaConfigBuilder.of(kafka).admin().build());
     }
 
-    KafkaConsumer<String, byte[]> consumer(String name) {
+    /** Reads what is committed, in no group. The caller assigns, seeks and closes. */
+    public KafkaConsumer<String, byte[]> consumer(String name) {
         Map<String, Object> settings =
                 new HashMap<>(KafkaConfigBuilder.of(kafka).consumer().build());
         settings.remove(ConsumerConfig.GROUP_ID_CONFIG);

@@ -51,6 +51,7 @@ public final class LocalCopy implements AutoCloseable {
     private final Thread follower;
 
     private volatile @Nullable CatchUp connection;
+    private volatile Map<TopicPartition, Long> reached = Map.of();
     private volatile boolean caughtUp;
     private volatile boolean closed;
 
@@ -87,6 +88,11 @@ public final class LocalCopy implements AutoCloseable {
         CatchUp current = connection;
         Freshness freshness = current == null ? Freshness.STALE : current.ask().join();
         return freshness == Freshness.STALE && bookmarks.wholeAt().isEmpty() ? Freshness.BEHIND : freshness;
+    }
+
+    /** The next offset to read in each partition. Empty until it has first read. */
+    public Map<TopicPartition, Long> positions() {
+        return reached;
     }
 
     /** Whether it has been current at some time since this process started. */
@@ -185,6 +191,7 @@ public final class LocalCopy implements AutoCloseable {
             }
             batch.commit(watchers);
             caughtUp = caughtUp || nextUpkeep.isAfter(now);
+            reached = positions;
             catchUp.advance(positions);
         }
     }

@@ -8,6 +8,8 @@ import dev.slipway.gateway.copy.Watchers;
 import dev.slipway.gateway.settings.GatewaySettings;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
 import org.springframework.stereotype.Component;
 
 /** The local copy of the logs. It has a thread of its own, so that a flood of output delays no other answer. */
@@ -22,6 +24,10 @@ public final class Logs implements AutoCloseable {
 
     public Freshness catchUp() {
         return copy.catchUp();
+    }
+
+    public Map<TopicPartition, Long> positions() {
+        return copy.positions();
     }
 
     /** The last lines that a generation printed before it failed. */

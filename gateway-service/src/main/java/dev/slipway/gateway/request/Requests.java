@@ -18,12 +18,17 @@ import dev.slipway.schemas.view.DeploymentView;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.Refusal;
 import dev.slipway.schemas.view.Verdict;
+import dev.slipway.telemetry.LogContext;
+import dev.slipway.telemetry.Tracing;
+import io.opentelemetry.api.trace.Span;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
@@ -33,6 +38,8 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class Requests {
+
+    private static final Logger log = LoggerFactory.getLogger(Requests.class);
 
     private final Publisher publisher;
     private final ViewCopy copy;
@@ -116,7 +123,15 @@ public final class Requests {
 
     /** For a request that gets no answer of its own. */
     public void send(Request request) {
+        Span span = Span.current();
+        request.setTraceParent(Tracing.traceParentOf(span));
+        span.setAttribute(Tracing.ENVIRONMENT, request.getEnvironment());
         publisher.publish(Topics.REQUESTS, request.getEnvironment(), request, request.getId());
+        Accepted.deployment(request).ifPresent(deployment -> {
+            span.setAttribute(Tracing.DEPLOYMENT, request.getId());
+            new LogContext(request.getId(), request.getEnvironment(), request.getTraceParent())
+                    .run(() -> log.info("Accepted a {} request", request.getKind()));
+        });
     }
 
     private void requireRoomInQueue(String environment) {

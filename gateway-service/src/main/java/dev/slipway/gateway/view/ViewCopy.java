@@ -12,8 +12,10 @@ import dev.slipway.gateway.http.Paging;
 import dev.slipway.gateway.settings.GatewaySettings;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.kafka.common.TopicPartition;
 import org.springframework.stereotype.Component;
 
 /** The local copy that every answer but logs and blobs comes from. */
@@ -40,6 +42,10 @@ public final class ViewCopy implements AutoCloseable {
         Freshness freshness = catchUp();
         request.setAttribute(FRESHNESS, freshness);
         return freshness;
+    }
+
+    public Map<TopicPartition, Long> positions() {
+        return copy.positions();
     }
 
     public boolean hasCaughtUp() {

@@ -47,6 +47,7 @@ public final class AssignmentReader {
     private final Map<String, Object> properties;
     private final WireFormat format;
     private final Connection connection;
+    private volatile long lag;
 
     AssignmentReader(NodeSettings settings, KafkaProperties kafka, WireFormat format, Connection connection) {
         this.node = settings.id();
@@ -60,6 +61,11 @@ public final class AssignmentReader {
         properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         properties.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    }
+
+    /** How many records it had yet to read when it last heard from Kafka. */
+    public long lag() {
+        return lag;
     }
 
     /** Reads until the thread is interrupted. After any fault it starts again from the beginning. */
@@ -88,13 +94,16 @@ public final class AssignmentReader {
             Map<AssignmentKey, Assignment> latest = new LinkedHashMap<>();
             Set<AssignmentKey> unreadable = new HashSet<>();
             while (consumer.position(partition) < end) {
+                lag = end - consumer.position(partition);
                 collect(consumer.poll(Duration.ofMillis(20)), latest, unreadable);
             }
+            lag = 0;
             listener.caughtUp(Map.copyOf(latest), Set.copyOf(unreadable));
             latest.clear();
             while (true) {
                 collect(consumer.poll(latest.isEmpty() ? IDLE_POLL : BUSY_POLL), latest, unreadable);
-                if (consumer.currentLag(partition).orElse(0) <= 0) {
+                lag = Math.max(0, consumer.currentLag(partition).orElse(0));
+                if (lag == 0) {
                     latest.forEach(listener::assigned);
                     latest.clear();
                 }

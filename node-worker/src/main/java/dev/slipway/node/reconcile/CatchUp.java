@@ -20,6 +20,10 @@ final class CatchUp {
         done.countDown();
     }
 
+    boolean isComplete() {
+        return done.getCount() == 0;
+    }
+
     void await() throws InterruptedException {
         done.await();
     }

@@ -54,7 +54,7 @@ final class GenerationRunner {
         this.predecessors = predecessors;
         supervisor = new Supervisor(node, state);
         retired = state.entry().getRetired();
-        thread = new Thread(this::run, "node-" + state.id());
+        thread = new Thread(() -> state.status().logContext().run(this::run), "node-" + state.id());
         thread.setDaemon(true);
     }
 

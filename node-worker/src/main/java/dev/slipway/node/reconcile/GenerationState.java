@@ -47,7 +47,7 @@ final class GenerationState implements Steps {
         this.entry = entry;
         wanted = entry.getGeneration();
         workspace = new Workspace(id, workspaces.resolve(id.toString()));
-        status = node.reporter().statusOf(id, wanted.getDeploymentId());
+        status = node.reporter().statusOf(id, wanted.getDeploymentId(), wanted.getTraceParent());
         Collection<String> secrets = entry.getPhase() == Phase.ACCEPTED
                 ? List.of()
                 : wanted.getDefinition().getSecrets().values();

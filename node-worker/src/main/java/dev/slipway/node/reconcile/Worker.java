@@ -13,7 +13,7 @@ import org.springframework.stereotype.Component;
 
 /** Starts the parts of the worker in order and stops them in reverse, while Kafka can still be written to. */
 @Component
-final class Worker implements SmartLifecycle {
+final class Worker implements SmartLifecycle, Vitals {
 
     private static final Logger log = LoggerFactory.getLogger(Worker.class);
     private static final Duration TIME_TO_END = Duration.ofSeconds(5);
@@ -64,6 +64,16 @@ final class Worker implements SmartLifecycle {
     @Override
     public boolean isRunning() {
         return running;
+    }
+
+    @Override
+    public boolean isAlive() {
+        return !running || threads.stream().allMatch(Thread::isAlive);
+    }
+
+    @Override
+    public boolean isReady() {
+        return running && isAlive() && node.catchUp().isComplete();
     }
 
     /** Not a daemon: these threads keep the JVM of a lone worker alive. */

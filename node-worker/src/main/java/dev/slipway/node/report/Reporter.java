@@ -7,6 +7,8 @@ import dev.slipway.node.kafka.Publisher;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.status.StageEventKind;
 import dev.slipway.schemas.topic.Topics;
+import dev.slipway.telemetry.LogContext;
+import dev.slipway.telemetry.Tracing;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,6 +44,7 @@ public final class Reporter {
     private final long incarnation;
     private final Publisher publisher;
     private final Clock clock;
+    private final Tracing tracing;
     private final Thread sender = new Thread(this::sendUntilClosed, "node-reporter");
 
     // Guarded by this.
@@ -52,11 +55,12 @@ public final class Reporter {
 
     private volatile Runnable afterOutage = () -> {};
 
-    Reporter(NodeSettings settings, Journal journal, Publisher publisher, Clock clock) {
+    Reporter(NodeSettings settings, Journal journal, Publisher publisher, Clock clock, Tracing tracing) {
         this.node = settings.id();
         this.incarnation = journal.incarnation();
         this.publisher = publisher;
         this.clock = clock;
+        this.tracing = tracing;
         sender.setDaemon(true);
     }
 
@@ -68,8 +72,15 @@ public final class Reporter {
 
     /** A generation of which nothing has been said yet. */
     public Status statusOf(GenerationId id, @Nullable String deploymentId) {
+        return statusOf(id, deploymentId, null);
+    }
+
+    /** The same, with its way to RUNNING as part of a trace. */
+    public Status statusOf(GenerationId id, @Nullable String deploymentId, @Nullable String traceParent) {
         return new Status(
                 this,
+                new StageTrace(tracing, traceParent),
+                new LogContext(deploymentId, id.environment(), traceParent),
                 StageEvent.newBuilder()
                         .setNode(node)
                         .setIncarnation(incarnation)

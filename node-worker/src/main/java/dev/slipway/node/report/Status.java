@@ -5,29 +5,41 @@ import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.status.StageEventKind;
+import dev.slipway.telemetry.LogContext;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The state of one generation as the orchestrator should know it. Every event carries all of it. Thread-safe. */
 public final class Status {
 
+    private static final Logger log = LoggerFactory.getLogger(Status.class);
     private static final int MAX_MESSAGE = 2000;
     private static final long SAMPLE_NANOS = Duration.ofMillis(240).toNanos();
 
     private final Reporter reporter;
+    private final StageTrace trace;
+    private final LogContext logContext;
     private final StageEvent.Builder state;
     private long sampledAt;
     private boolean muted;
 
-    Status(Reporter reporter, StageEvent.Builder state) {
+    Status(Reporter reporter, StageTrace trace, LogContext logContext, StageEvent.Builder state) {
         this.reporter = reporter;
+        this.trace = trace;
+        this.logContext = logContext;
         this.state = state.setStage(Stage.UNKNOWN);
     }
 
     /** Cut to the length that an event may carry. */
     public static String shorten(String message) {
         return message.length() <= MAX_MESSAGE ? message : message.substring(0, MAX_MESSAGE - 1) + "…";
+    }
+
+    public LogContext logContext() {
+        return logContext;
     }
 
     /** Changes what the next event will say, without sending one. */
@@ -90,8 +102,16 @@ public final class Status {
     }
 
     private void send(StageEventKind kind) {
+        StageEvent event = state.setKind(kind).build();
+        if (kind == StageEventKind.STAGE) {
+            trace.entered(event);
+            logContext.run(() ->
+                    log.info("Replica {} of {} is {}", event.getReplica(), event.getWorkload(), event.getStage()));
+        } else {
+            trace.restated(event);
+        }
         if (!muted) {
-            reporter.add(state.setKind(kind).build());
+            reporter.add(event);
         }
     }
 }

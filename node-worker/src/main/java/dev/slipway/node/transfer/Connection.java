@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One request of a download. Its own thread sends it and copies the body; all else is under the download's lock. */
@@ -72,7 +73,7 @@ final class Connection {
      *
      * @throws IOException from the disk, never from the network
      */
-    void copy(Answer.Bytes answer, Part part, Cache cache, AtomicLong receivedByAll)
+    void copy(Answer.Bytes answer, Part part, Cache cache, LongConsumer onReceived)
             throws Fault, StepFailure, IOException {
         byte[] buffer = new byte[BUFFER_SIZE];
         boolean sized = part.total() != null;
@@ -96,7 +97,7 @@ final class Connection {
                 received.addAndGet(count);
             }
             position += count;
-            receivedByAll.addAndGet(count);
+            onReceived.accept(count);
             heardAt = System.nanoTime();
         }
         // Seeing the end of the body is what frees the connection for the next range.

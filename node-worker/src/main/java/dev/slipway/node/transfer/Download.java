@@ -40,6 +40,7 @@ final class Download {
     private final Lookups lookups;
     private final TransferSettings settings;
     private final Executor threads;
+    private final Traffic.Tally tally;
     private final long startedAt = System.nanoTime();
     private final List<Asker> askers = new ArrayList<>();
     private final List<Hold> holds = new ArrayList<>();
@@ -71,13 +72,14 @@ final class Download {
             boolean complete,
             @Nullable String sha256) {}
 
-    Download(Wanted wanted, Cache cache, Lookups lookups, TransferSettings settings, Executor threads)
+    Download(Wanted wanted, Cache cache, Lookups lookups, TransferSettings settings, Executor threads, Traffic traffic)
             throws IOException {
         this.wanted = wanted;
         this.cache = cache;
         this.lookups = lookups;
         this.settings = settings;
         this.threads = threads;
+        this.tally = traffic.newDownload();
         this.roster = new Roster(settings, this::note);
         this.connections = new Connections(settings, roster, this::note);
         this.assembly = new Assembly(wanted, cache, roster, connections, watchdog, this::note);
@@ -113,6 +115,10 @@ final class Download {
         fail(new StepFailure(ErrorCode.INTERNAL, "the download was cancelled"));
         holds.forEach(Hold::close);
         return true;
+    }
+
+    Traffic.Tally tally() {
+        return tally;
     }
 
     void awaitEnd(Duration atMost) throws InterruptedException {
@@ -211,7 +217,10 @@ final class Download {
             if (answer instanceof Answer.Bytes bytes) {
                 Optional<Part> part = admit(connection, bytes);
                 if (part.isPresent()) {
-                    connection.copy(bytes, part.get(), cache, received);
+                    connection.copy(bytes, part.get(), cache, count -> {
+                        received.addAndGet(count);
+                        tally.received(connection.source().isPeer(), count);
+                    });
                 }
             } else {
                 consider(connection, answer);

@@ -26,6 +26,7 @@ public final class Transfers implements AutoCloseable {
     private final Candidates candidates;
     private final Cache cache;
     private final Lookups lookups;
+    private final Traffic traffic = new Traffic();
     private final @Nullable PeerServer peerServer;
 
     /** As many as there are connections, and two more for each download. The node limits its preparations. */
@@ -98,6 +99,10 @@ public final class Transfers implements AutoCloseable {
         return cache.newest(MOST_DIGESTS_LISTED);
     }
 
+    public Traffic traffic() {
+        return traffic;
+    }
+
     /** Where other nodes fetch this node's artifacts; null if it serves none. */
     public @Nullable String peerUrl() {
         return peerServer == null ? null : peerServer.url();
@@ -118,10 +123,14 @@ public final class Transfers implements AutoCloseable {
             throws StepFailure, IOException, InterruptedException {
         Download download = join(wanted, asker);
         if (download == null) {
-            return cache.find(wanted.name());
+            Optional<CachedArtifact> cached = cache.find(wanted.name());
+            cached.ifPresent(found -> traffic.served(Traffic.Source.CACHE));
+            return cached;
         }
         try {
-            return cache.find(follow(download, asker, listener));
+            Optional<CachedArtifact> fetched = cache.find(follow(download, asker, listener));
+            fetched.ifPresent(found -> download.tally().served());
+            return fetched;
         } catch (StepFailure e) {
             throwIfClosed();
             asker.takeNotes().forEach(listener::note);
@@ -141,7 +150,7 @@ public final class Transfers implements AutoCloseable {
         if (wanted.isPinned() && cache.contains(wanted.name())) {
             return null;
         }
-        var download = new Download(wanted, cache, lookups, settings, threads);
+        var download = new Download(wanted, cache, lookups, settings, threads, traffic);
         downloads.put(wanted, download);
         download.join(asker);
         return download;

@@ -13,6 +13,7 @@ import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.topic.Topic;
+import dev.slipway.telemetry.Tracing;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -40,7 +41,8 @@ class ReporterTest implements Publisher {
     void start(@TempDir Path folder) throws IOException {
         NodeSettings settings = Fixtures.settings(folder);
         try (var data = new DataFolder(settings)) {
-            reporter = new Reporter(settings, new Journal(data, settings, Clock.systemUTC()), this, Clock.systemUTC());
+            reporter = new Reporter(
+                    settings, new Journal(data, settings, Clock.systemUTC()), this, Clock.systemUTC(), Tracing.off());
         }
         status = reporter.statusOf(new GenerationId("shop", "web", 0, 1), "d1");
         reporter.start(status::restate);

@@ -40,6 +40,7 @@ record Deployment(Environment environment, StoredDeployment stored) {
                 .build();
         StoredDeployment stored = StoredDeployment.newBuilder()
                 .setStatus(status)
+                .setTraceParent(request.getTraceParent())
                 .setRequest(Request.newBuilder(request).setPlan(null).build())
                 .build();
         return new Deployment(

@@ -12,6 +12,7 @@ import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Role;
 import dev.slipway.schemas.store.Phase;
+import dev.slipway.schemas.store.StoredDeployment;
 import dev.slipway.schemas.store.StoredEnvironment;
 import dev.slipway.schemas.store.StoredHome;
 import dev.slipway.schemas.store.StoredInstance;
@@ -21,6 +22,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -147,8 +149,16 @@ public final class Roster {
                         definition,
                         Map.of(),
                         Map.of(),
-                        peers));
+                        peers,
+                        traceParent(instance)));
         move(instance, Phase.PREPARE);
+    }
+
+    private @Nullable String traceParent(Instance instance) {
+        return Optional.ofNullable(instance.stored.getDeploymentId())
+                .flatMap(id -> ledger.read(Tables.DEPLOYMENTS.key(environment.getName(), id)))
+                .map(StoredDeployment::getTraceParent)
+                .orElse(null);
     }
 
     /** Gives the instance that looked a source up the digest that it found. */

@@ -31,11 +31,18 @@ final class Effects {
     private final ProcessorContext<String, Outgoing> context;
     private final TaskState state;
     private final Clock clock;
+    private final Observer observer;
 
-    Effects(ProcessorContext<String, Outgoing> context, String store, PatientWire wire, Clock clock) {
+    Effects(
+            ProcessorContext<String, Outgoing> context,
+            String store,
+            PatientWire wire,
+            Clock clock,
+            Observer observer) {
         this.context = context;
         this.state = new TaskState(context.getStateStore(store), wire);
         this.clock = clock;
+        this.observer = observer;
     }
 
     StoredState state() {
@@ -107,6 +114,7 @@ final class Effects {
                 letter.getPartition(),
                 letter.getOffset(),
                 fault);
+        observer.buried();
         send(Output.of(Topics.DEAD_LETTERS, letter.getTopic(), letter.build()));
     }
 

@@ -35,12 +35,14 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
     private final Orchestrator orchestrator;
     private final PatientWire wire;
     private final Clock clock;
+    private final Observer observer;
     private @Nullable Task task;
 
-    EnvironmentProcessor(Orchestrator orchestrator, PatientWire wire, Clock clock) {
+    EnvironmentProcessor(Orchestrator orchestrator, PatientWire wire, Clock clock, Observer observer) {
         this.orchestrator = orchestrator;
         this.wire = wire;
         this.clock = clock;
+        this.observer = observer;
     }
 
     @Override
@@ -60,6 +62,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         private final ProcessorContext<String, Outgoing> context;
         private final Effects effects;
         private final Fleet fleet;
+        private final DeploymentWatch watch;
 
         /** No timer is due before this, so the store is not searched, nor its tombstones stepped over, until then. */
         private Instant noTimerBefore = Instant.EPOCH;
@@ -69,7 +72,8 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
 
         Task(ProcessorContext<String, Outgoing> context) {
             this.context = context;
-            this.effects = new Effects(context, STORE, wire, clock);
+            this.effects = new Effects(context, STORE, wire, clock, observer);
+            this.watch = observer.watch(effects.state());
             this.fleet = Fleet.load(effects.state());
         }
 
@@ -88,6 +92,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
                 fleet.apply(changed.change());
             }
             decision.ifPresent(this::noteTimers);
+            decision.ifPresent(made -> watch.observe(attempted, made));
         }
 
         void fireTimers() {
@@ -102,7 +107,10 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         private void fire(StoredTimer timer) {
             effects.attempt(null, () -> decide(new Input.TimerFired(timer)))
                     .or(() -> effects.attempt(null, () -> decide(new Input.TimerPostponed(timer))))
-                    .ifPresent(this::noteTimers);
+                    .ifPresent(made -> {
+                        noteTimers(made);
+                        watch.observe(null, made);
+                    });
         }
 
         private Decision decide(Input input) {

@@ -21,17 +21,19 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     private final NodeTracker tracker;
     private final PatientWire wire;
     private final Clock clock;
+    private final Observer observer;
     private @Nullable Effects effects;
 
-    FleetProcessor(NodeTracker tracker, PatientWire wire, Clock clock) {
+    FleetProcessor(NodeTracker tracker, PatientWire wire, Clock clock, Observer observer) {
         this.tracker = tracker;
         this.wire = wire;
         this.clock = clock;
+        this.observer = observer;
     }
 
     @Override
     public void init(ProcessorContext<String, Outgoing> context) {
-        var started = new Effects(context, STORE, wire, clock);
+        var started = new Effects(context, STORE, wire, clock, observer);
         context.schedule(
                 tracker.tickInterval(),
                 PunctuationType.WALL_CLOCK_TIME,

@@ -4,6 +4,9 @@ import dev.slipway.orchestrator.environment.Orchestrator;
 import dev.slipway.orchestrator.fleet.NodeTracker;
 import dev.slipway.schemas.topic.TopicSetup;
 import dev.slipway.schemas.wire.WireFormat;
+import dev.slipway.telemetry.Meters;
+import dev.slipway.telemetry.Tracing;
+import io.micrometer.core.instrument.Gauge;
 import java.time.Clock;
 import java.util.Objects;
 import java.util.Properties;
@@ -11,10 +14,7 @@ import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.streams.KafkaStreams.State;
 import org.apache.kafka.streams.StreamsConfig;
-import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.apache.kafka.streams.kstream.KStream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ApplicationEventPublisher;
@@ -29,8 +29,6 @@ import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
 @EnableConfigurationProperties(OrchestratorSettings.class)
 public class StreamsConfiguration {
 
-    private static final Logger log = LoggerFactory.getLogger(StreamsConfiguration.class);
-
     @Bean
     PatientWire patientWire(WireFormat wire) {
         return new PatientWire(wire);
@@ -43,7 +41,7 @@ public class StreamsConfiguration {
 
     @Bean
     BiConsumer<KStream<String, byte[]>, KStream<String, byte[]>> orchestrate(
-            OrchestratorSettings settings, TopicSetup topics, PatientWire wire, Clock clock)
+            OrchestratorSettings settings, TopicSetup topics, PatientWire wire, Clock clock, Observer observer)
             throws InterruptedException {
         // A send to a missing topic ends a Streams client for good.
         topics.await();
@@ -51,17 +49,27 @@ public class StreamsConfiguration {
                 new Orchestrator(settings.limits()),
                 new NodeTracker(settings.lostAfter(), settings.nodeTimeout()),
                 wire,
-                clock);
+                clock,
+                observer);
     }
 
     @Bean
-    StreamsState streamsState(ApplicationEventPublisher events) {
-        return new StreamsState(events);
+    Observer observer(Meters meters, Tracing tracing) {
+        return new Observer(meters.registry(), tracing);
+    }
+
+    @Bean
+    StreamsState streamsState(ApplicationEventPublisher events, Meters meters) {
+        var state = new StreamsState(events);
+        Gauge.builder("slipway.orchestrator.running", () -> state.is(State.RUNNING) ? 1 : 0)
+                .description("1 while the orchestrator has restored its state and processes records")
+                .register(meters.registry());
+        return state;
     }
 
     @Bean
     HealthIndicator streamsAlive(StreamsState state) {
-        return () -> state.health(current -> current != State.ERROR && current != State.PENDING_ERROR);
+        return () -> state.health(current -> current != State.PENDING_ERROR && !current.hasCompletedShutdown());
     }
 
     @Bean
@@ -70,7 +78,7 @@ public class StreamsConfiguration {
     }
 
     @Bean
-    StreamsBuilderFactoryBeanConfigurer streamsClient(OrchestratorSettings settings, StreamsState state) {
+    StreamsBuilderFactoryBeanConfigurer streamsClient(OrchestratorSettings settings, StreamsState state, Clock clock) {
         return factory -> {
             Properties properties = Objects.requireNonNull(factory.getStreamsConfiguration());
             properties.put(
@@ -85,10 +93,7 @@ public class StreamsConfiguration {
             factory.setLeaveGroupOnClose(instanceId == null);
             factory.setStateListener(state);
             // The binder replaces a handler that is set on the factory with one that shuts the client down.
-            factory.setKafkaStreamsCustomizer(client -> client.setUncaughtExceptionHandler(fault -> {
-                log.error("A stream thread failed, and is being replaced", fault);
-                return StreamThreadExceptionResponse.REPLACE_THREAD;
-            }));
+            factory.setKafkaStreamsCustomizer(client -> client.setUncaughtExceptionHandler(new ThreadFailures(clock)));
         };
     }
 }

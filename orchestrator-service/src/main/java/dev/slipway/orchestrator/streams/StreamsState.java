@@ -26,6 +26,10 @@ final class StreamsState implements KafkaStreams.StateListener {
         }
     }
 
+    boolean is(State wanted) {
+        return state == wanted;
+    }
+
     Health health(Predicate<State> isGood) {
         State current = state;
         return (isGood.test(current) ? Health.up() : Health.down())

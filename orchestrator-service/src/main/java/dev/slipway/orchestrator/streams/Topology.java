@@ -34,12 +34,14 @@ final class Topology implements BiConsumer<KStream<String, byte[]>, KStream<Stri
     private final NodeTracker tracker;
     private final PatientWire wire;
     private final Clock clock;
+    private final Observer observer;
 
-    Topology(Orchestrator orchestrator, NodeTracker tracker, PatientWire wire, Clock clock) {
+    Topology(Orchestrator orchestrator, NodeTracker tracker, PatientWire wire, Clock clock, Observer observer) {
         this.orchestrator = orchestrator;
         this.tracker = tracker;
         this.wire = wire;
         this.clock = clock;
+        this.observer = observer;
     }
 
     @Override
@@ -47,8 +49,8 @@ final class Topology implements BiConsumer<KStream<String, byte[]>, KStream<Stri
         attach(
                 environmentInputs,
                 EnvironmentProcessor.STORE,
-                () -> new EnvironmentProcessor(orchestrator, wire, clock));
-        attach(heartbeats, FleetProcessor.STORE, () -> new FleetProcessor(tracker, wire, clock));
+                () -> new EnvironmentProcessor(orchestrator, wire, clock, observer));
+        attach(heartbeats, FleetProcessor.STORE, () -> new FleetProcessor(tracker, wire, clock, observer));
     }
 
     @SuppressWarnings("removal") // A partitioner has no other abstract method yet.

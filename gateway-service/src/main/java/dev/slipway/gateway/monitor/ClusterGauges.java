@@ -1,0 +1,76 @@
+package dev.slipway.gateway.monitor;
+
+import dev.slipway.gateway.view.Census;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.Health;
+import dev.slipway.schemas.status.NodeState;
+import dev.slipway.telemetry.Meters;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.ToIntFunction;
+import org.springframework.stereotype.Component;
+
+/** The state of the whole cluster. It comes from the copy, so every gateway tells the same, orchestrator or not. */
+@Component
+final class ClusterGauges {
+
+    private final Census census;
+    private final Clock clock;
+    private final MultiGauge deployments;
+    private final MultiGauge nodes;
+    private final MultiGauge environments;
+    private final MultiGauge unreached;
+
+    ClusterGauges(Census census, Clock clock, Meters meters) {
+        this.census = census;
+        this.clock = clock;
+        deployments = gauge(meters, "slipway.deployments", "Deployments that have not ended");
+        nodes = gauge(meters, "slipway.nodes", "Nodes that have registered");
+        environments = gauge(meters, "slipway.environments", "Environments, by the health of their current version");
+        unreached = gauge(
+                meters,
+                "slipway.unreached.request.age.seconds",
+                "Age of the oldest deployment that no orchestrator has read; 0 if there is none");
+        meters.beforeEachScrape(this::refresh);
+    }
+
+    private void refresh() {
+        if (!census.isMeaningful()) {
+            return;
+        }
+        set(
+                deployments,
+                "state",
+                List.of(DeploymentState.QUEUED, DeploymentState.RUNNING, DeploymentState.CANCELLING),
+                census::deployments);
+        List<NodeState> states = census.nodeStates();
+        set(
+                nodes,
+                "state",
+                List.of(NodeState.ONLINE, NodeState.DRAINING, NodeState.LOST),
+                state -> Collections.frequency(states, state));
+        List<Health> healths = census.environmentHealths();
+        set(environments, "health", List.of(Health.values()), health -> Collections.frequency(healths, health));
+        long millis = census.oldestUnreached()
+                .map(accepted -> Duration.between(accepted, clock.instant()).toMillis())
+                .orElse(0L);
+        unreached.register(List.of(MultiGauge.Row.of(Tags.empty(), Math.max(0, millis) / 1000.0)), true);
+    }
+
+    private static <E extends Enum<E>> void set(
+            MultiGauge gauge, String label, List<E> values, ToIntFunction<E> count) {
+        gauge.register(
+                values.stream()
+                        .map(value -> MultiGauge.Row.of(Tags.of(label, value.name()), count.applyAsInt(value)))
+                        .toList(),
+                true);
+    }
+
+    private static MultiGauge gauge(Meters meters, String name, String description) {
+        return MultiGauge.builder(name).description(description).register(meters.registry());
+    }
+}

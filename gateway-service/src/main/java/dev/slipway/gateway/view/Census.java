@@ -1,0 +1,50 @@
+package dev.slipway.gateway.view;
+
+import dev.slipway.gateway.copy.Store;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.Health;
+import dev.slipway.schemas.status.NodeState;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
+
+/** Counts what the copy holds, for the metrics. */
+@Component
+public final class Census {
+
+    private final ViewCopy copy;
+    private final Store store;
+
+    Census(ViewCopy copy) {
+        this.copy = copy;
+        this.store = copy.store();
+    }
+
+    /** Until then, the counts would describe some moment in the past. */
+    public boolean isMeaningful() {
+        return copy.hasCaughtUp();
+    }
+
+    /** QUEUED includes those that the orchestrator has not reached. */
+    public int deployments(DeploymentState state) {
+        return store.all(Tables.listing(null, state), Store.Row::key).size();
+    }
+
+    /** When the oldest request that the orchestrator has not reached was accepted. */
+    public Optional<Instant> oldestUnreached() {
+        return store.all(Tables.PENDING, row -> row.value().getCreatedAt()).stream()
+                .min(Comparator.naturalOrder());
+    }
+
+    /** One entry for each node. */
+    public List<NodeState> nodeStates() {
+        return store.all(Tables.NODES, row -> row.value().getState());
+    }
+
+    /** One entry for each environment. */
+    public List<Health> environmentHealths() {
+        return store.all(Tables.ENVIRONMENTS, row -> row.value().getStatus().getHealth());
+    }
+}

@@ -1,0 +1,53 @@
+package dev.slipway.node.monitor;
+
+import dev.slipway.node.kafka.AssignmentReader;
+import dev.slipway.node.transfer.Traffic;
+import dev.slipway.node.transfer.Traffic.Source;
+import dev.slipway.schemas.topic.Topics;
+import dev.slipway.telemetry.Meters;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.util.Locale;
+
+/** Reads figures that the worker keeps anyway. A worker that nobody scrapes never builds a registry. */
+final class NodeMeters {
+
+    private final Meters meters;
+    private final Traffic traffic;
+    private final AssignmentReader assignments;
+    private boolean registered;
+
+    NodeMeters(Meters meters, Traffic traffic, AssignmentReader assignments) {
+        this.meters = meters;
+        this.traffic = traffic;
+        this.assignments = assignments;
+    }
+
+    /** Only the first call does anything. */
+    void register() {
+        if (registered) {
+            return;
+        }
+        registered = true;
+        MeterRegistry registry = meters.registry();
+        for (Source source : Source.values()) {
+            Tags tags = Tags.of("source", source.name().toLowerCase(Locale.ROOT));
+            FunctionCounter.builder("slipway.artifact.fetches", traffic, all -> all.fetches(source))
+                    .description("Artifacts obtained, by where most of their bytes came from")
+                    .tags(tags)
+                    .register(registry);
+            if (source != Source.CACHE) {
+                FunctionCounter.builder("slipway.download.bytes", traffic, all -> all.bytes(source))
+                        .description("Bytes of artifacts received")
+                        .tags(tags)
+                        .register(registry);
+            }
+        }
+        Gauge.builder(Meters.LAG, assignments::lag)
+                .description(Meters.LAG_DESCRIPTION)
+                .tags("consumer", "node", "topic", Topics.ASSIGNMENTS.name())
+                .register(registry);
+    }
+}

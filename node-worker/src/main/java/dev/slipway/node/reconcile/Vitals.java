@@ -1,0 +1,11 @@
+package dev.slipway.node.reconcile;
+
+/** What the worker's probes ask. */
+public interface Vitals {
+
+    /** False once a thread that it cannot do without has died. Only a restart mends that. */
+    boolean isAlive();
+
+    /** Whether it has adopted its workloads and read all its assignments. It stays so while Kafka is away. */
+    boolean isReady();
+}
