@@ -78,6 +78,8 @@
             <slipway.archive>${project.basedir}/../deploy/distribution/target/slipway-${project.version}.tar.gz</slipway.archive>
             <slipway.proxies>${project.basedir}/../deploy/proxies</slipway.proxies>
             <slipway.scratch>${project.build.directory}/scratch</slipway.scratch>
+            <!-- Dozens of short-lived servers share the machine, and none lives long enough to repay optimising. -->
+            <slipway.java-options>-XX:TieredStopAtLevel=1</slipway.java-options>
           </systemPropertyVariables>
         </configuration>
       </plugin>
@@ -98,6 +100,9 @@
                 <include>**/*Benchmark.java</include>
               </includes>
               <redirectTestOutputToFile>false</redirectTestOutputToFile>
+              <systemPropertyVariables>
+                <slipway.java-options>-XX:TieredStopAtLevel=4</slipway.java-options>
+              </systemPropertyVariables>
             </configuration>
           </plugin>
         </plugins>

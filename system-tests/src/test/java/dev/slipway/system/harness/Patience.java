@@ -7,7 +7,7 @@ import org.awaitility.core.ConditionFactory;
 /** One generous bound for every wait. It is there to end a test that hangs, and says nothing about speed. */
 public final class Patience {
 
-    public static final Duration LIMIT = Duration.ofSeconds(90);
+    public static final Duration LIMIT = Duration.ofSeconds(150);
 
     private Patience() {}
 

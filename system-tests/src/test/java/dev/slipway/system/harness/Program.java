@@ -71,6 +71,8 @@ public final class Program {
         builder.environment().put("XDG_DATA_HOME", SCRATCH.resolve("no-data").toString());
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         builder.environment().putAll(variables);
+        builder.environment()
+                .merge("SLIPWAY_JAVA_OPTS", property("slipway.java-options"), (own, all) -> all + " " + own);
         return new Run(Unchecked.get(builder::start), output);
     }
 
