@@ -44,13 +44,14 @@ class PeersTest extends TransferFixture {
         hub.tellsTotal = hubTellsTheSize;
         Fetching first = fetchUntil(2 * MIB, hub, pinned(hub));
 
-        Fetching second = fetchFrom(hub, PATIENT, node().peerUrl());
+        Hub hubOfTheSecond = hub(hub.content);
+        Fetching second = fetchFrom(hubOfTheSecond, PATIENT, node().peerUrl());
 
         until(() -> second.bytes() >= 2 * MIB);
         hub.pauseAt = Long.MAX_VALUE;
         first.gives(hub.content);
         second.gives(hub.content);
-        assertThat(hub.reads()).isLessThan(1.1);
+        assertThat(hubOfTheSecond.requests).isEmpty();
     }
 
     @ParameterizedTest

@@ -211,7 +211,7 @@ class RangesAndResumeTest extends TransferFixture {
         until(() -> second.bytes() > 0 && third.bytes() > 0);
 
         first.cancel();
-        hub.pauseAt = Long.MAX_VALUE;
+        cutAndGoOn(hub);
 
         second.gives(hub.content);
         third.gives(hub.content);
