@@ -80,7 +80,7 @@ public final class Program {
         system("rm", "-rf", SCRATCH.toString());
         Files.createDirectories(HOME);
         Files.createDirectories(SCRATCH.resolve("commands"));
-        system("tar", "-xzf", property("slipway.archive"), "--strip-components=1", "-C", HOME.toString());
+        system("tar", "-xf", property("slipway.archive"), "--strip-components=1", "-C", HOME.toString());
         return Files.createSymbolicLink(SCRATCH.resolve("slipway"), HOME.resolve("bin/slipway"));
     }
 
