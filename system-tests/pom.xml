@@ -27,6 +27,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Kafka's server and a registry, for the clusters that tests put together. -->
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-embedded</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>

@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The archive that the build made, installed as people do it: in a path with a space, and called through a link. */
@@ -20,11 +22,18 @@ public final class Program {
     private static final Path HOME = SCRATCH.resolve("installed here");
     private static final Path LINK = Unchecked.get(Program::install);
 
+    private static final Set<Integer> GIVEN_PORTS = ConcurrentHashMap.newKeySet();
+
     private Program() {}
 
     /** A new, empty folder that outlives the test. */
     public static Path newFolder(String name) {
         return Unchecked.get(() -> Files.createTempDirectory(SCRATCH, name + "-"));
+    }
+
+    /** A file or folder of the installation, such as {@code lib/server}. */
+    public static Path installed(String path) {
+        return HOME.resolve(path);
     }
 
     public static Path example(String name) {
@@ -40,11 +49,11 @@ public final class Program {
         });
     }
 
-    /** Below the ports of outgoing connections, so that it stays free while its server restarts. */
+    /** Below the ports of outgoing connections, so that it stays free while its server restarts. Never repeats. */
     public static int freePort() {
         int port = ThreadLocalRandom.current().nextInt(3_000, 10_000);
         try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
+            return GIVEN_PORTS.add(port) ? socket.getLocalPort() : freePort();
         } catch (IOException taken) {
             return freePort();
         }
@@ -59,21 +68,23 @@ public final class Program {
                 .awaitExit();
     }
 
-    /** The command sees none of the user's own Slipway variables or data. */
     static Run start(Path output, Map<String, String> variables, List<?> arguments) {
+        ProcessBuilder builder = command(variables, arguments).redirectOutput(output.toFile());
+        return new Run(Unchecked.get(builder::start), output);
+    }
+
+    /** The command sees none of the user's own Slipway variables or data. */
+    public static ProcessBuilder command(Map<String, String> variables, List<?> arguments) {
         List<String> command = new ArrayList<>(List.of(LINK.toString()));
         arguments.forEach(argument -> command.add(argument.toString()));
-        var builder = new ProcessBuilder(command)
-                .directory(SCRATCH.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile());
+        var builder = new ProcessBuilder(command).directory(SCRATCH.toFile()).redirectErrorStream(true);
         builder.environment().keySet().removeIf(name -> name.startsWith("SLIPWAY_"));
         builder.environment().put("XDG_DATA_HOME", SCRATCH.resolve("no-data").toString());
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         builder.environment().putAll(variables);
         builder.environment()
                 .merge("SLIPWAY_JAVA_OPTS", property("slipway.java-options"), (own, all) -> all + " " + own);
-        return new Run(Unchecked.get(builder::start), output);
+        return builder;
     }
 
     private static Path install() throws IOException, InterruptedException {

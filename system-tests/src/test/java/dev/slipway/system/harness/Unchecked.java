@@ -3,11 +3,11 @@ package dev.slipway.system.harness;
 import java.util.concurrent.Callable;
 
 /** A test has nothing to do about a checked exception but fail. */
-final class Unchecked {
+public final class Unchecked {
 
     private Unchecked() {}
 
-    static <T> T get(Callable<T> action) {
+    public static <T> T get(Callable<T> action) {
         try {
             return action.call();
         } catch (RuntimeException e) {
