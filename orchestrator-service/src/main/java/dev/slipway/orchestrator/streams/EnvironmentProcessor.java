@@ -11,11 +11,9 @@ import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.store.StoredTimer;
 import dev.slipway.schemas.topic.Topics;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
-import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -26,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class EnvironmentProcessor implements Processor<String, byte[], String, Outgoing> {
 
     static final String STORE = "environments";
-
-    private static final Duration TIMER_RESOLUTION = Duration.ofMillis(50);
 
     /** Leaves room for records between bursts of timers, and keeps a transaction small. */
     private static final int TIMERS_AT_A_TIME = 200;
@@ -47,9 +43,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
 
     @Override
     public void init(ProcessorContext<String, Outgoing> context) {
-        var started = new Task(context);
-        context.schedule(TIMER_RESOLUTION, PunctuationType.WALL_CLOCK_TIME, time -> started.fireTimers());
-        task = started;
+        task = new Task(context);
     }
 
     @Override
@@ -63,6 +57,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         private final Effects effects;
         private final Fleet fleet;
         private final DeploymentWatch watch;
+        private final Alarm alarm;
 
         /** No timer is due before this, so the store is not searched, nor its tombstones stepped over, until then. */
         private Instant noTimerBefore = Instant.EPOCH;
@@ -75,6 +70,8 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
             this.effects = new Effects(context, STORE, wire, clock, observer);
             this.watch = observer.watch(effects.state());
             this.fleet = Fleet.load(effects.state());
+            this.alarm = new Alarm(context, clock, this::fireTimers);
+            alarm.ringBy(noTimerBefore);
         }
 
         void process(Record<String, byte[]> record) {
@@ -93,6 +90,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
             }
             decision.ifPresent(this::noteTimers);
             decision.ifPresent(made -> watch.observe(attempted, made));
+            alarm.ringBy(noTimerBefore);
         }
 
         void fireTimers() {
@@ -102,6 +100,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
                 noTimerBefore = next.map(StoredTimer::getDue).orElse(Instant.MAX);
                 next.filter(timer -> !now.isBefore(timer.getDue())).ifPresent(this::fire);
             }
+            alarm.ringBy(noTimerBefore);
         }
 
         private void fire(StoredTimer timer) {
