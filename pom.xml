@@ -44,6 +44,8 @@
     <!-- The compiler stops at the first file with a warning. -Dwarnings.fail=false lists them all. -->
     <warnings.fail>true</warnings.fail>
     <nullaway.version>0.14.4</nullaway.version>
+    <!-- Few tests run long enough to repay the optimising compiler, which is level 4. -->
+    <tests.jit-level>1</tests.jit-level>
   </properties>
 
   <dependencyManagement>
@@ -104,6 +106,18 @@
         <groupId>org.springframework.cloud</groupId>
         <artifactId>spring-cloud-stream-schema-registry-client</artifactId>
         <version>${schema-registry-client.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-server</artifactId>
+        <version>${kafka.version}</version>
+        <!-- The broker logs through SLF4J, and would start Log4j only to offer its levels over JMX. -->
+        <exclusions>
+          <exclusion>
+            <groupId>org.apache.logging.log4j</groupId>
+            <artifactId>log4j-core</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.apache.avro</groupId>
@@ -187,7 +201,7 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <configuration>
-            <argLine>-XX:+UseSerialGC -Xmx1g</argLine>
+            <argLine>-XX:+UseSerialGC -Xmx1g -XX:MetaspaceSize=256m -XX:TieredStopAtLevel=${tests.jit-level}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>
         </plugin>

@@ -12,6 +12,11 @@
   <artifactId>slipway-orchestrator-service</artifactId>
   <description>Every decision about an environment</description>
 
+  <properties>
+    <!-- For the simulation. -->
+    <tests.jit-level>4</tests.jit-level>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.slipway</groupId>

@@ -78,7 +78,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-XX:+UseSerialGC -Xmx1g</argLine>
+          <argLine>-XX:+UseSerialGC -Xmx1g -XX:TieredStopAtLevel=${tests.jit-level}</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <slipway.archive>${project.basedir}/../deploy/distribution/target/slipway-${project.version}.tar.gz</slipway.archive>
@@ -96,6 +96,9 @@
     <!-- Runs the benchmarks instead of the tests: mvn -q verify -Pbenchmark -DskipTests -->
     <profile>
       <id>benchmark</id>
+      <properties>
+        <tests.jit-level>4</tests.jit-level>
+      </properties>
       <build>
         <plugins>
           <plugin>

@@ -1,12 +1,6 @@
 # The frameworks' settings. The gateway's own, with their defaults, are in GatewaySettings.
 spring:
   application.name: slipway-gateway
-  autoconfigure.exclude:
-    # The orchestrator's binder, which shares the classpath of a standalone server.
-    - org.springframework.cloud.stream.binder.kafka.streams.ExtendedBindingHandlerMappingsProviderAutoConfiguration
-    - org.springframework.cloud.stream.binder.kafka.streams.KafkaStreamsBinderSupportAutoConfiguration
-    - org.springframework.cloud.stream.binder.kafka.streams.function.KafkaStreamsFunctionAutoConfiguration
-    - org.springframework.cloud.stream.binder.kafka.streams.endpoint.KafkaStreamsTopologyEndpointAutoConfiguration
   jmx.enabled: false
   lifecycle.timeout-per-shutdown-phase: 10s
   mvc:
@@ -17,6 +11,7 @@ spring:
   web.resources.add-mappings: false
   cloud:
     function.autodetect: false
+    function.scan.enabled: false
     stream:
       default-binder: kafka
       # The publisher retries, and knows when it has succeeded.

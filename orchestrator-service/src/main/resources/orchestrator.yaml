@@ -9,6 +9,8 @@ spring:
   cloud:
     function:
       definition: orchestrate
+      scan:
+        enabled: false
     stream:
       bindings:
         orchestrate-in-0:

@@ -45,6 +45,21 @@
         <exclude>dev.slipway:slipway-war-runner</exclude>
       </excludes>
     </dependencySet>
+    <!-- RocksDB would copy its library to the temporary folder at each start, and a kill would leave it there. -->
+    <dependencySet>
+      <outputDirectory>lib/native</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>org.rocksdb:rocksdbjni</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>librocksdbjni-linux64.so</include>
+          <include>librocksdbjni-linux-aarch64.so</include>
+        </includes>
+      </unpackOptions>
+    </dependencySet>
     <!-- The class path of a WAR's own JVM. It has a copy of what it shares with the gateway. -->
     <dependencySet>
       <outputDirectory>lib/tomcat</outputDirectory>

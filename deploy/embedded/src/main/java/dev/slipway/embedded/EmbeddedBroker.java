@@ -108,6 +108,10 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("background.threads", 2);
         settings.put("group.coordinator.threads", 1);
 
+        // Both serve a broker's monitoring: an MBean for each metric, and a flushed record twice a second.
+        settings.put("metric.reporters", "");
+        settings.put("metadata.max.idle.interval.ms", 0);
+
         // After a kill, the controller refuses the broker until the session of the dead one has run out.
         settings.put("broker.session.timeout.ms", 2_000);
         settings.put("broker.heartbeat.interval.ms", 500);

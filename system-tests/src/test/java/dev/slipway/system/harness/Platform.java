@@ -14,16 +14,23 @@ public final class Platform extends Server {
 
     private static final AtomicInteger names = new AtomicInteger();
 
-    private Platform(Path folder, List<Object> arguments) {
-        super(folder, Map.of(), arguments);
+    /** The tests start too few of these to repay the making of a class archive. */
+    private static final Map<String, String> UNCACHED = Map.of("SLIPWAY_CACHE", "");
+
+    private Platform(Path folder, Map<String, String> variables, List<Object> arguments) {
+        super(folder, variables, arguments);
     }
 
     /** The arguments are added to the command, such as a plan or {@code --slipway.orchestrator.lost-after=3s}. */
     public static Platform start(String name, Object... arguments) {
+        return startWith(UNCACHED, name, arguments);
+    }
+
+    public static Platform startWith(Map<String, String> variables, String name, Object... arguments) {
         Path folder = Program.newFolder(name);
         List<Object> command = new ArrayList<>(List.of("up", "--data", data(folder), "--port", Program.freePort()));
         command.addAll(List.of(arguments));
-        var platform = new Platform(folder, command);
+        var platform = new Platform(folder, variables, command);
         platform.start();
         return platform;
     }

@@ -5,15 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.StreamSupport;
 
 /** The archive that the build made, installed as people do it: in a path with a space, and called through a link. */
 public final class Program {
@@ -34,6 +37,24 @@ public final class Program {
     /** A file or folder of the installation, such as {@code lib/server}. */
     public static Path installed(String path) {
         return HOME.resolve(path);
+    }
+
+    /** Where the launcher keeps the class archives that all tests share. */
+    public static Path cache() {
+        return SCRATCH.resolve("cache");
+    }
+
+    /** Waits until the launcher has made the archive of a program, such as {@code up} or {@code client}. */
+    public static Path awaitClassArchive(Path cache, String program) {
+        return Patience.await("the class archive of " + program + " is in " + cache)
+                .until(() -> classArchive(cache, program), Optional::isPresent)
+                .orElseThrow();
+    }
+
+    private static Optional<Path> classArchive(Path cache, String program) throws IOException {
+        try (DirectoryStream<Path> archives = Files.newDirectoryStream(cache, program + "-*.jsa")) {
+            return StreamSupport.stream(archives.spliterator(), false).findAny();
+        }
     }
 
     public static Path example(String name) {
@@ -80,6 +101,7 @@ public final class Program {
         var builder = new ProcessBuilder(command).directory(SCRATCH.toFile()).redirectErrorStream(true);
         builder.environment().keySet().removeIf(name -> name.startsWith("SLIPWAY_"));
         builder.environment().put("XDG_DATA_HOME", SCRATCH.resolve("no-data").toString());
+        builder.environment().put("SLIPWAY_CACHE", cache().toString());
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         builder.environment().putAll(variables);
         builder.environment()
