@@ -27,7 +27,6 @@ spring:
             auto-create-topics: false
             configuration:
               processing.guarantee: exactly_once_v2
-              replication.factor: -1
               # Nothing here is ordered by a record's time, and no input waits for another.
               default.timestamp.extractor: org.apache.kafka.streams.processor.WallclockTimestampExtractor
               max.task.idle.ms: -1

@@ -2,6 +2,7 @@ package dev.slipway.gateway;
 
 import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.schemas.ContractConfiguration;
+import dev.slipway.schemas.topic.Role;
 import dev.slipway.telemetry.TelemetryConfiguration;
 import org.springdoc.core.configuration.SpringDocConfiguration;
 import org.springdoc.core.properties.SpringDocConfigProperties;
@@ -46,6 +47,7 @@ import org.springframework.cloud.function.context.config.ContextFunctionCatalogA
 import org.springframework.cloud.stream.binder.kafka.config.ExtendedBindingHandlerMappingsProviderConfiguration;
 import org.springframework.cloud.stream.config.BindingServiceConfiguration;
 import org.springframework.cloud.stream.function.FunctionConfiguration;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ComponentScan;
 import org.springframework.context.annotation.Import;
 
@@ -113,5 +115,10 @@ public class GatewayApplication {
 
     public static void main(String[] args) {
         builder().run(args);
+    }
+
+    @Bean
+    Role role() {
+        return Role.GATEWAY;
     }
 }

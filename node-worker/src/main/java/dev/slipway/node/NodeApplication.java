@@ -1,6 +1,7 @@
 package dev.slipway.node;
 
 import dev.slipway.schemas.ContractConfiguration;
+import dev.slipway.schemas.topic.Role;
 import dev.slipway.schemas.wire.AvroBytes;
 import dev.slipway.telemetry.TelemetryConfiguration;
 import org.springframework.boot.SpringBootConfiguration;
@@ -15,6 +16,7 @@ import org.springframework.cloud.function.context.config.ContextFunctionCatalogA
 import org.springframework.cloud.stream.binder.kafka.config.ExtendedBindingHandlerMappingsProviderConfiguration;
 import org.springframework.cloud.stream.config.BindingServiceConfiguration;
 import org.springframework.cloud.stream.function.FunctionConfiguration;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ComponentScan;
 import org.springframework.context.annotation.Import;
 
@@ -46,5 +48,10 @@ public class NodeApplication {
 
     public static void main(String[] args) {
         builder().run(args);
+    }
+
+    @Bean
+    Role role() {
+        return Role.NODE;
     }
 }

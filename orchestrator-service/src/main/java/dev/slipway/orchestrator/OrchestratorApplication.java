@@ -2,6 +2,7 @@ package dev.slipway.orchestrator;
 
 import dev.slipway.orchestrator.streams.StreamsConfiguration;
 import dev.slipway.schemas.ContractConfiguration;
+import dev.slipway.schemas.topic.Role;
 import dev.slipway.telemetry.TelemetryConfiguration;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.WebApplicationType;
@@ -39,6 +40,7 @@ import org.springframework.cloud.stream.binder.kafka.streams.KafkaStreamsBinderS
 import org.springframework.cloud.stream.binder.kafka.streams.function.KafkaStreamsFunctionAutoConfiguration;
 import org.springframework.cloud.stream.config.BindingServiceConfiguration;
 import org.springframework.cloud.stream.function.FunctionConfiguration;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 
 /**
@@ -96,5 +98,10 @@ public class OrchestratorApplication {
 
     public static void main(String[] args) {
         builder().run(args);
+    }
+
+    @Bean
+    Role role() {
+        return Role.ORCHESTRATOR;
     }
 }

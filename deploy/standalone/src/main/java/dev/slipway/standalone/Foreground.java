@@ -7,8 +7,6 @@ import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.springframework.boot.Banner;
-import org.springframework.boot.availability.AvailabilityChangeEvent;
-import org.springframework.boot.availability.LivenessState;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ApplicationEvent;
 
@@ -71,12 +69,7 @@ final class Foreground {
     }
 
     private void failIfBroken(String name, ApplicationEvent event) {
-        if (event instanceof AvailabilityChangeEvent<?> change && change.getState() == LivenessState.BROKEN) {
-            Throwable cause = change.getSource() instanceof Throwable thrown
-                    ? thrown
-                    : new IllegalStateException("it cannot recover");
-            parts.fail("The " + name + " has stopped working", cause);
-        }
+        LoneService.causeIfBroken(event).ifPresent(cause -> parts.fail("The " + name + " has stopped working", cause));
     }
 
     private void stop(String message) {

@@ -49,11 +49,11 @@ final class NodeCommand implements Callable<Integer> {
                             + "'.");
         }
         if (join == null) {
-            NodeApplication.builder()
-                    .run(settings.with("slipway.node.id", id)
-                            .with("slipway.node.data-dir", data)
-                            .asArguments());
-            return 0;
+            LoneService.run(
+                    "node",
+                    NodeApplication.builder(),
+                    settings.with("slipway.node.id", id).with("slipway.node.data-dir", data));
+            return 1;
         }
         if (id == null || data == null) {
             throw new CannotRunException(

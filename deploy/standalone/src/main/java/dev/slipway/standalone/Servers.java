@@ -43,12 +43,12 @@ public final class Servers {
 
     @Command(description = "Run one gateway against any Kafka and schema registry.")
     void gateway(@Mixin ExtraSettings extra) {
-        GatewayApplication.builder().run(extra.settings().asArguments());
+        LoneService.run("gateway", GatewayApplication.builder(), extra.settings());
     }
 
     @Command(description = "Run one orchestrator against any Kafka and schema registry.")
     void orchestrator(@Mixin ExtraSettings extra) {
-        OrchestratorApplication.builder().run(extra.settings().asArguments());
+        LoneService.run("orchestrator", OrchestratorApplication.builder(), extra.settings());
     }
 
     private static int explainUsage(ParameterException fault) {

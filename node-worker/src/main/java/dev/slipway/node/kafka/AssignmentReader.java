@@ -3,6 +3,7 @@ package dev.slipway.node.kafka;
 import dev.slipway.node.NodeSettings;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.topic.AssignmentKey;
+import dev.slipway.schemas.topic.KafkaRefusedException;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.wire.RegistryUnavailableException;
 import dev.slipway.schemas.wire.UnreadableRecordException;
@@ -74,6 +75,9 @@ public final class AssignmentReader {
             try {
                 connection.establish();
                 read(listener);
+            } catch (KafkaRefusedException e) {
+                log.error("Cannot read the assignments: {}", e.getMessage());
+                Thread.sleep(RETRY_PAUSE.toMillis());
             } catch (RuntimeException e) {
                 if (Thread.interrupted()) {
                     throw new InterruptedException();

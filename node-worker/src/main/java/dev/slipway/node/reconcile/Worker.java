@@ -8,6 +8,9 @@ import java.time.Duration;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.boot.availability.AvailabilityChangeEvent;
+import org.springframework.boot.availability.LivenessState;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.stereotype.Component;
 
@@ -23,12 +26,23 @@ final class Worker implements SmartLifecycle, Vitals {
     private final List<Thread> threads;
     private volatile boolean running;
 
-    Worker(Facilities node, Reconciler reconciler, AssignmentReader reader, Heartbeats heartbeats) {
+    Worker(
+            Facilities node,
+            Reconciler reconciler,
+            AssignmentReader reader,
+            Heartbeats heartbeats,
+            ApplicationEventPublisher events) {
         this.node = node;
         this.reconciler = reconciler;
         threads = List.of(thread("node-assignments", () -> reader.follow(reconciler)), thread("node-heartbeats", () -> {
             node.catchUp().await();
             heartbeats.beat();
+        }));
+        threads.forEach(thread -> thread.setUncaughtExceptionHandler((dead, fault) -> {
+            log.error("The thread {} died", dead.getName(), fault);
+            if (running) {
+                AvailabilityChangeEvent.publish(events, fault, LivenessState.BROKEN);
+            }
         }));
     }
 
@@ -41,8 +55,8 @@ final class Worker implements SmartLifecycle, Vitals {
         }
         node.reporter().start(reconciler::restate);
         node.transcripts().start();
-        threads.forEach(Thread::start);
         running = true;
+        threads.forEach(Thread::start);
     }
 
     @Override
@@ -68,7 +82,7 @@ final class Worker implements SmartLifecycle, Vitals {
 
     @Override
     public boolean isAlive() {
-        return !running || threads.stream().allMatch(Thread::isAlive);
+        return !running || threads.stream().noneMatch(thread -> thread.getState() == Thread.State.TERMINATED);
     }
 
     @Override

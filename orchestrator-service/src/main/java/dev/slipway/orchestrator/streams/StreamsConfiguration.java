@@ -2,6 +2,7 @@ package dev.slipway.orchestrator.streams;
 
 import dev.slipway.orchestrator.environment.Orchestrator;
 import dev.slipway.orchestrator.fleet.NodeTracker;
+import dev.slipway.schemas.topic.Replication;
 import dev.slipway.schemas.topic.TopicSetup;
 import dev.slipway.schemas.wire.WireFormat;
 import dev.slipway.telemetry.Meters;
@@ -12,6 +13,7 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.streams.KafkaStreams.State;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.KStream;
@@ -39,12 +41,15 @@ public class StreamsConfiguration {
         return closed -> wire.giveUp();
     }
 
+    /** A send to a missing topic ends a Streams client for good, so the client is not made before this returns. */
+    @Bean
+    Replication replication(TopicSetup topics) throws InterruptedException {
+        return topics.await(changelogOf(EnvironmentProcessor.STORE), changelogOf(FleetProcessor.STORE));
+    }
+
     @Bean
     BiConsumer<KStream<String, byte[]>, KStream<String, byte[]>> orchestrate(
-            OrchestratorSettings settings, TopicSetup topics, PatientWire wire, Clock clock, Observer observer)
-            throws InterruptedException {
-        // A send to a missing topic ends a Streams client for good.
-        topics.await();
+            OrchestratorSettings settings, PatientWire wire, Clock clock, Observer observer) {
         return new Topology(
                 new Orchestrator(settings.limits()),
                 new NodeTracker(settings.lostAfter(), settings.nodeTimeout()),
@@ -78,13 +83,19 @@ public class StreamsConfiguration {
     }
 
     @Bean
-    StreamsBuilderFactoryBeanConfigurer streamsClient(OrchestratorSettings settings, StreamsState state, Clock clock) {
+    StreamsBuilderFactoryBeanConfigurer streamsClient(
+            OrchestratorSettings settings, Replication replication, StreamsState state, Clock clock) {
         return factory -> {
             Properties properties = Objects.requireNonNull(factory.getStreamsConfiguration());
             properties.put(
                     StreamsConfig.STATE_DIR_CONFIG,
                     settings.dataDir().toAbsolutePath().toString());
             properties.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, settings.standbyReplicas());
+            properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, replication.replicas());
+            properties.put(
+                    StreamsConfig.topicPrefix(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG),
+                    Integer.toString(replication.minInsyncReplicas()));
+            properties.put(StreamsConfig.topicPrefix(TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG), "false");
             String instanceId = settings.instanceId();
             if (instanceId != null) {
                 properties.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId);
@@ -95,5 +106,9 @@ public class StreamsConfiguration {
             // The binder replaces a handler that is set on the factory with one that shuts the client down.
             factory.setKafkaStreamsCustomizer(client -> client.setUncaughtExceptionHandler(new ThreadFailures(clock)));
         };
+    }
+
+    private static String changelogOf(String store) {
+        return "slipway.orchestrator-" + store + "-changelog";
     }
 }

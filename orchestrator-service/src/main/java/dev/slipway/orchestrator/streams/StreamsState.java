@@ -22,7 +22,10 @@ final class StreamsState implements KafkaStreams.StateListener {
     public void onChange(State next, State previous) {
         state = next;
         if (next == State.ERROR) {
-            AvailabilityChangeEvent.publish(events, this, LivenessState.BROKEN);
+            AvailabilityChangeEvent.publish(
+                    events,
+                    new IllegalStateException("its Streams client has ended, for the reason that is logged above"),
+                    LivenessState.BROKEN);
         }
     }
 

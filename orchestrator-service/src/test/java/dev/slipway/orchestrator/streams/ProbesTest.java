@@ -80,7 +80,10 @@ class ProbesTest {
     /** A changelog with one record, under a key that the orchestrator never reads. */
     private static void leaveStateBehind(EmbeddedBroker broker, Admin admin) throws Exception {
         String changelog = "slipway.orchestrator-" + FleetProcessor.STORE + "-changelog";
-        admin.createTopics(List.of(new NewTopic(changelog, 1, (short) 1))).all().get();
+        var settings = Map.of("cleanup.policy", "compact", "max.message.bytes", "" + Topics.MAX_BATCH_BYTES);
+        admin.createTopics(List.of(new NewTopic(changelog, 1, (short) 1).configs(settings)))
+                .all()
+                .get();
         send(broker, changelog);
     }
 

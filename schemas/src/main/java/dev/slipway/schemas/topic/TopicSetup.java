@@ -1,136 +1,301 @@
 package dev.slipway.schemas.topic;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
+import java.util.OptionalInt;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
 
-/** Creates the topics that are missing and checks those that exist. Any number of services may do so at once. */
+/**
+ * Creates the topics that are missing and checks those that exist. Any number of services may do so at once. One that
+ * may not create topics waits for one that may. A node never creates any, and looks at nothing but their partitions.
+ */
 public final class TopicSetup {
 
     private static final Logger log = LoggerFactory.getLogger(TopicSetup.class);
-    private static final Duration RETRY_PAUSE = Duration.ofMillis(200);
+    private static final int CALL_TIMEOUT_MILLIS = 10_000;
+
+    /**
+     * Unlike a count of the brokers, it is right while they are still coming up. Unlike the cluster's default for topics,
+     * it is 3 unless someone has lowered it, and no orchestrator can work with fewer brokers than it asks for.
+     */
+    private static final String CLUSTERS_REPLICAS = "transaction.state.log.replication.factor";
+
+    private static final int REPLICAS_IF_UNKNOWN = 3;
 
     private final Map<String, Object> adminProperties;
+    private final Role role;
+    private final TopicSettings settings;
+    private final Layout layout;
+    private final Consumer<KafkaRefusedException> onRefusal;
 
+    /** Null until Kafka has been asked. Empty if it would not tell. */
+    private volatile @Nullable OptionalInt wantedReplicas;
+
+    /** With an orchestrator's role and the default settings. */
     public TopicSetup(Map<String, Object> adminProperties) {
-        this.adminProperties = Map.copyOf(adminProperties);
+        this(adminProperties, Role.ORCHESTRATOR, TopicSettings.DEFAULTS, refusal -> {});
+    }
+
+    /** The listener hears of a refusal before it is thrown. */
+    public TopicSetup(
+            Map<String, Object> adminProperties,
+            Role role,
+            TopicSettings settings,
+            Consumer<KafkaRefusedException> onRefusal) {
+        this.adminProperties = new HashMap<>(adminProperties);
+        // The defaults would wait a minute for one broker that hangs. Another attempt may ask another.
+        if (this.adminProperties.putIfAbsent(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, CALL_TIMEOUT_MILLIS)
+                == null) {
+            this.adminProperties.putIfAbsent(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, CALL_TIMEOUT_MILLIS);
+        }
+        this.role = role;
+        this.settings = settings;
+        this.onRefusal = onRefusal;
+        layout = new Layout(settings);
+        Integer chosen = settings.replicas();
+        wantedReplicas = chosen == null ? null : OptionalInt.of(chosen);
     }
 
     /**
      * Returns once every topic is as it should be, waiting for as long as Kafka is away.
      *
-     * @throws TopicMismatchException if one exists with other settings
+     * @param changelogs the names of topics that Kafka Streams creates, which are checked too if they exist
+     * @return what a new changelog must be given to be as safe as the topics
+     * @throws KafkaRefusedException if a topic has other settings, or Kafka refuses this service
      */
-    public void await() throws InterruptedException {
-        Admin admin = Admin.create(adminProperties);
+    public Replication await(String... changelogs) throws InterruptedException {
+        var wait = new Wait(log, "Kafka");
         try {
-            while (!attempt(admin)) {
-                Thread.sleep(RETRY_PAUSE.toMillis());
+            Admin admin = connect(wait);
+            try {
+                while (true) {
+                    try {
+                        return attempt(admin, List.of(changelogs));
+                    } catch (NotYetException e) {
+                        wait.because(e.getMessage());
+                    } catch (ExecutionException e) {
+                        wait.because(reasonToWait(requireNonNull(e.getCause())));
+                    }
+                }
+            } finally {
+                admin.close(Duration.ZERO);
             }
-        } finally {
-            admin.close(Duration.ZERO);
+        } catch (KafkaRefusedException e) {
+            onRefusal.accept(e);
+            throw e;
         }
     }
 
-    private static boolean attempt(Admin admin) throws InterruptedException {
-        try {
-            createMissing(admin);
-            check(admin);
-            return true;
-        } catch (ExecutionException e) {
-            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-            if (cause instanceof RetriableException || cause instanceof TopicExistsException) {
-                log.info("Waiting for Kafka: {}", cause.getMessage());
-                return false;
+    private Admin connect(Wait wait) throws InterruptedException {
+        while (true) {
+            try {
+                return Admin.create(adminProperties);
+            } catch (KafkaException e) {
+                // Under Compose and Kubernetes, a broker has no name until it runs. Only the words tell this case.
+                String reason = NestedExceptionUtils.getMostSpecificCause(e).getMessage();
+                if (reason == null || !reason.startsWith("No resolvable bootstrap urls")) {
+                    throw new KafkaRefusedException("the settings under spring.kafka cannot be used", e);
+                }
+                wait.because("no host of " + servers() + " has an address");
             }
-            throw new IllegalStateException("Could not set up the topics: " + cause.getMessage(), cause);
         }
     }
 
-    private static void createMissing(Admin admin) throws ExecutionException, InterruptedException {
-        Set<String> existing = admin.listTopics().names().get();
-        List<NewTopic> missing = Topics.ALL.stream()
-                .filter(topic -> !existing.contains(topic.name()))
-                .map(topic -> new NewTopic(topic.name(), Optional.of(topic.partitions()), Optional.empty())
-                        .configs(settings(topic)))
+    private String reasonToWait(Throwable fault) {
+        if (fault instanceof TimeoutException) {
+            return "no answer from " + servers();
+        }
+        if (fault instanceof RetriableException
+                || fault instanceof TopicExistsException
+                || fault instanceof InvalidReplicationFactorException) {
+            return String.valueOf(fault.getMessage());
+        }
+        if (fault instanceof SslAuthenticationException) {
+            throw new KafkaRefusedException("the TLS handshake with Kafka at " + servers() + " failed", fault);
+        }
+        if (fault instanceof AuthenticationException) {
+            throw new KafkaRefusedException("Kafka at " + servers() + " does not accept its credentials", fault);
+        }
+        if (fault instanceof AuthorizationException) {
+            throw new KafkaRefusedException(
+                    "its Kafka principal may not describe the topics slipway.*, and needs the ACLs of its role");
+        }
+        throw new KafkaRefusedException("Kafka would not set up the topics", fault);
+    }
+
+    private Replication attempt(Admin admin, List<String> changelogs)
+            throws ExecutionException, InterruptedException, NotYetException {
+        List<Topic<?>> topics = role.topics();
+        List<String> names = Stream.concat(topics.stream().map(Topic::name), changelogs.stream())
+                .toList();
+        Map<String, TopicDescription> found = describe(admin, names);
+        // What is there is judged first, so that nothing is added to a cluster that will be refused.
+        check(admin, found, changelogs);
+        List<Topic<?>> missing = topics.stream()
+                .filter(topic -> !found.containsKey(topic.name()))
                 .toList();
         if (!missing.isEmpty()) {
-            admin.createTopics(missing).all().get();
+            create(admin, missing);
+            throw new NotYetException("the new topics are reaching the brokers");
         }
+        return settings.replication(
+                found.values().stream().mapToInt(Layout::replicasOf).min().orElseThrow());
     }
 
-    private static Map<String, String> settings(Topic<?> topic) {
-        Map<String, String> settings = new HashMap<>();
-        settings.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Topics.MAX_BATCH_BYTES));
-        settings.put(TopicConfig.CLEANUP_POLICY_CONFIG, cleanupPolicy(topic));
-        // A node's clock may be far off, and would otherwise decide retention or get its records refused.
-        settings.put(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime");
-        // Neither compaction nor retention touches the segment that is being written.
-        settings.put(TopicConfig.SEGMENT_BYTES_CONFIG, Integer.toString(64 << 20));
-        Duration retention = topic.retention();
-        if (retention != null) {
-            settings.put(TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.toMillis()));
+    private static Map<String, TopicDescription> describe(Admin admin, List<String> names)
+            throws ExecutionException, InterruptedException {
+        Map<String, TopicDescription> found = new HashMap<>();
+        for (KafkaFuture<TopicDescription> answer :
+                admin.describeTopics(names).topicNameValues().values()) {
+            try {
+                TopicDescription topic = answer.get();
+                found.put(topic.name(), topic);
+            } catch (ExecutionException e) {
+                if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                    throw e;
+                }
+            }
         }
-        return settings;
+        return found;
     }
 
-    private static void check(Admin admin) throws ExecutionException, InterruptedException {
-        Map<String, TopicDescription> descriptions = admin.describeTopics(
-                        Topics.ALL.stream().map(Topic::name).toList())
-                .allTopicNames()
-                .get();
-        Map<ConfigResource, Config> configs = admin.describeConfigs(
-                        Topics.ALL.stream().map(TopicSetup::resource).toList())
-                .all()
-                .get();
+    private void create(Admin admin, List<Topic<?>> missing)
+            throws ExecutionException, InterruptedException, NotYetException {
+        String forAnother =
+                "an orchestrator has yet to create " + missing.get(0).name();
+        if (role == Role.NODE) {
+            throw new NotYetException(forAnother);
+        }
+        int replicas = wantedReplicas(admin).orElse(REPLICAS_IF_UNKNOWN);
+        List<NewTopic> topics =
+                missing.stream().map(topic -> layout.create(topic, replicas)).toList();
+        try {
+            admin.createTopics(topics).all().get();
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof AuthorizationException) {
+                throw new NotYetException(
+                        role == Role.GATEWAY
+                                ? forAnother
+                                : missing.get(0).name() + " is missing, and this principal may not create it");
+            }
+            throw e;
+        }
+        log.info("Created {} topics, each with {}", topics.size(), settings.replication(replicas));
+    }
+
+    private void check(Admin admin, Map<String, TopicDescription> found, List<String> changelogs)
+            throws ExecutionException, InterruptedException, NotYetException {
+        List<Topic<?>> topics = role.topics().stream()
+                .filter(topic -> found.containsKey(topic.name()))
+                .toList();
         List<String> faults = new ArrayList<>();
-        for (Topic<?> topic : Topics.ALL) {
-            int partitions = Objects.requireNonNull(descriptions.get(topic.name()))
-                    .partitions()
-                    .size();
-            Config config = Objects.requireNonNull(configs.get(resource(topic)));
-            String policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value();
-            int maxBytes = Integer.parseInt(
-                    config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG).value());
-            if (partitions != topic.partitions()) {
-                faults.add("%s should have %d partitions and has %d"
-                        .formatted(topic.name(), topic.partitions(), partitions));
+        topics.forEach(topic -> faults.addAll(Layout.partitionFaults(topic, requireNonNull(found.get(topic.name())))));
+        if (role != Role.NODE && !found.isEmpty()) {
+            int least = wantedReplicas(admin).orElse(1);
+            Map<String, Config> configs = configs(admin, found.keySet());
+            for (Topic<?> topic : topics) {
+                faults.addAll(layout.faults(
+                        topic,
+                        requireNonNull(found.get(topic.name())),
+                        requireNonNull(configs.get(topic.name())),
+                        least));
             }
-            if (!policy.equals(cleanupPolicy(topic))) {
-                faults.add("%s should have cleanup.policy=%s and has %s"
-                        .formatted(topic.name(), cleanupPolicy(topic), policy));
-            }
-            if (maxBytes < Topics.MAX_BATCH_BYTES) {
-                faults.add("%s should have max.message.bytes of at least %d and has %d"
-                        .formatted(topic.name(), Topics.MAX_BATCH_BYTES, maxBytes));
+            for (String name : changelogs) {
+                TopicDescription changelog = found.get(name);
+                if (changelog != null) {
+                    faults.addAll(layout.changelogFaults(changelog, requireNonNull(configs.get(name)), least));
+                }
             }
         }
         if (!faults.isEmpty()) {
-            throw new TopicMismatchException(String.join("; ", faults));
+            throw new KafkaRefusedException(String.join("; ", faults));
         }
     }
 
-    private static String cleanupPolicy(Topic<?> topic) {
-        return topic.compacted() ? TopicConfig.CLEANUP_POLICY_COMPACT : TopicConfig.CLEANUP_POLICY_DELETE;
+    private static Map<String, Config> configs(Admin admin, Collection<String> topics)
+            throws ExecutionException, InterruptedException {
+        Map<String, Config> byName = new HashMap<>();
+        admin.describeConfigs(topics.stream()
+                        .map(name -> new ConfigResource(ConfigResource.Type.TOPIC, name))
+                        .toList())
+                .all()
+                .get()
+                .forEach((topic, config) -> byName.put(topic.name(), config));
+        return byName;
     }
 
-    private static ConfigResource resource(Topic<?> topic) {
-        return new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
+    private OptionalInt wantedReplicas(Admin admin) throws ExecutionException, InterruptedException, NotYetException {
+        OptionalInt wanted = wantedReplicas;
+        if (wanted == null) {
+            wanted = clustersReplicas(admin);
+            wantedReplicas = wanted;
+        }
+        return wanted;
+    }
+
+    private static OptionalInt clustersReplicas(Admin admin)
+            throws ExecutionException, InterruptedException, NotYetException {
+        // Kafka names a random live broker as the controller, so the next attempt gets past one that hangs.
+        Node broker = admin.describeCluster().controller().get();
+        if (broker == null) {
+            throw new NotYetException("no broker is ready");
+        }
+        var resource = new ConfigResource(ConfigResource.Type.BROKER, broker.idString());
+        try {
+            ConfigEntry entry = requireNonNull(
+                            admin.describeConfigs(List.of(resource)).all().get().get(resource))
+                    .get(CLUSTERS_REPLICAS);
+            return entry == null || entry.value() == null
+                    ? OptionalInt.empty()
+                    : OptionalInt.of(Integer.parseInt(entry.value()));
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof RetriableException) {
+                throw e;
+            }
+            return OptionalInt.empty();
+        }
+    }
+
+    private String servers() {
+        Object servers = adminProperties.get(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG);
+        return String.valueOf(servers).replaceAll("^\\[|]$", "");
+    }
+
+    /** Nothing is wrong, but something has yet to happen. */
+    private static final class NotYetException extends Exception {
+
+        NotYetException(String reason) {
+            super(reason);
+        }
     }
 }

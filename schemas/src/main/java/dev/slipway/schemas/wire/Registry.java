@@ -1,20 +1,33 @@
 package dev.slipway.schemas.wire;
 
+import java.io.IOException;
+import java.net.HttpRetryException;
+import java.net.HttpURLConnection;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaParser;
+import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.stream.schema.registry.SchemaNotFoundException;
 import org.springframework.cloud.stream.schema.registry.client.ConfluentSchemaRegistryClient;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.http.HttpEntity;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
+import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.http.client.support.BasicAuthenticationInterceptor;
 import org.springframework.web.client.HttpClientErrorException;
 import org.springframework.web.client.RestTemplate;
+import tools.jackson.databind.JsonNode;
 
 /** The schema registry, asked once for each schema. */
 @SuppressWarnings("removal") // The registry client takes nothing but a RestTemplate.
@@ -28,12 +41,9 @@ final class Registry {
     private final Map<String, Integer> idsBySubject = new ConcurrentHashMap<>();
     private final Map<Integer, Schema> schemasById = new ConcurrentHashMap<>();
 
-    Registry(RegistrySettings settings) {
-        var requests = new SimpleClientHttpRequestFactory();
-        requests.setConnectTimeout(TIMEOUT);
-        requests.setReadTimeout(TIMEOUT);
+    Registry(RegistrySettings settings, @Nullable SSLContext tls) {
         url = settings.url().replaceAll("/+$", "");
-        http = new RestTemplate(requests);
+        http = new RestTemplate(requests(tls));
         String username = settings.username();
         if (username != null) {
             http.getInterceptors()
@@ -50,7 +60,7 @@ final class Registry {
         if (known != null) {
             return known;
         }
-        int id = register(subject, schema);
+        int id = lookUp(subject, schema).orElseGet(() -> register(subject, schema));
         schemasById.put(id, schema);
         idsBySubject.put(subject, id);
         return id;
@@ -66,20 +76,48 @@ final class Registry {
         return schema;
     }
 
+    /** Needs no more than the right to read. */
+    private OptionalInt lookUp(String subject, Schema schema) {
+        try {
+            JsonNode found = http.postForObject(
+                    url + "/subjects/" + subject, json(Map.of("schema", schema.toString())), JsonNode.class);
+            return OptionalInt.of(Objects.requireNonNull(found).required("id").intValue());
+        } catch (HttpClientErrorException.NotFound e) {
+            return OptionalInt.empty();
+        } catch (RuntimeException e) {
+            throw unavailable(e);
+        }
+    }
+
     private int register(String subject, Schema schema) {
         try {
-            var headers = new HttpHeaders();
-            headers.setContentType(MediaType.APPLICATION_JSON);
-            http.put(url + "/config/" + subject, new HttpEntity<>("{\"compatibility\":\"FULL_TRANSITIVE\"}", headers));
+            demandFullCompatibility(subject);
             return client.register(subject, "avro", schema.toString()).getId();
         } catch (RuntimeException e) {
             if (e.getCause() instanceof HttpClientErrorException.Conflict conflict) {
                 throw new IllegalStateException(
-                        "This release's schema does not fit the earlier ones of " + subject + ": "
+                        "this release's schema does not fit the earlier ones of " + subject + ": "
                                 + conflict.getResponseBodyAsString(),
                         e);
             }
-            throw new RegistryUnavailableException(e);
+            if (isDenial(e)) {
+                throw RegistryUnavailableException.notYet(
+                        "This account may not register the schema of " + subject
+                                + ", and no orchestrator of this release has done so yet",
+                        e);
+            }
+            throw unavailable(e);
+        }
+    }
+
+    /** An account may be allowed to register schemas, while the levels are left to the registry's keepers. */
+    private void demandFullCompatibility(String subject) {
+        try {
+            http.put(url + "/config/" + subject, json(Map.of("compatibility", "FULL_TRANSITIVE")));
+        } catch (RuntimeException e) {
+            if (!isDenial(e)) {
+                throw e;
+            }
         }
     }
 
@@ -89,8 +127,59 @@ final class Registry {
         } catch (SchemaNotFoundException e) {
             throw new UnreadableRecordException("the registry has no schema with the ID " + id, e);
         } catch (RuntimeException e) {
-            throw new RegistryUnavailableException(e);
+            throw unavailable(e);
         }
+    }
+
+    private RegistryUnavailableException unavailable(RuntimeException fault) {
+        if (isDenial(fault)) {
+            return RegistryUnavailableException.refusal(
+                    "the schema registry at " + url + " does not accept the credentials in slipway.schema-registry",
+                    fault);
+        }
+        if (causes(fault).anyMatch(CertificateException.class::isInstance)) {
+            return RegistryUnavailableException.refusal(
+                    "the certificate of the schema registry at " + url + " is not trusted: "
+                            + NestedExceptionUtils.getMostSpecificCause(fault).getMessage(),
+                    fault);
+        }
+        return RegistryUnavailableException.away(fault);
+    }
+
+    /** The JDK reports a 401 to a request with a body as a request that it cannot repeat. */
+    private static boolean isDenial(RuntimeException fault) {
+        return causes(fault)
+                .anyMatch(cause -> cause instanceof HttpClientErrorException.Unauthorized
+                        || cause instanceof HttpClientErrorException.Forbidden
+                        || (cause instanceof HttpRetryException retry
+                                && retry.responseCode() == HttpURLConnection.HTTP_UNAUTHORIZED));
+    }
+
+    private static Stream<Throwable> causes(Throwable fault) {
+        return Stream.iterate(fault, Objects::nonNull, Throwable::getCause);
+    }
+
+    private static HttpEntity<Map<String, String>> json(Map<String, String> body) {
+        var headers = new HttpHeaders();
+        headers.setContentType(MediaType.APPLICATION_JSON);
+        return new HttpEntity<>(body, headers);
+    }
+
+    private static ClientHttpRequestFactory requests(@Nullable SSLContext tls) {
+        // Connections are kept for reuse only while the factory stays the same.
+        SSLSocketFactory sockets = tls == null ? null : tls.getSocketFactory();
+        var requests = new SimpleClientHttpRequestFactory() {
+            @Override
+            protected void prepareConnection(HttpURLConnection connection, String method) throws IOException {
+                super.prepareConnection(connection, method);
+                if (sockets != null && connection instanceof HttpsURLConnection secure) {
+                    secure.setSSLSocketFactory(sockets);
+                }
+            }
+        };
+        requests.setConnectTimeout(TIMEOUT);
+        requests.setReadTimeout(TIMEOUT);
+        return requests;
     }
 
     private static Schema parse(int id, String text) {

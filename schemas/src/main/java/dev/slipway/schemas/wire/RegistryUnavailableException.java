@@ -1,9 +1,30 @@
 package dev.slipway.schemas.wire;
 
-/** The schema registry did not answer. The record is not at fault: wait, and try it again. */
+/** The schema registry did not give what was asked for. The record is not at fault: wait, and try it again. */
 public final class RegistryUnavailableException extends RuntimeException {
 
-    RegistryUnavailableException(Throwable cause) {
-        super("The schema registry is not available: " + cause.getMessage(), cause);
+    private final boolean refusal;
+
+    private RegistryUnavailableException(String message, Throwable cause, boolean refusal) {
+        super(message, cause);
+        this.refusal = refusal;
+    }
+
+    static RegistryUnavailableException away(Throwable cause) {
+        return new RegistryUnavailableException(
+                "The schema registry is not available: " + cause.getMessage(), cause, false);
+    }
+
+    static RegistryUnavailableException notYet(String message, Throwable cause) {
+        return new RegistryUnavailableException(message, cause, false);
+    }
+
+    static RegistryUnavailableException refusal(String message, Throwable cause) {
+        return new RegistryUnavailableException(message, cause, true);
+    }
+
+    /** Whether the registry is there, and it is this service's settings that it does not go with. */
+    boolean isRefusal() {
+        return refusal;
     }
 }

@@ -3,8 +3,10 @@ package dev.slipway.schemas.wire;
 import dev.slipway.schemas.topic.Topic;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import javax.net.ssl.SSLContext;
 import org.apache.avro.Schema;
 import org.apache.avro.specific.SpecificRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Values as Confluent's serializers write them: a zero, the schema's ID in four bytes, then Avro binary. Safe for any
@@ -19,8 +21,18 @@ public final class WireFormat {
     private final Registry registry;
 
     public WireFormat(RegistrySettings settings) {
+        this(settings, null);
+    }
+
+    /** Without a context of its own, it trusts whom the JVM trusts. */
+    public WireFormat(RegistrySettings settings, @Nullable SSLContext tls) {
         AvroBytes.trustGeneratedClasses();
-        registry = new Registry(settings);
+        registry = new Registry(settings, tls);
+    }
+
+    /** Afterwards, writing to the topic needs no registry. */
+    void prepare(Topic<?> topic) {
+        registry.idOf(subjectOf(topic.name()), AvroBytes.schemaOf(topic.type()));
     }
 
     public <T extends SpecificRecord> byte[] encode(Topic<T> topic, T value) {
@@ -28,7 +40,7 @@ public final class WireFormat {
     }
 
     public byte[] encode(String topic, SpecificRecord value) {
-        int id = registry.idOf(topic + "-value", value.getSchema());
+        int id = registry.idOf(subjectOf(topic), value.getSchema());
         var out = new ByteArrayOutputStream(256);
         out.writeBytes(ByteBuffer.allocate(HEADER_BYTES).put(MAGIC).putInt(id).array());
         AvroBytes.write(value, out);
@@ -51,5 +63,9 @@ public final class WireFormat {
                     "expected a " + type.getName() + " and found a " + writer.getFullName(), null);
         }
         return AvroBytes.read(type, writer, bytes, HEADER_BYTES);
+    }
+
+    private static String subjectOf(String topic) {
+        return topic + "-value";
     }
 }

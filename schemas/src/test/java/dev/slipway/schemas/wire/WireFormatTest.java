@@ -192,6 +192,6 @@ class WireFormatTest {
     }
 
     private Registry newClient() {
-        return new Registry(new RegistrySettings(server.url(), null, null));
+        return new Registry(new RegistrySettings(server.url(), null, null), null);
     }
 }

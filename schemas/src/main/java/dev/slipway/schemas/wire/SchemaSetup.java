@@ -1,0 +1,61 @@
+package dev.slipway.schemas.wire;
+
+import dev.slipway.schemas.topic.Topic;
+import dev.slipway.schemas.topic.Wait;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gets the IDs of a service's schemas in the background as soon as it starts. So wrong credentials show at once and not at
+ * the first request, and the service can go on writing if the registry goes away later.
+ */
+public final class SchemaSetup implements AutoCloseable {
+
+    private static final Logger log = LoggerFactory.getLogger(SchemaSetup.class);
+
+    private final Thread thread;
+
+    /** The listener hears of a fault that waiting cannot mend. */
+    public SchemaSetup(WireFormat wire, List<Topic<?>> topics, Consumer<RuntimeException> onRefusal) {
+        thread = new Thread(() -> run(wire, topics, onRefusal), "schema-setup");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    @Override
+    public void close() {
+        thread.interrupt();
+    }
+
+    private static void run(WireFormat wire, List<Topic<?>> topics, Consumer<RuntimeException> onRefusal) {
+        var wait = new Wait(log, "the schemas");
+        while (true) {
+            try {
+                topics.forEach(wire::prepare);
+                return;
+            } catch (RegistryUnavailableException e) {
+                if (e.isRefusal()) {
+                    refuse(e, onRefusal);
+                    return;
+                }
+                try {
+                    wait.because(e.getMessage());
+                } catch (InterruptedException closed) {
+                    return;
+                }
+            } catch (IllegalStateException incompatible) {
+                refuse(incompatible, onRefusal);
+                return;
+            }
+        }
+    }
+
+    /** Without the cause, which is what a report of the failure would show in place of the message. */
+    private static void refuse(RuntimeException fault, Consumer<RuntimeException> onRefusal) {
+        var refusal = new IllegalStateException(fault.getMessage());
+        refusal.addSuppressed(fault);
+        onRefusal.accept(refusal);
+    }
+}
