@@ -61,6 +61,23 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- For the code of kafka-acls.sh. The rest of what that needs comes with the embedded broker. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-tools</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
       <scope>test</scope>
@@ -80,6 +97,10 @@
         <configuration>
           <argLine>-XX:+UseSerialGC -Xmx1g -XX:TieredStopAtLevel=${tests.jit-level}</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <environmentVariables>
+            <!-- Its clean-up helper is an image that would have to be pulled. -->
+            <TESTCONTAINERS_RYUK_DISABLED>true</TESTCONTAINERS_RYUK_DISABLED>
+          </environmentVariables>
           <systemPropertyVariables>
             <slipway.archive>${project.basedir}/../deploy/distribution/target/slipway-${project.version}.tar.gz</slipway.archive>
             <slipway.proxies>${project.basedir}/../deploy/proxies</slipway.proxies>

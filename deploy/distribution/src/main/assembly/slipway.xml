@@ -14,17 +14,31 @@
       <outputDirectory/>
       <includes>
         <include>README.md</include>
+        <include>deploy/compose/**</include>
+        <include>deploy/image/**</include>
+        <include>deploy/kafka/**</include>
+        <include>deploy/kubernetes/**</include>
+        <include>deploy/systemd/**</include>
         <include>deploy/proxies/**</include>
         <include>deploy/grafana/**</include>
         <include>docs/**</include>
         <include>examples/**</include>
       </includes>
       <excludes>
+        <exclude>deploy/kafka/grant</exclude>
         <exclude>examples/**/*.img</exclude>
         <exclude>examples/**/*.war</exclude>
       </excludes>
     </fileSet>
   </fileSets>
+
+  <files>
+    <file>
+      <source>${project.basedir}/../kafka/grant</source>
+      <outputDirectory>deploy/kafka</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+  </files>
 
   <!-- The client runs on the first folder alone, so that it starts quickly. The servers use both. -->
   <dependencySets>

@@ -20,6 +20,11 @@ public final class Run {
         this.output = output;
     }
 
+    /** Starts the command, with all that it prints going to the file. */
+    public static Run of(ProcessBuilder command, Path output) {
+        return new Run(Unchecked.get(command.redirectErrorStream(true).redirectOutput(output.toFile())::start), output);
+    }
+
     public long pid() {
         return process.pid();
     }
@@ -53,7 +58,7 @@ public final class Run {
         awaitWhileAlive("it prints " + text, () -> output().contains(text));
     }
 
-    void awaitWhileAlive(String what, Callable<Boolean> condition) {
+    public void awaitWhileAlive(String what, Callable<Boolean> condition) {
         Patience.await(what + "; see " + output)
                 .failFast(() -> assertThat(process.isAlive())
                         .as(() -> "The process ended: " + output())

@@ -21,7 +21,7 @@ public final class Tools {
     }
 
     /** The first of these programs that is on the PATH or in /usr/sbin. They are required in the same way. */
-    static Path find(String... names) {
+    public static Path find(String... names) {
         Optional<Path> found = Stream.of(names)
                 .flatMap(name -> Stream.of((System.getenv("PATH") + ":/usr/sbin").split(":"))
                         .map(folder -> Path.of(folder, name)))
