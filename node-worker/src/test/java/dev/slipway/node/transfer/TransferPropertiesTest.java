@@ -79,26 +79,57 @@ class TransferPropertiesTest extends TransferFixture {
             Path file = folder.resolve("part-" + seed);
             int total = 1 + random.nextInt(2000);
             byte[] firstWritten = new byte[total];
+            List<Range> saved = List.of();
             var part = new Part(file, true);
             while (!part.isComplete()) {
                 part.setTotal(total);
                 Range range = range(random, total).first(total / 3 + 1);
                 int start = random.nextInt(4) == 0 ? (int) part.held().nextMissing(0) : (int) range.start();
-                byte[] bytes = bytes((int) Math.min(range.length(), total - start));
+                byte[] bytes = bytes(random, (int) Math.min(range.length(), total - start));
                 for (int i = 0; i < bytes.length; i++) {
                     firstWritten[start + i] = part.has(start + i) ? firstWritten[start + i] : bytes[i];
                 }
                 part.write(start, bytes, bytes.length);
                 if (random.nextInt(3) == 0) {
                     part.checkpoint();
+                    saved = part.held().toList();
                 } else if (random.nextInt(4) == 0) {
                     part.close();
                     part = new Part(file, true);
+                    assertThat(part.held().toList()).as("seed %d", seed).isEqualTo(saved);
                 }
             }
 
             assertThat(part.digest()).as("seed %d", seed).contains(sha256(firstWritten));
             assertThat(Files.readAllBytes(file)).as("seed %d", seed).isEqualTo(firstWritten);
+            part.close();
+        }
+    }
+
+    @Test
+    void whereverItsFileOrItsCheckpointIsCutAPartClaimsNoByteThatIsNotThere() throws Exception {
+        for (int seed = 0; seed < 200; seed++) {
+            var random = new Random(seed);
+            Path file = folder.resolve("part-" + seed);
+            byte[] content = bytes(random, 1 + random.nextInt(2000));
+            var part = new Part(file, true);
+            part.setTotal(content.length);
+            for (int i = 1 + random.nextInt(4); i > 0; i--) {
+                Range range = range(random, content.length);
+                byte[] piece = Arrays.copyOfRange(content, (int) range.start(), (int) range.end());
+                part.write(range.start(), piece, piece.length);
+            }
+            part.checkpoint();
+            part.close();
+            Path victim = random.nextBoolean() ? file : folder.resolve("part-" + seed + ".avro");
+            byte[] whole = Files.readAllBytes(victim);
+            Files.write(victim, Arrays.copyOf(whole, random.nextInt(whole.length)));
+
+            part = new Part(file, true);
+            part.setTotal(content.length);
+            part.write(0, content, content.length);
+
+            assertThat(part.digest()).as("seed %d", seed).contains(sha256(content));
             part.close();
         }
     }
@@ -111,15 +142,18 @@ class TransferPropertiesTest extends TransferFixture {
         List<byte[]> contents = new ArrayList<>();
         for (int seed = 0; seed < 40; seed++) {
             var random = new Random(seed);
-            byte[] content = bytes(1 + random.nextInt(3 * MIB));
+            byte[] content = bytes(random, 1 + random.nextInt(3 * MIB));
             List<Candidate> sources = new ArrayList<>();
-            sources.add(new Candidate(new Erratic("seed " + seed + ", honest", content, true, random), false));
+            sources.add(new Candidate(
+                    new Erratic("seed " + seed + ", honest", content, true, new Random(random.nextLong())), false));
             for (int i = random.nextInt(4); i > 0; i--) {
                 byte[] other = random.nextBoolean()
                         ? content
-                        : Arrays.copyOf(bytes(KIB), random.nextBoolean() ? content.length : random.nextInt(2 * MIB));
+                        : Arrays.copyOf(
+                                bytes(random, KIB), random.nextBoolean() ? content.length : random.nextInt(2 * MIB));
                 sources.add(new Candidate(
-                        new Erratic("seed " + seed + ", other " + i, other, false, random), random.nextBoolean()));
+                        new Erratic("seed " + seed + ", other " + i, other, false, new Random(random.nextLong())),
+                        random.nextBoolean()));
             }
             Collections.shuffle(sources, random);
             var wanted = new Wanted(sha256(content), sha256(content));
@@ -128,8 +162,18 @@ class TransferPropertiesTest extends TransferFixture {
         }
 
         for (int seed = 0; seed < fetches.size(); seed++) {
-            fetches.get(seed).gives(contents.get(seed));
+            try {
+                fetches.get(seed).gives(contents.get(seed));
+            } catch (Exception | AssertionError e) {
+                throw new AssertionError("seed " + seed, e);
+            }
         }
+    }
+
+    private static byte[] bytes(Random random, int size) {
+        byte[] bytes = new byte[size];
+        random.nextBytes(bytes);
+        return bytes;
     }
 
     private static Range range(Random random, int limit) {

@@ -18,6 +18,9 @@ import org.apache.commons.compress.compressors.CompressorStreamFactory;
 /** Makes archives, well-formed and otherwise. */
 final class Archives {
 
+    /** Fixed, so that the same items always give the same bytes. */
+    private static final long MODIFIED_MILLIS = 1_700_000_000_000L;
+
     private Archives() {}
 
     /** The text is a file's content or a link's target. */
@@ -72,6 +75,7 @@ final class Archives {
                         return item.name();
                     }
                 };
+                entry.setTime(MODIFIED_MILLIS);
                 if (item.mode() != 0) {
                     entry.setUnixMode(item.mode() | (item.type() == TarConstants.LF_SYMLINK ? UnixStat.LINK_FLAG : 0));
                 }
@@ -91,6 +95,7 @@ final class Archives {
                 boolean hasContent = item.type() == TarConstants.LF_NORMAL;
                 byte[] content = hasContent ? item.text().getBytes(UTF_8) : new byte[0];
                 var entry = new TarArchiveEntry(item.name(), item.type(), true);
+                entry.setModTime(MODIFIED_MILLIS);
                 entry.setMode(item.mode());
                 entry.setSize(content.length);
                 entry.setLinkName(hasContent ? "" : item.text());

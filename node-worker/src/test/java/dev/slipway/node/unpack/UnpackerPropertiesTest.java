@@ -8,6 +8,7 @@ import dev.slipway.schemas.status.ErrorCode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -77,6 +78,7 @@ class UnpackerPropertiesTest {
             Path work = temp.resolve("case-" + seed);
 
             assertThat(unpacks(Archives.pack(FORMATS.get(seed % FORMATS.size()), items), 0, work, seed))
+                    .as("seed %d", seed)
                     .isTrue();
 
             for (Item item : items) {
@@ -101,6 +103,31 @@ class UnpackerPropertiesTest {
             refused += unpacks(archive, 0, temp.resolve("case-" + seed), seed) ? 0 : 1;
         }
         assertThat(refused).isGreaterThan(200);
+    }
+
+    @Test
+    void whereTheFormatHasAChecksumADamagedOrCutArchiveNeverGivesAFileWithOtherContent() throws Exception {
+        List<String> formats = List.of("zip", "gz", "bzip2");
+        for (int seed = 0; seed < 450; seed++) {
+            var random = new Random(seed);
+            List<Item> items = tree(random);
+            byte[] archive = Archives.pack(formats.get(seed % formats.size()), items);
+            // Past the first bytes, without which it would be a plain file.
+            int at = 10 + random.nextInt(archive.length - 10);
+            boolean cut = random.nextInt(3) == 0;
+            archive[at] = (byte) (archive[at] ^ (1 << random.nextInt(8)));
+            Path work = temp.resolve("case-" + seed);
+
+            if (unpacks(cut ? Arrays.copyOf(archive, at) : archive, 0, work, seed)) {
+                for (Item item : items) {
+                    // A zip's names have no checksum, so a flipped bit may rename a file.
+                    Path file = work.resolve(item.name());
+                    if (cut || Files.isRegularFile(file)) {
+                        assertThat(file).as("seed %d", seed).hasContent(item.text());
+                    }
+                }
+            }
+        }
     }
 
     private boolean unpacks(byte[] archive, int strip, Path work, int seed) throws Exception {
