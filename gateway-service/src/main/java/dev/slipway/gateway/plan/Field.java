@@ -133,7 +133,12 @@ record Field(String path, Node node, Findings findings) {
         List<T> values = new ArrayList<>();
         int index = 0;
         for (Node item : sequence.items()) {
-            reader.apply(at(path + "[" + index++ + "]", item.line(), item)).ifPresent(values::add);
+            Field field = at(path + "[" + index + "]", item.line(), item);
+            reader.apply(field).ifPresent(values::add);
+            // A list can have half a million items, and only its first is ever faulted later: a command's program.
+            if (index++ > 0) {
+                findings.forget(field.path());
+            }
         }
         return values;
     }

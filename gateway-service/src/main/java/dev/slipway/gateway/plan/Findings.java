@@ -22,6 +22,10 @@ final class Findings {
         lines.put(path, line);
     }
 
+    void forget(String path) {
+        lines.remove(path);
+    }
+
     void add(String path, String message) {
         add(faultAt(path, message));
     }

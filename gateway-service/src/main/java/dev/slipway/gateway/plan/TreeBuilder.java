@@ -36,7 +36,8 @@ final class TreeBuilder {
 
     void scalar(Node.Scalar scalar, @Nullable String anchor) {
         String text = Objects.requireNonNullElse(scalar.text(), "");
-        Measured measured = new Measured(scalar, Math.max(1, text.getBytes(UTF_8).length), 0);
+        // Written out, a value needs at least one more byte to set it apart from the next.
+        Measured measured = new Measured(scalar, text.getBytes(UTF_8).length + 1L, 0);
         charge(measured.size(), 0, scalar.line());
         add(measured, anchor, scalar.line());
     }
@@ -95,6 +96,11 @@ final class TreeBuilder {
             }
             root = measured.node();
         }
+    }
+
+    /** A megabyte can hold a third of a million tiny mappings, and a hash table for each would take 70 MB. */
+    private static Map<String, Node.Entry> compact(Map<String, Node.Entry> entries) {
+        return entries.size() < 2 ? Map.copyOf(entries) : entries;
     }
 
     private record Measured(Node node, long size, int depth) {}
@@ -166,8 +172,14 @@ final class TreeBuilder {
         }
 
         Node toNode() {
+            if (!mapping) {
+                return new Node.Sequence(line, List.copyOf(items));
+            }
+            if (merged.isEmpty()) {
+                return new Node.Mapping(line, compact(entries));
+            }
             merged.putAll(entries);
-            return mapping ? new Node.Mapping(line, merged) : new Node.Sequence(line, items);
+            return new Node.Mapping(line, merged);
         }
     }
 }

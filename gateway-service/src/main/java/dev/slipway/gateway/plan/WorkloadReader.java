@@ -49,8 +49,14 @@ final class WorkloadReader {
     private static final Pattern LABEL = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/-]{0,127}");
     private static final Pattern CORES =
             Pattern.compile("((?:\\d{1,6}(?:\\.\\d{1,20})?|\\.\\d{1,20})(?:[eE][+-]?\\d{1,2})?)\\h*(m)?");
-    private static final Pattern PUBLIC_KEY = Pattern.compile("(.* )?(ssh|ecdsa|sk)-\\S+\\h+AAAA.*");
+
+    /** The look-ahead refuses a second line at once, where the rest would take quadratic time to. */
+    private static final Pattern PUBLIC_KEY = Pattern.compile("(?=.*+\\z)(.* )?(ssh|ecdsa|sk)-\\S+\\h+AAAA.*");
+
     private static final int MAX_PORT = 65_535;
+
+    /** Each port becomes three variables of every workload that depends on this one. */
+    private static final int MAX_PORTS = 100;
 
     private final SourceReader sources;
 
@@ -102,6 +108,11 @@ final class WorkloadReader {
         Field ports = fields.getOrBlank("ports");
         workload.setPorts(
                 ports.map("{http: {}}", (name, port) -> named(name, port).map(WorkloadReader::port)));
+        if (workload.getPorts().size() > MAX_PORTS) {
+            ports.fault("expected at most " + MAX_PORTS + " ports, found "
+                    + workload.getPorts().size());
+            workload.setPorts(Map.of());
+        }
         boolean portsKnown = !ports.findings().doubts(ports.path());
         workload.setHealth(HealthReader.read(
                 fields.getOrBlank("health"), portsKnown ? workload.getPorts().keySet() : null));

@@ -7,7 +7,6 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.common.Anchor;
 import org.snakeyaml.engine.v2.events.AliasEvent;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
@@ -19,6 +18,8 @@ import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
 
 /** Reads YAML 1.2 as events, so that no scalar is ever taken for a number, a date or a boolean. */
 final class YamlSyntax {
@@ -37,9 +38,10 @@ final class YamlSyntax {
                 .setCodePointLimit(Integer.MAX_VALUE)
                 .setBufferSize(text.length() + 2)
                 .build();
+        var reader = new StreamReader(settings, text);
         try {
             Deque<Boolean> inBraces = new ArrayDeque<>(List.of(false));
-            new Parse(settings).parseString(text).forEach(event -> accept(event, tree, inBraces));
+            new ParserImpl(settings, reader).forEachRemaining(event -> accept(event, tree, inBraces));
             return tree.root();
         } catch (MarkedYamlEngineException e) {
             throw explain(e, text);
@@ -48,8 +50,10 @@ final class YamlSyntax {
                     Encodings.lineAt(text, Math.max(0, text.indexOf(e.getCodePoint()))),
                     "found the control character U+%04X; a plan is text in UTF-8 or UTF-16"
                             .formatted(e.getCodePoint()));
-        } catch (YamlEngineException | NumberFormatException e) {
-            throw new UnreadablePlanException(null, "not valid YAML");
+        } catch (YamlEngineException | IllegalArgumentException e) {
+            // Such as an escape beyond Unicode, or a version of YAML that there is not.
+            throw new UnreadablePlanException(
+                    reader.getLine() + 1, "not valid YAML before column " + (reader.getColumn() + 1));
         }
     }
 

@@ -228,6 +228,25 @@ class PlanFaultsTest {
     }
 
     @Test
+    void aWorkloadHasAtMostAHundredPorts() {
+        String ports = IntStream.range(0, 100).mapToObj(i -> "p" + i + ": {}").collect(joining(", "));
+
+        assertThat(Plans.web("command: [app], ports: {" + ports + "}").getPorts())
+                .hasSize(100);
+        assertThat(Plans.parse("workloads: {web: {command: [app], ports: {more: {}, " + ports + "}}}")
+                        .faults())
+                .containsExactly(new Fault("workloads.web.ports", 1, "expected at most 100 ports, found 101"));
+    }
+
+    @Test
+    void aPlanWithoutAliasesMayFillTheWholeLimitWithTheSmallestValues() {
+        String plan = "workloads: {web: {command: [" + "a,".repeat(84) + "a]}}";
+        PlanParser parser = new PlanParser(new PlanLimits(plan.length(), 2, 10, 5));
+
+        assertThat(parser.plan(plan.getBytes(UTF_8), Map.of()).faults()).isEmpty();
+    }
+
+    @Test
     void eachLimitIsNamedWhenItIsPassed() {
         PlanParser parser = new PlanParser(new PlanLimits(200, 2, 10, 5));
         Map<String, String> plans = Map.of(

@@ -1,0 +1,146 @@
+package dev.slipway.gateway.plan;
+
+import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Update;
+import dev.slipway.schemas.plan.Vm;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Valid plans that use every field, with texts that YAML likes to misread. */
+record PlanGenerator(Random random) {
+
+    private static final List<String> AWKWARD = List.of(
+            "",
+            " ",
+            "no",
+            "010",
+            "1.10",
+            "null",
+            "~",
+            "a: b",
+            "*x",
+            "${PORT_HTTP}",
+            "two\nlines\n",
+            "\t",
+            "Grüße 🚢",
+            "\"\\",
+            "\u007F\u0085");
+
+    Plan plan() {
+        return new Plan(IntStream.rangeClosed(0, random.nextInt(3))
+                .mapToObj(this::workload)
+                .toList());
+    }
+
+    private Workload workload(int index) {
+        WorkloadType type = pick(WorkloadType.PROCESS, WorkloadType.CONTAINER, WorkloadType.VM);
+        boolean vm = type == WorkloadType.VM;
+        boolean job = !vm && random.nextInt(4) == 0;
+        boolean everyNode = random.nextInt(4) == 0;
+        int replicas = everyNode ? 1 : pick(1, 1, 7);
+        String node = replicas == 1 ? pick(null, "edge-1") : null;
+        Map<String, Port> ports = new HashMap<>();
+        for (String name : job ? List.<String>of() : some("http", "admin", "pg-main")) {
+            Integer target = vm ? Integer.valueOf(22) : pick(null, 80);
+            ports.put(
+                    name,
+                    new Port(
+                            pick(null, 8_000 + 10 * index + ports.size()),
+                            type == WorkloadType.PROCESS ? null : target));
+        }
+        return new Workload(
+                "w" + index,
+                type,
+                job ? Lifecycle.JOB : Lifecycle.SERVICE,
+                artifact(type),
+                vm ? List.of() : List.of("app", text()),
+                vm ? List.of() : some(text(), text()),
+                vm ? Map.of() : texts("MODE", "lower_case"),
+                vm ? Map.of() : texts("a.ini", "conf/b c.ini"),
+                vm ? Map.of() : pick(Map.of(), Map.of("KEY", "shop.key")),
+                ports,
+                job
+                        ? new HealthCheck(CheckKind.NONE, null, null, 300_000L, 2_000L)
+                        : health(List.copyOf(ports.keySet())),
+                vm ? Map.of() : pick(Map.of(), Map.of("data", "/var/lib/shop")),
+                new Resources(pick(0L, 1L, 500L, 10_000L), pick(0L, vm ? 512_000_000L : size())),
+                replicas,
+                everyNode,
+                node,
+                node == null ? pick(Map.of(), Map.of("region", "010")) : Map.of(),
+                index == 0 ? List.of() : some("w0"),
+                new Update(pick(null, 2), pick(0L, 2_000L, millis())),
+                pick(120_000L, millis()),
+                pick(0L, 30_000L, millis()),
+                vm ? new Vm(pick(null, size()), some("ssh-ed25519 AAAA me"), pick(null, "#cloud-config\n")) : null);
+    }
+
+    private Artifact artifact(WorkloadType type) {
+        String digest = pick(null, Plans.DIGEST);
+        List<String> mirrors = digest == null ? List.of() : some("https://eu.example/a", "http://[::1]:81/a?b");
+        String name = pick("artifact", "shop.jar", "other name");
+        Source source = type == WorkloadType.CONTAINER
+                ? new Source(SourceKind.IMAGE, "nginx:1.27", digest, List.of(), "artifact")
+                : pick(
+                        new Source(SourceKind.URL, "https://me:pw@hub/shop.jar?sig={a}", digest, mirrors, name),
+                        new Source(SourceKind.BLOB, "sha256:" + Plans.DIGEST, Plans.DIGEST, List.of(), name));
+        boolean process = type == WorkloadType.PROCESS;
+        String auth = source.getKind() == SourceKind.BLOB ? null : pick(null, "hub-login");
+        Artifact artifact = new Artifact(source, auth, process ? pick(0, 2) : 0, pick(null, "shop-web"));
+        return process ? pick(null, artifact) : artifact;
+    }
+
+    private HealthCheck health(List<String> ports) {
+        long minUptime = pick(0L, 2_000L, millis());
+        if (ports.isEmpty() || random.nextInt(3) == 0) {
+            return new HealthCheck(CheckKind.NONE, null, null, 300_000L, minUptime);
+        }
+        String path = pick(null, "/healthz?deep=1");
+        return new HealthCheck(
+                path == null ? CheckKind.TCP : CheckKind.HTTP,
+                ports.get(random.nextInt(ports.size())),
+                path,
+                pick(300_000L, millis()),
+                minUptime);
+    }
+
+    private long millis() {
+        return pick(1L, 1_000L, 60_000L) * (1 + random.nextInt(5_000));
+    }
+
+    private long size() {
+        return pick(1_000_001L, 1_000_000L, 1L << 20, 1L << 30) * (1 + random.nextInt(2_000));
+    }
+
+    private String text() {
+        return AWKWARD.get(random.nextInt(AWKWARD.size()));
+    }
+
+    private Map<String, String> texts(String... keys) {
+        return some(keys).stream().collect(Collectors.toMap(key -> key, key -> text()));
+    }
+
+    private List<String> some(String... items) {
+        return Stream.of(items).filter(item -> random.nextBoolean()).toList();
+    }
+
+    @SafeVarargs
+    private <T> T pick(T... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+}
