@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 
 /** A real {@code slipway up}. */
@@ -27,7 +28,17 @@ public final class Platform extends Server {
     }
 
     public static Platform startWith(Map<String, String> variables, String name, Object... arguments) {
+        return start(Program.newFolder(name), variables, arguments);
+    }
+
+    /** As {@link #start}, on a data folder that has first been filled. */
+    public static Platform startOn(String name, Consumer<Path> fill, Object... arguments) {
         Path folder = Program.newFolder(name);
+        fill.accept(Unchecked.get(() -> Files.createDirectory(data(folder))));
+        return start(folder, UNCACHED, arguments);
+    }
+
+    private static Platform start(Path folder, Map<String, String> variables, Object... arguments) {
         List<Object> command = new ArrayList<>(List.of("up", "--data", data(folder), "--port", Program.freePort()));
         command.addAll(List.of(arguments));
         var platform = new Platform(folder, variables, command);

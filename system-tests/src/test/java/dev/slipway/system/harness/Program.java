@@ -117,7 +117,7 @@ public final class Program {
         return Files.createSymbolicLink(SCRATCH.resolve("slipway"), HOME.resolve("bin/slipway"));
     }
 
-    private static void system(String... command) throws IOException, InterruptedException {
+    public static void system(String... command) throws IOException, InterruptedException {
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes());
         assertThat(process.waitFor()).as("%s: %s", List.of(command), output).isZero();

@@ -28,7 +28,9 @@ record WorkingFolder(Path root) {
             Path link = inside(volume.getValue());
             // As with a mount, what the artifact has at that path is not seen.
             DataFolder.deleteTree(link);
-            Files.createSymbolicLink(link, target);
+            // Relative, so that in a copy of the data folder it leads to the copy of the volume.
+            Path from = Objects.requireNonNull(link.getParent()).toRealPath();
+            Files.createSymbolicLink(link, from.relativize(target.toRealPath()));
         }
     }
 

@@ -1,0 +1,137 @@
+package dev.slipway.system;
+
+import static dev.slipway.system.DataRecording.SHOP;
+import static dev.slipway.system.harness.Patience.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.system.harness.Api;
+import dev.slipway.system.harness.Deployment;
+import dev.slipway.system.harness.Environment;
+import dev.slipway.system.harness.Environment.Outcome;
+import dev.slipway.system.harness.Hub;
+import dev.slipway.system.harness.Platform;
+import dev.slipway.system.harness.Program;
+import dev.slipway.system.harness.SystemTest;
+import dev.slipway.system.harness.Unchecked;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Today's {@code slipway up} on the data folder that each release left behind. */
+@SystemTest
+class ReleasedDataIT {
+
+    private static final Path RELEASED = Path.of("../released");
+    private static final JsonMapper JSON = JsonMapper.shared();
+
+    @BeforeAll
+    static void recordIfAsked() throws IOException, InterruptedException {
+        String version = System.getProperty("slipway.record");
+        if (version != null) {
+            DataRecording.writeTo(RELEASED.resolve(version));
+        }
+    }
+
+    static List<Path> releases() throws IOException {
+        try (Stream<Path> entries = Files.list(RELEASED)) {
+            return entries.filter(Files::isDirectory).sorted().toList();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void everythingIsWholeAndLifeGoesOn(Path release, Hub hub) {
+        JsonNode notes = JSON.readTree(release.resolve(DataRecording.ANSWERS));
+        try (Platform platform =
+                Platform.startOn("released", data -> restore(release, data), DataRecording.KEEP_SESSIONS)) {
+            Api ci = platform.api().withToken(notes.required("token").asString());
+            var shop = new Environment(ci, "shop", hub);
+
+            awaitDiary(ci, "one two two");
+            await("it is healthy").until(() -> shop.health().equals("HEALTHY"));
+            assertSameAnswers(notes.required("answers"), platform.api());
+
+            Deployment retried = shop.accepted(ci.withHeader("Idempotency-Key", DataRecording.RETRY_KEY)
+                    .post(SHOP + "/deployments", notes.required("firstPlan").asString()));
+            assertThat(retried.id()).isEqualTo(notes.required("firstId").asString());
+
+            shop.deploy(DataRecording.diary(ci, "three"));
+            awaitDiary(ci, "one two two three");
+
+            Deployment rollback = shop.accepted(ci.post(SHOP + "/rollback", Map.of("version", 1)))
+                    .succeeds();
+            awaitDiary(ci, "one two two three one");
+            assertThat(ci.read(rollback.path() + "/events").findValuesAsString("stage"))
+                    .as("the stages of an artifact that the node has in its cache")
+                    .contains("RUNNING")
+                    .doesNotContain("DOWNLOADING");
+
+            shop.accepted(ci.post(notes.required("session").asString() + "/deploy"))
+                    .succeeds();
+            assertThat(shop.outcome()).isEqualTo(new Outcome("DEPLOYED", 5));
+            assertThat(shop.instances("drafted")).hasSize(1);
+            String blob = ci.read(SHOP + "/versions/1").findValue("blob").asString();
+            assertThat(platform.api().get("/v1/blobs/" + blob).expect(200).text())
+                    .contains("echo one");
+            assertThat(platform.api().read("/v1/dead-letters").required("items"))
+                    .isEmpty();
+            assertThat(platform.data().resolve("logs/slipway.log")).content().doesNotContain("Skipped", "damaged");
+        }
+    }
+
+    /** The ports that the folder remembers may be taken here, so it gets others, as its owner could give it. */
+    private static void restore(Path release, Path data) {
+        Unchecked.get(() -> {
+            Program.system(
+                    "tar",
+                    "--no-same-owner",
+                    "-xf",
+                    release.resolve(DataRecording.ARCHIVE).toString(),
+                    "-C",
+                    data.toString());
+            Path file = data.resolve("installation.json");
+            var installation = (ObjectNode) JSON.readTree(file);
+            List.of("kafkaPort", "controllerPort", "registryPort")
+                    .forEach(port -> installation.put(port, Program.freePort()));
+            return Files.writeString(file, installation.toString());
+        });
+    }
+
+    private static void awaitDiary(Api api, String releases) {
+        await("the workload has started and found its volume")
+                .untilAsserted(
+                        () -> assertThat(api.get(SHOP + "/logs").text()).contains("| diary: " + releases + "\n"));
+    }
+
+    private static void assertSameAnswers(JsonNode recorded, Api api) {
+        // These tell of the processes that run now.
+        ((ObjectNode) recorded.required(SHOP)).remove(List.of("instances", "revision", "updatedAt"));
+        recorded.properties()
+                .forEach(answer -> assertHolds(api.read(answer.getKey()), answer.getValue(), answer.getKey()));
+    }
+
+    /** Today's answer may have more fields than the recorded one, and nothing else may differ. */
+    private static void assertHolds(JsonNode now, JsonNode then, String path) {
+        if (then.isObject()) {
+            then.properties()
+                    .forEach(field ->
+                            assertHolds(now.path(field.getKey()), field.getValue(), path + " " + field.getKey()));
+        } else if (then.isArray()) {
+            assertThat(now).as(path).hasSameSizeAs(then);
+            for (int index = 0; index < then.size(); index++) {
+                assertHolds(now.path(index), then.path(index), path + "[" + index + "]");
+            }
+        } else {
+            assertThat(now).as(path).isEqualTo(then);
+        }
+    }
+}
