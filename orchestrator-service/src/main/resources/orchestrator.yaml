@@ -53,3 +53,10 @@ management:
 
 # Shows which deployment a line of text is about.
 logging.pattern.correlation: "%replace(%X){'.+', '[$0] '}"
+
+# Where the services share their settings, as in a standalone server, a limit has to be raised only once.
+slipway.orchestrator:
+  max-queued-deployments: ${slipway.gateway.limits.queued-deployments:100}
+  max-open-sessions: ${slipway.gateway.limits.open-sessions:50}
+  max-workloads: ${slipway.gateway.limits.workloads:200}
+  max-instances: ${slipway.gateway.limits.instances:5000}

@@ -3,6 +3,11 @@ import { Store } from "../live/store.js";
 import { credential, forget } from "./credential.js";
 
 const PATIENCE_MS = 25_000;
+const MOST_TRIES = 10;
+const LONGEST_PAUSE_SECONDS = 5;
+
+/** Room under these is made by people and deployments, which is not worth waiting for. */
+const LIMITS_OF_AN_ENVIRONMENT = ["queued-deployments", "open-sessions"];
 
 /** A request that did not succeed. The status is 0 if no answer came. */
 export class Refusal extends Error {
@@ -54,7 +59,7 @@ export const path = (fixed, ...values) => String.raw({ raw: fixed }, ...values.m
  */
 
 /**
- * Gives a successful response, and throws for any other.
+ * Gives a successful response, and throws for any other. When told to slow down, it waits and asks again.
  * @param {string} route
  * @param {Options} options
  */
@@ -64,23 +69,26 @@ export async function request(route, { query = {}, headers, token, signal, ...re
     if ((value ?? "") !== "") url.searchParams.set(name, String(value));
   }
   const bearer = token ?? credential.value;
-  const response = await fetch(url, {
-    ...rest,
-    headers: { Authorization: `Bearer ${bearer}`, ...headers },
-    signal: signal ?? AbortSignal.timeout(PATIENCE_MS),
-  });
-  if (response.ok) {
-    takeNoteOf(response.headers);
-    return response;
+  for (let tries = 1; ; tries++) {
+    const response = await fetch(url, {
+      ...rest,
+      headers: { Authorization: `Bearer ${bearer}`, ...headers },
+      signal: signal ?? AbortSignal.timeout(PATIENCE_MS),
+    });
+    if (response.ok) {
+      takeNoteOf(response.headers);
+      return response;
+    }
+    if (response.status === 401 && bearer === credential.value) forget("Your sign-in has ended.");
+    // A proxy's error page is not JSON.
+    const problem = await response.json().catch(() => ({}));
+    if (response.status !== 429 || LIMITS_OF_AN_ENVIRONMENT.includes(problem.limit) || tries === MOST_TRIES) {
+      const message = problem.detail ?? `The gateway cannot be reached (${response.status}).`;
+      throw new Refusal(response.status, message, problem.errors);
+    }
+    const seconds = Math.min(Number(response.headers.get("Retry-After")) || 1, LONGEST_PAUSE_SECONDS);
+    await new Promise((resume) => setTimeout(resume, seconds * 1000));
   }
-  if (response.status === 401 && bearer === credential.value) forget("Your sign-in has ended.");
-  // A proxy's error page is not JSON.
-  const problem = await response.json().catch(() => ({}));
-  throw new Refusal(
-    response.status,
-    problem.detail ?? `The gateway cannot be reached (${response.status}).`,
-    problem.errors,
-  );
 }
 
 /** @param {Headers} headers */

@@ -7,8 +7,8 @@ import { useRepeated } from "./repeat.js";
 
 export const KEPT_LINES = 1000;
 
-/** Logs have no heartbeats, so a quiet stream is opened afresh now and then in case it is dead. */
-const SILENCE_MS = 300_000;
+/** Three heartbeats. */
+const SILENCE_MS = 45_000;
 
 /** A stream also ends when its gateway stops. One that ends as soon as it has opened has nothing more to come. */
 const PROMPT_END_MS = 5000;
@@ -25,12 +25,13 @@ export function useLogs(route, workload, mayEnd) {
   /** @param {AbortSignal} signal */
   async function follow(signal) {
     const opened = performance.now();
-    const query = { follow: true, tail: KEPT_LINES, workload };
+    const query = { follow: true, heartbeat: true, tail: KEPT_LINES, workload };
     /** @type {LogLine[]} */
     let lines = [];
     let count = 0;
     for await (const texts of readLines(route, { query, signal }, SILENCE_MS)) {
-      const fresh = [...lines, ...texts.map((text) => parseLogLine(text, count++))].slice(-KEPT_LINES);
+      const printed = texts.filter((text) => text !== "");
+      const fresh = [...lines, ...printed.map((text) => parseLogLine(text, count++))].slice(-KEPT_LINES);
       lines = fresh;
       setLive(({ data }) => ({ data: { lines: fresh.length > 0 ? fresh : (data?.lines ?? []), ended: false } }));
     }

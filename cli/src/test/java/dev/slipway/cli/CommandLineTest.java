@@ -102,10 +102,24 @@ class CommandLineTest {
     }
 
     @Test
+    void aMisspeltWorkloadIsNamedUnlessItHasLeftLinesBehind() {
+        String shop = "{'name':'shop','instances':[{'workload':'web'},{'workload':'db'}]}";
+
+        var misspelt = gateway.answer(200, shop).answer(200, "").run("logs", "shop", "-w", "wbe");
+        var removed = gateway.answer(200, shop).answer(200, "bye\n").run("logs", "shop", "-w", "old");
+        var quiet = gateway.answer(200, shop).answer(200, "").run("logs", "shop", "-w", "db");
+
+        assertThat(misspelt.code()).isEqualTo(1);
+        assertThat(misspelt.err()).contains("'wbe'; it has db, web");
+        assertThat(removed).isEqualTo(new ScriptedGateway.Result(0, "bye\n", ""));
+        assertThat(quiet).isEqualTo(new ScriptedGateway.Result(0, "", ""));
+    }
+
+    @Test
     void followedLogsGoOnAfterACutWithoutGapsOrRepeats() {
         var result = gateway.answer(404, "")
                 .answer(200, "{'id':'d1','state':'RUNNING'}")
-                .cutAfter(logLine(2, "two") + logLine(2, "three"))
+                .cutAfter(logLine(2, "two") + "\n" + logLine(2, "three") + "\n")
                 .answer(
                         200,
                         logLine(1, "one")

@@ -80,6 +80,27 @@ class DeployTest {
     }
 
     @Test
+    void whenToldToSlowDownItWaitsAndGoesOn() {
+        var result = gateway.answer(429, "{'detail':'Too fast.','limit':'requests-per-second'}")
+                .answer(202, QUEUED)
+                .answer(429, "{'detail':'Too many.','limit':'open-streams-per-token'}")
+                .answer(200, SUCCEEDED)
+                .run("deploy", plan);
+
+        assertThat(result.code()).isZero();
+        assertThat(result.err()).contains("slow down");
+    }
+
+    @Test
+    void aFullQueueIsReportedAtOnce() {
+        var result = gateway.answer(429, "{'detail':'The queue is full.','limit':'queued-deployments'}")
+                .run("deploy", plan);
+
+        assertThat(result.err()).isEqualTo("slipway: The queue is full.\n");
+        assertThat(gateway.requests).hasSize(1);
+    }
+
+    @Test
     void watchingResumesBehindTheLastWholeEvent() {
         var result = gateway.answer(202, QUEUED)
                 .cutAfter(stage(1, "DOWNLOADING") + "id:2\nevent:stage\ndata:{'sta")

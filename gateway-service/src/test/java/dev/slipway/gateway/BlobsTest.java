@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.gateway.http.Digests;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.net.Socket;
 import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class BlobsTest extends GatewayCase {
@@ -54,6 +56,22 @@ class BlobsTest extends GatewayCase {
         assertThat(shared.blobs.toFile().list())
                 .doesNotContain(digest, Digests.of(large))
                 .noneMatch(file -> file.startsWith("upload"));
+    }
+
+    @Test
+    void aTokenHasOnlySoManyUploadsAtOnceAndOneThatBreaksOffFreesItsPlace() throws IOException {
+        String token = createToken("announce", name).at("/token");
+        try (var unfinished = new Socket("127.0.0.1", shared.second.port())) {
+            String start = "PUT %s HTTP/1.1\r\nHost: h\r\nAuthorization: Bearer %s\r\nContent-Length: 9\r\n\r\n1";
+            unfinished.getOutputStream().write(start.formatted(blob, token).getBytes(UTF_8));
+            Eventually.until(() -> Stream.of(shared.blobs.toFile().list()).anyMatch(file -> file.startsWith("upload")));
+
+            assertThat(second.as(token).put(blob, content).expect(429).at("/limit"))
+                    .isEqualTo("uploads-per-token");
+            second.put(blob, content).expect(201);
+        }
+
+        Eventually.until(() -> second.as(token).put(blob, content).status() == 200);
     }
 
     @Test

@@ -39,7 +39,9 @@ final class SharedGateways implements AutoCloseable {
                 "slipway.gateway.limits.blob-size=1KB",
                 "slipway.gateway.limits.queued-deployments=3",
                 "slipway.gateway.limits.open-sessions=1",
-                "slipway.gateway.limits.open-streams=2",
+                "slipway.gateway.limits.open-streams=3",
+                "slipway.gateway.limits.open-streams-per-token=2",
+                "slipway.gateway.limits.uploads-per-token=1",
                 "slipway.gateway.limits.environment-logs=16KB",
                 "slipway.gateway.limits.all-logs=40KB");
         first.awaitReady();

@@ -91,18 +91,26 @@ class WatchingTest extends GatewayCase {
     }
 
     @Test
-    void streamsAreLimitedAndAReaderThatLeavesFreesItsPlace() {
+    void streamsAreLimitedForEachTokenAndInAllAndAReaderThatLeavesFreesItsPlace() {
         cluster.write(views.deployment(id, DeploymentState.RUNNING, 1));
-        try (var one = second.events(id);
-                var two = second.events(id)) {
-            one.await("RUNNING");
-            two.await("RUNNING");
-            second.with("Accept", "text/event-stream")
-                    .get(deployment + "/events")
-                    .expect(429);
+        Api greedy = second.as(createToken("deploy", name).at("/token"));
+        String poll = deployment + "?after=1&wait=1ms";
+        try (var events = greedy.events(id);
+                var logs = greedy.follow(deployment + "/logs?follow=true&heartbeat=true")) {
+            events.await("RUNNING");
+            Eventually.until(() -> logs.seen().contains(""));
+            assertThat(greedy.get(poll).expect(429).at("/limit")).isEqualTo("open-streams-per-token");
+            greedy.get(deployment).expect(200);
+            second.get(poll).expect(200);
+            try (var last = second.events(id)) {
+                last.await("RUNNING");
+                assertThat(second.get(deployment + "/logs").expect(429).at("/limit"))
+                        .isEqualTo("open-streams");
+            }
         }
 
-        Eventually.until(() -> second.get(deployment + "/logs").status() == 200);
+        Eventually.until(() -> second.get("/actuator/prometheus").text().contains("slipway_open_streams 0.0"));
+        greedy.get(poll).expect(200);
     }
 
     private Socket requestWithoutReading() throws IOException {

@@ -206,7 +206,7 @@ public final class Gateway {
             return http;
         }
         RefusedException refusal = RefusedException.of(status, read(http.getErrorStream()));
-        if (status >= HttpURLConnection.HTTP_BAD_GATEWAY && status <= HttpURLConnection.HTTP_GATEWAY_TIMEOUT) {
+        if (refusal.isPassing()) {
             throw new UnavailableException(refusal, Duration.ofSeconds(http.getHeaderFieldInt("Retry-After", 0)));
         }
         throw status / 100 == 3
@@ -217,7 +217,10 @@ public final class Gateway {
 
     private void pauseOrGiveUp(Patience waiting, IOException failure) {
         if (failure instanceof UnavailableException unavailable) {
-            if (!waiting.pause("The gateway is not ready", unavailable.retryAfter)) {
+            String reason = unavailable.refusal.status() == RefusedException.TOO_MANY_REQUESTS
+                    ? "The gateway asks to slow down"
+                    : "The gateway is not ready";
+            if (!waiting.pause(reason, unavailable.retryAfter)) {
                 throw unavailable.refusal;
             }
             return;

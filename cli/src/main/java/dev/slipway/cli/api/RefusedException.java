@@ -3,9 +3,15 @@ package dev.slipway.cli.api;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** The gateway answered with a problem. */
 public final class RefusedException extends CommandFailedException {
+
+    static final int TOO_MANY_REQUESTS = 429;
+
+    /** Room under these is made by people and deployments, which is not worth waiting for. */
+    private static final Set<String> LIMITS_OF_AN_ENVIRONMENT = Set.of("queued-deployments", "open-sessions");
 
     private final int status;
     private final transient Json problem;
@@ -42,6 +48,13 @@ public final class RefusedException extends CommandFailedException {
     /** The same problem, in words that know more about what was sent. */
     public RefusedException reworded(String message) {
         return new RefusedException(status, problem, message);
+    }
+
+    /** Whether the same request is likely to be taken in a moment. */
+    public boolean isPassing() {
+        return status == TOO_MANY_REQUESTS
+                ? !LIMITS_OF_AN_ENVIRONMENT.contains(problem.text("limit"))
+                : status >= HttpURLConnection.HTTP_BAD_GATEWAY && status <= HttpURLConnection.HTTP_GATEWAY_TIMEOUT;
     }
 
     public int status() {

@@ -77,7 +77,7 @@ abstract class EnvironmentCommand extends ClientCommand {
             }
         } catch (RefusedException e) {
             // An ID need not be a valid name, nor one that the token may see.
-            if (e.status() == HttpURLConnection.HTTP_UNAUTHORIZED || e.status() >= 500) {
+            if (e.status() == HttpURLConnection.HTTP_UNAUTHORIZED || e.status() >= 500 || e.isPassing()) {
                 throw e;
             }
             forbidden = e.status() == HttpURLConnection.HTTP_FORBIDDEN ? e : null;

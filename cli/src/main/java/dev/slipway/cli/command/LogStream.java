@@ -33,7 +33,7 @@ final class LogStream implements LineStream {
     /** @param sourceHasEnded tells the true end of followed logs from a gateway that is stopping */
     LogStream(Context context, Route route, @Nullable Integer tail, boolean follow, BooleanSupplier sourceHasEnded) {
         this.context = context;
-        this.route = route.withFlag("follow", follow);
+        this.route = route.withFlag("follow", follow).withFlag("heartbeat", follow);
         this.tail = tail;
         this.follow = follow;
         this.sourceHasEnded = sourceHasEnded;
@@ -51,6 +51,10 @@ final class LogStream implements LineStream {
 
     @Override
     public void accept(String text) {
+        if (text.isEmpty()) {
+            // A heartbeat.
+            return;
+        }
         Optional<LogLine> line = LogLine.parse(text);
         boolean newest =
                 line.filter(parsed -> parsed.time().isAfter(newestPrinted)).isPresent();
@@ -86,6 +90,10 @@ final class LogStream implements LineStream {
     @Override
     public boolean isComplete() {
         return complete;
+    }
+
+    boolean hasPrinted() {
+        return lastPrinted != null;
     }
 
     private void print(String text, Optional<LogLine> line) {

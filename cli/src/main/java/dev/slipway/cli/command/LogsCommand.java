@@ -1,7 +1,10 @@
 package dev.slipway.cli.command;
 
+import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Deployment;
 import dev.slipway.cli.api.Route;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -44,15 +47,37 @@ final class LogsCommand extends EnvironmentCommand {
     @Override
     public Integer call() {
         String name = namedOrOnly(operands(1));
-        boolean ofDeployment = target(name).isDeployment();
+        Target target = target(name);
+        boolean ofDeployment = target.isDeployment();
         Route route = (ofDeployment ? Route.deployment(name) : Route.environment(name))
                 .then("logs")
                 .with("workload", workload)
                 .with("replica", replica);
-        (follow ? context.patientGateway() : gateway())
-                .follow(new LogStream(
-                        context, route, tail, follow, () -> ofDeployment && hasFallenSilent(deployment(name))));
+        // A workload that is not there may have left lines behind, or be about to come.
+        Optional<String> absence = absenceOfWorkload(name, target);
+        if (follow) {
+            absence.ifPresent(context.terminal()::note);
+        }
+        var stream =
+                new LogStream(context, route, tail, follow, () -> ofDeployment && hasFallenSilent(deployment(name)));
+        (follow ? context.patientGateway() : gateway()).follow(stream);
+        if (!follow && absence.isPresent() && !stream.hasPrinted()) {
+            throw new CommandFailedException(absence.get());
+        }
         return 0;
+    }
+
+    private Optional<String> absenceOfWorkload(String name, Target target) {
+        List<String> known = target.json().list("instances").stream()
+                .map(instance -> instance.text("workload"))
+                .distinct()
+                .sorted()
+                .toList();
+        if (workload == null || known.contains(workload)) {
+            return Optional.empty();
+        }
+        String others = known.isEmpty() ? "" : "; it has " + String.join(", ", known);
+        return Optional.of(name + " has no instance of a workload '" + workload + "'" + others);
     }
 
     /** Whether it has ended, and nothing that it started is still there to print. */

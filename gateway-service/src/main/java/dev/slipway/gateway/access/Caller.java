@@ -12,6 +12,7 @@ import org.springframework.util.PatternMatchUtils;
  * Whoever sent a request.
  *
  * @param environments patterns in which {@code *} stands for any run of characters
+ * @param account what its requests and streams are counted under
  * @param valid whether the credential still holds, which a stream or a wait asks again before it answers
  * @param tokenId the ID of the credential, if it is a stored token
  * @param expiresAt the end of the credential, if it has one
@@ -20,13 +21,14 @@ public record Caller(
         String subject,
         Permission role,
         List<String> environments,
+        String account,
         BooleanSupplier valid,
         @Nullable String tokenId,
         @Nullable Instant expiresAt) {
 
     /** For a credential from the settings, which holds for as long as the gateway runs. */
     static Caller configured(String subject, Permission role, List<String> environments) {
-        return new Caller(subject, role, environments, () -> true, null, null);
+        return new Caller(subject, role, environments, "configured " + subject, () -> true, null, null);
     }
 
     public boolean sees(String environment) {

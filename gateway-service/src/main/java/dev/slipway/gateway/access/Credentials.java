@@ -88,6 +88,8 @@ final class Credentials {
                 token.getSubject(),
                 isCode ? Permission.NONE : Permission.named(token.getRole().name()),
                 isCode ? List.of() : token.getEnvironments(),
+                // Any token can make sign-ins, so all those of a subject count as one token.
+                token.getExpiresAt() == null ? "token " + id : "sign-ins " + token.getSubject(),
                 () -> tokens.findValid(id).isPresent(),
                 id,
                 token.getExpiresAt());

@@ -3,6 +3,7 @@ package dev.slipway.gateway.access;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.http.Digests;
 import dev.slipway.gateway.settings.GatewaySettings;
 import java.time.Clock;
 import java.time.Instant;
@@ -59,6 +60,8 @@ final class Jwts {
                 subject,
                 role,
                 words(jwt, claims.environments()),
+                // A new JWT is to be had at will, so all those of a subject count as one token.
+                "jwt " + Digests.of(subject),
                 () -> clock.instant().isBefore(expiry),
                 null,
                 expiry);

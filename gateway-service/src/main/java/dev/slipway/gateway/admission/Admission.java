@@ -41,6 +41,7 @@ public final class Admission {
 
     private final PlanParser parser;
     private final int maxBytes;
+    private final Headroom headroom;
     private final Nodes nodes;
     private final Blobs blobs;
 
@@ -49,6 +50,7 @@ public final class Admission {
         this.maxBytes = Math.toIntExact(limits.planSize().toBytes());
         this.parser =
                 new PlanParser(new PlanLimits(maxBytes, limits.workloads(), limits.instances(), limits.nesting()));
+        this.headroom = new Headroom(maxBytes);
         this.nodes = nodes;
         this.blobs = blobs;
     }
@@ -62,23 +64,24 @@ public final class Admission {
     }
 
     public byte[] body(HttpServletRequest request) {
-        return Bodies.read(request, maxBytes);
+        return Bodies.read(request, maxBytes, headroom::holdLargeBody);
     }
 
     public Plan plan(byte[] body, @Nullable List<String> uploads) {
-        Parsed<Plan> parsed = parser.plan(body, digestsByPath(uploads));
+        Parsed<Plan> parsed = headroom.parse(body, () -> parser.plan(body, digestsByPath(uploads)));
         refuse("plan", parsed.faults(), misfits(parsed.value().getWorkloads(), parsed::faultAt));
         return parsed.value();
     }
 
     public Workload workload(String name, byte[] body, @Nullable List<String> uploads) {
-        Parsed<Workload> parsed = parser.workload(name, body, digestsByPath(uploads));
+        Parsed<Workload> parsed = headroom.parse(body, () -> parser.workload(name, body, digestsByPath(uploads)));
         refuse("workload", parsed.faults(), misfits(List.of(parsed.value()), parsed::faultAt));
         return parsed.value();
     }
 
     public Announcement announcement(String name, byte[] body, @Nullable List<String> uploads) {
-        Parsed<Announcement> parsed = parser.announcement(name, body, digestsByPath(uploads));
+        Parsed<Announcement> parsed =
+                headroom.parse(body, () -> parser.announcement(name, body, digestsByPath(uploads)));
         refuse(
                 "announcement",
                 parsed.faults(),

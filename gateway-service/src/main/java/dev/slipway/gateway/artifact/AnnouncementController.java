@@ -6,6 +6,7 @@ import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
 import dev.slipway.gateway.admission.Admission;
 import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.http.Limit;
 import dev.slipway.gateway.http.YamlBody;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
@@ -89,8 +90,10 @@ final class AnnouncementController {
             }
         }
         if (!full.isEmpty()) {
-            throw ApiException.tooMany("The queue is full in " + String.join(", ", full)
-                    + ". Every other follower has been told, and a retry with the same key tells only the rest.");
+            throw ApiException.tooMany(
+                    Limit.QUEUED_DEPLOYMENTS,
+                    "The queue is full in " + String.join(", ", full)
+                            + ". Every other follower has been told, and a retry with the same key tells only the rest.");
         }
         return new Announced(started);
     }

@@ -4,7 +4,10 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
+import dev.slipway.gateway.access.Quota;
 import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.http.Limit;
+import dev.slipway.gateway.settings.GatewaySettings;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -47,8 +50,15 @@ final class BlobController {
 
     private final Blobs blobs;
 
-    BlobController(Blobs blobs) {
+    /** An upload keeps one of the web server's threads for as long as it takes. */
+    private final Quota uploads;
+
+    BlobController(Blobs blobs, GatewaySettings settings) {
         this.blobs = blobs;
+        uploads = new Quota(
+                "uploads at once",
+                new Quota.Bound(Limit.UPLOADS, settings.limits().uploads()),
+                new Quota.Bound(Limit.UPLOADS_PER_TOKEN, settings.limits().uploadsPerToken()));
     }
 
     @Operation(summary = "Upload a blob")
@@ -63,7 +73,7 @@ final class BlobController {
         caller.require(Permission.ANNOUNCE);
         String digest = digest(hex);
         HttpStatus status = blobs.keep(digest) ? HttpStatus.OK : HttpStatus.CREATED;
-        try {
+        try (Quota.Place unused = uploads.take(caller)) {
             long size = blobs.put(digest, request.getInputStream(), request.getContentLengthLong());
             return ResponseEntity.status(status).body(new BlobJson("sha256:" + digest, size));
         } catch (IOException e) {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.admin.Admin;
@@ -85,9 +86,16 @@ public final class LocalCopy implements AutoCloseable {
 
     /** Waits, for a bounded time, until the store holds all that is committed now. Does not wait while Kafka is away. */
     public Freshness catchUp() {
-        CatchUp current = connection;
-        Freshness freshness = current == null ? Freshness.STALE : current.ask().join();
+        Freshness freshness = startCatchingUp().join();
         return freshness == Freshness.STALE && bookmarks.wholeAt().isEmpty() ? Freshness.BEHIND : freshness;
+    }
+
+    /** For a thread that must not wait. STALE here says only that Kafka is away, and nothing of what the store holds. */
+    public CompletableFuture<Freshness> startCatchingUp() {
+        CatchUp current = connection;
+        return current == null
+                ? CompletableFuture.completedFuture(Freshness.STALE)
+                : current.ask().copy();
     }
 
     /** The next offset to read in each partition. Empty until it has first read. */

@@ -26,7 +26,7 @@ public final class Watchers {
         });
     }
 
-    void wake(Subject subject) {
+    public void wake(Subject subject) {
         bySubject.getOrDefault(subject, Set.of()).forEach(Runnable::run);
     }
 }

@@ -113,8 +113,8 @@ final class DeploymentController {
         if (after == null || now.getRevision() > after) {
             return CompletableFuture.completedFuture(answers.show(now, caller));
         }
-        streams.requireRoom();
-        return streams.await(
+        return streams.poll(
+                        caller,
                         Subject.Kind.DEPLOYMENT.named(id),
                         () -> visible(id, caller).getRevision() > after,
                         patience)

@@ -13,20 +13,23 @@ public final class ApiException extends RuntimeException {
     private final HttpStatus status;
     private final transient List<Fault> faults;
     private final @Nullable String requestId;
+    private final @Nullable Limit limit;
 
     public ApiException(HttpStatus status, String detail) {
         this(status, detail, List.of());
     }
 
     public ApiException(HttpStatus status, String detail, List<Fault> faults) {
-        this(status, detail, faults, null);
+        this(status, detail, faults, null, null);
     }
 
-    private ApiException(HttpStatus status, String detail, List<Fault> faults, @Nullable String requestId) {
+    private ApiException(
+            HttpStatus status, String detail, List<Fault> faults, @Nullable String requestId, @Nullable Limit limit) {
         super(detail, null, false, false);
         this.status = status;
         this.faults = List.copyOf(faults);
         this.requestId = requestId;
+        this.limit = limit;
     }
 
     public static ApiException badParameter(String name, String message) {
@@ -56,8 +59,8 @@ public final class ApiException extends RuntimeException {
                 HttpStatus.CONTENT_TOO_LARGE, "The " + what + " is larger than the limit of " + maxBytes + " bytes.");
     }
 
-    public static ApiException tooMany(String detail) {
-        return new ApiException(HttpStatus.TOO_MANY_REQUESTS, detail);
+    public static ApiException tooMany(Limit limit, String detail) {
+        return new ApiException(HttpStatus.TOO_MANY_REQUESTS, detail, List.of(), null, limit);
     }
 
     /** Nothing was done. */
@@ -69,7 +72,7 @@ public final class ApiException extends RuntimeException {
     public static ApiException outcomeUnknown(String id, String cause) {
         String detail =
                 cause + " The request may still take effect: retry it, with the same Idempotency-Key if it had one.";
-        return new ApiException(HttpStatus.SERVICE_UNAVAILABLE, detail, List.of(), id);
+        return new ApiException(HttpStatus.SERVICE_UNAVAILABLE, detail, List.of(), id, null);
     }
 
     public HttpStatus status() {
@@ -77,6 +80,12 @@ public final class ApiException extends RuntimeException {
     }
 
     Problem problem() {
-        return new Problem(status.getReasonPhrase(), status.value(), requireNonNull(getMessage()), faults, requestId);
+        return new Problem(
+                status.getReasonPhrase(),
+                status.value(),
+                requireNonNull(getMessage()),
+                faults,
+                requestId,
+                limit == null ? null : limit.setting());
     }
 }

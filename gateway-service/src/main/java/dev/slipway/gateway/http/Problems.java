@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.gateway.plan.PlanTooLargeException;
 import dev.slipway.gateway.plan.UnreadablePlanException;
+import dev.slipway.telemetry.Meters;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Meter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -28,12 +31,19 @@ public final class Problems {
     public static final String STALE_HEADER = "Slipway-Stale";
 
     private static final Logger log = LoggerFactory.getLogger(Problems.class);
-    private static final String RETRY_SECONDS = "2";
 
     private final JsonMapper json;
+    private final Meter.MeterProvider<Counter> limited;
 
-    Problems(JsonMapper json) {
+    Problems(JsonMapper json, Meters meters) {
         this.json = json;
+        limited = Counter.builder("slipway.limited.requests")
+                .description("Requests that were refused with 429")
+                .withRegistry(meters.registry());
+        // A series that first appears at 1 shows no increase.
+        for (Limit limit : Limit.values()) {
+            limited.withTag("limit", limit.setting());
+        }
     }
 
     public void write(ApiException refusal, HttpServletResponse response) throws IOException {
@@ -45,11 +55,15 @@ public final class Problems {
                 ? ApiException.unavailable("Kafka is away, and this gateway's copy does not hold what was asked for.")
                         .problem()
                 : refusal.problem();
+        if (problem.limit() != null) {
+            limited.withTag("limit", problem.limit()).increment();
+        }
         byte[] body = json.writeValueAsBytes(problem);
         response.resetBuffer();
         response.setStatus(problem.status());
         switch (HttpStatus.valueOf(problem.status())) {
-            case SERVICE_UNAVAILABLE, TOO_MANY_REQUESTS -> response.setHeader(HttpHeaders.RETRY_AFTER, RETRY_SECONDS);
+            case SERVICE_UNAVAILABLE -> response.setHeader(HttpHeaders.RETRY_AFTER, "2");
+            case TOO_MANY_REQUESTS -> response.setHeader(HttpHeaders.RETRY_AFTER, "1");
             case UNAUTHORIZED -> response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
             default -> {}
         }

@@ -64,6 +64,7 @@ final class LogController {
             @RequestParam(required = false) @Nullable Integer replica,
             @RequestParam(required = false) @Nullable Integer tail,
             @RequestParam(defaultValue = "false") boolean follow,
+            @RequestParam(defaultValue = "false") boolean heartbeat,
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
@@ -79,9 +80,9 @@ final class LogController {
                     Subject.Kind.LOGS.named(environment),
                     Subject.Kind.ENVIRONMENT.named(environment),
                     Subject.Kind.DEPLOYMENT.named(id));
-            feed.follow(subjects, () -> hasFallenSilent(id) && logs.catchUp() != Freshness.BEHIND);
+            feed.follow(subjects, logs.hasAllOf(() -> hasFallenSilent(id), Subject.Kind.DEPLOYMENT.named(id)));
         }
-        streams.sendText(feed, caller, request, response);
+        streams.sendText(feed, follow && heartbeat, caller, request, response);
     }
 
     @Operation(summary = "The same for all of an environment")
@@ -93,6 +94,7 @@ final class LogController {
             @RequestParam(required = false) @Nullable Integer replica,
             @RequestParam(required = false) @Nullable Integer tail,
             @RequestParam(defaultValue = "false") boolean follow,
+            @RequestParam(defaultValue = "false") boolean heartbeat,
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
@@ -102,7 +104,7 @@ final class LogController {
         if (follow) {
             feed.follow(List.of(Subject.Kind.LOGS.named(environment)), () -> false);
         }
-        streams.sendText(feed, caller, request, response);
+        streams.sendText(feed, follow && heartbeat, caller, request, response);
     }
 
     private LogFeed feed(

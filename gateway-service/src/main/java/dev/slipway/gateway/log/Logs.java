@@ -4,12 +4,16 @@ import dev.slipway.gateway.copy.Cluster;
 import dev.slipway.gateway.copy.Freshness;
 import dev.slipway.gateway.copy.LocalCopy;
 import dev.slipway.gateway.copy.Store;
+import dev.slipway.gateway.copy.Subject;
 import dev.slipway.gateway.copy.Watchers;
 import dev.slipway.gateway.settings.GatewaySettings;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** The local copy of the logs. It has a thread of its own, so that a flood of output delays no other answer. */
@@ -17,8 +21,10 @@ import org.springframework.stereotype.Component;
 public final class Logs implements AutoCloseable {
 
     private final LocalCopy copy;
+    private final Watchers watchers;
 
     Logs(Cluster cluster, Watchers watchers, Clock clock, GatewaySettings settings) {
+        this.watchers = watchers;
         copy = new LocalCopy("logs", new LogProjection(settings.limits()), cluster, watchers, clock, settings);
     }
 
@@ -41,6 +47,29 @@ public final class Logs implements AutoCloseable {
     @Override
     public void close() {
         copy.close();
+    }
+
+    /**
+     * Whether a source has fallen silent and all that it printed is here. The test never waits, since a few threads
+     * serve all streams: the subject's watchers are woken when it is worth asking again.
+     */
+    BooleanSupplier hasAllOf(BooleanSupplier silent, Subject subject) {
+        return new BooleanSupplier() {
+            private @Nullable CompletableFuture<Freshness> lastLines;
+
+            @Override
+            public boolean getAsBoolean() {
+                if (!silent.getAsBoolean()) {
+                    lastLines = null;
+                    return false;
+                }
+                if (lastLines == null || lastLines.getNow(Freshness.CURRENT) == Freshness.BEHIND) {
+                    lastLines = copy.startCatchingUp();
+                    var unused = lastLines.thenRun(() -> watchers.wake(subject));
+                }
+                return lastLines.getNow(Freshness.BEHIND) != Freshness.BEHIND;
+            }
+        };
     }
 
     Store store() {

@@ -3,6 +3,7 @@ package dev.slipway.gateway.request;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.copy.Subject;
 import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.http.Limit;
 import dev.slipway.gateway.plan.Fault;
 import dev.slipway.gateway.publish.Publisher;
 import dev.slipway.gateway.settings.GatewaySettings;
@@ -102,6 +103,7 @@ public final class Requests {
     public CompletableFuture<Verdict> ask(Submission submission, Supplier<Request.Builder> draft) {
         String id = submission.id();
         if (environments.verdict(id).isEmpty()) {
+            streams.requireRoomToWait();
             send(draft.get().build());
         }
         return streams.await(
@@ -140,8 +142,10 @@ public final class Requests {
                 environments.find(environment).map(EnvironmentView::getQueued).orElse(0)
                         + environments.pending(environment).size();
         if (queued >= limit) {
-            throw ApiException.tooMany("The environment %s has %d queued deployments, and the limit is %d."
-                    .formatted(environment, queued, limit));
+            throw ApiException.tooMany(
+                    Limit.QUEUED_DEPLOYMENTS,
+                    "The environment %s has %d queued deployments, and the limit is %d."
+                            .formatted(environment, queued, limit));
         }
     }
 
@@ -154,6 +158,10 @@ public final class Requests {
             case TOO_MANY -> HttpStatus.TOO_MANY_REQUESTS;
             case INTERNAL, UNKNOWN -> HttpStatus.INTERNAL_SERVER_ERROR;
         };
+        if (status == HttpStatus.TOO_MANY_REQUESTS) {
+            // A full queue ends a deployment as REJECTED, so only sessions are refused this way.
+            return ApiException.tooMany(Limit.OPEN_SESSIONS, refusal.getMessage());
+        }
         List<Fault> faults = refusal.getWorkloads().stream()
                 .map(workload -> new Fault("workloads." + workload, null, refusal.getMessage()))
                 .toList();

@@ -4,6 +4,7 @@ import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
 import dev.slipway.gateway.admission.Admission;
 import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.http.Limit;
 import dev.slipway.gateway.plan.Fault;
 import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.gateway.view.Environments;
@@ -29,8 +30,10 @@ final class SessionRules {
     void requireRoom(String environment) {
         int open = environments.get(environment).getStatus().getOpenSessions().size();
         if (open >= maxOpen) {
-            throw ApiException.tooMany("The environment %s has %d open sessions, and the limit is %d."
-                    .formatted(environment, open, maxOpen));
+            throw ApiException.tooMany(
+                    Limit.OPEN_SESSIONS,
+                    "The environment %s has %d open sessions, and the limit is %d."
+                            .formatted(environment, open, maxOpen));
         }
     }
 

@@ -24,6 +24,11 @@ public record GatewaySettings(
         @DefaultValue Waits waits,
         @DefaultValue Claims claims) {
 
+    /**
+     * @param requestsPerSecond for each token; 0 for no limit
+     * @param openStreams unset for as many as the heap has room for
+     * @param openStreamsPerToken unset for half of all
+     */
     public record Limits(
             @DefaultValue("1MB") DataSize planSize,
             @DefaultValue("200") int workloads,
@@ -31,15 +36,48 @@ public record GatewaySettings(
             @DefaultValue("32") int nesting,
             @DefaultValue("100") int queuedDeployments,
             @DefaultValue("50") int openSessions,
+            @DefaultValue("1000") int requestsPerSecond,
+            @DefaultValue("5000") int requestBurst,
             @DefaultValue("16GB") DataSize blobSize,
-            @DefaultValue("10000") int openStreams,
+            @DefaultValue("64") int uploads,
+            @DefaultValue("32") int uploadsPerToken,
+            @Nullable Integer openStreams,
+            @Nullable Integer openStreamsPerToken,
             @DefaultValue("32MB") DataSize environmentLogs,
             @DefaultValue("1GB") DataSize allLogs) {
+
+        /** The JSON reader gives up at 500 levels, without saying why. */
+        private static final int DEEPEST_NESTING = 256;
 
         public Limits {
             if (planSize.compareTo(DataSize.ofMegabytes(1)) > 0) {
                 throw new IllegalArgumentException(
                         "limits.plan-size can be at most 1MB, which is what the topics are sized for");
+            }
+            if (nesting > DEEPEST_NESTING) {
+                throw new IllegalArgumentException("limits.nesting can be at most " + DEEPEST_NESTING);
+            }
+            requireAtLeast(0, "requests-per-second", requestsPerSecond);
+            requireAtLeast(1, "request-burst", requestBurst);
+            requireAtLeast(1, "plan-size", planSize.toBytes());
+            requireAtLeast(1, "workloads", workloads);
+            requireAtLeast(1, "instances", instances);
+            requireAtLeast(1, "nesting", nesting);
+            requireAtLeast(1, "queued-deployments", queuedDeployments);
+            requireAtLeast(1, "open-sessions", openSessions);
+            requireAtLeast(1, "blob-size", blobSize.toBytes());
+            requireAtLeast(1, "uploads", uploads);
+            requireAtLeast(1, "uploads-per-token", uploadsPerToken);
+            requireAtLeast(1, "open-streams", openStreams);
+            requireAtLeast(1, "open-streams-per-token", openStreamsPerToken);
+            requireAtLeast(1, "environment-logs", environmentLogs.toBytes());
+            requireAtLeast(1, "all-logs", allLogs.toBytes());
+        }
+
+        private static void requireAtLeast(int least, String name, @Nullable Number value) {
+            if (value != null && value.longValue() < least) {
+                throw new IllegalArgumentException(
+                        "limits.%s must be at least %d, and is %s".formatted(name, least, value));
             }
         }
     }

@@ -1,10 +1,16 @@
 package dev.slipway.gateway.stream;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.access.Quota;
 import dev.slipway.gateway.copy.Subject;
 import dev.slipway.gateway.copy.Watchers;
 import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.http.Limit;
 import dev.slipway.gateway.settings.GatewaySettings;
+import dev.slipway.telemetry.Meters;
+import io.micrometer.core.instrument.Gauge;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -16,6 +22,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.http.HttpMethod;
@@ -32,17 +39,34 @@ public final class Streams implements SmartLifecycle, AutoCloseable {
     /** Only a write shows that a reader has gone, so a stream without heartbeats cannot stay silent for ever. */
     private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
 
+    /** The web server's buffers for one open request take about a quarter of this. */
+    private static final long HEAP_PER_STREAM = 512 << 10;
+
+    private static final int MOST_BY_DEFAULT = 10_000;
+
     private final Watchers watchers;
-    private final int limit;
+    private final Quota quota;
+    private final int maxOwnWaits;
+    private final AtomicInteger ownWaits = new AtomicInteger();
     private final long maxSilentTicks;
     private final ScheduledThreadPoolExecutor threads;
     private final Set<OpenStream> streams = ConcurrentHashMap.newKeySet();
     private final Set<Runnable> waits = ConcurrentHashMap.newKeySet();
     private volatile boolean running;
 
-    Streams(Watchers watchers, GatewaySettings settings) {
+    Streams(Watchers watchers, GatewaySettings settings, Meters meters) {
         this.watchers = watchers;
-        limit = settings.limits().openStreams();
+        int affordable = (int) Math.min(MOST_BY_DEFAULT, Runtime.getRuntime().maxMemory() / HEAP_PER_STREAM);
+        int inAll = requireNonNullElse(settings.limits().openStreams(), affordable);
+        int perToken = requireNonNullElse(settings.limits().openStreamsPerToken(), Math.max(1, inAll / 2));
+        quota = new Quota(
+                "open streams",
+                new Quota.Bound(Limit.OPEN_STREAMS, inAll),
+                new Quota.Bound(Limit.OPEN_STREAMS_PER_TOKEN, perToken));
+        maxOwnWaits = affordable / 4;
+        Gauge.builder("slipway.open.streams", quota, Quota::taken)
+                .description("Event streams, logs and long polls")
+                .register(meters.registry());
         long tick = settings.waits().heartbeat().toMillis();
         maxSilentTicks = LONGEST_SILENCE.toMillis() / tick;
         threads = new ScheduledThreadPoolExecutor(
@@ -58,14 +82,34 @@ public final class Streams implements SmartLifecycle, AutoCloseable {
         open(feed, MediaType.TEXT_EVENT_STREAM_VALUE, ": heartbeat\n\n", caller, request, response);
     }
 
-    /** Answers with plain text. */
-    public void sendText(Feed feed, Caller caller, HttpServletRequest request, HttpServletResponse response)
+    /** Answers with plain text, in which a heartbeat is an empty line. */
+    public void sendText(
+            Feed feed, boolean heartbeats, Caller caller, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
-        open(feed, MediaType.TEXT_PLAIN_VALUE, "", caller, request, response);
+        open(feed, MediaType.TEXT_PLAIN_VALUE, heartbeats ? "\n" : "", caller, request, response);
+    }
+
+    /** A long poll: {@link #await}, counted among the caller's streams. */
+    public CompletableFuture<Boolean> poll(
+            Caller caller, Subject subject, BooleanSupplier condition, Duration patience) {
+        Quota.Place place = quota.take(caller);
+        return watch(subject, condition, patience).whenComplete((held, failure) -> place.close());
     }
 
     /** Completes with true once the condition holds, or with false when the time is over. It is tested at each change. */
     public CompletableFuture<Boolean> await(Subject subject, BooleanSupplier condition, Duration patience) {
+        ownWaits.incrementAndGet();
+        return watch(subject, condition, patience).whenComplete((held, failure) -> ownWaits.decrementAndGet());
+    }
+
+    /** To be called before something is sent that will be awaited. Such waits pile up while no orchestrator runs. */
+    public void requireRoomToWait() {
+        if (ownWaits.get() >= maxOwnWaits) {
+            throw ApiException.unavailable("Too many requests are waiting for the orchestrator. Nothing was changed.");
+        }
+    }
+
+    private CompletableFuture<Boolean> watch(Subject subject, BooleanSupplier condition, Duration patience) {
         var outcome = new CompletableFuture<Boolean>();
         var test = new Drain(threads, () -> {
             try {
@@ -87,13 +131,6 @@ public final class Streams implements SmartLifecycle, AutoCloseable {
             watchers.remove(subject, test);
             waits.remove(giveUp);
         });
-    }
-
-    /** Throws a 429 if no more streams or long polls may be opened. */
-    public void requireRoom() {
-        if (streams.size() + waits.size() >= limit) {
-            throw ApiException.tooMany("This gateway has reached its limit of " + limit + " open streams.");
-        }
     }
 
     @Override
@@ -127,16 +164,30 @@ public final class Streams implements SmartLifecycle, AutoCloseable {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        requireRoom();
-        response.setContentType(type + ";charset=UTF-8");
-        response.setHeader("X-Accel-Buffering", "no");
-        response.flushBuffer();
-        if (HttpMethod.HEAD.matches(request.getMethod())) {
-            return;
+        Quota.Place place = quota.take(caller);
+        try {
+            response.setContentType(type + ";charset=UTF-8");
+            response.setHeader("X-Accel-Buffering", "no");
+            response.flushBuffer();
+            if (HttpMethod.HEAD.matches(request.getMethod())) {
+                place.close();
+            } else {
+                keep(
+                        new OpenStream(request.startAsync(), feed, caller.valid(), heartbeat, maxSilentTicks, threads),
+                        place);
+            }
+        } catch (IOException | RuntimeException e) {
+            place.close();
+            throw e;
         }
-        var stream = new OpenStream(request.startAsync(), feed, caller.valid(), heartbeat, maxSilentTicks, threads);
+    }
+
+    private void keep(OpenStream stream, Quota.Place place) {
         streams.add(stream);
-        stream.start(watchers, () -> streams.remove(stream));
+        stream.start(watchers, () -> {
+            streams.remove(stream);
+            place.close();
+        });
         if (!running) {
             stream.end();
         }
