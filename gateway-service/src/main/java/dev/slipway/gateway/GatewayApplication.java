@@ -5,6 +5,7 @@ import dev.slipway.schemas.ContractConfiguration;
 import dev.slipway.schemas.topic.Role;
 import dev.slipway.telemetry.TelemetryConfiguration;
 import org.springdoc.core.configuration.SpringDocConfiguration;
+import org.springdoc.core.configuration.SpringDocSecurityConfiguration;
 import org.springdoc.core.properties.SpringDocConfigProperties;
 import org.springdoc.webmvc.core.configuration.SpringDocWebMvcConfiguration;
 import org.springframework.boot.Banner;
@@ -102,6 +103,7 @@ import org.springframework.context.annotation.Import;
     // The OpenAPI document
     SpringDocConfiguration.class,
     SpringDocConfigProperties.class,
+    SpringDocSecurityConfiguration.class,
     SpringDocWebMvcConfiguration.class
 })
 public class GatewayApplication {
