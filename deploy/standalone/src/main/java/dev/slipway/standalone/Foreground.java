@@ -21,7 +21,9 @@ final class Foreground {
             .with("server.port", 0)
             // The broker is on this machine, and may come up a moment after its clients.
             .with("spring.kafka.properties.reconnect.backoff.max.ms", 200)
-            .with("spring.kafka.properties.retry.backoff.max.ms", 200);
+            .with("spring.kafka.properties.retry.backoff.max.ms", 200)
+            // Kafka's clients would register an MBean for each of their metrics, which nobody collects here.
+            .with("spring.kafka.properties.metric.reporters", "");
 
     private final PrintStream out = System.out;
     private final Settings extra;
