@@ -27,11 +27,10 @@ import org.junit.jupiter.api.Test;
  */
 class FootprintBenchmark {
 
-    private static final int STARTS = 3;
     private static final int COMMANDS = 11;
     private static final int SLEEPERS = 100;
     private static final Duration SETTLING = Duration.ofSeconds(10);
-    private static final Duration IDLING = Duration.ofSeconds(20);
+    private static final Duration IDLING = Duration.ofSeconds(10);
 
     private final List<String> rows = new ArrayList<>(List.of("| Figure | Value |", "| --- | --- |"));
 
@@ -46,14 +45,11 @@ class FootprintBenchmark {
                 row("`node --join` to online, the first time", "%.1f s", secondsSince(began));
                 row("`status`, the first time", "%.2f s", timeStatus(platform));
                 List.of("client", "node", "up").forEach(program -> Program.awaitClassArchive(Program.cache(), program));
-                row("`node --join` to online, later", "%.1f s", timeRestart(worker));
-                Thread.sleep(SETTLING.toMillis());
                 row("An idle worker, PSS", "%.0f MB", pssMegabytes(process(worker)));
+                row("`node --join` to online, later", "%.1f s", timeRestart(worker));
             }
-            row(
-                    "`up` to ready, later (median of " + STARTS + ")",
-                    "%.1f s",
-                    median(DoubleStream.generate(() -> timeRestart(platform)).limit(STARTS)));
+            row("`up` to ready, the second time", "%.1f s", timeRestart(platform));
+            row("`up` to ready, the third time", "%.1f s", timeRestart(platform));
             measureIdle(process(platform));
             row(
                     "`status`, later (median of " + COMMANDS + ")",
