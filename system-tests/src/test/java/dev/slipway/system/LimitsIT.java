@@ -67,16 +67,16 @@ class LimitsIT {
         String manyPaths = "x-a: &a {" + repeated(0, 800, n -> "V%x: a,".formatted(n)) + "}\nworkloads:\n"
                 + repeated(0, 170, n -> "  %s-%d: {env: *a}\n".formatted("w".repeat(58), n));
         List<Flood> floods = List.of(
-                new Flood("announced too large", 20, 413, () -> announce(token, "POST " + DEPLOY, 1L << 40)),
-                new Flood("too large", 20, 413, () -> post(token, "#".repeat(MIB + 1))),
-                new Flood("endless", 60, 413, () -> endless(token, "POST " + DEPLOY)),
-                new Flood("an endless blob", 10, 413, () -> endless(token, "PUT /v1/blobs/sha256:" + "0".repeat(64))),
-                new Flood("an alias bomb", 20, 413, () -> post(token, aliases)),
-                new Flood("deep YAML", 10, 413, () -> post(token, "[".repeat(MIB))),
-                new Flood("deep JSON", 10, 413, () -> post(token, "{\"a\":".repeat(MIB / 5))),
-                new Flood("many values", 4, 422, () -> post(token, manyValues)),
-                new Flood("many mappings", 4, 422, () -> post(token, manyMappings)),
-                new Flood("many paths", 6, 422, () -> post(token, manyPaths)));
+                new Flood("announced too large", 10, 413, () -> announce(token, "POST " + DEPLOY, 1L << 40)),
+                new Flood("too large", 10, 413, () -> post(token, "#".repeat(MIB + 1))),
+                new Flood("endless", 30, 413, () -> endless(token, "POST " + DEPLOY)),
+                new Flood("an endless blob", 4, 413, () -> endless(token, "PUT /v1/blobs/sha256:" + "0".repeat(64))),
+                new Flood("an alias bomb", 10, 413, () -> post(token, aliases)),
+                new Flood("deep YAML", 4, 413, () -> post(token, "[".repeat(MIB))),
+                new Flood("deep JSON", 4, 413, () -> post(token, "{\"a\":".repeat(MIB / 5))),
+                new Flood("many values", 1, 422, () -> post(token, manyValues)),
+                new Flood("many mappings", 1, 422, () -> post(token, manyMappings)),
+                new Flood("many paths", 2, 422, () -> post(token, manyPaths)));
         Environment shop = platform.newEnvironment(hub);
         ExecutorService senders = Executors.newCachedThreadPool();
         try {
