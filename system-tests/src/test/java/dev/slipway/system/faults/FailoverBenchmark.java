@@ -1,0 +1,107 @@
+package dev.slipway.system.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.time.Duration;
+import java.time.Instant;
+import tools.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import dev.slipway.system.harness.Patience;
+import java.util.Queue;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Timeout;
+import java.util.UUID;
+
+import dev.slipway.system.faults.rig.Member;
+import dev.slipway.system.harness.Reply;
+import dev.slipway.system.harness.Workload;
+
+/** How long deployments stand still after a kill, and whether requests are accepted meanwhile. */
+class FailoverBenchmark {
+
+    private static final int KILLS = Integer.getInteger("failover.kills", 6);
+
+    /** How long both orchestrators are left to share the work and warm their standbys. */
+    private static final Duration CALM = Duration.ofSeconds(10);
+
+    /** A deployment, from when it was sent until it was seen to succeed. */
+    private record Trip(String environment, Instant sent, Instant succeeded) {}
+
+    private final Queue<Trip> trips = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger requests = new AtomicInteger();
+    private final AtomicInteger refusals = new AtomicInteger();
+
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.HOURS)
+    void killEachOrchestratorInTurnWithAGateway() {
+        try (Scene scene = Scene.open()) {
+            var crew = new Crew();
+            Scene.ENVIRONMENTS.forEach(environment -> crew.keep(() -> deploy(scene, environment)));
+            List<Duration> pauses = new ArrayList<>();
+            crew.add(() -> {
+                awaitEveryEnvironment(Instant.now());
+                for (int kill = 0; kill < KILLS; kill++) {
+                    pauses.add(kill(
+                            scene.rig().orchestrators().get(kill % 2),
+                            scene.rig().gateways().get(1)));
+                }
+                crew.dismiss();
+            });
+            crew.await();
+            System.out.printf(
+                    "From the kill until every partition has finished a new deployment, in seconds: %s%n"
+                            + "The other gateway answered %d of %d requests with 202%n",
+                    pauses.stream().map(pause -> pause.toMillis() / 100 / 10.0).toList(),
+                    requests.get() - refusals.get(),
+                    requests.get());
+        }
+    }
+
+    private Duration kill(Member... victims) {
+        Naps.take(CALM);
+        Stream.of(victims).forEach(Member::kill);
+        Instant killed = Instant.now();
+        Duration pause = Duration.between(killed, awaitEveryEnvironment(killed));
+        Stream.of(victims).forEach(Member::start);
+        Stream.of(victims).forEach(Member::awaitUp);
+        return pause;
+    }
+
+    /** When the last environment first finished a deployment that was sent after that time. */
+    private Instant awaitEveryEnvironment(Instant after) {
+        Map<String, Instant> firsts = Patience.await("a deployment in each environment")
+                .until(
+                        () -> trips.stream()
+                                .filter(trip -> trip.sent().isAfter(after))
+                                .collect(Collectors.toMap(Trip::environment, Trip::succeeded, (first, later) -> first)),
+                        found -> found.size() == Scene.ENVIRONMENTS.size());
+        return Collections.max(firsts.values());
+    }
+
+    /** Always through the gateway that is never killed. */
+    private void deploy(Scene scene, String environment) {
+        String key = UUID.randomUUID().toString();
+        Object plan = Workload.plan(scene.workloads().service("web", key));
+        Instant sent = Instant.now();
+        requests.incrementAndGet();
+        Optional<Reply> accepted = scene.gateways()
+                .attempt(0, "POST", "/v1/environments/" + environment + "/deployments", plan, key)
+                .filter(reply -> reply.status() == 202);
+        if (accepted.isEmpty()) {
+            refusals.incrementAndGet();
+            return;
+        }
+        JsonNode end = scene.gateways().awaitEnd(accepted.get().json().path("id").asString());
+        assertThat(end.path("state").asString()).as("%s", end).isEqualTo("SUCCEEDED");
+        trips.add(new Trip(environment, sent, Instant.now()));
+        Naps.take(Duration.ofMillis(200));
+    }
+}

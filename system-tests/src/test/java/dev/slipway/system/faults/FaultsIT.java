@@ -1,0 +1,126 @@
+package dev.slipway.system.faults;
+
+import java.util.ArrayList;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.parallel.Isolated;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Timeout;
+import java.util.UUID;
+import org.apache.avro.generic.GenericData;
+import dev.slipway.system.harness.Patience;
+import dev.slipway.system.faults.rig.Machine;
+
+/** One round of faults by default. docs/reliability.md has the command for the long run. */
+@Isolated("Beside other tests, its eleven JVMs would suffer faults that nobody has noted")
+class FaultsIT {
+
+    private static final long SEED = Long.getLong("faults.seed", 1);
+    private static final int FAULTS = Integer.getInteger("faults.count", 1);
+    private static final int DEPLOYMENTS = Integer.getInteger("faults.deployments", 1);
+    
+
+    @Test
+    @Timeout(value = 12, unit = TimeUnit.HOURS) // Each of its waits has a bound of its own.
+    void promisesHoldWhileThingsDieAndTheCheckerSeesItWhenTheyDoNot() {
+        try (Scene scene = Scene.open()) {
+            System.out.printf("Seed %d; the output of each process is in %s%n", SEED, scene.rig().folder());
+            workUnderFaults(scene);
+            comeToRest(scene);
+
+            var checker = new Checker(scene);
+            System.out.print(checker.summary());
+            assertThat(checker.violations()).as("violations with seed %d", SEED).isEmpty();
+
+            plantFaults(scene);
+            assertThat(checker.violations())
+                    .extracting(Violation::broken)
+                    .contains(
+                            Promise.EVERY_202_ENDS_ONCE,
+                            Promise.NO_REVISION_GOES_BACK,
+                            Promise.NO_ID_IS_404,
+                            Promise.WHAT_RUNS_IS_WHAT_THE_API_SAYS,
+                            Promise.NO_HEALTHY_WORKLOAD_IS_RESTARTED,
+                            Promise.NO_NODE_IS_LOST_FOR_ANOTHERS_FAULT);
+        }
+    }
+
+    private static void workUnderFaults(Scene scene) {
+        var dice = new Random(SEED);
+        List<Machine> machines = scene.rig().machines();
+        List<User> users = new ArrayList<>();
+for (String environment : Scene.ENVIRONMENTS) {
+    String home = machines.get(users.size() % machines.size()).name();
+    users.add(new User(environment, Optional.of(home), scene, dice.nextLong()));
+}
+for (String environment : List.of("preview-1", "preview-2", "preview-3")) {
+    users.add(new User(environment, Optional.empty(), scene, dice.nextLong()));
+}
+        var settlers = new Crew();
+        users.forEach(user -> settlers.add(user::settleIn));
+        settlers.await();
+
+        var crew = new Crew();
+        users.forEach(user -> crew.keep(user::act));
+        for (int gateway = 0; gateway < scene.gateways().count(); gateway++) {
+            crew.keep(audit(scene, gateway));
+        }
+        crew.add(() -> {
+            new Nemesis(scene.rig(), scene.history(), dice.nextLong()).rage(FAULTS, DEPLOYMENTS, crew::isDismissed);
+            crew.dismiss();
+        });
+        crew.await();
+    }
+
+    /** Asks one gateway for the newest ID, which it may not have heard of, and for an old one, which it may have lost. */
+    private static Runnable audit(Scene scene, int gateway) {
+        return () -> {
+            List<String> ids = scene.history().accepted();
+            scene.gateways().look(gateway, ids.get(ids.size() - 1), "");
+            scene.gateways().look(gateway, ids.get(ThreadLocalRandom.current().nextInt(ids.size())), "");
+            Naps.take(Duration.ofMillis(400));
+        };
+    }
+
+    /** Nodes that were lost clean up and catch up by themselves. If they do not, the checker says what is amiss. */
+    private static void comeToRest(Scene scene) {
+        Patience.await("every worker is online").until(scene::allNodesAreOnline);
+        long deadline = System.nanoTime() + Patience.LIMIT.toNanos();
+        while (!new Census(scene).differences().isEmpty() && System.nanoTime() - deadline < 0) {
+            Naps.take(Duration.ofSeconds(1));
+        }
+        for (String id : scene.history().accepted()) {
+            for (int gateway = 0; gateway < scene.gateways().count(); gateway++) {
+                scene.gateways().look(gateway, id, "");
+            }
+        }
+    }
+
+    /** Does to the real cluster what a Slipway with bugs would do. */
+    private static void plantFaults(Scene scene) {
+        String neverWritten = UUID.randomUUID().toString();
+        scene.history().noteAccepted(neverWritten);
+        Patience.await("an answer for an ID that Kafka never had").until(() -> {
+            scene.gateways().look(0, neverWritten, "");
+            return scene.history().readings().stream().anyMatch(reading -> reading.id().equals(neverWritten));
+        });
+
+        var topics = new Topics(scene.rig());
+        topics.forge(Topics.DEPLOYMENTS, deployment -> deployment.put("revision", 1L));
+        topics.forge(Topics.NODES, node -> node.put(
+                "state", new GenericData.EnumSymbol(node.getSchema().getField("state").schema(), "LOST")));
+
+        List<Workloads.Running> running = scene.workloads().running();
+        int starts = scene.workloads().starts().size();
+        scene.workloads().impersonate(running.get(0));
+        running.get(1).process().destroyForcibly();
+        Patience.await("its node restarts the workload").until(() -> scene.workloads().starts().size() > starts);
+    }
+}

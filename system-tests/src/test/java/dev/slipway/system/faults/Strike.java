@@ -1,0 +1,108 @@
+package dev.slipway.system.faults;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
+import dev.slipway.system.faults.rig.SmallDisk;
+import dev.slipway.system.faults.rig.Cable;
+import dev.slipway.system.faults.rig.Machine;
+import dev.slipway.system.faults.rig.Member;
+import dev.slipway.system.faults.rig.Rig;
+
+/** One fault, with its own dice. */
+final class Strike {
+
+    private final Rig rig;
+    private final FaultKind kind;
+    private final Duration length;
+    private final Random dice;
+    private String victim = "all";
+
+    Strike(Rig rig, FaultKind kind, Duration length, long seed) {
+        this.rig = rig;
+        this.kind = kind;
+        this.length = length;
+        this.dice = new Random(seed);
+    }
+
+    FaultKind kind() {
+        return kind;
+    }
+
+    History.Fault land() {
+        Instant began = Instant.now();
+        kind.inflict(this);
+        return new History.Fault(kind, victim, began, Instant.now());
+    }
+
+    Rig rig() {
+        return rig;
+    }
+
+    <T> T oneOf(List<T> choices) {
+        return choices.get(dice.nextInt(choices.size()));
+    }
+
+    Machine machine() {
+        Machine machine = oneOf(rig.machines());
+        victim = machine.name();
+        return machine;
+    }
+
+    void kill(Member member) {
+        member.kill();
+        bringBack(member);
+    }
+
+    void stopAndWipe(Member member) {
+        member.stop();
+        member.wipe();
+        bringBack(member);
+    }
+
+    void pause(Member member) {
+        victim = member.name();
+        pauseAll(List.of(member));
+    }
+
+    void pauseAll(List<Member> members) {
+        members.forEach(Member::pause);
+        Naps.take(length);
+        members.forEach(Member::resume);
+        members.forEach(Member::awaitUp);
+    }
+
+    void cutOff() {
+        Cable cable = machine().cable();
+        cable.cut();
+        Naps.take(length);
+        cable.mend();
+    }
+
+    /** It stays wrong until it is shifted again. */
+    void shiftClock() {
+        machine().clock().shift(Duration.ofMinutes(oneOf(List.of(-3_000, -60, -2, 2, 60, 3_000))));
+    }
+
+    /** Whatever the worker frees meanwhile is taken too. */
+    void fillDisk() {
+        SmallDisk disk = machine().disk();
+        for (long left = length.toSeconds(); left > 0; left--) {
+            disk.fill();
+            Naps.take(Duration.ofSeconds(1));
+        }
+        disk.free();
+    }
+
+    void writeGarbage() {
+        new Garbage(rig.brokers(), dice).writeToEveryTopic();
+    }
+
+    private void bringBack(Member member) {
+        victim = member.name();
+        Naps.take(length);
+        member.start();
+        member.awaitUp();
+    }
+}

@@ -1,0 +1,3 @@
+package dev.slipway.system.faults;
+
+record Violation(Promise broken, String detail) {}

@@ -1,0 +1,104 @@
+package dev.slipway.system.faults;
+
+import java.util.Arrays;
+import java.util.stream.Collectors;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.nio.charset.StandardCharsets;
+import dev.slipway.system.harness.Workload;
+import dev.slipway.system.harness.Unchecked;
+
+/** Real processes that sign a ledger when they start and then sleep, and the view of them from the process table. */
+final class Workloads implements AutoCloseable {
+
+    /** It never changes and cannot move, so nothing gives it a reason to start twice. */
+    static final String KEEPER = "keeper";
+
+    private static final String SIGN =
+            "echo $SLIPWAY_ENVIRONMENT $SLIPWAY_WORKLOAD $SLIPWAY_REPLICA $SLIPWAY_GENERATION >>\"$LEDGER\"; ";
+
+    record Instance(String environment, String workload, int replica, long generation, String node, String release) {}
+
+    record Running(Instance instance, ProcessHandle process) {}
+
+    /** One line of the ledger. */
+    record Start(String environment, String workload, String replica, String generation) {}
+
+    private final Path ledger;
+
+    Workloads(Path folder) {
+        ledger = Unchecked.get(() -> Files.createFile(folder.resolve("ledger.txt")));
+    }
+
+    Workload service(String name, String release) {
+        return script(name, release, "exec sleep 86400")
+                .with("health", Map.of("minUptime", "100ms"))
+                .with("update", Map.of("grace", "0s"));
+    }
+
+    Workload job(String name, String release, int exitCode) {
+        return script(name, release, "exit " + exitCode).with("lifecycle", "job");
+    }
+
+    List<Start> starts() {
+        return Unchecked.get(() -> Files.readAllLines(ledger)).stream()
+                .map(line -> line.split(" "))
+                .map(words -> new Start(words[0], words[1], words[2], words[3]))
+                .toList();
+    }
+
+    List<Running> running() {
+        return ProcessHandle.allProcesses()
+                .flatMap(process -> instanceOf(variablesOf(process)).map(found -> new Running(found, process)).stream())
+                .toList();
+    }
+
+    /** Starts a copy of a workload behind Slipway's back. */
+    void impersonate(Running original) {
+        var copy = new ProcessBuilder("sleep", "86400");
+        copy.environment().putAll(variablesOf(original.process()));
+        copy.environment().put("SLIPWAY_REPLICA", "99");
+        copy.environment().remove("SLIPWAY_LAUNCH");
+        Unchecked.get(copy::start);
+    }
+
+    @Override
+    public void close() {
+        running().forEach(running -> running.process().destroyForcibly());
+    }
+
+    private Workload script(String name, String release, String then) {
+        return Workload.script(name, SIGN + then)
+                .anywhere()
+                .with("env", Map.of("LEDGER", ledger.toString(), "RELEASE", release));
+    }
+
+    private Optional<Instance> instanceOf(Map<String, String> variables) {
+        if (!ledger.toString().equals(variables.get("LEDGER"))) {
+            return Optional.empty();
+        }
+        return Optional.of(new Instance(
+                variables.get("SLIPWAY_ENVIRONMENT"),
+                variables.get("SLIPWAY_WORKLOAD"),
+                Integer.parseInt(variables.get("SLIPWAY_REPLICA")),
+                Long.parseLong(variables.get("SLIPWAY_GENERATION")),
+                variables.get("SLIPWAY_NODE"),
+                variables.get("RELEASE")));
+    }
+
+    private static Map<String, String> variablesOf(ProcessHandle process) {
+        try {
+            String all = Files.readString(Path.of("/proc/" + process.pid() + "/environ"), StandardCharsets.ISO_8859_1);
+            return Arrays.stream(all.split("\0"))
+                    .map(variable -> variable.split("=", 2))
+                    .filter(pair -> pair.length == 2)
+                    .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, second) -> second));
+        } catch (IOException goneOrAnotherUsers) {
+            return Map.of();
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package dev.slipway.system.faults.rig;
+
+/** A worker with all that can go wrong around it. */
+public record Machine(Member worker, Cable cable, SmallDisk disk, FakeClock clock) implements AutoCloseable {
+
+    public String name() {
+        return worker.name();
+    }
+
+    @Override
+    public void close() {
+        worker.close();
+        disk.close();
+    }
+}

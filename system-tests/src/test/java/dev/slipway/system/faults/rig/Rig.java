@@ -1,0 +1,216 @@
+package dev.slipway.system.faults.rig;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.time.Duration;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import java.net.URI;
+import dev.slipway.system.harness.Tools;
+import dev.slipway.system.harness.Program;
+
+/** A real cluster on loopback: three brokers, a registry, two gateways, two orchestrators and three workers. */
+public final class Rig implements AutoCloseable {
+
+    /** For whatever has to outwait faults that follow each other. It says nothing about speed. */
+    public static final Duration PATIENCE = Duration.ofMinutes(5);
+
+    /** Slipway's default. */
+    public static final Duration LOST_AFTER = Duration.ofSeconds(30);
+
+    public static final String TOKEN = "a-token-for-the-fault-suite-alone";
+
+    private static final int WORKERS = 3;
+    private static final HttpClient PROBES = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .build();
+
+    private final Path folder = Program.newFolder("faults");
+    private final int registryPort = Program.freePort();
+    private final List<Integer> gatewayPorts = List.of(Program.freePort(), Program.freePort());
+    private final Brokers brokers = new Brokers(folder, WORKERS);
+    private final Member registry = newRegistry();
+    private final List<Member> gateways = List.of(newGateway(0), newGateway(1));
+    private final List<Member> orchestrators = List.of(newOrchestrator(0), newOrchestrator(1));
+    private final List<Machine> machines =
+            IntStream.range(0, WORKERS).mapToObj(this::newMachine).toList();
+
+    private Rig() {}
+
+    /** Nothing runs yet. Skips the test on a machine that cannot have one. */
+    public static Rig prepare() {
+        Tools.require(FakeClock.library().isPresent(), "Shifting a worker's clock needs libfaketime");
+        Tools.require(SmallDisk.isPossible(), "Filling a worker's disk needs `unshare --map-root-user --mount`");
+        return new Rig();
+    }
+
+    /** All at once, so that each meets the absence of the others. */
+    public void start() {
+        members().forEach(Member::start);
+        members().forEach(Member::awaitUp);
+    }
+
+    public Path folder() {
+        return folder;
+    }
+
+    public Brokers brokers() {
+        return brokers;
+    }
+
+    public Member registry() {
+        return registry;
+    }
+
+    public String registryUrl() {
+        return url(registryPort);
+    }
+
+    public List<Member> gateways() {
+        return gateways;
+    }
+
+    public List<String> gatewayUrls() {
+        return gatewayPorts.stream().map(Rig::url).toList();
+    }
+
+    public List<Member> orchestrators() {
+        return orchestrators;
+    }
+
+    public List<Machine> machines() {
+        return machines;
+    }
+
+    public List<Member> members() {
+        List<Member> workers = machines.stream().map(Machine::worker).toList();
+        return Stream.of(brokers.members(), List.of(registry), gateways, orchestrators, workers)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        members().forEach(Member::close);
+        machines.forEach(Machine::close);
+        brokers.close();
+    }
+
+    private Member newRegistry() {
+        Path own = folder.resolve("registry");
+        return new Member(
+                "registry",
+                own,
+                Member.java(RegistryMain.class, own.resolve("data"), registryPort),
+                () -> answers(registryPort, "/subjects"));
+    }
+
+    private Member newGateway(int number) {
+        return service(
+                "gateway",
+                number,
+                gatewayPorts.get(number),
+                "--slipway.gateway.admin-token=" + TOKEN,
+                "--slipway.gateway.blob-dir=" + folder.resolve("blobs"));
+    }
+
+    private Member newOrchestrator(int number) {
+        // Soon enough for a long fault to move instances.
+        return service("orchestrator", number, Program.freePort(), "--slipway.orchestrator.node-timeout=35s");
+    }
+
+    private Member service(String kind, int number, int port, String... settings) {
+        Path own = folder.resolve(kind + "-" + number);
+        List<String> arguments = new ArrayList<>(List.of(
+                kind,
+                "--server.address=127.0.0.1",
+                "--server.port=" + port,
+                "--slipway." + kind + ".data-dir=" + own.resolve("data")));
+        arguments.addAll(List.of(settings));
+        return new Member(
+                kind + "-" + number,
+                own,
+                Program.command(wiring(brokers.addresses()), arguments),
+                () -> answers(port, "/actuator/health/readiness"));
+    }
+
+    private Machine newMachine(int number) {
+        String name = "worker-" + number;
+        Path own = folder.resolve(name);
+        var disk = new SmallDisk(own.resolve("disk"));
+        var clock = new FakeClock(own.resolve("clock"));
+        Cable cable = brokers.cable(number);
+        int port = Program.freePort();
+        ProcessBuilder command = Program.command(
+                wiring(addresses(cable.ports())),
+                List.of(
+                        "node",
+                        "--id=" + name,
+                        "--data=" + own.resolve("disk/data"),
+                        "--slipway.node.allow-processes=true",
+                        "--slipway.node.allow-containers=false",
+                        "--slipway.node.use-cgroups=false",
+                        "--slipway.node.gateway-url=" + gatewayUrls().get(0),
+                        "--slipway.node.monitor.port=" + port,
+                        "--slipway.node.transfer.cache-size=8MB",
+                        "--slipway.node.transfer.keep-free=1MB",
+                        "--slipway.node.unpack.keep-free=1MB"));
+        command.command().addAll(0, disk.entrance());
+        command.environment().putAll(clock.variables());
+        var worker = new Member(name, own, command, () -> answers(port, "/actuator/health/liveness"));
+        return new Machine(worker, cable, disk, clock);
+    }
+
+    private Map<String, String> wiring(String kafka) {
+        return Map.of(
+                "SPRING_KAFKA_BOOTSTRAP_SERVERS", kafka,
+                "SLIPWAY_SCHEMA_REGISTRY_URL", registryUrl(),
+                "SLIPWAY_NODE_CREDENTIAL", "a-credential-for-the-fault-suite-alone",
+                "SLIPWAY_JAVA_OPTS", "-Xmx384m");
+    }
+
+    private static boolean answers(int port, String path) {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(url(port) + path))
+                .timeout(Duration.ofSeconds(15))
+                .build();
+        return PROBES.sendAsync(request, HttpResponse.BodyHandlers.discarding())
+                .handle((answer, failure) -> failure == null && answer.statusCode() == 200)
+                .join();
+    }
+
+    private static String url(int port) {
+        return "http://" + address(port);
+    }
+
+    static String address(int port) {
+        return "127.0.0.1:" + port;
+    }
+
+    static String addresses(List<Integer> ports) {
+        return ports.stream().map(Rig::address).collect(Collectors.joining(","));
+    }
+
+    static void run(String... command) {
+        assertThat(succeeds(command)).as(String.join(" ", command)).isTrue();
+    }
+
+    static boolean succeeds(String... command) {
+        try {
+            Process process = new ProcessBuilder(command)
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
+                    .start();
+            return process.onExit().join().exitValue() == 0;
+        } catch (IOException missing) {
+            return false;
+        }
+    }
+}
