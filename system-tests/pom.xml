@@ -138,5 +138,29 @@
         </plugins>
       </build>
     </profile>
+    <!-- Runs the long fault run alone: mvn -q verify -Pfaults -DskipTests -->
+    <profile>
+      <id>faults</id>
+      <properties>
+        <faults.count>200</faults.count>
+        <faults.deployments>2000</faults.deployments>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <skipTests>false</skipTests>
+              <test>FaultsIT</test>
+              <redirectTestOutputToFile>false</redirectTestOutputToFile>
+              <systemPropertyVariables>
+                <faults.count>${faults.count}</faults.count>
+                <faults.deployments>${faults.deployments}</faults.deployments>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -23,8 +23,8 @@ import dev.slipway.system.faults.rig.Machine;
 class FaultsIT {
 
     private static final long SEED = Long.getLong("faults.seed", 1);
-    private static final int FAULTS = Integer.getInteger("faults.count", 1);
-    private static final int DEPLOYMENTS = Integer.getInteger("faults.deployments", 1);
+    private static final int FAULTS = Integer.getInteger("faults.count", FaultKind.values().length);
+    private static final int DEPLOYMENTS = Integer.getInteger("faults.deployments", 80);
     
 
     @Test

@@ -1,4 +1,5 @@
 package dev.slipway.system.faults;
+import dev.slipway.system.harness.Patience;
 
 import java.util.ArrayList;
 import java.util.function.BooleanSupplier;
@@ -30,7 +31,7 @@ final class Nemesis {
     private final List<Strike> deck = new ArrayList<>();
     private final Set<FaultKind.Part> suffering = EnumSet.noneOf(FaultKind.Part.class);
     private int rounds;
-    private int dealt;
+    private volatile int dealt;
 
     Nemesis(Rig rig, History history, long seed) {
         this.rig = rig;
@@ -38,17 +39,18 @@ final class Nemesis {
         this.dice = new Random(seed);
     }
 
-    /** Deals whole rounds until there have been that many faults and deployments, unless it is called off. */
+    /**
+     * Deals whole rounds until there have been that many faults, unless it is called off. The deployments are spread
+     * evenly between them: a cluster that never got to work would have nothing to lose.
+     */
     void rage(int faults, int deployments, BooleanSupplier calledOff) {
         var crew = new Crew();
         for (int lane = 0; lane < AT_A_TIME; lane++) {
             crew.add(() -> {
                 while (!crew.isDismissed() && !calledOff.getAsBoolean()) {
-                    Optional<Strike> next = next(faults, deployments);
-                    if (next.isEmpty()) {
-                        return;
-                    }
-                    land(next.get());
+                    int due = Math.min(dealt + 1, faults) * deployments / faults;
+Patience.await(due + " deployments").atMost(Rig.PATIENCE).until(() -> calledOff.getAsBoolean() || history.accepted().size() >= due);
+Optional<Strike> next = next(faults); if (next.isEmpty()) { return; } land(next.get());
                 }
             });
         }
@@ -66,10 +68,10 @@ final class Nemesis {
         }
     }
 
-    private synchronized Optional<Strike> next(int faults, int deployments) throws InterruptedException {
+    private synchronized Optional<Strike> next(int faults) throws InterruptedException {
         while (true) {
             if (deck.isEmpty()) {
-                if (dealt >= faults && history.accepted().size() >= deployments) {
+                if (dealt >= faults) {
                     return Optional.empty();
                 }
                 shuffle();

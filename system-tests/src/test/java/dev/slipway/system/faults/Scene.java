@@ -16,8 +16,9 @@ record Scene(Rig rig, History history, Gateways gateways, Workloads workloads, H
         Rig rig = Rig.prepare();
         var history = new History();
         var scene = new Scene(rig, history, new Gateways(rig, history), new Workloads(rig.folder()), new Hub());
-        try {
-            rig.start();
+        // Workloads are in sessions of their own, where Ctrl-C does not reach them.
+Runtime.getRuntime().addShutdownHook(new Thread(scene::close));
+try { rig.start();
             Patience.await("every worker is online").until(scene::allNodesAreOnline);
             return scene;
         } catch (RuntimeException | AssertionError e) {
