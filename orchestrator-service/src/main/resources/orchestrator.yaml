@@ -32,6 +32,10 @@ spring:
               max.task.idle.ms: -1
               commit.interval.ms: 25
               poll.ms: 10
+              # A broker that hangs has been replaced by then.
+              request.timeout.ms: 10000
+              # With replicas, a transaction often has to wait a moment for the end of the one before it.
+              producer.retry.backoff.ms: 5
               producer.linger.ms: 0
               producer.max.request.size: 4259840
               consumer.session.timeout.ms: 10000

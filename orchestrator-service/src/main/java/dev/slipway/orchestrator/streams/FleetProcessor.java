@@ -20,13 +20,15 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
 
     private final NodeTracker tracker;
     private final PatientWire wire;
+    private final RegistryWatch registry;
     private final Clock clock;
     private final Observer observer;
     private @Nullable Effects effects;
 
-    FleetProcessor(NodeTracker tracker, PatientWire wire, Clock clock, Observer observer) {
+    FleetProcessor(NodeTracker tracker, PatientWire wire, RegistryWatch registry, Clock clock, Observer observer) {
         this.tracker = tracker;
         this.wire = wire;
+        this.registry = registry;
         this.clock = clock;
         this.observer = observer;
     }
@@ -34,12 +36,15 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     @Override
     public void init(ProcessorContext<String, Outgoing> context) {
         var started = new Effects(context, STORE, wire, clock, observer);
-        context.schedule(
-                tracker.tickInterval(),
-                PunctuationType.WALL_CLOCK_TIME,
-                time -> started.send(
-                        Output.of(Topics.HEARTBEATS, "", new NodeSignal(SignalKind.TICK, "", null, clock.instant()))));
+        context.schedule(tracker.tickInterval(), PunctuationType.WALL_CLOCK_TIME, time -> tick(started));
         effects = started;
+    }
+
+    /** A worker that starts while the registry is away cannot write a heartbeat, so that time counts against nobody. */
+    private void tick(Effects task) {
+        if (registry.answers()) {
+            task.send(Output.of(Topics.HEARTBEATS, "", new NodeSignal(SignalKind.TICK, "", null, clock.instant())));
+        }
     }
 
     @Override

@@ -49,13 +49,24 @@ public class StreamsConfiguration {
 
     @Bean
     BiConsumer<KStream<String, byte[]>, KStream<String, byte[]>> orchestrate(
-            OrchestratorSettings settings, PatientWire wire, Clock clock, Observer observer) {
+            OrchestratorSettings settings, PatientWire wire, RegistryWatch registry, Clock clock, Observer observer) {
         return new Topology(
                 new Orchestrator(settings.limits()),
                 new NodeTracker(settings.lostAfter(), settings.nodeTimeout()),
                 wire,
+                registry,
                 clock,
                 observer);
+    }
+
+    @Bean
+    RegistryWatch registryWatch(WireFormat wire) {
+        return new RegistryWatch(wire);
+    }
+
+    @Bean
+    Orphans orphans() {
+        return new Orphans();
     }
 
     @Bean
@@ -84,7 +95,7 @@ public class StreamsConfiguration {
 
     @Bean
     StreamsBuilderFactoryBeanConfigurer streamsClient(
-            OrchestratorSettings settings, Replication replication, StreamsState state, Clock clock) {
+            OrchestratorSettings settings, Replication replication, StreamsState state, Orphans orphans, Clock clock) {
         return factory -> {
             Properties properties = Objects.requireNonNull(factory.getStreamsConfiguration());
             properties.put(
@@ -102,7 +113,12 @@ public class StreamsConfiguration {
             }
             factory.setStreamsConfiguration(properties);
             factory.setLeaveGroupOnClose(instanceId == null);
-            factory.setStateListener(state);
+            factory.setStateListener((next, previous) -> {
+                state.onChange(next, previous);
+                if (previous == State.RUNNING && next == State.REBALANCING) {
+                    orphans.hunt(properties);
+                }
+            });
             // The binder replaces a handler that is set on the factory with one that shuts the client down.
             factory.setKafkaStreamsCustomizer(client -> client.setUncaughtExceptionHandler(new ThreadFailures(clock)));
         };

@@ -33,13 +33,21 @@ final class Topology implements BiConsumer<KStream<String, byte[]>, KStream<Stri
     private final Orchestrator orchestrator;
     private final NodeTracker tracker;
     private final PatientWire wire;
+    private final RegistryWatch registry;
     private final Clock clock;
     private final Observer observer;
 
-    Topology(Orchestrator orchestrator, NodeTracker tracker, PatientWire wire, Clock clock, Observer observer) {
+    Topology(
+            Orchestrator orchestrator,
+            NodeTracker tracker,
+            PatientWire wire,
+            RegistryWatch registry,
+            Clock clock,
+            Observer observer) {
         this.orchestrator = orchestrator;
         this.tracker = tracker;
         this.wire = wire;
+        this.registry = registry;
         this.clock = clock;
         this.observer = observer;
     }
@@ -50,7 +58,7 @@ final class Topology implements BiConsumer<KStream<String, byte[]>, KStream<Stri
                 environmentInputs,
                 EnvironmentProcessor.STORE,
                 () -> new EnvironmentProcessor(orchestrator, wire, clock, observer));
-        attach(heartbeats, FleetProcessor.STORE, () -> new FleetProcessor(tracker, wire, clock, observer));
+        attach(heartbeats, FleetProcessor.STORE, () -> new FleetProcessor(tracker, wire, registry, clock, observer));
     }
 
     @SuppressWarnings("removal") // A partitioner has no other abstract method yet.

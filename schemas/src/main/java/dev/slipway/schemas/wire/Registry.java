@@ -76,6 +76,16 @@ final class Registry {
         return schema;
     }
 
+    /** A refusal is an answer too. */
+    boolean answers() {
+        try {
+            http.getForEntity(url + "/schemas/types", Void.class);
+            return true;
+        } catch (RuntimeException e) {
+            return e instanceof HttpClientErrorException;
+        }
+    }
+
     /** Needs no more than the right to read. */
     private OptionalInt lookUp(String subject, Schema schema) {
         try {

@@ -30,6 +30,11 @@ public final class WireFormat {
         registry = new Registry(settings, tls);
     }
 
+    /** Asks now, and waits a few seconds at most. */
+    public boolean registryAnswers() {
+        return registry.answers();
+    }
+
     /** Afterwards, writing to the topic needs no registry. */
     void prepare(Topic<?> topic) {
         registry.idOf(subjectOf(topic.name()), AvroBytes.schemaOf(topic.type()));

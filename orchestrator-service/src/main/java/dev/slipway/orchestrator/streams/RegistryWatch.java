@@ -1,0 +1,34 @@
+package dev.slipway.orchestrator.streams;
+
+import dev.slipway.schemas.wire.WireFormat;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** Knows whether the schema registry answered a moment ago, so that a stream thread can ask without waiting. */
+final class RegistryWatch implements AutoCloseable {
+
+    private static final Duration INTERVAL = Duration.ofSeconds(3);
+
+    private final ScheduledExecutorService prober =
+            Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "orchestrator-registry"));
+    private volatile boolean answers = true;
+
+    RegistryWatch(WireFormat wire) {
+        var unused = prober.scheduleWithFixedDelay(
+                () -> answers = wire.registryAnswers(),
+                INTERVAL.toMillis(),
+                INTERVAL.toMillis(),
+                TimeUnit.MILLISECONDS);
+    }
+
+    boolean answers() {
+        return answers;
+    }
+
+    @Override
+    public void close() {
+        prober.shutdownNow();
+    }
+}
