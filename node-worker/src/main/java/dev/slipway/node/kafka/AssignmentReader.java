@@ -22,6 +22,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.slf4j.Logger;
@@ -48,12 +49,15 @@ public final class AssignmentReader {
     private final Map<String, Object> properties;
     private final WireFormat format;
     private final Connection connection;
+    private final ClockSteps clock;
     private volatile long lag;
 
-    AssignmentReader(NodeSettings settings, KafkaProperties kafka, WireFormat format, Connection connection) {
+    AssignmentReader(
+            NodeSettings settings, KafkaProperties kafka, WireFormat format, Connection connection, ClockSteps clock) {
         this.node = settings.id();
         this.format = format;
         this.connection = connection;
+        this.clock = clock;
         partition = new TopicPartition(Topics.ASSIGNMENTS.name(), Topics.ASSIGNMENTS.partitionOf(node));
         properties = new HashMap<>(KafkaConfigBuilder.of(kafka).consumer().build());
         properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
@@ -75,6 +79,8 @@ public final class AssignmentReader {
             try {
                 connection.establish();
                 read(listener);
+            } catch (WakeupException clockWasSetBack) {
+                log.debug("Reading the assignments anew");
             } catch (KafkaRefusedException e) {
                 log.error("Cannot read the assignments: {}", e.getMessage());
                 Thread.sleep(RETRY_PAUSE.toMillis());
@@ -90,6 +96,7 @@ public final class AssignmentReader {
 
     private void read(AssignmentListener listener) throws InterruptedException {
         var consumer = new KafkaConsumer<>(properties, new StringDeserializer(), new ByteArrayDeserializer());
+        Runnable stopListening = clock.whenSetBack(consumer::wakeup);
         try {
             consumer.assign(List.of(partition));
             consumer.seekToBeginning(List.of(partition));
@@ -113,6 +120,7 @@ public final class AssignmentReader {
                 }
             }
         } finally {
+            stopListening.run();
             // An interrupted thread could not close it.
             boolean interrupted = Thread.interrupted();
             consumer.close(CloseOptions.timeout(Duration.ZERO));

@@ -47,8 +47,9 @@ final class BinderPublisher implements Publisher {
     }
 
     @Bean
-    static ProducerMessageHandlerCustomizer<KafkaProducerMessageHandler<?, ?>> receipts() {
+    static ProducerMessageHandlerCustomizer<KafkaProducerMessageHandler<?, ?>> receipts(ClockSteps clock) {
         return (handler, destination) -> {
+            clock.whenSetBack(handler.getKafkaTemplate().getProducerFactory()::reset);
             handler.setSendSuccessChannel((sent, timeout) -> {
                 receiptOf(sent).complete(null);
                 return true;
