@@ -107,6 +107,7 @@
             <slipway.scratch>${project.build.directory}/scratch</slipway.scratch>
             <!-- Dozens of short-lived servers share the machine, and none lives long enough to repay optimising. -->
             <slipway.java-options>-XX:TieredStopAtLevel=1</slipway.java-options>
+            <slipway.share-classes>true</slipway.share-classes>
           </systemPropertyVariables>
         </configuration>
       </plugin>
@@ -132,6 +133,7 @@
               <redirectTestOutputToFile>false</redirectTestOutputToFile>
               <systemPropertyVariables>
                 <slipway.java-options>-XX:TieredStopAtLevel=4</slipway.java-options>
+                <slipway.share-classes>false</slipway.share-classes>
               </systemPropertyVariables>
             </configuration>
           </plugin>
@@ -144,6 +146,7 @@
       <properties>
         <faults.count>200</faults.count>
         <faults.deployments>2000</faults.deployments>
+        <faults.users>24</faults.users>
       </properties>
       <build>
         <plugins>
@@ -156,6 +159,7 @@
               <systemPropertyVariables>
                 <faults.count>${faults.count}</faults.count>
                 <faults.deployments>${faults.deployments}</faults.deployments>
+                <faults.users>${faults.users}</faults.users>
               </systemPropertyVariables>
             </configuration>
           </plugin>

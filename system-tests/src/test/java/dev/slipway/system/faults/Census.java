@@ -1,9 +1,9 @@
 package dev.slipway.system.faults;
 
 import java.util.ArrayList;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Compares the process table with what the API says: each environment's instances, and its version's plan. */
@@ -19,7 +19,8 @@ final class Census {
         List<String> differences = new ArrayList<>();
         List<Workloads.Instance> claimed = new ArrayList<>();
         for (JsonNode listed : read("/v1/environments?limit=100").path("items")) {
-            JsonNode environment = read("/v1/environments/" + listed.path("name").asString());
+            JsonNode environment =
+                    read("/v1/environments/" + listed.path("name").asString());
             JsonNode services = servicesOf(environment);
             List<Workloads.Instance> instances = instancesOf(environment, services);
             int wanted = services.valueStream()
@@ -57,7 +58,9 @@ final class Census {
     }
 
     private static List<Workloads.Instance> instancesOf(JsonNode environment, JsonNode services) {
-        return environment.path("instances").valueStream()
+        return environment
+                .path("instances")
+                .valueStream()
                 .filter(instance -> instance.path("stage").asString().equals("RUNNING"))
                 .map(instance -> new Workloads.Instance(
                         environment.path("name").asString(),
@@ -65,7 +68,9 @@ final class Census {
                         instance.path("replica").asInt(),
                         instance.path("generation").asLong(),
                         instance.path("node").asString(),
-                        services.path(instance.path("workload").asString()).at("/env/RELEASE").asString("")))
+                        services.path(instance.path("workload").asString())
+                                .at("/env/RELEASE")
+                                .asString("")))
                 .toList();
     }
 

@@ -1,20 +1,20 @@
 package dev.slipway.system.faults;
 
+import dev.slipway.system.faults.rig.Rig;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import tools.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import dev.slipway.system.faults.rig.Rig;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** Holds the clients' history, the topics and the process table up against the promises. For a cluster at rest. */
 final class Checker {
@@ -40,8 +40,12 @@ final class Checker {
                         history.complaints().stream(),
                         as(Promise.EVERY_202_ENDS_ONCE, wrongEnds(snapshots, readings)),
                         as(Promise.A_RETRY_MAKES_NO_SECOND_DEPLOYMENT, unaskedFor(snapshots)),
-                        as(Promise.NO_REVISION_GOES_BACK, snapshots.values().stream().flatMap(Checker::stepsBackOnTopic)),
-                        as(Promise.NO_REVISION_GOES_BACK, readings.values().stream().flatMap(Checker::stepsBackOverHttp)),
+                        as(
+                                Promise.NO_REVISION_GOES_BACK,
+                                snapshots.values().stream().flatMap(Checker::stepsBackOnTopic)),
+                        as(
+                                Promise.NO_REVISION_GOES_BACK,
+                                readings.values().stream().flatMap(Checker::stepsBackOverHttp)),
                         as(Promise.NO_ID_IS_404, notFound()),
                         as(Promise.WHAT_RUNS_IS_WHAT_THE_API_SAYS, new Census(scene).differences().stream()),
                         as(Promise.NO_HEALTHY_WORKLOAD_IS_RESTARTED, restarts()),
@@ -65,14 +69,14 @@ final class Checker {
             %d deployments: %s
             %d readings, %d of them marked stale; %d processes started; a node was called lost %d times
             """.formatted(
-                history.faults().size(),
-                faults,
-                history.accepted().size(),
-                ends,
-                readings.size(),
-                readings.stream().filter(History.Reading::stale).count(),
-                scene.workloads().starts().size(),
-                losses().size());
+                        history.faults().size(),
+                        faults,
+                        history.accepted().size(),
+                        ends,
+                        readings.size(),
+                        readings.stream().filter(History.Reading::stale).count(),
+                        scene.workloads().starts().size(),
+                        losses().size());
     }
 
     private Map<String, List<JsonNode>> snapshots() {
@@ -88,7 +92,8 @@ final class Checker {
             List<String> states = snapshots.getOrDefault(id, List.of()).stream()
                     .map(Checker::state)
                     .toList();
-            List<String> ends = states.stream().dropWhile(state -> !Gateways.isEnd(state)).toList();
+            List<String> ends =
+                    states.stream().dropWhile(state -> !Gateways.isEnd(state)).toList();
             List<String> told = readings.getOrDefault(id, List.of()).stream()
                     .map(History.Reading::state)
                     .filter(Gateways::isEnd)
@@ -114,21 +119,26 @@ final class Checker {
     }
 
     private static long growth(List<JsonNode> snapshots, int at, String field) {
-        return snapshots.get(at).path(field).asLong() - snapshots.get(at - 1).path(field).asLong();
+        return snapshots.get(at).path(field).asLong()
+                - snapshots.get(at - 1).path(field).asLong();
     }
 
     /** An answer that is marked stale is compared with its own gateway's alone. */
     private static Stream<String> stepsBackOverHttp(List<History.Reading> readings) {
-        return readings.stream().filter(later -> later.status() == 200).flatMap(later -> readings.stream()
-                .filter(earlier -> earlier.answeredAt() - later.askedAt() < 0)
-                .filter(earlier -> !later.stale() || earlier.gateway() == later.gateway())
-                .filter(earlier -> earlier.revision() > later.revision() || earlier.percent() > later.percent())
-                .limit(1)
-                .map(earlier -> "%s came after %s".formatted(later, earlier)));
+        return readings.stream()
+                .filter(later -> later.status() == 200)
+                .flatMap(later -> readings.stream()
+                        .filter(earlier -> earlier.answeredAt() - later.askedAt() < 0)
+                        .filter(earlier -> !later.stale() || earlier.gateway() == later.gateway())
+                        .filter(earlier -> earlier.revision() > later.revision() || earlier.percent() > later.percent())
+                        .limit(1)
+                        .map(earlier -> "%s came after %s".formatted(later, earlier)));
     }
 
     private Stream<String> notFound() {
-        return history.readings().stream().filter(reading -> reading.status() == 404).map(String::valueOf);
+        return history.readings().stream()
+                .filter(reading -> reading.status() == 404)
+                .map(String::valueOf);
     }
 
     /** No fault here touches a workload, so no generation starts twice, and no keeper gets a second one. */
@@ -157,7 +167,8 @@ final class Checker {
                     for (int at = times.size() - 1; at > 0; at--) {
                         Instant from = times.get(at - 1);
                         Instant to = times.get(at);
-                        if (from.plus(Rig.LOST_AFTER).isBefore(loss.time()) && from.plus(Rig.LOST_AFTER).isBefore(to)) {
+                        if (from.plus(Rig.LOST_AFTER).isBefore(loss.time())
+                                && from.plus(Rig.LOST_AFTER).isBefore(to)) {
                             return loss.time().isAfter(to.plus(Rig.LOST_AFTER.multipliedBy(2)))
                                     || !gapsUsed.add(from)
                                     || ownOutage(loss.key(), from, to).compareTo(Rig.LOST_AFTER.dividedBy(3)) < 0;
@@ -205,7 +216,8 @@ final class Checker {
                                 .map(letter -> "a dead letter: " + letter),
                         snapshots.values().stream()
                                 .map(Checker::last)
-                                .filter(end -> end.at("/error/code").asString("").equals("INTERNAL"))
+                                .filter(end ->
+                                        end.at("/error/code").asString("").equals("INTERNAL"))
                                 .map(end -> "an internal error: " + end))
                 .flatMap(some -> some);
     }

@@ -1,9 +1,9 @@
 package dev.slipway.system.faults;
-import java.util.concurrent.atomic.AtomicReference;
 
+import dev.slipway.system.harness.Unchecked;
 import java.util.ArrayList;
 import java.util.List;
-import dev.slipway.system.harness.Unchecked;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Threads that work side by side. The first to fail dismisses the others, and its failure is the crew's. */
 final class Crew {

@@ -1,28 +1,28 @@
 package dev.slipway.system.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentLinkedQueue;
+
+import dev.slipway.system.faults.rig.Member;
+import dev.slipway.system.harness.Patience;
+import dev.slipway.system.harness.Reply;
+import dev.slipway.system.harness.Workload;
 import java.time.Duration;
 import java.time.Instant;
-import tools.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.slipway.system.harness.Patience;
 import java.util.Queue;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Timeout;
-import java.util.UUID;
-
-import dev.slipway.system.faults.rig.Member;
-import dev.slipway.system.harness.Reply;
-import dev.slipway.system.harness.Workload;
+import tools.jackson.databind.JsonNode;
 
 /** How long deployments stand still after a kill, and whether requests are accepted meanwhile. */
 class FailoverBenchmark {
@@ -99,7 +99,8 @@ class FailoverBenchmark {
             refusals.incrementAndGet();
             return;
         }
-        JsonNode end = scene.gateways().awaitEnd(accepted.get().json().path("id").asString());
+        JsonNode end =
+                scene.gateways().awaitEnd(accepted.get().json().path("id").asString());
         assertThat(end.path("state").asString()).as("%s", end).isEqualTo("SUCCEEDED");
         trips.add(new Trip(environment, sent, Instant.now()));
         Naps.take(Duration.ofMillis(200));

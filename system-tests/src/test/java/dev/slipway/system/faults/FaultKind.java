@@ -4,21 +4,34 @@ import java.util.function.Consumer;
 
 /** What can be done to a cluster. Each returns once the cluster is whole again. */
 enum FaultKind {
-    KILL_BROKER(Part.KAFKA, strike -> strike.kill(strike.oneOf(strike.rig().brokers().members()))),
-    PAUSE_BROKER(Part.KAFKA, strike -> strike.pause(strike.oneOf(strike.rig().brokers().members()))),
-    PAUSE_ALL_BROKERS(Part.KAFKA, strike -> strike.pauseAll(strike.rig().brokers().members())),
+    KILL_BROKER(
+            Part.KAFKA,
+            strike -> strike.kill(strike.oneOf(strike.rig().brokers().members()))),
+    PAUSE_BROKER(
+            Part.KAFKA,
+            strike -> strike.pause(strike.oneOf(strike.rig().brokers().members()))),
+    PAUSE_ALL_BROKERS(
+            Part.KAFKA, strike -> strike.pauseAll(strike.rig().brokers().members())),
 
     STOP_REGISTRY(Part.REGISTRY, strike -> strike.kill(strike.rig().registry())),
     PAUSE_REGISTRY(Part.REGISTRY, strike -> strike.pause(strike.rig().registry())),
 
     KILL_GATEWAY(Part.GATEWAYS, strike -> strike.kill(strike.oneOf(strike.rig().gateways()))),
-    PAUSE_GATEWAY(Part.GATEWAYS, strike -> strike.pause(strike.oneOf(strike.rig().gateways()))),
-    WIPE_GATEWAY(Part.GATEWAYS, strike -> strike.stopAndWipe(strike.oneOf(strike.rig().gateways()))),
+    PAUSE_GATEWAY(
+            Part.GATEWAYS, strike -> strike.pause(strike.oneOf(strike.rig().gateways()))),
+    WIPE_GATEWAY(
+            Part.GATEWAYS,
+            strike -> strike.stopAndWipe(strike.oneOf(strike.rig().gateways()))),
 
-    KILL_ORCHESTRATOR(Part.ORCHESTRATORS, strike -> strike.kill(strike.oneOf(strike.rig().orchestrators()))),
-    PAUSE_ORCHESTRATOR(Part.ORCHESTRATORS, strike -> strike.pause(strike.oneOf(strike.rig().orchestrators()))),
-    WIPE_ORCHESTRATOR(Part.ORCHESTRATORS, strike -> strike.stopAndWipe(strike.oneOf(strike.rig().orchestrators()))),
-    PAUSE_ALL_ORCHESTRATORS(Part.ORCHESTRATORS, strike -> strike.pauseAll(strike.rig().orchestrators())),
+    KILL_ORCHESTRATOR(
+            Part.ORCHESTRATORS, strike -> strike.kill(strike.oneOf(strike.rig().orchestrators()))),
+    PAUSE_ORCHESTRATOR(
+            Part.ORCHESTRATORS, strike -> strike.pause(strike.oneOf(strike.rig().orchestrators()))),
+    WIPE_ORCHESTRATOR(
+            Part.ORCHESTRATORS,
+            strike -> strike.stopAndWipe(strike.oneOf(strike.rig().orchestrators()))),
+    PAUSE_ALL_ORCHESTRATORS(
+            Part.ORCHESTRATORS, strike -> strike.pauseAll(strike.rig().orchestrators())),
 
     KILL_WORKER(Part.WORKERS, strike -> strike.kill(strike.machine().worker())),
     PAUSE_WORKER(Part.WORKERS, strike -> strike.pause(strike.machine().worker())),

@@ -1,37 +1,40 @@
 package dev.slipway.system.faults;
 
-import java.util.ArrayList;
-
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.system.faults.rig.Machine;
+import dev.slipway.system.harness.Patience;
 import java.time.Duration;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.parallel.Isolated;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import org.junit.jupiter.api.Test;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Timeout;
-import java.util.UUID;
 import org.apache.avro.generic.GenericData;
-import dev.slipway.system.harness.Patience;
-import dev.slipway.system.faults.rig.Machine;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Isolated;
 
-/** One round of faults by default. docs/reliability.md has the command for the long run. */
+/** A short run by default. docs/reliability.md has the command for the long one. */
 @Isolated("Beside other tests, its eleven JVMs would suffer faults that nobody has noted")
 class FaultsIT {
 
-    private static final long SEED = Long.getLong("faults.seed", 1);
-    private static final int FAULTS = Integer.getInteger("faults.count", FaultKind.values().length);
-    private static final int DEPLOYMENTS = Integer.getInteger("faults.deployments", 80);
-    
+    /** The first ten faults of the default strike every part, and include a blackout. */
+    private static final long SEED = Long.getLong("faults.seed", 1827);
+
+    private static final int FAULTS = Integer.getInteger("faults.count", 10);
+    private static final int DEPLOYMENTS = Integer.getInteger("faults.deployments", 40);
+    private static final int USERS = Integer.getInteger("faults.users", 9);
 
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS) // Each of its waits has a bound of its own.
     void promisesHoldWhileThingsDieAndTheCheckerSeesItWhenTheyDoNot() {
         try (Scene scene = Scene.open()) {
-            System.out.printf("Seed %d; the output of each process is in %s%n", SEED, scene.rig().folder());
+            System.out.printf(
+                    "Seed %d; the output of each process is in %s%n",
+                    SEED, scene.rig().folder());
             workUnderFaults(scene);
             comeToRest(scene);
 
@@ -54,15 +57,16 @@ class FaultsIT {
 
     private static void workUnderFaults(Scene scene) {
         var dice = new Random(SEED);
+        var nemesis = new Nemesis(scene.rig(), scene.history(), dice.nextLong());
         List<Machine> machines = scene.rig().machines();
         List<User> users = new ArrayList<>();
-for (String environment : Scene.ENVIRONMENTS) {
-    String home = machines.get(users.size() % machines.size()).name();
-    users.add(new User(environment, Optional.of(home), scene, dice.nextLong()));
-}
-for (String environment : List.of("preview-1", "preview-2", "preview-3")) {
-    users.add(new User(environment, Optional.empty(), scene, dice.nextLong()));
-}
+        for (String environment : Scene.ENVIRONMENTS) {
+            String home = machines.get(users.size() % machines.size()).name();
+            users.add(new User(environment, Optional.of(home), scene, dice.nextLong()));
+        }
+        while (users.size() < USERS) {
+            users.add(new User("preview-" + users.size(), Optional.empty(), scene, dice.nextLong()));
+        }
         var settlers = new Crew();
         users.forEach(user -> settlers.add(user::settleIn));
         settlers.await();
@@ -73,7 +77,7 @@ for (String environment : List.of("preview-1", "preview-2", "preview-3")) {
             crew.keep(audit(scene, gateway));
         }
         crew.add(() -> {
-            new Nemesis(scene.rig(), scene.history(), dice.nextLong()).rage(FAULTS, DEPLOYMENTS, crew::isDismissed);
+            nemesis.rage(FAULTS, DEPLOYMENTS, crew::isDismissed);
             crew.dismiss();
         });
         crew.await();
@@ -109,18 +113,24 @@ for (String environment : List.of("preview-1", "preview-2", "preview-3")) {
         scene.history().noteAccepted(neverWritten);
         Patience.await("an answer for an ID that Kafka never had").until(() -> {
             scene.gateways().look(0, neverWritten, "");
-            return scene.history().readings().stream().anyMatch(reading -> reading.id().equals(neverWritten));
+            return scene.history().readings().stream()
+                    .anyMatch(reading -> reading.id().equals(neverWritten));
         });
 
         var topics = new Topics(scene.rig());
         topics.forge(Topics.DEPLOYMENTS, deployment -> deployment.put("revision", 1L));
-        topics.forge(Topics.NODES, node -> node.put(
-                "state", new GenericData.EnumSymbol(node.getSchema().getField("state").schema(), "LOST")));
+        topics.forge(
+                Topics.NODES,
+                node -> node.put(
+                        "state",
+                        new GenericData.EnumSymbol(
+                                node.getSchema().getField("state").schema(), "LOST")));
 
         List<Workloads.Running> running = scene.workloads().running();
         int starts = scene.workloads().starts().size();
         scene.workloads().impersonate(running.get(0));
         running.get(1).process().destroyForcibly();
-        Patience.await("its node restarts the workload").until(() -> scene.workloads().starts().size() > starts);
+        Patience.await("its node restarts the workload")
+                .until(() -> scene.workloads().starts().size() > starts);
     }
 }

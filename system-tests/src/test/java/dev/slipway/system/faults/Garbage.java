@@ -1,22 +1,23 @@
 package dev.slipway.system.faults;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.system.faults.rig.Brokers;
+import dev.slipway.system.harness.Unchecked;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.ByteBuffer;
 import java.util.Collection;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.concurrent.Future;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import dev.slipway.system.harness.Unchecked;
-import dev.slipway.system.faults.rig.Brokers;
 
 /** Records that no part of Slipway wrote, many of them made from real ones so that they get past the first check. */
 final class Garbage {
@@ -36,8 +37,8 @@ final class Garbage {
     }
 
     void writeToEveryTopic() {
-        Set<String> topics =
-                new TreeSet<>(Unchecked.get(() -> brokers.admin().listTopics().names().get()));
+        Set<String> topics = new TreeSet<>(
+                Unchecked.get(() -> brokers.admin().listTopics().names().get()));
         Map<String, ConsumerRecord<byte[], byte[]>> samples = samples(topics);
         List<Future<RecordMetadata>> receipts = new ArrayList<>();
         try (var producer = Topics.producer(brokers)) {
@@ -58,7 +59,8 @@ final class Garbage {
     }
 
     private List<byte[]> values(ConsumerRecord<byte[], byte[]> real, Collection<ConsumerRecord<byte[], byte[]>> all) {
-        byte[] unknownSchema = ByteBuffer.allocate(9).put((byte) 0).putInt(1 << 30).array();
+        byte[] unknownSchema =
+                ByteBuffer.allocate(9).put((byte) 0).putInt(1 << 30).array();
         List<byte[]> values = new ArrayList<>(List.of(new byte[0], noise(), "{}".getBytes(UTF_8), unknownSchema));
         if (real != null) {
             byte[] header = Arrays.copyOf(real.value(), WIRE_HEADER_BYTES);
@@ -96,6 +98,9 @@ final class Garbage {
     }
 
     private static byte[] join(byte[] first, byte[] second) {
-        return ByteBuffer.allocate(first.length + second.length).put(first).put(second).array();
+        return ByteBuffer.allocate(first.length + second.length)
+                .put(first)
+                .put(second)
+                .array();
     }
 }

@@ -1,22 +1,22 @@
 package dev.slipway.system.faults;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.time.Duration;
+import dev.slipway.system.faults.rig.Rig;
+import dev.slipway.system.harness.Reply;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
-import java.net.URI;
 import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
-import dev.slipway.system.harness.Reply;
-import dev.slipway.system.faults.rig.Rig;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** A client as the contract asks for one: it takes any gateway, and repeats a request with its key until it is sure. */
 final class Gateways {
@@ -48,8 +48,10 @@ final class Gateways {
     /** The first answer that is not "try again". */
     Reply send(String method, String path, Object body) {
         String key = UUID.randomUUID().toString();
-        return persist(method + " " + path, gateway -> attempt(gateway, method, path, body, key)
-                .filter(reply -> !isStale(reply) && reply.status() != 429 && reply.status() < 500));
+        return persist(
+                method + " " + path,
+                gateway -> attempt(gateway, method, path, body, key)
+                        .filter(reply -> !isStale(reply) && reply.status() != 429 && reply.status() < 500));
     }
 
     Reply get(String path) {
@@ -70,12 +72,13 @@ final class Gateways {
     /** Long polls until the deployment is as wanted or has ended. */
     JsonNode follow(String id, Predicate<JsonNode> wanted) {
         var revision = new AtomicLong(-1);
-        return persist("the end of deployment " + id, gateway -> look(
-                        gateway, id, revision.get() < 0 ? "" : "?wait=3s&after=" + revision)
-                .filter(seen -> {
-                    revision.set(seen.path("revision").asLong());
-                    return isEnd(seen.path("state").asString()) || wanted.test(seen);
-                }));
+        return persist(
+                "the end of deployment " + id,
+                gateway -> look(gateway, id, revision.get() < 0 ? "" : "?wait=3s&after=" + revision)
+                        .filter(seen -> {
+                            revision.set(seen.path("revision").asLong());
+                            return isEnd(seen.path("state").asString()) || wanted.test(seen);
+                        }));
     }
 
     JsonNode awaitEnd(String id) {

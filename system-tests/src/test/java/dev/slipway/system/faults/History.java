@@ -1,11 +1,11 @@
 package dev.slipway.system.faults;
 
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** What was done to the cluster, and what its clients saw. Safe for any number of threads. */
 final class History {
@@ -15,7 +15,15 @@ final class History {
 
     /** One answer about a deployment whose ID the client had been given. A 404 has no revision and no state. */
     record Reading(
-            String id, int gateway, long askedAt, long answeredAt, int status, boolean stale, long revision, int percent, String state) {}
+            String id,
+            int gateway,
+            long askedAt,
+            long answeredAt,
+            int status,
+            boolean stale,
+            long revision,
+            int percent,
+            String state) {}
 
     private final List<Fault> faults = new CopyOnWriteArrayList<>();
     private final List<String> accepted = new CopyOnWriteArrayList<>();

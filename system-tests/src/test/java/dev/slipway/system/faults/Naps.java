@@ -1,7 +1,7 @@
 package dev.slipway.system.faults;
 
-import java.time.Duration;
 import dev.slipway.system.harness.Unchecked;
+import java.time.Duration;
 
 /** Here time is part of the experiment: how long a fault lasts, and how long a user thinks. */
 final class Naps {

@@ -1,16 +1,16 @@
 package dev.slipway.system.faults;
-import dev.slipway.system.harness.Patience;
 
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import java.util.Collections;
+import dev.slipway.system.faults.rig.Rig;
+import dev.slipway.system.harness.Patience;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import dev.slipway.system.faults.rig.Rig;
+import java.util.function.BooleanSupplier;
 
 /**
  * Deals faults from a shuffled deck that has one of each kind, round after round. The seed fixes their order, victims
@@ -40,7 +40,7 @@ final class Nemesis {
     }
 
     /**
-     * Deals whole rounds until there have been that many faults, unless it is called off. The deployments are spread
+     * Deals that many faults, unless it is called off. The deployments are spread
      * evenly between them: a cluster that never got to work would have nothing to lose.
      */
     void rage(int faults, int deployments, BooleanSupplier calledOff) {
@@ -49,8 +49,15 @@ final class Nemesis {
             crew.add(() -> {
                 while (!crew.isDismissed() && !calledOff.getAsBoolean()) {
                     int due = Math.min(dealt + 1, faults) * deployments / faults;
-Patience.await(due + " deployments").atMost(Rig.PATIENCE).until(() -> calledOff.getAsBoolean() || history.accepted().size() >= due);
-Optional<Strike> next = next(faults); if (next.isEmpty()) { return; } land(next.get());
+                    Patience.await(due + " deployments")
+                            .atMost(Rig.PATIENCE)
+                            .until(() -> calledOff.getAsBoolean()
+                                    || history.accepted().size() >= due);
+                    Optional<Strike> next = next(faults);
+                    if (next.isEmpty()) {
+                        return;
+                    }
+                    land(next.get());
                 }
             });
         }
@@ -70,11 +77,11 @@ Optional<Strike> next = next(faults); if (next.isEmpty()) { return; } land(next.
 
     private synchronized Optional<Strike> next(int faults) throws InterruptedException {
         while (true) {
+            if (dealt >= faults) {
+                return Optional.empty();
+            }
             if (deck.isEmpty()) {
-                if (dealt >= faults) {
-                    return Optional.empty();
-                }
-                shuffle();
+                shuffle(faults - dealt);
             }
             for (Strike strike : deck) {
                 if (suffering.add(strike.kind().part())) {
@@ -87,13 +94,14 @@ Optional<Strike> next = next(faults); if (next.isEmpty()) { return; } land(next.
         }
     }
 
-    private void shuffle() {
+    private void shuffle(int most) {
         for (FaultKind kind : FaultKind.values()) {
             if (!kind.isBlackout() || rounds % ROUNDS_BETWEEN_BLACKOUTS == 0) {
                 deck.add(new Strike(rig, kind, lengthOf(kind), dice.nextLong()));
             }
         }
         Collections.shuffle(deck, dice);
+        deck.subList(Math.min(most, deck.size()), deck.size()).clear();
         rounds++;
     }
 

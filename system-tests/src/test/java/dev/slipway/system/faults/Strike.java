@@ -1,14 +1,14 @@
 package dev.slipway.system.faults;
 
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
-import java.util.Random;
-import dev.slipway.system.faults.rig.SmallDisk;
 import dev.slipway.system.faults.rig.Cable;
 import dev.slipway.system.faults.rig.Machine;
 import dev.slipway.system.faults.rig.Member;
 import dev.slipway.system.faults.rig.Rig;
+import dev.slipway.system.faults.rig.SmallDisk;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
 
 /** One fault, with its own dice. */
 final class Strike {

@@ -1,37 +1,38 @@
 package dev.slipway.system.faults;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayList;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import java.io.ByteArrayOutputStream;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import java.nio.ByteBuffer;
-import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.avro.io.DecoderFactory;
-import java.time.Duration;
-import org.apache.avro.io.EncoderFactory;
-import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.generic.GenericRecord;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.time.Instant;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.Set;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.avro.generic.GenericDatumWriter;
-import org.apache.avro.Schema;
+
+import dev.slipway.system.faults.rig.Brokers;
+import dev.slipway.system.faults.rig.Rig;
 import dev.slipway.system.harness.Api;
 import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.Unchecked;
-import dev.slipway.system.faults.rig.Brokers;
-import dev.slipway.system.faults.rig.Rig;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.EncoderFactory;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Reads topics as a downstream service does, with nothing of Slipway's own code. */
 final class Topics {
@@ -136,8 +137,13 @@ final class Topics {
     }
 
     private GenericRecord decode(byte[] value) {
-        Schema schema = schemas.computeIfAbsent(ByteBuffer.wrap(value).getInt(1), id -> new Schema.Parser()
-                .parse(new Api(rig.registryUrl()).read("/schemas/ids/" + id).path("schema").asString()));
+        Schema schema = schemas.computeIfAbsent(
+                ByteBuffer.wrap(value).getInt(1),
+                id -> new Schema.Parser()
+                        .parse(new Api(rig.registryUrl())
+                                .read("/schemas/ids/" + id)
+                                .path("schema")
+                                .asString()));
         return Unchecked.get(() -> new GenericDatumReader<GenericRecord>(schema)
                 .read(null, DecoderFactory.get().binaryDecoder(value, 5, value.length - 5, null)));
     }

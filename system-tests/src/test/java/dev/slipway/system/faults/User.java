@@ -1,17 +1,18 @@
 package dev.slipway.system.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.system.harness.Builds;
+import dev.slipway.system.harness.Hub;
+import dev.slipway.system.harness.Reply;
+import dev.slipway.system.harness.Workload;
 import java.time.Duration;
-import tools.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
-import dev.slipway.system.harness.Reply;
-import dev.slipway.system.harness.Builds;
-import dev.slipway.system.harness.Workload;
-import dev.slipway.system.harness.Hub;
+import tools.jackson.databind.JsonNode;
 
 /** Someone who keeps changing one environment, and checks at once what only they can check. */
 final class User {
@@ -55,10 +56,11 @@ final class User {
                 deploy(release, crash).ifPresent(id -> see(id, release));
             }
             case 6 -> submit("POST", "/rollback", release, Map.of("version", 1)).ifPresent(id -> see(id, release));
-            case 7 -> (keeper.isEmpty()
-                            ? submit("DELETE", "", release, "")
-                            : submit("POST", "/workloads/web/restart", release, ""))
-                    .ifPresent(id -> see(id, release));
+            case 7 ->
+                (keeper.isEmpty()
+                                ? submit("DELETE", "", release, "")
+                                : submit("POST", "/workloads/web/restart", release, ""))
+                        .ifPresent(id -> see(id, release));
             case 8 -> {
                 String second = nextRelease();
                 Optional<String> ahead = deploy(release);
@@ -84,7 +86,8 @@ final class User {
         }
         String id = opened.json().path("id").asString();
         String session = "/sessions/" + id;
-        int edited = gateways.send("PUT", path + session + "/workloads/web", web(release).fields())
+        int edited = gateways.send(
+                        "PUT", path + session + "/workloads/web", web(release).fields())
                 .status();
         JsonNode seen = gateways.get(path).json();
         if (edited != 200
@@ -115,7 +118,9 @@ final class User {
     private Workload web(String release) {
         Workload web = workloads.service("web", release).with("replicas", dice.nextInt(1, 3));
         return dice.nextInt(4) == 0
-                ? web.with("artifact", hub.serve(Builds.zip(release, 64 * Builds.KIB)).artifact())
+                ? web.with(
+                        "artifact",
+                        hub.serve(Builds.zip(release, 64 * Builds.KIB)).artifact())
                 : web;
     }
 
@@ -125,17 +130,20 @@ final class User {
             JsonNode seen = gateways.get(path).json();
             if (seen.path("version").asLong(0) < end.path("version").asLong(0)) {
                 history.complain(
-                        Promise.WHAT_WAS_SEEN_IS_SEEN_EVERYWHERE, "after %s the environment was %s".formatted(end, seen));
+                        Promise.WHAT_WAS_SEEN_IS_SEEN_EVERYWHERE,
+                        "after %s the environment was %s".formatted(end, seen));
             }
             return;
         }
-        List<String> unconfirmed =
-                end.path("unconfirmedNodes").valueStream().map(JsonNode::asString).toList();
+        List<String> unconfirmed = end.path("unconfirmedNodes")
+                .valueStream()
+                .map(JsonNode::asString)
+                .toList();
         workloads.running().stream()
                 .map(Workloads.Running::instance)
                 .filter(left -> left.release().equals(release) && !unconfirmed.contains(left.node()))
-                .forEach(left ->
-                        history.complain(Promise.NOTHING_GOES_ON_AFTER_THE_END, "%s ran after %s".formatted(left, end)));
+                .forEach(left -> history.complain(
+                        Promise.NOTHING_GOES_ON_AFTER_THE_END, "%s ran after %s".formatted(left, end)));
     }
 
     private String nextRelease() {

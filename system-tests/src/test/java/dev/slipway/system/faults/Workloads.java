@@ -1,16 +1,16 @@
 package dev.slipway.system.faults;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
+import dev.slipway.system.harness.Unchecked;
+import dev.slipway.system.harness.Workload;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import dev.slipway.system.harness.Workload;
-import dev.slipway.system.harness.Unchecked;
+import java.util.stream.Collectors;
 
 /** Real processes that sign a ledger when they start and then sleep, and the view of them from the process table. */
 final class Workloads implements AutoCloseable {

@@ -51,9 +51,11 @@ public final class Program {
                 .orElseThrow();
     }
 
-    private static Optional<Path> classArchive(Path cache, String program) throws IOException {
+    static Optional<Path> classArchive(Path cache, String program) {
         try (DirectoryStream<Path> archives = Files.newDirectoryStream(cache, program + "-*.jsa")) {
             return StreamSupport.stream(archives.spliterator(), false).findAny();
+        } catch (IOException noCacheYet) {
+            return Optional.empty();
         }
     }
 
@@ -106,6 +108,9 @@ public final class Program {
         builder.environment().putAll(variables);
         builder.environment()
                 .merge("SLIPWAY_JAVA_OPTS", property("slipway.java-options"), (own, all) -> all + " " + own);
+        if (command.size() > 1) {
+            SharedClasses.offerTo(command.get(1), builder.environment());
+        }
         return builder;
     }
 

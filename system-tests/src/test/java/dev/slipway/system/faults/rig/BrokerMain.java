@@ -1,12 +1,12 @@
 package dev.slipway.system.faults.rig;
 
 import java.nio.file.Files;
-import org.apache.kafka.metadata.storage.Formatter;
-import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
 import java.nio.file.Path;
 import java.util.Properties;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
 
 /** One Kafka broker and controller, from a properties file. */
 public final class BrokerMain {

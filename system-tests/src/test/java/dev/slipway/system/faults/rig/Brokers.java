@@ -1,21 +1,21 @@
 package dev.slipway.system.faults.rig;
 
-import org.apache.kafka.clients.admin.Admin;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.concurrent.Future;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import org.apache.kafka.common.Uuid;
-import org.apache.kafka.clients.admin.ListTopicsOptions;
 import dev.slipway.system.harness.Program;
 import dev.slipway.system.harness.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.common.Uuid;
 
 /**
  * Three Kafka brokers that are also the controllers. Their timeouts are Kafka's defaults. Each worker has a listener of
@@ -67,8 +67,8 @@ public final class Brokers implements AutoCloseable {
 
     private Member member(int id, Path folder, String cluster) {
         Path file = folder.resolve("server.properties");
-        var member = new Member(
-                "broker-" + id, folder, Member.java(BrokerMain.class, file, cluster), () -> isInSync(id));
+        var member =
+                new Member("broker-" + id, folder, Member.java(BrokerMain.class, file, cluster), () -> isInSync(id));
         Unchecked.get(() -> Files.writeString(file, settings(id, folder.resolve("data"))));
         return member;
     }
@@ -81,7 +81,8 @@ public final class Brokers implements AutoCloseable {
         for (int worker = 0; worker < cables.size(); worker++) {
             String name = ",WORKER" + worker;
             listeners.append(name + "://" + Rig.address(workerPorts.get(worker).get(id)));
-            advertised.append(name + "://" + Rig.address(cables.get(worker).ports().get(id)));
+            advertised.append(
+                    name + "://" + Rig.address(cables.get(worker).ports().get(id)));
             protocols.append(name + ":PLAINTEXT");
         }
         String voters = IntStream.range(0, COUNT)
@@ -111,7 +112,8 @@ public final class Brokers implements AutoCloseable {
     /** Whether it has joined, and holds all that it should. Only then may another broker be taken away. */
     private boolean isInSync(int id) {
         try {
-            Set<String> topics = within(admin.listTopics(new ListTopicsOptions().listInternal(true)).names());
+            Set<String> topics = within(
+                    admin.listTopics(new ListTopicsOptions().listInternal(true)).names());
             return within(admin.describeCluster().nodes()).stream().anyMatch(broker -> broker.id() == id)
                     && within(admin.describeTopics(topics).allTopicNames()).values().stream()
                             .flatMap(topic -> topic.partitions().stream())

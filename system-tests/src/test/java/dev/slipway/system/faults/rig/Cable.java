@@ -1,18 +1,18 @@
 package dev.slipway.system.faults.rig;
 
+import dev.slipway.system.harness.Program;
+import dev.slipway.system.harness.Unchecked;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.io.InputStream;
-import java.util.List;
-import java.net.ServerSocket;
-import java.util.Set;
-import java.net.Socket;
-import dev.slipway.system.harness.Program;
-import dev.slipway.system.harness.Unchecked;
 
 /**
  * A worker's only way to the brokers. A cut is silent, as on a real network: nothing passes and nobody is told. The

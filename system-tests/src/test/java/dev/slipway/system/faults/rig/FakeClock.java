@@ -1,13 +1,13 @@
 package dev.slipway.system.faults.rig;
 
-import java.time.Duration;
+import dev.slipway.system.harness.Unchecked;
 import java.nio.file.Files;
-import java.util.Map;
-import java.util.Optional;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
-import dev.slipway.system.harness.Unchecked;
 
 /** The wall clock of one process, set through libfaketime while it runs. Its monotonic clock is left alone. */
 public final class FakeClock {

@@ -1,20 +1,21 @@
 package dev.slipway.system.faults.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.system.harness.Patience;
+import dev.slipway.system.harness.SharedClasses;
+import dev.slipway.system.harness.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.time.Instant;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
-import dev.slipway.system.harness.Patience;
-import dev.slipway.system.harness.Program;
-import dev.slipway.system.harness.Unchecked;
 
 /** One process of a cluster, under a supervisor: if it ends by itself, that is noted and it is started again. */
 public final class Member implements AutoCloseable {
@@ -31,8 +32,8 @@ public final class Member implements AutoCloseable {
     Member(String name, Path folder, ProcessBuilder command, BooleanSupplier up) {
         this.name = name;
         this.folder = Unchecked.get(() -> Files.createDirectories(folder));
-        this.command = command.redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(output().toFile()));
+        this.command =
+                command.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(output().toFile()));
         this.up = up;
     }
 
@@ -47,8 +48,9 @@ public final class Member implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-Dlogback.configurationFile=" + classes.resolve("rig-logging.xml"),
                 "-cp",
-                classes + ":" + Program.installed("lib/server") + "/*:" + Program.installed("lib/client") + "/*",
-                main.getName()));
+                SharedClasses.classPath() + ":" + classes));
+        SharedClasses.option().ifPresent(words::add);
+        words.add(main.getName());
         Arrays.stream(arguments).map(Object::toString).forEach(words::add);
         return new ProcessBuilder(words);
     }

@@ -1,8 +1,7 @@
 package dev.slipway.system.faults.rig;
 
-import java.nio.file.Path;
-
 import dev.slipway.embedded.EmbeddedRegistry;
+import java.nio.file.Path;
 
 /** Slipway's built-in schema registry, alone in a process. Takes its folder and its port. */
 public final class RegistryMain {

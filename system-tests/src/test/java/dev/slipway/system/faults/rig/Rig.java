@@ -1,21 +1,23 @@
 package dev.slipway.system.faults.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.time.Duration;
+
+import dev.slipway.system.harness.Program;
+import dev.slipway.system.harness.SharedClasses;
+import dev.slipway.system.harness.Tools;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
-import java.util.stream.IntStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.net.URI;
-import dev.slipway.system.harness.Tools;
-import dev.slipway.system.harness.Program;
 
 /** A real cluster on loopback: three brokers, a registry, two gateways, two orchestrators and three workers. */
 public final class Rig implements AutoCloseable {
@@ -29,6 +31,7 @@ public final class Rig implements AutoCloseable {
     public static final String TOKEN = "a-token-for-the-fault-suite-alone";
 
     private static final int WORKERS = 3;
+
     private static final HttpClient PROBES = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(HttpClient.Builder.NO_PROXY)
@@ -50,6 +53,7 @@ public final class Rig implements AutoCloseable {
     public static Rig prepare() {
         Tools.require(FakeClock.library().isPresent(), "Shifting a worker's clock needs libfaketime");
         Tools.require(SmallDisk.isPossible(), "Filling a worker's disk needs `unshare --map-root-user --mount`");
+        SharedClasses.await();
         return new Rig();
     }
 
@@ -172,10 +176,16 @@ public final class Rig implements AutoCloseable {
 
     private Map<String, String> wiring(String kafka) {
         return Map.of(
-                "SPRING_KAFKA_BOOTSTRAP_SERVERS", kafka,
-                "SLIPWAY_SCHEMA_REGISTRY_URL", registryUrl(),
-                "SLIPWAY_NODE_CREDENTIAL", "a-credential-for-the-fault-suite-alone",
-                "SLIPWAY_JAVA_OPTS", "-Xmx384m");
+                "SPRING_KAFKA_BOOTSTRAP_SERVERS",
+                kafka,
+                "SLIPWAY_SCHEMA_REGISTRY_URL",
+                registryUrl(),
+                "SLIPWAY_NODE_CREDENTIAL",
+                "a-credential-for-the-fault-suite-alone",
+                "SLIPWAY_CACHE",
+                "",
+                "SLIPWAY_JAVA_OPTS",
+                "-Xms128m -Xmx384m");
     }
 
     private static boolean answers(int port, String path) {

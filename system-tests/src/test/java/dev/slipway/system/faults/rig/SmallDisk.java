@@ -2,16 +2,19 @@ package dev.slipway.system.faults.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.slipway.system.harness.Unchecked;
 import java.nio.file.Files;
-import java.util.List;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import dev.slipway.system.harness.Unchecked;
+import java.util.List;
 
 /** A file system that can be filled. It is mounted in a namespace of its own, which ends with this JVM. */
 public final class SmallDisk implements AutoCloseable {
 
-    private static final String MOUNT_AND_WAIT = "mount -t tmpfs -o size=48m disk \"$0\" && echo mounted && exec cat";
+    /** Shared memory is private too, since libfaketime leaves some behind when its process is killed. */
+    private static final String MOUNT_AND_WAIT =
+            "mount -t tmpfs -o size=48m disk \"$0\" && mount -t tmpfs shm /dev/shm && echo mounted && exec cat";
 
     private final Process holder;
     private final Path ballast;
@@ -34,7 +37,8 @@ public final class SmallDisk implements AutoCloseable {
 
     /** The words that run a command where the disk is mounted. They leave it its process ID. */
     List<String> entrance() {
-        return List.of("nsenter", "--target", Long.toString(holder.pid()), "--user", "--mount", "--preserve-credentials");
+        return List.of(
+                "nsenter", "--target", Long.toString(holder.pid()), "--user", "--mount", "--preserve-credentials");
     }
 
     /** Takes whatever is free now. */
