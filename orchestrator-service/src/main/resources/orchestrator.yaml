@@ -30,13 +30,19 @@ spring:
               # Nothing here is ordered by a record's time, and no input waits for another.
               default.timestamp.extractor: org.apache.kafka.streams.processor.WallclockTimestampExtractor
               max.task.idle.ms: -1
-              commit.interval.ms: 25
-              poll.ms: 10
+              # For what nobody waits for, such as a plain heartbeat. GroupCommit commits the rest sooner.
+              commit.interval.ms: 500
+              # A record ends a poll at once, so this only bounds how late a timer fires.
+              poll.ms: 100
               # A broker that hangs has been replaced by then.
               request.timeout.ms: 10000
               # With replicas, a transaction often has to wait a moment for the end of the one before it.
               producer.retry.backoff.ms: 5
-              producer.linger.ms: 0
+              # Nobody sees a record before the commit, which sends at once. Until then, batches may as well fill.
+              producer.linger.ms: 100
+              producer.batch.size: 131072
+              # A second request would only be refused for as long as the first one is.
+              producer.max.in.flight.requests.per.connection: 1
               producer.max.request.size: 4259840
               consumer.session.timeout.ms: 10000
               consumer.heartbeat.interval.ms: 1000

@@ -99,6 +99,10 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("share.coordinator.state.topic.replication.factor", "1");
         settings.put("share.coordinator.state.topic.min.isr", "1");
 
+        // A transaction waits for the one before it to be completed, which takes less than the default of 20 ms.
+        settings.put("add.partitions.to.txn.retry.backoff.ms", 2);
+        settings.put("add.partitions.to.txn.retry.backoff.max.ms", 2_000);
+
         // The defaults are sized for a machine of the broker's own.
         settings.put("offsets.topic.num.partitions", 1);
         settings.put("transaction.state.log.num.partitions", 1);

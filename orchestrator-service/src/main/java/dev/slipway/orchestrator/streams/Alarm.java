@@ -46,9 +46,13 @@ final class Alarm {
                 time -> ring());
     }
 
-    private void ring() {
+    void cancel() {
         punctuation.cancel();
         setFor = Instant.MAX;
+    }
+
+    private void ring() {
+        cancel();
         action.run();
     }
 }

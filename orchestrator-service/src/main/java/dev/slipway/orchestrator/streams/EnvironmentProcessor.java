@@ -51,6 +51,14 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         Objects.requireNonNull(task).process(record);
     }
 
+    /** Streams would go on ringing the alarm of a task that it has started anew, and whose fleet is out of date. */
+    @Override
+    public void close() {
+        if (task != null) {
+            task.alarm.cancel();
+        }
+    }
+
     /** What is held in memory is read anew whenever Streams starts the task, as it does after an aborted transaction. */
     private final class Task {
         private final ProcessorContext<String, Outgoing> context;
@@ -90,6 +98,8 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
             }
             decision.ifPresent(this::noteTimers);
             decision.ifPresent(made -> watch.observe(attempted, made));
+            GroupCommit.processed(
+                    decision.map(made -> !made.outputs().isEmpty()).orElse(true), context::commit);
             alarm.ringBy(noTimerBefore);
         }
 
@@ -109,6 +119,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
                     .ifPresent(made -> {
                         noteTimers(made);
                         watch.observe(null, made);
+                        GroupCommit.decided(!made.outputs().isEmpty(), context::commit);
                     });
         }
 

@@ -1,12 +1,14 @@
 package dev.slipway.orchestrator.streams;
 
 import dev.slipway.orchestrator.fleet.NodeTracker;
+import dev.slipway.orchestrator.state.Decision;
 import dev.slipway.orchestrator.state.Output;
 import dev.slipway.schemas.node.NodeSignal;
 import dev.slipway.schemas.node.SignalKind;
 import dev.slipway.schemas.topic.Topics;
 import java.time.Clock;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -23,6 +25,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     private final RegistryWatch registry;
     private final Clock clock;
     private final Observer observer;
+    private @Nullable ProcessorContext<String, Outgoing> context;
     private @Nullable Effects effects;
 
     FleetProcessor(NodeTracker tracker, PatientWire wire, RegistryWatch registry, Clock clock, Observer observer) {
@@ -37,6 +40,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     public void init(ProcessorContext<String, Outgoing> context) {
         var started = new Effects(context, STORE, wire, clock, observer);
         context.schedule(tracker.tickInterval(), PunctuationType.WALL_CLOCK_TIME, time -> tick(started));
+        this.context = context;
         effects = started;
     }
 
@@ -50,10 +54,14 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     @Override
     public void process(Record<String, byte[]> record) {
         Effects task = Objects.requireNonNull(effects);
-        task.attempt(record, () -> {
+        Optional<Decision> decision = task.attempt(record, () -> {
             NodeSignal signal =
                     wire.decode(NodeSignal.class, Objects.requireNonNull(record.value(), "the record has no value"));
             return tracker.decide(task.state(), signal, clock.instant());
         });
+        boolean changed = decision.stream()
+                .flatMap(made -> made.outputs().stream())
+                .anyMatch(output -> output.topic().equals(Topics.FLEET_CHANGES));
+        GroupCommit.processed(changed, Objects.requireNonNull(context)::commit);
     }
 }
