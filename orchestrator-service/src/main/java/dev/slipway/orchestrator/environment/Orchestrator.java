@@ -124,7 +124,9 @@ public final class Orchestrator {
                                 .running()
                                 .filter(running -> running.id().equals(noted.newsFor()))
                                 .ifPresent(running -> running.tell(event));
-                        Pass.soon(environment, fleet);
+                        if (noted.changedAnything()) {
+                            Pass.soon(environment, fleet);
+                        }
                     }));
         }
 

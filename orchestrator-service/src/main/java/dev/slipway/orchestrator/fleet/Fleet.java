@@ -8,9 +8,12 @@ import dev.slipway.schemas.node.NodeFacts;
 import dev.slipway.schemas.status.NodeState;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,23 +24,38 @@ public final class Fleet {
 
     private final Map<String, NodeFacts> nodes = new TreeMap<>();
 
+    /** From a digest to the nodes that have it in their caches. */
+    private final Map<String, Set<String>> holders = new HashMap<>();
+
     private Fleet() {}
 
     public static Fleet load(StoredState state) {
         var fleet = new Fleet();
         new Ledger(state)
                 .readAll(Tables.FLEET.key())
-                .forEach(node -> fleet.nodes.put(node.getStatus().getId(), node));
+                .forEach(node -> fleet.apply(new FleetChange(node.getStatus().getId(), node)));
         return fleet;
     }
 
     public void apply(FleetChange change) {
         NodeFacts facts = change.getFacts();
-        if (facts == null) {
-            nodes.remove(change.getNode());
-        } else {
-            nodes.put(change.getNode(), facts);
+        String id = change.getNode();
+        NodeFacts before = facts == null ? nodes.remove(id) : nodes.put(id, facts);
+        if (before != null) {
+            before.getCached()
+                    .forEach(digest -> holders.computeIfPresent(
+                            digest, (key, ids) -> ids.remove(id) && ids.isEmpty() ? null : ids));
         }
+        if (facts != null) {
+            facts.getCached()
+                    .forEach(digest -> holders.computeIfAbsent(digest, key -> new TreeSet<>())
+                            .add(id));
+        }
+    }
+
+    /** The nodes that have this artifact in their caches, sorted by ID. */
+    public Set<String> holdersOf(String sha256) {
+        return Collections.unmodifiableSet(holders.getOrDefault(sha256, Set.of()));
     }
 
     /** Sorted by ID. */

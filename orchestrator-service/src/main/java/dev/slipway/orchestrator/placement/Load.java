@@ -12,6 +12,8 @@ import java.util.Set;
 /** What one environment has put on each node beyond what the node's heartbeat shows. */
 public final class Load {
 
+    private static final Use NONE = new Use();
+
     private final Map<String, Use> uses = new HashMap<>();
 
     /** Counts an instance that is meant to stay on this node. */
@@ -30,24 +32,29 @@ public final class Load {
     }
 
     int replicas(String node, String workload) {
-        return on(node).replicas.getOrDefault(workload, 0);
+        return of(node).replicas.getOrDefault(workload, 0);
     }
 
     int instances(String node) {
-        return on(node).instances;
+        return of(node).instances;
     }
 
     boolean holdsAny(String node, Collection<Integer> ports) {
-        return !Collections.disjoint(on(node).ports, ports);
+        return !Collections.disjoint(of(node).ports, ports);
     }
 
     boolean hasRoom(NodeStatus node, Resources wanted) {
-        Use use = on(node.getId());
+        Use use = of(node.getId());
         long cpu = Math.round(1000
                         * (node.getCapacity().getCpu() - node.getAllocated().getCpu()))
                 - use.cpuMillis;
         long memory = node.getCapacity().getMemory() - node.getAllocated().getMemory() - use.memoryBytes;
         return wanted.getCpuMillis() <= Math.max(0, cpu) && wanted.getMemoryBytes() <= Math.max(0, memory);
+    }
+
+    /** Only to look at. */
+    private Use of(String node) {
+        return uses.getOrDefault(node, NONE);
     }
 
     private Use on(String node) {

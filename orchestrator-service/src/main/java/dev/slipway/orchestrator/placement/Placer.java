@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -30,20 +31,25 @@ public final class Placer {
             .thenComparingInt(Rank::instances)
             .thenComparingInt(Rank::lot);
 
-    private final String environment;
+    private static final int GOLDEN_RATIO = 0x9E3779B1;
+
+    private final int seed;
     private final Workload workload;
     private final Fleet fleet;
     private final Load load;
     private final List<Integer> ports;
+    private final Set<String> holders;
     private final Map<List<String>, String> explanations = new HashMap<>();
     private @Nullable PriorityQueue<Rank> ranking;
 
     public Placer(String environment, Workload workload, Fleet fleet, Load load) {
-        this.environment = environment;
+        this.seed = (environment + "/" + workload.getName()).hashCode();
         this.workload = workload;
         this.fleet = fleet;
         this.load = load;
         this.ports = Plans.publishedPorts(workload);
+        String digest = Plans.digest(workload);
+        this.holders = digest == null ? Set.of() : fleet.holdersOf(digest);
     }
 
     /** Chooses a node and counts the instance in its load. */
@@ -114,15 +120,15 @@ public final class Placer {
 
     private Rank rank(NodeFacts node) {
         String id = node.getStatus().getId();
-        String digest = Plans.digest(workload);
-        // The lot spreads environments that would otherwise all choose the same node.
-        int lot = Integer.reverse((environment + "/" + workload.getName() + "/" + id).hashCode() * 0x9E3779B1);
+
         return new Rank(
-                node,
-                load.replicas(id, workload.getName()),
-                digest != null && !node.getCached().contains(digest),
-                load.instances(id),
-                lot);
+                node, load.replicas(id, workload.getName()), !holders.contains(id), load.instances(id), lot(id));
+    }
+
+    /** Spreads environments that would otherwise all choose the same node. */
+    private int lot(String node) {
+        int mixed = (seed * GOLDEN_RATIO + node.hashCode()) * GOLDEN_RATIO;
+        return (mixed ^ (mixed >>> 15)) * GOLDEN_RATIO;
     }
 
     private @Nullable String obstacle(NodeFacts node, Wish wish) {

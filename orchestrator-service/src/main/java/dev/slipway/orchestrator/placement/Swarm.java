@@ -25,9 +25,7 @@ public final class Swarm {
 
     public Swarm(String sha256, Fleet fleet) {
         this.fleet = fleet;
-        fleet.all().stream()
-                .filter(node -> node.getCached().contains(sha256))
-                .forEach(node -> join(node.getStatus().getId()));
+        fleet.holdersOf(sha256).forEach(this::join);
     }
 
     /** Adds the node unless it is there, and returns the URLs of its peers, best first. */

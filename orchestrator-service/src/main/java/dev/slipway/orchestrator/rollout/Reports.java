@@ -11,7 +11,11 @@ import dev.slipway.schemas.status.StageEventKind;
 import dev.slipway.schemas.store.Phase;
 import dev.slipway.schemas.store.StoredInstance;
 import java.time.Instant;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,14 +26,17 @@ public final class Reports {
     private static final Pattern ADDRESS = Pattern.compile(".{1,255}:\\d{1,5}");
     private static final Pattern DIGEST = Pattern.compile("[0-9a-f]{64}");
 
+    private static final Set<Stage> ENDS = EnumSet.of(Stage.STOPPED, Stage.COMPLETED, Stage.FAILED);
+
     private Reports() {}
 
     /**
      * An event that counted.
      *
      * @param newsFor the deployment in whose events it belongs, unless it only brought fresh figures
+     * @param changedAnything false if the node only said again what was known, as it does for every assignment
      */
-    public record Noted(@Nullable String newsFor) {}
+    public record Noted(@Nullable String newsFor, boolean changedAnything) {}
 
     /** Returns nothing for a duplicate, a straggler, and an event from a node that was not asked. */
     public static Optional<Noted> note(Ledger ledger, StageEvent event, Instant now) {
@@ -63,7 +70,12 @@ public final class Reports {
         var instance = new Instance(stored);
         StageEvent last = stored.getReport();
         boolean news = event.getKind() == StageEventKind.STAGE || last == null || last.getStage() != event.getStage();
-        stored.setReport(remembered(instance, event));
+        StageEvent report = remembered(instance, event);
+        boolean repeats = last != null
+                && stored.getUnanswered() == 0
+                && !ENDS.contains(event.getStage())
+                && substance(last).equals(substance(report));
+        stored.setReport(report);
         stored.setContactAt(now);
         // A node that says again and again that it is still stopping something is getting nowhere.
         if (!instance.is(Phase.RETIRED) || last == null || last.getStage() != event.getStage()) {
@@ -84,7 +96,20 @@ public final class Reports {
                             ? instance.failure(ErrorCode.INTERNAL, "The node reported a failure and no cause.")
                             : instance.failure(error.getCode(), Wording.shorten(error.getMessage(), MAX_MESSAGE)));
         }
-        return new Noted(news && stored.getRole() != null ? stored.getDeploymentId() : null);
+        return new Noted(news && stored.getRole() != null ? stored.getDeploymentId() : null, news || !repeats);
+    }
+
+    /** All that a pass reads of a report. */
+    private static List<@Nullable Object> substance(StageEvent report) {
+        return Arrays.asList(
+                report.getStage(),
+                report.getMessage(),
+                report.getProgress(),
+                report.getSha256(),
+                report.getAddresses(),
+                report.getHealthy(),
+                report.getEstablished(),
+                report.getRestarts());
     }
 
     /** A node that is removing a generation may know no more of it than its number, so what was known is kept. */

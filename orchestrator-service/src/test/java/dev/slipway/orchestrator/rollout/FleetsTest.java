@@ -22,6 +22,7 @@ import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.RollbackOutcome;
 import dev.slipway.schemas.wire.AvroBytes;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -287,6 +288,19 @@ class FleetsTest {
     @Test
     void tenTimesTheInstancesWriteAboutTenTimesTheBytes() {
         assertThat(bytesToDeploy(500)).isLessThan(12 * bytesToDeploy(50));
+    }
+
+    @Test
+    void aNodeThatRepeatsItselfCostsNoPass() {
+        String node = deployOne();
+        world.runFor(Duration.ofMinutes(1));
+        List<String> written = new ArrayList<>();
+        world.meter = decision -> decision.writes().forEach(write -> written.add(write.key()));
+
+        world.nodes.get(node).restate();
+        world.runFor(Duration.ofMinutes(1));
+
+        assertThat(written).singleElement().asString().startsWith("instance/");
     }
 
     private static long bytesToDeploy(int replicas) {

@@ -125,7 +125,7 @@ public final class SimulatedNode {
         restate();
     }
 
-    void restate() {
+    public void restate() {
         works.values().stream()
                 .filter(work -> !work.unwanted || work.retirement != null)
                 .forEach(work -> report(work, StageEventKind.UPDATE));

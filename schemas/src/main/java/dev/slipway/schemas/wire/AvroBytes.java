@@ -3,6 +3,7 @@ package dev.slipway.schemas.wire;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
@@ -15,6 +16,7 @@ import org.apache.avro.specific.SpecificData;
 import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.avro.util.ClassSecurityValidator;
+import org.jspecify.annotations.Nullable;
 
 /** Plain Avro binary, with nothing that says which schema wrote it. */
 public final class AvroBytes {
@@ -72,6 +74,22 @@ public final class AvroBytes {
         }
     }
 
+    /** Avro finds a union's branch by the name of the value's type, which is a third of the cost of writing. */
+    private static final class Writer extends SpecificDatumWriter<SpecificRecord> {
+        Writer(Schema schema, SpecificData model) {
+            super(schema, model);
+        }
+
+        @Override
+        protected int resolveUnion(Schema union, @Nullable Object value) {
+            List<Schema> branches = union.getTypes();
+            if (branches.size() == 2 && branches.get(0).getType() == Schema.Type.NULL) {
+                return value == null ? 0 : 1;
+            }
+            return super.resolveUnion(union, value);
+        }
+    }
+
     /** Readers are kept, because resolving one schema against another costs more than reading a record. */
     private static final class Codec {
         private final SpecificData model;
@@ -83,7 +101,7 @@ public final class AvroBytes {
             // Each generated class has a model of its own, which knows the conversions of its logical types.
             model = SpecificData.getForClass(type);
             schema = model.getSchema(type);
-            writer = new SpecificDatumWriter<>(schema, model);
+            writer = new Writer(schema, model);
         }
 
         DatumReader<SpecificRecord> readerOf(Schema written) throws IOException {

@@ -1,0 +1,34 @@
+package dev.slipway.orchestrator.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.orchestrator.simulation.MemoryState;
+import dev.slipway.schemas.node.FleetChange;
+import dev.slipway.schemas.node.NodeFacts;
+import dev.slipway.schemas.status.NodeStatus;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class FleetTest {
+
+    private final Fleet fleet = Fleet.load(new MemoryState());
+
+    @Test
+    void aNodeHoldsAnArtifactUntilItEvictsItOrIsForgotten() {
+        cache("b", "old", "new");
+        cache("a", "old");
+        assertThat(fleet.holdersOf("old")).containsExactly("a", "b");
+
+        cache("b", "new");
+        assertThat(fleet.holdersOf("old")).containsExactly("a");
+        assertThat(fleet.holdersOf("new")).containsExactly("b");
+
+        fleet.apply(new FleetChange("a", null));
+        assertThat(fleet.holdersOf("old")).isEmpty();
+    }
+
+    private void cache(String node, String... digests) {
+        NodeStatus status = NodeStatus.newBuilder().setId(node).build();
+        fleet.apply(new FleetChange(node, new NodeFacts(status, false, null, List.of(digests))));
+    }
+}
