@@ -17,8 +17,10 @@ import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.Announcement;
+import dev.slipway.schemas.status.NodeStatus;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -105,11 +107,12 @@ public final class Admission {
     }
 
     private List<Fault> misfits(List<Workload> workloads, BiFunction<String, String, Fault> faultAt) {
-        var fleet = new Fleet(nodes.all());
+        Collection<NodeStatus> fleet = nodes.all();
         List<Fault> faults = new ArrayList<>();
         for (Workload workload : workloads) {
             String path = "workloads." + workload.getName() + ".";
-            fleet.check(workload).forEach(misfit -> faults.add(faultAt.apply(path + misfit.key(), misfit.message())));
+            Fleet.check(workload, fleet)
+                    .forEach(misfit -> faults.add(faultAt.apply(path + misfit.key(), misfit.message())));
             Optional.ofNullable(workload.getArtifact())
                     .flatMap(artifact -> missingBlob(artifact.getSource()))
                     .ifPresent(message -> faults.add(faultAt.apply(path + "artifact.blob", message)));

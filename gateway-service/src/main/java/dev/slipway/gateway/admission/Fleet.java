@@ -8,6 +8,7 @@ import dev.slipway.schemas.status.Capacity;
 import dev.slipway.schemas.status.NodeStatus;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -25,25 +26,33 @@ record Fleet(List<NodeStatus> nodes) {
 
     private static final int MAX_NAMES = 10;
 
-    List<Misfit> check(Workload workload) {
+    /** Most plans suit one of the first nodes, so only a plan that suits none is held against them all. */
+    static List<Misfit> check(Workload workload, Collection<NodeStatus> nodes) {
+        for (NodeStatus node : nodes) {
+            if (hasName(workload, node)
+                    && hasLabels(workload, node)
+                    && node.getTypes().contains(typeOf(workload))
+                    && fits(workload.getResources(), node.getCapacity())) {
+                return List.of();
+            }
+        }
+        return new Fleet(List.copyOf(nodes)).explain(workload);
+    }
+
+    private List<Misfit> explain(Workload workload) {
         List<Misfit> misfits = new ArrayList<>();
         List<NodeStatus> left = nodes;
         String pinned = workload.getNode();
         if (pinned != null) {
-            left = narrow(left, node -> node.getId().equals(pinned), "node", () -> unknownNode(pinned), misfits);
+            left = narrow(left, node -> hasName(workload, node), "node", () -> unknownNode(pinned), misfits);
         }
         Map<String, String> labels = workload.getNodeLabels();
         if (!labels.isEmpty()) {
-            left = narrow(
-                    left,
-                    node -> node.getLabels().entrySet().containsAll(labels.entrySet()),
-                    "nodeLabels",
-                    () -> unknownLabels(labels),
-                    misfits);
+            left = narrow(left, node -> hasLabels(workload, node), "nodeLabels", () -> unknownLabels(labels), misfits);
         }
         // With no node at all, one fault says so, and the rest would only repeat it.
         if (workload.getType() != WorkloadType.UNKNOWN && (!nodes.isEmpty() || misfits.isEmpty())) {
-            String type = workload.getType().name().toLowerCase(Locale.ROOT);
+            String type = typeOf(workload);
             List<NodeStatus> asked = left;
             left = narrow(
                     left, node -> node.getTypes().contains(type), "type", () -> unknownType(type, asked), misfits);
@@ -95,6 +104,18 @@ record Fleet(List<NodeStatus> nodes) {
                         "on " + node.getId() + ": " + node.getUnavailableTypes().get(type)));
         return (asked.size() == nodes.size() ? "no node" : "no matching node") + " runs the type " + type
                 + (reasons.isEmpty() ? "" : "; " + reasons);
+    }
+
+    private static boolean hasName(Workload workload, NodeStatus node) {
+        return workload.getNode() == null || node.getId().equals(workload.getNode());
+    }
+
+    private static boolean hasLabels(Workload workload, NodeStatus node) {
+        return node.getLabels().entrySet().containsAll(workload.getNodeLabels().entrySet());
+    }
+
+    private static String typeOf(Workload workload) {
+        return workload.getType().name().toLowerCase(Locale.ROOT);
     }
 
     private static boolean fits(Resources needed, Capacity capacity) {

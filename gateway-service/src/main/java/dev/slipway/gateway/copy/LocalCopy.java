@@ -14,6 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -96,6 +99,24 @@ public final class LocalCopy implements AutoCloseable {
         return current == null
                 ? CompletableFuture.completedFuture(Freshness.STALE)
                 : current.ask().copy();
+    }
+
+    /** Waits, for a bounded time, until a change of the subject makes the condition true. */
+    public void await(Subject subject, BooleanSupplier condition) {
+        var changes = new Semaphore(0);
+        Runnable watcher = changes::release;
+        long deadline = System.nanoTime() + patience.toNanos();
+        watchers.add(subject, watcher);
+        try {
+            boolean changed = true;
+            while (changed && !condition.getAsBoolean()) {
+                changed = changes.tryAcquire(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            watchers.remove(subject, watcher);
+        }
     }
 
     /** The next offset to read in each partition. Empty until it has first read. */

@@ -15,7 +15,13 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompressionType;
+import org.rocksdb.DBOptions;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
@@ -64,7 +70,16 @@ public final class Store implements AutoCloseable {
     /** No UTF-8 text has this byte, so it sorts after every key. */
     private static final byte LAST_BYTE = (byte) 0xff;
 
-    private final Options options;
+    private static final byte[] FLEETING_FAMILY = "fleeting".getBytes(UTF_8);
+
+    private final DBOptions options;
+    private final BloomFilter filter;
+    private final ColumnFamilyOptions lastingOptions;
+    private final ColumnFamilyOptions fleetingOptions;
+
+    /** That of the lasting rows, and that of the fleeting ones. */
+    private final List<ColumnFamilyHandle> families = new ArrayList<>();
+
     private final RocksDB db;
 
     /** Using a closed database would crash the JVM, so closing waits for everyone who is inside. */
@@ -74,41 +89,55 @@ public final class Store implements AutoCloseable {
 
     Store(Path folder) {
         RocksDB.loadLibrary();
-        options = new Options()
+        options = new DBOptions()
                 .setCreateIfMissing(true)
-                .setCompressionType(CompressionType.LZ4_COMPRESSION)
-                .setWriteBufferSize(8 << 20)
-                .setMaxBytesForLevelBase(32 << 20)
-                .setTargetFileSizeBase(8 << 20)
+                .setCreateMissingColumnFamilies(true)
                 .setAllowFAllocate(false)
                 .setMaxOpenFiles(256)
                 .setMaxLogFileSize(1 << 20)
                 .setKeepLogFileNum(2);
+        filter = new BloomFilter();
+        lastingOptions = new ColumnFamilyOptions()
+                .setTableFormatConfig(new BlockBasedTableConfig().setFilterPolicy(filter))
+                .setCompressionType(CompressionType.LZ4_COMPRESSION)
+                .setWriteBufferSize(8 << 20)
+                .setMaxBytesForLevelBase(32 << 20)
+                .setTargetFileSizeBase(8 << 20);
+        fleetingOptions = new ColumnFamilyOptions()
+                .setCompressionType(CompressionType.NO_COMPRESSION)
+                .setWriteBufferSize(1 << 20)
+                .setLevel0FileNumCompactionTrigger(1);
         try {
             Files.createDirectories(folder);
-            db = open(folder.toString(), options);
+            db = open(folder.toString());
         } catch (IOException | RocksDBException e) {
-            options.close();
+            closeOptions();
             throw new IllegalStateException(
                     "Could not open " + folder + "; each gateway needs a data folder of its own: " + e.getMessage(), e);
         }
     }
 
-    private static RocksDB open(String folder, Options options) throws RocksDBException {
+    private RocksDB open(String folder) throws RocksDBException {
+        List<ColumnFamilyDescriptor> descriptors = List.of(
+                new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, lastingOptions),
+                new ColumnFamilyDescriptor(FLEETING_FAMILY, fleetingOptions));
         try {
-            return RocksDB.open(options, folder);
+            return RocksDB.open(options, folder, descriptors, families);
         } catch (RocksDBException e) {
             if (e.getStatus() == null || e.getStatus().getCode() != Status.Code.Corruption) {
                 throw e;
             }
             log.warn("The copy in {} is damaged and will be rebuilt: {}", folder, e.getMessage());
-            RocksDB.destroyDB(folder, options);
-            return RocksDB.open(options, folder);
+            try (var defaults = new Options()) {
+                RocksDB.destroyDB(folder, defaults);
+            }
+            return RocksDB.open(options, folder, descriptors, families);
         }
     }
 
     public <T> Optional<T> get(Table<T> table, String key) {
-        return access(() -> Optional.ofNullable(db.get((table.prefix() + key).getBytes(UTF_8))))
+        return access(() ->
+                        Optional.ofNullable(db.get(familyOf(table.prefix()), (table.prefix() + key).getBytes(UTF_8))))
                 .map(table.decoder());
     }
 
@@ -149,9 +178,12 @@ public final class Store implements AutoCloseable {
                 for (var change : changes.entrySet()) {
                     byte[] key = change.getKey().getBytes(UTF_8);
                     if (change.getValue().isPresent()) {
-                        batch.put(key, change.getValue().get());
+                        batch.put(
+                                familyOf(change.getKey()),
+                                key,
+                                change.getValue().get());
                     } else {
-                        batch.delete(key);
+                        batch.delete(familyOf(change.getKey()), key);
                     }
                 }
                 db.write(unsynced, batch);
@@ -162,8 +194,16 @@ public final class Store implements AutoCloseable {
 
     void clear() {
         access(() -> {
-            db.deleteRange(new byte[] {0}, new byte[] {LAST_BYTE});
-            db.compactRange();
+            try (var batch = new WriteBatch();
+                    var unsynced = new WriteOptions()) {
+                for (ColumnFamilyHandle family : families) {
+                    batch.deleteRange(family, new byte[] {0}, new byte[] {LAST_BYTE});
+                }
+                db.write(unsynced, batch);
+            }
+            for (ColumnFamilyHandle family : families) {
+                db.compactRange(family);
+            }
             return true;
         });
     }
@@ -173,11 +213,23 @@ public final class Store implements AutoCloseable {
         closing.writeLock().lock();
         try {
             closed = true;
+            families.forEach(ColumnFamilyHandle::close);
             db.close();
-            options.close();
+            closeOptions();
         } finally {
             closing.writeLock().unlock();
         }
+    }
+
+    private void closeOptions() {
+        options.close();
+        lastingOptions.close();
+        fleetingOptions.close();
+        filter.close();
+    }
+
+    private ColumnFamilyHandle familyOf(String key) {
+        return families.get(Table.isFleeting(key) ? 1 : 0);
     }
 
     private void iterate(Table<?> table, Consumer<RocksIterator> walk) {
@@ -188,7 +240,9 @@ public final class Store implements AutoCloseable {
             try (var lower = new Slice(first);
                     var upper = new Slice(end);
                     var bounds = new ReadOptions();
-                    var rows = db.newIterator(bounds.setIterateLowerBound(lower).setIterateUpperBound(upper))) {
+                    var rows = db.newIterator(
+                            familyOf(table.prefix()),
+                            bounds.setIterateLowerBound(lower).setIterateUpperBound(upper))) {
                 walk.accept(rows);
                 rows.status();
             }

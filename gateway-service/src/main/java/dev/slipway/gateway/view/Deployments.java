@@ -41,6 +41,10 @@ public final class Deployments {
         return found;
     }
 
+    public boolean isKnown(String id) {
+        return store.get(Tables.DEPLOYMENTS, id).isPresent();
+    }
+
     /** One that the caller may not see is refused exactly as one that does not exist. */
     public DeploymentStatus get(String id, Predicate<String> visible) {
         return find(id).map(DeploymentView::getStatus)

@@ -1,10 +1,9 @@
 package dev.slipway.gateway.view;
 
-import dev.slipway.gateway.copy.Store;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.Paging;
 import dev.slipway.schemas.status.NodeStatus;
-import java.util.List;
+import java.util.Collection;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
 
@@ -22,8 +21,9 @@ public final class Nodes {
         return copy.store().get(Tables.NODES, id);
     }
 
-    public List<NodeStatus> all() {
-        return copy.store().all(Tables.NODES, Store.Row::value);
+    /** A live view, sorted by ID, of records that must not be changed. It is empty until Kafka has been reached. */
+    public Collection<NodeStatus> all() {
+        return copy.nodes();
     }
 
     public Page<NodeStatus> page(Paging paging) {

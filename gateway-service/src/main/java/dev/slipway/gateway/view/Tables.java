@@ -5,6 +5,7 @@ import dev.slipway.schemas.access.Token;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.EndStates;
 import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.view.DeploymentView;
 import dev.slipway.schemas.view.EnvironmentView;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The layout of the copy of the views. Each comment gives a table's key. */
 final class Tables {
 
-    static final int LAYOUT = 1;
+    static final int LAYOUT = 2;
 
     /** The name. */
     static final Table<EnvironmentView> ENVIRONMENTS = Table.of("environment", EnvironmentView.class);
@@ -32,10 +33,10 @@ final class Tables {
     static final Table<String> LISTINGS = Table.ofText("listing");
 
     /** The environment, then the offset: requests for deployments that are still to come, with their plans cut down. */
-    static final Table<Request> PENDING = Table.of("pending", Request.class);
+    static final Table<Request> PENDING = Table.of("pending", Request.class).fleeting();
 
     /** The ID of a pending request. The value is its key among its environment's. */
-    static final Table<String> PENDING_KEYS = Table.ofText("pending-key");
+    static final Table<String> PENDING_KEYS = Table.ofText("pending-key").fleeting();
 
     /** The ID of a recent request to cancel. */
     static final Table<String> CANCELS = Table.ofText("cancel");
@@ -65,7 +66,8 @@ final class Tables {
 
     /** The deployments that pass two filters, either of which may be absent. */
     static Table<String> listing(@Nullable String environment, @Nullable DeploymentState state) {
-        return LISTINGS.under(environment == null ? "*" : "=" + environment).under(state == null ? "*" : state.name());
+        Table<String> listings = state == null || EndStates.contains(state) ? LISTINGS : LISTINGS.fleeting();
+        return listings.under(environment == null ? "*" : "=" + environment).under(state == null ? "*" : state.name());
     }
 
     /** Sorts the newest first, and is the same on every gateway. */

@@ -4,16 +4,20 @@ import dev.slipway.gateway.copy.Cluster;
 import dev.slipway.gateway.copy.Freshness;
 import dev.slipway.gateway.copy.LocalCopy;
 import dev.slipway.gateway.copy.Store;
+import dev.slipway.gateway.copy.Subject;
 import dev.slipway.gateway.copy.Table;
 import dev.slipway.gateway.copy.Watchers;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.PageBuilder;
 import dev.slipway.gateway.http.Paging;
 import dev.slipway.gateway.settings.GatewaySettings;
+import dev.slipway.schemas.status.NodeStatus;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.springframework.stereotype.Component;
@@ -24,14 +28,20 @@ public final class ViewCopy implements AutoCloseable {
 
     private static final String FRESHNESS = Freshness.class.getName();
 
+    private final ViewProjection projection = new ViewProjection();
     private final LocalCopy copy;
 
     ViewCopy(Cluster cluster, Watchers watchers, Clock clock, GatewaySettings settings) {
-        copy = new LocalCopy("views", new ViewProjection(), cluster, watchers, clock, settings);
+        copy = new LocalCopy("views", projection, cluster, watchers, clock, settings);
     }
 
     public Freshness catchUp() {
         return copy.catchUp();
+    }
+
+    /** Waits, for a bounded time, for something that is known to be on its way. It asks Kafka nothing. */
+    public void await(Subject subject, BooleanSupplier arrived) {
+        copy.await(subject, arrived);
     }
 
     /** Catches up once for an HTTP request, however often it is called. */
@@ -59,6 +69,10 @@ public final class ViewCopy implements AutoCloseable {
     @Override
     public void close() {
         copy.close();
+    }
+
+    Collection<NodeStatus> nodes() {
+        return projection.nodes();
     }
 
     Store store() {

@@ -20,7 +20,12 @@ import dev.slipway.schemas.view.SessionState;
 import dev.slipway.schemas.view.SessionView;
 import dev.slipway.schemas.view.VersionView;
 import dev.slipway.schemas.view.View;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -30,6 +35,13 @@ import org.jspecify.annotations.Nullable;
 final class ViewProjection implements Projection {
 
     private final DeploymentRows deployments = new DeploymentRows();
+
+    /** Every plan is checked against all nodes, so they are held in memory as well. Any thread may read them. */
+    private final Map<String, NodeStatus> nodes = new ConcurrentSkipListMap<>();
+
+    Collection<NodeStatus> nodes() {
+        return Collections.unmodifiableCollection(nodes.values());
+    }
 
     @Override
     public List<Topic<?>> topics() {
@@ -44,6 +56,11 @@ final class ViewProjection implements Projection {
     @Override
     public void resume(Store store) {
         deployments.resume(store);
+        Map<String, NodeStatus> stored = new HashMap<>();
+        store.all(Tables.NODES, row -> Map.entry(row.key(), row.value()))
+                .forEach(node -> stored.put(node.getKey(), node.getValue()));
+        nodes.putAll(stored);
+        nodes.keySet().retainAll(stored.keySet());
     }
 
     @Override
@@ -52,8 +69,7 @@ final class ViewProjection implements Projection {
             // A tombstone reads as a view without a payload.
             applyView(ViewKey.parse(change.key()), change.value() instanceof View view ? view : new View(), batch);
         } else if (change.topic().equals(Topics.NODE_STATUS)) {
-            batch.put(Tables.NODES, change.key(), (NodeStatus) change.value());
-            batch.wake(Subject.Kind.NODE.named(change.key()));
+            putNode(change.key(), (NodeStatus) change.value(), batch);
         } else if (change.topic().equals(Topics.TOKENS)) {
             batch.put(Tables.TOKENS, change.key(), (Token) change.value());
         } else if (change.value() instanceof Request request) {
@@ -79,6 +95,12 @@ final class ViewProjection implements Projection {
             }
             case UNKNOWN -> {}
         }
+    }
+
+    private void putNode(String id, @Nullable NodeStatus node, Batch batch) {
+        nodes.compute(id, (key, known) -> node);
+        batch.put(Tables.NODES, id, node);
+        batch.wake(Subject.Kind.NODE.named(id));
     }
 
     private void putEnvironment(String name, @Nullable EnvironmentView environment, Batch batch) {
