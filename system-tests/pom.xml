@@ -33,6 +33,12 @@
       <artifactId>slipway-embedded</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- For the benchmarks' simulated nodes, which speak the private topics. -->
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-schemas</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
@@ -130,10 +136,14 @@
               <includes>
                 <include>**/*Benchmark.java</include>
               </includes>
+              <excludes>
+                <exclude>**/ComparisonBenchmark.java</exclude>
+              </excludes>
               <redirectTestOutputToFile>false</redirectTestOutputToFile>
               <systemPropertyVariables>
                 <slipway.java-options>-XX:TieredStopAtLevel=4</slipway.java-options>
                 <slipway.share-classes>false</slipway.share-classes>
+                <junit.jupiter.execution.parallel.enabled>false</junit.jupiter.execution.parallel.enabled>
               </systemPropertyVariables>
             </configuration>
           </plugin>
@@ -165,6 +175,14 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- With the one above: runs only the comparison with Nomad, where loopback is the only network. -->
+    <profile>
+      <id>comparison</id>
+      <properties>
+        <it.test>ComparisonBenchmark</it.test>
+        <jvm>${project.basedir}/src/test/isolated/bin/java</jvm>
+      </properties>
     </profile>
   </profiles>
 </project>

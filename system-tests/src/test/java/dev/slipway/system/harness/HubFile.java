@@ -127,7 +127,11 @@ public final class HubFile {
                     .getOrDefault("Range", List.of(""))
                     .get(0));
             String condition = exchange.getRequestHeaders().getFirst("If-Range");
-            if (ranges && range.matches() && (condition == null || condition.equals(etag))) {
+            if (exchange.getRequestMethod().equals("HEAD")) {
+                exchange.getResponseHeaders().set("Accept-Ranges", ranges ? "bytes" : "none");
+                exchange.getResponseHeaders().set("Content-Length", Integer.toString(content.length));
+                exchange.sendResponseHeaders(200, -1);
+            } else if (ranges && range.matches() && (condition == null || condition.equals(etag))) {
                 sendRange(exchange, range, cutsBefore);
             } else {
                 send(exchange, 200, 0, content.length, cutsBefore);

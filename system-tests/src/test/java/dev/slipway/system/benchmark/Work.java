@@ -1,0 +1,32 @@
+package dev.slipway.system.benchmark;
+
+/** The rows of the comparison. Less is better in each. */
+enum Work {
+    SUBMIT_TO_RUNNING("Submit a `sleep` until a client sees it running, median", "ms"),
+    BURST("%d such deployments from 8 clients, until all run", "s"),
+    BUSY_MEMORY("Memory of the platform with those running", "MB"),
+    SLOW_HUB("The same `sleep` with 32 MiB from a hub that gives 1 MiB/s a connection", "s"),
+    CUT("The same, cut at 60%%", "s"),
+    ACCEPT_MEDIAN("Accept a request, median", "ms"),
+    ACCEPT_P99("Accept a request, p99", "ms"),
+    START("Start to ready", "s"),
+    IDLE_MEMORY("Idle memory", "MB");
+
+    static final int BURST_SIZE = Integer.getInteger("benchmark.burst", 100);
+
+    private final String title;
+    private final String unit;
+
+    Work(String title, String unit) {
+        this.title = title;
+        this.unit = unit;
+    }
+
+    String title() {
+        return title.formatted(BURST_SIZE);
+    }
+
+    String show(double value) {
+        return MarkdownTable.figure(value, unit);
+    }
+}
