@@ -91,7 +91,7 @@ final class Trial {
         try (var hub = new Hub()) {
             HubFile file =
                     hub.serve(Builds.zip("far", FILE_SIZE)).throttledTo(MIB).cutAfter(cutAfter);
-            String name = "download-" + work.ordinal();
+            String name = cutAfter < file.size() ? "cut" : "slow";
             results.put(work, Samples.millis(() -> contender.submit(name, file).run()) / 1000);
             assertThat(file.cuts()).isEqualTo(cutAfter < file.size() ? 1 : 0);
             removeAll(List.of(name));
