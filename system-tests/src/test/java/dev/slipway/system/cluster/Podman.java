@@ -100,10 +100,10 @@ final class Podman implements AutoCloseable {
         build(SLIPWAY_IMAGE, Program.installed("deploy/image/Containerfile"), Program.installed("."));
     }
 
-    /** An image with Java on its PATH and Kafka's jars in /opt/kafka/libs, as the official one has. */
+    /** The official one if it can be pulled. Else one that also has Java on its PATH and Kafka in /opt/kafka/libs. */
     String kafkaImage() throws IOException {
-        String chosen = System.getenv().getOrDefault("SLIPWAY_TEST_KAFKA_IMAGE", "local");
-        if (!chosen.equals("local")) {
+        String chosen = System.getenv().getOrDefault("SLIPWAY_TEST_KAFKA_IMAGE", "docker.io/apache/kafka:4.1.0");
+        if (!chosen.equals("local") && podman.start("pull", chosen).awaitExit().exitCode() == 0) {
             return chosen;
         }
         Path context = Files.createDirectories(folder.resolve("kafka"));
@@ -132,7 +132,7 @@ final class Podman implements AutoCloseable {
                     }
                 })
                 .withNetworkMode("host")
-                .withImagePullPolicy(name -> !name.toString().startsWith("localhost/"));
+                .withImagePullPolicy(name -> false);
     }
 
     @Override

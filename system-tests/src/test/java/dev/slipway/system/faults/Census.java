@@ -32,11 +32,18 @@ final class Census {
             }
             claimed.addAll(instances);
         }
+        List<String> kept = claimed.stream()
+                .filter(instance -> instance.workload().equals(Workloads.KEEPER))
+                .map(Workloads.Instance::environment)
+                .toList();
         for (Workloads.Running running : scene.workloads().running()) {
             if (!claimed.remove(running.instance())) {
                 differences.add("the API knows nothing of " + running);
             }
         }
+        Scene.ENVIRONMENTS.stream()
+                .filter(environment -> !kept.contains(environment))
+                .forEach(environment -> differences.add("the keeper of " + environment + " is gone"));
         claimed.forEach(missing -> differences.add("there is no process for " + missing));
         return differences;
     }

@@ -22,6 +22,9 @@ final class Checker {
     private static final Set<String> ORCHESTRATOR_INPUTS =
             Set.of("slipway.requests", "slipway.stage-events", "slipway.fleet-changes", Topics.HEARTBEATS);
 
+    /** None, a job that was meant to fail, or the doing of a fault on a node. */
+    private static final Set<String> EXPLICABLE_ERRORS = Set.of("", "EXITED", "NO_SPACE", "NODE_LOST");
+
     private final Scene scene;
     private final History history;
     private final Topics topics;
@@ -201,7 +204,7 @@ final class Checker {
         return losses;
     }
 
-    /** Processes that ended by themselves, real records among the dead letters, and faults that Slipway calls its own. */
+    /** Processes that ended by themselves, real records among the dead letters, and failures without a cause. */
     private Stream<String> breakages(Map<String, List<JsonNode>> snapshots) {
         Set<String> garbage = topics.garbageIn(ORCHESTRATOR_INPUTS);
         return Stream.of(
@@ -216,9 +219,9 @@ final class Checker {
                                 .map(letter -> "a dead letter: " + letter),
                         snapshots.values().stream()
                                 .map(Checker::last)
-                                .filter(end ->
-                                        end.at("/error/code").asString("").equals("INTERNAL"))
-                                .map(end -> "an internal error: " + end))
+                                .filter(end -> !EXPLICABLE_ERRORS.contains(
+                                        end.at("/error/code").asString("")))
+                                .map(end -> "no fault explains " + end))
                 .flatMap(some -> some);
     }
 

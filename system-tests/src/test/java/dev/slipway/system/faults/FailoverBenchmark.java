@@ -62,6 +62,9 @@ class FailoverBenchmark {
                     pauses.stream().map(pause -> pause.toMillis() / 100 / 10.0).toList(),
                     requests.get() - refusals.get(),
                     requests.get());
+            assertThat(refusals)
+                    .as("requests that the other gateway did not accept")
+                    .hasValue(0);
         }
     }
 

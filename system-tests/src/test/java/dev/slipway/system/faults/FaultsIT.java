@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.system.faults.rig.Machine;
 import dev.slipway.system.harness.Patience;
+import dev.slipway.system.harness.Reply;
+import dev.slipway.system.harness.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,18 +37,25 @@ class FaultsIT {
             System.out.printf(
                     "Seed %d; the output of each process is in %s%n",
                     SEED, scene.rig().folder());
-            workUnderFaults(scene);
+            var dice = new Random(SEED);
+            var nemesis = new Nemesis(scene.rig(), scene.history(), dice.nextLong());
+            List<User> users = users(scene, dice);
+            eachDeploysSuccessfully(users);
+            workUnderFaults(scene, users, nemesis);
             comeToRest(scene);
 
             var checker = new Checker(scene);
             System.out.print(checker.summary());
             assertThat(checker.violations()).as("violations with seed %d", SEED).isEmpty();
 
+            eachDeploysSuccessfully(users);
+
             plantFaults(scene);
             assertThat(checker.violations())
                     .extracting(Violation::broken)
                     .contains(
                             Promise.EVERY_202_ENDS_ONCE,
+                            Promise.A_RETRY_MAKES_NO_SECOND_DEPLOYMENT,
                             Promise.NO_REVISION_GOES_BACK,
                             Promise.NO_ID_IS_404,
                             Promise.WHAT_RUNS_IS_WHAT_THE_API_SAYS,
@@ -55,9 +64,7 @@ class FaultsIT {
         }
     }
 
-    private static void workUnderFaults(Scene scene) {
-        var dice = new Random(SEED);
-        var nemesis = new Nemesis(scene.rig(), scene.history(), dice.nextLong());
+    private static List<User> users(Scene scene, Random dice) {
         List<Machine> machines = scene.rig().machines();
         List<User> users = new ArrayList<>();
         for (String environment : Scene.ENVIRONMENTS) {
@@ -67,10 +74,16 @@ class FaultsIT {
         while (users.size() < USERS) {
             users.add(new User("preview-" + users.size(), Optional.empty(), scene, dice.nextLong()));
         }
-        var settlers = new Crew();
-        users.forEach(user -> settlers.add(user::settleIn));
-        settlers.await();
+        return users;
+    }
 
+    private static void eachDeploysSuccessfully(List<User> users) {
+        var crew = new Crew();
+        users.forEach(user -> crew.add(user::deploySuccessfully));
+        crew.await();
+    }
+
+    private static void workUnderFaults(Scene scene, List<User> users, Nemesis nemesis) {
         var crew = new Crew();
         users.forEach(user -> crew.keep(user::act));
         for (int gateway = 0; gateway < scene.gateways().count(); gateway++) {
@@ -116,6 +129,10 @@ class FaultsIT {
             return scene.history().readings().stream()
                     .anyMatch(reading -> reading.id().equals(neverWritten));
         });
+
+        Object plan = Workload.plan(scene.workloads().job("twin", "twin", 0));
+        Reply unnoted = scene.gateways().send("POST", "/v1/environments/twin/deployments", plan);
+        scene.gateways().awaitEnd(unnoted.json().path("id").asString());
 
         var topics = new Topics(scene.rig());
         topics.forge(Topics.DEPLOYMENTS, deployment -> deployment.put("revision", 1L));

@@ -58,10 +58,13 @@ final class Gateways {
         return send("GET", path, "");
     }
 
-    /** For a request that makes a deployment. Empty if it was refused. */
-    Optional<String> submit(String method, String path, Object body) {
+    /** For a request that makes a deployment. Empty if it was refused, which only a gone target may excuse. */
+    Optional<String> submit(String method, String path, Object body, boolean targetMayBeGone) {
         Reply reply = send(method, path, body);
         if (reply.status() != 202) {
+            if (!targetMayBeGone || (reply.status() != 404 && reply.status() != 409 && reply.status() != 422)) {
+                history.complain(Promise.NOTHING_BREAKS, "%s %s gave %s".formatted(method, path, reply.text()));
+            }
             return Optional.empty();
         }
         String id = reply.json().path("id").asString();

@@ -13,8 +13,8 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
- * Deals faults from a shuffled deck that has one of each kind, round after round. The seed fixes their order, victims
- * and lengths; how they overlap is up to the machine.
+ * Deals faults from a shuffled deck that has one of each kind, round after round. The seed fixes the decks, the victims
+ * and the lengths. A fault waits while its part suffers another, so the exact order is up to the machine.
  */
 final class Nemesis {
 

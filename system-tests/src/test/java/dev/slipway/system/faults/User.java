@@ -39,8 +39,8 @@ final class User {
         dice = new Random(seed);
     }
 
-    /** Before any fault, so that it must succeed. */
-    void settleIn() {
+    /** For a cluster that is whole, where it must succeed. */
+    void deploySuccessfully() {
         JsonNode end = gateways.awaitEnd(deploy(nextRelease()).orElseThrow());
         assertThat(end.path("state").asString()).as("%s", end).isEqualTo("SUCCEEDED");
     }
@@ -110,9 +110,13 @@ final class User {
         return submit("POST", "/deployments", release, Workload.plan(all));
     }
 
-    /** The message is unique to this wish, so a second deployment that has it came from a retry. */
+    /** An environment without a keeper may have been deleted, and an old version may have been pruned. */
     private Optional<String> submit(String method, String route, String release, Object body) {
-        return gateways.submit(method, path + route + "?message=" + release, body);
+        return gateways.submit(
+                method,
+                path + route + "?message=" + release,
+                body,
+                !route.equals("/deployments") && (keeper.isEmpty() || route.equals("/rollback")));
     }
 
     private Workload web(String release) {
