@@ -56,6 +56,7 @@ public final class LocalCopy implements AutoCloseable {
 
     private volatile @Nullable CatchUp connection;
     private volatile Map<TopicPartition, Long> reached = Map.of();
+    private volatile Instant inDoubtUntil = Instant.MIN;
     private volatile boolean caughtUp;
     private volatile boolean closed;
 
@@ -124,6 +125,14 @@ public final class LocalCopy implements AutoCloseable {
         return reached;
     }
 
+    /**
+     * Whether Kafka has only just come back. A broker that wakes from a long pause believes for a moment that it still
+     * leads, and then says that a topic ends before it does.
+     */
+    public boolean isInDoubt() {
+        return clock.instant().isBefore(inDoubtUntil);
+    }
+
     /** Whether it has been current at some time since this process started. */
     public boolean hasCaughtUp() {
         return caughtUp;
@@ -166,6 +175,9 @@ public final class LocalCopy implements AutoCloseable {
             bookmarks.attach(Cluster.identity(admin, projection.topics()), clock.instant(), batch);
             batch.commit(watchers);
             projection.resume(store);
+            if (caughtUp) {
+                inDoubtUntil = clock.instant().plus(patience.multipliedBy(2));
+            }
             connection = catchUp;
             KafkaConsumer<String, byte[]> consumer = cluster.consumer(name);
             try {

@@ -49,7 +49,11 @@ public final class Deployments {
     public DeploymentStatus get(String id, Predicate<String> visible) {
         return find(id).map(DeploymentView::getStatus)
                 .filter(status -> visible.test(status.getEnvironment()))
-                .orElseThrow(() -> ApiException.notFound("There is no deployment " + id + "."));
+                .orElseThrow(() -> copy.isInDoubt()
+                        ? ApiException.unavailable(
+                                "Kafka has only just come back, and this gateway cannot tell yet whether there is a deployment "
+                                        + id + ".")
+                        : ApiException.notFound("There is no deployment " + id + "."));
     }
 
     /** Those of all environments, newest first. */

@@ -75,6 +75,10 @@ public final class ViewCopy implements AutoCloseable {
         return projection.nodes();
     }
 
+    boolean isInDoubt() {
+        return copy.isInDoubt();
+    }
+
     Store store() {
         return copy.store();
     }
