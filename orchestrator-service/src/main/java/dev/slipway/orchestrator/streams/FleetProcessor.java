@@ -9,6 +9,7 @@ import dev.slipway.schemas.topic.Topics;
 import java.time.Clock;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -27,6 +28,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     private final Observer observer;
     private @Nullable ProcessorContext<String, Outgoing> context;
     private @Nullable Effects effects;
+    private Cancellable ticks = () -> {};
 
     FleetProcessor(NodeTracker tracker, PatientWire wire, RegistryWatch registry, Clock clock, Observer observer) {
         this.tracker = tracker;
@@ -39,9 +41,15 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     @Override
     public void init(ProcessorContext<String, Outgoing> context) {
         var started = new Effects(context, STORE, wire, clock, observer);
-        context.schedule(tracker.tickInterval(), PunctuationType.WALL_CLOCK_TIME, time -> tick(started));
+        ticks = context.schedule(tracker.tickInterval(), PunctuationType.WALL_CLOCK_TIME, time -> tick(started));
         this.context = context;
         effects = started;
+    }
+
+    /** Streams keeps the punctuations of a task that it starts anew. */
+    @Override
+    public void close() {
+        ticks.cancel();
     }
 
     /** A worker that starts while the registry is away cannot write a heartbeat, so that time counts against nobody. */

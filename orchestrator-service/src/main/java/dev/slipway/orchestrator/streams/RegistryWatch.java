@@ -5,10 +5,13 @@ import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Knows whether the schema registry answered a moment ago, so that a stream thread can ask without waiting. */
 final class RegistryWatch implements AutoCloseable {
 
+    private static final Logger log = LoggerFactory.getLogger(RegistryWatch.class);
     private static final Duration INTERVAL = Duration.ofSeconds(3);
 
     private final ScheduledExecutorService prober =
@@ -17,10 +20,7 @@ final class RegistryWatch implements AutoCloseable {
 
     RegistryWatch(WireFormat wire) {
         var unused = prober.scheduleWithFixedDelay(
-                () -> answers = wire.registryAnswers(),
-                INTERVAL.toMillis(),
-                INTERVAL.toMillis(),
-                TimeUnit.MILLISECONDS);
+                () -> note(wire.registryAnswers()), INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     boolean answers() {
@@ -30,5 +30,14 @@ final class RegistryWatch implements AutoCloseable {
     @Override
     public void close() {
         prober.shutdownNow();
+    }
+
+    private void note(boolean answered) {
+        if (answers && !answered) {
+            log.warn("The schema registry does not answer; until it does, no node is called lost");
+        } else if (answered && !answers) {
+            log.info("The schema registry answers again");
+        }
+        answers = answered;
     }
 }
