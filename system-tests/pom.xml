@@ -113,6 +113,7 @@
             <slipway.scratch>${project.build.directory}/scratch</slipway.scratch>
             <!-- Dozens of short-lived servers share the machine, and none lives long enough to repay optimising. -->
             <slipway.java-options>-XX:TieredStopAtLevel=1</slipway.java-options>
+            <!-- Making the archive takes a minute, which one class alone does not repay. -->
             <slipway.share-classes>true</slipway.share-classes>
           </systemPropertyVariables>
         </configuration>

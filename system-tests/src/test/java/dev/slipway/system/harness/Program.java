@@ -18,11 +18,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.StreamSupport;
 
-/** The archive that the build made, installed as people do it: in a path with a space, and called through a link. */
+/** The archive that the build made, installed as people do it, and called through a link. */
 public final class Program {
 
     private static final Path SCRATCH = Path.of(property("slipway.scratch")).toAbsolutePath();
-    private static final Path HOME = SCRATCH.resolve("installed here");
+    private static final Path HOME = SCRATCH.resolve("installed");
     private static final Path LINK = Unchecked.get(Program::install);
 
     private static final Set<Integer> GIVEN_PORTS = ConcurrentHashMap.newKeySet();
@@ -44,6 +44,11 @@ public final class Program {
         return SCRATCH.resolve("cache");
     }
 
+    /** Not in a checkout whose path has a space or the like. */
+    public static boolean canUseClassArchives() {
+        return HOME.toString().matches("[\\w/.+@,~-]+");
+    }
+
     /** Waits until the launcher has made the archive of a program, such as {@code up} or {@code client}. */
     public static Path awaitClassArchive(Path cache, String program) {
         return Patience.await("the class archive of " + program + " is in " + cache)
@@ -51,7 +56,7 @@ public final class Program {
                 .orElseThrow();
     }
 
-    static Optional<Path> classArchive(Path cache, String program) {
+    private static Optional<Path> classArchive(Path cache, String program) {
         try (DirectoryStream<Path> archives = Files.newDirectoryStream(cache, program + "-*.jsa")) {
             return StreamSupport.stream(archives.spliterator(), false).findAny();
         } catch (IOException noCacheYet) {

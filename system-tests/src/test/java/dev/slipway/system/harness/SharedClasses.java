@@ -1,5 +1,6 @@
 package dev.slipway.system.harness;
 
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -7,32 +8,31 @@ import java.util.stream.Collectors;
 
 /**
  * One class archive for all the servers that the tests start, where the launcher would make one for each command. That
- * of {@code up} holds the classes of every service and of Kafka. The first {@code up} that runs long enough makes it.
+ * of {@code up} holds the classes of every service and of Kafka. It is made before the first server starts.
  */
 public final class SharedClasses {
 
     /** Off for benchmarks, which start the program as users do. */
-    private static final boolean ON = Boolean.getBoolean("slipway.share-classes");
+    private static final boolean ON = Boolean.getBoolean("slipway.share-classes") && Program.canUseClassArchives();
 
     private static final Set<String> SERVERS = Set.of("up", "node", "gateway", "orchestrator");
 
+    /** Marks the one server that does not wait for the archive. */
+    private static final String MAKER = "MAKES_THE_CLASS_ARCHIVE";
+
+    private static Path archive;
+
     private SharedClasses() {}
 
-    /** For a test that starts so many servers that it pays to make the archive first. */
-    public static void await() {
-        if (ON && option().isEmpty()) {
-            try (Platform unused = Platform.start("classes")) {
-                Program.awaitClassArchive(Program.cache(), "up");
+    /** For a JVM whose class path begins with {@link #classPath}. Empty if the tests share none. */
+    public static synchronized Optional<String> option() {
+        if (ON && archive == null) {
+            try (Platform platform = Platform.startWith(Map.of(MAKER, "true"), "classes")) {
+                platform.cli("nodes").succeeded();
+                archive = Program.awaitClassArchive(Program.cache(), "up");
             }
         }
-    }
-
-    /** For a JVM whose class path begins with {@link #classPath}. Empty while there is no archive. */
-    public static Optional<String> option() {
-        return Program.classArchive(Program.cache(), "up")
-                .map(archive -> "-XX:SharedArchiveFile=" + archive)
-                // The launcher splits its options at spaces.
-                .filter(option -> ON && !option.contains(" "));
+        return Optional.ofNullable(archive).map(file -> "-XX:SharedArchiveFile=" + file);
     }
 
     /** In the launcher's order. */
@@ -47,9 +47,7 @@ public final class SharedClasses {
     }
 
     static void offerTo(String command, Map<String, String> variables) {
-        if (ON && SERVERS.contains(command)) {
-            variables.put(
-                    "SLIPWAY_CACHE", command.equals("up") ? Program.cache().toString() : "");
+        if (SERVERS.contains(command) && variables.remove(MAKER) == null) {
             option().ifPresent(option -> variables.merge("SLIPWAY_JAVA_OPTS", option, (own, more) -> own + " " + more));
         }
     }

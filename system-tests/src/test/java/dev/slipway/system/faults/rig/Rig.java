@@ -3,7 +3,6 @@ package dev.slipway.system.faults.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.system.harness.Program;
-import dev.slipway.system.harness.SharedClasses;
 import dev.slipway.system.harness.Tools;
 import java.io.IOException;
 import java.net.URI;
@@ -53,7 +52,7 @@ public final class Rig implements AutoCloseable {
     public static Rig prepare() {
         Tools.require(FakeClock.library().isPresent(), "Shifting a worker's clock needs libfaketime");
         Tools.require(SmallDisk.isPossible(), "Filling a worker's disk needs `unshare --map-root-user --mount`");
-        SharedClasses.await();
+
         return new Rig();
     }
 
