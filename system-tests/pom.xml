@@ -158,6 +158,7 @@
         <faults.count>200</faults.count>
         <faults.deployments>2000</faults.deployments>
         <faults.users>24</faults.users>
+        <faults.failovers>3</faults.failovers>
       </properties>
       <build>
         <plugins>
@@ -171,6 +172,7 @@
                 <faults.count>${faults.count}</faults.count>
                 <faults.deployments>${faults.deployments}</faults.deployments>
                 <faults.users>${faults.users}</faults.users>
+                <faults.failovers>${faults.failovers}</faults.failovers>
               </systemPropertyVariables>
             </configuration>
           </plugin>

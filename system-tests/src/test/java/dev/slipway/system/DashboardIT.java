@@ -21,10 +21,12 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 @SystemTest
+@Order(3)
 class DashboardIT {
 
     private static final String MARKUP = "<img src=x onerror=alert(1)><b>bold</b>";

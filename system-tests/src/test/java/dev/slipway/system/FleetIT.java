@@ -20,10 +20,12 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** Two real workers that die, return and are drained, beside a platform that gives up on a node within seconds. */
+@Order(2)
 class FleetIT {
 
     private static final String QUICK_HEARTBEATS = "--slipway.node.heartbeat-interval=500ms";

@@ -27,10 +27,12 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** A {@code slipway up} with a small heap. Its JVM exits at the first {@link OutOfMemoryError}, so none goes unseen. */
 @SystemTest
+@Order(2)
 class LimitsIT {
 
     private static final String DEPLOY = "/v1/environments/flooded/deployments";

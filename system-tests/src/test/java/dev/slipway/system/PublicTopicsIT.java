@@ -23,12 +23,14 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What docs/topics.md promises, seen through Confluent's client. On a platform of its own, whose log it compacts. */
 @SystemTest
+@Order(3)
 class PublicTopicsIT {
 
     private static final String DEPLOYMENTS = "slipway.deployment-status";

@@ -22,11 +22,13 @@ import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** The life of {@code slipway up} itself. */
 @SystemTest
+@Order(2)
 class UpIT {
 
     @Test

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import tools.jackson.databind.JsonNode;
@@ -34,6 +35,7 @@ import tools.jackson.databind.JsonNode;
 /** Real guests, emulated and on a network that leads nowhere. */
 @SystemTest
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Order(2)
 class VmsIT {
 
     private static final String KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5 ada@example";

@@ -26,12 +26,14 @@ import java.util.Map;
 import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
 /** WARs, on the Tomcat that comes in the archive. */
 @SystemTest
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Order(3)
 class WarsIT {
 
     @AutoClose

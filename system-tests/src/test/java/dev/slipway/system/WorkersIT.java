@@ -15,11 +15,13 @@ import dev.slipway.system.harness.Worker;
 import dev.slipway.system.harness.Workload;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** More workers, each a process of its own. */
 @SystemTest
+@Order(2)
 class WorkersIT {
 
     @Test

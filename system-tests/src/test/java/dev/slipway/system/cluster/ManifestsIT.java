@@ -9,11 +9,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Each way to deploy, as the archive has it, before the tool that it is written for. */
+@Order(1)
 class ManifestsIT {
 
     private final Path folder = Program.newFolder("manifests");

@@ -39,6 +39,7 @@ import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.testcontainers.containers.GenericContainer;
@@ -48,6 +49,7 @@ import org.testcontainers.images.builder.Transferable;
  * A gateway in the archive's image, an orchestrator and a node, each with its own principal and the settings and ACLs in
  * {@code deploy/kafka}. The steps are one test because each builds on the servers of those before it.
  */
+@Order(1)
 class SecuredClusterIT {
 
     private static final String TOKEN = "the-admin-token-of-this-test";

@@ -29,6 +29,7 @@ class FaultsIT {
     private static final int FAULTS = Integer.getInteger("faults.count", 10);
     private static final int DEPLOYMENTS = Integer.getInteger("faults.deployments", 40);
     private static final int USERS = Integer.getInteger("faults.users", 9);
+    private static final int FAILOVERS = Integer.getInteger("faults.failovers", 0);
 
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS) // Each of its waits has a bound of its own.
@@ -61,6 +62,10 @@ class FaultsIT {
                             Promise.WHAT_RUNS_IS_WHAT_THE_API_SAYS,
                             Promise.NO_HEALTHY_WORKLOAD_IS_RESTARTED,
                             Promise.NO_NODE_IS_LOST_FOR_ANOTHERS_FAULT);
+
+            if (FAILOVERS > 0) {
+                new Failover().measure(scene, FAILOVERS);
+            }
         }
     }
 

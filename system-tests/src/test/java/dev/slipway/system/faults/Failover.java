@@ -8,26 +8,19 @@ import dev.slipway.system.harness.Reply;
 import dev.slipway.system.harness.Workload;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import tools.jackson.databind.JsonNode;
 
-/** How long deployments stand still after a kill, and whether requests are accepted meanwhile. */
-class FailoverBenchmark {
-
-    private static final int KILLS = Integer.getInteger("failover.kills", 6);
+/** Measures how long deployments stand still after a kill, and whether requests are accepted meanwhile. */
+final class Failover {
 
     /** How long both orchestrators are left to share the work and warm their standbys. */
     private static final Duration CALM = Duration.ofSeconds(10);
@@ -39,33 +32,29 @@ class FailoverBenchmark {
     private final AtomicInteger requests = new AtomicInteger();
     private final AtomicInteger refusals = new AtomicInteger();
 
-    @Test
-    @Timeout(value = 1, unit = TimeUnit.HOURS)
-    void killEachOrchestratorInTurnWithAGateway() {
-        try (Scene scene = Scene.open()) {
-            var crew = new Crew();
-            Scene.ENVIRONMENTS.forEach(environment -> crew.keep(() -> deploy(scene, environment)));
-            List<Duration> pauses = new ArrayList<>();
-            crew.add(() -> {
-                awaitEveryEnvironment(Instant.now());
-                for (int kill = 0; kill < KILLS; kill++) {
-                    pauses.add(kill(
-                            scene.rig().orchestrators().get(kill % 2),
-                            scene.rig().gateways().get(1)));
-                }
-                crew.dismiss();
-            });
-            crew.await();
-            System.out.printf(
-                    "From the kill until every partition has finished a new deployment, in seconds: %s%n"
-                            + "The other gateway answered %d of %d requests with 202%n",
-                    pauses.stream().map(pause -> pause.toMillis() / 100 / 10.0).toList(),
-                    requests.get() - refusals.get(),
-                    requests.get());
-            assertThat(refusals)
-                    .as("requests that the other gateway did not accept")
-                    .hasValue(0);
-        }
+    /** Kills each orchestrator in turn, together with one of the gateways, and prints the figures. */
+    void measure(Scene scene, int kills) {
+        var crew = new Crew();
+        Scene.ENVIRONMENTS.forEach(environment -> crew.keep(() -> deploy(scene, environment)));
+        crew.add(() -> {
+            awaitEveryEnvironment(Instant.now());
+            for (int kill = 0; kill < kills; kill++) {
+                Duration pause = kill(
+                        scene.rig().orchestrators().get(kill % 2),
+                        scene.rig().gateways().get(1));
+                System.out.printf(
+                        "%.1f s from a kill until every partition had finished a new deployment%n",
+                        pause.toMillis() / 1e3);
+            }
+            crew.dismiss();
+        });
+        crew.await();
+        System.out.printf(
+                "The other gateway answered %d of %d requests with 202%n",
+                requests.get() - refusals.get(), requests.get());
+        assertThat(refusals)
+                .as("requests that the other gateway did not accept")
+                .hasValue(0);
     }
 
     private Duration kill(Member... victims) {
