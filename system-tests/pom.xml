@@ -157,7 +157,7 @@
       <properties>
         <faults.count>200</faults.count>
         <faults.deployments>2000</faults.deployments>
-        <faults.users>24</faults.users>
+        <faults.users>40</faults.users>
         <faults.failovers>3</faults.failovers>
       </properties>
       <build>

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.awaitility.core.ConditionTimeoutException;
 
 /**
  * One class archive for all the servers that the tests start, where the launcher would make one for each command. That
@@ -20,16 +21,21 @@ public final class SharedClasses {
     /** Marks the one server that does not wait for the archive. */
     private static final String MAKER = "MAKES_THE_CLASS_ARCHIVE";
 
+    private static boolean tried;
     private static Path archive;
 
     private SharedClasses() {}
 
     /** For a JVM whose class path begins with {@link #classPath}. Empty if the tests share none. */
     public static synchronized Optional<String> option() {
-        if (ON && archive == null) {
+        if (ON && !tried) {
+            tried = true;
             try (Platform platform = Platform.startWith(Map.of(MAKER, "true"), "classes")) {
                 platform.cli("nodes").succeeded();
                 archive = Program.awaitClassArchive(Program.cache(), "up");
+            } catch (ConditionTimeoutException e) {
+                System.out.println(
+                        "The servers start without a class archive, which is only slower: " + e.getMessage());
             }
         }
         return Optional.ofNullable(archive).map(file -> "-XX:SharedArchiveFile=" + file);
