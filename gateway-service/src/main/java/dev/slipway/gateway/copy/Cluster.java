@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.topic.TopicSetup;
+import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.wire.WireFormat;
 import java.util.HashMap;
 import java.util.List;
@@ -42,6 +43,15 @@ public final class Cluster {
 
     /** Reads what is committed, in no group. The caller assigns, seeks and closes. */
     public KafkaConsumer<String, byte[]> consumer(String name) {
+        return consumer(name, ConsumerConfig.DEFAULT_FETCH_MAX_WAIT_MS);
+    }
+
+    /** The same for a reader that never goes back, and so loses nothing by a fetch that waits at the end. */
+    KafkaConsumer<String, byte[]> follower(String name) {
+        return consumer(name, Topics.IDLE_FETCH_MILLIS);
+    }
+
+    private KafkaConsumer<String, byte[]> consumer(String name, int fetchWaitMillis) {
         Map<String, Object> settings =
                 new HashMap<>(KafkaConfigBuilder.of(kafka).consumer().build());
         settings.remove(ConsumerConfig.GROUP_ID_CONFIG);
@@ -51,6 +61,7 @@ public final class Cluster {
         settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
         settings.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20);
+        settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, fetchWaitMillis);
         return new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
     }
 

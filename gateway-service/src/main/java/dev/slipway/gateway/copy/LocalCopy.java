@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
 public final class LocalCopy implements AutoCloseable {
 
     private static final Logger log = LoggerFactory.getLogger(LocalCopy.class);
-    private static final Duration POLL = Duration.ofMillis(200);
+    private static final Duration FIRST_POLLS = Duration.ofMillis(50);
     private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
     private static final Duration UPKEEP_INTERVAL = Duration.ofMinutes(1);
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
@@ -179,7 +179,7 @@ public final class LocalCopy implements AutoCloseable {
                 inDoubtUntil = clock.instant().plus(patience.multipliedBy(2));
             }
             connection = catchUp;
-            KafkaConsumer<String, byte[]> consumer = cluster.consumer(name);
+            KafkaConsumer<String, byte[]> consumer = cluster.follower(name);
             try {
                 seek(consumer);
                 follow(consumer, catchUp);
@@ -221,7 +221,10 @@ public final class LocalCopy implements AutoCloseable {
                 var unused = catchUp.ask();
                 nextProbe = now.plus(PROBE_INTERVAL);
             }
-            Map<TopicPartition, Long> positions = storeNextRecords(consumer);
+            // A record ends a poll at once. Until the copy is first current, the answer to a probe must not wait
+            // either.
+            Map<TopicPartition, Long> positions =
+                    storeNextRecords(consumer, nextUpkeep.equals(Instant.MIN) ? FIRST_POLLS : PROBE_INTERVAL);
             var batch = new Batch(store);
             projection.tidy(
                     store, batch, partition -> consumer.currentLag(partition).orElse(1) == 0);
@@ -237,8 +240,8 @@ public final class LocalCopy implements AutoCloseable {
         }
     }
 
-    private Map<TopicPartition, Long> storeNextRecords(KafkaConsumer<String, byte[]> consumer) {
-        ConsumerRecords<String, byte[]> records = consumer.poll(POLL);
+    private Map<TopicPartition, Long> storeNextRecords(KafkaConsumer<String, byte[]> consumer, Duration wait) {
+        ConsumerRecords<String, byte[]> records = consumer.poll(wait);
         var batch = new Batch(store);
         records.forEach(record -> apply(record, batch));
         Map<TopicPartition, Long> positions = new HashMap<>();

@@ -87,7 +87,9 @@ public final class Requests {
         }
         send(request);
         // Of two requests with one ID the first counts, and only the topic knows which that is.
-        copy.await(Subject.Kind.DEPLOYMENT.named(submission.id()), () -> deployments.isKnown(submission.id()));
+        if (submission.keyed()) {
+            copy.await(Subject.Kind.DEPLOYMENT.named(submission.id()), () -> deployments.isKnown(submission.id()));
+        }
         return deploymentOf(submission)
                 .orElseGet(() -> Accepted.deployment(request).orElseThrow().getStatus());
     }

@@ -23,9 +23,10 @@ import org.springframework.util.StringUtils;
  * One HTTP request that changes something. With an idempotency key its ID is derived from the caller, the route and the
  * key, so every gateway gives a retry the same one. Retries cross upgrades, so neither derivation may ever change.
  *
+ * @param keyed whether it has a key, and so may have a twin
  * @param fingerprint a digest of the query and the body, which tells a retry from another use of the key
  */
-public record Submission(String id, String fingerprint, String actor, Instant time) {
+public record Submission(String id, boolean keyed, String fingerprint, String actor, Instant time) {
 
     public static final String KEY_HEADER = "Idempotency-Key";
 
@@ -40,12 +41,12 @@ public record Submission(String id, String fingerprint, String actor, Instant ti
         String id = key == null
                 ? digest(UUID.randomUUID().toString())
                 : digest(caller.subject(), http.getMethod(), http.getRequestURI(), key.strip());
-        return new Submission(id, fingerprint(http, body), caller.subject(), time);
+        return new Submission(id, key != null, fingerprint(http, body), caller.subject(), time);
     }
 
     /** One of several requests that this one turns into, or its dry run. */
     public Submission part(String name) {
-        return new Submission(digest(id, name), fingerprint, actor, time);
+        return new Submission(digest(id, name), keyed, fingerprint, actor, time);
     }
 
     public Request.Builder request(RequestKind kind, String environment) {

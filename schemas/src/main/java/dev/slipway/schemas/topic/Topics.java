@@ -28,6 +28,9 @@ public final class Topics {
     /** Shared by all topics that are partitioned by environment, so that one task sees all of an environment. */
     public static final int ENVIRONMENT_PARTITIONS = 6;
 
+    /** How long a broker holds a follower's fetch while there is nothing new. A record ends the wait at once. */
+    public static final int IDLE_FETCH_MILLIS = 5_000;
+
     private static final Duration WEEK = Duration.ofDays(7);
 
     /** Key: the environment. */

@@ -29,8 +29,8 @@ class FootprintBenchmark {
 
     private static final int COMMANDS = 11;
     private static final int SLEEPERS = 100;
-    private static final Duration SETTLING = Duration.ofSeconds(10);
-    private static final Duration IDLING = Duration.ofSeconds(10);
+    private static final Duration SETTLING = Duration.ofSeconds(45);
+    private static final Duration IDLING = Duration.ofSeconds(20);
 
     private final List<String> rows = new ArrayList<>(List.of("| Figure | Value |", "| --- | --- |"));
 

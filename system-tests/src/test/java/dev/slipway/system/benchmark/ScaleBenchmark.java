@@ -51,6 +51,14 @@ class ScaleBenchmark {
     private static final int RUNS = Integer.getInteger("benchmark.runs", 3);
     private static final int SECONDS = Integer.getInteger("benchmark.seconds", 15);
 
+    /** {@code up} holds the optimising compiler back and starts with a small heap. A cluster's services do neither. */
+    private static final Map<String, String> AS_IN_A_CLUSTER = Map.of(
+            "SLIPWAY_CACHE",
+            "",
+            "SLIPWAY_JAVA_OPTS",
+            "-Xms1g -XX:Tier4InvocationThreshold=5000 -XX:Tier4MinInvocationThreshold=600"
+                    + " -XX:Tier4CompileThreshold=15000 -XX:Tier4BackEdgeThreshold=40000");
+
     private static Platform platform;
     private static Api api;
     private static Bus bus;
@@ -58,7 +66,7 @@ class ScaleBenchmark {
 
     @BeforeAll
     static void start() {
-        platform = Platform.start("scale", SlipwayContender.NO_RATE_LIMIT);
+        platform = Platform.startWith(AS_IN_A_CLUSTER, "scale", SlipwayContender.NO_RATE_LIMIT);
         api = platform.api();
         bus = new Bus(platform);
         fleet = new SimulatedFleet(bus, NODES);

@@ -9,13 +9,17 @@ import dev.slipway.system.harness.Workload;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -28,6 +32,10 @@ final class Failover {
     /** A deployment, from when it was sent until it was seen to succeed. */
     private record Trip(String environment, Instant sent, Instant succeeded) {}
 
+    /** A client saw a revision that an orchestrator had made. */
+    private record Move(String environment, Instant seen) {}
+
+    private final Queue<Move> moves = new ConcurrentLinkedQueue<>();
     private final Queue<Trip> trips = new ConcurrentLinkedQueue<>();
     private final AtomicInteger requests = new AtomicInteger();
     private final AtomicInteger refusals = new AtomicInteger();
@@ -39,12 +47,9 @@ final class Failover {
         crew.add(() -> {
             awaitEveryEnvironment(Instant.now());
             for (int kill = 0; kill < kills; kill++) {
-                Duration pause = kill(
+                kill(
                         scene.rig().orchestrators().get(kill % 2),
                         scene.rig().gateways().get(1));
-                System.out.printf(
-                        "%.1f s from a kill until every partition had finished a new deployment%n",
-                        pause.toMillis() / 1e3);
             }
             crew.dismiss();
         });
@@ -57,14 +62,36 @@ final class Failover {
                 .hasValue(0);
     }
 
-    private Duration kill(Member... victims) {
+    private void kill(Member... victims) {
         Naps.take(CALM);
-        Stream.of(victims).forEach(Member::kill);
         Instant killed = Instant.now();
-        Duration pause = Duration.between(killed, awaitEveryEnvironment(killed));
+        Stream.of(victims).forEach(Member::kill);
+        Instant finished = awaitEveryEnvironment(Instant.now());
+        Instant moving = Collections.max(Scene.ENVIRONMENTS.stream()
+                .map(environment -> endOfLongestStandstill(environment, killed))
+                .toList());
+        System.out.printf(
+                "After a kill, every partition moved again within %.1f s, and had finished a new deployment within %.1f s%n",
+                Duration.between(killed, moving).toMillis() / 1e3,
+                Duration.between(killed, finished).toMillis() / 1e3);
         Stream.of(victims).forEach(Member::start);
         Stream.of(victims).forEach(Member::awaitUp);
-        return pause;
+    }
+
+    /** Not simply the first move after the kill, which the victim may still have made. */
+    private Instant endOfLongestStandstill(String environment, Instant since) {
+        List<Instant> times = Stream.concat(
+                        Stream.of(since),
+                        moves.stream()
+                                .filter(move -> move.environment().equals(environment))
+                                .map(Move::seen)
+                                .filter(since::isBefore))
+                .toList();
+        return IntStream.range(1, times.size())
+                .boxed()
+                .max(Comparator.comparing(index -> Duration.between(times.get(index - 1), times.get(index))))
+                .map(times::get)
+                .orElseThrow();
     }
 
     /** When the last environment first finished a deployment that was sent after that time. */
@@ -91,8 +118,15 @@ final class Failover {
             refusals.incrementAndGet();
             return;
         }
-        JsonNode end =
-                scene.gateways().awaitEnd(accepted.get().json().path("id").asString());
+        var revision = new AtomicLong();
+        JsonNode end = scene.gateways().follow(accepted.get().json().path("id").asString(), seen -> {
+            if (seen.path("revision").asLong()
+                    > revision.getAndSet(seen.path("revision").asLong())) {
+                moves.add(new Move(environment, Instant.now()));
+            }
+            return false;
+        });
+        moves.add(new Move(environment, Instant.now()));
         assertThat(end.path("state").asString()).as("%s", end).isEqualTo("SUCCEEDED");
         trips.add(new Trip(environment, sent, Instant.now()));
         Naps.take(Duration.ofMillis(200));

@@ -15,7 +15,7 @@ public final class Platform extends Server {
 
     private static final AtomicInteger names = new AtomicInteger();
 
-    /** The tests start too few of these to repay the making of a class archive. */
+    /** No archive of its own: {@link SharedClasses} has one for all tests, if it is switched on. */
     private static final Map<String, String> UNCACHED = Map.of("SLIPWAY_CACHE", "");
 
     private Platform(Path folder, Map<String, String> variables, List<Object> arguments) {
