@@ -186,6 +186,19 @@
         <it.test>ComparisonBenchmark</it.test>
         <jvm>${project.basedir}/src/test/isolated/bin/java</jvm>
       </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <environmentVariables>
+                <!-- Failsafe would name the wrapper's folder, and the wrapper would start itself. -->
+                <JAVA_HOME>${java.home}</JAVA_HOME>
+              </environmentVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>
