@@ -83,6 +83,17 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For the flists that the tests make. -->
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcprov-jdk18on</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
@@ -103,6 +114,9 @@
         <configuration>
           <argLine>-XX:+UseSerialGC -Xmx1g -XX:TieredStopAtLevel=${tests.jit-level}</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <excludes>
+            <exclude>**/OpenStackIT.java</exclude>
+          </excludes>
           <environmentVariables>
             <!-- Its clean-up helper is an image that would have to be pulled. -->
             <TESTCONTAINERS_RYUK_DISABLED>true</TESTCONTAINERS_RYUK_DISABLED>
@@ -179,7 +193,22 @@
         </plugins>
       </build>
     </profile>
-    <!-- With the one above: runs only the comparison with Nomad, where loopback is the only network. -->
+    <!-- Runs the tests against a real Keystone, Glance and Heat alone: mvn -q verify -Popenstack -DskipTests -->
+    <profile>
+      <id>openstack</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <skipTests>false</skipTests>
+              <test>OpenStackIT</test>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- With the profile benchmark: runs only the comparison with Nomad, where loopback is the only network. -->
     <profile>
       <id>comparison</id>
       <properties>

@@ -23,6 +23,26 @@ class BlobsTest extends GatewayCase {
     private final String blob = "/v1/blobs/sha256:" + digest;
 
     @Test
+    void oneNodeAtATimeHasABuildAndTheOthersGetItsResult() {
+        String build = "/v1/builds/" + Digests.of(name);
+        String result = "{\"node\": \"b\", \"sha256\": \"" + Digests.of(id) + "\"}";
+        Api one = first.as(TestGateway.NODE_CREDENTIAL);
+        Api other = second.as(TestGateway.NODE_CREDENTIAL);
+
+        assertThat(one.put(build, "{\"node\": \"a\"}").at("/node")).isEqualTo("a");
+        other.delete(build + "?node=b").expect(204);
+        assertThat(other.put(build, "{\"node\": \"b\"}").at("/node")).isEqualTo("a");
+        one.delete(build + "?node=a").expect(204);
+        assertThat(other.put(build, "{\"node\": \"b\"}").at("/node")).isEqualTo("b");
+
+        other.put("/v1/blobs/sha256:" + Digests.of(id), id).expect(201);
+        other.put(build, result).expect(200);
+        other.delete(build + "?node=b").expect(204);
+        assertThat(one.put(build, "{\"node\": \"a\"}").at("/sha256")).isEqualTo(Digests.of(id));
+        first.put(build, result).expect(403);
+    }
+
+    @Test
     void whatIsUploadedToOneGatewayIsServedToNodesByTheOtherInRanges() {
         first.begin("HEAD", blob, "").join().expect(404);
         first.with("Content-Type", "application/x-www-form-urlencoded")
@@ -38,7 +58,7 @@ class BlobsTest extends GatewayCase {
         assertThat(part.text()).isEqualTo("content");
         assertThat(part.header("Content-Range")).isEqualTo("bytes 4-10/24");
         node.with("Range", "bytes=99-").get(blob).expect(416);
-        node.put(blob, content).expect(403);
+        node.put(blob, content).expect(200);
         node.get("/v1/nodes").expect(403);
     }
 

@@ -2,6 +2,7 @@ package dev.slipway.node;
 
 import dev.slipway.node.driver.Drivers;
 import dev.slipway.node.journal.DataFolder;
+import dev.slipway.node.openstack.Clouds;
 import dev.slipway.node.transfer.TransferConfiguration;
 import dev.slipway.schemas.wire.AvroBytes;
 import java.io.IOException;
@@ -22,7 +23,7 @@ import org.springframework.context.annotation.Import;
  * done beside a running worker. It is no component, so that a worker does not pick it up.
  */
 @ComponentScan(basePackageClasses = Drivers.class)
-@Import(TransferConfiguration.class)
+@Import({TransferConfiguration.class, Clouds.class})
 @EnableConfigurationProperties(NodeSettings.class)
 public final class Checkup {
 

@@ -51,7 +51,7 @@ public final class Hub implements AutoCloseable {
             }
         });
         String url = "http://127.0.0.1:" + server.getAddress().getPort() + path + "?signature=private";
-        return new Artifact(new Source(SourceKind.URL, url, null, List.of(), fileName), null, 0, null);
+        return new Artifact(new Source(SourceKind.URL, url, null, List.of(), fileName, null, null), null, 0, null);
     }
 
     public Artifact sampleApp() throws IOException {

@@ -81,6 +81,7 @@ public final class Commands {
         commands.put("destroy", () -> new DestroyCommand(context));
         commands.put("session", () -> new SessionCommand(context));
         commands.put("announce", () -> new AnnounceCommand(context));
+        commands.put("hook", () -> new HookCommand(context));
         commands.put("nodes", () -> new NodesCommand(context));
         commands.put("token", () -> new TokenCommand(context));
         commands.put("dead-letters", () -> new DeadLettersCommand(context));

@@ -19,6 +19,9 @@ final class HistoryCommand extends EnvironmentCommand {
     @Option(names = "--deployments", description = "List deployments, also those that made no version.")
     private boolean deployments;
 
+    @Option(names = "--hot", description = "Print the version's VMs as a template for OpenStack Heat.")
+    private boolean hot;
+
     @Option(
             names = {"-n", "--limit"},
             paramLabel = "N",
@@ -35,12 +38,19 @@ final class HistoryCommand extends EnvironmentCommand {
         if (limit < 1) {
             throw misuse("expected a limit of at least 1, found " + limit);
         }
+        if (hot && operands.size() < 2) {
+            throw misuse("--hot needs an environment and a version");
+        }
         String environment = namedOrOnly(operands);
         Route versions = Route.environment(environment).then("versions");
         if (operands.size() == 2) {
-            Json version = gateway().get(versions.then(Long.toString(versionNumber(operands.get(1)))));
+            Json version = gateway()
+                    .get(versions.then(Long.toString(versionNumber(operands.get(1))))
+                            .with("format", hot ? "hot" : null));
             return context.show(
-                    version, found -> terminal().printVerbatim(PlanText.of(environment, found.get("plan"))));
+                    version,
+                    found -> terminal()
+                            .printVerbatim(hot ? PlanText.of(found) : PlanText.of(environment, found.get("plan"))));
         }
         return deployments
                 ? listDeployments(environment)

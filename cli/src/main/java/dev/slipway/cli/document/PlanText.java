@@ -14,6 +14,13 @@ public final class PlanText {
     private PlanText() {}
 
     public static String of(String environment, Json plan) {
+        return of(Json.object()
+                .with("environment", environment)
+                .with("workloads", plan.get("workloads").unwrap()));
+    }
+
+    /** Any other document, such as a template for Heat. */
+    public static String of(Json document) {
         DumpSettings settings = DumpSettings.builder()
                 .setSchema(new CoreSchema())
                 .setDefaultFlowStyle(FlowStyle.BLOCK)
@@ -22,9 +29,6 @@ public final class PlanText {
                 .setIndentWithIndicator(true)
                 .setSplitLines(false)
                 .build();
-        Json document = Json.object()
-                .with("environment", environment)
-                .with("workloads", plan.get("workloads").unwrap());
         String yaml = new Dump(settings).dumpToString(document.unwrap());
         // YAML leaves a few characters unescaped that we never print. JSON is a plan too, and escapes them.
         return Terminal.printsUnchanged(yaml) ? yaml : document.toIndentedText();

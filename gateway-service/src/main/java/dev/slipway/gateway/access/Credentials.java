@@ -74,7 +74,7 @@ final class Credentials {
         if (freshness == Freshness.BEHIND || (freshness == Freshness.STALE && found.isEmpty())) {
             throw ApiException.unavailable("This gateway cannot check the token until it has caught up with Kafka.");
         }
-        Token token = found.filter(known -> TokenSecrets.matches(secret, known.getHash()))
+        Token token = found.filter(known -> known.getHook() == null && TokenSecrets.matches(secret, known.getHash()))
                 .orElseThrow(Credentials::unknown);
         if (token.getRevokedAt() != null) {
             throw new ApiException(HttpStatus.UNAUTHORIZED, "The token has been revoked.");

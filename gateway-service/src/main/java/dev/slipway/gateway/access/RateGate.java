@@ -14,7 +14,7 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** Holds each token to its rate of requests, before a route has read a body or done anything. */
 @Component
-final class RateGate implements HandlerInterceptor, WebMvcConfigurer {
+public final class RateGate implements HandlerInterceptor, WebMvcConfigurer {
 
     private static final int REMEMBERED_TOKENS = 10_000;
 
@@ -38,15 +38,19 @@ final class RateGate implements HandlerInterceptor, WebMvcConfigurer {
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
         if (request.getDispatcherType() == DispatcherType.REQUEST
                 && request.getUserPrincipal() instanceof Authentication known
-                && known.getPrincipal() instanceof Caller caller
-                // All nodes share one credential, so any rate would be too low for some fleet.
-                && caller.role() != Permission.NODE
-                && !buckets.take(caller.account())) {
+                && known.getPrincipal() instanceof Caller caller) {
+            admit(caller);
+        }
+        return true;
+    }
+
+    public void admit(Caller caller) {
+        // All nodes share one credential, so any rate would be too low for some fleet.
+        if (perSecond > 0 && caller.role() != Permission.NODE && !buckets.take(caller.account())) {
             throw ApiException.tooMany(
                     Limit.REQUESTS_PER_SECOND,
                     "The token of %s is over its limit of %d requests a second. Nothing was changed."
                             .formatted(caller.subject(), perSecond));
         }
-        return true;
     }
 }

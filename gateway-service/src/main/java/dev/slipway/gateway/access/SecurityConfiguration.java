@@ -58,7 +58,9 @@ class SecurityConfiguration {
     private static @Nullable String bearerToken(HttpServletRequest request) {
         String header = requireNonNullElse(request.getHeader(HttpHeaders.AUTHORIZATION), "")
                 .strip();
+        // What a hook's sender puts there is the hook's to check.
         return StringUtils.startsWithIgnoreCase(header, SCHEME)
+                        && !request.getServletPath().startsWith("/hooks/")
                 ? header.substring(SCHEME.length()).strip()
                 : null;
     }

@@ -81,6 +81,11 @@ public final class Admission {
         return parsed.value();
     }
 
+    /** For a build that a hook has heard of. Empty unless the location is what a plan could have under that key. */
+    public Optional<Source> source(String key, String location) {
+        return parser.source(key, location);
+    }
+
     public Announcement announcement(String name, byte[] body, @Nullable List<String> uploads) {
         Parsed<Announcement> parsed =
                 headroom.parse(body, () -> parser.announcement(name, body, digestsByPath(uploads)));

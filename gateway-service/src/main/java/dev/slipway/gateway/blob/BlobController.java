@@ -70,7 +70,7 @@ final class BlobController {
     @PutMapping(produces = APPLICATION_JSON_VALUE)
     ResponseEntity<BlobJson> uploadBlob(
             @AuthenticationPrincipal Caller caller, @PathVariable String hex, HttpServletRequest request) {
-        caller.require(Permission.ANNOUNCE);
+        requireNodeOr(Permission.ANNOUNCE, caller);
         String digest = digest(hex);
         HttpStatus status = blobs.keep(digest) ? HttpStatus.OK : HttpStatus.CREATED;
         try (Quota.Place unused = uploads.take(caller)) {

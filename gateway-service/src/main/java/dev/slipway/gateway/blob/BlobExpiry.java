@@ -23,9 +23,11 @@ final class BlobExpiry implements AutoCloseable {
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(new CustomizableThreadFactory("gateway-blobs-"));
     private final Blobs blobs;
+    private final Builds builds;
     private final ViewCopy copy;
 
-    BlobExpiry(Blobs blobs, ViewCopy copy, GatewaySettings settings) {
+    BlobExpiry(Blobs blobs, Builds builds, ViewCopy copy, GatewaySettings settings) {
+        this.builds = builds;
         this.blobs = blobs;
         this.copy = copy;
         long pause = Math.max(SHORTEST_PAUSE_MILLIS, settings.blobExpiry().toMillis() / SWEEPS_PER_EXPIRY);
@@ -42,6 +44,7 @@ final class BlobExpiry implements AutoCloseable {
             // Only a current copy knows all that refers to a blob.
             if (copy.catchUp() == Freshness.CURRENT) {
                 blobs.expire(copy.blobsInUse());
+                builds.expire();
             }
         } catch (IOException | RuntimeException e) {
             log.warn("Could not delete expired blobs: {}", e.toString());

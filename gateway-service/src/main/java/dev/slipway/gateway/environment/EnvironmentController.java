@@ -5,6 +5,7 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
 import dev.slipway.gateway.admission.Admission;
+import dev.slipway.gateway.hot.HotTemplate;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Bodies;
 import dev.slipway.gateway.http.Page;
@@ -13,7 +14,10 @@ import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
 import dev.slipway.gateway.view.Environments;
 import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.view.VersionView;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
@@ -89,16 +93,28 @@ final class EnvironmentController {
                 .map(version -> VersionJson.of(version, caller.mayDeploy(environment)));
     }
 
-    @Operation(summary = "Read a version, with its digests pinned")
+    @Operation(summary = "Read a version, with its digests pinned; or with format=hot, its VMs as a template for Heat")
+    @ApiResponse(
+            responseCode = "200",
+            description = "OK",
+            content = @Content(schema = @Schema(implementation = VersionJson.class)))
     @GetMapping("/{environment}/versions/{version}")
-    VersionJson getVersion(
-            @AuthenticationPrincipal Caller caller, @PathVariable String environment, @PathVariable long version) {
-        caller.require(Permission.READ, environment);
+    Object getVersion(
+            @AuthenticationPrincipal Caller caller,
+            @PathVariable String environment,
+            @PathVariable long version,
+            @RequestParam(required = false) @Nullable String format) {
+        if (format != null && !format.equalsIgnoreCase("hot")) {
+            throw ApiException.badParameter("format", "expected 'hot' and found '" + format + "'");
+        }
+        caller.require(format == null ? Permission.READ : Permission.DEPLOY, environment);
         environments.requireKnown(environment);
-        return environments
+        VersionView found = environments
                 .version(environment, version)
-                .map(found -> VersionJson.of(found, caller.mayDeploy(environment)))
                 .orElseThrow(
                         () -> ApiException.notFound(environment + " has no version " + version + " in its history."));
+        return format == null
+                ? VersionJson.of(found, caller.mayDeploy(environment))
+                : HotTemplate.of(environment, version, found.getPlan());
     }
 }

@@ -4,6 +4,7 @@ import dev.slipway.gateway.plan.Fault;
 import dev.slipway.gateway.plan.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.springframework.http.HttpStatus;
@@ -55,6 +56,10 @@ public final class JsonFields {
 
     public String text(String name, Pattern form, String expected) {
         return text(object.path(name), name, form, expected);
+    }
+
+    public Optional<String> optionalText(String name, Pattern form, String expected) {
+        return object.hasNonNull(name) ? Optional.of(text(name, form, expected)) : Optional.empty();
     }
 
     public List<String> texts(String name, Pattern form, String expected) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Reads plans, single workloads and announcements from YAML or JSON, and finds all their faults in one go. Safe for
@@ -72,14 +73,24 @@ public final class PlanParser {
         Section fields =
                 topLevel(root, "{url: https://host/app.tar.gz, sha256: ...}", SourceReader.keysWith("sequence"));
         Source source = new SourceReader(uploads).read(fields);
-        if (source.getKind() != SourceKind.UNKNOWN && source.getSha256() == null && fields.lacks("sha256")) {
-            root.findings().add("sha256", "an announcement needs 'sha256', so that every follower gets the same build");
+        String pin =
+                source.getKind() == SourceKind.GIT || source.getKind() == SourceKind.GLANCE ? "revision" : "sha256";
+        boolean pinned = (pin.equals("sha256") ? source.getSha256() : source.getRevision()) != null;
+        if (source.getKind() != SourceKind.UNKNOWN && !pinned && fields.lacks(pin)) {
+            root.findings().add(pin, "an announcement needs '" + pin + "', so that every follower gets the same build");
         }
         Long sequence = fields.get("sequence")
                 .flatMap(field ->
                         field.as("a build number of 0 or more", word -> Field.wholeNumber(word, 0, Long.MAX_VALUE)))
                 .orElse(null);
-        return new Parsed<>(new Announcement(name, source, sequence), root.findings());
+        return new Parsed<>(new Announcement(name, source, sequence, null), root.findings());
+    }
+
+    /** As {@code {key: location}} is read in an artifact. Empty if that has a fault. */
+    public Optional<Source> source(String key, String location) {
+        Field root = read(JsonMapper.shared().writeValueAsBytes(Map.of(key, location)), "");
+        Source source = new SourceReader(Map.of()).read(root.section("", SourceReader.keysWith()));
+        return root.findings().faults().isEmpty() ? Optional.of(source) : Optional.empty();
     }
 
     /** The faults of a plan that was put together from workloads which are each valid. They have no lines. */

@@ -2,12 +2,14 @@ package dev.slipway.gateway.plan;
 
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Update;
 import dev.slipway.schemas.plan.Vm;
 import dev.slipway.schemas.plan.Workload;
@@ -48,6 +50,7 @@ public final class PlanWriter {
         putList(json, "args", workload.getArgs());
         putMap(json, "env", workload.getEnv());
         putMap(json, "files", workload.getFiles());
+        putMap(json, "parameters", workload.getParameters());
         putMap(json, "secrets", workload.getSecrets());
         putSection(json, "ports", ports(workload.getPorts()));
         putSection(
@@ -74,10 +77,21 @@ public final class PlanWriter {
 
     private static ObjectNode artifact(Artifact artifact) {
         Source source = artifact.getSource();
-        ObjectNode json = object().put(source.getKind().name().toLowerCase(Locale.ROOT), source.getLocation());
+        ObjectNode json = object();
+        Git git = source.getGit();
+        if (git == null) {
+            json.put(source.getKind().name().toLowerCase(Locale.ROOT), source.getLocation());
+        } else {
+            ObjectNode repository = json.putObject("git").put("url", source.getLocation());
+            putText(repository, "ref", git.getRef().equals(GitReader.DEFAULT_REF) ? null : git.getRef());
+            putList(repository, "build", git.getBuild());
+            putText(repository, "output", git.getOutput());
+        }
+        putText(json, "revision", source.getRevision());
         putText(json, "sha256", source.getSha256());
         putList(json, "mirrors", source.getMirrors());
-        if (!source.getFileName().equals(SourceReader.defaultFileName(source.getKind(), source.getLocation()))) {
+        if (source.getKind() != SourceKind.FLIST
+                && !source.getFileName().equals(SourceReader.defaultFileName(source))) {
             json.put("name", source.getFileName());
         }
         putText(json, "auth", artifact.getAuth());

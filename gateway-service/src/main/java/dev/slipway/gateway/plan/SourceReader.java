@@ -2,6 +2,8 @@ package dev.slipway.gateway.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.schemas.plan.Git;
+import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import java.net.URLDecoder;
@@ -18,11 +20,13 @@ final class SourceReader {
 
     static final String DEFAULT_FILE_NAME = "artifact";
 
-    private static final List<String> SOURCES = List.of("url", "path", "blob", "image");
-    private static final List<String> UNSUPPORTED = List.of("glance", "flist", "git");
+    private static final List<String> SOURCES = List.of("url", "path", "blob", "image", "git", "glance", "flist");
     private static final String PREFIX = "sha256:";
     private static final int MAX_MIRRORS = 16;
     private static final Pattern DIGEST = Pattern.compile("(?i)(sha256:)?[0-9a-f]{64}");
+    private static final Pattern COMMIT = Pattern.compile("\\p{XDigit}{40}|\\p{XDigit}{64}");
+    private static final Pattern IMAGE_ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final Pattern GLANCE = Pattern.compile("\\P{Cc}{1,255}");
     private static final Pattern FILE_NAME = Pattern.compile("(?!\\.\\.?$)(?!\\h)[^/\\\\\\p{Cc}]{1,255}(?<!\\h)");
     private static final Pattern IMAGE = Pattern.compile(
             "(?=.{1,400}$)([A-Za-z0-9.-]+(:\\d+)?/)?[a-z0-9][a-z0-9._/-]*(:\\w[\\w.-]{0,127})?(@sha256:[0-9a-f]{64})?");
@@ -42,15 +46,18 @@ final class SourceReader {
 
     /** The keys of a source, and {@code others}. */
     static List<String> keysWith(String... others) {
-        return Stream.of(SOURCES, List.of("sha256", "mirrors", "name"), List.of(others), UNSUPPORTED)
+        return Stream.of(SOURCES, List.of("sha256", "revision", "mirrors", "name"), List.of(others))
                 .flatMap(List::stream)
                 .toList();
     }
 
     /** Of the kind UNKNOWN when it cannot be read. */
     Source read(Section section) {
-        Source source =
-                locate(section).orElseGet(() -> new Source(SourceKind.UNKNOWN, "", null, List.of(), DEFAULT_FILE_NAME));
+        Source source = locate(section).orElseGet(() -> at(SourceKind.UNKNOWN, ""));
+        source.setFileName(source.getKind() == SourceKind.BLOB ? source.getFileName() : defaultFileName(source));
+        section.get("revision")
+                .flatMap(field -> revision(source.getKind(), field))
+                .ifPresent(source::setRevision);
         section.get("sha256").ifPresent(field -> digest(field).ifPresent(digest -> pin(source, digest, field)));
         section.requireValue("sha256", "expected a digest and found nothing; leave the key out to accept any content");
         if (source.getKind() == SourceKind.IMAGE) {
@@ -59,6 +66,12 @@ final class SourceReader {
         }
         if (source.getKind() == SourceKind.BLOB) {
             section.forbid("does not apply to an upload, which nodes get from the gateway", "mirrors");
+        }
+        if (source.getKind() == SourceKind.GIT || source.getKind() == SourceKind.GLANCE) {
+            section.forbid("needs 'url' or 'flist' as the source", "mirrors");
+        }
+        if (source.getKind() == SourceKind.FLIST) {
+            section.forbid("does not apply to an flist, which is a tree of files", "name");
         }
         section.get("name")
                 .flatMap(field -> field.matching(FILE_NAME, "a file name, without folders"))
@@ -69,7 +82,9 @@ final class SourceReader {
                 field.fault("expected at most " + MAX_MIRRORS + " mirrors, found "
                         + source.getMirrors().size());
             }
-            if (!source.getMirrors().isEmpty() && source.getKind() == SourceKind.URL && section.lacks("sha256")) {
+            if (!source.getMirrors().isEmpty()
+                    && (source.getKind() == SourceKind.URL || source.getKind() == SourceKind.FLIST)
+                    && section.lacks("sha256")) {
                 field.fault("mirrors need 'sha256', which proves that they hold the same file");
             }
         });
@@ -77,9 +92,13 @@ final class SourceReader {
     }
 
     /** The name that the file gets unless the plan gives it one. */
-    static String defaultFileName(SourceKind kind, String location) {
-        Matcher url = URL.matcher(location);
-        if (kind != SourceKind.URL || !url.matches() || url.group("path") == null) {
+    static String defaultFileName(Source source) {
+        Git git = source.getGit();
+        if (git != null && git.getOutput() != null) {
+            return safeFileName(lastSegment(git.getOutput()));
+        }
+        Matcher url = URL.matcher(source.getLocation());
+        if (source.getKind() != SourceKind.URL || !url.matches() || url.group("path") == null) {
             return DEFAULT_FILE_NAME;
         }
         String segment = lastSegment(url.group("path"));
@@ -91,29 +110,52 @@ final class SourceReader {
     }
 
     private Optional<Source> locate(Section section) {
-        section.forbid("is not supported as a source; use url, path or blob", UNSUPPORTED.toArray(String[]::new));
+
         List<String> given =
                 SOURCES.stream().filter(key -> section.get(key).isPresent()).toList();
         if (given.size() > 1) {
             return section.getOrBlank(given.get(1)).refuse("expected one source, found " + String.join(" and ", given));
         }
-        if (SOURCES.stream().allMatch(section::lacks) && UNSUPPORTED.stream().allMatch(section::lacks)) {
-            section.fault("expected a source: url, path, blob or image");
+        if (SOURCES.stream().allMatch(section::lacks)) {
+            section.fault("expected a source: url, path, blob, image, git, glance or flist");
         }
         return section.get("url")
                 .flatMap(SourceReader::url)
-                .map(SourceReader::atUrl)
+                .map(url -> at(SourceKind.URL, url))
                 .or(() -> section.get("path").flatMap(this::uploaded))
                 .or(() -> section.get("blob").flatMap(SourceReader::digest).map(hex -> blob(hex, DEFAULT_FILE_NAME)))
-                .or(() -> section.get("image").flatMap(SourceReader::image));
+                .or(() -> section.get("image").flatMap(SourceReader::image))
+                .or(() -> section.get("git").flatMap(GitReader::read))
+                .or(() -> section.get("glance")
+                        .flatMap(
+                                field -> field.matching(GLANCE, "an image's ID, or its name of at most 255 characters"))
+                        .map(image -> at(SourceKind.GLANCE, image)))
+                .or(() -> section.get("flist").flatMap(SourceReader::flist));
     }
 
-    private static Source atUrl(String url) {
-        return new Source(SourceKind.URL, url, null, List.of(), defaultFileName(SourceKind.URL, url));
+    private static Optional<Source> flist(Field field) {
+        return url(field)
+                .flatMap(url -> Locations.redact(url).endsWith(".flist")
+                        ? field.refuse("the older .flist format is not supported; pack the tree as .fl, with rfs")
+                        : Optional.of(at(SourceKind.FLIST, url)));
+    }
+
+    private static Optional<String> revision(SourceKind kind, Field field) {
+        Optional<String> written = switch (kind) {
+            case GIT -> field.matching(COMMIT, "a whole commit ID");
+            case GLANCE -> field.matching(IMAGE_ID, "an image's ID");
+            case UNKNOWN -> Optional.empty();
+            default -> field.refuse("'revision' needs 'git' or 'glance' as the source");
+        };
+        return written.map(revision -> revision.toLowerCase(Locale.ROOT));
+    }
+
+    private static Source at(SourceKind kind, String location) {
+        return new Source(kind, location, null, List.of(), DEFAULT_FILE_NAME, null, null);
     }
 
     private static Source blob(String digest, String fileName) {
-        return new Source(SourceKind.BLOB, PREFIX + digest, digest, List.of(), fileName);
+        return new Source(SourceKind.BLOB, PREFIX + digest, digest, List.of(), fileName, null, null);
     }
 
     private Optional<Source> uploaded(Field field) {
@@ -130,7 +172,7 @@ final class SourceReader {
                 .map(reference -> {
                     int at = reference.indexOf("@" + PREFIX);
                     String digest = at < 0 ? null : reference.substring(at + 1 + PREFIX.length());
-                    return new Source(SourceKind.IMAGE, reference, digest, List.of(), DEFAULT_FILE_NAME);
+                    return new Source(SourceKind.IMAGE, reference, digest, List.of(), DEFAULT_FILE_NAME, null, null);
                 });
     }
 

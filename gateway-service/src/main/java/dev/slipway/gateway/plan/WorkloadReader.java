@@ -1,6 +1,7 @@
 package dev.slipway.gateway.plan;
 
 import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Resources;
@@ -42,7 +43,8 @@ final class WorkloadReader {
             "update",
             "stallTimeout",
             "stopTimeout",
-            "vm");
+            "vm",
+            "parameters");
     private static final Pattern SECRET_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
     private static final Pattern PART_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,62}");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
@@ -72,7 +74,8 @@ final class WorkloadReader {
         Workload workload = new Workload();
         workload.setName(name);
         workload.setType(fields.get("type")
-                .flatMap(type -> type.oneOf(List.of(WorkloadType.PROCESS, WorkloadType.CONTAINER, WorkloadType.VM)))
+                .flatMap(type -> type.oneOf(
+                        List.of(WorkloadType.PROCESS, WorkloadType.CONTAINER, WorkloadType.VM, WorkloadType.HEAT)))
                 .orElse(WorkloadType.PROCESS));
         workload.setLifecycle(fields.get("lifecycle")
                 .flatMap(lifecycle -> lifecycle.oneOf(List.of(Lifecycle.SERVICE, Lifecycle.JOB)))
@@ -105,6 +108,8 @@ final class WorkloadReader {
                 .map(
                         "{data: /var/lib/app}",
                         (name, volume) -> named(name, volume).flatMap(Field::word)));
+        workload.setParameters(
+                fields.getOrBlank("parameters").texts("{flavor: m1.small}", (name, value) -> value.text()));
         Field ports = fields.getOrBlank("ports");
         workload.setPorts(
                 ports.map("{http: {}}", (name, port) -> named(name, port).map(WorkloadReader::port)));
@@ -169,15 +174,32 @@ final class WorkloadReader {
         if (source.getKind() == SourceKind.IMAGE) {
             artifact.forbid("does not apply to an image", "strip");
         }
-        // An upload that was announced stands in for a URL, and leaves that URL's secret in the plan.
-        if (source.getKind() == SourceKind.BLOB && artifact.get("follow").isEmpty()) {
-            artifact.forbid("does not apply to an upload, which nodes get from the gateway", "auth");
+        Git git = source.getGit();
+        if (git != null && git.getRef().equals(GitReader.DEFAULT_REF) && source.getRevision() == null) {
+            artifact.forbid("needs 'git.ref', the branch whose pushes count", "follow");
+        }
+        // What was announced stands in for a URL, and leaves that URL's secret in the plan.
+        if (artifact.get("follow").isEmpty()) {
+            whyNoAuth(source).ifPresent(reason -> artifact.forbid(reason, "auth"));
         }
         return new Artifact(
                 source,
                 artifact.get("auth").flatMap(WorkloadReader::secretName).orElse(null),
                 artifact.get("strip").flatMap(strip -> strip.integer(0, 100)).orElse(0),
                 artifact.get("follow").flatMap(Field::dnsLabel).orElse(null));
+    }
+
+    private static Optional<String> whyNoAuth(Source source) {
+        return Optional.ofNullable(
+                switch (source.getKind()) {
+                    case BLOB -> "does not apply to an upload, which nodes get from the gateway";
+                    case GLANCE -> "does not apply to Glance, for which a node has its clouds.yaml";
+                    case GIT ->
+                        GitReader.isOverHttp(source)
+                                ? null
+                                : "is for http and https; ssh uses the keys of the worker's user";
+                    default -> null;
+                });
     }
 
     private static Port port(Field field) {

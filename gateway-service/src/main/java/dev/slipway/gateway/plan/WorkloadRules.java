@@ -3,13 +3,15 @@ package dev.slipway.gateway.plan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -37,7 +39,11 @@ final class WorkloadRules {
             switch (workload.getType()) {
                 case CONTAINER -> checkContainer();
                 case VM -> checkVm();
+                case HEAT -> checkHeat();
                 case PROCESS, UNKNOWN -> checkProcess();
+            }
+            if (workload.getType() != WorkloadType.HEAT) {
+                fields.forbid("needs 'type: heat'", "parameters");
             }
         }
         if (workload.getLifecycle() == Lifecycle.JOB) {
@@ -65,17 +71,67 @@ final class WorkloadRules {
                                 + Names.asVariable(name) + "}, which 'published' can fix");
             }
         });
-        boolean mayRunByItself = artifact == null
-                ? !fields.lacks("artifact")
-                : !TARBALL.matcher(artifact.getSource().getFileName()).matches();
+        boolean mayRunByItself = artifact == null ? !fields.lacks("artifact") : !isTree(artifact.getSource());
         if (workload.getCommand().isEmpty() && !doubts("command") && !mayRunByItself) {
             fault("command", "a process needs a 'command', unless its artifact is a JAR or a WAR");
         }
     }
 
+    private static boolean isTree(Source source) {
+        Git git = source.getGit();
+        return source.getKind() == SourceKind.FLIST
+                || (git != null && git.getOutput() == null)
+                || TARBALL.matcher(source.getFileName()).matches();
+    }
+
+    private void checkHeat() {
+        requireSource("a stack needs a HOT template as its artifact, by url, path, blob or git");
+        fields.forbid(
+                "does not apply to a stack; give its template 'parameters' or 'secrets'",
+                "command",
+                "args",
+                "env",
+                "files",
+                "ports",
+                "health",
+                "volumes",
+                "resources",
+                "vm");
+        if (workload.getLifecycle() == Lifecycle.JOB) {
+            fault("lifecycle", "a stack cannot be a job");
+        }
+        requireOneFile("a template");
+        workload.getSecrets().keySet().stream()
+                .filter(workload.getParameters()::containsKey)
+                .forEach(name -> fault(Findings.child("secrets", name), "this is among the 'parameters' too"));
+    }
+
+    private void requireOneFile(String what) {
+        Artifact artifact = workload.getArtifact();
+        if (artifact == null || doubts("artifact")) {
+            return;
+        }
+        if (artifact.getStrip() > 0) {
+            fault("artifact.strip", "'strip' does not apply to " + what);
+        }
+        Git git = artifact.getSource().getGit();
+        if (git != null && git.getOutput() == null) {
+            fault("artifact.git", "expected 'output', since " + what + " is one file");
+        }
+    }
+
     private void checkContainer() {
         fields.forbid("needs 'type: vm'", "vm");
-        requireSource(Set.of(SourceKind.IMAGE), "a container needs an image, such as 'artifact: {image: nginx:1.27}'");
+        requireSource("a container needs an image or an flist, such as 'artifact: {image: nginx:1.27}'");
+        Artifact artifact = workload.getArtifact();
+        if (artifact != null && artifact.getSource().getKind() == SourceKind.FLIST) {
+            if (workload.getCommand().isEmpty() && !doubts("command")) {
+                fault("command", "a container needs a 'command' when its root is an flist, which has no entrypoint");
+            }
+            if (artifact.getStrip() > 0) {
+                fault("artifact.strip", "'strip' does not apply to a container's root");
+            }
+        }
         workload.getVolumes().forEach((name, path) -> {
             if (!path.startsWith("/")) {
                 fault("volumes." + name, "a container's volume needs an absolute path");
@@ -84,9 +140,7 @@ final class WorkloadRules {
     }
 
     private void checkVm() {
-        requireSource(
-                Set.of(SourceKind.URL, SourceKind.BLOB),
-                "a VM needs a disk image as its artifact, by url, path or blob");
+        requireSource("a VM needs a disk image as its artifact, by url, path, blob, glance or git");
         fields.forbid(
                 "does not apply to a VM; set the guest up with 'vm.userData'",
                 "command",
@@ -102,10 +156,7 @@ final class WorkloadRules {
         if (memory > 0 && memory < MIN_GUEST_MEMORY_BYTES) {
             fault("resources.memory", "this is all the memory that the guest has; expected at least 16Mi");
         }
-        Artifact artifact = workload.getArtifact();
-        if (artifact != null && artifact.getStrip() > 0) {
-            fault("artifact.strip", "'strip' does not apply to a disk image");
-        }
+        requireOneFile("a disk image");
         workload.getPorts().forEach((name, port) -> {
             if (port.getTarget() == null && !doubts("ports." + name)) {
                 fault("ports." + name, "a VM's port needs 'target', the port inside the guest");
@@ -113,10 +164,10 @@ final class WorkloadRules {
         });
     }
 
-    private void requireSource(Set<SourceKind> kinds, String message) {
+    private void requireSource(String message) {
         Artifact artifact = workload.getArtifact();
         if (!doubts("artifact")
-                && (artifact == null || !kinds.contains(artifact.getSource().getKind()))) {
+                && (artifact == null || !Sources.suits(artifact.getSource().getKind(), workload.getType()))) {
             fault("artifact", message);
         }
     }

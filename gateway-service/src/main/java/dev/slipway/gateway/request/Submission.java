@@ -44,6 +44,12 @@ public record Submission(String id, boolean keyed, String fingerprint, String ac
         return new Submission(id, key != null, fingerprint(http, body), caller.subject(), time);
     }
 
+    /** For an event that a hook has received, which has the same key however often it is delivered. */
+    public static Submission ofEvent(String hookId, String key, String actor, Instant time) {
+        String id = digest("hook", hookId, key);
+        return new Submission(id, true, id, actor, time);
+    }
+
     /** One of several requests that this one turns into, or its dry run. */
     public Submission part(String name) {
         return new Submission(digest(id, name), keyed, fingerprint, actor, time);

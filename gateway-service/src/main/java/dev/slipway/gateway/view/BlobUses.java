@@ -36,8 +36,10 @@ final class BlobUses {
     }
 
     static void put(ViewKey user, Stream<Source> sources, Batch batch) {
-        String digests = sources.filter(source -> source.getKind() == SourceKind.BLOB)
+        String digests = sources.filter(
+                        source -> source.getKind() == SourceKind.BLOB || source.getKind() == SourceKind.GIT)
                 .map(Source::getSha256)
+                .filter(Objects::nonNull)
                 .distinct()
                 .collect(Collectors.joining(" "));
         batch.put(Tables.BLOB_USES, user.toString(), digests.isEmpty() ? null : digests);

@@ -6,8 +6,11 @@ import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.PageBuilder;
 import dev.slipway.gateway.http.Paging;
+import dev.slipway.schemas.plan.Interest;
 import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.OpenSession;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.SessionView;
@@ -105,6 +108,29 @@ public final class Environments {
         }
         names.addAll(store.all(Tables.FOLLOWERS.under(artifact), Store.Row::key));
         return List.copyOf(names);
+    }
+
+    /** Of the version in force, and of all plans that are still to be deployed. */
+    public List<Interest> interests(String name, String artifact) {
+        Stream<Interest> requested = pending(name).stream()
+                .flatMap(request -> planOf(request).stream())
+                .flatMap(plan -> Sources.interests(plan).stream());
+        return Stream.concat(requested, get(name).getInterests().stream())
+                .filter(interest -> interest.getArtifact().equals(artifact))
+                .toList();
+    }
+
+    /** Whether a version is in force and no deployment is on its way to change it. */
+    public boolean isAtRest(String name) {
+        // Read in this order, a deployment cannot slip from one table to the other unseen.
+        boolean requested = !pending(name).isEmpty();
+        EnvironmentView view = get(name);
+        EnvironmentState status = view.getStatus().getStatus();
+        return !requested
+                && view.getDeployed()
+                && view.getQueued() == 0
+                && status != EnvironmentState.DEPLOYING
+                && status != EnvironmentState.DELETING;
     }
 
     private Optional<Plan> planOf(Request request) {

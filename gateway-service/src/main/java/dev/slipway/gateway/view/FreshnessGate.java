@@ -26,8 +26,8 @@ final class FreshnessGate implements HandlerInterceptor, WebMvcConfigurer {
     public void addInterceptors(InterceptorRegistry registry) {
         registry.addInterceptor(this)
                 .order(1)
-                .addPathPatterns("/v1/**")
-                .excludePathPatterns("/v1/blobs/**", "/v1/whoami", "/v1/openapi.json");
+                .addPathPatterns("/v1/**", "/hooks/**")
+                .excludePathPatterns("/v1/blobs/**", "/v1/builds/**", "/v1/whoami", "/v1/openapi.json");
     }
 
     @Override

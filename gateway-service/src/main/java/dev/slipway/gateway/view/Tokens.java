@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.springframework.stereotype.Component;
 
 /** Reads tokens from the copy. */
@@ -52,13 +53,25 @@ public final class Tokens {
         return found;
     }
 
-    /** Leaves out sign-in codes. */
+    /** The valid hooks of an artifact that pass a test. */
+    public Page<Token> pageOfHooks(String artifact, Predicate<Token> wanted, Paging paging) {
+        return copy.page(
+                Tables.TOKENS,
+                paging,
+                id -> findValid(id)
+                        .filter(token -> token.getHook() != null
+                                && token.getHook().getArtifact().equals(artifact))
+                        .filter(wanted)
+                        .isPresent());
+    }
+
+    /** Leaves out sign-in codes and hooks. */
     public Page<Token> pageOfValid(Paging paging) {
         return copy.page(
                 Tables.TOKENS,
                 paging,
                 id -> findValid(id)
-                        .filter(token -> token.getCodeExpiresAt() == null)
+                        .filter(token -> token.getCodeExpiresAt() == null && token.getHook() == null)
                         .isPresent());
     }
 }

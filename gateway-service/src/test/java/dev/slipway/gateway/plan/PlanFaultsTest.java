@@ -64,9 +64,22 @@ class PlanFaultsTest {
             artifact: {blob: abababababababababababababababababababababababababababababababab, mirrors: ['http://m']} | artifact.mirrors | an upload
             artifact: {blob: abababababababababababababababababababababababababababababababab, auth: login} | artifact.auth | an upload
             command: [a], volumes: {a: state, b: state/b}         | volumes.b               | inside volumes.a
-            artifact: {git: x}                                    | artifact.git            | 'git' is not supported
-            artifact: {glance: x}                                 | artifact.glance         | 'glance' is not supported
-            artifact: {flist: x}                                  | artifact.flist          | 'flist' is not supported
+            artifact: {git: x}                                    | artifact.git            | expected a mapping
+            command: [a], artifact: {git: {ref: main}}            | artifact.git            | expected 'url'
+            command: [a], artifact: {git: {url: 'git://h/r', output: ../x}} | artifact.git.output     | inside the checkout
+            command: [a], artifact: {git: {url: 'git@h:r'}, auth: key} | artifact.auth           | ssh uses the keys
+            command: [a], artifact: {git: {url: 'git://h/r'}, revision: abc} | artifact.revision       | a whole commit ID
+            command: [a], artifact: {git: {url: 'git://h/r'}, follow: app} | artifact.follow         | needs 'git.ref'
+            artifact: {git: {url: 'git://h/r'}}                   | command                 | needs a 'command'
+            artifact: {url: 'http://h/a', revision: abc}          | artifact.revision       | needs 'git' or 'glance'
+            artifact: {glance: x, auth: login}                    | artifact.auth           | clouds.yaml
+            command: [a], artifact: {flist: 'http://h/a.flist'}   | artifact.flist          | older .flist format
+            type: container, artifact: {flist: 'http://h/a.fl'}   | command                 | no entrypoint
+            type: vm, artifact: {flist: 'http://h/a.fl'}          | artifact                | needs a disk image
+            type: heat                                            | artifact                | needs a HOT template
+            type: heat, artifact: {git: {url: 'git://h/r'}}       | artifact.git            | expected 'output'
+            type: heat, artifact: {url: 'http://h/a'}, env: {A: b} | env                     | does not apply to a stack
+            command: [a], parameters: {a: b}                      | parameters              | needs 'type: heat'
             artifact: {strip: 1}                                  | artifact                | expected a source
             artifact: 'http://h/a'                                | artifact                | expected a mapping
             artifact: {path: app.jar}                             | artifact.path           | nothing was uploaded

@@ -87,7 +87,8 @@ record PlanGenerator(Random random) {
                 new Update(pick(null, 2), pick(0L, 2_000L, millis())),
                 pick(120_000L, millis()),
                 pick(0L, 30_000L, millis()),
-                vm ? new Vm(pick(null, size()), some("ssh-ed25519 AAAA me"), pick(null, "#cloud-config\n")) : null);
+                vm ? new Vm(pick(null, size()), some("ssh-ed25519 AAAA me"), pick(null, "#cloud-config\n")) : null,
+                Map.of());
     }
 
     private Artifact artifact(WorkloadType type) {
@@ -95,10 +96,18 @@ record PlanGenerator(Random random) {
         List<String> mirrors = digest == null ? List.of() : some("https://eu.example/a", "http://[::1]:81/a?b");
         String name = pick("artifact", "shop.jar", "other name");
         Source source = type == WorkloadType.CONTAINER
-                ? new Source(SourceKind.IMAGE, "nginx:1.27", digest, List.of(), "artifact")
+                ? new Source(SourceKind.IMAGE, "nginx:1.27", digest, List.of(), "artifact", null, null)
                 : pick(
-                        new Source(SourceKind.URL, "https://me:pw@hub/shop.jar?sig={a}", digest, mirrors, name),
-                        new Source(SourceKind.BLOB, "sha256:" + Plans.DIGEST, Plans.DIGEST, List.of(), name));
+                        new Source(
+                                SourceKind.URL,
+                                "https://me:pw@hub/shop.jar?sig={a}",
+                                digest,
+                                mirrors,
+                                name,
+                                null,
+                                null),
+                        new Source(
+                                SourceKind.BLOB, "sha256:" + Plans.DIGEST, Plans.DIGEST, List.of(), name, null, null));
         boolean process = type == WorkloadType.PROCESS;
         String auth = source.getKind() == SourceKind.BLOB ? null : pick(null, "hub-login");
         Artifact artifact = new Artifact(source, auth, process ? pick(0, 2) : 0, pick(null, "shop-web"));

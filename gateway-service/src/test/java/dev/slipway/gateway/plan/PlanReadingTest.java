@@ -80,7 +80,9 @@ class PlanReadingTest {
                 "https://me:pw@builds.example/shop%201.4+b.tar.gz?sig=a|b",
                 Plans.DIGEST,
                 List.of("https://eu.example/shop.tar.gz?a=1"),
-                "shop 1.4+b.tar.gz");
+                "shop 1.4+b.tar.gz",
+                null,
+                null);
         assertThat(web)
                 .isEqualTo(new Workload(
                         "web",
@@ -104,7 +106,8 @@ class PlanReadingTest {
                         new Update(1, 500L),
                         90_000L,
                         0L,
-                        null));
+                        null,
+                        Map.of()));
     }
 
     @Test
@@ -209,7 +212,8 @@ class PlanReadingTest {
 
         assertThat(parsed.faults()).isEmpty();
         assertThat(parsed.value().getArtifact().getSource())
-                .isEqualTo(new Source(SourceKind.BLOB, "sha256:" + Plans.DIGEST, Plans.DIGEST, List.of(), "shop.jar"));
+                .isEqualTo(new Source(
+                        SourceKind.BLOB, "sha256:" + Plans.DIGEST, Plans.DIGEST, List.of(), "shop.jar", null, null));
     }
 
     @ParameterizedTest
@@ -243,8 +247,10 @@ class PlanReadingTest {
         assertThat(pinned.value())
                 .isEqualTo(new Announcement(
                         "shop",
-                        new Source(SourceKind.URL, "http://hub/shop.zip", Plans.DIGEST, List.of(), "shop.zip"),
-                        17L));
+                        new Source(
+                                SourceKind.URL, "http://hub/shop.zip", Plans.DIGEST, List.of(), "shop.zip", null, null),
+                        17L,
+                        null));
         assertThat(unpinned.faults()).extracting(Fault::path).containsExactly("sha256");
     }
 }

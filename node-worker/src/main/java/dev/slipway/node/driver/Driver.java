@@ -30,7 +30,7 @@ public interface Driver {
 
     /**
      * Does all that can be done while the previous version still runs: fetching, verifying and unpacking. The workspace
-     * is empty. Tell {@link Preparation#verified} the artifact's digest.
+     * is empty.
      */
     void prepare(Workspace workspace, Workload definition, Preparation preparation)
             throws StepFailure, IOException, InterruptedException;
@@ -50,6 +50,12 @@ public interface Driver {
      * perhaps nothing ever was.
      */
     default void remove(Workspace workspace) throws IOException, InterruptedException {}
+
+    /**
+     * Ends what a volume stands for outside the node, before the volume is deleted. It is called for every volume, of
+     * any type. A failure leaves the volume, and fails the deployment that asked.
+     */
+    default void release(Path volume, Steps steps) throws StepFailure, IOException, InterruptedException {}
 
     /** Makes a volume that is being purged the worker's own again, if this type writes to it as other users. */
     default void reclaim(Path volume) throws IOException, InterruptedException {}

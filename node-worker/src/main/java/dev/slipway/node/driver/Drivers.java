@@ -86,6 +86,12 @@ public final class Drivers {
         }
     }
 
+    public void release(Path volume, Steps steps) throws StepFailure, IOException, InterruptedException {
+        for (Driver driver : byType.values()) {
+            driver.release(volume, steps);
+        }
+    }
+
     private static String spell(WorkloadType type) {
         return type.name().toLowerCase(Locale.ROOT);
     }

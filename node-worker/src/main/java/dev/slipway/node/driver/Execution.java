@@ -1,5 +1,6 @@
 package dev.slipway.node.driver;
 
+import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
@@ -16,6 +17,9 @@ public interface Execution {
      * after an exit, and may be called again. Afterwards there is nothing to adopt.
      */
     void stop(Duration grace) throws IOException, InterruptedException;
+
+    /** Returns once work that the start has set going elsewhere is done. It is called after an adoption too. */
+    default void awaitSetUp(Steps steps) throws StepFailure, IOException, InterruptedException {}
 
     /** The service has come up, and is about to be reported as RUNNING. It is told again after each restart. */
     default void cameUp() throws IOException {}

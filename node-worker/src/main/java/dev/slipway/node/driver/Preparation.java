@@ -4,6 +4,7 @@ import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.schemas.plan.Source;
+import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,9 +13,9 @@ public interface Preparation extends Steps {
 
     /**
      * Brings a source into the cache, with the plan's credential and the assignment's peers, and reports QUEUED,
-     * DOWNLOADING and VERIFYING as they happen. The file stays in the cache until the result is closed.
+     * BUILDING, DOWNLOADING and VERIFYING as they happen, and then its digest. A tree comes as an archive. The file stays in the cache until the result is closed.
      */
-    CachedArtifact fetch(Source source) throws StepFailure, InterruptedException;
+    CachedArtifact fetch(Source source) throws StepFailure, IOException, InterruptedException;
 
     /** The content of the artifact's {@code auth} secret, for a driver that must ask a registry first. */
     @Nullable
@@ -26,7 +27,7 @@ public interface Preparation extends Steps {
     /** Waits, in QUEUED, for a turn to download, which {@link #fetch} does by itself. Close it when that is done. */
     Turns.Turn awaitDownloadTurn(Source source) throws InterruptedException;
 
-    /** Records the artifact's digest, which is reported and spared from eviction from now on. */
+    /** Records the artifact's digest, which {@link #fetch} does by itself. It is reported and spared from eviction. */
     void verified(String sha256);
 
     /** Waits, in QUEUED, for a turn at heavy work on the disk. Close it when that is done. */

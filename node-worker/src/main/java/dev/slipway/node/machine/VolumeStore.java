@@ -31,6 +31,11 @@ public final class VolumeStore {
         return folders;
     }
 
+    /** Where a volume is, or would be. */
+    public Path find(GenerationId id, String name) throws IOException {
+        return Names.child(folderOf(id), name);
+    }
+
     /** The way out for a volume that holds files which the worker's user may not delete. */
     public interface Reclaimer {
         void reclaim(Path volume) throws IOException, InterruptedException;

@@ -10,6 +10,7 @@ import dev.slipway.node.machine.Secrets;
 import dev.slipway.node.machine.VolumeStore;
 import dev.slipway.node.output.Transcripts;
 import dev.slipway.node.report.Reporter;
+import dev.slipway.node.source.Fetchers;
 import dev.slipway.node.transfer.Transfers;
 import org.springframework.stereotype.Component;
 
@@ -20,6 +21,7 @@ record Facilities(
         DataFolder data,
         Journal journal,
         Drivers drivers,
+        Fetchers fetchers,
         Transfers transfers,
         Capacity capacity,
         Ports ports,

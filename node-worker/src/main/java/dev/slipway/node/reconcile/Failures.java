@@ -2,7 +2,9 @@ package dev.slipway.node.reconcile;
 
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.report.Status;
 import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Failure;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -29,6 +31,13 @@ final class Failures {
                         ErrorCode.INTERNAL,
                         "the node met a " + cause.getClass().getSimpleName() + "; its log has the details",
                         cause);
+    }
+
+    /** As the orchestrator is told of it. */
+    static Failure describe(String node, GenerationId id, Exception cause) {
+        StepFailure failure = of(id, cause);
+        return new Failure(
+                failure.code(), Status.shorten(failure.getMessage()), id.workload(), id.replica(), node, id.number());
     }
 
     /** Repeats a clean-up until it works, because the orchestrator may only be told of one that did. */

@@ -3,8 +3,6 @@ package dev.slipway.node.reconcile;
 import dev.slipway.node.driver.Driver;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
-import dev.slipway.node.journal.GenerationId;
-import dev.slipway.node.report.Status;
 import dev.slipway.schemas.journal.GenerationEntry;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Intent;
@@ -166,15 +164,7 @@ final class GenerationRunner {
                 // An interrupt comes out of I/O in many shapes, and none of them is the generation's fault.
                 return;
             }
-            StepFailure cause = Failures.of(state.id(), e);
-            GenerationId id = state.id();
-            var failure = new Failure(
-                    cause.code(),
-                    Status.shorten(cause.getMessage()),
-                    id.workload(),
-                    id.replica(),
-                    node.settings().id(),
-                    id.number());
+            Failure failure = Failures.describe(node.settings().id(), state.id(), e);
             state.saveIfPossible(entry -> entry.setPhase(Phase.FAILED).setFailure(failure));
         }
         conclude(true);
@@ -286,6 +276,7 @@ final class GenerationRunner {
     }
 
     private void clear() throws IOException, InterruptedException {
+        node.fetchers().abandon(state.workspace());
         Optional<Driver> driver = node.drivers().any(state.definition().getType());
         if (driver.isPresent()) {
             driver.get().remove(state.workspace());

@@ -180,6 +180,7 @@ final class GenerationState implements Steps {
     private void amendStatus() {
         GenerationEntry known = entry;
         status.amend(event -> event.setSha256(known.getSha256())
+                .setRevision(known.getRevision())
                 .setAddresses(node.ports().addresses(known.getPorts()))
                 .setEstablished(known.getEstablished())
                 .setRestarts(known.getRestarts()));

@@ -8,6 +8,7 @@ import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Retirement;
 import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.topic.AssignmentKey;
 import java.nio.file.Path;
@@ -19,19 +20,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The generations and retirements of one replica on this node. All of its state is guarded by the reconciler's lock. */
 final class Instance {
-
-    private static final Logger log = LoggerFactory.getLogger(Instance.class);
 
     private final Facilities node;
     private final AssignmentKey key;
@@ -41,7 +37,7 @@ final class Instance {
     private final Consumer<Instance> forget;
     private final Map<Long, GenerationRunner> runners = new TreeMap<>();
     private final Map<Long, Departure> departures = new HashMap<>();
-    private final List<CompletableFuture<Void>> purges = new ArrayList<>();
+    private final List<CompletableFuture<?>> purges = new ArrayList<>();
     private List<Hold> holds = List.of();
 
     /** @param forget is told when nothing is left of the instance */
@@ -151,43 +147,31 @@ final class Instance {
                         : status);
         departures.put(number, departure);
         CompletableFuture<Void> gone = runner == null ? CompletableFuture.completedFuture(null) : runner.gone();
-        if (!retirement.getPurge().isEmpty()) {
-            gone = purgeAfter(cleanUpsUnderWay(), retirement);
-        }
-        whenDone(gone, () -> {
+        CompletableFuture<Optional<Failure>> done = retirement.getPurge().isEmpty()
+                ? gone.thenApply(nothing -> Optional.empty())
+                : purgeAfter(cleanUpsUnderWay(), departure);
+        whenDone(done, () -> {
             if (departure.equals(departures.get(number))) {
-                List<String> purged = retirement.getPurge();
-                departure
-                        .status()
-                        .conclude(
-                                Stage.STOPPED,
-                                purged.isEmpty() ? "Stopped" : "Stopped, and purged " + String.join(", ", purged),
-                                null,
-                                true);
+                done.join()
+                        .ifPresentOrElse(
+                                failure ->
+                                        departure.status().conclude(Stage.FAILED, failure.getMessage(), failure, true),
+                                () -> departure
+                                        .status()
+                                        .conclude(Stage.STOPPED, Purge.account(retirement.getPurge()), null, true));
             }
         });
     }
 
-    private CompletableFuture<Void> purgeAfter(CompletableFuture<Void> stopped, Retirement retirement) {
+    private CompletableFuture<Optional<Failure>> purgeAfter(CompletableFuture<Void> stopped, Departure departure) {
+        Retirement retirement = departure.retirement();
         // A retirement can be read again long after it was done, when a successor has put new data in the volume.
         List<String> names = new ArrayList<>(retirement.getPurge());
         runners.values().stream()
                 .filter(runner -> !runner.isRetired() && runner.state().hasStarted())
                 .forEach(runner -> names.removeAll(Volumes.of(runner.state().definition())));
-        GenerationId id = idOf(retirement.getNumber());
-        CompletableFuture<Void> purged = stopped.thenRunAsync(
-                () -> {
-                    try {
-                        Failures.persist(
-                                note -> {},
-                                "purge the volumes of " + id,
-                                () -> node.volumes().purge(id, names, node.drivers()::reclaim));
-                        log.info("Purged the volumes {} of {}", names, key);
-                    } catch (InterruptedException e) {
-                        throw new CancellationException("the worker is stopping");
-                    }
-                },
-                cleaners);
+        var purge = new Purge(node, idOf(retirement.getNumber()), names, departure.status());
+        CompletableFuture<Optional<Failure>> purged = stopped.thenApplyAsync(nothing -> purge.run(), cleaners);
         purges.add(purged);
         whenDone(purged, () -> purges.removeIf(Future::isDone));
         return purged;
@@ -195,7 +179,7 @@ final class Instance {
 
     private CompletableFuture<Void> cleanUpsUnderWay() {
         synchronized (lock) {
-            Stream<CompletableFuture<Void>> removals = runners.values().stream()
+            Stream<CompletableFuture<?>> removals = runners.values().stream()
                     .filter(GenerationRunner::isRetired)
                     .map(GenerationRunner::gone);
             return CompletableFuture.allOf(
@@ -217,7 +201,7 @@ final class Instance {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The steps fail only when the worker stops.
-    private void whenDone(CompletableFuture<Void> step, Runnable action) {
+    private void whenDone(CompletableFuture<?> step, Runnable action) {
         step.thenRun(() -> {
             synchronized (lock) {
                 action.run();

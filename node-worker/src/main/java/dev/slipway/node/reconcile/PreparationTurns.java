@@ -7,16 +7,18 @@ import dev.slipway.schemas.plan.Source;
 import java.util.Objects;
 import org.springframework.stereotype.Component;
 
-/** Downloads and work on the disk queue apart, so that what is cached never waits for the network. */
+/** Downloads, builds and work on the disk queue apart, so that what is cached never waits for the others. */
 @Component
 final class PreparationTurns {
 
     private final Turns downloads;
     private final Turns disk;
+    private final Turns builds;
 
     PreparationTurns(NodeSettings settings) {
         downloads = new Turns(settings.maxPreparations());
         disk = new Turns(settings.maxPreparations());
+        builds = new Turns(settings.maxPreparations());
     }
 
     Turns.Turn toDownload(GenerationId id, Source source) {
@@ -25,5 +27,9 @@ final class PreparationTurns {
 
     Turns.Turn atDisk(GenerationId id) {
         return disk.ask(id.environment(), id);
+    }
+
+    Turns.Turn toBuild(GenerationId id) {
+        return builds.ask(id.environment(), id);
     }
 }

@@ -1,40 +1,70 @@
 package dev.slipway.node.reconcile;
 
-import dev.slipway.node.driver.Preparation;
+import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
+import dev.slipway.node.source.Errand;
+import dev.slipway.node.source.Fetcher;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Fetch;
 import dev.slipway.node.transfer.TransferListener;
+import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One generation's way to the node's downloads and its queues. */
-record Preparing(Facilities node, GenerationState state) implements Preparation {
+record Preparing(Facilities node, GenerationState state) implements Errand {
 
     @Override
-    public CachedArtifact fetch(Source source) throws StepFailure, InterruptedException {
-        var fetch = new Fetch(
-                source,
-                credential(),
-                peers(),
-                Duration.ofMillis(state.definition().getStallTimeoutMillis()));
-        var listener = new Download(Locations.redact(source.getLocation()), state);
+    public CachedArtifact fetch(Source source) throws StepFailure, IOException, InterruptedException {
+        Optional<Fetcher> fetcher = node.fetchers().of(source.getKind());
+        if (fetcher.isPresent()) {
+            return fetcher.get().fetch(source, this);
+        }
+        CachedArtifact artifact = download(source, null);
+        verified(artifact.sha256());
+        return artifact;
+    }
+
+    @Override
+    public CachedArtifact download(Source source, @Nullable Origin hub) throws StepFailure, InterruptedException {
         String sha256 = source.getSha256();
-        if (sha256 != null && node.transfers().cached().contains(sha256)) {
+        if (sha256 != null && node.transfers().has(sha256)) {
             state.note("Found sha256:" + sha256 + " in the cache");
-            return node.transfers().fetch(fetch, listener);
+            return transfer(source, hub);
         }
         try (Turns.Turn unused = awaitDownloadTurn(source)) {
-            return node.transfers().fetch(fetch, listener);
+            return transfer(source, hub);
         }
+    }
+
+    @Override
+    public Workspace workspace() {
+        return state.workspace();
+    }
+
+    @Override
+    public Duration stallTimeout() {
+        return Duration.ofMillis(state.definition().getStallTimeoutMillis());
+    }
+
+    @Override
+    public void resolved(String revision) {
+        state.change(entry -> entry.setRevision(revision));
+    }
+
+    @Override
+    public Turns.Turn awaitBuildTurn() throws InterruptedException {
+        return await(node.turns().toBuild(state.id()), "Waiting for other builds on this node");
     }
 
     @Override
@@ -78,6 +108,14 @@ record Preparing(Facilities node, GenerationState state) implements Preparation 
     @Override
     public void note(String message) {
         state.note(message);
+    }
+
+    private CachedArtifact transfer(Source source, @Nullable Origin hub) throws StepFailure, InterruptedException {
+        var fetch = new Fetch(source, hub == null ? credential() : null, peers(), stallTimeout());
+        var listener = new Download(Locations.redact(source.getLocation()), state);
+        return hub == null
+                ? node.transfers().fetch(fetch, listener)
+                : node.transfers().fetch(fetch, hub, listener);
     }
 
     private Turns.Turn await(Turns.Turn turn, String reason) throws InterruptedException {

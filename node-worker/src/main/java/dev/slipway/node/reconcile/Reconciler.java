@@ -30,7 +30,8 @@ final class Reconciler implements AssignmentListener {
     private final Facilities node;
     private final Path workspaces;
     private final Map<AssignmentKey, Instance> instances = new HashMap<>();
-    private final ExecutorService cleaners = Executors.newFixedThreadPool(2, task -> {
+    /** A thread for each purge, as for each generation, since a stack may take an hour to go. */
+    private final ExecutorService cleaners = Executors.newCachedThreadPool(task -> {
         var thread = new Thread(task, "node-purge");
         thread.setDaemon(true);
         return thread;

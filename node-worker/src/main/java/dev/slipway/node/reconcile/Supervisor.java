@@ -148,6 +148,7 @@ final class Supervisor {
         } else {
             state.status().resume(Stage.STARTING, "Starting", false);
         }
+        service.awaitSetUp(state);
         awaitReady(service);
         service.cameUp();
         state.saveIfPossible(entry -> entry.setPhase(Phase.READY).setEstablished(true));

@@ -1,6 +1,7 @@
 package dev.slipway.node.transfer;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.status.ErrorCode;
@@ -109,9 +110,12 @@ final class Cache {
 
     /** Makes room for a part to grow to this size. Evicts nothing if that cannot be enough. */
     synchronized void reserve(Part part, long size) throws StepFailure, IOException {
-        if (writing.get(nameOf(part.file())) != part || size <= sizes.getOrDefault(part.file(), 0L)) {
-            return;
+        if (writing.get(nameOf(part.file())) == part && size > sizeOf(part.file())) {
+            makeRoom(part, size, part.heldBytes());
         }
+    }
+
+    private void makeRoom(Part part, long size, long onDisk) throws StepFailure, IOException {
         List<Path> spare = sizes.keySet().stream().filter(this::isEvictable).toList();
         long reclaimable = spare.stream().mapToLong(this::sizeOf).sum();
         long inCache =
@@ -119,11 +123,11 @@ final class Cache {
         if (size > inCache + reclaimable) {
             throw noSpace(size, inCache + reclaimable, "in the cache (slipway.node.transfer.cache-size)");
         }
-        if (size > roomOnDisk(part) + reclaimable) {
-            throw noSpace(size, roomOnDisk(part) + reclaimable, "on the node's disk");
+        if (size > roomOnDisk(part, onDisk) + reclaimable) {
+            throw noSpace(size, roomOnDisk(part, onDisk) + reclaimable, "on the node's disk");
         }
         for (Path file : spare) {
-            if (size <= inCache && size <= roomOnDisk(part)) {
+            if (size <= inCache && size <= roomOnDisk(part, onDisk)) {
                 break;
             }
             inCache += sizeOf(file);
@@ -138,6 +142,21 @@ final class Cache {
         Path file = Files.move(part.file(), Files.createDirectories(finished).resolve(sha256), ATOMIC_MOVE);
         discard(part);
         use(file);
+    }
+
+    /** Moves a file in that was made on this node. */
+    synchronized CachedArtifact adopt(Path file, String sha256) throws StepFailure, IOException {
+        Part part = open(Sha256.of(file.toString()), false);
+        try {
+            long size = Files.size(file);
+            // It is on the disk already, so the room that it takes must not be asked for twice.
+            Files.move(file, part.file(), REPLACE_EXISTING);
+            makeRoom(part, size, size);
+            commit(part, sha256);
+            return new CachedArtifact(finished.resolve(sha256), sha256, size, hold(sha256));
+        } finally {
+            discard(part);
+        }
     }
 
     /** Closes a part and keeps its bytes for a later download. */
@@ -205,8 +224,8 @@ final class Cache {
     }
 
     /** How large the disk lets a part become, after what other downloads have been promised and not yet written. */
-    private long roomOnDisk(Part part) {
-        long room = partial.toFile().getUsableSpace() - keepFree + part.heldBytes();
+    private long roomOnDisk(Part part, long onDisk) {
+        long room = partial.toFile().getUsableSpace() - keepFree + onDisk;
         for (Part other : writing.values()) {
             room -= other == part ? 0 : Math.max(0, sizeOf(other.file()) - other.heldBytes());
         }

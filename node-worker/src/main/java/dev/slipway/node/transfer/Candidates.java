@@ -2,6 +2,7 @@ package dev.slipway.node.transfer;
 
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.origin.Credentials;
+import dev.slipway.node.transfer.origin.HttpOrigin;
 import dev.slipway.node.transfer.origin.HttpOrigins;
 import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.node.transfer.origin.Url;
@@ -10,8 +11,9 @@ import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.status.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
-/** Works out where a source's bytes can be had. A new kind of source gets a case here. */
+/** Works out where a source's bytes can be had. */
 record Candidates(Membership membership, HttpOrigins http) {
 
     /** Best first. Only a digest makes bytes from a peer or a mirror safe, so without one there is only the hub. */
@@ -19,8 +21,14 @@ record Candidates(Membership membership, HttpOrigins http) {
         Source source = fetch.source();
         List<Candidate> candidates = peers(fetch);
         switch (source.getKind()) {
-            case URL -> candidates.addAll(hubAndMirrors(fetch));
+            case URL, FLIST -> candidates.addAll(hubAndMirrors(fetch));
             case BLOB -> candidates.add(gateway(source));
+            case GIT -> {
+                // What a node has built is an upload like any other, but a cluster may do with peers alone.
+                if (membership.gatewayUrl() != null || candidates.isEmpty()) {
+                    candidates.add(gateway(source));
+                }
+            }
             default ->
                 throw new StepFailure(
                         ErrorCode.INTERNAL, "expected a URL or a blob to download and found " + source.getKind());
@@ -72,6 +80,12 @@ record Candidates(Membership membership, HttpOrigins http) {
                     "expected slipway.node.gateway-url on the node, to fetch an upload from, and found it not set");
         }
         return new Candidate(http.gateway(parse(blobUrl(gateway, source)), nodeCredentials()), false);
+    }
+
+    Optional<HttpOrigin> gateway() {
+        return Optional.ofNullable(membership.gatewayUrl())
+                .flatMap(Url::parse)
+                .map(url -> http.gateway(url, nodeCredentials()));
     }
 
     private Credentials nodeCredentials() {

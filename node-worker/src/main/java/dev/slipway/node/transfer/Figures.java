@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.Locale;
 
 /** Sizes and times as messages show them. */
-final class Figures {
+public final class Figures {
 
     private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB");
 
     private Figures() {}
 
-    static String size(long bytes) {
+    public static String size(long bytes) {
         if (bytes < 1024) {
             return bytes + " bytes";
         }
@@ -19,7 +19,7 @@ final class Figures {
         return String.format(Locale.ROOT, "%.1f %s", bytes / Math.pow(1024, power), UNITS.get(power - 1));
     }
 
-    static String time(Duration duration) {
+    public static String time(Duration duration) {
         return duration.toMillis() < 1000
                 ? duration.toMillis() + " ms"
                 : Math.round(duration.toMillis() / 1000.0) + " s";

@@ -9,10 +9,11 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
 
 /** Digests as 64 lower-case hex digits. */
-final class Sha256 {
+public final class Sha256 {
 
     private static final Pattern FORM = Pattern.compile("[0-9a-f]{64}");
 
@@ -34,14 +35,20 @@ final class Sha256 {
         return HexFormat.of().formatHex(digest.digest());
     }
 
-    static String of(String text) {
+    public static String of(String text) {
         MessageDigest digest = begin();
         digest.update(text.getBytes(UTF_8));
         return finish(digest);
     }
 
-    static String of(Path file) throws IOException, InterruptedException {
-        MessageDigest digest = begin();
+    public static String of(Path file) throws IOException, InterruptedException {
+        return hash(file, begin(), bytes -> {});
+    }
+
+    /** The same by any algorithm. */
+    public static String hash(Path file, MessageDigest digest, LongConsumer bytesRead)
+            throws IOException, InterruptedException {
+        long total = 0;
         byte[] buffer = new byte[64 * 1024];
         try (InputStream in = Files.newInputStream(file)) {
             for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
@@ -49,6 +56,8 @@ final class Sha256 {
                     throw new InterruptedException();
                 }
                 digest.update(buffer, 0, count);
+                total += count;
+                bytesRead.accept(total);
             }
         }
         return finish(digest);

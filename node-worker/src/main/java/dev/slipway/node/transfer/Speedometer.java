@@ -5,7 +5,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** Bytes a second over the last few seconds. Times are from {@code System.nanoTime}. Not for several threads. */
-final class Speedometer {
+public final class Speedometer {
 
     private static final long WINDOW = Duration.ofSeconds(3).toNanos();
     private static final long RESOLUTION = Duration.ofMillis(50).toNanos();
@@ -13,13 +13,13 @@ final class Speedometer {
     private final Deque<Sample> samples = new ArrayDeque<>();
     private Sample latest;
 
-    Speedometer(long now) {
+    public Speedometer(long now) {
         latest = new Sample(now, 0);
         samples.add(latest);
     }
 
     /** Takes the count of all bytes so far. */
-    void record(long now, long bytes) {
+    public void record(long now, long bytes) {
         latest = new Sample(now, bytes);
         if (now - samples.getLast().time() >= RESOLUTION) {
             samples.addLast(latest);
@@ -29,7 +29,7 @@ final class Speedometer {
         }
     }
 
-    double bytesPerSecond() {
+    public double bytesPerSecond() {
         Sample oldest = samples.getFirst();
         return (latest.bytes() - oldest.bytes()) * 1e9 / Math.max(1, latest.time() - oldest.time());
     }

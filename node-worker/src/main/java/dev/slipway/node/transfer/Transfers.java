@@ -1,11 +1,15 @@
 package dev.slipway.node.transfer;
 
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.transfer.origin.HttpOrigin;
 import dev.slipway.node.transfer.origin.HttpOrigins;
 import dev.slipway.node.transfer.origin.Origin;
+import dev.slipway.node.transfer.origin.Version;
+import dev.slipway.schemas.cache.Lookup;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -82,6 +86,39 @@ public final class Transfers implements AutoCloseable {
             throw StepFailure.ofDisk("use the cache", e);
         }
         throw new StepFailure(ErrorCode.INTERNAL, "expected " + wanted + " to stay in the cache and found it changed");
+    }
+
+    /** Moves a file that was made on this node into the cache. */
+    public CachedArtifact store(Path file) throws StepFailure, IOException, InterruptedException {
+        return cache.adopt(file, Sha256.of(file));
+    }
+
+    /** The same, and remembers what it was made from, which is any text that settles its content. */
+    public CachedArtifact store(Path file, String recipe) throws StepFailure, IOException, InterruptedException {
+        String sha256 = Sha256.of(file);
+        lookups.remember(Sha256.of(recipe), new Version("\"made\"", ""), sha256);
+        return cache.adopt(file, sha256);
+    }
+
+    /** Empty unless the cache has it, whole. */
+    public Optional<CachedArtifact> find(String sha256) throws IOException, InterruptedException {
+        return Sha256.isOne(sha256) ? cache.find(sha256) : Optional.empty();
+    }
+
+    /** What was made from this recipe, if the cache still has it. */
+    public Optional<CachedArtifact> recall(String recipe) throws IOException, InterruptedException {
+        Optional<Lookup> made = lookups.find(Sha256.of(recipe));
+        return made.isPresent() ? cache.find(made.get().getSha256()) : Optional.empty();
+    }
+
+    /** Has the next fetch of a source without a digest download it anew. */
+    public void forget(Fetch fetch) throws StepFailure, IOException {
+        lookups.remember(Wanted.of(fetch).name(), null, "");
+    }
+
+    /** The cluster's gateway, with the node's credential, if the node knows of one. */
+    public Optional<HttpOrigin> gateway() {
+        return candidates.gateway();
     }
 
     /** Spares a digest from eviction, and tells peers that ask for it that it is on its way. */

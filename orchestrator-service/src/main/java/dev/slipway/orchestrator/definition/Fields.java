@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.definition;
 import dev.slipway.orchestrator.state.Digests;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -36,7 +37,7 @@ public final class Fields {
     /** Equal for two definitions exactly when an instance of one is also an instance of the other. */
     public static String fingerprint(Workload workload) {
         Fields fields = new Fields().shaping(workload);
-        Plans.unpinnedSource(workload).ifPresent(source -> fields.put("unpinned", source.getLocation()));
+        Plans.unpinnedSource(workload).ifPresent(source -> fields.recipe(source).put("unpinned", source.getLocation()));
         var text = new StringBuilder();
         fields.values.forEach((path, value) -> text.append(quote(path)).append(quote(value)));
         return Digests.of(text.toString().getBytes(StandardCharsets.UTF_8));
@@ -59,6 +60,7 @@ public final class Fields {
         putMap("files", workload.getFiles());
         putMap("secrets", workload.getSecrets());
         putMap("volumes", workload.getVolumes());
+        putMap("parameters", workload.getParameters());
         putList("dependsOn", workload.getDependsOn());
         workload.getPorts().forEach((name, port) -> {
             put("ports." + name, port.getPublished() == null ? "dynamic" : port.getPublished());
@@ -98,6 +100,7 @@ public final class Fields {
             for (int i = 0; i < mirrors.size(); i++) {
                 put("artifact.mirrors[" + i + "]", mirrors.get(i));
             }
+            recipe(artifact.getSource());
             put("artifact.auth", artifact.getAuth());
             put("artifact.follow", artifact.getFollow());
         }
@@ -107,6 +110,17 @@ public final class Fields {
         put("update.batch", workload.getUpdate().getBatch());
         put("update.grace", Wording.duration(workload.getUpdate().getGraceMillis()));
         put("stallTimeout", Wording.duration(workload.getStallTimeoutMillis()));
+        return this;
+    }
+
+    private Fields recipe(Source source) {
+        put("artifact.revision", source.getRevision());
+        Git git = source.getGit();
+        if (git != null) {
+            put("artifact.git.ref", git.getRef());
+            putList("artifact.git.build", git.getBuild());
+            put("artifact.git.output", git.getOutput());
+        }
         return this;
     }
 
@@ -130,7 +144,7 @@ public final class Fields {
         return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
 
-    private static String lower(Enum<?> symbol) {
+    public static String lower(Enum<?> symbol) {
         return symbol.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -52,13 +52,6 @@ public final class Plans {
         return ordered;
     }
 
-    public static List<String> follows(Plan plan) {
-        return plan.getWorkloads().stream()
-                .flatMap(workload -> follow(workload).stream())
-                .distinct()
-                .toList();
-    }
-
     public static Optional<String> follow(Workload workload) {
         return Optional.ofNullable(workload.getArtifact()).map(Artifact::getFollow);
     }
@@ -81,11 +74,12 @@ public final class Plans {
         return copy;
     }
 
-    public static Workload pinned(Workload workload, @Nullable String sha256) {
+    public static Workload pinned(Workload workload, @Nullable String sha256, @Nullable String revision) {
         return withSource(
                 workload,
                 Source.newBuilder(source(workload).orElseThrow())
                         .setSha256(sha256)
+                        .setRevision(revision)
                         .build());
     }
 
@@ -93,16 +87,28 @@ public final class Plans {
     public static Workload pinnedLike(Workload workload, Workload other) {
         return unpinnedSource(workload)
                 .flatMap(unpinned -> source(other).filter(known -> names(unpinned, known)))
-                .map(known -> pinned(workload, known.getSha256()))
+                .map(known -> pinned(workload, known.getSha256(), known.getRevision()))
                 .orElse(workload);
     }
 
     /** Whether a source as someone wrote it, perhaps without a digest, stands for one that is known. */
     public static boolean names(Source written, Source known) {
         String sha256 = written.getSha256();
-        return written.getKind() == known.getKind()
-                && written.getLocation().equals(known.getLocation())
-                && (sha256 == null || sha256.equals(known.getSha256()));
+        String revision = written.getRevision();
+        return place(written).equals(place(known))
+                && (sha256 == null || sha256.equals(known.getSha256()))
+                && (revision == null || revision.equals(known.getRevision()));
+    }
+
+    /** Equal for two workloads that one look-up serves. Empty for one that needs none. */
+    public static Optional<List<Object>> lookUp(Workload workload) {
+        return unpinnedSource(workload)
+                .map(source -> List.of(place(source), Optional.ofNullable(source.getRevision())));
+    }
+
+    /** A source apart from what pins it. */
+    public static List<Object> place(Source source) {
+        return List.of(source.getKind(), source.getLocation(), Optional.ofNullable(source.getGit()));
     }
 
     /** A guest is not told the addresses of its dependencies, so a change in those does not restart it. */
@@ -121,6 +127,11 @@ public final class Plans {
 
     public static boolean hasVolumes(Workload workload) {
         return !Volumes.of(workload).isEmpty();
+    }
+
+    /** Whether a new artifact could harm what it has stored. A stack is there to be updated. */
+    public static boolean holdsData(Workload workload) {
+        return hasVolumes(workload) && workload.getType() != WorkloadType.HEAT;
     }
 
     public static List<Integer> publishedPorts(Workload workload) {

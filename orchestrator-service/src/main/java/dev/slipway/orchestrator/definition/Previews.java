@@ -16,12 +16,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What going from one plan to another would do. */
 public final class Previews {
 
     private static final int MAX_VALUE = 200;
+    private static final Pattern URL_PATH = Pattern.compile("artifact\\.(url|flist|git|mirrors.*)");
 
     /** For all workloads together, so that a preview fits in a record. */
     private static final int MAX_FIELDS = 1500;
@@ -118,9 +120,13 @@ public final class Previews {
     }
 
     private List<String> volumeNotes(Set<String> volumes) {
+        String fate = purge ? " is deleted" : " stays on the node until it is purged";
         return volumes.stream()
-                .map(volume -> (volume.equals(Volumes.VM_DISK) ? "its disk" : "the volume " + volume)
-                        + (purge ? " is deleted" : " stays on the node until it is purged"))
+                .map(volume -> switch (volume) {
+                    case Volumes.STACK -> "its stack is deleted";
+                    case Volumes.VM_DISK -> "its disk" + fate;
+                    default -> "the volume " + volume + fate;
+                })
                 .toList();
     }
 
@@ -146,7 +152,7 @@ public final class Previews {
         if (value == null) {
             return null;
         }
-        boolean url = path.equals("artifact.url") || path.startsWith("artifact.mirrors");
+        boolean url = URL_PATH.matcher(path).matches();
         return Wording.shorten(url ? Locations.redact(value) : value, MAX_VALUE);
     }
 }

@@ -1,10 +1,12 @@
 package dev.slipway.orchestrator.environment;
 
+import dev.slipway.orchestrator.definition.Fields;
 import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.request.Announcement;
@@ -31,8 +33,11 @@ final class AnnouncedBuilds {
     static Blueprint patch(Blueprint base, Announcement announcement) throws Refused {
         Map<String, Workload> workloads = Plans.byName(base.getPlan());
         Map<String, Source> declared = new HashMap<>(base.getDeclared());
+        Source announced = announcement.getSource();
         List<Workload> followers = workloads.values().stream()
                 .filter(workload -> Plans.follow(workload).equals(Optional.of(announcement.getName())))
+                .filter(workload -> !isPush(announced)
+                        || isOnRef(workload, announced.getGit().getRef()))
                 .toList();
         if (followers.isEmpty()) {
             throw new Refused(
@@ -40,29 +45,69 @@ final class AnnouncedBuilds {
                     "Expected a workload that follows " + announcement.getName() + ", and the plan no longer has one.");
         }
         for (Workload follower : followers) {
-            if ((announcement.getSource().getKind() == SourceKind.IMAGE)
-                    != (follower.getType() == WorkloadType.CONTAINER)) {
-                throw new Refused(
-                        RefusalKind.CONFLICT,
-                        "A container takes an image and nothing else does, so what was announced does not fit "
-                                + follower.getName() + ".",
-                        List.of(follower.getName()));
-            }
             Source replaced = Plans.source(follower).orElseThrow();
-            declared.putIfAbsent(follower.getName(), replaced);
-            if (wouldLeakAuth(
-                    follower, declared.getOrDefault(follower.getName(), replaced), announcement.getSource())) {
-                throw new Refused(
-                        RefusalKind.CONFLICT,
-                        follower.getName()
-                                + " has 'auth', which goes only to the hosts that its plan names, and the announced build is on another.",
-                        List.of(follower.getName()));
+            Source written = declared.computeIfAbsent(follower.getName(), name -> replaced);
+            if (isPush(announced)) {
+                // The ref is looked up anew, so the order in which pushes are announced does not matter.
+                workloads.put(follower.getName(), Plans.pinned(follower, null, null));
+            } else {
+                check(follower, written, announced);
+                workloads.put(follower.getName(), Plans.withSource(follower, keepingChosenName(announced, replaced)));
             }
-            workloads.put(
-                    follower.getName(),
-                    Plans.withSource(follower, keepingChosenName(announcement.getSource(), replaced)));
         }
         return new Blueprint(Plans.of(workloads.values()), declared);
+    }
+
+    /** Whether carrying out the later one leaves nothing for the earlier one to do. */
+    static boolean supersedes(Announcement later, Announcement earlier) {
+        Source source = later.getSource();
+        return later.getName().equals(earlier.getName())
+                && (!isPush(source) || Plans.place(source).equals(Plans.place(earlier.getSource())));
+    }
+
+    private static boolean isPush(Source announced) {
+        return announced.getKind() == SourceKind.GIT && announced.getLocation().isEmpty();
+    }
+
+    private static List<String> buildOf(Source source) {
+        return source.getGit() == null ? List.of() : source.getGit().getBuild();
+    }
+
+    private static boolean isOnRef(Workload workload, String fullRef) {
+        return Plans.source(workload)
+                .map(Source::getGit)
+                .filter(git -> Sources.fullRefs(git.getRef()).contains(fullRef))
+                .isPresent();
+    }
+
+    private static void check(Workload follower, Source written, Source announced) throws Refused {
+        if (!Sources.suits(announced.getKind(), follower.getType())) {
+            throw new Refused(
+                    RefusalKind.CONFLICT,
+                    "%s is of the type %s, and the %s that was announced does not fit it."
+                            .formatted(
+                                    follower.getName(),
+                                    Fields.lower(follower.getType()),
+                                    Fields.lower(announced.getKind())),
+                    List.of(follower.getName()));
+        }
+        // Whoever announces for a process chooses what runs on the node anyway. For a VM or a stack, they must not.
+        if (follower.getType() != WorkloadType.PROCESS
+                && !buildOf(announced).isEmpty()
+                && !buildOf(announced).equals(buildOf(written))) {
+            throw new Refused(
+                    RefusalKind.CONFLICT,
+                    "Only the plan of " + follower.getName()
+                            + " may say which command builds it, and the announcement names another.",
+                    List.of(follower.getName()));
+        }
+        if (wouldLeakAuth(follower, written, announced)) {
+            throw new Refused(
+                    RefusalKind.CONFLICT,
+                    follower.getName()
+                            + " has 'auth', which goes only to the hosts that its plan names, and the announced build is on another.",
+                    List.of(follower.getName()));
+        }
     }
 
     /** The workload with the announced build that the blueprint has for it, if it still names the source behind that. */
@@ -86,7 +131,7 @@ final class AnnouncedBuilds {
     }
 
     private static Set<String> hosts(Source source) {
-        if (source.getKind() == SourceKind.BLOB) {
+        if (source.getKind() == SourceKind.BLOB || source.getKind() == SourceKind.GLANCE) {
             return Set.of();
         }
         return Stream.concat(Stream.of(source.getLocation()), source.getMirrors().stream())

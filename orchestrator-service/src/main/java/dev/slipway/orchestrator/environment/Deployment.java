@@ -121,7 +121,7 @@ record Deployment(Environment environment, StoredDeployment stored) {
         tell(message);
         publish(instances);
         stored.setRequest(null);
-        stored.setFollows(List.of());
+        stored.setInterests(List.of());
         environment.ledger().delete(Tables.QUEUED_PLANS.key(environment.name(), id()));
     }
 

@@ -1,8 +1,8 @@
 package dev.slipway.orchestrator.environment;
 
-import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.DeploymentKind;
@@ -131,9 +131,9 @@ final class DeploymentQueue {
         }
         String sessionId = deployment.request().getSessionId();
         if (sessionId != null) {
-            deployment.stored().setFollows(Plans.follows(sessions.beginDeploying(sessionId, deployment.id())));
+            deployment.stored().setInterests(Sources.interests(sessions.beginDeploying(sessionId, deployment.id())));
         } else if (plan != null) {
-            deployment.stored().setFollows(Plans.follows(plan));
+            deployment.stored().setInterests(Sources.interests(plan));
             environment.ledger().put(Tables.QUEUED_PLANS.key(environment.name(), deployment.id()), plan);
         }
         stored.setQueue(Stream.concat(stored.getQueue().stream(), Stream.of(deployment.id()))
@@ -153,12 +153,17 @@ final class DeploymentQueue {
                     List.of());
             return false;
         }
+        Long time = announcement.getHappenedAtMicros();
+        if (time != null && time < stored.getAnnouncedAtMicros().merge(announcement.getName(), time, Math::max)) {
+            end(deployment, DeploymentState.SUPERSEDED, "A later build has been announced already", List.of());
+            return false;
+        }
         if (sequence != null) {
             stored.getSequences().put(announcement.getName(), sequence);
         }
         for (Deployment queued : environment.queued()) {
             Announcement older = queued.request().getAnnouncement();
-            if (older != null && older.getName().equals(announcement.getName())) {
+            if (older != null && AnnouncedBuilds.supersedes(announcement, older)) {
                 end(queued, DeploymentState.SUPERSEDED, "Superseded by " + deployment.id(), List.of());
             }
         }
@@ -173,7 +178,7 @@ final class DeploymentQueue {
                             deployment.request(),
                             environment.ledger().read(queuedPlan).orElse(null));
             environment.ledger().put(Tables.TARGETS.key(environment.name()), target);
-            deployment.stored().setFollows(Plans.follows(target.getPlan()));
+            deployment.stored().setInterests(Sources.interests(target.getPlan()));
         }
         environment.ledger().delete(queuedPlan);
         leaveQueue(deployment);

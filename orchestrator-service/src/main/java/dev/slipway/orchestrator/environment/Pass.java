@@ -17,6 +17,7 @@ import dev.slipway.schemas.store.Course;
 import dev.slipway.schemas.store.StoredEnvironment;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Takes an environment as far as it can go now: moves the running deployment on, ends it, starts the next, and between
@@ -103,7 +104,7 @@ final class Pass {
             Optional<Failure> failure = forward.failure();
             if (failure.isEmpty()) {
                 if (forward.isSettled()) {
-                    succeed(deployment, forward);
+                    arrive(deployment, forward);
                 }
                 return forward;
             }
@@ -112,7 +113,13 @@ final class Pass {
             deployment.tell(failure.get().getWorkload() + " failed with "
                     + failure.get().getCode() + "; undoing what the deployment has done");
         }
-        Rollout back = Rollout.pass(Goal.restore(environment.current().getPlan(), deployment.id()), roster, fleet);
+        Goal goal = Goal.restore(environment.current().getPlan(), deployment.id());
+        Rollout back = Rollout.pass(goal, roster, fleet);
+        while (back.isSettled()
+                && back.purge(
+                        false, environment.target().map(Blueprint::getPlan).orElseGet(Plans::empty))) {
+            back = Rollout.pass(goal, roster, fleet);
+        }
         if (back.isSettled()) {
             giveUp(deployment, back);
         }
@@ -135,37 +142,49 @@ final class Pass {
         if (rollout.pinnedAnything()) {
             environment.ledger().put(Tables.TARGETS.key(environment.name()), target.orElseThrow());
         }
-        // Volumes go last of all, because nothing can put them back.
-        if (request.getPurge()
-                && !purging
-                && rollout.failure().isEmpty()
+        // Volumes and stacks go last of all, because nothing can put them back.
+        if (rollout.failure().isEmpty()
                 && rollout.isSettled()
-                && rollout.purgeVolumes()) {
-            deployment.stored().setCourse(Course.PURGING);
-            deployment.tell("Deleting volumes; it is too late to cancel");
+                && rollout.purge(request.getPurge(), environment.current().getPlan())) {
+            if (!purging) {
+                deployment.stored().setCourse(Course.PURGING);
+                deployment.tell(
+                        "Deleting " + (request.getPurge() ? "volumes" : "stacks") + "; it is too late to cancel");
+            }
             return goForward(deployment);
         }
         return rollout;
     }
 
-    private void succeed(Deployment deployment, Rollout rollout) {
+    /** What has been deleted cannot be put back, so the goal is in force even if a stack would not go. */
+    private void arrive(Deployment deployment, Rollout rollout) {
+        boolean deleting = deployment.is(DeploymentKind.DELETE);
         String message;
-        if (deployment.is(DeploymentKind.DELETE)) {
-            stored.setOutcome(EnvironmentState.DELETED);
+        if (deleting) {
             stored.setDeployed(false);
             environment.ledger().delete(Tables.TARGETS.key(environment.name()));
             new Sessions(environment).discardIdleOnes();
             message = "Deleted";
         } else {
-            stored.setOutcome(EnvironmentState.DEPLOYED);
             boolean changed = new History(environment)
                     .commit(deployment, environment.target().orElseThrow());
             deployment.status().setVersion(stored.getVersion());
             message = (changed ? "Deployed version " : "Succeeded, still at version ") + stored.getVersion();
         }
         deployment.status().setUnconfirmedNodes(rollout.unconfirmedNodes());
-        queue.end(deployment, DeploymentState.SUCCEEDED, message, rollout.rows());
-        stored.getSequences().keySet().retainAll(Snapshots.follows(environment));
+        Optional<Failure> leftOver = rollout.purgeFailure();
+        if (leftOver.isEmpty()) {
+            stored.setOutcome(deleting ? EnvironmentState.DELETED : EnvironmentState.DEPLOYED);
+            queue.end(deployment, DeploymentState.SUCCEEDED, message, rollout.rows());
+        } else {
+            deployment.status().setError(leftOver.get());
+            deployment.status().setRollback(RollbackOutcome.INCOMPLETE);
+            String rest = deleting ? "all else has stopped" : "version " + stored.getVersion() + " is in force";
+            fail(deployment, "Failed to delete a stack; " + rest, rollout);
+        }
+        Set<String> followed = Snapshots.follows(environment);
+        stored.getSequences().keySet().retainAll(followed);
+        stored.getAnnouncedAtMicros().keySet().retainAll(followed);
         new Sessions(environment).environmentMoved();
     }
 
@@ -181,11 +200,15 @@ final class Pass {
         if (deployment.is(DeploymentState.CANCELLING)) {
             queue.end(deployment, DeploymentState.CANCELLED, "Cancelled" + aftermath, rollout.rows());
         } else {
-            stored.setOutcome(
-                    deployment.is(DeploymentKind.DELETE)
-                            ? EnvironmentState.DELETE_FAILURE
-                            : EnvironmentState.DEPLOY_FAILURE);
-            queue.end(deployment, DeploymentState.FAILED, "Failed" + aftermath, rollout.rows());
+            fail(deployment, "Failed" + aftermath, rollout);
         }
+    }
+
+    private void fail(Deployment deployment, String message, Rollout rollout) {
+        stored.setOutcome(
+                deployment.is(DeploymentKind.DELETE)
+                        ? EnvironmentState.DELETE_FAILURE
+                        : EnvironmentState.DEPLOY_FAILURE);
+        queue.end(deployment, DeploymentState.FAILED, message, rollout.rows());
     }
 }

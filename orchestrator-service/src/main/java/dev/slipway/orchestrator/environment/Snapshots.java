@@ -1,11 +1,12 @@
 package dev.slipway.orchestrator.environment;
 
-import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.rollout.Condition;
 import dev.slipway.orchestrator.rollout.Roster;
 import dev.slipway.orchestrator.state.Digests;
+import dev.slipway.schemas.plan.Interest;
 import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.status.DeploymentKind;
 import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.EnvironmentStatus;
@@ -23,12 +24,16 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
 
 /** What the world is told of an environment. */
 final class Snapshots {
 
     private static final int MAX_BYTES = Topics.MAX_RECORD_BYTES - (256 << 10);
+
+    private static final int MAX_INTERESTS = 1000;
 
     private Snapshots() {}
 
@@ -55,7 +60,12 @@ final class Snapshots {
                 .map(name -> new Following(name, stored.getSequences().get(name)))
                 .toList();
         var view = new EnvironmentView(
-                status, stored.getRequestOffset(), stored.getQueue().size(), stored.getDeployed(), follows);
+                status,
+                stored.getRequestOffset(),
+                stored.getQueue().size(),
+                stored.getDeployed(),
+                follows,
+                interests(environment).limit(MAX_INTERESTS).toList());
         String digest = fit(view, condition.instances(), status::setInstances);
         if (!digest.equals(stored.getPublished())) {
             stored.setPublished(digest);
@@ -77,12 +87,18 @@ final class Snapshots {
                 .orElse(environment.stored().getOutcome());
     }
 
-    /** Plans that are still to be deployed count, since an announcement takes its turn after them. */
+    /** The names of the artifacts that it follows. */
     static Set<String> follows(Environment environment) {
-        Set<String> names = new TreeSet<>(Plans.follows(environment.latest().getPlan()));
-        environment.running().ifPresent(running -> names.addAll(running.stored().getFollows()));
-        environment.queued().forEach(queued -> names.addAll(queued.stored().getFollows()));
-        return names;
+        return interests(environment).map(Interest::getArtifact).collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** Plans that are still to be deployed count, since an announcement takes its turn after them. */
+    private static Stream<Interest> interests(Environment environment) {
+        return Stream.concat(
+                        Sources.interests(environment.latest().getPlan()).stream(),
+                        Stream.concat(environment.running().stream(), environment.queued().stream())
+                                .flatMap(deployment -> deployment.stored().getInterests().stream()))
+                .distinct();
     }
 
     /**

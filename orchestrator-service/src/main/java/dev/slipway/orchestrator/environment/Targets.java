@@ -122,7 +122,12 @@ final class Targets {
         List<Workload> workloads = new ArrayList<>();
         Map<String, Source> declared = new HashMap<>();
         for (Workload written : plan.getWorkloads()) {
-            Optional<Workload> announced = AnnouncedBuilds.inherit(current, written);
+            // A push leaves the source as it was written, and a refresh makes up for one that was never announced.
+            Optional<Workload> announced = AnnouncedBuilds.inherit(current, written)
+                    .filter(build -> !(request.getRefresh()
+                            && Plans.source(written)
+                                    .map(Plans::place)
+                                    .equals(Plans.source(build).map(Plans::place))));
             Workload workload = announced.orElse(written);
             Workload before = deployed.get(workload.getName());
             // A session starts from the announced build, and has not chosen it by leaving it alone.
@@ -134,7 +139,7 @@ final class Targets {
                 declared.put(workload.getName(), replaced);
             }
             // New content under an old name must not replace what holds data, unless that is asked for.
-            boolean keepsPin = before != null && Plans.hasVolumes(workload) && !request.getRefresh();
+            boolean keepsPin = before != null && Plans.holdsData(workload) && !request.getRefresh();
             workloads.add(before != null && keepsPin ? Plans.pinnedLike(workload, before) : workload);
         }
         return new Blueprint(Plans.of(workloads), declared);

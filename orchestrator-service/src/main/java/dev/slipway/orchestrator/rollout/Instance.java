@@ -101,6 +101,11 @@ final class Instance {
         return isRunning() && report().filter(StageEvent::getHealthy).isPresent();
     }
 
+    /** Only the deletion of a stack can fail. That of a volume is tried until it works. */
+    boolean isFailedPurge() {
+        return stored.getPurge() && stored.getFailure() != null;
+    }
+
     /** Whether the next step is its node's. */
     boolean isAwaited() {
         return is(Phase.RETIRED) || (is(Phase.PREPARE) && !isPrepared()) || (isRunning() && !hasArrived());

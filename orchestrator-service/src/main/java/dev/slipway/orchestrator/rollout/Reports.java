@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.rollout;
 import dev.slipway.orchestrator.definition.Wording;
 import dev.slipway.orchestrator.state.Ledger;
 import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.Stage;
@@ -26,6 +27,7 @@ public final class Reports {
     private static final Pattern ADDRESS = Pattern.compile(".{1,255}:\\d{1,5}");
     private static final Pattern DIGEST = Pattern.compile("[0-9a-f]{64}");
 
+    private static final Pattern REVISION = Pattern.compile("[0-9a-f-]{32,64}");
     private static final Set<Stage> ENDS = EnumSet.of(Stage.STOPPED, Stage.COMPLETED, Stage.FAILED);
 
     private Reports() {}
@@ -48,10 +50,13 @@ public final class Reports {
 
     private static void check(StageEvent event) {
         String sha256 = event.getSha256();
+        String revision = event.getRevision();
         if (event.getGeneration() < 0
                 || (sha256 != null && !DIGEST.matcher(sha256).matches())
+                || (revision != null && !REVISION.matcher(revision).matches())
                 || !event.getAddresses().values().stream().allMatch(ADDRESS.asMatchPredicate())) {
-            throw new IllegalArgumentException("expected a generation, a SHA-256 in hex and addresses as host:port");
+            throw new IllegalArgumentException(
+                    "expected a generation, a SHA-256 and a revision in hex, and addresses as host:port");
         }
     }
 
@@ -78,10 +83,14 @@ public final class Reports {
         stored.setReport(report);
         stored.setContactAt(now);
         // A node that says again and again that it is still stopping something is getting nowhere.
-        if (!instance.is(Phase.RETIRED) || last == null || last.getStage() != event.getStage()) {
+        // One that is deleting a stack says so itself if that stalls.
+        if (!instance.is(Phase.RETIRED)
+                || last == null
+                || last.getStage() != event.getStage()
+                || (stored.getPurge() && stored.getVolumes().contains(Volumes.STACK))) {
             stored.setUnanswered(0);
         }
-        if (instance.is(Phase.RETIRED)) {
+        if (instance.is(Phase.RETIRED) && !(stored.getPurge() && event.getStage() == Stage.FAILED)) {
             if (event.getStage() == Stage.STOPPED) {
                 end(stored);
             }

@@ -5,7 +5,8 @@ import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.rollout.Goal.Mode;
 import dev.slipway.orchestrator.rollout.Slot.State;
-import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.InstanceStatus;
@@ -17,7 +18,6 @@ import dev.slipway.schemas.store.StoredHome;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -44,6 +44,9 @@ public final class Rollout {
         this.roster = roster;
         this.fleet = fleet;
         forgetVanishedNodes();
+        roster.all().stream()
+                .filter(instance -> instance.is(Phase.RETIRED) && instance.isFailedPurge())
+                .forEach(roster::giveUpPurge);
         pinDigests();
         this.survey = new Survey(goal, roster, fleet);
     }
@@ -83,7 +86,7 @@ public final class Rollout {
                                 && slot.members.stream()
                                         .anyMatch(member -> member.belongsTo(goal.deploymentId())
                                                 && member.stored.getRole() == Role.REMOVED)));
-        if (lacking) {
+        if (lacking || purgeFailure().isPresent()) {
             return RollbackOutcome.INCOMPLETE;
         }
         boolean restored = roster.all().stream()
@@ -121,24 +124,19 @@ public final class Rollout {
                 || roster.all().stream().anyMatch(instance -> instance.is(Phase.UNPLACED));
     }
 
-    /** Has the nodes delete the volumes that the goal does not name. Returns whether there are any. */
-    public boolean purgeVolumes() {
-        Map<String, Workload> workloads = Plans.byName(goal.plan());
-        int before = roster.moves();
-        for (StoredHome home : roster.homes().all()) {
-            Workload workload = workloads.get(home.getWorkload());
-            boolean hasSlot =
-                    workload != null && (workload.getEveryNode() || home.getReplica() < workload.getReplicas());
-            Set<String> named = workload != null && hasSlot ? Volumes.of(workload) : Set.of();
-            List<String> unnamed = home.getVolumes().stream()
-                    .filter(volume -> !named.contains(volume))
-                    .toList();
-            if (!unnamed.isEmpty()) {
-                roster.purge(home, unnamed, goal.deploymentId());
-                roster.homes().remove(home, unnamed);
-            }
-        }
-        return roster.moves() != before;
+    /**
+     * Has the nodes delete some of what the goal does not name, and returns whether there was anything. Call it again once
+     * that has settled, since stacks go one workload at a time.
+     *
+     * @param former the plan that had them
+     */
+    public boolean purge(boolean volumesToo, Plan former) {
+        return new Purges(goal, roster).advance(volumesToo, former);
+    }
+
+    /** Why a stack that this deployment should have deleted is still there. */
+    public Optional<Failure> purgeFailure() {
+        return new Purges(goal, roster).failure();
     }
 
     /** Forgets instances that have ended. A deployment needs them until it ends, to show them and to undo it. */
@@ -215,8 +213,13 @@ public final class Rollout {
             }
             Workload asked = Objects.requireNonNull(Plans.byName(goal.plan()).get(instance.workload()));
             if (Fields.fingerprint(asked).equals(instance.stored.getFingerprint())) {
-                Workload pinned = Plans.pinned(asked, found);
-                workloads.replaceAll(workload -> Plans.pinnedLike(workload, pinned));
+                String revision = Plans.source(asked)
+                        .map(Source::getRevision)
+                        .orElse(instance.report().orElseThrow().getRevision());
+                Workload pinned = Plans.pinned(asked, found, revision);
+                workloads.replaceAll(workload -> Plans.lookUp(workload).equals(Plans.lookUp(asked))
+                        ? Plans.pinnedLike(workload, pinned)
+                        : workload);
                 roster.pin(instance, pinned);
                 pinnedAnything = true;
             }

@@ -122,9 +122,17 @@ public final class Roster {
                 .setDeploymentId(deploymentId)
                 .setVolumes(new ArrayList<>(volumes))
                 .setPurge(true)
+                // Its events are worth showing.
+                .setRole(volumes.contains(Volumes.STACK) ? Role.REMOVED : null)
                 .setStallTimeoutMillis(Patience.PURGE_MAY_TAKE.toMillis())
                 .setRan(true));
         move(purge, Phase.RETIRED);
+    }
+
+    /** What could not be deleted is remembered again, so that the next deployment has another try. */
+    void giveUpPurge(Instance purge) {
+        homes.settle(purge);
+        move(purge, Phase.ENDED);
     }
 
     void attribute(Instance instance, @Nullable String deploymentId, @Nullable Role role) {

@@ -7,7 +7,6 @@ import dev.slipway.orchestrator.placement.Placer;
 import dev.slipway.orchestrator.placement.Swarm;
 import dev.slipway.orchestrator.placement.Wish;
 import dev.slipway.orchestrator.rollout.Goal.Mode;
-import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.status.Role;
 import dev.slipway.schemas.store.Phase;
 import java.util.Comparator;
@@ -43,10 +42,10 @@ final class Staffing {
             slot.others().forEach(this::dismissIfOnItsWay);
             Stream.of(slot.current, slot.candidate).forEach(this::keep);
         });
-        Set<String> lookups = new HashSet<>();
+        Set<List<Object>> lookups = new HashSet<>();
         for (Group group : survey.groups()) {
             var placer = new Placer(roster.environment(), group.workload, fleet, load);
-            Optional<String> unpinned = Plans.unpinnedSource(group.workload).map(Source::getLocation);
+            Optional<List<Object>> unpinned = Plans.lookUp(group.workload);
             for (Slot slot : settledFirst(group)) {
                 // One instance looks an unpinned source up. The others wait for its digest.
                 if (slot.needsCandidate && unpinned.map(lookups::add).orElse(true)) {

@@ -87,7 +87,7 @@ class PreviewsTest {
     @Test
     void everyFieldOfAWorkloadIsAccountedFor() {
         // Whoever adds a field decides in Fields whether it restarts an instance, and then counts it here.
-        assertThat(Workload.getClassSchema().getFields()).hasSize(22);
+        assertThat(Workload.getClassSchema().getFields()).hasSize(23);
     }
 
     @Test

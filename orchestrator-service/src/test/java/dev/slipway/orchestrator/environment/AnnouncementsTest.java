@@ -98,7 +98,7 @@ class AnnouncementsTest {
 
         for (Source source : List.of(elsewhere, mirrored)) {
             var refused = world.carryOut(
-                    request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", source, null)));
+                    request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", source, null, null)));
             assertThat(refused.getState()).isEqualTo(DeploymentState.REJECTED);
         }
         assertThat(world.end(announce(2)).getState()).isEqualTo(DeploymentState.SUCCEEDED);
@@ -109,8 +109,8 @@ class AnnouncementsTest {
     }
 
     private String announce(int build) {
-        return world.send(
-                request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(build), (long) build)));
+        return world.send(request(RequestKind.ANNOUNCE)
+                .setAnnouncement(new Announcement("app", build(build), (long) build, null)));
     }
 
     private Work running() {

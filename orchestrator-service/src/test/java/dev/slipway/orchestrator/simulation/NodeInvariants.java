@@ -195,7 +195,8 @@ final class NodeInvariants {
 
         private void check(Work work, World world) {
             require(
-                    work.stage == Stage.RUNNING && isCurrent(Plans.pinned(work.definition(), work.sha256), world),
+                    work.stage == Stage.RUNNING
+                            && isCurrent(Plans.pinned(work.definition(), work.sha256, work.revision), world),
                     () -> work.generation + " is " + work.stage);
             for (String dependency : work.definition().getDependsOn()) {
                 List<Work> offered = world.processes(dependency).stream()

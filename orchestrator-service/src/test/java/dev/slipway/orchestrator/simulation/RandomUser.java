@@ -43,8 +43,8 @@ final class RandomUser {
         } else if (dice < 58) {
             int build = 1 + random.nextInt(6);
             world.send(request(RequestKind.ANNOUNCE)
-                    .setAnnouncement(
-                            new Announcement("app", Workloads.build(build), oneIn(4) ? null : (Long) (long) build)));
+                    .setAnnouncement(new Announcement(
+                            "app", Workloads.build(build), oneIn(4) ? null : (Long) (long) build, null)));
         } else if (dice < 63) {
             world.send(request(RequestKind.ROLLBACK).setVersion(1L + random.nextInt(3)));
         } else if (dice < 67) {

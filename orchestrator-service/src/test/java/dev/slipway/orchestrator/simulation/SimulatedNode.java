@@ -7,6 +7,7 @@ import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.node.Retirement;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Failure;
@@ -50,6 +51,9 @@ public final class SimulatedNode {
     /** Its processes do not die. */
     public boolean cannotStop;
 
+    /** Heat does not delete its stacks. */
+    public boolean cannotDeleteStacks;
+
     /** A port that some other program listens on. */
     public int foreignPort;
 
@@ -75,6 +79,7 @@ public final class SimulatedNode {
         public Stage stage = Stage.QUEUED;
         public Map<String, String> addresses = Map.of();
         public String sha256;
+        public String revision;
         boolean established;
         int restarts;
         Failure failure;
@@ -170,7 +175,8 @@ public final class SimulatedNode {
 
     private boolean canAdvance(Work work) {
         if (work.unwanted) {
-            return (work.stage != Stage.STOPPED || work.retirement == null)
+            boolean purgeFailed = work.generation == null && work.stage == Stage.FAILED;
+            return ((work.stage != Stage.STOPPED && !purgeFailed) || work.retirement == null)
                     && !(cannotStop && work.stage == Stage.STOPPING);
         }
         return switch (work.stage) {
@@ -200,6 +206,9 @@ public final class SimulatedNode {
             case DOWNLOADING -> {
                 String pinned = work.definition().getArtifact().getSource().getSha256();
                 work.sha256 = pinned != null ? pinned : Workloads.digest(world.latestBuild);
+                work.revision = work.definition().getArtifact().getSource().getGit() == null
+                        ? null
+                        : Workloads.commit(world.latestBuild);
                 if (work.generation.getIntent() == Intent.RUN) {
                     start(work);
                 } else {
@@ -233,7 +242,7 @@ public final class SimulatedNode {
                     .as("two versions never run on one volume at once")
                     .isFalse();
         }
-        work.definition().getVolumes().keySet().forEach(volume -> volumes.add(volume(work, volume)));
+        Volumes.of(work.definition()).forEach(volume -> volumes.add(volume(work, volume)));
         work.addresses = addresses;
         work.hasProcess = true;
         world.starts.add(work);
@@ -258,6 +267,8 @@ public final class SimulatedNode {
             works.remove(work.number);
         } else if (work.hasProcess && work.stage != Stage.STOPPING) {
             reach(work, Stage.STOPPING);
+        } else if (cannotDeleteStacks && work.retirement.getPurge().contains(Volumes.STACK)) {
+            fail(work, ErrorCode.INTERNAL);
         } else {
             work.hasProcess = false;
             work.retirement.getPurge().forEach(volume -> volumes.remove(volume(work, volume)));
@@ -306,6 +317,7 @@ public final class SimulatedNode {
                 work.stage == Stage.RUNNING,
                 work.established,
                 work.restarts,
-                work.stage == Stage.FAILED ? work.failure : null));
+                work.stage == Stage.FAILED ? work.failure : null,
+                work.revision));
     }
 }

@@ -50,12 +50,17 @@ public final class Workloads {
     }
 
     public static Source build(int build) {
-        return new Source(SourceKind.URL, "http://hub/" + build + "/app", digest(build), List.of(), "app");
+        return new Source(SourceKind.URL, "http://hub/" + build + "/app", digest(build), List.of(), "app", null, null);
     }
 
     /** Whatever {@link World#latestBuild} is when a node looks. */
     public static Source latest() {
-        return new Source(SourceKind.URL, "http://hub/latest/app", null, List.of(), "app");
+        return new Source(SourceKind.URL, "http://hub/latest/app", null, List.of(), "app", null, null);
+    }
+
+    /** What a repository's refs name while this is the latest build. */
+    public static String commit(int build) {
+        return digest(build).substring(24);
     }
 
     public static String digest(int build) {

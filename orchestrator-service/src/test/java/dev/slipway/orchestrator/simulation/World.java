@@ -83,7 +83,7 @@ public final class World {
                 .setId(id)
                 .setState(NodeState.ONLINE)
                 .setLabels(labels)
-                .setTypes(List.of("process", "vm"))
+                .setTypes(List.of("process", "vm", "heat"))
                 .setCapacity(new Capacity(2.0, 1L << 30))
                 .build();
         apply(new Input.FleetChanged(new FleetChange(id, new NodeFacts(status, false, "http://" + id, List.of()))));

@@ -9,12 +9,17 @@ public final class Volumes {
     /** A VM's disk counts as a volume. No plan can give one this name. */
     public static final String VM_DISK = "_disk";
 
+    /** So does a Heat stack, which each version takes over. Unlike the others, it is deleted with its workload. */
+    public static final String STACK = "_stack";
+
     private Volumes() {}
 
     public static SortedSet<String> of(Workload workload) {
         SortedSet<String> names = new TreeSet<>(workload.getVolumes().keySet());
         if (workload.getType() == WorkloadType.VM) {
             names.add(VM_DISK);
+        } else if (workload.getType() == WorkloadType.HEAT) {
+            names.add(STACK);
         }
         return names;
     }

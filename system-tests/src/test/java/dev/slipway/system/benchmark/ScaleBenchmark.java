@@ -190,6 +190,8 @@ class ScaleBenchmark {
     private static Map<String, Double> costs(Traffic traffic) {
         List<Ending> history = traffic.endings();
         Map<String, Function<Ending, String>> reads = new LinkedHashMap<>();
+        // The machine's own speed drifts in the time between the two readings, and this shows by how much.
+        reads.put("Read a node, which has no history", any -> "/v1/nodes/local");
         reads.put("Read any deployment", any -> "/v1/deployments/" + any.id());
         reads.put("Read its events", any -> "/v1/deployments/" + any.id() + "/events");
         reads.put("Read any environment", any -> "/v1/environments/" + any.environment());

@@ -65,4 +65,23 @@ public record Deployment(Api api, String id) {
         assertThat(error.path("code").asString()).as("%s", error).isEqualTo(code);
         return error.path("message").asString();
     }
+
+    /** What the nodes did and what the instances printed, so far. */
+    public String logs() {
+        return api.get(path() + "/logs").expect(200).text();
+    }
+
+    public void awaitLog(String text) {
+        Patience.await("the logs of " + id + " have " + text)
+                .untilAsserted(() -> assertThat(logs()).contains(text));
+    }
+
+    /** One field of each of its events so far, such as {@code stage}. */
+    public List<String> events(String field) {
+        return api.read(path() + "/events?limit=1000")
+                .path("items")
+                .valueStream()
+                .map(event -> event.path(field).asString(""))
+                .toList();
+    }
 }

@@ -116,4 +116,9 @@ public record Environment(Api api, String name, Hub hub) implements AutoCloseabl
     private String marker() {
         return "of-%s-in-%d.".formatted(name, ProcessHandle.current().pid());
     }
+
+    /** A workload's artifact as a version has pinned it. */
+    public JsonNode pinned(int version, String workload) {
+        return api.read(path() + "/versions/" + version).at("/plan/workloads/" + workload + "/artifact");
+    }
 }

@@ -97,8 +97,7 @@ public final class Program {
     }
 
     static Run start(Path output, Map<String, String> variables, List<?> arguments) {
-        ProcessBuilder builder = command(variables, arguments).redirectOutput(output.toFile());
-        return new Run(Unchecked.get(builder::start), output);
+        return Run.of(command(variables, arguments), output);
     }
 
     /** The command sees none of the user's own Slipway variables or data. */

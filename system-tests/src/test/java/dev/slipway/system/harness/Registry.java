@@ -44,6 +44,11 @@ public final class Registry implements AutoCloseable {
     public record Image(String name, String digest) {}
 
     public Registry() throws IOException, InterruptedException {
+        this("");
+    }
+
+    /** @param more further lines for its settings */
+    public Registry(String more) throws IOException, InterruptedException {
         Path root = folder.resolve("busybox");
         Files.copy(
                 Path.of("/bin/busybox"),
@@ -54,7 +59,7 @@ public final class Registry implements AutoCloseable {
                 storage: {filesystem: {rootdirectory: blobs}}
                 http: {addr: "127.0.0.1:%d"}
                 auth: {htpasswd: {realm: test, path: passwords}}
-                """.formatted(port));
+                """.formatted(port) + more);
         Files.writeString(folder.resolve("passwords"), PASSWORDS);
         server = new ProcessBuilder("docker-registry", "serve", settings.toString())
                 .directory(folder.toFile())

@@ -17,6 +17,7 @@ import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
@@ -42,6 +43,7 @@ final class ContainerDriver implements Driver {
     private final Host host = Host.discover();
     private final Launcher launcher;
     private final Registries registries;
+    private final Transfers transfers;
     private final Optional<String> unavailable;
     private final Podman podman;
     private final ImageStore images;
@@ -52,6 +54,7 @@ final class ContainerDriver implements Driver {
             throws IOException, InterruptedException {
         this.launcher = launcher;
         this.registries = registries;
+        this.transfers = transfers;
         Path folder =
                 Files.createDirectories(settings.dataFolder()).toRealPath().resolve("podman");
         Optional<String> obstacle = launcher.unavailable().or(() -> obstacleIn(settings, folder));
@@ -78,8 +81,9 @@ final class ContainerDriver implements Driver {
             throws StepFailure, IOException, InterruptedException {
         Source source = Objects.requireNonNull(definition.getArtifact(), "a container has an image")
                 .getSource();
-        try (Image image =
-                registries.pull(source, Duration.ofMillis(definition.getStallTimeoutMillis()), preparation)) {
+        try (Image image = source.getKind() == SourceKind.IMAGE
+                ? registries.pull(source, Duration.ofMillis(definition.getStallTimeoutMillis()), preparation)
+                : Image.ofRoot(preparation.fetch(source), transfers, workspace.folder())) {
             ImageConfig config = ImageConfig.read(Files.copy(image.configFile(), configFile(workspace)));
             config.commandLine(definition.getCommand(), definition.getArgs());
             Mounts.check(definition, config);

@@ -25,12 +25,10 @@ import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -40,8 +38,6 @@ import org.springframework.stereotype.Component;
 @Component
 @EnableConfigurationProperties(Tomcat.class)
 final class ProcessDriver implements Driver {
-
-    private static final Path JAVA_HOME = Path.of(System.getProperty("java.home"));
 
     private final boolean allowed;
     private final Launcher launcher;
@@ -89,7 +85,7 @@ final class ProcessDriver implements Driver {
         Artifact artifact = definition.getArtifact();
         if (artifact != null) {
             try (CachedArtifact cached = preparation.fetch(artifact.getSource())) {
-                preparation.verified(cached.sha256());
+
                 install(cached, artifact, definition, workspace, preparation);
             }
         }
@@ -113,7 +109,7 @@ final class ProcessDriver implements Driver {
         folder.link(definition.getVolumes(), launch.volumes(), steps);
         folder.write(variables.files());
 
-        Map<String, String> environment = baseEnvironment(workspace);
+        Map<String, String> environment = Program.baseEnvironment(workspace.work());
         environment.putAll(variables.environment());
         List<String> command =
                 new ArrayList<>(definition.getCommand().isEmpty() ? launcherOf(launch) : variables.command());
@@ -160,7 +156,7 @@ final class ProcessDriver implements Driver {
         }
         String fileName = artifact.getSource().getFileName();
         String file = "./" + fileName;
-        String java = JAVA_HOME.resolve("bin/java").toString();
+        String java = Program.JAVA_HOME.resolve("bin/java").toString();
         return switch (unpacker.kindOf(launch.workspace().work().resolve(fileName), fileName)) {
             case JAR -> List.of(java, "-jar", file);
             case WAR ->
@@ -168,20 +164,5 @@ final class ProcessDriver implements Driver {
                         .toList();
             case FILE, ARCHIVE -> List.of(file);
         };
-    }
-
-    /** Of the worker's own variables, only those that say where programs are and how to write text and time. */
-    private static Map<String, String> baseEnvironment(Workspace workspace) {
-        Map<String, String> own = System.getenv();
-        Map<String, String> environment = new TreeMap<>();
-        environment.put(
-                "PATH", JAVA_HOME.resolve("bin") + ":" + own.getOrDefault("PATH", "/usr/local/bin:/usr/bin:/bin"));
-        environment.put("JAVA_HOME", JAVA_HOME.toString());
-        environment.put("HOME", workspace.work().toString());
-        environment.put("LANG", own.getOrDefault("LANG", "C.UTF-8"));
-        if (own.containsKey("TZ")) {
-            environment.put("TZ", own.get("TZ"));
-        }
-        return environment;
     }
 }

@@ -85,7 +85,7 @@ final class VmDriver implements Driver {
         long imageSize;
         try (CachedArtifact cached = preparation.fetch(
                 Objects.requireNonNull(definition.getArtifact()).getSource())) {
-            preparation.verified(cached.sha256());
+
             imageSize = images.install(cached, workspace, preparation).header().size();
         }
         Long diskSize = vmOf(definition).getDiskBytes();

@@ -10,7 +10,11 @@ public interface Credentials {
 
     Credentials NONE = new Fixed(null, true);
 
-    /** The value of {@code Authorization} for the next request. */
+    default String headerName() {
+        return "Authorization";
+    }
+
+    /** That header's value for the next request. */
     @Nullable
     String header();
 

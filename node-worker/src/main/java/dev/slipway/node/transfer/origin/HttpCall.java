@@ -9,12 +9,13 @@ import java.util.regex.Pattern;
 import org.apache.hc.client5.http.HttpRoute;
 import org.apache.hc.client5.http.auth.CredentialsProvider;
 import org.apache.hc.client5.http.auth.UsernamePasswordCredentials;
-import org.apache.hc.client5.http.classic.methods.HttpGet;
+import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.auth.BasicScheme;
 import org.apache.hc.client5.http.impl.auth.CredentialsProviderBuilder;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpHeaders;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpStatus;
@@ -23,10 +24,12 @@ import org.apache.hc.core5.net.URIAuthority;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One GET and its redirects. Each call starts from the origin's own URL, so a redirect to a signed URL that soon expires
+ * One request and its redirects. Each call starts from the origin's own URL, so a redirect to a signed URL that soon expires
  * is signed afresh.
  */
 final class HttpCall implements Origin.Call {
+
+    static final String GET = "GET";
 
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
     private static final int MOST_REDIRECTS = 10;
@@ -40,7 +43,7 @@ final class HttpCall implements Origin.Call {
     private final Credentials credentials;
     private final @Nullable Range range;
     private final @Nullable Version unless;
-    private @Nullable HttpGet current;
+    private @Nullable HttpUriRequestBase current;
     private boolean aborted;
 
     HttpCall(HttpOrigin origin, Url start, Credentials credentials, @Nullable Range range, @Nullable Version unless) {
@@ -58,14 +61,24 @@ final class HttpCall implements Origin.Call {
 
     @Override
     public Answer send() throws Fault {
+        HttpReply reply = exchange(GET, null);
+        try {
+            return reply.answer(range != null, isConditional(reply.from()));
+        } catch (IOException e) {
+            throw Fault.of(e);
+        }
+    }
+
+    /** Only a GET follows redirects. The body must be one that can be sent twice. */
+    HttpReply exchange(String method, @Nullable HttpEntity body) throws Fault {
         try {
             Url hop = start;
             for (int redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-                ClassicHttpResponse response = authenticated(hop);
-                if (!REDIRECTS.contains(response.getCode())) {
-                    return new HttpReply(response, hop).answer(range != null, isConditional(hop));
+                var reply = new HttpReply(authenticated(method, hop, body), hop);
+                if (!method.equals(GET) || !REDIRECTS.contains(reply.response().getCode())) {
+                    return reply;
                 }
-                hop = new HttpReply(response, hop).location();
+                hop = reply.location();
             }
             throw Fault.permanent(ErrorCode.ARTIFACT_NOT_FOUND, "more than " + MOST_REDIRECTS + " redirects");
         } catch (IOException e) {
@@ -82,26 +95,29 @@ final class HttpCall implements Origin.Call {
         dropResponse();
     }
 
-    private ClassicHttpResponse authenticated(Url hop) throws Fault, IOException {
+    private ClassicHttpResponse authenticated(String method, Url hop, @Nullable HttpEntity body)
+            throws Fault, IOException {
         if (!hop.isSameSite(start)) {
-            return get(hop, loginOf(hop));
+            return ask(method, hop, body, loginOf(hop));
         }
         String header = start.login() == null ? credentials.header() : loginOf(start);
-        ClassicHttpResponse response = get(hop, header);
+        ClassicHttpResponse response = ask(method, hop, body, header);
         if (response.getCode() != HttpStatus.SC_UNAUTHORIZED) {
             return response;
         }
         String renewed = credentials.answer(new HttpReply(response, hop).header(HttpHeaders.WWW_AUTHENTICATE));
-        return renewed == null ? response : get(hop, renewed);
+        return renewed == null ? response : ask(method, hop, body, renewed);
     }
 
     private static @Nullable String loginOf(Url url) {
         return url.login() == null ? null : Credentials.basicHeader(url.login());
     }
 
-    private ClassicHttpResponse get(Url hop, @Nullable String authorization) throws Fault, IOException {
+    private ClassicHttpResponse ask(String method, Url hop, @Nullable HttpEntity body, @Nullable String authorization)
+            throws Fault, IOException {
         HttpClientContext context = context(hop, origin.admit(hop));
-        var request = new HttpGet(URI.create("/"));
+        var request = new HttpUriRequestBase(method, URI.create("/"));
+        request.setEntity(body);
         request.setScheme(hop.scheme());
         request.setAuthority(new URIAuthority(hop.httpHost()));
         request.setPath(hop.target());
@@ -117,7 +133,8 @@ final class HttpCall implements Origin.Call {
             if (!HEADER_VALUE.matcher(authorization).matches()) {
                 throw Fault.permanent(ErrorCode.ARTIFACT_DENIED, "a token to send that is not one line of ASCII");
             }
-            request.setHeader(HttpHeaders.AUTHORIZATION, authorization);
+            request.setHeader(
+                    hop.isSameSite(start) ? credentials.headerName() : HttpHeaders.AUTHORIZATION, authorization);
         }
         begin(request);
         return origin.client().executeOpen(hop.httpHost(), request, context);
@@ -153,7 +170,7 @@ final class HttpCall implements Origin.Call {
         return context;
     }
 
-    private synchronized void begin(HttpGet request) throws IOException {
+    private synchronized void begin(HttpUriRequestBase request) throws IOException {
         dropResponse();
         if (aborted) {
             throw new IOException("aborted");

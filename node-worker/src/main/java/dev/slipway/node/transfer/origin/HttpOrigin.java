@@ -10,7 +10,7 @@ import org.apache.hc.core5.io.CloseMode;
 import org.jspecify.annotations.Nullable;
 
 /** One URL. It has a pool of connections to itself, so that closing it leaves no socket open. */
-final class HttpOrigin implements Origin {
+public final class HttpOrigin implements Origin {
 
     private final Url url;
     private final Credentials credentials;
@@ -44,6 +44,10 @@ final class HttpOrigin implements Origin {
     @Override
     public Call call(@Nullable Range range, @Nullable Version unless) {
         return new HttpCall(this, url, credentials, range, unless);
+    }
+
+    HttpCall callBelow(String path) {
+        return new HttpCall(this, url.below(path), credentials, null, null);
     }
 
     /** Checks that a request may go to this hop, and says through which proxy. */

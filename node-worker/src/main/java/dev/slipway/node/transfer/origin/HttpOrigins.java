@@ -4,6 +4,7 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
@@ -15,6 +16,7 @@ import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.io.SocketConfig;
 import org.apache.hc.core5.util.Timeout;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Makes origins that speak HTTP, under the node's rules for addresses and proxies. */
@@ -49,32 +51,52 @@ public final class HttpOrigins {
     }
 
     /** A URL from a plan. */
-    public Origin external(Url url, Credentials credentials) {
-        return new HttpOrigin(url, credentials, Manner.EXTERNAL, policy, proxies, this::newClient);
+    public HttpOrigin external(Url url, Credentials credentials) {
+        return new HttpOrigin(url, credentials, Manner.EXTERNAL, policy, proxies, () -> newClient(tls));
     }
 
     /** A URL of an API that goes by {@code Accept}. If it is https, a redirect to plain HTTP is refused. */
     public Origin api(Url url, Credentials credentials, String accept) {
-        return new HttpOrigin(url, credentials, new Manner(false, accept, true), policy, proxies, this::newClient);
+        return new HttpOrigin(url, credentials, new Manner(false, accept, true), policy, proxies, () -> newClient(tls));
     }
 
     /** The cluster's gateway. It needs no place on the allow-list, and no proxy if it is on this machine. */
-    public Origin gateway(Url url, Credentials credentials) {
+    public HttpOrigin gateway(Url url, Credentials credentials) {
         boolean local = url.host().equals("localhost")
                 || HostPattern.literal(url.host())
                         .filter(InetAddress::isLoopbackAddress)
                         .isPresent();
         return new HttpOrigin(
-                url, credentials, Manner.CLUSTER, policy, local ? Proxies.NONE : proxies, this::newClient);
+                url, credentials, Manner.CLUSTER, policy, local ? Proxies.NONE : proxies, () -> newClient(tls));
+    }
+
+    /**
+     * A service that the node's own settings name, and that so needs no place on the allow-list.
+     *
+     * @param trusted null for the JDK's authorities
+     */
+    public HttpOrigin configured(Url url, Credentials credentials, @Nullable SSLContext trusted) {
+        Supplier<TlsSocketStrategy> trust = trusted == null ? tls : () -> new DefaultClientTlsStrategy(trusted);
+        return new HttpOrigin(url, credentials, new Manner(true, "*/*", true), policy, proxies, () -> newClient(trust));
+    }
+
+    /** For a program that connects by itself: holds the host to the rules, by the addresses that it has now. */
+    public void admit(Url url) throws Fault {
+        try {
+            policy.checkListed(url);
+            policy.checkBehindProxy(url.host());
+        } catch (AddressPolicy.Forbidden e) {
+            throw Fault.of(e);
+        }
     }
 
     /** Another node. It needs no place on the allow-list, and is reached directly. */
     public Origin peer(Url url, Credentials credentials) {
-        return new HttpOrigin(url, credentials, Manner.CLUSTER, policy, Proxies.NONE, this::newClient);
+        return new HttpOrigin(url, credentials, Manner.CLUSTER, policy, Proxies.NONE, () -> newClient(tls));
     }
 
     /** A client that does nothing by itself: no redirect, retry, decoding, cookie or timeout on reads. */
-    private CloseableHttpClient newClient() {
+    private CloseableHttpClient newClient(Supplier<TlsSocketStrategy> trust) {
         Http1Config boundedHeaders = Http1Config.custom()
                 .setMaxHeaderCount(200)
                 .setMaxLineLength(64 * 1024)
@@ -82,7 +104,7 @@ public final class HttpOrigins {
         HttpClientConnectionManager connections = PoolingHttpClientConnectionManagerBuilder.create()
                 .setDnsResolver(policy)
                 .setTlsSocketStrategy((socket, target, port, attachment, context) ->
-                        tls.get().upgrade(socket, target, port, attachment, context))
+                        trust.get().upgrade(socket, target, port, attachment, context))
                 .setConnectionFactory(ManagedHttpClientConnectionFactory.builder()
                         .http1Config(boundedHeaders)
                         .build())

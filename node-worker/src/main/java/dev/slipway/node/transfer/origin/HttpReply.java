@@ -40,7 +40,7 @@ record HttpReply(ClassicHttpResponse response, Url from) {
             EntityUtils.consume(response.getEntity());
             return new Answer.NotYet(held);
         }
-        throw fault(status);
+        throw fault();
     }
 
     Url location() throws Fault {
@@ -93,13 +93,15 @@ record HttpReply(ClassicHttpResponse response, Url from) {
                 : null;
     }
 
-    private Fault fault(int status) {
+    Fault fault() {
+        int status = response.getCode();
         String found = "HTTP " + status;
         if (status == 408 || status == 425 || status == 429 || status >= 500) {
             return Fault.passing(found, retryAfter());
         }
         return switch (status) {
             case 401, 403, 451 -> Fault.permanent(ErrorCode.ARTIFACT_DENIED, found);
+            case 204 -> Fault.permanent(ErrorCode.ARTIFACT_NOT_FOUND, found + ", which says that there is no data,");
             case 407 -> Fault.permanent(ErrorCode.ARTIFACT_DENIED, found + " from the node's proxy");
             default -> Fault.permanent(ErrorCode.ARTIFACT_NOT_FOUND, found);
         };

@@ -54,6 +54,12 @@ public record Url(String scheme, @Nullable String login, String host, int port, 
         return scheme.equals(other.scheme) && host.equals(other.host) && port == other.port;
     }
 
+    /** With more path, and with its query if that brings none. */
+    public Url below(String more) {
+        String query = more.contains("?") ? "" : target.substring(path().length());
+        return new Url(scheme, login, host, port, path().replaceFirst("/+$", "") + more + query);
+    }
+
     /** Where a {@code Location} header leads from here. */
     Optional<Url> resolve(String header) {
         // A header's bytes arrive as one character each.

@@ -269,7 +269,13 @@ class ContainerDriverTest extends DriverContract {
 
     private Workload.Builder from(Map<String, Object> manifest) {
         var source = new Source(
-                SourceKind.IMAGE, registry.tag(UUID.randomUUID().toString(), manifest), null, List.of(), "artifact");
+                SourceKind.IMAGE,
+                registry.tag(UUID.randomUUID().toString(), manifest),
+                null,
+                List.of(),
+                "artifact",
+                null,
+                null);
         return Fixtures.workload().setType(WorkloadType.CONTAINER).setArtifact(new Artifact(source, null, 0, null));
     }
 

@@ -1,17 +1,23 @@
 package dev.slipway.node.driver.container.oci;
 
+import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Hold;
+import dev.slipway.node.transfer.Transfers;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import tools.jackson.databind.SerializationFeature;
 
 /** A whole image for this node's platform, verified. It stays in the cache until this is closed. */
 public final class Image implements AutoCloseable {
+
+    private static final String OCI = "application/vnd.oci.image.";
 
     private final CachedArtifact manifest;
     private final CachedArtifact config;
@@ -23,6 +29,41 @@ public final class Image implements AutoCloseable {
         this.config = config;
         this.layers = layers;
         this.holds = holds;
+    }
+
+    /** An image whose one layer is this plain tar, which it takes over. It has no entrypoint. */
+    public static Image ofRoot(CachedArtifact tar, Transfers transfers, Path scratch)
+            throws StepFailure, IOException, InterruptedException {
+        List<Hold> holds = new ArrayList<>(List.of(tar));
+        try {
+            Platform platform = Platform.ofNode(System.getProperty("os.arch"));
+            CachedArtifact config = store(
+                    transfers,
+                    scratch,
+                    Map.of(
+                            "os", platform.os(),
+                            "architecture", platform.architecture(),
+                            "rootfs", Map.of("type", "layers", "diff_ids", List.of("sha256:" + tar.sha256()))));
+            holds.add(config);
+            CachedArtifact manifest = store(
+                    transfers,
+                    scratch,
+                    Map.of(
+                            "schemaVersion",
+                            2,
+                            "mediaType",
+                            OCI + "manifest.v1+json",
+                            "config",
+                            descriptor("config.v1+json", config),
+                            "layers",
+                            List.of(descriptor("layer.v1.tar", tar))));
+            holds.add(manifest);
+            var image = new Image(manifest, config, List.of(tar), List.copyOf(holds));
+            holds.clear();
+            return image;
+        } finally {
+            holds.forEach(Hold::close);
+        }
     }
 
     /** The digest of its configuration, by which container engines know it. */
@@ -60,5 +101,19 @@ public final class Image implements AutoCloseable {
     @Override
     public void close() {
         holds.forEach(Hold::close);
+    }
+
+    private static Map<String, Object> descriptor(String type, CachedArtifact blob) {
+        return Map.of("mediaType", OCI + type, "digest", "sha256:" + blob.sha256(), "size", blob.size());
+    }
+
+    /** Sorted, so that the same root is always the same image. */
+    private static CachedArtifact store(Transfers transfers, Path scratch, Map<String, Object> document)
+            throws StepFailure, IOException, InterruptedException {
+        byte[] json = Documents.JSON
+                .writer()
+                .with(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+                .writeValueAsBytes(document);
+        return transfers.store(Files.write(scratch.resolve("document.json"), json));
     }
 }

@@ -6,6 +6,7 @@ import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Fetch;
 import dev.slipway.node.transfer.Hold;
+import dev.slipway.node.transfer.Tasks;
 import dev.slipway.node.transfer.TransferListener;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.transfer.origin.Origin;
@@ -18,7 +19,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -121,7 +121,7 @@ final class Pull implements AutoCloseable {
         } finally {
             threads.shutdownNow();
             repository.close();
-            awaitEnd(threads);
+            Tasks.awaitEnd(threads);
         }
     }
 
@@ -134,7 +134,7 @@ final class Pull implements AutoCloseable {
             Future<CachedArtifact> next = arrivals.poll(REPORT_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
             tally.takeNotes().forEach(preparation::note);
             if (next != null) {
-                arrived.add(resultOf(next));
+                arrived.add(Tasks.resultOf(next));
             }
             if (!verifying) {
                 preparation.progress(tally.progress());
@@ -153,7 +153,7 @@ final class Pull implements AutoCloseable {
 
     private CachedArtifact fetch(Origin origin, @Nullable String sha256, TransferListener listener)
             throws StepFailure, InterruptedException {
-        var source = new Source(SourceKind.IMAGE, origin.name(), sha256, List.of(), "artifact");
+        var source = new Source(SourceKind.IMAGE, origin.name(), sha256, List.of(), "artifact", null, null);
         CachedArtifact file = transfers.fetch(
                 new Fetch(source, wish.credential(), wish.peers(), wish.stallTimeout()), origin, listener);
         holds.add(file);
@@ -170,33 +170,5 @@ final class Pull implements AutoCloseable {
 
     private void enterDownloading() {
         preparation.enter(Stage.DOWNLOADING, "Pulling " + wish.source().getLocation(), null);
-    }
-
-    private static CachedArtifact resultOf(Future<CachedArtifact> layer) throws StepFailure, InterruptedException {
-        try {
-            return layer.get();
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof StepFailure failure) {
-                throw failure;
-            } else if (e.getCause() instanceof InterruptedException nodeStops) {
-                throw nodeStops;
-            }
-            throw new IllegalStateException(e);
-        }
-    }
-
-    /** A cancel must not be confirmed while a connection is open, so a second interrupt only waits its turn. */
-    private static void awaitEnd(ExecutorService threads) {
-        boolean interrupted = false;
-        while (!threads.isTerminated()) {
-            try {
-                threads.awaitTermination(1, TimeUnit.MINUTES);
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
     }
 }

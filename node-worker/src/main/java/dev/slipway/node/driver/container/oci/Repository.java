@@ -39,19 +39,15 @@ final class Repository implements AutoCloseable {
 
     /** @param reference a tag, or a digest with its prefix */
     Origin manifest(String reference) {
-        return http.api(below("/manifests/" + reference), login, MANIFEST_TYPES);
+        return http.api(base.below("/manifests/" + reference), login, MANIFEST_TYPES);
     }
 
     Origin blob(String sha256) {
-        return http.api(below("/blobs/sha256:" + sha256), login, "*/*");
+        return http.api(base.below("/blobs/sha256:" + sha256), login, "*/*");
     }
 
     @Override
     public void close() {
         login.abort();
-    }
-
-    private Url below(String path) {
-        return new Url(base.scheme(), null, base.host(), base.port(), base.target() + path);
     }
 }

@@ -1,0 +1,104 @@
+package dev.slipway.gateway.artifact;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.http.Limit;
+import dev.slipway.gateway.request.Requests;
+import dev.slipway.gateway.request.Submission;
+import dev.slipway.gateway.view.Environments;
+import dev.slipway.schemas.request.Announcement;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.request.RequestKind;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
+
+/** An announcement becomes one request for each follower, each with an ID of its own, so a retry adds only the missing. */
+@Component
+public final class Announcer {
+
+    /** @param repeated whether an earlier attempt had made this deployment already */
+    public record Redeployment(
+            String id, String environment, @JsonIgnore boolean repeated) {}
+
+    private final Environments environments;
+    private final Requests requests;
+
+    Announcer(Environments environments, Requests requests) {
+        this.environments = environments;
+        this.requests = requests;
+    }
+
+    /** @param news what to tell a follower, given its name, if anything */
+    public List<Redeployment> announce(
+            Caller caller,
+            String artifact,
+            Submission submission,
+            @Nullable String message,
+            Function<String, Optional<Announcement>> news) {
+        List<Redeployment> started = new ArrayList<>();
+        Map<String, Announcement> due = new TreeMap<>();
+        // A reused key is found out here, before anything is sent.
+        for (String environment :
+                environments.following(artifact).stream().filter(caller::sees).toList()) {
+            requests.deploymentOf(submission.part(environment))
+                    .ifPresentOrElse(
+                            earlier -> started.add(new Redeployment(earlier.getId(), environment, true)),
+                            () -> news.apply(environment)
+                                    .filter(announcement -> isNews(announcement, environment))
+                                    .ifPresent(announcement -> due.put(environment, announcement)));
+        }
+        List<String> full = new ArrayList<>();
+        due.forEach((environment, announcement) -> {
+            Submission part = submission.part(environment);
+            try {
+                requests.deploy(
+                        part,
+                        () -> part.request(RequestKind.ANNOUNCE, environment, message)
+                                .setAnnouncement(announcement));
+                started.add(new Redeployment(part.id(), environment, false));
+            } catch (ApiException refusal) {
+                if (refusal.status() == HttpStatus.SERVICE_UNAVAILABLE && !started.isEmpty()) {
+                    throw ApiException.outcomeUnknown(submission.id(), "Only some environments have been told.");
+                }
+                if (refusal.status() != HttpStatus.TOO_MANY_REQUESTS) {
+                    throw refusal;
+                }
+                full.add(environment);
+            }
+        });
+        if (!full.isEmpty()) {
+            throw ApiException.tooMany(
+                    Limit.QUEUED_DEPLOYMENTS,
+                    "The queue is full in " + String.join(", ", full)
+                            + ". Every other follower has been told, and a retry with the same key tells only the rest.");
+        }
+        started.sort(Comparator.comparing(Redeployment::environment));
+        return started;
+    }
+
+    private boolean isNews(Announcement announcement, String environment) {
+        Long sequence = announcement.getSequence();
+        if (sequence == null) {
+            return true;
+        }
+        List<Request> pending = environments.pending(environment);
+        Stream<Long> underWay = pending.stream()
+                .flatMap(request -> Stream.ofNullable(request.getAnnouncement()))
+                .filter(earlier -> earlier.getName().equals(announcement.getName()))
+                .flatMap(earlier -> Stream.ofNullable(earlier.getSequence()));
+        Stream<Long> had = environments.get(environment).getFollows().stream()
+                .filter(artifact -> artifact.getName().equals(announcement.getName()))
+                .flatMap(artifact -> Stream.ofNullable(artifact.getSequence()));
+        return Stream.concat(underWay, had).allMatch(earlier -> earlier < sequence);
+    }
+}

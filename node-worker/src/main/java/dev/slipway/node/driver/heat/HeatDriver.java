@@ -1,0 +1,140 @@
+package dev.slipway.node.driver.heat;
+
+import dev.slipway.node.driver.Driver;
+import dev.slipway.node.driver.Execution;
+import dev.slipway.node.driver.Launch;
+import dev.slipway.node.driver.Preparation;
+import dev.slipway.node.driver.Steps;
+import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.journal.AvroFile;
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.openstack.Clouds;
+import dev.slipway.node.transfer.CachedArtifact;
+import dev.slipway.node.transfer.Figures;
+import dev.slipway.node.unpack.ArtifactKind;
+import dev.slipway.node.unpack.Unpacker;
+import dev.slipway.schemas.journal.StackEntry;
+import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Stage;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
+
+/**
+ * One stack serves every version of an instance: a start creates or updates it, and a stop leaves it standing. The
+ * instance's volume remembers it, so that it is deleted only when the orchestrator says that nothing will follow.
+ */
+@Component
+record HeatDriver(Clouds clouds, Unpacker unpacker) implements Driver {
+
+    /** Heat's own limit is an eighth of this, unless its operator has raised it. */
+    private static final long MAX_TEMPLATE_BYTES = 4 << 20;
+
+    @Override
+    public WorkloadType type() {
+        return WorkloadType.HEAT;
+    }
+
+    @Override
+    public Optional<String> unavailable() {
+        return clouds.unavailable();
+    }
+
+    @Override
+    public List<String> remarks() {
+        return List.of("Stacks are made in the cloud of clouds.yaml, with its rights. It has not been contacted.");
+    }
+
+    @Override
+    public void prepare(Workspace workspace, Workload definition, Preparation preparation)
+            throws StepFailure, IOException, InterruptedException {
+        try (CachedArtifact cached = preparation.fetch(definition.getArtifact().getSource())) {
+            if (cached.size() > MAX_TEMPLATE_BYTES) {
+                throw notATemplate(Figures.size(cached.size()) + ", more than any Heat takes");
+            }
+            if (unpacker.kindOf(cached.file(), "") != ArtifactKind.FILE) {
+                throw notATemplate("an archive; a template must be one file, with nothing to get_file");
+            }
+            Files.writeString(
+                    templateIn(workspace), Files.readString(cached.file()).replaceFirst("\\A\uFEFF", ""));
+        } catch (CharacterCodingException e) {
+            throw notATemplate("bytes that are not UTF-8");
+        }
+    }
+
+    @Override
+    public Execution start(Launch launch, Steps steps) throws StepFailure, IOException, InterruptedException {
+        Workspace workspace = launch.workspace();
+        GenerationId id = workspace.id();
+        StackEntry entry = StackEntry.newBuilder()
+                .setName(String.join(
+                        ".", clouds.stackPrefix(), id.environment(), id.workload(), Integer.toString(id.replica())))
+                .setNode(launch.node())
+                .setStallTimeoutMillis(launch.definition().getStallTimeoutMillis())
+                .build();
+        // A stack keeps its name when the prefix changes.
+        Path volume = Objects.requireNonNull(launch.volumes().get(Volumes.STACK));
+        AvroFile.read(StackRun.entryIn(volume), StackEntry.class)
+                .ifPresent(earlier -> entry.setName(earlier.getName()));
+
+        Map<String, String> parameters = new HashMap<>(launch.definition().getParameters());
+        parameters.putAll(launch.secrets());
+        var run = new StackRun(clouds, workspace, entry);
+        run.submit(Files.readString(templateIn(workspace)), parameters, volume, steps);
+        return run;
+    }
+
+    /** One whose request Heat may not have is started again, which is an update that changes nothing at worst. */
+    @Override
+    public Optional<Execution> adopt(Workspace workspace) throws IOException {
+        return StackRun.in(workspace, clouds).filter(StackRun::wasSubmitted).map(Execution.class::cast);
+    }
+
+    @Override
+    public void remove(Workspace workspace) throws IOException, InterruptedException {
+        Optional<StackRun> unanswered = StackRun.in(workspace, clouds);
+        if (unanswered.isPresent()) {
+            unanswered.get().stop(Duration.ZERO);
+        }
+    }
+
+    @Override
+    public void release(Path volume, Steps steps) throws StepFailure, IOException, InterruptedException {
+        Optional<StackEntry> entry = volume.endsWith(Volumes.STACK)
+                ? AvroFile.read(StackRun.entryIn(volume), StackEntry.class)
+                : Optional.empty();
+        if (entry.isEmpty()) {
+            return;
+        }
+        try (var stack = new Stack(clouds, entry.get(), steps::note)) {
+            steps.enter(Stage.STOPPING, "Deleting the stack " + entry.get().getName(), null);
+            Optional<Stack.State> left = stack.delete(event -> steps.enter(Stage.STOPPING, event.summary(), null));
+            if (left.isPresent()) {
+                throw new StepFailure(
+                        ErrorCode.INTERNAL,
+                        "expected Heat to delete the stack %s and found it %s; Heat's events say why"
+                                .formatted(entry.get().getName(), left.get().status()));
+            }
+        }
+    }
+
+    private static Path templateIn(Workspace workspace) {
+        return workspace.folder().resolve("template");
+    }
+
+    private static StepFailure notATemplate(String found) {
+        return new StepFailure(ErrorCode.BAD_ARTIFACT, "expected a HOT template and found " + found);
+    }
+}

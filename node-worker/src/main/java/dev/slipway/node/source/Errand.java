@@ -1,0 +1,38 @@
+package dev.slipway.node.source;
+
+import dev.slipway.node.driver.Preparation;
+import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.machine.Turns;
+import dev.slipway.node.transfer.CachedArtifact;
+import dev.slipway.node.transfer.Retries;
+import dev.slipway.node.transfer.origin.Origin;
+import dev.slipway.schemas.plan.Source;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** What the node offers a {@link Fetcher}. */
+public interface Errand extends Preparation {
+
+    /** It may keep files there while it works. */
+    Workspace workspace();
+
+    Duration stallTimeout();
+
+    /**
+     * Brings one file into the cache, with the queue, progress and peers, and does nothing else.
+     *
+     * @param hub stands in for the source's location, and brings its own credentials
+     */
+    CachedArtifact download(Source source, @Nullable Origin hub) throws StepFailure, InterruptedException;
+
+    /** Records what a name that can move stands for now. It is pinned together with the digest. */
+    void resolved(String revision);
+
+    /** Waits, in QUEUED, for a turn to build. Close it when that is done. */
+    Turns.Turn awaitBuildTurn() throws InterruptedException;
+
+    default Retries retries() {
+        return new Retries(stallTimeout(), this::note);
+    }
+}

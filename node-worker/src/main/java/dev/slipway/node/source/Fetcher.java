@@ -1,0 +1,20 @@
+package dev.slipway.node.source;
+
+import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.transfer.CachedArtifact;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
+import java.io.IOException;
+
+/** Gets the artifacts of one kind of source. To add a kind, make a bean of this in a package of its own. Thread-safe. */
+public interface Fetcher {
+
+    SourceKind kind();
+
+    /** As {@link Preparation#fetch}. Tell {@link Errand#verified} the digest that pins the source. */
+    CachedArtifact fetch(Source source, Errand errand) throws StepFailure, IOException, InterruptedException;
+
+    /** Ends what a fetch may have left running when its worker was killed. It is called for every workspace. */
+    default void abandon(Workspace workspace) throws IOException, InterruptedException {}
+}

@@ -1,0 +1,112 @@
+package dev.slipway.node.source.flist;
+
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.transfer.Figures;
+import dev.slipway.node.transfer.Hold;
+import dev.slipway.schemas.status.ErrorCode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Blocks as their stores have them, within one bound. What was used longest ago goes first, unless it is held. Nothing
+ * is flushed, so a reader checks what it gets. Thread-safe.
+ */
+final class BlockCache {
+
+    private final Path folder;
+    private final long capacity;
+
+    /** From the least to the most recently used. */
+    private final Map<String, Long> sizes = new LinkedHashMap<>();
+
+    private final List<Set<String>> held = new ArrayList<>();
+    private boolean listed;
+    private long total;
+
+    BlockCache(Path folder, long capacity) {
+        this.folder = folder;
+        this.capacity = capacity;
+    }
+
+    /** Spares these from eviction, whether or not they are here yet. Comes before any other call. */
+    synchronized Hold hold(Set<String> ids) throws IOException {
+        list();
+        for (String id : ids) {
+            Long size = sizes.remove(id);
+            if (size != null) {
+                sizes.put(id, size);
+                // The order of use outlasts a restart in the files' times.
+                boolean unused = folder.resolve(id).toFile().setLastModified(System.currentTimeMillis());
+            }
+        }
+        held.add(ids);
+        return () -> release(ids);
+    }
+
+    synchronized boolean has(Block block) {
+        return sizes.containsKey(block.id());
+    }
+
+    /** Empty if it is missing or damaged. */
+    Optional<byte[]> read(Block block) throws IOException {
+        try (InputStream in = Files.newInputStream(folder.resolve(block.id()))) {
+            return Optional.of(in.readNBytes(Block.MAX_STORED_BYTES)).filter(block::isStoredAs);
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    synchronized void write(Block block, byte[] stored) throws StepFailure, IOException {
+        total -= Objects.requireNonNullElse(sizes.remove(block.id()), 0L);
+        for (Iterator<Map.Entry<String, Long>> oldest = sizes.entrySet().iterator();
+                total + stored.length > capacity; ) {
+            if (!oldest.hasNext()) {
+                throw new StepFailure(
+                        ErrorCode.NO_SPACE,
+                        "expected room for the flist's blocks and found all " + Figures.size(capacity)
+                                + " of slipway.node.flist.cache-size in use");
+            }
+            Map.Entry<String, Long> spare = oldest.next();
+            if (held.stream().noneMatch(ids -> ids.contains(spare.getKey()))) {
+                Files.deleteIfExists(folder.resolve(spare.getKey()));
+                total -= spare.getValue();
+                oldest.remove();
+            }
+        }
+        // Counted first, so that a file which is cut short is evicted like any other.
+        sizes.put(block.id(), (long) stored.length);
+        total += stored.length;
+        Files.write(folder.resolve(block.id()), stored);
+    }
+
+    private synchronized void release(Set<String> ids) {
+        held.remove(ids);
+    }
+
+    /** Not at the start, since most nodes never see an flist. */
+    private void list() throws IOException {
+        Files.createDirectories(folder);
+        if (!listed) {
+            try (Stream<Path> files = Files.list(folder)) {
+                files.map(file -> Map.entry(file.toFile().lastModified(), file.toFile()))
+                        .sorted(Map.Entry.comparingByKey())
+                        .forEach(file -> sizes.put(
+                                file.getValue().getName(), file.getValue().length()));
+            }
+            total = sizes.values().stream().mapToLong(Long::longValue).sum();
+            listed = true;
+        }
+    }
+}

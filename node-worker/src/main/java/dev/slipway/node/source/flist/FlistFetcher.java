@@ -1,0 +1,150 @@
+package dev.slipway.node.source.flist;
+
+import dev.slipway.node.NodeSettings;
+import dev.slipway.node.driver.Meter;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.machine.Turns;
+import dev.slipway.node.source.Errand;
+import dev.slipway.node.source.Fetcher;
+import dev.slipway.node.source.Recipes;
+import dev.slipway.node.source.Tars;
+import dev.slipway.node.transfer.CachedArtifact;
+import dev.slipway.node.transfer.Figures;
+import dev.slipway.node.transfer.Hold;
+import dev.slipway.node.transfer.Transfers;
+import dev.slipway.node.transfer.origin.Credentials;
+import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Stage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.stereotype.Component;
+
+/** The digest that pins an flist is that of its {@code .fl} file. What the drivers get is its tree, as a plain tar. */
+@Component
+@EnableConfigurationProperties(FlistSettings.class)
+final class FlistFetcher implements Fetcher {
+
+    private final FlistSettings settings;
+    private final Transfers transfers;
+    private final HttpOrigins http;
+    private final BlockCache cache;
+    private final Recipes recipes = new Recipes();
+
+    FlistFetcher(FlistSettings settings, NodeSettings node, Transfers transfers, HttpOrigins http) {
+        this.settings = settings;
+        this.transfers = transfers;
+        this.http = http;
+        cache = new BlockCache(
+                node.dataFolder().resolve("cache/blocks"), settings.cacheSize().toBytes());
+    }
+
+    @Override
+    public SourceKind kind() {
+        return SourceKind.FLIST;
+    }
+
+    @Override
+    public CachedArtifact fetch(Source source, Errand errand) throws StepFailure, IOException, InterruptedException {
+        try (CachedArtifact file = errand.download(source, null)) {
+            errand.verified(file.sha256());
+            String recipe = "flist " + file.sha256();
+            try (Hold unused = recipes.take(recipe, errand)) {
+                Optional<CachedArtifact> tree = transfers.recall(recipe);
+                return tree.isPresent()
+                        ? tree.get()
+                        : transfers.store(
+                                assemble(Flist.read(file.file(), settings.maxEntries()), source, errand), recipe);
+            }
+        }
+    }
+
+    private Path assemble(Flist flist, Source source, Errand errand)
+            throws StepFailure, IOException, InterruptedException {
+        Map<Block, Long> missing = flist.blocks();
+        try (Hold unused = cache.hold(missing.keySet().stream().map(Block::id).collect(Collectors.toSet()));
+                var stores =
+                        new Stores(flist.routes(), http, credentials(source, errand.credential()), errand.retries())) {
+            missing.keySet().removeIf(cache::has);
+            stores.requireRoutesFor(missing.keySet());
+            Path tar = errand.workspace().folder().resolve("tree.tar");
+            long size = flist.entries().stream()
+                    .mapToLong(entry -> entry.header().getSize())
+                    .sum();
+            long room = errand.workspace().folder().toFile().getUsableSpace();
+            if (size > room) {
+                throw new StepFailure(
+                        ErrorCode.NO_SPACE,
+                        "expected room for the flist's " + Figures.size(size) + " and found " + Figures.size(room));
+            }
+            if (!missing.isEmpty()) {
+                try (Turns.Turn downloading = errand.awaitDownloadTurn(source)) {
+                    new BlockDownload(missing, stores, cache).run(settings.connections(), errand);
+                }
+            }
+            try (Turns.Turn writing = errand.awaitDiskTurn();
+                    var out = Tars.writer(Files.newOutputStream(tar))) {
+                var meter = new Meter(size);
+                errand.enter(Stage.VERIFYING, "Verifying and decrypting the blocks", meter.at(0));
+                for (Flist.Entry entry : flist.entries()) {
+                    write(entry, out, stores, () -> errand.progress(meter.at(out.getBytesWritten())));
+                }
+            }
+            return tar;
+        }
+    }
+
+    private void write(Flist.Entry entry, TarArchiveOutputStream tar, Stores stores, Runnable afterEachBlock)
+            throws StepFailure, IOException, InterruptedException {
+        tar.putArchiveEntry(entry.header());
+        long left = entry.header().getSize();
+        for (Block block : entry.blocks()) {
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+            byte[] plain = block.open(stored(block, stores));
+            left -= plain.length;
+            if (left >= 0) {
+                tar.write(plain);
+                afterEachBlock.run();
+            }
+        }
+        if (left != 0) {
+            long size = entry.header().getSize();
+            throw Flist.bad(
+                    size + " bytes in the blocks of "
+                            + Flist.quoted(entry.header().getName()),
+                    Long.toString(size - left));
+        }
+        tar.closeArchiveEntry();
+    }
+
+    /** One that a power cut has damaged in the cache is fetched again. */
+    private byte[] stored(Block block, Stores stores) throws StepFailure, IOException, InterruptedException {
+        Optional<byte[]> cached = cache.read(block);
+        if (cached.isPresent()) {
+            return cached.get();
+        }
+        byte[] fetched = stores.fetch(block, bytes -> {});
+        cache.write(block, fetched);
+        return fetched;
+    }
+
+    /** The flist names its stores and the plan does not, so only one on the flist's own site gets the plan's login. */
+    private static Function<Url, Credentials> credentials(Source source, @Nullable String secret) {
+        Url own = Url.parse(source.getLocation()).orElseThrow();
+        String login = own.login() != null ? own.login() : secret;
+        return store -> login != null && store.isSameSite(own) ? Credentials.ofSecret(login, true) : Credentials.NONE;
+    }
+}

@@ -1,0 +1,175 @@
+package dev.slipway.node.source.git;
+
+import dev.slipway.node.NodeSettings;
+import dev.slipway.node.driver.Exit;
+import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.driver.detached.DetachedProcess;
+import dev.slipway.node.driver.detached.Launcher;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.machine.Turns;
+import dev.slipway.node.source.Errand;
+import dev.slipway.node.source.Fetcher;
+import dev.slipway.node.source.Recipes;
+import dev.slipway.node.transfer.CachedArtifact;
+import dev.slipway.node.transfer.Figures;
+import dev.slipway.node.transfer.Hold;
+import dev.slipway.node.transfer.Sha256;
+import dev.slipway.node.transfer.Transfers;
+import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.schemas.plan.Git;
+import dev.slipway.schemas.plan.Locations;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Stage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Turns a commit and a build into an artifact. It builds only what neither this node nor any other has built. */
+@Component
+final class GitFetcher implements Fetcher {
+
+    private final NodeSettings settings;
+    private final Launcher launcher;
+    private final Transfers transfers;
+    private final HttpOrigins http;
+    private final Recipes recipes = new Recipes();
+
+    GitFetcher(NodeSettings settings, Launcher launcher, Transfers transfers, HttpOrigins http) {
+        this.settings = settings;
+        this.launcher = launcher;
+        this.transfers = transfers;
+        this.http = http;
+    }
+
+    @Override
+    public SourceKind kind() {
+        return SourceKind.GIT;
+    }
+
+    @Override
+    public CachedArtifact fetch(Source source, Errand errand) throws StepFailure, IOException, InterruptedException {
+        String pin = source.getSha256();
+        Optional<CachedArtifact> kept = pin == null ? Optional.empty() : findKept(source, pin, errand);
+        CachedArtifact artifact = kept.isPresent() ? kept.get() : fromRepository(source, errand);
+        if (pin != null && !pin.equals(artifact.sha256())) {
+            artifact.close();
+            throw new StepFailure(
+                    ErrorCode.CHECKSUM_MISMATCH,
+                    "expected the build with sha256 %s, which no node or gateway has, and found that building again gives %s"
+                            .formatted(pin, artifact.sha256()));
+        }
+        errand.verified(artifact.sha256());
+        return artifact;
+    }
+
+    @Override
+    public void abandon(Workspace workspace) throws IOException, InterruptedException {
+        for (Workspace place : List.of(workspace, Repository.workspaceIn(workspace))) {
+            Optional<DetachedProcess> left = launcher.adopt(place);
+            if (left.isPresent()) {
+                left.get().stop(Duration.ZERO);
+            }
+        }
+    }
+
+    private static Optional<CachedArtifact> findKept(Source source, String sha256, Errand errand)
+            throws StepFailure, InterruptedException {
+        try {
+            Source build = Source.newBuilder()
+                    .setKind(SourceKind.GIT)
+                    .setSha256(sha256)
+                    .setLocation("what was made of " + Locations.redact(source.getLocation()))
+                    .build();
+            return Optional.of(errand.download(build, null));
+        } catch (StepFailure e) {
+            if (e.code() == ErrorCode.STALLED || e.code() == ErrorCode.NO_SPACE) {
+                throw e;
+            }
+            errand.note("It has to be made anew: " + e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private CachedArtifact fromRepository(Source source, Errand errand)
+            throws StepFailure, IOException, InterruptedException {
+        Git git = source.getGit();
+        try (var repository = new Repository(source.getLocation(), errand, launcher, http)) {
+            String commit = source.getRevision() != null ? source.getRevision() : repository.resolve(git.getRef());
+            errand.resolved(commit);
+            String recipe = JsonMapper.shared()
+                    .writeValueAsString(List.of(
+                            "git",
+                            System.getProperty("os.arch"),
+                            Locations.redact(source.getLocation()),
+                            commit,
+                            git.getBuild(),
+                            Objects.requireNonNullElse(git.getOutput(), "")));
+            try (Hold unused = recipes.take(recipe, errand);
+                    var claim = new Claim(transfers.gateway(), settings.id(), Sha256.of(recipe), errand)) {
+                Optional<String> built = claim.awaitResultOrTurn();
+                Optional<CachedArtifact> known =
+                        built.isPresent() ? findKept(source, built.get(), errand) : transfers.recall(recipe);
+                if (known.isPresent()) {
+                    errand.note("Commit " + commit + " has been through this before, and that result is used");
+                }
+                CachedArtifact artifact = known.isPresent()
+                        ? known.get()
+                        : transfers.store(make(repository, commit, git, errand), recipe);
+                try {
+                    claim.share(artifact);
+                } catch (InterruptedException | RuntimeException e) {
+                    artifact.close();
+                    throw e;
+                }
+                return artifact;
+            }
+        }
+    }
+
+    private Path make(Repository repository, String commit, Git git, Errand errand)
+            throws StepFailure, IOException, InterruptedException {
+        if (!git.getBuild().isEmpty() && !settings.allowProcesses()) {
+            throw new StepFailure(
+                    ErrorCode.BUILD_FAILED,
+                    "expected a node that runs builds and found them off, since they have no isolation: set slipway.node.allow-processes=true");
+        }
+        Path checkout = repository.checkOut(commit);
+        if (!git.getBuild().isEmpty()) {
+            try (Turns.Turn unused = errand.awaitBuildTurn()) {
+                build(git.getBuild(), commit, checkout, errand);
+            }
+        }
+        try (Turns.Turn unused = errand.awaitDiskTurn()) {
+            errand.enter(git.getBuild().isEmpty() ? Stage.DOWNLOADING : Stage.BUILDING, "Packing the artifact", null);
+            return Packer.pack(checkout, git, checkout.resolveSibling("artifact"));
+        }
+    }
+
+    /** It prints where the workload will, and so into the logs. */
+    private void build(List<String> command, String commit, Path checkout, Errand errand)
+            throws StepFailure, IOException, InterruptedException {
+        errand.enter(Stage.BUILDING, "Building commit " + commit, null);
+        Map<String, String> variables = Command.environment(Files.createDirectory(checkout.resolveSibling("home")));
+        variables.put("SLIPWAY_COMMIT", commit);
+        Exit exit = new Command(launcher, errand.workspace(), variables, errand.stallTimeout())
+                .run(command, checkout, () -> 0)
+                .orElseThrow(() -> new StepFailure(
+                        ErrorCode.STALLED,
+                        "expected output from the build within " + Figures.time(errand.stallTimeout())
+                                + " and found it silent"));
+        if (!exit.succeeded()) {
+            throw new StepFailure(
+                    ErrorCode.BUILD_FAILED,
+                    "expected the build to exit with code 0 and found that it " + exit.description());
+        }
+    }
+}

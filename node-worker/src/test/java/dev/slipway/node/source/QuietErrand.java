@@ -1,0 +1,88 @@
+package dev.slipway.node.source;
+
+import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.machine.Turns;
+import dev.slipway.node.transfer.CachedArtifact;
+import dev.slipway.node.transfer.Fetch;
+import dev.slipway.node.transfer.TransferListener;
+import dev.slipway.node.transfer.Transfers;
+import dev.slipway.node.transfer.origin.Origin;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.Stage;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** As much of a node as a fetcher needs. It has no queues, and reports to nobody. */
+public record QuietErrand(Transfers transfers, Path folder) implements Errand, TransferListener {
+
+    @Override
+    public CachedArtifact download(Source source, Origin hub) throws StepFailure, InterruptedException {
+        var fetch = new Fetch(source, null, peers(), stallTimeout());
+        return hub == null ? transfers.fetch(fetch, this) : transfers.fetch(fetch, hub, this);
+    }
+
+    @Override
+    public CachedArtifact fetch(Source source) {
+        throw new AssertionError("a fetcher only downloads");
+    }
+
+    @Override
+    public Workspace workspace() {
+        return new Workspace(new GenerationId("shop", "web", 0, 1), folder);
+    }
+
+    @Override
+    public Duration stallTimeout() {
+        return Duration.ofMinutes(1);
+    }
+
+    @Override
+    public String credential() {
+        return null;
+    }
+
+    @Override
+    public List<String> peers() {
+        return List.of();
+    }
+
+    @Override
+    public Turns.Turn awaitDiskTurn() {
+        return new Turns(1).ask("shop", this);
+    }
+
+    @Override
+    public Turns.Turn awaitDownloadTurn(Source source) {
+        return awaitDiskTurn();
+    }
+
+    @Override
+    public Turns.Turn awaitBuildTurn() {
+        return awaitDiskTurn();
+    }
+
+    @Override
+    public void resolved(String revision) {}
+
+    @Override
+    public void verified(String sha256) {}
+
+    @Override
+    public void enter(Stage stage, String message, Progress progress) {}
+
+    @Override
+    public void progress(Progress progress) {}
+
+    @Override
+    public void downloading(Progress progress) {}
+
+    @Override
+    public void verifying() {}
+
+    @Override
+    public void note(String message) {}
+}

@@ -1,0 +1,45 @@
+package dev.slipway.schemas.plan;
+
+import java.util.List;
+
+/** The rules on sources that the gateway and the orchestrator must agree on. */
+public final class Sources {
+
+    private Sources() {}
+
+    public static boolean suits(SourceKind kind, WorkloadType type) {
+        return switch (kind) {
+            case IMAGE -> type == WorkloadType.CONTAINER;
+            case FLIST -> type == WorkloadType.CONTAINER || type == WorkloadType.PROCESS;
+            case GLANCE -> type == WorkloadType.VM || type == WorkloadType.PROCESS;
+            case URL, BLOB, GIT -> type != WorkloadType.CONTAINER;
+            case UNKNOWN -> false;
+        };
+    }
+
+    /** The full refs that a ref in a plan may stand for, of which the first that exists counts. */
+    public static List<String> fullRefs(String written) {
+        return written.equals("HEAD") || written.startsWith("refs/")
+                ? List.of(written)
+                : List.of("refs/heads/" + written, "refs/tags/" + written);
+    }
+
+    public static List<Interest> interests(Plan plan) {
+        return plan.getWorkloads().stream()
+                .map(Workload::getArtifact)
+                .filter(artifact -> artifact != null && artifact.getFollow() != null)
+                .map(Sources::interest)
+                .distinct()
+                .toList();
+    }
+
+    private static Interest interest(Artifact artifact) {
+        Source source = artifact.getSource();
+        String place = switch (source.getKind()) {
+            case GIT -> source.getGit().getRef();
+            case IMAGE -> source.getLocation();
+            default -> source.getFileName();
+        };
+        return new Interest(artifact.getFollow(), source.getKind(), place, source.getRevision());
+    }
+}

@@ -1,0 +1,112 @@
+package dev.slipway.system.sources;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.system.harness.Deployment;
+import dev.slipway.system.harness.Environment;
+import dev.slipway.system.harness.Platform;
+import dev.slipway.system.harness.Registry;
+import dev.slipway.system.harness.SystemTest;
+import dev.slipway.system.harness.Tools;
+import dev.slipway.system.harness.Unchecked;
+import dev.slipway.system.harness.Workload;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.Random;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+@SystemTest
+@Order(3)
+class FlistsIT {
+
+    private static final long ROOT = 1;
+
+    @AutoClose
+    private final FlistFixture flist = Unchecked.get(FlistFixture::new);
+
+    @Test
+    void aProcessGetsTheTreeAndAnUpdateFetchesOnlyItsNewBlocks(Environment shop) throws Exception {
+        byte[] data = noise(20 * FlistFixture.BLOCK + 5);
+        // Some of it repeats, from further back than some Snappy readers look.
+        for (int at = 0; at + 120_000 < data.length; at += 131_072) {
+            System.arraycopy(data, at, data, at + 60_000, 5_000);
+        }
+        long folder = flist.folder(ROOT, "données");
+        flist.file(folder, "large", data);
+        flist.file(folder, "empty", new byte[0]);
+        flist.link(ROOT, "link", "données/large");
+        flist.inode(ROOT, "null", 0020666, 0);
+        Workload job = job("sha256sum link; ls; stat -c 'size %s, mode %a' */empty");
+
+        Deployment first = shop.deploy(job);
+        first.awaitLog(
+                HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(data)));
+        first.awaitLog("size 0, mode 755");
+        assertThat(first.events("stage")).containsSubsequence("DOWNLOADING", "VERIFYING", "UNPACKING");
+        assertThat(flist.sent).containsExactlyInAnyOrderElementsOf(flist.served.keySet());
+
+        flist.sent.clear();
+        flist.file(ROOT, "addition", noise(100));
+        shop.deploy(job).awaitLog("addition");
+        assertThat(flist.sent).hasSize(1);
+    }
+
+    @Test
+    void aContainerHasItAsItsRoot(Platform platform, Environment shop) throws Exception {
+        Tools.require(Registry.isInstalled(), "install docker-registry and busybox-static");
+        JsonNode whyNot = platform.api().read("/v1/nodes/local").at("/unavailableTypes/container");
+        Tools.require(whyNot.isMissingNode(), whyNot.asString(""));
+        long bin = flist.folder(ROOT, "bin");
+        flist.file(bin, "busybox", Files.readAllBytes(Path.of("/bin/busybox")));
+        flist.link(bin, "sh", "/bin/busybox");
+
+        shop.deploy(job("busybox stat -c 'owned by %u' /bin/busybox").with("type", "container"))
+                .awaitLog("owned by 1000");
+
+        shop.accepted(shop.api().delete(shop.path())).succeeds();
+    }
+
+    @Test
+    void eachFaultOfAnFlistOrItsStoreIsNamed(Environment shop) throws Exception {
+        flist.file(ROOT, "file", noise(100));
+        String path = flist.served.keySet().iterator().next();
+        byte[] block = flist.served.remove(path);
+        assertThat(shop.submit(job("true")).failsWith("ARTIFACT_NOT_FOUND")).contains("the block", "HTTP 404");
+
+        flist.served.put(path, noise(block.length));
+        shop.submit(job("true")).failsWith("CHECKSUM_MISMATCH");
+        flist.served.put(path, block);
+
+        flist.sql("update route set url = 's3://key:hunter2@127.0.0.1:1/b' || url where url like 'http%'");
+        assertThat(shop.submit(job("true")).failsWith("BAD_ARTIFACT"))
+                .contains("'zdb' and 's3'")
+                .doesNotContain("hunter2");
+        flist.sql("update route set url = substr(url, instr(url, 'http')) where url like 's3%'");
+
+        flist.sql("update inode set size = 99 where name = 'file'");
+        assertThat(shop.submit(job("true")).failsWith("BAD_ARTIFACT")).contains("99 bytes", "found 100");
+        flist.sql("update inode set name = '..' where name = 'file'");
+        assertThat(shop.submit(job("true")).failsWith("BAD_ARTIFACT")).contains("stay inside");
+
+        String older =
+                shop.hub().serve("app.fl", new byte[] {0x1f, (byte) 0x8b, 8, 0}).url();
+        assertThat(shop.submit(job("true").withArtifact("flist", older)).failsWith("BAD_ARTIFACT"))
+                .contains("older .flist format");
+    }
+
+    private Workload job(String script) {
+        return Workload.script("web", script).with("lifecycle", "job").withArtifact("flist", flist.url());
+    }
+
+    /** Never the same twice, since all tests share a node's cache. */
+    private static byte[] noise(int size) {
+        byte[] bytes = new byte[size];
+        new Random().nextBytes(bytes);
+        return bytes;
+    }
+}
