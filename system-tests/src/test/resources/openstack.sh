@@ -6,6 +6,10 @@ keystone=$1 glance=$2 open_glance=$3 heat=$4
 here=$PWD
 owner="--keystone-user $(id -un) --keystone-group $(id -gn)"
 mkdir fernet images
+# Otherwise a request that reads locks out its own write.
+for database in keystone glance heat; do
+    /usr/bin/python3 -c "import sqlite3; sqlite3.connect('$database.db').execute('pragma journal_mode = wal')"
+done
 
 # Debian's libraries come without their commands and without their pipelines.
 run() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.slipway.gateway.access.TokenSecrets;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Digests;
+import dev.slipway.schemas.access.Hook;
 import dev.slipway.schemas.access.Token;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URLDecoder;
@@ -22,6 +23,10 @@ record Delivery(Token token, HttpServletRequest http, ByteBuffer body) {
 
     private static final String FORM_FIELD = "payload=";
 
+    Hook hook() {
+        return Objects.requireNonNull(token.getHook());
+    }
+
     /** Empty if there is none. */
     String header(String name) {
         return Objects.requireNonNullElse(http.getHeader(name), "").strip();
@@ -33,7 +38,7 @@ record Delivery(Token token, HttpServletRequest http, ByteBuffer body) {
 
     /** Whether a file or a tag passes the hook's pattern. */
     boolean wants(String name) {
-        String pattern = token.getHook().getOnly();
+        String pattern = hook().getOnly();
         return pattern == null || PatternMatchUtils.simpleMatch(pattern, name);
     }
 

@@ -9,12 +9,14 @@ import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.request.Submission;
 import dev.slipway.gateway.view.Environments;
 import dev.slipway.gateway.view.Tokens;
+import dev.slipway.schemas.access.Hook;
 import dev.slipway.schemas.access.Token;
 import jakarta.servlet.http.HttpServletRequest;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -62,7 +64,8 @@ final class DeliveryController {
     Answer deliver(@PathVariable String id, HttpServletRequest http) {
         Token token =
                 tokens.findValid(id).filter(found -> found.getHook() != null).orElseThrow(DeliveryController::unknown);
-        Sender sender = senders.of(token.getHook().getKind()).orElseThrow(DeliveryController::unknown);
+        Hook hook = Objects.requireNonNull(token.getHook());
+        Sender sender = senders.of(hook.getKind()).orElseThrow(DeliveryController::unknown);
         var delivery = new Delivery(token, http, ByteBuffer.wrap(admission.body(http)));
         if (!sender.isGenuine(delivery)) {
             throw new ApiException(HttpStatus.UNAUTHORIZED, "Expected " + sender.proof() + ".");
@@ -71,7 +74,7 @@ final class DeliveryController {
                 token.getSubject(), Permission.ANNOUNCE, token.getEnvironments(), "hook " + id, () -> true, id, null);
         rate.admit(caller);
 
-        String artifact = token.getHook().getArtifact();
+        String artifact = hook.getArtifact();
         List<Event> events = sender.events(delivery);
         List<Announcer.Redeployment> started = new ArrayList<>();
         for (Event event : events) {

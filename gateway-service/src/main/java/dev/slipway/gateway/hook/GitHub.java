@@ -7,6 +7,7 @@ import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.springframework.stereotype.Component;
@@ -37,8 +38,8 @@ final class GitHub implements Sender {
     public boolean isGenuine(Delivery delivery) {
         try {
             Mac mac = Mac.getInstance(ALGORITHM);
-            mac.init(
-                    new SecretKeySpec(delivery.token().getHook().getSigningKey().getBytes(UTF_8), ALGORITHM));
+            mac.init(new SecretKeySpec(
+                    Objects.requireNonNull(delivery.hook().getSigningKey()).getBytes(UTF_8), ALGORITHM));
             mac.update(delivery.body().duplicate());
             String expected = "sha256=" + HexFormat.of().formatHex(mac.doFinal());
             return MessageDigest.isEqual(

@@ -123,8 +123,8 @@ final class HookController {
             copy.catchUp();
         }
         Token stored = tokens.find(token.getId()).orElse(token);
-        if (stored.getHook().getKind() != wanted.getKind()
-                || !Objects.equals(stored.getHook().getOnly(), wanted.getOnly())) {
+        Hook first = Objects.requireNonNull(stored.getHook());
+        if (first.getKind() != wanted.getKind() || !Objects.equals(first.getOnly(), wanted.getOnly())) {
             throw Submission.reusedKey();
         }
         return TokenSecrets.matches(secret, stored.getHash())
@@ -157,7 +157,7 @@ final class HookController {
         if (token.getRevokedAt() == null) {
             Token revoked =
                     Token.newBuilder(token).setRevokedAt(clock.instant()).build();
-            revoked.getHook().setSigningKey(null);
+            Objects.requireNonNull(revoked.getHook()).setSigningKey(null);
             publish(revoked);
         }
     }
@@ -214,7 +214,7 @@ final class HookController {
     }
 
     private HookJson show(Token token, @Nullable String secret, HttpServletRequest http) {
-        Hook hook = token.getHook();
+        Hook hook = Objects.requireNonNull(token.getHook());
         Optional<Sender> sender = senders.of(hook.getKind());
         String filter = sender.flatMap(Sender::filter).orElse("");
         ServletUriComponentsBuilder url = ServletUriComponentsBuilder.fromContextPath(http);

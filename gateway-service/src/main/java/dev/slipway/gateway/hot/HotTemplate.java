@@ -1,11 +1,13 @@
 package dev.slipway.gateway.hot;
 
+import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Vm;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import java.util.ArrayList;
@@ -92,7 +94,7 @@ public final class HotTemplate {
     }
 
     private void addDisk(Workload vm, ObjectNode server) {
-        Source source = vm.getArtifact().getSource();
+        Source source = artifactOf(vm).getSource();
         String name = vm.getName() + "_image";
         ObjectNode image = parameter(name, "A Glance image of the disk with sha256 " + source.getSha256());
         if (source.getKind() == SourceKind.GLANCE) {
@@ -102,7 +104,7 @@ public final class HotTemplate {
         } else {
             omit(vm, "its artifact; upload that to Glance, and give it as " + name);
         }
-        Long bytes = vm.getVm().getDiskBytes();
+        Long bytes = guestOf(vm).getDiskBytes();
         if (bytes == null) {
             server.set("image", image);
         } else {
@@ -135,12 +137,12 @@ public final class HotTemplate {
     /** Nova takes one key pair, by name, so the keys go to cloud-init beside the user data. */
     private void addSetUp(Workload vm, ObjectNode server) {
         List<ObjectNode> parts = new ArrayList<>();
-        if (!vm.getVm().getSshKeys().isEmpty()) {
+        if (!guestOf(vm).getSshKeys().isEmpty()) {
             ObjectNode keys = object();
-            vm.getVm().getSshKeys().forEach(keys.putObject("cloud_config").putArray("ssh_authorized_keys")::add);
+            guestOf(vm).getSshKeys().forEach(keys.putObject("cloud_config").putArray("ssh_authorized_keys")::add);
             parts.add(add(vm.getName() + "_keys", "OS::Heat::CloudConfig", keys));
         }
-        String userData = vm.getVm().getUserData();
+        String userData = guestOf(vm).getUserData();
         if (userData != null) {
             parts.add(add(vm.getName() + "_user_data", "OS::Heat::SoftwareConfig", object().put("config", userData)));
         }
@@ -162,7 +164,7 @@ public final class HotTemplate {
                 "published ports; a server is reached at its own address",
                 vm.getPorts().values().stream().anyMatch(port -> port.getPublished() != null));
         present.put("health", vm.getHealth().getKind() != CheckKind.NONE);
-        present.put("artifact.follow", vm.getArtifact().getFollow() != null);
+        present.put("artifact.follow", artifactOf(vm).getFollow() != null);
         present.put("dependsOn, for workloads that are not VMs", !vms.keySet().containsAll(vm.getDependsOn()));
         present.put("update, stallTimeout and stopTimeout; Heat has its own ways", true);
         present.forEach((what, has) -> {
@@ -188,6 +190,14 @@ public final class HotTemplate {
     private static Stream<String> serversOf(Workload vm) {
         return IntStream.range(0, vm.getEveryNode() ? 1 : vm.getReplicas())
                 .mapToObj(replica -> vm.getName() + "_" + replica);
+    }
+
+    private static Artifact artifactOf(Workload vm) {
+        return Objects.requireNonNull(vm.getArtifact());
+    }
+
+    private static Vm guestOf(Workload vm) {
+        return Objects.requireNonNull(vm.getVm());
     }
 
     private void omit(Workload workload, String what) {

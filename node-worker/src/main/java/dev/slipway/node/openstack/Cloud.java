@@ -80,7 +80,7 @@ public final class Cloud {
         }
     }
 
-    private final class Token implements Credentials {
+    private final class Token implements Credentials.Named {
 
         @Override
         public String headerName() {

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -37,7 +38,9 @@ final class AnnouncedBuilds {
         List<Workload> followers = workloads.values().stream()
                 .filter(workload -> Plans.follow(workload).equals(Optional.of(announcement.getName())))
                 .filter(workload -> !isPush(announced)
-                        || isOnRef(workload, announced.getGit().getRef()))
+                        || isOnRef(
+                                workload,
+                                Objects.requireNonNull(announced.getGit()).getRef()))
                 .toList();
         if (followers.isEmpty()) {
             throw new Refused(

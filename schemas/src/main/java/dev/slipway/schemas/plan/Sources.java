@@ -1,5 +1,7 @@
 package dev.slipway.schemas.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 
 /** The rules on sources that the gateway and the orchestrator must agree on. */
@@ -36,10 +38,10 @@ public final class Sources {
     private static Interest interest(Artifact artifact) {
         Source source = artifact.getSource();
         String place = switch (source.getKind()) {
-            case GIT -> source.getGit().getRef();
+            case GIT -> requireNonNull(source.getGit()).getRef();
             case IMAGE -> source.getLocation();
             default -> source.getFileName();
         };
-        return new Interest(artifact.getFollow(), source.getKind(), place, source.getRevision());
+        return new Interest(requireNonNull(artifact.getFollow()), source.getKind(), place, source.getRevision());
     }
 }

@@ -60,7 +60,8 @@ record HeatDriver(Clouds clouds, Unpacker unpacker) implements Driver {
     @Override
     public void prepare(Workspace workspace, Workload definition, Preparation preparation)
             throws StepFailure, IOException, InterruptedException {
-        try (CachedArtifact cached = preparation.fetch(definition.getArtifact().getSource())) {
+        try (CachedArtifact cached = preparation.fetch(
+                Objects.requireNonNull(definition.getArtifact()).getSource())) {
             if (cached.size() > MAX_TEMPLATE_BYTES) {
                 throw notATemplate(Figures.size(cached.size()) + ", more than any Heat takes");
             }

@@ -71,7 +71,8 @@ record Flist(List<Flist.Entry> entries, List<Flist.Route> routes) {
         } catch (SQLException e) {
             throw bad(
                     "a whole .fl file",
-                    "a database that cannot be read as one (" + e.getMessage().replaceAll("\\p{C}", " ") + ")");
+                    "a database that cannot be read as one ("
+                            + String.valueOf(e.getMessage()).replaceAll("\\p{C}", " ") + ")");
         }
     }
 

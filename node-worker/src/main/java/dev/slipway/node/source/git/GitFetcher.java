@@ -101,7 +101,7 @@ final class GitFetcher implements Fetcher {
 
     private CachedArtifact fromRepository(Source source, Errand errand)
             throws StepFailure, IOException, InterruptedException {
-        Git git = source.getGit();
+        Git git = Objects.requireNonNull(source.getGit());
         try (var repository = new Repository(source.getLocation(), errand, launcher, http)) {
             String commit = source.getRevision() != null ? source.getRevision() : repository.resolve(git.getRef());
             errand.resolved(commit);

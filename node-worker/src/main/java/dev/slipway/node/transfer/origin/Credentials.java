@@ -10,11 +10,7 @@ public interface Credentials {
 
     Credentials NONE = new Fixed(null, true);
 
-    default String headerName() {
-        return "Authorization";
-    }
-
-    /** That header's value for the next request. */
+    /** The value of {@code Authorization}, or of a {@link Named} header, for the next request. */
     @Nullable
     String header();
 
@@ -38,6 +34,11 @@ public interface Credentials {
 
     static String basicHeader(String userAndPassword) {
         return "Basic " + Base64.getEncoder().encodeToString(userAndPassword.getBytes(UTF_8));
+    }
+
+    /** Credentials that travel in a header of their own. */
+    interface Named extends Credentials {
+        String headerName();
     }
 
     /** Credentials that never change. */

@@ -134,7 +134,10 @@ final class HttpCall implements Origin.Call {
                 throw Fault.permanent(ErrorCode.ARTIFACT_DENIED, "a token to send that is not one line of ASCII");
             }
             request.setHeader(
-                    hop.isSameSite(start) ? credentials.headerName() : HttpHeaders.AUTHORIZATION, authorization);
+                    hop.isSameSite(start) && credentials instanceof Credentials.Named named
+                            ? named.headerName()
+                            : HttpHeaders.AUTHORIZATION,
+                    authorization);
         }
         begin(request);
         return origin.client().executeOpen(hop.httpHost(), request, context);
