@@ -36,6 +36,12 @@ final class AnnounceCommand extends ClientCommand {
     @Option(names = "--image", paramLabel = "IMAGE", description = "A container image.")
     private @Nullable String image;
 
+    @Option(names = "--flist", paramLabel = "URL", description = "An .fl file. Needs --sha256.")
+    private @Nullable String flist;
+
+    @Option(names = "--glance", paramLabel = "ID", description = "An image in Glance.")
+    private @Nullable String glance;
+
     @Option(names = "--sha256", paramLabel = "HEX", description = "The build's digest.")
     private @Nullable String sha256;
 
@@ -65,8 +71,11 @@ final class AnnounceCommand extends ClientCommand {
 
     @Override
     public Integer call() {
-        if (Stream.of(url, path, blob, image).filter(Objects::nonNull).count() != 1) {
-            throw misuse("give one of --url, --path, --blob and --image");
+        if (Stream.of(url, path, blob, image, flist, glance)
+                        .filter(Objects::nonNull)
+                        .count()
+                != 1) {
+            throw misuse("give one of --url, --path, --blob, --image, --flist and --glance");
         }
         Route route = Route.of("artifacts", name).with("message", message);
         Json answer = gateway()
@@ -77,6 +86,9 @@ final class AnnounceCommand extends ClientCommand {
                                 .with("path", path)
                                 .with("blob", blob)
                                 .with("image", image)
+                                .with("flist", flist)
+                                .with("glance", glance)
+                                .with("revision", glance)
                                 .with("sha256", sha256)
                                 .with("mirrors", mirrors.isEmpty() ? null : mirrors)
                                 .with("sequence", sequence));

@@ -106,6 +106,10 @@ final class FlistFixture implements AutoCloseable {
         return url("/app.fl");
     }
 
+    byte[] content() throws IOException {
+        return Files.readAllBytes(file);
+    }
+
     @Override
     public void close() throws SQLException {
         http.stop(0);
@@ -119,7 +123,7 @@ final class FlistFixture implements AutoCloseable {
     private void answer(HttpExchange exchange) throws IOException {
         try (exchange) {
             String path = exchange.getRequestURI().getPath();
-            byte[] body = path.equals("/app.fl") ? Files.readAllBytes(file) : served.get(path);
+            byte[] body = path.equals("/app.fl") ? content() : served.get(path);
             if (served.containsKey(path)) {
                 sent.add(path);
             }

@@ -30,7 +30,7 @@ class FlistsIT {
     private final FlistFixture flist = Unchecked.get(FlistFixture::new);
 
     @Test
-    void aProcessGetsTheTreeAndAnUpdateFetchesOnlyItsNewBlocks(Environment shop) throws Exception {
+    void aProcessGetsTheTreeAndAnUpdateFetchesOnlyItsNewBlocks(Platform platform, Environment shop) throws Exception {
         byte[] data = noise(20 * FlistFixture.BLOCK + 5);
         // Some of it repeats, from further back than some Snappy readers look.
         for (int at = 0; at + 120_000 < data.length; at += 131_072) {
@@ -41,7 +41,8 @@ class FlistsIT {
         flist.file(folder, "empty", new byte[0]);
         flist.link(ROOT, "link", "données/large");
         flist.inode(ROOT, "null", 0020666, 0);
-        Workload job = job("sha256sum link; ls; stat -c 'size %s, mode %a' */empty");
+        Workload job =
+                job("sha256sum link; ls; stat -c 'size %s, mode %a' */empty").withArtifact("follow", shop.name());
 
         Deployment first = shop.deploy(job);
         first.awaitLog(
@@ -52,7 +53,12 @@ class FlistsIT {
 
         flist.sent.clear();
         flist.file(ROOT, "addition", noise(100));
-        shop.deploy(job).awaitLog("addition");
+        String digest =
+                HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(flist.content()));
+        JsonNode announced = platform.cli("announce", shop.name(), "--flist", flist.url(), "--sha256", digest, "--json")
+                .succeeded()
+                .json();
+        new Deployment(shop.api(), announced.at("/deployments/0/id").asString()).awaitLog("addition");
         assertThat(flist.sent).hasSize(1);
     }
 

@@ -22,7 +22,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Deploying from a real repository. */
 @SystemTest
@@ -139,10 +138,9 @@ class GitIT {
     @Test
     void aPushRedeploysAndALateOneTakesNobodyBack(Platform platform, Environment shop) {
         shop.deploy(built().withArtifact("follow", shop.name()));
-        JsonNode hook = JsonMapper.shared()
-                .readTree(platform.cli("hook", "create", shop.name(), "--kind", "gitlab", "--json")
-                        .succeeded()
-                        .output());
+        JsonNode hook = platform.cli("hook", "create", shop.name(), "--kind", "gitlab", "--json")
+                .succeeded()
+                .json();
         Api gitlab = new Api(hook.path("url").asString())
                 .withHeader("X-Gitlab-Token", hook.path("secret").asString());
         Function<String, Deployment> push = commit -> new Deployment(

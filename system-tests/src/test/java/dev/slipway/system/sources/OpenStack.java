@@ -56,9 +56,7 @@ final class OpenStack implements AutoCloseable {
     /** Returns the ID. Without content, the image stays queued. */
     String addImage(String name, String content) {
         Api glance = new Api(url(2) + "/v2/images");
-        String id = glance.post(
-                        "",
-                        Map.of("name", name, "disk_format", "raw", "container_format", "bare", "visibility", "public"))
+        String id = glance.post("", Map.of("name", name, "disk_format", "raw", "container_format", "bare"))
                 .expect(201)
                 .json()
                 .path("id")

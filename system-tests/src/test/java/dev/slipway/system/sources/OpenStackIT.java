@@ -37,7 +37,10 @@ class OpenStackIT {
               steady: {type: OS::Heat::TestResource}
               thing:
                 type: OS::Heat::TestResource
-                properties: {value: {get_param: value}, fail: {get_param: fail}, wait_secs: {get_param: seconds}}
+                properties:
+                  value: {get_param: value}
+                  fail: {get_param: fail}
+                  action_wait_secs: {create: {get_param: seconds}, update: {get_param: seconds}}
             outputs:
               value: {value: {get_attr: [thing, output]}}
               key: {value: {get_param: key}}
@@ -111,7 +114,7 @@ class OpenStackIT {
         assertThat(valueIn(shop)).isEqualTo("two");
 
         Deployment failed = shop.submit(stack.with("parameters", Map.of("value", "three", "fail", true)));
-        assertThat(failed.failsWith("START_FAILED")).contains("UPDATE_FAILED", "Test resource failed");
+        assertThat(failed.failsWith("START_FAILED")).contains("UPDATE_FAILED", "Test Resource failed");
         assertThat(failed.read().path("rollback").asString()).isEqualTo("RESTORED");
         assertThat(shop.submit(stack.with("parameters", Map.of("valeu", "four")))
                         .failsWith("START_FAILED"))
