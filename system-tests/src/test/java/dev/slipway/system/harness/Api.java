@@ -9,7 +9,7 @@ import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** An HTTP client for one server. A body that is a string is sent as it is, and any other as JSON. Immutable. */
+/** An HTTP client for one server. A body that is a string or bytes is sent as it is, and any other as JSON. Immutable. */
 public final class Api {
 
     static final JsonMapper JSON = JsonMapper.shared();
@@ -94,6 +94,8 @@ public final class Api {
         headers.forEach(request::header);
         if (body instanceof String text) {
             request.method(method, HttpRequest.BodyPublishers.ofString(text));
+        } else if (body instanceof byte[] bytes) {
+            request.method(method, HttpRequest.BodyPublishers.ofByteArray(bytes));
         } else {
             request.header("Content-Type", "application/json")
                     .method(method, HttpRequest.BodyPublishers.ofString(JSON.writeValueAsString(body)));

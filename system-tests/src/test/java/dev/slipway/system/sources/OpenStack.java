@@ -1,5 +1,7 @@
 package dev.slipway.system.sources;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.slipway.system.harness.Api;
 import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.Program;
@@ -53,15 +55,19 @@ final class OpenStack implements AutoCloseable {
         return new Api(url(3) + "/v1/admin");
     }
 
-    /** Returns the ID. Without content, the image stays queued. */
     String addImage(String name, String content) {
+        return addImage(name, content.getBytes(UTF_8));
+    }
+
+    /** Returns the ID. Without content, the image stays queued. */
+    String addImage(String name, byte[] content) {
         Api glance = new Api(url(2) + "/v2/images");
         String id = glance.post("", Map.of("name", name, "disk_format", "raw", "container_format", "bare"))
                 .expect(201)
                 .json()
                 .path("id")
                 .asString();
-        if (!content.isEmpty()) {
+        if (content.length > 0) {
             glance.withHeader("Content-Type", "application/octet-stream")
                     .put("/" + id + "/file", content)
                     .expect(204);

@@ -13,6 +13,7 @@ import dev.slipway.system.harness.SystemTest;
 import dev.slipway.system.harness.Worker;
 import dev.slipway.system.harness.Workload;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,6 +27,7 @@ import tools.jackson.databind.JsonNode;
 @SystemTest
 class OpenStackIT {
 
+    private static final short BOOT_SIGNATURE = 0x55AA;
     private static final String TEMPLATE = """
             heat_template_version: 2018-08-31
             parameters:
@@ -116,7 +118,7 @@ class OpenStackIT {
         Deployment failed = shop.submit(stack.with("parameters", Map.of("value", "three", "fail", true)));
         assertThat(failed.failsWith("START_FAILED")).contains("UPDATE_FAILED", "Test Resource failed");
         assertThat(failed.read().path("rollback").asString()).isEqualTo("RESTORED");
-        assertThat(shop.submit(stack.with("parameters", Map.of("valeu", "four")))
+        assertThat(shop.submit(stack.with("parameters", Map.of("value", "four", "valeu", "four")))
                         .failsWith("START_FAILED"))
                 .contains("valeu");
         assertThat(valueIn(shop)).isEqualTo("two");
@@ -201,7 +203,9 @@ class OpenStackIT {
     @Test
     void theTemplateOfAPlansVmsHasOnlyPropertiesThatHeatKnows(Platform platform, Environment shop) throws Exception {
         // No guest boots from it, and without a health check none has to.
-        String disk = cloud.addImage("blank", "\0".repeat(1 << 20));
+        byte[] blank = new byte[1 << 20];
+        ByteBuffer.wrap(blank).putShort(510, BOOT_SIGNATURE);
+        String disk = cloud.addImage("blank", blank);
         Map<String, Object> guest =
                 Map.of("disk", "2Mi", "sshKeys", List.of("ssh-ed25519 AAAA"), "userData", "#!/bin/sh");
         Workload db = new Workload(
