@@ -78,9 +78,10 @@ public final class Requests {
             return earlier.get();
         }
         Request request;
+        int ahead;
         try {
             request = draft.get().build();
-            requireRoomInQueue(request.getEnvironment());
+            ahead = requireRoomInQueue(request.getEnvironment());
         } catch (ApiException refusal) {
             // What it ran into may be its own twin, sent through another gateway a moment ago.
             return deploymentOf(submission).orElseThrow(() -> refusal);
@@ -90,8 +91,12 @@ public final class Requests {
         if (submission.keyed()) {
             copy.await(Subject.Kind.DEPLOYMENT.named(submission.id()), () -> deployments.isKnown(submission.id()));
         }
-        return deploymentOf(submission)
-                .orElseGet(() -> Accepted.deployment(request).orElseThrow().getStatus());
+        return deploymentOf(submission).orElseGet(() -> {
+            DeploymentStatus accepted =
+                    Accepted.deployment(request).orElseThrow().getStatus();
+            accepted.setQueuePosition(ahead + 1);
+            return accepted;
+        });
     }
 
     /** The deployment that this submission has already made. Throws if its key was used for something else. */
@@ -138,7 +143,8 @@ public final class Requests {
         });
     }
 
-    private void requireRoomInQueue(String environment) {
+    /** Returns how many deployments are queued already. */
+    private int requireRoomInQueue(String environment) {
         int limit = settings.limits().queuedDeployments();
         int queued =
                 environments.find(environment).map(EnvironmentView::getQueued).orElse(0)
@@ -149,6 +155,7 @@ public final class Requests {
                     "The environment %s has %d queued deployments, and the limit is %d."
                             .formatted(environment, queued, limit));
         }
+        return queued;
     }
 
     private static ApiException explain(Refusal refusal) {

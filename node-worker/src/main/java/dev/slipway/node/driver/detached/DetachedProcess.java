@@ -13,10 +13,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -78,7 +82,7 @@ public final class DetachedProcess implements Execution {
     public void stop(Duration grace) throws IOException, InterruptedException {
         long began = System.nanoTime();
         Set<Long> members = members();
-        members.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroy));
+        parentsFirst(members).forEach(ProcessHandle::destroy);
         while (!members.isEmpty() || shellLives() || !groups.stream().allMatch(Cgroup::remove)) {
             long elapsed = Duration.ofNanos(System.nanoTime() - began).toMillis();
             if (elapsed >= grace.toMillis()) {
@@ -110,6 +114,19 @@ public final class DetachedProcess implements Execution {
             Thread.sleep(10);
         }
         return sameBoot && !shellLives() && !Files.exists(exitFile());
+    }
+
+    /** A script whose child ends first would run on to its own end, and never get to its trap. */
+    private static List<ProcessHandle> parentsFirst(Set<Long> members) {
+        Map<Long, List<ProcessHandle>> byDepth = members.stream()
+                .flatMap(pid -> ProcessHandle.of(pid).stream())
+                .collect(Collectors.groupingBy(DetachedProcess::depth, TreeMap::new, Collectors.toList()));
+        return byDepth.values().stream().flatMap(List::stream).toList();
+    }
+
+    private static long depth(ProcessHandle process) {
+        return Stream.iterate(process.parent(), Optional::isPresent, above -> above.flatMap(ProcessHandle::parent))
+                .count();
     }
 
     private boolean shellLives() {

@@ -95,6 +95,22 @@ class ProcessDriverTest extends DriverContract {
     }
 
     @Test
+    void aScriptIsToldToStopBeforeTheChildThatItWaitsFor() throws Exception {
+        Execution execution = run(shell("""
+                trap 'echo tidy; exit 0' TERM
+                for i in $(seq 40); do sleep 600 & done
+                sleep 600 &
+                echo ready
+                wait $!
+                """).build());
+        awaitOutput("ready");
+
+        execution.stop(LONG);
+
+        assertThat(output()).contains("tidy");
+    }
+
+    @Test
     void aProgramThatSignalsItsOwnGroupStillLeavesItsExitCode() throws Exception {
         assertThat(run(shell("trap '' TERM; kill 0; exit 7").build()).awaitExit(LONG))
                 .contains(new Exit(7, false));
