@@ -13,6 +13,8 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -57,9 +59,40 @@ class BlobsTest extends GatewayCase {
         var part = node.with("Range", "bytes=4-10").get(blob).expect(206);
         assertThat(part.text()).isEqualTo("content");
         assertThat(part.header("Content-Range")).isEqualTo("bytes 4-10/24");
+        assertThat(node.with("Range", "bytes=20-99").get(blob).expect(206).text())
+                .isEqualTo(content.substring(20));
+        assertThat(node.with("Range", "bytes=0-2,4-10").get(blob).expect(206).text())
+                .contains("the", "content");
+        node.with("If-None-Match", part.header("ETag")).get(blob).expect(304);
         node.with("Range", "bytes=99-").get(blob).expect(416);
         node.put(blob, content).expect(200);
         node.get("/v1/nodes").expect(403);
+    }
+
+    @Test
+    void moreSlowDownloadsThanTheWebServerHasThreadsHoldUpNobody() throws IOException {
+        // More than a socket's buffers take.
+        String large = name + "x".repeat(16 << 20);
+        String route = "/v1/blobs/sha256:" + Digests.of(large);
+        first.put(route, large).expect(201);
+        String request = "GET %s HTTP/1.1\r\nHost: h\r\nAuthorization: Bearer %s\r\nRange: bytes=1-\r\n\r\n"
+                .formatted(route, TestGateway.NODE_CREDENTIAL);
+        List<Socket> nodes = new ArrayList<>();
+        try {
+            while (nodes.size() < 250) {
+                var node = new Socket("127.0.0.1", shared.first.port());
+                nodes.add(node);
+                node.setSoTimeout(30_000);
+                node.getOutputStream().write(request.getBytes(UTF_8));
+                assertThat(node.getInputStream().readNBytes(12)).asString().isEqualTo("HTTP/1.1 206");
+            }
+
+            assertThat(Digests.of(first.get(route).expect(200).text())).isEqualTo(Digests.of(large));
+        } finally {
+            for (Socket node : nodes) {
+                node.close();
+            }
+        }
     }
 
     @Test

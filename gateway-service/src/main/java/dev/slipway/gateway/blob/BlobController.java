@@ -17,17 +17,13 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.nio.file.AccessDeniedException;
 import java.util.Locale;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.core.io.FileSystemResource;
 import org.springframework.core.io.Resource;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpRange;
 import org.springframework.http.HttpStatus;
-import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -78,8 +74,9 @@ final class BlobController {
             return ResponseEntity.status(status).body(new BlobJson("sha256:" + digest, size));
         } catch (IOException e) {
             log.error("Could not store the blob {}", digest, e);
-            throw new ApiException(
-                    HttpStatus.INSUFFICIENT_STORAGE, "The gateway could not store the blob: " + e.getMessage());
+            // The message of a refusal is nothing but the path.
+            String cause = e instanceof AccessDeniedException ? "it may not write to its blob-dir" : e.getMessage();
+            throw new ApiException(HttpStatus.INSUFFICIENT_STORAGE, "The gateway could not store the blob: " + cause);
         }
     }
 
@@ -87,12 +84,8 @@ final class BlobController {
     @RequestMapping(method = RequestMethod.HEAD)
     ResponseEntity<Void> findBlob(@AuthenticationPrincipal Caller caller, @PathVariable String hex) throws IOException {
         requireNodeOr(Permission.ANNOUNCE, caller);
-        Path file = file(hex);
         blobs.keep(digest(hex));
-        return found(file)
-                .header(HttpHeaders.ACCEPT_RANGES, "bytes")
-                .contentLength(Files.size(file))
-                .build();
+        return download(hex).describe();
     }
 
     @Operation(summary = "Download a blob, or a range of it")
@@ -101,34 +94,19 @@ final class BlobController {
             @AuthenticationPrincipal Caller caller,
             @PathVariable String hex,
             @RequestHeader(name = HttpHeaders.RANGE, defaultValue = "") String range,
+            HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
         // A blob belongs to no one environment, so a token that is limited to some reads none.
         if (caller.role() != Permission.NODE) {
             caller.requireAdminOfEverything();
         }
-        Path file = file(hex);
-        var content = new FileSystemResource(file);
-        try {
-            // Spring serves the ranges, but would answer a bad one with the whole file as the body of its 416.
-            HttpRange.toResourceRegions(HttpRange.parseRanges(range), content);
-        } catch (IllegalArgumentException e) {
-            response.setHeader(HttpHeaders.CONTENT_RANGE, "bytes */" + Files.size(file));
-            throw new ApiException(
-                    HttpStatus.REQUESTED_RANGE_NOT_SATISFIABLE,
-                    "Expected a range within " + Files.size(file) + " bytes and found '" + range + "'.");
-        }
-        return found(file).body(content);
+        return download(hex).answer(range, request, response);
     }
 
-    private static ResponseEntity.BodyBuilder found(Path file) {
-        return ResponseEntity.ok()
-                .contentType(MediaType.APPLICATION_OCTET_STREAM)
-                .eTag(file.getFileName().toString());
-    }
-
-    private Path file(String hex) {
-        return blobs.find(digest(hex)).orElseThrow(() -> ApiException.notFound("There is no blob sha256:" + hex + "."));
+    private Download download(String hex) throws IOException {
+        return new Download(blobs.find(digest(hex))
+                .orElseThrow(() -> ApiException.notFound("There is no blob sha256:" + hex + ".")));
     }
 
     private static void requireNodeOr(Permission needed, Caller caller) {

@@ -25,6 +25,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /**
@@ -34,6 +36,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Blobs {
 
+    private static final Logger log = LoggerFactory.getLogger(Blobs.class);
     private static final Pattern DIGEST = Pattern.compile("[0-9a-f]{64}");
     private static final String PARTIAL = "upload-";
 
@@ -44,6 +47,9 @@ public final class Blobs {
 
     Blobs(GatewaySettings settings, Clock clock) throws IOException {
         this.folder = Files.createDirectories(settings.blobFolder());
+        if (!Files.isWritable(folder)) {
+            log.warn("Uploads will fail, since this gateway may not write to {}", folder);
+        }
         this.maxBytes = settings.limits().blobSize().toBytes();
         this.expiry = settings.blobExpiry();
         this.clock = clock;
