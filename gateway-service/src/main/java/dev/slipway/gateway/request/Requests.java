@@ -16,7 +16,6 @@ import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.view.DeploymentView;
-import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.Refusal;
 import dev.slipway.schemas.view.Verdict;
 import dev.slipway.telemetry.LogContext;
@@ -146,9 +145,7 @@ public final class Requests {
     /** Returns how many deployments are queued already. */
     private int requireRoomInQueue(String environment) {
         int limit = settings.limits().queuedDeployments();
-        int queued =
-                environments.find(environment).map(EnvironmentView::getQueued).orElse(0)
-                        + environments.pending(environment).size();
+        int queued = environments.queuedAheadOf(environment, null);
         if (queued >= limit) {
             throw ApiException.tooMany(
                     Limit.QUEUED_DEPLOYMENTS,

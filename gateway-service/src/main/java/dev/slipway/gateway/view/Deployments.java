@@ -9,7 +9,6 @@ import dev.slipway.gateway.http.Paging;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.view.DeploymentView;
-import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.EventView;
 import dev.slipway.schemas.wire.AvroBytes;
 import java.util.List;
@@ -37,7 +36,8 @@ public final class Deployments {
         Optional<DeploymentView> found = store.get(Tables.DEPLOYMENTS, id);
         found.map(DeploymentView::getStatus)
                 .filter(status -> status.getRevision() == 0)
-                .ifPresent(status -> status.setQueuePosition(queuePosition(status)));
+                .ifPresent(
+                        status -> status.setQueuePosition(environments.queuedAheadOf(status.getEnvironment(), id) + 1));
         return found;
     }
 
@@ -97,15 +97,5 @@ public final class Deployments {
             }
         }
         return page.build();
-    }
-
-    private int queuePosition(DeploymentStatus accepted) {
-        long ahead = environments.pending(accepted.getEnvironment()).stream()
-                .takeWhile(request -> !request.getId().equals(accepted.getId()))
-                .count();
-        int queued = store.get(Tables.ENVIRONMENTS, accepted.getEnvironment())
-                .map(EnvironmentView::getQueued)
-                .orElse(0);
-        return queued + (int) ahead + 1;
     }
 }

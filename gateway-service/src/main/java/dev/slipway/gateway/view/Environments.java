@@ -25,6 +25,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Reads environments, with their versions and sessions, from the copy. */
@@ -93,6 +94,17 @@ public final class Environments {
     /** The requests for deployments that the orchestrator has not reached, oldest first, with their plans cut down. */
     public List<Request> pending(String name) {
         return store.all(Tables.PENDING.under(name), Store.Row::value);
+    }
+
+    /** How many deployments wait in front of one that the orchestrator has not reached, or of a new one if it is null. */
+    public int queuedAheadOf(String name, @Nullable String id) {
+        long unreached = pending(name).stream()
+                .takeWhile(request -> !request.getId().equals(id))
+                .count();
+        return (int) unreached
+                + store.get(Tables.ENVIRONMENTS, name)
+                        .map(EnvironmentView::getQueued)
+                        .orElse(0);
     }
 
     /** Includes those that will follow it once the orchestrator reaches their requests. */
