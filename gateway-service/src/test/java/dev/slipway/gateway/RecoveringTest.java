@@ -8,6 +8,7 @@ import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.topic.Topics;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,6 +43,22 @@ class RecoveringTest extends GatewayCase {
         assertThat(stream.toEnd())
                 .as("a gateway that stops ends its streams cleanly")
                 .contains("event: status");
+    }
+
+    @Test
+    void aGatewayThatIsStoppingFinishesAnEditThatIsUnderWay() {
+        String deployment = deploy();
+        var gateway = new TestGateway(cluster, folder).awaitReady();
+        Api.Lines stream = gateway.admin().events(deployment);
+        var creating = gateway.admin().begin("PUT", path, "");
+        Request request = awaitRequest(2);
+
+        var stopping = CompletableFuture.runAsync(gateway::close, task -> new Thread(task).start());
+        stream.toEnd();
+        cluster.write(views.deployed(), views.verdict(request, verdict -> verdict.setCreated(true)));
+
+        creating.join().expect(201);
+        stopping.join();
     }
 
     @Test

@@ -56,17 +56,17 @@ public final class DeploymentAnswers {
     ResponseEntity<DeploymentJson> accepted(DeploymentStatus deployment, Caller caller) {
         return ResponseEntity.accepted()
                 .location(URI.create("/v1/deployments/" + deployment.getId()))
-                .body(show(deployment, caller));
+                .body(show(deployment, caller).join());
     }
 
-    /** Output travels on a topic of its own, so it may have to be waited for. */
-    DeploymentJson show(DeploymentStatus deployment, Caller caller) {
-        if (failedGeneration(deployment, caller)
+    /** Output travels on a topic of its own, so it may come a few seconds later. No thread waits for it. */
+    CompletableFuture<DeploymentJson> show(DeploymentStatus deployment, Caller caller) {
+        boolean lacksOutput = failedGeneration(deployment, caller)
                 .filter(failed -> logs.lastOutput(deployment.getId(), failed).isEmpty())
-                .isPresent()) {
-            logs.catchUp();
-        }
-        return showAtOnce(deployment, caller);
+                .isPresent();
+        return lacksOutput
+                ? logs.startCatchingUp().thenApply(freshness -> showAtOnce(deployment, caller))
+                : CompletableFuture.completedFuture(showAtOnce(deployment, caller));
     }
 
     DeploymentJson showAtOnce(DeploymentStatus deployment, Caller caller) {

@@ -111,14 +111,14 @@ final class DeploymentController {
         Duration patience = wait == null ? DEFAULT_WAIT : patience(wait);
         DeploymentStatus now = visible(id, caller);
         if (after == null || now.getRevision() > after) {
-            return CompletableFuture.completedFuture(answers.show(now, caller));
+            return answers.show(now, caller);
         }
         return streams.poll(
                         caller,
                         Subject.Kind.DEPLOYMENT.named(id),
                         () -> visible(id, caller).getRevision() > after,
                         patience)
-                .thenApply(newer -> answers.show(visible(id, caller), caller));
+                .thenCompose(newer -> answers.show(visible(id, caller), caller));
     }
 
     @Operation(summary = "List a deployment's events, oldest first, or follow them as server-sent events")
@@ -145,7 +145,12 @@ final class DeploymentController {
             HttpServletResponse response)
             throws IOException {
         var feed = new EventFeed(
-                visible(id, caller).getId(), lastEventId, deployments, status -> answers.show(status, caller), json);
+                visible(id, caller).getId(),
+                lastEventId,
+                deployments,
+                streams::wake,
+                status -> answers.show(status, caller),
+                json);
         streams.sendEvents(feed, caller, request, response);
     }
 

@@ -9,7 +9,10 @@ import dev.slipway.schemas.view.DeploymentView;
 import dev.slipway.schemas.view.EventView;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A deployment's events as {@code stage} and its changes as {@code status}. The last thing sent is its end. */
@@ -19,20 +22,26 @@ final class EventFeed implements Feed {
 
     private final String id;
     private final Deployments deployments;
-    private final Function<DeploymentStatus, DeploymentJson> show;
+    private final Consumer<Subject> wake;
+    private final Function<DeploymentStatus, CompletableFuture<DeploymentJson>> show;
     private final JsonMapper json;
     private long sequence;
     private long revision = -1;
+
+    /** That revision, until it has been sent. */
+    private @Nullable CompletableFuture<DeploymentJson> unsent;
 
     EventFeed(
             String id,
             long after,
             Deployments deployments,
-            Function<DeploymentStatus, DeploymentJson> show,
+            Consumer<Subject> wake,
+            Function<DeploymentStatus, CompletableFuture<DeploymentJson>> show,
             JsonMapper json) {
         this.id = id;
         this.sequence = after;
         this.deployments = deployments;
+        this.wake = wake;
         this.show = show;
         this.json = json;
     }
@@ -57,9 +66,16 @@ final class EventFeed implements Feed {
         }
         if (events.size() < EVENTS_AT_ONCE && status.getRevision() > revision) {
             revision = status.getRevision();
-            text.append(frame("status", show.apply(status)));
+            unsent = show.apply(status);
+            if (!unsent.isDone()) {
+                var unused = unsent.whenComplete((shown, failure) -> subjects().forEach(wake));
+            }
         }
-        return text.isEmpty() && EndStates.contains(status.getState())
+        if (unsent != null && unsent.isDone()) {
+            text.append(frame("status", unsent.join()));
+            unsent = null;
+        }
+        return text.isEmpty() && unsent == null && EndStates.contains(status.getState())
                 ? Optional.empty()
                 : Optional.of(text.toString());
     }

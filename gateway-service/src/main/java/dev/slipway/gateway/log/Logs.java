@@ -32,6 +32,11 @@ public final class Logs implements AutoCloseable {
         return copy.catchUp();
     }
 
+    /** For a thread that must not wait. */
+    public CompletableFuture<Freshness> startCatchingUp() {
+        return copy.startCatchingUp();
+    }
+
     public Map<TopicPartition, Long> positions() {
         return copy.positions();
     }

@@ -30,7 +30,7 @@ import org.springframework.http.MediaType;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.stereotype.Component;
 
-/** Keeps every open stream and every wait going on a few threads. They all end when the gateway begins to stop. */
+/** Keeps every open stream and every wait going on a few threads. They end when the gateway stops. */
 @Component
 public final class Streams implements SmartLifecycle, AutoCloseable {
 
@@ -41,6 +41,9 @@ public final class Streams implements SmartLifecycle, AutoCloseable {
 
     /** The web server's buffers for one open request take about a quarter of this. */
     private static final long HEAP_PER_STREAM = 512 << 10;
+
+    /** For an edit that is under way when the gateway stops. The web server waits twice as long for its requests. */
+    private static final Duration LAST_WAIT = Duration.ofSeconds(5);
 
     private static final int MOST_BY_DEFAULT = 10_000;
 
@@ -89,17 +92,23 @@ public final class Streams implements SmartLifecycle, AutoCloseable {
         open(feed, MediaType.TEXT_PLAIN_VALUE, heartbeats ? "\n" : "", caller, request, response);
     }
 
+    /** Has the feeds that follow this subject asked again. */
+    public void wake(Subject subject) {
+        watchers.wake(subject);
+    }
+
     /** A long poll: {@link #await}, counted among the caller's streams. */
     public CompletableFuture<Boolean> poll(
             Caller caller, Subject subject, BooleanSupplier condition, Duration patience) {
         Quota.Place place = quota.take(caller);
-        return watch(subject, condition, patience).whenComplete((held, failure) -> place.close());
+        return watch(subject, condition, patience, Duration.ZERO).whenComplete((held, failure) -> place.close());
     }
 
     /** Completes with true once the condition holds, or with false when the time is over. It is tested at each change. */
     public CompletableFuture<Boolean> await(Subject subject, BooleanSupplier condition, Duration patience) {
         ownWaits.incrementAndGet();
-        return watch(subject, condition, patience).whenComplete((held, failure) -> ownWaits.decrementAndGet());
+        return watch(subject, condition, patience, LAST_WAIT)
+                .whenComplete((held, failure) -> ownWaits.decrementAndGet());
     }
 
     /** To be called before something is sent that will be awaited. Such waits pile up while no orchestrator runs. */
@@ -109,7 +118,9 @@ public final class Streams implements SmartLifecycle, AutoCloseable {
         }
     }
 
-    private CompletableFuture<Boolean> watch(Subject subject, BooleanSupplier condition, Duration patience) {
+    /** @param grace how long it may go on once the gateway is stopping */
+    private CompletableFuture<Boolean> watch(
+            Subject subject, BooleanSupplier condition, Duration patience, Duration grace) {
         var outcome = new CompletableFuture<Boolean>();
         var test = new Drain(threads, () -> {
             try {
@@ -122,14 +133,20 @@ public final class Streams implements SmartLifecycle, AutoCloseable {
             return false;
         });
         Runnable giveUp = () -> outcome.complete(false);
-        Future<?> timer = threads.schedule(giveUp, running ? patience.toMillis() : 0, TimeUnit.MILLISECONDS);
-        waits.add(giveUp);
+        Future<?> timer = threads.schedule(giveUp, patience.toMillis(), TimeUnit.MILLISECONDS);
+        Runnable hurry = () -> {
+            var unused = threads.schedule(giveUp, grace.toMillis(), TimeUnit.MILLISECONDS);
+        };
+        waits.add(hurry);
+        if (!running) {
+            hurry.run();
+        }
         watchers.add(subject, test);
         test.run();
         return outcome.whenComplete((held, failure) -> {
             timer.cancel(false);
             watchers.remove(subject, test);
-            waits.remove(giveUp);
+            waits.remove(hurry);
         });
     }
 
