@@ -16,7 +16,6 @@ import javax.net.ssl.SSLSocketFactory;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaParser;
 import org.jspecify.annotations.Nullable;
-import org.springframework.cloud.stream.schema.registry.SchemaNotFoundException;
 import org.springframework.cloud.stream.schema.registry.client.ConfluentSchemaRegistryClient;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.http.HttpEntity;
@@ -27,13 +26,16 @@ import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.http.client.support.BasicAuthenticationInterceptor;
 import org.springframework.web.client.HttpClientErrorException;
 import org.springframework.web.client.RestTemplate;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The schema registry, asked once for each schema. */
 @SuppressWarnings("removal") // The registry client takes nothing but a RestTemplate.
 final class Registry {
 
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
+    private static final int NO_SUCH_SCHEMA = 40403;
 
     private final String url;
     private final RestTemplate http;
@@ -76,11 +78,13 @@ final class Registry {
         return schema;
     }
 
-    /** A refusal is an answer too. */
+    /** A refusal is an answer too, unless it is a proxy's 404. */
     boolean answers() {
         try {
             http.getForEntity(url + "/schemas/types", Void.class);
             return true;
+        } catch (HttpClientErrorException.NotFound e) {
+            return errorCode(e) != 0;
         } catch (RuntimeException e) {
             return e instanceof HttpClientErrorException;
         }
@@ -105,7 +109,7 @@ final class Registry {
             return client.register(subject, "avro", schema.toString()).getId();
         } catch (RuntimeException e) {
             if (e.getCause() instanceof HttpClientErrorException.Conflict conflict) {
-                throw new IllegalStateException(
+                throw RegistryUnavailableException.refusal(
                         "this release's schema does not fit the earlier ones of " + subject + ": "
                                 + conflict.getResponseBodyAsString(),
                         e);
@@ -133,11 +137,28 @@ final class Registry {
 
     private String fetch(int id) {
         try {
-            return client.fetch(id);
-        } catch (SchemaNotFoundException e) {
+            JsonNode found = http.getForObject(url + "/schemas/ids/" + id, JsonNode.class);
+            return Objects.requireNonNull(found).required("schema").stringValue();
+        } catch (HttpClientErrorException.NotFound e) {
+            // A proxy that has lost the registry may say 404 too, and good records must not be dropped for that.
+            if (errorCode(e) != NO_SUCH_SCHEMA) {
+                throw unavailable(e);
+            }
             throw new UnreadableRecordException("the registry has no schema with the ID " + id, e);
         } catch (RuntimeException e) {
             throw unavailable(e);
+        }
+    }
+
+    /** Zero if the answer is not in a registry's form. */
+    private static int errorCode(HttpClientErrorException answer) {
+        try {
+            return JsonMapper.shared()
+                    .readTree(answer.getResponseBodyAsByteArray())
+                    .path("error_code")
+                    .asInt(0);
+        } catch (JacksonException e) {
+            return 0;
         }
     }
 

@@ -23,7 +23,7 @@ public final class RegistryUnavailableException extends RuntimeException {
         return new RegistryUnavailableException(message, cause, true);
     }
 
-    /** Whether the registry is there, and it is this service's settings that it does not go with. */
+    /** Whether the registry is there, and it is this service's settings or schemas that it does not go with. */
     boolean isRefusal() {
         return refusal;
     }

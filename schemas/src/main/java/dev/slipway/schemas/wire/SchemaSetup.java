@@ -45,9 +45,6 @@ public final class SchemaSetup implements AutoCloseable {
                 } catch (InterruptedException closed) {
                     return;
                 }
-            } catch (IllegalStateException incompatible) {
-                refuse(incompatible, onRefusal);
-                return;
             }
         }
     }

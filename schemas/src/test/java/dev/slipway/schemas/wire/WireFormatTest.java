@@ -1,13 +1,16 @@
 package dev.slipway.schemas.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.slipway.embedded.EmbeddedRegistry;
 import dev.slipway.embedded.Loopback;
 import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.topic.Topics;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -163,6 +166,29 @@ class WireFormatTest {
         assertThat(writer.encode(TOPIC, node)).isEqualTo(bytes);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"404 page not found", "", "{\"message\": \"no route\"}"})
+    void aProxysNotFoundIsNotMistakenForABadRecord(String body) throws Exception {
+        byte[] bytes = newProcess().encode(TOPIC, node);
+        HttpServer proxy = HttpServer.create(new InetSocketAddress(Loopback.HOST, 0), 0);
+        proxy.createContext("/", exchange -> {
+            try (exchange) {
+                exchange.sendResponseHeaders(404, 0);
+                exchange.getResponseBody().write(body.getBytes(UTF_8));
+            }
+        });
+        proxy.start();
+        try {
+            String url = "http://" + Loopback.HOST + ":" + proxy.getAddress().getPort();
+            var reader = new WireFormat(new RegistrySettings(url, null, null));
+
+            assertThatThrownBy(() -> reader.decode(TOPIC, bytes)).isInstanceOf(RegistryUnavailableException.class);
+            assertThat(reader.registryAnswers()).isFalse();
+        } finally {
+            proxy.stop(0);
+        }
+    }
+
     @Test
     void schemasThatAreKnownNeedNoRegistry() {
         WireFormat wire = newProcess();
@@ -183,7 +209,9 @@ class WireFormatTest {
                                 .endRecord());
 
         assertThatThrownBy(() -> newProcess().encode(TOPIC, node))
-                .isInstanceOf(IllegalStateException.class)
+                .isInstanceOfSatisfying(
+                        RegistryUnavailableException.class,
+                        e -> assertThat(e.isRefusal()).isTrue())
                 .hasMessageContainingAll(SUBJECT, "rack");
     }
 
