@@ -10,6 +10,8 @@ x-slipway: &slipway
   pull_policy: build
   restart: unless-stopped
   stop_grace_period: 45s
+  # They start in any order, but should stop first.
+  depends_on: [kafka, schema-registry]
 
 x-settings: &settings
   SPRING_KAFKA_BOOTSTRAP_SERVERS: kafka:9092
@@ -20,6 +22,7 @@ services:
   kafka:
     image: apache/kafka:4.1.0
     restart: unless-stopped
+    stop_grace_period: 45s
     environment:
       KAFKA_NODE_ID: 1
       KAFKA_PROCESS_ROLES: broker,controller

@@ -25,6 +25,7 @@
         <include>examples/**</include>
       </includes>
       <excludes>
+        <exclude>deploy/compose/.env</exclude>
         <exclude>deploy/kafka/grant</exclude>
         <exclude>examples/**/*.img</exclude>
         <exclude>examples/**/*.war</exclude>
