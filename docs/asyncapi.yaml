@@ -98,7 +98,7 @@ channels:
     address: slipway.stage-events
     description: >-
       What nodes say of their instances, before the orchestrator has judged it. Events can come twice. For one node
-      and generation, the highest `incarnation` and `sequence` is the newest.
+      and generation, the highest `incarnation` and `sequence` of the latest `workerId` is the newest.
     bindings:
       kafka:
         partitions: 6

@@ -27,8 +27,7 @@ spring:
             auto-create-topics: false
             configuration:
               processing.guarantee: exactly_once_v2
-              # Nothing here is ordered by a record's time, and no input waits for another.
-              default.timestamp.extractor: org.apache.kafka.streams.processor.WallclockTimestampExtractor
+              # No input waits for another.
               max.task.idle.ms: -1
               # For what nobody waits for, such as a plain heartbeat. GroupCommit commits the rest sooner.
               commit.interval.ms: 500
@@ -44,7 +43,8 @@ spring:
               # A second request would only be refused for as long as the first one is.
               producer.max.in.flight.requests.per.connection: 1
               producer.max.request.size: 4259840
-              consumer.session.timeout.ms: 10000
+              # Most of a fail-over. It is the least that a broker allows by default.
+              consumer.session.timeout.ms: 6000
               consumer.heartbeat.interval.ms: 1000
 
 management:

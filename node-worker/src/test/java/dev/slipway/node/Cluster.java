@@ -36,6 +36,8 @@ import org.springframework.context.ConfigurableApplicationContext;
 /** A real broker and registry, and an orchestrator's ears and voice. */
 final class Cluster implements AutoCloseable {
 
+    static final String STOP_ON_EXIT = "stop-workloads-on-exit=true";
+
     final List<StageEvent> events = new CopyOnWriteArrayList<>();
     final List<NodeSignal> signals = new CopyOnWriteArrayList<>();
     final List<LogBatch> logs = new CopyOnWriteArrayList<>();

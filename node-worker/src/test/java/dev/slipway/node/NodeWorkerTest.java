@@ -1,9 +1,11 @@
 package dev.slipway.node;
 
+import static dev.slipway.node.Cluster.STOP_ON_EXIT;
 import static dev.slipway.node.Fixtures.shell;
 import static dev.slipway.node.Fixtures.soon;
 import static dev.slipway.node.Hub.bytes;
 import static dev.slipway.node.Replica.generation;
+import static dev.slipway.node.Replica.idler;
 import static dev.slipway.schemas.node.Intent.PREPARE;
 import static dev.slipway.schemas.node.Intent.RUN;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,7 +18,6 @@ import dev.slipway.schemas.node.LogOrigin;
 import dev.slipway.schemas.node.Retirement;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
-import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Workload;
@@ -30,11 +31,9 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -42,11 +41,9 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** Whole workers against a real broker, with the test as their orchestrator. */
+/** A whole worker against a real broker, with the test as its orchestrator. */
 @Timeout(180)
 class NodeWorkerTest {
-
-    private static final String STOP_ON_EXIT = "stop-workloads-on-exit=true";
 
     @TempDir
     static Path home;
@@ -77,11 +74,6 @@ class NodeWorkerTest {
                 var unusedWorker = worker) {
             assertThat(cluster.events).allMatch(event -> event.getStage() != Stage.UNKNOWN);
         }
-    }
-
-    /** A service that shows in {@link Replica#processes}, and runs a script first. */
-    private static Workload.Builder idler(String script) {
-        return shell(script + "\nsleep 600 & wait").setArgs(List.of("${SLIPWAY_ENVIRONMENT}"));
     }
 
     @Test
@@ -318,93 +310,5 @@ class NodeWorkerTest {
     void aSecondWorkerOnTheSameFolderIsRefused() {
         assertThatThrownBy(() -> cluster.startWorker("main"))
                 .hasRootCauseMessage("Another worker is using the data folder " + cluster.dataOf("main"));
-    }
-
-    @Test
-    void aCleanStopStopsWorkloadsAndTheNextStartBringsThemBackAsTheyWere() throws IOException {
-        Replica service = Replica.on(cluster, "tidy");
-        Replica done = Replica.on(cluster, "tidy");
-        Replica cutShort = Replica.on(cluster, "tidy");
-        Replica history = Replica.on(cluster, "tidy");
-        history.run(idler(""));
-        history.assign(List.of(), new Retirement(1L, null, List.of()));
-        StageEvent before;
-        try (var unused = cluster.startWorker("tidy", STOP_ON_EXIT)) {
-            service.run(idler("").setPorts(Map.of("http", new Port())));
-            done.run(shell("echo once >>runs").setLifecycle(Lifecycle.JOB));
-            cutShort.run(idler("[ -e began ] && exit; touch began; echo began").setLifecycle(Lifecycle.JOB));
-            before = service.reaches(Stage.RUNNING);
-            done.reaches(Stage.COMPLETED);
-            cutShort.prints("began");
-        }
-        assertThat(service.processes()).isEmpty();
-        service.says(event -> event.getEstablished() && !event.getHealthy());
-        assertThat(history.stages()).containsExactly(Stage.STOPPED);
-
-        try (var unused = cluster.startWorker("tidy", STOP_ON_EXIT)) {
-            StageEvent after =
-                    service.says(event -> event.getIncarnation() > before.getIncarnation() && event.getHealthy());
-
-            assertThat(after.getAddresses()).isEqualTo(before.getAddresses());
-            assertThat(after.getRestarts()).isZero();
-            cutShort.reaches(Stage.COMPLETED);
-            done.says(event -> event.getIncarnation() == after.getIncarnation() && event.getStage() == Stage.COMPLETED);
-            assertThat(done.folder(1).resolve("work/runs")).hasContent("once");
-        }
-    }
-
-    @Test
-    void afterAKillAndWithoutKafkaWorkloadsAreAdoptedAndSupervisedAndAllIsToldLater() throws Exception {
-        Replica steady = Replica.on(cluster, "far");
-        Replica crashing = Replica.on(cluster, "far");
-        Replica moved = Replica.on(cluster, "far");
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin/java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                NodeApplication.class.getName()));
-        command.addAll(cluster.arguments("far"));
-        Process doomed = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(home.resolve("far.log").toFile())
-                .start();
-        try {
-            steady.run(idler("echo before; until [ -e go ]; do sleep 0.1; done; echo after"));
-            crashing.run(idler(""));
-            moved.run(idler(""));
-            Stream.of(steady, crashing, moved).forEach(replica -> replica.reaches(Stage.RUNNING));
-            soon().until(() -> Files.exists(steady.folder(1).resolve("output-cursor.avro")));
-        } finally {
-            doomed.destroyForcibly().waitFor();
-        }
-        ProcessHandle survivor = steady.processes().get(0);
-        long incarnation = steady.reaches(Stage.RUNNING).getIncarnation();
-        Files.createFile(steady.folder(1).resolve("work/go"));
-        cluster.send(moved.key(), null);
-        cluster.sendBytes(steady.key(), bytes("not Avro"));
-        cluster.stopKafka();
-
-        try (var unused = cluster.startWorker("far", STOP_ON_EXIT, "catch-up-patience=0s")) {
-            List<ProcessHandle> victims = crashing.processes();
-            victims.forEach(ProcessHandle::destroyForcibly);
-            soon().until(() -> crashing.processes().stream().anyMatch(process -> !victims.contains(process)));
-            assertThat(moved.processes()).isNotEmpty();
-
-            cluster.startKafka();
-
-            assertThat(steady.says(event -> event.getIncarnation() > incarnation))
-                    .matches(event -> event.getHealthy() && event.getRestarts() == 0);
-            assertThat(steady.processes()).contains(survivor);
-            steady.prints("after");
-            assertThat(steady.output()).containsExactly("before", "after");
-            crashing.says(event -> event.getRestarts() == 1 && event.getHealthy());
-            assertThat(crashing.stages())
-                    .containsExactly(Stage.STARTING, Stage.RUNNING, Stage.STARTING, Stage.STARTING, Stage.RUNNING);
-            soon().until(() -> moved.processes().isEmpty());
-        } finally {
-            cluster.startKafka();
-        }
     }
 }

@@ -26,6 +26,11 @@ record Replica(Cluster cluster, AssignmentKey key) {
         return new Replica(cluster, new AssignmentKey(node, "e" + UUID.randomUUID(), "web", 0));
     }
 
+    /** A service that shows in {@link #processes}, and runs a script first. */
+    static Workload.Builder idler(String script) {
+        return Fixtures.shell(script + "\nsleep 600 & wait").setArgs(List.of("${SLIPWAY_ENVIRONMENT}"));
+    }
+
     static Generation generation(long number, Intent intent, Workload.Builder definition) {
         return Generation.newBuilder()
                 .setNumber(number)

@@ -1,8 +1,8 @@
 package dev.slipway.gateway.copy;
 
 import dev.slipway.schemas.topic.Topic;
+import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.wire.AvroBytes;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import org.apache.avro.SchemaNormalization;
@@ -18,9 +18,6 @@ final class Bookmarks {
     private static final String FORMAT = "format";
     private static final String SOURCE = "source";
     private static final String WHOLE_AT = "whole-at";
-
-    /** Kafka drops tombstones after a day, so a copy that has been away for long may have missed some. */
-    private static final Duration LONGEST_ABSENCE = Duration.ofHours(12);
 
     private final Store store;
     private final String format;
@@ -46,7 +43,7 @@ final class Bookmarks {
         }
         if (hasTombstones
                 && wholeAt()
-                        .filter(time -> time.plus(LONGEST_ABSENCE).isBefore(now))
+                        .filter(time -> time.plus(Topics.LONGEST_ABSENCE).isBefore(now))
                         .isPresent()) {
             discard("it has been out of date for too long");
         }

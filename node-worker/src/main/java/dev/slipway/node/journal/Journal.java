@@ -11,13 +11,18 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** One file for each generation on this node, and one that says who the worker is. Each file has one writer. */
 @Component
 public final class Journal {
 
+    private static final Logger log = LoggerFactory.getLogger(Journal.class);
     private static final String SUFFIX = ".avro";
+    private static final int RESERVE_BYTES = 32 << 10;
 
     private final Path generations;
     private final WorkerIdentity identity;
@@ -36,7 +41,22 @@ public final class Journal {
         // The clock carries the count over a wiped folder, and the count carries it over a clock that was set back.
         long incarnation = Math.max(last.getIncarnation() + 1, clock.millis());
         identity = new WorkerIdentity(settings.id(), last.getWorkerId(), incarnation);
-        AvroFile.write(identityFile, identity);
+        writeEvenIfFull(identityFile, identity);
+    }
+
+    /** Only a worker that has started can remove what fills its disk, so it keeps a little room for this. */
+    private static void writeEvenIfFull(Path file, WorkerIdentity identity) throws IOException {
+        Path reserve = file.resolveSibling("reserve");
+        Files.deleteIfExists(reserve);
+        AvroFile.write(file, identity);
+        // Not zeros, for which some file systems take no room.
+        byte[] filling = new byte[RESERVE_BYTES];
+        ThreadLocalRandom.current().nextBytes(filling);
+        try {
+            Files.write(reserve, filling);
+        } catch (IOException e) {
+            log.warn("Could not set room aside for the next start: {}", e.toString());
+        }
     }
 
     public String workerId() {

@@ -4,10 +4,12 @@ import dev.slipway.node.NodeSettings;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.topic.AssignmentKey;
 import dev.slipway.schemas.topic.KafkaRefusedException;
+import dev.slipway.schemas.topic.TopicSettings;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.wire.RegistryUnavailableException;
 import dev.slipway.schemas.wire.UnreadableRecordException;
 import dev.slipway.schemas.wire.WireFormat;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -50,15 +52,24 @@ public final class AssignmentReader {
     private final WireFormat format;
     private final Connection connection;
     private final ClockSteps clock;
+    private final Clock wallClock;
     private volatile long lag;
 
     AssignmentReader(
-            NodeSettings settings, KafkaProperties kafka, WireFormat format, Connection connection, ClockSteps clock) {
+            NodeSettings settings,
+            TopicSettings topics,
+            KafkaProperties kafka,
+            WireFormat format,
+            Connection connection,
+            ClockSteps clock,
+            Clock wallClock) {
         this.node = settings.id();
         this.format = format;
         this.connection = connection;
         this.clock = clock;
-        partition = new TopicPartition(Topics.ASSIGNMENTS.name(), Topics.ASSIGNMENTS.partitionOf(node));
+        this.wallClock = wallClock;
+        partition = new TopicPartition(
+                Topics.ASSIGNMENTS.name(), topics.assignments().partitionOf(node));
         properties = new HashMap<>(KafkaConfigBuilder.of(kafka).consumer().build());
         properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
         properties.put(ConsumerConfig.CLIENT_ID_CONFIG, "slipway-node-" + node);
@@ -74,7 +85,7 @@ public final class AssignmentReader {
         return lag;
     }
 
-    /** Reads until the thread is interrupted. After any fault it starts again from the beginning. */
+    /** Reads until the thread is interrupted. After any fault, or a long time without Kafka, it starts again from the beginning. */
     public void follow(AssignmentListener listener) throws InterruptedException {
         while (true) {
             try {
@@ -112,7 +123,8 @@ public final class AssignmentReader {
             lag = 0;
             listener.caughtUp(Map.copyOf(latest), Set.copyOf(unreadable));
             latest.clear();
-            while (true) {
+            var contact = new Contact(wallClock, () -> consumer.endOffsets(List.of(partition), IDLE_POLL));
+            while (contact.isRecent()) {
                 collect(consumer.poll(latest.isEmpty() ? IDLE_POLL : BUSY_POLL), latest, unreadable);
                 lag = Math.max(0, consumer.currentLag(partition).orElse(0));
                 if (lag == 0) {

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -57,6 +58,7 @@ final class GenerationState implements Steps {
                         wanted.getDeploymentId(),
                         workspace.output(),
                         node.secrets().readPresent(id.environment(), secrets));
+        status.amend(event -> event.setEstablished(entry.getEstablished()));
         amendStatus();
     }
 
@@ -92,6 +94,11 @@ final class GenerationState implements Steps {
 
     Workload definition() {
         return wanted().getDefinition();
+    }
+
+    /** For a generation with the same number. */
+    boolean is(Generation generation) {
+        return Objects.equals(wanted().getAssignedAt(), generation.getAssignedAt());
     }
 
     /** A generation never goes back from RUN, whatever a record says. */
@@ -182,7 +189,6 @@ final class GenerationState implements Steps {
         status.amend(event -> event.setSha256(known.getSha256())
                 .setRevision(known.getRevision())
                 .setAddresses(node.ports().addresses(known.getPorts()))
-                .setEstablished(known.getEstablished())
                 .setRestarts(known.getRestarts()));
     }
 }

@@ -36,6 +36,9 @@ final class Instance {
     private final Executor cleaners;
     private final Consumer<Instance> forget;
     private final Map<Long, GenerationRunner> runners = new TreeMap<>();
+    /** Wanted generations whose number is still taken by one that is being removed. */
+    private final Map<Long, Generation> namesakes = new HashMap<>();
+
     private final Map<Long, Departure> departures = new HashMap<>();
     private final List<CompletableFuture<?>> purges = new ArrayList<>();
     private List<Hold> holds = List.of();
@@ -82,6 +85,7 @@ final class Instance {
                 runner.retire();
             }
         });
+        namesakes.clear();
         departures.keySet().retainAll(retirements.keySet());
         retirements.values().forEach(this::retire);
         wanted.values().forEach(this::want);
@@ -113,9 +117,14 @@ final class Instance {
                     .build());
             runner.reserve();
             runner.start();
-        } else if (!runner.isRetired()) {
+        } else if (!runner.isRetired() && runner.state().is(generation)) {
             runner.state().want(generation);
             runner.state().status().restate();
+        } else {
+            // Kafka has gone back to a backup. Word of what this node has would be taken for word of what is wanted.
+            runner.state().status().disown();
+            runner.retire();
+            namesakes.put(generation.getNumber(), generation);
         }
     }
 
@@ -123,7 +132,10 @@ final class Instance {
         var runner = new GenerationRunner(node, new GenerationState(node, entry, workspaces), this::cleanUpsUnderWay);
         long number = entry.getGeneration().getNumber();
         runners.put(number, runner);
-        whenDone(runner.gone(), () -> runners.remove(number));
+        whenDone(runner.gone(), () -> {
+            runners.remove(number);
+            Optional.ofNullable(namesakes.remove(number)).ifPresent(this::want);
+        });
         return runner;
     }
 

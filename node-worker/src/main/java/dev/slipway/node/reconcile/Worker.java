@@ -36,6 +36,8 @@ final class Worker implements SmartLifecycle, Vitals {
         this.reconciler = reconciler;
         threads = List.of(thread("node-assignments", () -> reader.follow(reconciler)), thread("node-heartbeats", () -> {
             node.catchUp().await();
+            // Not earlier, since the journal may speak of generations that Kafka no longer knows.
+            node.reporter().start(reconciler::restate);
             heartbeats.beat();
         }));
         threads.forEach(thread -> thread.setUncaughtExceptionHandler((dead, fault) -> {
@@ -53,7 +55,7 @@ final class Worker implements SmartLifecycle, Vitals {
         } catch (IOException e) {
             throw new UncheckedIOException("Could not read the journal", e);
         }
-        node.reporter().start(reconciler::restate);
+
         node.transcripts().start();
         running = true;
         threads.forEach(Thread::start);

@@ -41,6 +41,7 @@ public final class Reporter {
     private static final Duration FAREWELL = Duration.ofSeconds(1);
 
     private final String node;
+    private final String workerId;
     private final long incarnation;
     private final Publisher publisher;
     private final Clock clock;
@@ -57,6 +58,7 @@ public final class Reporter {
 
     Reporter(NodeSettings settings, Journal journal, Publisher publisher, Clock clock, Tracing tracing) {
         this.node = settings.id();
+        this.workerId = journal.workerId();
         this.incarnation = journal.incarnation();
         this.publisher = publisher;
         this.clock = clock;
@@ -83,6 +85,7 @@ public final class Reporter {
                 new LogContext(deploymentId, id.environment(), traceParent),
                 StageEvent.newBuilder()
                         .setNode(node)
+                        .setWorkerId(workerId)
                         .setIncarnation(incarnation)
                         .setEnvironment(id.environment())
                         .setWorkload(id.workload())
@@ -105,6 +108,13 @@ public final class Reporter {
             remove(waiting.firstEntry().getValue());
         }
         notifyAll();
+    }
+
+    /** Drops all that waits of this event's generation. */
+    synchronized void takeBack(StageEvent event) {
+        GenerationId id = generationOf(event);
+        waiting.values().removeIf(other -> generationOf(other).equals(id));
+        waitingUpdates.remove(id);
     }
 
     /** Gives what is waiting a moment to leave. The next start says it again in any case. */

@@ -77,6 +77,12 @@ public final class Status {
         this.muted = muted;
     }
 
+    /** Says no more, and takes back what has not been sent. */
+    public synchronized void disown() {
+        muted = true;
+        reporter.takeBack(state.build());
+    }
+
     /** Fresh figures for the present stage, of which a few a second are sent. */
     public synchronized void progress(Progress progress) {
         state.setProgress(progress);
@@ -93,8 +99,10 @@ public final class Status {
         }
     }
 
+    /** A deployment may end on the first event that says "established", so none says it before RUNNING does. */
     private void set(Stage stage, String message, boolean healthy) {
         state.setStage(stage)
+                .setEstablished(state.getEstablished() || stage == Stage.RUNNING)
                 .setMessage(shorten(message))
                 .setHealthy(healthy)
                 .setProgress(null)

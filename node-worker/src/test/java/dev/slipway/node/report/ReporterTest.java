@@ -100,6 +100,16 @@ class ReporterTest implements Publisher {
     }
 
     @Test
+    void aGenerationIsEstablishedFromItsFirstRunningEventOn() {
+        status.enter(Stage.HEALTH_CHECKING, "", null, false);
+        status.enter(Stage.RUNNING, "", null, true);
+        status.enter(Stage.STARTING, "", null, false);
+
+        soon().until(() -> delivered.size() == 3);
+        assertThat(delivered).extracting(StageEvent::getEstablished).containsExactly(false, true, true);
+    }
+
+    @Test
     void aLongMessageIsCut() {
         status.enter(Stage.STARTING, "x".repeat(5000), null, false);
 

@@ -125,11 +125,18 @@ record Deployment(Environment environment, StoredDeployment stored) {
         environment.ledger().delete(Tables.QUEUED_PLANS.key(environment.name(), id()));
     }
 
-    /** Removes every trace of it. */
-    void erase() {
-        for (long sequence = 1; sequence <= stored.getEvents(); sequence++) {
-            environment.outbox().erase(ViewKey.event(environment.name(), id(), sequence));
+    /** Removes its last events, and returns how many. */
+    long eraseEvents(long most) {
+        long count = Math.min(most, stored.getEvents());
+        for (long erased = 0; erased < count; erased++) {
+            environment.outbox().erase(ViewKey.event(environment.name(), id(), stored.getEvents() - erased));
         }
+        stored.setEvents(stored.getEvents() - count);
+        return count;
+    }
+
+    /** Removes every trace of it, once its events have gone. */
+    void erase() {
         environment.outbox().erase(ViewKey.deployment(environment.name(), id()));
         environment.outbox().publish(Topics.DEPLOYMENT_STATUS, id(), null);
         environment.ledger().delete(Tables.DEPLOYMENTS.key(environment.name(), id()));

@@ -25,6 +25,9 @@ final class History {
 
     private static final int PRUNED_AT_A_TIME = 20;
 
+    /** Each is a tombstone, and a decision's records are all in memory at once. */
+    static final int EVENTS_AT_A_TIME = 10_000;
+
     private final Environment environment;
     private final StoredEnvironment stored;
     private final Ledger ledger;
@@ -82,6 +85,7 @@ final class History {
 
     private void pruneDeployments() {
         int spared = 0;
+        long eventsLeft = EVENTS_AT_A_TIME;
         for (int pruned = 0;
                 stored.getNextFinished() - stored.getOldestFinished() - spared
                         > environment.limits().history();
@@ -93,9 +97,17 @@ final class History {
             if (!mayGo(Objects.requireNonNull(deployment.status().getFinishedAt()), pruned)) {
                 return;
             }
+            boolean stays = isReferredTo(deployment.id());
+            if (!stays) {
+                eventsLeft -= deployment.eraseEvents(eventsLeft);
+                if (eventsLeft == 0) {
+                    goOnSoon();
+                    return;
+                }
+            }
             ledger.delete(oldest);
             stored.setOldestFinished(stored.getOldestFinished() + 1);
-            if (isReferredTo(deployment.id())) {
+            if (stays) {
                 append(deployment.id());
                 spared++;
             } else {
@@ -130,12 +142,19 @@ final class History {
     /** If not, a timer brings us back when it may. */
     private boolean mayGo(Instant made, int prunedSoFar) {
         Instant due = made.plus(KEPT_AT_LEAST);
-        if (due.isAfter(environment.now()) || prunedSoFar >= PRUNED_AT_A_TIME) {
-            environment.setTimer(
-                    due.isAfter(environment.now()) ? due : environment.now().plusSeconds(1), TimerKind.PRUNE, "");
+        if (due.isAfter(environment.now())) {
+            environment.setTimer(due, TimerKind.PRUNE, "");
+            return false;
+        }
+        if (prunedSoFar >= PRUNED_AT_A_TIME) {
+            goOnSoon();
             return false;
         }
         return true;
+    }
+
+    private void goOnSoon() {
+        environment.setTimer(environment.now().plusSeconds(1), TimerKind.PRUNE, "");
     }
 
     private void append(String id) {

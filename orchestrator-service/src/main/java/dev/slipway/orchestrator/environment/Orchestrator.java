@@ -10,6 +10,7 @@ import dev.slipway.orchestrator.state.StoredState;
 import dev.slipway.orchestrator.state.Table;
 import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.orchestrator.state.Timers;
+import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.node.NodeFacts;
 import dev.slipway.schemas.request.Request;
@@ -19,6 +20,7 @@ import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.store.StoredEnvironment;
 import dev.slipway.schemas.store.StoredTimer;
+import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.view.Refusal;
 import dev.slipway.schemas.view.RefusalKind;
 import java.time.Duration;
@@ -38,9 +40,11 @@ public final class Orchestrator {
     private static final Duration POSTPONEMENT = Duration.ofMinutes(1);
 
     private final Limits limits;
+    private final Topic<Assignment> assignments;
 
-    public Orchestrator(Limits limits) {
+    public Orchestrator(Limits limits, Topic<Assignment> assignments) {
         this.limits = limits;
+        this.assignments = assignments;
     }
 
     public Decision decide(StoredState state, Fleet fleet, Input input, Instant now) {
@@ -63,7 +67,7 @@ public final class Orchestrator {
 
     private final class Step {
         private final Ledger ledger;
-        private final Outbox outbox = new Outbox();
+        private final Outbox outbox = new Outbox(assignments);
         private final Fleet fleet;
         private final Instant now;
 

@@ -62,13 +62,16 @@ public final class Reports {
 
     private static boolean counts(Instance instance, StageEvent event) {
         boolean newer = instance.report()
+                .filter(last -> last.getWorkerId().equals(event.getWorkerId()))
                 .map(last -> event.getIncarnation() > last.getIncarnation()
                         || (event.getIncarnation() == last.getIncarnation()
                                 && event.getSequence() > last.getSequence()))
                 .orElse(true);
         return newer
                 && (instance.isAssigned() || instance.is(Phase.RETIRED))
-                && event.getNode().equals(instance.node());
+                && event.getNode().equals(instance.node())
+                && event.getWorkload().equals(instance.workload())
+                && event.getReplica() == instance.replica();
     }
 
     private static Noted apply(Ledger ledger, StoredInstance stored, StageEvent event, Instant now) {

@@ -158,7 +158,8 @@ public final class Roster {
                         Map.of(),
                         Map.of(),
                         peers,
-                        traceParent(instance)));
+                        traceParent(instance),
+                        now));
         move(instance, Phase.PREPARE);
     }
 

@@ -27,11 +27,16 @@ public final class Outbox {
             ViewKind.DEPLOYMENT,
             ViewKind.VERDICT);
 
+    private final Topic<Assignment> assignments;
     private final Map<String, Output> others = new LinkedHashMap<>();
     private final Map<ViewKey, Output> views = new LinkedHashMap<>();
 
+    public Outbox(Topic<Assignment> assignments) {
+        this.assignments = assignments;
+    }
+
     public void assign(AssignmentKey key, @Nullable Assignment assignment) {
-        add(new Output(Topics.ASSIGNMENTS, Topics.ASSIGNMENTS.partitionOf(key.node()), key.toString(), assignment));
+        add(new Output(assignments, assignments.partitionOf(key.node()), key.toString(), assignment));
     }
 
     public <T extends SpecificRecord> void publish(Topic<T> topic, String key, @Nullable T status) {

@@ -12,6 +12,7 @@ import dev.slipway.schemas.store.StoredInstance;
 import dev.slipway.schemas.store.StoredName;
 import dev.slipway.schemas.store.StoredNames;
 import dev.slipway.schemas.store.StoredNode;
+import dev.slipway.schemas.store.StoredPosition;
 import dev.slipway.schemas.store.StoredSession;
 import dev.slipway.schemas.store.StoredTimer;
 import dev.slipway.schemas.store.StoredVersion;
@@ -71,6 +72,9 @@ public final class Tables {
     /** A single record, in the heartbeats' partition. */
     public static final Table<StoredClock> CLOCK = new Table<>("clock", StoredClock.class);
 
+    /** Topic. */
+    public static final Table<StoredPosition> POSITIONS = new Table<>("position", StoredPosition.class);
+
     public static final List<Table<?>> ALL = List.of(
             ENVIRONMENTS,
             DEPLOYMENTS,
@@ -88,7 +92,8 @@ public final class Tables {
             TIMERS,
             FLEET,
             NODES,
-            CLOCK);
+            CLOCK,
+            POSITIONS);
 
     private Tables() {}
 }

@@ -1,14 +1,18 @@
 package dev.slipway.orchestrator.streams;
 
 import dev.slipway.orchestrator.state.Decision;
+import dev.slipway.orchestrator.state.Ledger;
 import dev.slipway.orchestrator.state.Output;
 import dev.slipway.orchestrator.state.StoredState;
+import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.orchestrator.state.Write;
 import dev.slipway.schemas.request.DeadLetter;
+import dev.slipway.schemas.store.StoredPosition;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.wire.RegistryUnavailableException;
 import java.nio.ByteBuffer;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -47,6 +51,24 @@ final class Effects {
 
     StoredState state() {
         return state;
+    }
+
+    /**
+     * Notes a record as taken, and returns false if it has been before. Kafka forgets the offsets of a group that has been
+     * away for a week, and then hands out old requests again. Those of a topic that was made anew have later times.
+     */
+    boolean take(Record<String, byte[]> record) {
+        RecordMetadata origin = context.recordMetadata().orElseThrow();
+        var key = Tables.POSITIONS.key(origin.topic());
+        StoredPosition last = new Ledger(state).read(key).orElseGet(() -> new StoredPosition(-1L, Instant.EPOCH));
+        Instant appended = Instant.ofEpochMilli(record.timestamp());
+        boolean later = appended.isAfter(last.getTime());
+        if (origin.offset() <= last.getOffset() && !later) {
+            return false;
+        }
+        state.store()
+                .put(key.text(), state.encode(new StoredPosition(origin.offset(), later ? appended : last.getTime())));
+        return true;
     }
 
     /** Returns the decision if it took effect. {@code cause} is the record behind it, and null for a timer. */

@@ -83,6 +83,10 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         }
 
         void process(Record<String, byte[]> record) {
+            if (!effects.take(record)) {
+                GroupCommit.processed(false, context::commit);
+                return;
+            }
             attempted = null;
             Optional<Decision> decision = effects.attempt(record, () -> {
                 Input input = read(record);

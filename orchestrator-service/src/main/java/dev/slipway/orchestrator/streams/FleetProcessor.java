@@ -62,14 +62,17 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     @Override
     public void process(Record<String, byte[]> record) {
         Effects task = Objects.requireNonNull(effects);
-        Optional<Decision> decision = task.attempt(record, () -> {
-            NodeSignal signal =
-                    wire.decode(NodeSignal.class, Objects.requireNonNull(record.value(), "the record has no value"));
-            return tracker.decide(task.state(), signal, clock.instant());
-        });
+        Optional<Decision> decision =
+                task.take(record) ? task.attempt(record, () -> decide(task, record)) : Optional.empty();
         boolean changed = decision.stream()
                 .flatMap(made -> made.outputs().stream())
                 .anyMatch(output -> output.topic().equals(Topics.FLEET_CHANGES));
         GroupCommit.processed(changed, Objects.requireNonNull(context)::commit);
+    }
+
+    private Decision decide(Effects task, Record<String, byte[]> record) {
+        NodeSignal signal =
+                wire.decode(NodeSignal.class, Objects.requireNonNull(record.value(), "the record has no value"));
+        return tracker.decide(task.state(), signal, clock.instant());
     }
 }

@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.streams;
 import dev.slipway.orchestrator.environment.Orchestrator;
 import dev.slipway.orchestrator.fleet.NodeTracker;
 import dev.slipway.schemas.topic.Replication;
+import dev.slipway.schemas.topic.TopicSettings;
 import dev.slipway.schemas.topic.TopicSetup;
 import dev.slipway.schemas.wire.WireFormat;
 import dev.slipway.telemetry.Meters;
@@ -49,9 +50,14 @@ public class StreamsConfiguration {
 
     @Bean
     BiConsumer<KStream<String, byte[]>, KStream<String, byte[]>> orchestrate(
-            OrchestratorSettings settings, PatientWire wire, RegistryWatch registry, Clock clock, Observer observer) {
+            OrchestratorSettings settings,
+            TopicSettings topics,
+            PatientWire wire,
+            RegistryWatch registry,
+            Clock clock,
+            Observer observer) {
         return new Topology(
-                new Orchestrator(settings.limits()),
+                new Orchestrator(settings.limits(), topics.assignments()),
                 new NodeTracker(settings.lostAfter(), settings.nodeTimeout()),
                 wire,
                 registry,
@@ -116,14 +122,21 @@ public class StreamsConfiguration {
             }
             factory.setStreamsConfiguration(properties);
             factory.setLeaveGroupOnClose(instanceId == null);
+            var local = new LocalState(settings.dataDir(), clock);
             factory.setStateListener((next, previous) -> {
+                if (previous == State.RUNNING || next == State.RUNNING) {
+                    local.noteRunning();
+                }
                 state.onChange(next, previous);
                 if (previous == State.RUNNING && next == State.REBALANCING) {
                     orphans.hunt(properties);
                 }
             });
-            // The binder replaces a handler that is set on the factory with one that shuts the client down.
-            factory.setKafkaStreamsCustomizer(client -> client.setUncaughtExceptionHandler(new ThreadFailures(clock)));
+            factory.setKafkaStreamsCustomizer(client -> {
+                local.discardIfOld(client);
+                // The binder replaces a handler that is set on the factory with one that shuts the client down.
+                client.setUncaughtExceptionHandler(new ThreadFailures(clock));
+            });
         };
     }
 

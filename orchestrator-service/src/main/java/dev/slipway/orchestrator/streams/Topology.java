@@ -27,8 +27,12 @@ final class Topology implements BiConsumer<KStream<String, byte[]>, KStream<Stri
             Serdes.serdeFrom((topic, outgoing) -> outgoing.value(), (topic, bytes) -> new Outgoing(topic, 0, bytes));
 
     private static final Map<String, String> CHANGELOG = Map.of(
-            TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Topics.MAX_BATCH_BYTES),
-            TopicConfig.SEGMENT_BYTES_CONFIG, Integer.toString(16 << 20));
+            TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+            Integer.toString(Topics.MAX_BATCH_BYTES),
+            TopicConfig.DELETE_RETENTION_MS_CONFIG,
+            Long.toString(Topics.LONGEST_ABSENCE.multipliedBy(2).toMillis()),
+            TopicConfig.SEGMENT_BYTES_CONFIG,
+            Integer.toString(16 << 20));
 
     private final Orchestrator orchestrator;
     private final NodeTracker tracker;

@@ -7,9 +7,13 @@ import static dev.slipway.orchestrator.simulation.World.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.orchestrator.simulation.World;
+import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.status.StageEvent;
+import dev.slipway.schemas.status.StageEventKind;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -32,6 +36,36 @@ class HistoryTest {
         assertThat(world.observed.events.values())
                 .allMatch(event -> world.observed.deployments.containsKey(event.getDeploymentId()));
         assertThat(world.state.keys()).hasSizeLessThan(20);
+    }
+
+    @Test
+    void aLongListOfEventsIsPrunedOverSeveralDecisions() {
+        String id = world.submit(service("web", 1));
+        Generation first = world.observed.wanted().get(0);
+        for (int sequence = 0; sequence < History.EVENTS_AT_A_TIME * 3 / 2; sequence++) {
+            world.apply(new Input.StageReached(StageEvent.newBuilder()
+                    .setKind(StageEventKind.STAGE)
+                    .setWorkerId("a talkative one")
+                    .setEnvironment(World.ENVIRONMENT)
+                    .setWorkload("web")
+                    .setNode("a")
+                    .setGeneration(first.getNumber())
+                    .setSequence(sequence)
+                    .setStage(Stage.DOWNLOADING)
+                    .build()));
+        }
+        world.end(id);
+        for (int build = 2; build <= 2 + World.LIMITS.history(); build++) {
+            world.deploy(service("web", build));
+        }
+        assertThat(world.observed.events).hasSizeGreaterThan(History.EVENTS_AT_A_TIME * 3 / 2);
+        world.meter = decision -> assertThat(decision.outputs()).hasSizeLessThan(History.EVENTS_AT_A_TIME + 100);
+
+        world.runFor(Duration.ofHours(26));
+
+        assertThat(world.observed.deployments).doesNotContainKey(id);
+        assertThat(world.observed.events.values())
+                .noneMatch(event -> event.getDeploymentId().equals(id));
     }
 
     @Test

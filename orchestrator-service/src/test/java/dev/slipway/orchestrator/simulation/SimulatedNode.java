@@ -318,6 +318,7 @@ public final class SimulatedNode {
                 work.established,
                 work.restarts,
                 work.stage == Stage.FAILED ? work.failure : null,
-                work.revision));
+                work.revision,
+                id));
     }
 }

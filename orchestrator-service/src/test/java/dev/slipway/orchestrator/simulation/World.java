@@ -64,7 +64,7 @@ public final class World {
     final Deque<StageEvent> inFlight = new ArrayDeque<>();
     final List<Request> requests = new ArrayList<>();
 
-    private final Orchestrator orchestrator = new Orchestrator(LIMITS);
+    private final Orchestrator orchestrator = new Orchestrator(LIMITS, Topics.ASSIGNMENTS);
     private final List<Invariant> invariants = Invariant.all();
     private Fleet fleet = Fleet.load(state);
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");

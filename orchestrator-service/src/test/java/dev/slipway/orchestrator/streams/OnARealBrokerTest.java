@@ -12,6 +12,7 @@ import dev.slipway.schemas.node.NodeSignal;
 import dev.slipway.schemas.node.SignalKind;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.request.DeadLetter;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
@@ -30,14 +31,19 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -64,6 +70,7 @@ class OnARealBrokerTest {
     private static EmbeddedBroker broker;
     private static EmbeddedRegistry registry;
     private static ConfigurableApplicationContext orchestrator;
+    private static Path dataDir;
     private static WireFormat wire;
     private static KafkaProducer<String, byte[]> producer;
     private static KafkaConsumer<String, byte[]> consumer;
@@ -73,7 +80,7 @@ class OnARealBrokerTest {
         broker = EmbeddedBroker.start(folder.resolve("kafka"));
         registry = EmbeddedRegistry.start(folder.resolve("registry"));
         wire = new WireFormat(new RegistrySettings(registry.url(), null, null));
-        startOrchestrator("state");
+        startOrchestrator(folder.resolve("state"));
         producer = new KafkaProducer<>(
                 Map.of("bootstrap.servers", broker.bootstrapServers()),
                 new StringSerializer(),
@@ -111,7 +118,7 @@ class OnARealBrokerTest {
 
         orchestrator.close();
         send(Topics.STAGE_EVENTS, "shop", running(assignment));
-        startOrchestrator("other-state");
+        startOrchestrator(folder.resolve("other-state"));
 
         awaitRecord(
                 Topics.DEPLOYMENT_STATUS,
@@ -121,6 +128,36 @@ class OnARealBrokerTest {
                                 found -> found.getName().equals("shop") && found.getVersion() == 1)
                         .getStatus())
                 .isEqualTo(EnvironmentState.DEPLOYED);
+    }
+
+    @Test
+    void afterALongAbsenceTheLocalStateIsDiscardedAndNoRecordIsTakenTwice() throws Exception {
+        Predicate<DeadLetter> old = letter -> "away".equals(letter.getKey());
+        producer.send(new ProducerRecord<>(Topics.REQUESTS.name(), "away", new byte[] {1}));
+        awaitRecord(Topics.DEAD_LETTERS, old);
+        orchestrator.close();
+        Path stores = dataDir.resolve("slipway.orchestrator/0_0");
+        Path leftOver = Files.createFile(stores.resolve("left-over"));
+
+        startOrchestrator(dataDir);
+        awaitTurnOf("away", "soon");
+        assertThat(leftOver).exists();
+
+        orchestrator.close();
+        Files.setLastModifiedTime(
+                dataDir.resolve("last-ran"), FileTime.from(Instant.now().minus(Duration.ofDays(8))));
+        try (var admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers()))) {
+            await().atMost(PATIENCE)
+                    .ignoreExceptions()
+                    .untilAsserted(() -> admin.deleteConsumerGroups(List.of("slipway.orchestrator"))
+                            .all()
+                            .get());
+        }
+        startOrchestrator(dataDir);
+
+        awaitTurnOf("away", "late");
+        assertThat(leftOver).doesNotExist();
+        assertThat(seen(Topics.DEAD_LETTERS).filter(old)).hasSize(1);
     }
 
     @Test
@@ -179,7 +216,16 @@ class OnARealBrokerTest {
         }
     }
 
-    private static void startOrchestrator(String state) {
+    /** Returns once the orchestrator has got to the end of the environment's requests. */
+    private static void awaitTurnOf(String environment, String marker) {
+        byte[] garbage = marker.getBytes(StandardCharsets.UTF_8);
+        producer.send(new ProducerRecord<>(
+                Topics.REQUESTS.name(), Topics.REQUESTS.partitionOf(environment), marker, garbage));
+        awaitRecord(Topics.DEAD_LETTERS, letter -> marker.equals(letter.getKey()));
+    }
+
+    private static void startOrchestrator(Path state) {
+        dataDir = state;
         orchestrator = OrchestratorApplication.builder()
                 .run(
                         "--server.port=0",
@@ -187,7 +233,7 @@ class OnARealBrokerTest {
                         "--logging.level.org.apache.kafka=warn",
                         "--spring.kafka.bootstrap-servers=" + broker.bootstrapServers(),
                         "--slipway.schema-registry.url=" + registry.url(),
-                        "--slipway.orchestrator.data-dir=" + folder.resolve(state),
+                        "--slipway.orchestrator.data-dir=" + state,
                         "--slipway.orchestrator.lost-after=3s",
                         "--slipway.orchestrator.node-timeout=4s");
     }
@@ -243,13 +289,15 @@ class OnARealBrokerTest {
                         () -> {
                             heartbeat("far");
                             consumer.poll(Duration.ofMillis(100)).forEach(seen::add);
-                            return seen.stream()
-                                    .filter(record -> record.topic().equals(topic.name()) && record.value() != null)
-                                    .map(record -> wire.decode(topic, record.value()))
-                                    .filter(wanted)
-                                    .findFirst();
+                            return seen(topic).filter(wanted).findFirst();
                         },
                         Optional::isPresent)
                 .orElseThrow();
+    }
+
+    private static <T extends SpecificRecord> Stream<T> seen(Topic<T> topic) {
+        return seen.stream()
+                .filter(record -> record.topic().equals(topic.name()) && record.value() != null)
+                .map(record -> wire.decode(topic, record.value()));
     }
 }

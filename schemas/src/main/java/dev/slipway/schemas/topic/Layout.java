@@ -27,11 +27,11 @@ import org.apache.kafka.clients.admin.TopicDescription;
 /** How each topic must be set up. One list of rules makes a new topic and judges one that exists. */
 final class Layout {
 
-    /** A gateway that has been away for half as long rebuilds its copy. */
-    private static final Duration TOMBSTONE_LIFE = Duration.ofDays(1);
-
     /** Neither compaction nor retention touches the segment that is being written. */
     private static final int SEGMENT_BYTES = 64 << 20;
+
+    private static final Rule TOMBSTONES_LAST = Rule.atLeast(
+            DELETE_RETENTION_MS_CONFIG, Topics.LONGEST_ABSENCE.multipliedBy(2).toMillis());
 
     private final TopicSettings settings;
 
@@ -65,15 +65,20 @@ final class Layout {
         Map<String, String> config = new HashMap<>();
         rules(topic, replicas).forEach(rule -> config.put(rule.key(), rule.value()));
         config.put(SEGMENT_BYTES_CONFIG, Integer.toString(SEGMENT_BYTES));
-        return new NewTopic(topic.name(), topic.partitions(), (short) replicas).configs(config);
+        return new NewTopic(topic.name(), settings.partitionsOf(topic), (short) replicas).configs(config);
     }
 
-    static List<String> partitionFaults(Topic<?> topic, TopicDescription found) {
+    /** A node that looked for its assignments in the wrong partition would find none, and stop all its workloads. */
+    List<String> partitionFaults(Topic<?> topic, TopicDescription found) {
+        int expected = settings.partitionsOf(topic);
         int partitions = found.partitions().size();
-        return partitions == topic.partitions()
+        String advice = topic.equals(Topics.ASSIGNMENTS)
+                ? ", and slipway.topics.assignment-partitions must be the number that it was created with"
+                : "";
+        return partitions == expected
                 ? List.of()
-                : List.of("%s should have %d partitions and has %d"
-                        .formatted(topic.name(), topic.partitions(), partitions));
+                : List.of("%s should have %d partitions and has %d%s"
+                        .formatted(topic.name(), expected, partitions, advice));
     }
 
     List<String> faults(Topic<?> topic, TopicDescription found, Config config, int leastReplicas) {
@@ -82,7 +87,9 @@ final class Layout {
 
     /** Kafka Streams makes these, and checks their partitions. */
     List<String> changelogFaults(TopicDescription found, Config config, int leastReplicas) {
-        return faults(rulesForAll(CLEANUP_POLICY_COMPACT, replicasOf(found)), found, config, leastReplicas);
+        List<Rule> rules = new ArrayList<>(rulesForAll(CLEANUP_POLICY_COMPACT, replicasOf(found)));
+        rules.add(TOMBSTONES_LAST);
+        return faults(rules, found, config, leastReplicas);
     }
 
     static int replicasOf(TopicDescription topic) {
@@ -115,7 +122,7 @@ final class Layout {
         rules.add(Rule.exactly(MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime"));
         Duration chosen = settings.retentionOf(topic);
         if (topic.compacted()) {
-            rules.add(Rule.atLeast(DELETE_RETENTION_MS_CONFIG, TOMBSTONE_LIFE.toMillis()));
+            rules.add(TOMBSTONES_LAST);
         } else if (chosen != null) {
             rules.add(Rule.exactly(RETENTION_MS_CONFIG, chosen.toMillis()));
         } else {

@@ -29,6 +29,10 @@ public record Topic<T extends SpecificRecord>(
         return Utils.toPositive(Utils.murmur2(key.getBytes(StandardCharsets.UTF_8))) % partitions;
     }
 
+    Topic<T> withPartitions(int count) {
+        return new Topic<>(name, type, count, retention);
+    }
+
     public List<TopicPartition> allPartitions() {
         return IntStream.range(0, partitions)
                 .mapToObj(partition -> new TopicPartition(name, partition))

@@ -1,5 +1,6 @@
 package dev.slipway.schemas.topic;
 
+import dev.slipway.schemas.node.Assignment;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -12,15 +13,19 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *
  * @param replicas null for as many as the cluster gives its own transaction log
  * @param minInsyncReplicas null for two where there are three replicas or more, else one
+ * @param assignmentPartitions null for the default; the same for all services, and for as long as the cluster lives
  * @param retention by a topic's name without {@code slipway.}
  */
 @ConfigurationProperties("slipway.topics")
 public record TopicSettings(
         @Nullable Integer replicas,
         @Nullable Integer minInsyncReplicas,
+        @Nullable Integer assignmentPartitions,
         @DefaultValue Map<String, Duration> retention) {
 
-    static final TopicSettings DEFAULTS = new TopicSettings(null, null, Map.of());
+    static final TopicSettings DEFAULTS = new TopicSettings(null, null, null, Map.of());
+
+    private static final int MOST_PARTITIONS = 1_000;
 
     /** The API promises to know a request's ID for this long. */
     private static final Duration SHORTEST_FOR_REQUESTS = Duration.ofDays(1);
@@ -35,6 +40,11 @@ public record TopicSettings(
                 "min-insync-replicas",
                 "from 1 to the number of replicas",
                 minInsyncReplicas);
+        expect(
+                assignmentPartitions == null || (assignmentPartitions > 0 && assignmentPartitions <= MOST_PARTITIONS),
+                "assignment-partitions",
+                "from 1 to " + MOST_PARTITIONS,
+                assignmentPartitions);
         List<String> expiring = Topics.ALL.stream()
                 .filter(topic -> !topic.compacted())
                 .map(TopicSettings::shortName)
@@ -48,6 +58,17 @@ public record TopicSettings(
                     "at least " + shortest.toHours() + "h",
                     time.toSeconds() + "s");
         });
+    }
+
+    /** With this cluster's number of partitions. */
+    public Topic<Assignment> assignments() {
+        return assignmentPartitions == null
+                ? Topics.ASSIGNMENTS
+                : Topics.ASSIGNMENTS.withPartitions(assignmentPartitions);
+    }
+
+    int partitionsOf(Topic<?> topic) {
+        return (topic.equals(Topics.ASSIGNMENTS) ? assignments() : topic).partitions();
     }
 
     Replication replication(int count) {

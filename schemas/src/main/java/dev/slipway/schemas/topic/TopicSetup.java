@@ -219,7 +219,7 @@ public final class TopicSetup {
                 .filter(topic -> found.containsKey(topic.name()))
                 .toList();
         List<String> faults = new ArrayList<>();
-        topics.forEach(topic -> faults.addAll(Layout.partitionFaults(topic, requireNonNull(found.get(topic.name())))));
+        topics.forEach(topic -> faults.addAll(layout.partitionFaults(topic, requireNonNull(found.get(topic.name())))));
         if (role != Role.NODE && !found.isEmpty()) {
             int least = wantedReplicas(admin).orElse(1);
             Map<String, Config> configs = configs(admin, found.keySet());

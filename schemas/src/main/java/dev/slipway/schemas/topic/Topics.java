@@ -16,7 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import org.apache.avro.specific.SpecificRecord;
 
-/** Every topic. Names and partition counts are part of the stored format, and never change. */
+/** Every topic. Names and partition counts are part of the stored format, and never change in a cluster. */
 public final class Topics {
 
     /** The largest record that any topic takes. */
@@ -30,6 +30,9 @@ public final class Topics {
 
     /** How long a broker holds a follower's fetch while there is nothing new. A record ends the wait at once. */
     public static final int IDLE_FETCH_MILLIS = 5_000;
+
+    /** A reader of a compacted topic that has been away for longer starts over, since tombstones last twice as long. */
+    public static final Duration LONGEST_ABSENCE = Duration.ofHours(12);
 
     private static final Duration WEEK = Duration.ofDays(7);
 
@@ -52,7 +55,7 @@ public final class Topics {
     /** Key: a {@link ViewKey}, partitioned by its environment. */
     public static final Topic<View> VIEWS = compacted("slipway.views", View.class, ENVIRONMENT_PARTITIONS);
 
-    /** Key: an {@link AssignmentKey}, partitioned by its node. */
+    /** Key: an {@link AssignmentKey}, partitioned by its node. {@link TopicSettings#assignments} has a cluster's count. */
     public static final Topic<Assignment> ASSIGNMENTS = compacted("slipway.assignments", Assignment.class, 12);
 
     /** Key: the node. One partition, so that the orchestrator's ticks stand in line with every heartbeat. */

@@ -47,7 +47,7 @@ class LayoutTest {
 
     @Test
     void aRetentionThatTheUserChoseMustBeTheTopics() {
-        var twoDays = new Layout(new TopicSettings(null, null, Map.of("logs", Duration.ofDays(2))));
+        var twoDays = new Layout(new TopicSettings(null, null, null, Map.of("logs", Duration.ofDays(2))));
 
         assertThat(faults(twoDays, Topics.LOGS, "retention.ms", "172800000")).isEmpty();
         assertThat(faults(twoDays, Topics.LOGS, "retention.ms", "604800000"))
@@ -56,13 +56,15 @@ class LayoutTest {
 
     @Test
     void settingsThatCannotBeHonouredAreRefused() {
-        assertThatThrownBy(() -> new TopicSettings(2, 3, Map.of())).hasMessageContaining("min-insync-replicas");
-        assertThatThrownBy(() -> new Layout(new TopicSettings(null, 2, Map.of())).create(Topics.LOGS, 1))
+        assertThatThrownBy(() -> new TopicSettings(2, 3, null, Map.of())).hasMessageContaining("min-insync-replicas");
+        assertThatThrownBy(() -> new Layout(new TopicSettings(null, 2, null, Map.of())).create(Topics.LOGS, 1))
                 .hasMessageContaining("min-insync-replicas");
-        assertThatThrownBy(() -> new TopicSettings(null, null, Map.of("views", Duration.ofDays(1))))
+        assertThatThrownBy(() -> new TopicSettings(null, null, null, Map.of("views", Duration.ofDays(1))))
                 .hasMessageContainingAll("stage-events", "found views");
-        assertThatThrownBy(() -> new TopicSettings(null, null, Map.of("requests", Duration.ofHours(23))))
+        assertThatThrownBy(() -> new TopicSettings(null, null, null, Map.of("requests", Duration.ofHours(23))))
                 .hasMessageContaining("at least 24h");
+        assertThatThrownBy(() -> new TopicSettings(null, null, 0, Map.of()))
+                .hasMessageContaining("assignment-partitions");
     }
 
     /** Of a topic with three replicas that is as Slipway makes it, but for one setting. */

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 class TopicSetupTest {
 
     private static final Duration PATIENCE = Duration.ofMinutes(1);
-    private static final TopicSettings THREE_REPLICAS = new TopicSettings(3, null, Map.of());
+    private static final TopicSettings THREE_REPLICAS = new TopicSettings(3, null, null, Map.of());
 
     @TempDir
     Path dir;
@@ -84,6 +84,21 @@ class TopicSetupTest {
                             "max.message.bytes",
                             "message.timestamp.type=LogAppendTime");
             assertThat(admin.listTopics().names().get()).hasSize(2);
+        }
+    }
+
+    @Test
+    void everyServiceMustAgreeOnTheAssignmentsPartitions() throws Exception {
+        var twenty = new TopicSettings(null, null, 20, Map.of());
+        try (var unused = EmbeddedBroker.start(dir, port, Loopback.freePort())) {
+            setup(Role.ORCHESTRATOR, twenty).await();
+            setup(Role.NODE, twenty).await();
+
+            for (Role role : Role.values()) {
+                assertThatThrownBy(setup(role, TopicSettings.DEFAULTS)::await)
+                        .hasMessageStartingWith("slipway.assignments should have 12 partitions and has 20")
+                        .hasMessageContaining("slipway.topics.assignment-partitions");
+            }
         }
     }
 

@@ -1,0 +1,159 @@
+package dev.slipway.node;
+
+import static dev.slipway.node.Cluster.STOP_ON_EXIT;
+import static dev.slipway.node.Fixtures.shell;
+import static dev.slipway.node.Fixtures.soon;
+import static dev.slipway.node.Hub.bytes;
+import static dev.slipway.node.Replica.generation;
+import static dev.slipway.node.Replica.idler;
+import static dev.slipway.schemas.node.Intent.RUN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.node.Retirement;
+import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.status.StageEvent;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a worker makes of the workloads and the journal that the last one left. */
+@Timeout(180)
+class WorkerRestartTest {
+
+    @TempDir
+    static Path home;
+
+    @AutoClose
+    static Cluster cluster;
+
+    @BeforeAll
+    static void start() throws Exception {
+        cluster = new Cluster(home);
+    }
+
+    @Test
+    void aCleanStopStopsWorkloadsAndTheNextStartBringsThemBackAsTheyWere() throws IOException {
+        Replica service = Replica.on(cluster, "tidy");
+        Replica done = Replica.on(cluster, "tidy");
+        Replica cutShort = Replica.on(cluster, "tidy");
+        Replica history = Replica.on(cluster, "tidy");
+        history.run(idler(""));
+        history.assign(List.of(), new Retirement(1L, null, List.of()));
+        StageEvent before;
+        try (var unused = cluster.startWorker("tidy", STOP_ON_EXIT)) {
+            service.run(idler("").setPorts(Map.of("http", new Port())));
+            done.run(shell("echo once >>runs").setLifecycle(Lifecycle.JOB));
+            cutShort.run(idler("[ -e began ] && exit; touch began; echo began").setLifecycle(Lifecycle.JOB));
+            before = service.reaches(Stage.RUNNING);
+            done.reaches(Stage.COMPLETED);
+            cutShort.prints("began");
+        }
+        assertThat(service.processes()).isEmpty();
+        service.says(event -> event.getEstablished() && !event.getHealthy());
+        assertThat(history.stages()).containsExactly(Stage.STOPPED);
+
+        try (var unused = cluster.startWorker("tidy", STOP_ON_EXIT)) {
+            StageEvent after =
+                    service.says(event -> event.getIncarnation() > before.getIncarnation() && event.getHealthy());
+
+            assertThat(after.getAddresses()).isEqualTo(before.getAddresses());
+            assertThat(after.getRestarts()).isZero();
+            cutShort.reaches(Stage.COMPLETED);
+            done.says(event -> event.getIncarnation() == after.getIncarnation() && event.getStage() == Stage.COMPLETED);
+            assertThat(done.folder(1).resolve("work/runs")).hasContent("once");
+        }
+    }
+
+    @Test
+    void afterAKillAndWithoutKafkaWorkloadsAreAdoptedAndSupervisedAndAllIsToldLater() throws Exception {
+        Replica steady = Replica.on(cluster, "far");
+        Replica crashing = Replica.on(cluster, "far");
+        Replica moved = Replica.on(cluster, "far");
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                NodeApplication.class.getName()));
+        command.addAll(cluster.arguments("far"));
+        Process doomed = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(home.resolve("far.log").toFile())
+                .start();
+        try {
+            steady.run(idler("echo before; until [ -e go ]; do sleep 0.1; done; echo after"));
+            crashing.run(idler(""));
+            moved.run(idler(""));
+            Stream.of(steady, crashing, moved).forEach(replica -> replica.reaches(Stage.RUNNING));
+            soon().until(() -> Files.exists(steady.folder(1).resolve("output-cursor.avro")));
+        } finally {
+            doomed.destroyForcibly().waitFor();
+        }
+        ProcessHandle survivor = steady.processes().get(0);
+        long incarnation = steady.reaches(Stage.RUNNING).getIncarnation();
+        Files.createFile(steady.folder(1).resolve("work/go"));
+        cluster.send(moved.key(), null);
+        cluster.sendBytes(steady.key(), bytes("not Avro"));
+        cluster.stopKafka();
+
+        try (var unused = cluster.startWorker("far", STOP_ON_EXIT, "catch-up-patience=0s")) {
+            List<ProcessHandle> victims = crashing.processes();
+            victims.forEach(ProcessHandle::destroyForcibly);
+            soon().until(() -> crashing.processes().stream().anyMatch(process -> !victims.contains(process)));
+            assertThat(moved.processes()).isNotEmpty();
+
+            cluster.startKafka();
+
+            assertThat(steady.says(event -> event.getIncarnation() > incarnation))
+                    .matches(event -> event.getHealthy() && event.getRestarts() == 0);
+            assertThat(steady.processes()).contains(survivor);
+            steady.prints("after");
+            assertThat(steady.output()).containsExactly("before", "after");
+            crashing.says(event -> event.getRestarts() == 1 && event.getHealthy());
+            assertThat(crashing.stages())
+                    .containsExactly(Stage.STARTING, Stage.RUNNING, Stage.STARTING, Stage.STARTING, Stage.RUNNING);
+            soon().until(() -> moved.processes().isEmpty());
+        } finally {
+            cluster.startKafka();
+        }
+    }
+
+    @Test
+    void anotherGenerationWithTheSameNumberReplacesTheOneInTheJournalOfWhichNoMoreIsSaid() {
+        Replica web = Replica.on(cluster, "restored");
+        StageEvent before;
+        try (var unused = cluster.startWorker("restored")) {
+            web.run(idler("echo forgotten"));
+            before = web.reaches(Stage.RUNNING);
+        }
+        List<ProcessHandle> forgotten = web.processes();
+        Generation namesake = generation(1, RUN, idler("echo wanted"));
+        namesake.setAssignedAt(Instant.now());
+        web.assign(List.of(namesake));
+
+        try (var unused = cluster.startWorker("restored", STOP_ON_EXIT)) {
+            web.says(event -> event.getIncarnation() > before.getIncarnation() && event.getStage() == Stage.RUNNING);
+
+            assertThat(web.events())
+                    .filteredOn(event -> event.getIncarnation() > before.getIncarnation())
+                    .extracting(StageEvent::getStage)
+                    .startsWith(Stage.STARTING);
+            web.prints("wanted");
+            assertThat(web.processes()).isNotEmpty().doesNotContainAnyElementsOf(forgotten);
+        }
+    }
+}
