@@ -28,13 +28,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A {@code slipway up} with a small heap. Its JVM exits at the first {@link OutOfMemoryError}, so none goes unseen. */
 @SystemTest
 @Order(2)
-@Tag("beyond-ci")
 class LimitsIT {
 
     private static final String DEPLOY = "/v1/environments/flooded/deployments";

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -21,9 +22,6 @@ final class Checker {
 
     private static final Set<String> ORCHESTRATOR_INPUTS =
             Set.of("slipway.requests", "slipway.stage-events", "slipway.fleet-changes", Topics.HEARTBEATS);
-
-    /** None, a job that was meant to fail, or the doing of a fault on a node. */
-    private static final Set<String> EXPLICABLE_ERRORS = Set.of("", "EXITED", "NO_SPACE", "NODE_LOST");
 
     private final Scene scene;
     private final History history;
@@ -219,10 +217,32 @@ final class Checker {
                                 .map(letter -> "a dead letter: " + letter),
                         snapshots.values().stream()
                                 .map(Checker::last)
-                                .filter(end -> !EXPLICABLE_ERRORS.contains(
-                                        end.at("/error/code").asString("")))
+                                .filter(end -> !isExplained(end))
                                 .map(end -> "no fault explains " + end))
                 .flatMap(some -> some);
+    }
+
+    /** No error, a job that was meant to fail, or the doing of a fault on that node. */
+    private boolean isExplained(JsonNode end) {
+        JsonNode error = end.path("error");
+        return switch (error.path("code").asString("")) {
+            case "" -> true;
+            case "EXITED" -> error.path("workload").asString("").equals(Workloads.DOOMED);
+            case "NO_SPACE" -> suffered(end, FaultKind::fillsDisk, Duration.ZERO);
+            // It stays lost until it has connected again.
+            case "NODE_LOST" -> suffered(end, FaultKind::silencesNode, Rig.LOST_AFTER);
+            default -> false;
+        };
+    }
+
+    private boolean suffered(JsonNode end, Predicate<FaultKind> cause, Duration aftermath) {
+        Instant started = Instant.parse(end.path("startedAt").asString());
+        Instant finished = Instant.parse(end.path("finishedAt").asString());
+        return history.faults().stream()
+                .filter(fault -> cause.test(fault.kind())
+                        && fault.victim().equals(end.at("/error/node").asString("")))
+                .anyMatch(fault -> fault.began().isBefore(finished)
+                        && fault.ended().plus(aftermath).isAfter(started));
     }
 
     private static Stream<Violation> as(Promise broken, Stream<String> details) {

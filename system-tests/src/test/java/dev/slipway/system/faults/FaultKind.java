@@ -38,6 +38,7 @@ enum FaultKind {
     CUT_OFF_WORKER(Part.WORKERS, Strike::cutOff),
     SHIFT_CLOCK(Part.WORKERS, Strike::shiftClock),
     FILL_DISK(Part.WORKERS, Strike::fillDisk),
+    KILL_WORKER_ON_FULL_DISK(Part.WORKERS, Strike::killOnFullDisk),
 
     WRITE_GARBAGE(Part.KAFKA, Strike::writeGarbage);
 
@@ -69,7 +70,14 @@ enum FaultKind {
 
     /** Whether it gives a node a reason of its own to be silent. A wrong clock or a full disk is none. */
     boolean silencesNode() {
-        return this == KILL_WORKER || this == PAUSE_WORKER || this == CUT_OFF_WORKER;
+        return this == KILL_WORKER
+                || this == PAUSE_WORKER
+                || this == CUT_OFF_WORKER
+                || this == KILL_WORKER_ON_FULL_DISK;
+    }
+
+    boolean fillsDisk() {
+        return this == FILL_DISK || this == KILL_WORKER_ON_FULL_DISK;
     }
 
     void inflict(Strike strike) {

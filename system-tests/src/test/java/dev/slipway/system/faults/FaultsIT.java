@@ -24,7 +24,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 class FaultsIT {
 
     /** The first ten faults of the default strike every part, and include a blackout. */
-    private static final long SEED = Long.getLong("faults.seed", 1827);
+    private static final long SEED = Long.getLong("faults.seed", 848);
 
     private static final int FAULTS = Integer.getInteger("faults.count", 10);
     private static final int DEPLOYMENTS = Integer.getInteger("faults.deployments", 40);
@@ -61,7 +61,8 @@ class FaultsIT {
                             Promise.NO_ID_IS_404,
                             Promise.WHAT_RUNS_IS_WHAT_THE_API_SAYS,
                             Promise.NO_HEALTHY_WORKLOAD_IS_RESTARTED,
-                            Promise.NO_NODE_IS_LOST_FOR_ANOTHERS_FAULT);
+                            Promise.NO_NODE_IS_LOST_FOR_ANOTHERS_FAULT,
+                            Promise.NOTHING_BREAKS);
 
             if (FAILOVERS > 0) {
                 new Failover().measure(scene, FAILOVERS);
@@ -135,7 +136,7 @@ class FaultsIT {
                     .anyMatch(reading -> reading.id().equals(neverWritten));
         });
 
-        Object plan = Workload.plan(scene.workloads().job("twin", "twin", 0));
+        Object plan = Workload.plan(scene.workloads().job("twin", "twin", 1));
         Reply unnoted = scene.gateways().send("POST", "/v1/environments/twin/deployments", plan);
         scene.gateways().awaitEnd(unnoted.json().path("id").asString());
 

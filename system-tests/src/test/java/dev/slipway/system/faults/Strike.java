@@ -95,6 +95,15 @@ final class Strike {
         disk.free();
     }
 
+    /** The next worker has to start without room. */
+    void killOnFullDisk() {
+        Machine machine = machine();
+        machine.worker().kill();
+        machine.disk().fill();
+        bringBack(machine.worker());
+        machine.disk().free();
+    }
+
     void writeGarbage() {
         new Garbage(rig.brokers(), dice).writeToEveryTopic();
     }

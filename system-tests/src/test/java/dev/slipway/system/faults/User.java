@@ -52,7 +52,7 @@ final class User {
             case 2, 3 -> edit(release);
             case 4 -> deploy(release, workloads.job("migrate", release, 0)).ifPresent(id -> see(id, release));
             case 5 -> {
-                Workload crash = workloads.job("verify", release, 1).with("dependsOn", List.of("web"));
+                Workload crash = workloads.job(Workloads.DOOMED, release, 1).with("dependsOn", List.of("web"));
                 deploy(release, crash).ifPresent(id -> see(id, release));
             }
             case 6 -> submit("POST", "/rollback", release, Map.of("version", 1)).ifPresent(id -> see(id, release));

@@ -18,6 +18,9 @@ final class Workloads implements AutoCloseable {
     /** It never changes and cannot move, so nothing gives it a reason to start twice. */
     static final String KEEPER = "keeper";
 
+    /** The only one that is meant to fail. */
+    static final String DOOMED = "verify";
+
     private static final String SIGN =
             "echo $SLIPWAY_ENVIRONMENT $SLIPWAY_WORKLOAD $SLIPWAY_REPLICA $SLIPWAY_GENERATION >>\"$LEDGER\"; ";
 
