@@ -17,6 +17,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.http.converter.ResourceRegionHttpMessageConverter;
 
 class BlobsTest extends GatewayCase {
 
@@ -44,14 +47,15 @@ class BlobsTest extends GatewayCase {
         first.put(build, result).expect(403);
     }
 
-    @Test
-    void whatIsUploadedToOneGatewayIsServedToNodesByTheOtherInRanges() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void whatIsUploadedToOneGatewayIsServedToNodesByEachInRanges(boolean withSendfile) {
         first.begin("HEAD", blob, "").join().expect(404);
         first.with("Content-Type", "application/x-www-form-urlencoded")
                 .put(blob, content)
                 .expect(201);
         first.put(blob, content).expect(200);
-        Api node = second.as(TestGateway.NODE_CREDENTIAL);
+        Api node = (withSendfile ? first : second).as(TestGateway.NODE_CREDENTIAL);
 
         assertThat(first.begin("HEAD", blob, "").join().expect(200).header("Content-Length"))
                 .isEqualTo("24");
@@ -71,27 +75,27 @@ class BlobsTest extends GatewayCase {
 
     @Test
     void moreSlowDownloadsThanTheWebServerHasThreadsHoldUpNobody() throws IOException {
-        // More than a socket's buffers take.
-        String large = name + "x".repeat(16 << 20);
-        String route = "/v1/blobs/sha256:" + Digests.of(large);
-        first.put(route, large).expect(201);
-        String request = "GET %s HTTP/1.1\r\nHost: h\r\nAuthorization: Bearer %s\r\nRange: bytes=1-\r\n\r\n"
-                .formatted(route, TestGateway.NODE_CREDENTIAL);
+        String route = uploadMoreThanASocketTakes();
         List<Socket> nodes = new ArrayList<>();
         try {
             while (nodes.size() < 250) {
-                var node = new Socket("127.0.0.1", shared.first.port());
-                nodes.add(node);
-                node.setSoTimeout(30_000);
-                node.getOutputStream().write(request.getBytes(UTF_8));
-                assertThat(node.getInputStream().readNBytes(12)).asString().isEqualTo("HTTP/1.1 206");
+                nodes.add(stallOn(route, shared.first));
             }
 
-            assertThat(Digests.of(first.get(route).expect(200).text())).isEqualTo(Digests.of(large));
+            assertThat(route).endsWith(Digests.of(first.get(route).expect(200).text()));
         } finally {
             for (Socket node : nodes) {
                 node.close();
             }
+        }
+    }
+
+    @Test
+    void withoutSendfileADownloadIsReadByAThreadOfItsOwn() throws IOException {
+        try (var unused = stallOn(uploadMoreThanASocketTakes(), shared.second)) {
+            assertThat(Thread.getAllStackTraces().values().stream().flatMap(Stream::of))
+                    .extracting(StackTraceElement::getClassName)
+                    .contains(ResourceRegionHttpMessageConverter.class.getName());
         }
     }
 
@@ -145,5 +149,23 @@ class BlobsTest extends GatewayCase {
         cluster.write(views.pruned(accepted));
         Eventually.until(() -> !file.toFile().setLastModified(longAgo.toMillis()));
         first.get(blob).expect(404);
+    }
+
+    private String uploadMoreThanASocketTakes() {
+        String large = name + "x".repeat(16 << 20);
+        String route = "/v1/blobs/sha256:" + Digests.of(large);
+        first.put(route, large).expect(201);
+        return route;
+    }
+
+    /** Begins a download, and reads no more than its status. */
+    private static Socket stallOn(String route, TestGateway gateway) throws IOException {
+        String request = "GET %s HTTP/1.1\r\nHost: h\r\nAuthorization: Bearer %s\r\nRange: bytes=1-\r\n\r\n"
+                .formatted(route, TestGateway.NODE_CREDENTIAL);
+        var node = new Socket("127.0.0.1", gateway.port());
+        node.setSoTimeout(30_000);
+        node.getOutputStream().write(request.getBytes(UTF_8));
+        assertThat(node.getInputStream().readNBytes(12)).asString().isEqualTo("HTTP/1.1 206");
+        return node;
     }
 }

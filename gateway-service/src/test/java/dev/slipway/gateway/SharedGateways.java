@@ -32,6 +32,7 @@ final class SharedGateways implements AutoCloseable {
                 folder.resolve("second"),
                 "slipway.gateway.blob-dir=" + blobs,
                 "slipway.gateway.blob-expiry=1m",
+                "slipway.gateway.blob-sendfile=false",
                 "slipway.gateway.waits.kafka=20s",
                 "slipway.gateway.waits.heartbeat=200ms",
                 "slipway.gateway.waits.verdict=300ms",

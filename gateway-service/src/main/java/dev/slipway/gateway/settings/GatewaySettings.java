@@ -13,12 +13,14 @@ import org.springframework.util.unit.DataSize;
  * @param dataDir this gateway's own folder, which can be thrown away unless the blobs are in it
  * @param blobDir the folder that all gateways share
  * @param blobExpiry how long a blob is kept once nothing refers to it
+ * @param blobSendfile whether blobs are sent by the thread that watches all connections, or each by one of its own
  */
 @ConfigurationProperties("slipway.gateway")
 public record GatewaySettings(
         @DefaultValue("data/gateway") Path dataDir,
         @Nullable Path blobDir,
         @DefaultValue("24h") Duration blobExpiry,
+        @DefaultValue("true") boolean blobSendfile,
         @Nullable String adminToken,
         @DefaultValue Limits limits,
         @DefaultValue Waits waits,

@@ -79,9 +79,10 @@ final class Instance {
             Retirement retirement = retirements.get(number);
             if (retirement != null) {
                 runner.state().belongTo(retirement.getDeploymentId());
-            }
-            if (!wanted.containsKey(number)) {
-                runner.state().status().mute(retirement == null);
+                runner.state().status().reclaim();
+                runner.retire();
+            } else if (!wanted.containsKey(number)) {
+                runner.state().status().disown();
                 runner.retire();
             }
         });

@@ -24,7 +24,7 @@ public final class Status {
     private final LogContext logContext;
     private final StageEvent.Builder state;
     private long sampledAt;
-    private boolean muted;
+    private boolean disowned;
 
     Status(Reporter reporter, StageTrace trace, LogContext logContext, StageEvent.Builder state) {
         this.reporter = reporter;
@@ -72,15 +72,15 @@ public final class Status {
         send(news ? StageEventKind.STAGE : StageEventKind.UPDATE);
     }
 
-    /** Nothing is said of a generation that its assignment no longer names. */
-    public synchronized void mute(boolean muted) {
-        this.muted = muted;
+    /** For a generation that its assignment no longer names: says no more, and takes back what has not been sent. */
+    public synchronized void disown() {
+        disowned = true;
+        reporter.takeBack(state.build());
     }
 
-    /** Says no more, and takes back what has not been sent. */
-    public synchronized void disown() {
-        muted = true;
-        reporter.takeBack(state.build());
+    /** A retirement names it again. */
+    public synchronized void reclaim() {
+        disowned = false;
     }
 
     /** Fresh figures for the present stage, of which a few a second are sent. */
@@ -118,7 +118,7 @@ public final class Status {
         } else {
             trace.restated(event);
         }
-        if (!muted) {
+        if (!disowned) {
             reporter.add(event);
         }
     }

@@ -83,6 +83,24 @@ class ReporterTest implements Publisher {
     }
 
     @Test
+    void whatWaitsOfADisownedGenerationIsNeverSentAndARetirementGivesItAVoiceAgain() {
+        away = true;
+        status.enter(Stage.RUNNING, "", null, true);
+        soon().until(() -> refused.get() > 0);
+        status.disown();
+        status.enter(Stage.STOPPING, "", null, false);
+        status.reclaim();
+        status.conclude(Stage.STOPPED, "", null, true);
+        int before = refused.get();
+        soon().until(() -> refused.get() > before + 1);
+
+        away = false;
+
+        soon().until(() -> !delivered.isEmpty());
+        assertThat(delivered).extracting(StageEvent::getStage).containsOnly(Stage.STOPPED);
+    }
+
+    @Test
     void progressIsSampledAndTheLatestFiguresAreKept() {
         long began = System.nanoTime();
         status.enter(Stage.DOWNLOADING, "", null, false);

@@ -41,10 +41,15 @@ record Cgroup(Path folder) {
         return members;
     }
 
-    boolean ranOutOfMemory() throws IOException {
-        return OOM_KILLS
-                .matcher(read("memory.events") + read("memory.oom_control"))
-                .find();
+    /** It only explains an exit code, so a group that cannot be read has not. */
+    boolean ranOutOfMemory() {
+        try {
+            return OOM_KILLS
+                    .matcher(read("memory.events") + read("memory.oom_control"))
+                    .find();
+        } catch (IOException unreadable) {
+            return false;
+        }
     }
 
     void set(String file, Object value) throws IOException {

@@ -5,7 +5,6 @@ import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.journal.AvroFile;
 import dev.slipway.schemas.journal.ProcessEntry;
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -22,13 +21,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A launched program with all its descendants. It has ended when the shell that waits for it has. */
 public final class DetachedProcess implements Execution {
-
-    private static final Logger log = LoggerFactory.getLogger(DetachedProcess.class);
 
     /** A process that is not our child sends no word of its end. */
     private static final long ADOPTED_POLL_MILLIS = 1000;
@@ -99,21 +94,20 @@ public final class DetachedProcess implements Execution {
 
     /** Comes before the shell is told what to run, so that nothing runs that could not be found again. */
     void record() throws IOException {
-        Files.deleteIfExists(exitFile());
+        exitFile().reserve();
         AvroFile.write(entryFile(workspace), entry);
     }
 
-    /** The shell makes this file empty when it begins, and writes the exit code to it at the end. */
-    Path exitFile() {
-        return workspace.folder().resolve("exit-code");
+    ExitFile exitFile() {
+        return new ExitFile(workspace.folder().resolve("exit-code"));
     }
 
-    /** Whether the shell ended without its script. After a reboot the missing file proves nothing. */
+    /** Whether the shell ended without its script. After a reboot its file proves nothing. */
     boolean neverRan() throws InterruptedException {
-        for (int i = 0; i < 100 && shellLives() && !Files.exists(exitFile()); i++) {
+        for (int i = 0; i < 100 && shellLives() && !exitFile().hasBegun(); i++) {
             Thread.sleep(10);
         }
-        return sameBoot && !shellLives() && !Files.exists(exitFile());
+        return sameBoot && !shellLives() && !exitFile().hasBegun();
     }
 
     /** A script whose child ends first would run on to its own end, and never get to its trap. */
@@ -156,16 +150,7 @@ public final class DetachedProcess implements Execution {
     }
 
     private Exit exit() {
-        try (var in = new FileInputStream(exitFile().toFile())) {
-            int code = Integer.parseInt(new String(in.readNBytes(16), StandardCharsets.US_ASCII).strip());
-            boolean outOfMemory = false;
-            for (Cgroup group : groups) {
-                outOfMemory |= group.ranOutOfMemory();
-            }
-            return new Exit(code, outOfMemory);
-        } catch (IOException | NumberFormatException e) {
-            log.debug("No exit code was recorded for {}", workspace.id(), e);
-            return new Exit(null, false);
-        }
+        Integer code = exitFile().code().orElse(null);
+        return new Exit(code, code != null && groups.stream().anyMatch(Cgroup::ranOutOfMemory));
     }
 }

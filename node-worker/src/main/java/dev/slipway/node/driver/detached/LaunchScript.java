@@ -24,12 +24,12 @@ final class LaunchScript {
     private LaunchScript() {}
 
     /** @param doors files to which a process writes 0 to move itself into a control group */
-    static String of(Program program, List<Path> doors, Path output, Path exitFile) throws StepFailure {
+    static String of(Program program, List<Path> doors, Path output, ExitFile exitFile) throws StepFailure {
         List<String> lines = new ArrayList<>();
         lines.add("{");
         // The shell must survive a program that signals its own process group.
         lines.add("trap : HUP INT QUIT TERM USR1 USR2");
-        lines.add(": >" + quote(exitFile));
+        lines.add("echo 1<>" + quote(exitFile.path()) + " || exit");
         lines.add("(");
         lines.add("exec 2>&1");
         for (Path door : doors) {
@@ -46,7 +46,7 @@ final class LaunchScript {
         }
         lines.add(exec + " </dev/null >>" + quote(output) + " 2>&1");
         lines.add(")");
-        lines.add("echo $? >" + quote(exitFile));
+        lines.add("echo $? 1<>" + quote(exitFile.path()));
         lines.add("exit");
         lines.add("}\n");
         return String.join("\n", lines);
