@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -22,6 +21,9 @@ final class Checker {
 
     private static final Set<String> ORCHESTRATOR_INPUTS =
             Set.of("slipway.requests", "slipway.stage-events", "slipway.fleet-changes", Topics.HEARTBEATS);
+
+    /** A stretch of time for which a node was called LOST. */
+    private record Loss(String node, Instant began, Instant ended) {}
 
     private final Scene scene;
     private final History history;
@@ -164,20 +166,20 @@ final class Checker {
         Set<Instant> gapsUsed = new HashSet<>();
         return losses().stream()
                 .filter(loss -> {
-                    List<Instant> times = beats.get(loss.key());
+                    List<Instant> times = beats.get(loss.node());
                     for (int at = times.size() - 1; at > 0; at--) {
                         Instant from = times.get(at - 1);
                         Instant to = times.get(at);
-                        if (from.plus(Rig.LOST_AFTER).isBefore(loss.time())
+                        if (from.plus(Rig.LOST_AFTER).isBefore(loss.began())
                                 && from.plus(Rig.LOST_AFTER).isBefore(to)) {
-                            return loss.time().isAfter(to.plus(Rig.LOST_AFTER.multipliedBy(2)))
+                            return loss.began().isAfter(to.plus(Rig.LOST_AFTER.multipliedBy(2)))
                                     || !gapsUsed.add(from)
-                                    || ownOutage(loss.key(), from, to).compareTo(Rig.LOST_AFTER.dividedBy(3)) < 0;
+                                    || ownOutage(loss.node(), from, to).compareTo(Rig.LOST_AFTER.dividedBy(3)) < 0;
                         }
                     }
                     return true;
                 })
-                .map(loss -> "%s was called lost at %s".formatted(loss.key(), loss.time()));
+                .map(loss -> "%s was called lost at %s".formatted(loss.node(), loss.began()));
     }
 
     private Duration ownOutage(String node, Instant from, Instant to) {
@@ -189,22 +191,24 @@ final class Checker {
                 .reduce(Duration.ZERO, Duration::plus);
     }
 
-    /** The records with which nodes turned LOST. */
-    private List<Topics.Entry> losses() {
-        Map<String, String> states = new HashMap<>();
-        List<Topics.Entry> losses = new ArrayList<>();
+    private List<Loss> losses() {
+        Map<String, Instant> lostSince = new HashMap<>();
+        List<Loss> losses = new ArrayList<>();
         for (Topics.Entry entry : topics.read(Topics.NODES)) {
-            String before = states.put(entry.key(), state(entry.value()));
-            if (state(entry.value()).equals("LOST") && !"LOST".equals(before)) {
-                losses.add(entry);
+            if (state(entry.value()).equals("LOST")) {
+                lostSince.putIfAbsent(entry.key(), entry.time());
+            } else if (lostSince.containsKey(entry.key())) {
+                losses.add(new Loss(entry.key(), lostSince.remove(entry.key()), entry.time()));
             }
         }
+        lostSince.forEach((node, began) -> losses.add(new Loss(node, began, Instant.now())));
         return losses;
     }
 
     /** Processes that ended by themselves, real records among the dead letters, and failures without a cause. */
     private Stream<String> breakages(Map<String, List<JsonNode>> snapshots) {
         Set<String> garbage = topics.garbageIn(ORCHESTRATOR_INPUTS);
+        List<Loss> losses = losses();
         return Stream.of(
                         scene.rig().members().stream().flatMap(member -> member.crashes().stream()),
                         topics.read(Topics.DEAD_LETTERS).stream()
@@ -217,32 +221,36 @@ final class Checker {
                                 .map(letter -> "a dead letter: " + letter),
                         snapshots.values().stream()
                                 .map(Checker::last)
-                                .filter(end -> !isExplained(end))
+                                .filter(end -> !isExplained(end, losses))
                                 .map(end -> "no fault explains " + end))
                 .flatMap(some -> some);
     }
 
-    /** No error, a job that was meant to fail, or the doing of a fault on that node. */
-    private boolean isExplained(JsonNode end) {
+    /** No error, a job that was meant to fail, a disk that was filled, or a loss, which is judged by itself. */
+    private boolean isExplained(JsonNode end, List<Loss> losses) {
         JsonNode error = end.path("error");
+        String node = error.path("node").asString("");
         return switch (error.path("code").asString("")) {
             case "" -> true;
             case "EXITED" -> error.path("workload").asString("").equals(Workloads.DOOMED);
-            case "NO_SPACE" -> suffered(end, FaultKind::fillsDisk, Duration.ZERO);
-            // It stays lost until it has connected again.
-            case "NODE_LOST" -> suffered(end, FaultKind::silencesNode, Rig.LOST_AFTER);
+            case "NO_SPACE" ->
+                history.faults().stream()
+                        .filter(fault ->
+                                fault.kind().fillsDisk() && fault.victim().equals(node))
+                        .anyMatch(fault -> ranBetween(end, fault.began(), fault.ended()));
+            // Word of a node's return reaches each environment through another topic.
+            case "NODE_LOST" ->
+                losses.stream()
+                        .filter(loss -> loss.node().equals(node))
+                        .anyMatch(loss ->
+                                ranBetween(end, loss.began(), loss.ended().plus(Rig.LOST_AFTER)));
             default -> false;
         };
     }
 
-    private boolean suffered(JsonNode end, Predicate<FaultKind> cause, Duration aftermath) {
-        Instant started = Instant.parse(end.path("startedAt").asString());
-        Instant finished = Instant.parse(end.path("finishedAt").asString());
-        return history.faults().stream()
-                .filter(fault -> cause.test(fault.kind())
-                        && fault.victim().equals(end.at("/error/node").asString("")))
-                .anyMatch(fault -> fault.began().isBefore(finished)
-                        && fault.ended().plus(aftermath).isAfter(started));
+    private static boolean ranBetween(JsonNode end, Instant from, Instant to) {
+        return from.isBefore(Instant.parse(end.path("finishedAt").asString()))
+                && to.isAfter(Instant.parse(end.path("startedAt").asString()));
     }
 
     private static Stream<Violation> as(Promise broken, Stream<String> details) {
