@@ -17,6 +17,9 @@ public sealed interface Input {
 
     record FleetChanged(FleetChange change) implements Input {}
 
+    /** The partition was given a record for the sake of its offset. Nothing follows from it. */
+    record Nudged() implements Input {}
+
     record TimerFired(StoredTimer timer) implements Input {}
 
     /** Deciding about this timer failed. It is tried again later. */

@@ -4,6 +4,7 @@ import dev.slipway.orchestrator.environment.Input;
 import dev.slipway.orchestrator.environment.Orchestrator;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.state.Decision;
+import dev.slipway.orchestrator.state.Output;
 import dev.slipway.orchestrator.state.Timers;
 import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.request.Request;
@@ -11,6 +12,7 @@ import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.store.StoredTimer;
 import dev.slipway.schemas.topic.Topics;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
@@ -27,6 +29,8 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
 
     /** Leaves room for records between bursts of timers, and keeps a transaction small. */
     private static final int TIMERS_AT_A_TIME = 200;
+
+    private static final Duration NUDGE_INTERVAL = Duration.ofSeconds(5);
 
     private final Orchestrator orchestrator;
     private final PatientWire wire;
@@ -70,6 +74,12 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         /** No timer is due before this, so the store is not searched, nor its tombstones stepped over, until then. */
         private Instant noTimerBefore = Instant.EPOCH;
 
+        /**
+         * Kafka refuses the transaction of an orchestrator that has been replaced only if it commits an offset, and a
+         * task has none until it has had a record. So until then no timer may fire.
+         */
+        private boolean hasOffset;
+
         /** The input of the decision that is being attempted, once its record has been read. */
         private @Nullable Input attempted;
 
@@ -83,10 +93,14 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         }
 
         void process(Record<String, byte[]> record) {
-            if (!effects.take(record)) {
-                GroupCommit.processed(false, context::commit);
-                return;
-            }
+            hasOffset = true;
+            boolean awaited = effects.take(record) && handle(record);
+            GroupCommit.processed(awaited, context::commit);
+            alarm.ringBy(noTimerBefore);
+        }
+
+        /** Returns whether anything was sent. */
+        private boolean handle(Record<String, byte[]> record) {
             attempted = null;
             Optional<Decision> decision = effects.attempt(record, () -> {
                 Input input = read(record);
@@ -102,9 +116,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
             }
             decision.ifPresent(this::noteTimers);
             decision.ifPresent(made -> watch.observe(attempted, made));
-            GroupCommit.processed(
-                    decision.map(made -> !made.outputs().isEmpty()).orElse(true), context::commit);
-            alarm.ringBy(noTimerBefore);
+            return decision.map(made -> !made.outputs().isEmpty()).orElse(true);
         }
 
         void fireTimers() {
@@ -112,9 +124,21 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
             for (int fired = 0; fired < TIMERS_AT_A_TIME && !now.isBefore(noTimerBefore); fired++) {
                 Optional<StoredTimer> next = Timers.next(effects.state(), noTimerBefore);
                 noTimerBefore = next.map(StoredTimer::getDue).orElse(Instant.MAX);
-                next.filter(timer -> !now.isBefore(timer.getDue())).ifPresent(this::fire);
+                Optional<StoredTimer> due = next.filter(timer -> !now.isBefore(timer.getDue()));
+                if (due.isPresent() && !hasOffset) {
+                    nudge();
+                    alarm.ringBy(now.plus(NUDGE_INTERVAL));
+                    return;
+                }
+                due.ifPresent(this::fire);
             }
             alarm.ringBy(noTimerBefore);
+        }
+
+        /** Sends this partition a record that changes nothing, and that may therefore come from a replaced task. */
+        private void nudge() {
+            effects.send(new Output(Topics.FLEET_CHANGES, context.taskId().partition(), "", new FleetChange("", null)));
+            GroupCommit.decided(true, context::commit);
         }
 
         private void fire(StoredTimer timer) {
@@ -141,7 +165,8 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
             RecordMetadata origin = context.recordMetadata().orElseThrow();
             byte[] value = Objects.requireNonNull(record.value(), "the record has no value");
             if (origin.topic().equals(Topics.FLEET_CHANGES.name())) {
-                return new Input.FleetChanged(wire.decode(FleetChange.class, value));
+                FleetChange change = wire.decode(FleetChange.class, value);
+                return change.getNode().isEmpty() ? new Input.Nudged() : new Input.FleetChanged(change);
             }
             if (origin.topic().equals(Topics.STAGE_EVENTS.name())) {
                 return new Input.StageReached(wire.decode(StageEvent.class, value));
