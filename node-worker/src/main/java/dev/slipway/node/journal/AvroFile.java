@@ -48,19 +48,37 @@ public final class AvroFile {
         if (!Files.exists(file)) {
             return Optional.empty();
         }
-        byte[] bytes;
-        try (var in = new FileInputStream(file.toFile())) {
-            bytes = in.readAllBytes();
-        }
-        Schema schema = AvroBytes.schemaOf(type);
-        var reader = new SpecificDatumReader<T>(schema, schema, SpecificData.getForClass(type));
-        try (var records = new DataFileStream<>(new ByteArrayInputStream(bytes), reader)) {
-            return Optional.of(records.next());
+        byte[] bytes = bytesOf(file);
+        try {
+            return Optional.of(decode(bytes, type));
         } catch (IOException | RuntimeException e) {
             Path aside = file.resolveSibling(file.getFileName() + ".damaged");
             Files.move(file, aside, StandardCopyOption.REPLACE_EXISTING);
             log.error("Expected a {} in {} and found it damaged; it is now {}", type.getSimpleName(), file, aside, e);
             return Optional.empty();
+        }
+    }
+
+    /** For a record that is safe to lose: empty whatever is wrong with the file. */
+    public static <T extends SpecificRecord> Optional<T> readIfWhole(Path file, Class<T> type) {
+        try {
+            return Optional.of(decode(bytesOf(file), type));
+        } catch (IOException | RuntimeException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static byte[] bytesOf(Path file) throws IOException {
+        try (var in = new FileInputStream(file.toFile())) {
+            return in.readAllBytes();
+        }
+    }
+
+    private static <T extends SpecificRecord> T decode(byte[] bytes, Class<T> type) throws IOException {
+        Schema schema = AvroBytes.schemaOf(type);
+        var reader = new SpecificDatumReader<T>(schema, schema, SpecificData.getForClass(type));
+        try (var records = new DataFileStream<>(new ByteArrayInputStream(bytes), reader)) {
+            return records.next();
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.slipway.node.transfer;
 
+import dev.slipway.node.journal.AvroFile;
 import dev.slipway.node.transfer.origin.Version;
 import dev.slipway.schemas.cache.Lookup;
 import java.io.IOException;
@@ -23,7 +24,8 @@ final class Lookups {
     }
 
     Optional<Lookup> find(String name) {
-        return AvroFile.read(folder.resolve(name), Lookup.class).filter(lookup -> Sha256.isOne(lookup.getSha256()));
+        return AvroFile.readIfWhole(folder.resolve(name), Lookup.class)
+                .filter(lookup -> Sha256.isOne(lookup.getSha256()));
     }
 
     synchronized void remember(String name, @Nullable Version version, String sha256) throws IOException {
@@ -31,7 +33,7 @@ final class Lookups {
             Files.deleteIfExists(folder.resolve(name));
             return;
         }
-        AvroFile.write(
+        AvroFile.writeUnsynced(
                 Files.createDirectories(folder).resolve(name), new Lookup(version.tag(), version.path(), sha256));
         for (Path file : beyondTheBound()) {
             Files.deleteIfExists(file);

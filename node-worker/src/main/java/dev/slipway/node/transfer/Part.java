@@ -1,5 +1,6 @@
 package dev.slipway.node.transfer;
 
+import dev.slipway.node.journal.AvroFile;
 import dev.slipway.node.transfer.origin.Range;
 import dev.slipway.schemas.cache.Checkpoint;
 import dev.slipway.schemas.cache.HeldRange;
@@ -41,7 +42,7 @@ final class Part {
     Part(Path file, boolean pinned) throws IOException {
         this.file = file;
         long length = file.toFile().length();
-        AvroFile.read(checkpointOf(file), Checkpoint.class)
+        AvroFile.readIfWhole(checkpointOf(file), Checkpoint.class)
                 .filter(saved ->
                         pinned || (saved.getVersion() != null && BOOT_ID != null && BOOT_ID.equals(saved.getBootId())))
                 .filter(saved -> saved.getHeld().stream().allMatch(range -> fits(range, length)))
@@ -157,7 +158,7 @@ final class Part {
             List<HeldRange> ranges = held.toList().stream()
                     .map(range -> new HeldRange(range.start(), range.end()))
                     .toList();
-            AvroFile.write(checkpointOf(file), new Checkpoint(ranges, total, version, BOOT_ID));
+            AvroFile.writeUnsynced(checkpointOf(file), new Checkpoint(ranges, total, version, BOOT_ID));
             checkpointed = held.size();
         }
     }
