@@ -11,7 +11,7 @@
 
   <artifactId>slipway-telemetry</artifactId>
   <name>Slipway telemetry</name>
-  <description>How every service measures, traces and labels its log</description>
+  <description>How every service measures, traces, labels its log and answers probes</description>
 
   <dependencies>
     <dependency>
