@@ -249,8 +249,8 @@ final class Checker {
     }
 
     private static boolean ranBetween(JsonNode end, Instant from, Instant to) {
-        return from.isBefore(Instant.parse(end.path("finishedAt").asString()))
-                && to.isAfter(Instant.parse(end.path("startedAt").asString()));
+        return from.isBefore(Instant.ofEpochMilli(end.path("finishedAt").longValue()))
+                && to.isAfter(Instant.ofEpochMilli(end.path("startedAt").longValue()));
     }
 
     private static Stream<Violation> as(Promise broken, Stream<String> details) {
