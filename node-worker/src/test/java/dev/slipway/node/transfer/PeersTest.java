@@ -2,6 +2,8 @@ package dev.slipway.node.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.node.Fixtures;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -143,10 +145,11 @@ class PeersTest extends TransferFixture {
     void thePortIsRememberedAndReplacedOnlyIfItIsTaken() throws Exception {
         String url = node().peerUrl();
         restartNode();
+        takePortOf(url).close();
         assertThat(node().peerUrl()).isEqualTo(url).startsWith("http://127.0.0.1:");
 
         restartNode();
-        try (var taken = new ServerSocket(URI.create(url).getPort(), 1, InetAddress.getLoopbackAddress())) {
+        try (var taken = takePortOf(url)) {
             assertThat(node().peerUrl()).doesNotEndWith(":" + taken.getLocalPort());
         }
     }
@@ -156,6 +159,14 @@ class PeersTest extends TransferFixture {
         settings.put("serve-peers", "false");
 
         assertThat(node().peerUrl()).isNull();
+    }
+
+    /** A closed listener keeps its port until the thread that was accepting on it has woken up. */
+    private static ServerSocket takePortOf(String url) {
+        int port = URI.create(url).getPort();
+        return Fixtures.soon()
+                .ignoreException(BindException.class)
+                .until(() -> new ServerSocket(port, 1, InetAddress.getLoopbackAddress()), ServerSocket::isBound);
     }
 
     private Fetching fetchFrom(Hub hub, Duration stallTimeout, String... peers) throws Exception {
