@@ -54,7 +54,7 @@ public final class Heartbeats {
             Heartbeat next = describe();
             if (!next.equals(last) || System.nanoTime() - due >= 0) {
                 try {
-                    var signal = new NodeSignal(SignalKind.HEARTBEAT, settings.id(), next, null);
+                    var signal = new NodeSignal(SignalKind.HEARTBEAT, settings.id(), next, null, false);
                     publisher.send(Topics.HEARTBEATS, settings.id(), signal).get();
                     last = next;
                     due = System.nanoTime() + settings.heartbeatInterval().toNanos();

@@ -28,13 +28,7 @@ public final class Previews {
     /** For all workloads together, so that a preview fits in a record. */
     private static final int MAX_FIELDS = 1500;
 
-    private final Preview preview = new Preview(
-            new ArrayList<>(),
-            new ArrayList<>(),
-            new ArrayList<>(),
-            new ArrayList<>(),
-            new ArrayList<>(),
-            new ArrayList<>());
+    private final Preview preview = Preview.newBuilder().build();
     private final Set<String> readdressed = new HashSet<>();
     private final boolean purge;
     private int fieldsLeft = MAX_FIELDS;

@@ -55,6 +55,7 @@ final class Snapshots {
                 stored.getOpenSessions().stream().anyMatch(OpenSession::getDirty),
                 List.copyOf(stored.getOpenSessions()),
                 stored.getLastDeploymentId(),
+                List.of(),
                 List.of());
         List<Following> follows = follows(environment).stream()
                 .map(name -> new Following(name, stored.getSequences().get(name)))

@@ -9,6 +9,7 @@ import dev.slipway.schemas.status.NodeState;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,7 +34,7 @@ public final class Fleet {
         var fleet = new Fleet();
         new Ledger(state)
                 .readAll(Tables.FLEET.key())
-                .forEach(node -> fleet.apply(new FleetChange(node.getStatus().getId(), node)));
+                .forEach(node -> fleet.apply(new FleetChange(node.getStatus().getId(), node, false, List.of())));
         return fleet;
     }
 

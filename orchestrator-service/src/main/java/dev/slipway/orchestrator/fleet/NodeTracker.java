@@ -156,7 +156,7 @@ public final class NodeTracker {
         }
 
         private void announce(String id, @Nullable NodeFacts facts) {
-            var change = new FleetChange(id, facts);
+            var change = new FleetChange(id, facts, false, List.of());
             for (int partition = 0; partition < Topics.FLEET_CHANGES.partitions(); partition++) {
                 outputs.add(new Output(Topics.FLEET_CHANGES, partition, id, change));
             }

@@ -48,7 +48,15 @@ final class Homes {
         if (known != null) {
             volumes.addAll(known.getVolumes());
         }
-        save(new StoredHome(instance.workload(), instance.replica(), instance.placedNode(), new ArrayList<>(volumes)));
+        save(new StoredHome(
+                instance.workload(),
+                instance.replica(),
+                instance.placedNode(),
+                new ArrayList<>(volumes),
+                List.of(),
+                List.of(),
+                Map.of(),
+                List.of()));
     }
 
     void remove(StoredHome home, Collection<String> volumes) {
@@ -59,7 +67,15 @@ final class Homes {
             of(home.getWorkload()).remove(home.getReplica());
             ledger.delete(key(home));
         } else {
-            save(new StoredHome(home.getWorkload(), home.getReplica(), home.getNode(), left));
+            save(new StoredHome(
+                    home.getWorkload(),
+                    home.getReplica(),
+                    home.getNode(),
+                    left,
+                    List.of(),
+                    List.of(),
+                    Map.of(),
+                    List.of()));
         }
     }
 

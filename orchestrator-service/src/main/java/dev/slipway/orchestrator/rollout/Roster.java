@@ -159,7 +159,8 @@ public final class Roster {
                         Map.of(),
                         peers,
                         traceParent(instance),
-                        now));
+                        now,
+                        List.of()));
         move(instance, Phase.PREPARE);
     }
 

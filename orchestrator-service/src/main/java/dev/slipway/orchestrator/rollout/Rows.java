@@ -87,7 +87,8 @@ final class Rows {
                 lost ? null : instance.isHealthy(),
                 instance.is(Phase.RUN) && instance.isHealthy() && !lost,
                 movable,
-                role);
+                role,
+                null);
     }
 
     private static Stage stage(Instance instance) {

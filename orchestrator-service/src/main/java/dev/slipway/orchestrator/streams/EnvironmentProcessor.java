@@ -137,7 +137,11 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
 
         /** Sends this partition a record that changes nothing, and that may therefore come from a replaced task. */
         private void nudge() {
-            effects.send(new Output(Topics.FLEET_CHANGES, context.taskId().partition(), "", new FleetChange("", null)));
+            effects.send(new Output(
+                    Topics.FLEET_CHANGES,
+                    context.taskId().partition(),
+                    "",
+                    FleetChange.newBuilder().build()));
             GroupCommit.decided(true, context::commit);
         }
 

@@ -55,7 +55,8 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     /** A worker that starts while the registry is away cannot write a heartbeat, so that time counts against nobody. */
     private void tick(Effects task) {
         if (registry.answers()) {
-            task.send(Output.of(Topics.HEARTBEATS, "", new NodeSignal(SignalKind.TICK, "", null, clock.instant())));
+            task.send(Output.of(
+                    Topics.HEARTBEATS, "", new NodeSignal(SignalKind.TICK, "", null, clock.instant(), false)));
         }
     }
 

@@ -23,12 +23,12 @@ class FleetTest {
         assertThat(fleet.holdersOf("old")).containsExactly("a");
         assertThat(fleet.holdersOf("new")).containsExactly("b");
 
-        fleet.apply(new FleetChange("a", null));
+        fleet.apply(new FleetChange("a", null, false, List.of()));
         assertThat(fleet.holdersOf("old")).isEmpty();
     }
 
     private void cache(String node, String... digests) {
         NodeStatus status = NodeStatus.newBuilder().setId(node).build();
-        fleet.apply(new FleetChange(node, new NodeFacts(status, false, null, List.of(digests))));
+        fleet.apply(new FleetChange(node, new NodeFacts(status, false, null, List.of(digests)), false, List.of()));
     }
 }

@@ -113,7 +113,7 @@ class NodeTrackerTest {
     }
 
     private void signal(SignalKind kind, Heartbeat heartbeat) {
-        Decision decision = tracker.decide(state, new NodeSignal(kind, "edge", heartbeat, now), now);
+        Decision decision = tracker.decide(state, new NodeSignal(kind, "edge", heartbeat, now, false), now);
         state.apply(decision.writes());
         decision.outputs().stream()
                 .filter(output -> output.topic() == Topics.FLEET_CHANGES)

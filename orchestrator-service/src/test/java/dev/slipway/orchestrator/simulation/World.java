@@ -86,7 +86,8 @@ public final class World {
                 .setTypes(List.of("process", "vm", "heat"))
                 .setCapacity(new Capacity(2.0, 1L << 30))
                 .build();
-        apply(new Input.FleetChanged(new FleetChange(id, new NodeFacts(status, false, "http://" + id, List.of()))));
+        apply(new Input.FleetChanged(
+                new FleetChange(id, new NodeFacts(status, false, "http://" + id, List.of()), false, List.of())));
         return nodes.get(id);
     }
 
@@ -97,7 +98,7 @@ public final class World {
                 .build();
         facts.getStatus().setState(nodeState);
         nodes.get(id).away = nodeState == NodeState.LOST;
-        apply(new Input.FleetChanged(new FleetChange(id, facts)));
+        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of())));
         if (nodeState != NodeState.LOST) {
             nodes.get(id).restate();
         }
@@ -105,7 +106,7 @@ public final class World {
 
     public void forget(String id) {
         nodes.remove(id);
-        apply(new Input.FleetChanged(new FleetChange(id, null)));
+        apply(new Input.FleetChanged(new FleetChange(id, null, true, List.of())));
     }
 
     public boolean isLost(String node) {

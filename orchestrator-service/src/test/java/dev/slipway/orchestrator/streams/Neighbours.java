@@ -114,7 +114,7 @@ final class Neighbours {
                 .setWorkerId(node)
                 .setTypes(List.of("process"))
                 .build();
-        send(Topics.HEARTBEATS, node, new NodeSignal(SignalKind.HEARTBEAT, node, beat, null));
+        send(Topics.HEARTBEATS, node, new NodeSignal(SignalKind.HEARTBEAT, node, beat, null, false));
     }
 
     void deploy(String environment, String id, String node) {
