@@ -2,6 +2,7 @@ package dev.slipway.node;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import java.io.ByteArrayOutputStream;
@@ -51,7 +52,11 @@ public final class Hub implements AutoCloseable {
             }
         });
         String url = "http://127.0.0.1:" + server.getAddress().getPort() + path + "?signature=private";
-        return new Artifact(new Source(SourceKind.URL, url, null, List.of(), fileName, null, null), null, 0, null);
+        return new Artifact(
+                new Source(SourceKind.URL, url, null, List.of(), fileName, null, null, PinState.CONFIRMED),
+                null,
+                0,
+                null);
     }
 
     public Artifact sampleApp() throws IOException {

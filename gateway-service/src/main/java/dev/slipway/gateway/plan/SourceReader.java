@@ -151,11 +151,18 @@ final class SourceReader {
     }
 
     private static Source at(SourceKind kind, String location) {
-        return new Source(kind, location, null, List.of(), DEFAULT_FILE_NAME, null, null);
+        return Source.newBuilder()
+                .setKind(kind)
+                .setLocation(location)
+                .setFileName(DEFAULT_FILE_NAME)
+                .build();
     }
 
     private static Source blob(String digest, String fileName) {
-        return new Source(SourceKind.BLOB, PREFIX + digest, digest, List.of(), fileName, null, null);
+        return Source.newBuilder(at(SourceKind.BLOB, PREFIX + digest))
+                .setSha256(digest)
+                .setFileName(fileName)
+                .build();
     }
 
     private Optional<Source> uploaded(Field field) {
@@ -172,7 +179,9 @@ final class SourceReader {
                 .map(reference -> {
                     int at = reference.indexOf("@" + PREFIX);
                     String digest = at < 0 ? null : reference.substring(at + 1 + PREFIX.length());
-                    return new Source(SourceKind.IMAGE, reference, digest, List.of(), DEFAULT_FILE_NAME, null, null);
+                    return Source.newBuilder(at(SourceKind.IMAGE, reference))
+                            .setSha256(digest)
+                            .build();
                 });
     }
 

@@ -4,6 +4,7 @@ import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Resources;
@@ -96,7 +97,8 @@ record PlanGenerator(Random random) {
         List<String> mirrors = digest == null ? List.of() : some("https://eu.example/a", "http://[::1]:81/a?b");
         String name = pick("artifact", "shop.jar", "other name");
         Source source = type == WorkloadType.CONTAINER
-                ? new Source(SourceKind.IMAGE, "nginx:1.27", digest, List.of(), "artifact", null, null)
+                ? new Source(
+                        SourceKind.IMAGE, "nginx:1.27", digest, List.of(), "artifact", null, null, PinState.CONFIRMED)
                 : pick(
                         new Source(
                                 SourceKind.URL,
@@ -105,9 +107,17 @@ record PlanGenerator(Random random) {
                                 mirrors,
                                 name,
                                 null,
-                                null),
+                                null,
+                                PinState.CONFIRMED),
                         new Source(
-                                SourceKind.BLOB, "sha256:" + Plans.DIGEST, Plans.DIGEST, List.of(), name, null, null));
+                                SourceKind.BLOB,
+                                "sha256:" + Plans.DIGEST,
+                                Plans.DIGEST,
+                                List.of(),
+                                name,
+                                null,
+                                null,
+                                PinState.CONFIRMED));
         boolean process = type == WorkloadType.PROCESS;
         String auth = source.getKind() == SourceKind.BLOB ? null : pick(null, "hub-login");
         Artifact artifact = new Artifact(source, auth, process ? pick(0, 2) : 0, pick(null, "shop-web"));

@@ -8,6 +8,7 @@ import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Resources;
@@ -82,7 +83,8 @@ class PlanReadingTest {
                 List.of("https://eu.example/shop.tar.gz?a=1"),
                 "shop 1.4+b.tar.gz",
                 null,
-                null);
+                null,
+                PinState.CONFIRMED);
         assertThat(web)
                 .isEqualTo(new Workload(
                         "web",
@@ -213,7 +215,14 @@ class PlanReadingTest {
         assertThat(parsed.faults()).isEmpty();
         assertThat(parsed.value().getArtifact().getSource())
                 .isEqualTo(new Source(
-                        SourceKind.BLOB, "sha256:" + Plans.DIGEST, Plans.DIGEST, List.of(), "shop.jar", null, null));
+                        SourceKind.BLOB,
+                        "sha256:" + Plans.DIGEST,
+                        Plans.DIGEST,
+                        List.of(),
+                        "shop.jar",
+                        null,
+                        null,
+                        PinState.CONFIRMED));
     }
 
     @ParameterizedTest
@@ -248,7 +257,14 @@ class PlanReadingTest {
                 .isEqualTo(new Announcement(
                         "shop",
                         new Source(
-                                SourceKind.URL, "http://hub/shop.zip", Plans.DIGEST, List.of(), "shop.zip", null, null),
+                                SourceKind.URL,
+                                "http://hub/shop.zip",
+                                Plans.DIGEST,
+                                List.of(),
+                                "shop.zip",
+                                null,
+                                null,
+                                PinState.CONFIRMED),
                         17L,
                         null));
         assertThat(unpinned.faults()).extracting(Fault::path).containsExactly("sha256");

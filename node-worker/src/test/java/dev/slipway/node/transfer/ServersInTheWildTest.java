@@ -3,6 +3,7 @@ package dev.slipway.node.transfer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.status.ErrorCode;
@@ -194,7 +195,7 @@ class ServersInTheWildTest extends TransferFixture {
         environment.put("http_proxy", hub(0).site());
         String sha256 = sha256(gateway.content);
 
-        fetch(new Source(SourceKind.BLOB, "sha256:" + sha256, sha256, List.of(), "app", null, null))
+        fetch(new Source(SourceKind.BLOB, "sha256:" + sha256, sha256, List.of(), "app", null, null, PinState.CONFIRMED))
                 .gives(gateway.content);
 
         assertThat(gateway.requests).allSatisfy(request -> {

@@ -1,6 +1,7 @@
 package dev.slipway.node.transfer;
 
 import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import java.io.IOException;
@@ -103,11 +104,11 @@ abstract class TransferFixture {
 
     static Source pinned(String url, byte[] content, Hub... mirrors) {
         List<String> urls = List.of(mirrors).stream().map(Hub::url).toList();
-        return new Source(SourceKind.URL, url, sha256(content), urls, "app.bin", null, null);
+        return new Source(SourceKind.URL, url, sha256(content), urls, "app.bin", null, null, PinState.CONFIRMED);
     }
 
     static Source unpinned(String url) {
-        return new Source(SourceKind.URL, url, null, List.of(), "app.bin", null, null);
+        return new Source(SourceKind.URL, url, null, List.of(), "app.bin", null, null, PinState.CONFIRMED);
     }
 
     static String sha256(byte[] content) {

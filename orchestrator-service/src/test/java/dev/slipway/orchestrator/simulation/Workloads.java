@@ -2,6 +2,7 @@ package dev.slipway.orchestrator.simulation;
 
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Source;
@@ -50,12 +51,21 @@ public final class Workloads {
     }
 
     public static Source build(int build) {
-        return new Source(SourceKind.URL, "http://hub/" + build + "/app", digest(build), List.of(), "app", null, null);
+        return new Source(
+                SourceKind.URL,
+                "http://hub/" + build + "/app",
+                digest(build),
+                List.of(),
+                "app",
+                null,
+                null,
+                PinState.CONFIRMED);
     }
 
     /** Whatever {@link World#latestBuild} is when a node looks. */
     public static Source latest() {
-        return new Source(SourceKind.URL, "http://hub/latest/app", null, List.of(), "app", null, null);
+        return new Source(
+                SourceKind.URL, "http://hub/latest/app", null, List.of(), "app", null, null, PinState.CONFIRMED);
     }
 
     /** What a repository's refs name while this is the latest build. */

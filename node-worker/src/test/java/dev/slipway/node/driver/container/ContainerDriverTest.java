@@ -19,6 +19,7 @@ import dev.slipway.node.journal.GenerationId;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Source;
@@ -275,7 +276,8 @@ class ContainerDriverTest extends DriverContract {
                 List.of(),
                 "artifact",
                 null,
-                null);
+                null,
+                PinState.CONFIRMED);
         return Fixtures.workload().setType(WorkloadType.CONTAINER).setArtifact(new Artifact(source, null, 0, null));
     }
 

@@ -10,6 +10,7 @@ import dev.slipway.node.transfer.Tasks;
 import dev.slipway.node.transfer.TransferListener;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.transfer.origin.Origin;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.status.ErrorCode;
@@ -153,7 +154,8 @@ final class Pull implements AutoCloseable {
 
     private CachedArtifact fetch(Origin origin, @Nullable String sha256, TransferListener listener)
             throws StepFailure, InterruptedException {
-        var source = new Source(SourceKind.IMAGE, origin.name(), sha256, List.of(), "artifact", null, null);
+        var source = new Source(
+                SourceKind.IMAGE, origin.name(), sha256, List.of(), "artifact", null, null, PinState.CONFIRMED);
         CachedArtifact file = transfers.fetch(
                 new Fetch(source, wish.credential(), wish.peers(), wish.stallTimeout()), origin, listener);
         holds.add(file);

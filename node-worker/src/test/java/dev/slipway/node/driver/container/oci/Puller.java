@@ -9,6 +9,7 @@ import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.TransferConfiguration;
 import dev.slipway.node.transfer.Transfers;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.status.Progress;
@@ -47,7 +48,7 @@ final class Puller implements Preparation, AutoCloseable {
 
     /** Gives the image's ID. */
     String pull(String name, @Nullable String pin) throws StepFailure, IOException, InterruptedException {
-        var source = new Source(SourceKind.IMAGE, name, pin, List.of(), "artifact", null, null);
+        var source = new Source(SourceKind.IMAGE, name, pin, List.of(), "artifact", null, null, PinState.CONFIRMED);
         try (Image image = node.getBean(Registries.class).pull(source, Duration.ofSeconds(20), this)) {
             return image.id();
         }
