@@ -76,6 +76,13 @@ record Field(String path, Node node, Findings findings) {
         return word().flatMap(word -> Names.isDnsLabel(word) ? Optional.of(word) : refuse(Names.notADnsLabel(word)));
     }
 
+    /** In any letter case. YAML's versions disagree on yes, no, on and off, so those are refused. */
+    Optional<Boolean> bool() {
+        return as(
+                "true or false",
+                word -> word.matches("(?i)true|false") ? Optional.of(Boolean.parseBoolean(word)) : Optional.empty());
+    }
+
     Optional<Integer> integer(int min, int max) {
         String range = max == Integer.MAX_VALUE ? "of at least " + min : "from " + min + " to " + max;
         return as("a whole number " + range, word -> wholeNumber(word, min, max))

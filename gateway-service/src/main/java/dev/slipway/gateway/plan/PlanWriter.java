@@ -155,6 +155,9 @@ public final class PlanWriter {
         putText(json, "disk", disk == null ? null : Sizes.format(disk));
         putList(json, "sshKeys", vm.getSshKeys());
         putText(json, "userData", vm.getUserData());
+        if (vm.getDisposable()) {
+            json.put("disposable", true);
+        }
         return json;
     }
 

@@ -214,14 +214,15 @@ final class WorkloadReader {
     }
 
     private static Vm vm(Field field) {
-        Section vm = field.section("{disk: 20Gi}", List.of("disk", "sshKeys", "userData"));
+        Section vm = field.section("{disk: 20Gi}", List.of("disk", "sshKeys", "userData", "disposable"));
         return new Vm(
                 vm.get("disk").flatMap(Field::bytes).orElse(null),
                 list(vm, "sshKeys", "[ssh-ed25519 AAAA...]", WorkloadReader::publicKey),
                 vm.get("userData")
                         .flatMap(Field::text)
                         .filter(text -> !text.isEmpty())
-                        .orElse(null));
+                        .orElse(null),
+                vm.get("disposable").flatMap(Field::bool).orElse(false));
     }
 
     private static Optional<String> publicKey(Field field) {

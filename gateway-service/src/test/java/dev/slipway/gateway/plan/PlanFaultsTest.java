@@ -104,6 +104,7 @@ class PlanFaultsTest {
             command: [a], ports: {a: {published: 1}}, replicas: 2, node: n | ports.a.published | cannot share port 1
             command: [a], vm: {disk: 1G}                          | vm                      | needs 'type: vm'
             type: vm, artifact: {url: 'http://h/a'}, vm: {sshKeys: [id_rsa.pub]} | vm.sshKeys[0] | a public key
+            type: vm, artifact: {url: 'http://h/a'}, vm: {disposable: no} | vm.disposable | true or false
             type: vm, artifact: {url: 'http://h/a'}, resources: {memory: 2Mi} | resources.memory | at least 16Mi
             type: vm, artifact: {url: 'http://h/a'}, env: {A: b}  | env                     | does not apply to a VM
             type: vm, artifact: {url: 'http://h/a'}, ports: {a: } | ports.a                 | needs 'target'

@@ -88,7 +88,13 @@ record PlanGenerator(Random random) {
                 new Update(pick(null, 2), pick(0L, 2_000L, millis())),
                 pick(120_000L, millis()),
                 pick(0L, 30_000L, millis()),
-                vm ? new Vm(pick(null, size()), some("ssh-ed25519 AAAA me"), pick(null, "#cloud-config\n")) : null,
+                vm
+                        ? new Vm(
+                                pick(null, size()),
+                                some("ssh-ed25519 AAAA me"),
+                                pick(null, "#cloud-config\n"),
+                                pick(false, true))
+                        : null,
                 Map.of());
     }
 

@@ -78,6 +78,7 @@ public final class Fields {
             put("vm.disk", disk == null ? null : Wording.size(disk));
             putList("vm.sshKeys", vm.getSshKeys());
             put("vm.userData", vm.getUserData());
+            put("vm.disposable", vm.getDisposable() ? true : null);
         }
         return this;
     }

@@ -12,16 +12,16 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * The disks in a VM's volume: a folder for each image, named by its digest, with the image and the copy-on-write layer
- * over it. A disk is a draft until a guest has come up from it. Disks of earlier images stay, so that a rollback finds
- * its data again. Folders appear and go by a rename, so a crash leaves no half of a disk.
+ * over it. A disk is a draft until a guest has come up from it. Even a draft may hold somebody's work, so only {@link
+ * #dispose} deletes a disk. Folders appear and go by a rename, so a crash leaves no half of a disk.
  */
 final class Disks {
 
@@ -30,28 +30,24 @@ final class Disks {
     private static final String BASE = "base";
     private static final String ENTRY = "disk.avro";
     private static final String SCRATCH = "scratch";
-    private static final Pattern DIGEST = Pattern.compile("[0-9a-f]{64}");
+    private static final String FAILED = ".failed-";
+    private static final Pattern NAME = Pattern.compile("[0-9a-f]{64}(" + Pattern.quote(FAILED) + "\\d+)?");
 
     private final Images images;
     private final Tool qemuImg;
-    private final int formerDisks;
 
-    Disks(Images images, Tool qemuImg, int formerDisks) {
+    Disks(Images images, Tool qemuImg) {
         this.images = images;
         this.qemuImg = qemuImg;
-        this.formerDisks = formerDisks;
     }
 
     /** The folder of this image's disk, which is made if need be and is at least this large. */
     Path open(Path volume, Images.Image image, long size, Steps steps)
             throws StepFailure, IOException, InterruptedException {
-        // A first boot that failed half-way would not be repeated on the disk that it left.
-        for (Map.Entry<Path, DiskEntry> disk : list(volume).entrySet()) {
-            if (disk.getValue().getDraft()) {
-                discard(disk.getKey());
-            }
-        }
         Path disk = volume.resolve(image.digest());
+        if (Files.exists(disk) && entryOf(disk).getDraft()) {
+            setAside(disk, steps);
+        }
         if (!Files.exists(disk)) {
             create(disk, image, steps);
         }
@@ -66,8 +62,8 @@ final class Disks {
         return disk;
     }
 
-    /** A guest has come up from this disk, so it is kept from now on, in place of the oldest. */
-    void keep(Path disk) throws IOException {
+    /** A guest has come up from this disk, which makes it the latest one and no draft. */
+    static void markInUse(Path disk) throws IOException {
         Map<Path, DiskEntry> others = list(Objects.requireNonNull(disk.getParent()));
         DiskEntry own = others.remove(disk);
         long latest =
@@ -75,15 +71,34 @@ final class Disks {
         if (own == null || own.getSequence() <= latest) {
             AvroFile.write(disk.resolve(ENTRY), new DiskEntry(false, latest + 1));
         }
-        List<Path> surplus = others.entrySet().stream()
-                .sorted(Map.Entry.comparingByValue(
-                        Comparator.comparingLong(DiskEntry::getSequence).reversed()))
-                .skip(formerDisks)
-                .map(Map.Entry::getKey)
-                .toList();
-        for (Path former : surplus) {
-            discard(former);
+    }
+
+    /** Deletes the drafts, and all other disks but this image's and the one that a rollback would return to. */
+    static void dispose(Path volume, Images.Image image, Steps steps) throws IOException {
+        Map<Path, DiskEntry> disks = list(volume);
+        Path own = volume.resolve(image.digest());
+        Optional<Path> previous = disks.entrySet().stream()
+                .filter(disk -> !disk.getKey().equals(own) && !disk.getValue().getDraft())
+                .max(Comparator.comparingLong(disk -> disk.getValue().getSequence()))
+                .map(Map.Entry::getKey);
+        previous.ifPresent(disks::remove);
+        for (Map.Entry<Path, DiskEntry> disk : disks.entrySet()) {
+            if (disk.getValue().getDraft() || !disk.getKey().equals(own)) {
+                discard(disk.getKey());
+                steps.note("Deleted the disposable disk " + disk.getKey().getFileName());
+            }
         }
+    }
+
+    /** A first boot that failed half-way would not be repeated on the disk that it left. */
+    private static void setAside(Path draft, Steps steps) throws IOException {
+        Path aside = Stream.iterate(1, number -> number + 1)
+                .map(number -> draft.resolveSibling(draft.getFileName() + FAILED + number))
+                .filter(name -> !Files.exists(name))
+                .findFirst()
+                .orElseThrow();
+        Files.move(draft, aside, StandardCopyOption.ATOMIC_MOVE);
+        steps.note("The guest never came up from its last disk, which is kept as " + aside.getFileName());
     }
 
     private void create(Path disk, Images.Image image, Steps steps)
@@ -114,19 +129,20 @@ final class Disks {
         DataFolder.deleteTree(scratch);
     }
 
-    /** A disk whose entry is lost may hold data, so it is no draft. */
     private static Map<Path, DiskEntry> list(Path volume) throws IOException {
         Map<Path, DiskEntry> disks = new HashMap<>();
         try (Stream<Path> folders = Files.list(volume)) {
             for (Path folder : folders.toList()) {
-                if (DIGEST.matcher(String.valueOf(folder.getFileName())).matches()) {
-                    disks.put(
-                            folder,
-                            AvroFile.read(folder.resolve(ENTRY), DiskEntry.class)
-                                    .orElseGet(() -> new DiskEntry(false, 0L)));
+                if (NAME.matcher(String.valueOf(folder.getFileName())).matches()) {
+                    disks.put(folder, entryOf(folder));
                 }
             }
         }
         return disks;
+    }
+
+    /** A disk whose entry is lost may have been in use, so it is no draft. */
+    private static DiskEntry entryOf(Path disk) throws IOException {
+        return AvroFile.read(disk.resolve(ENTRY), DiskEntry.class).orElseGet(() -> new DiskEntry(false, 0L));
     }
 }

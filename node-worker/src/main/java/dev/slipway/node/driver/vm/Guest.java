@@ -12,7 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One run of QEMU. */
-record Guest(Workspace workspace, Execution qemu, Disks disks) implements Execution {
+record Guest(Workspace workspace, Execution qemu) implements Execution {
 
     private static final Logger log = LoggerFactory.getLogger(Guest.class);
 
@@ -47,7 +47,7 @@ record Guest(Workspace workspace, Execution qemu, Disks disks) implements Execut
 
     @Override
     public void cameUp() throws IOException {
-        disks.keep(Files.readSymbolicLink(workspace.folder().resolve(Qemu.DISK)));
+        Disks.markInUse(Files.readSymbolicLink(workspace.folder().resolve(Qemu.DISK)));
     }
 
     /** QEMU accepts a connection at once, and keeps it open while the guest is still booting or has frozen. */

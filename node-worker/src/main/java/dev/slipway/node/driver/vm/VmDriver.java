@@ -45,7 +45,7 @@ final class VmDriver implements Driver {
         qemu = new Qemu(settings);
         qemuImg = new Tool(settings.qemuImg());
         images = new Images(unpacker, qemuImg);
-        disks = new Disks(images, qemuImg, settings.formerDisks());
+        disks = new Disks(images, qemuImg);
     }
 
     @Override
@@ -103,8 +103,12 @@ final class VmDriver implements Driver {
         Workspace workspace = launch.workspace();
         Vm vm = vmOf(launch.definition());
         Images.Image image = images.of(workspace);
+        Path volume = Objects.requireNonNull(launch.volumes().get(Volumes.VM_DISK));
+        if (vm.getDisposable()) {
+            Disks.dispose(volume, image, steps);
+        }
         Path disk = disks.open(
-                Objects.requireNonNull(launch.volumes().get(Volumes.VM_DISK)),
+                volume,
                 image,
                 Objects.requireNonNullElse(vm.getDiskBytes(), image.header().size()),
                 steps);
@@ -115,14 +119,14 @@ final class VmDriver implements Driver {
 
         steps.enter(Stage.SETTING_UP_NETWORK, "Setting up the guest's network and its ports", null);
         new Monitor(workspace.folder()).forget();
-        var guest = new Guest(workspace, launcher.launch(workspace, qemu.program(launch)), disks);
+        var guest = new Guest(workspace, launcher.launch(workspace, qemu.program(launch)));
         steps.enter(Stage.STARTING, awaitSetUp(guest), null);
         return guest;
     }
 
     @Override
     public Optional<Execution> adopt(Workspace workspace) throws IOException, InterruptedException {
-        return launcher.adopt(workspace).map(process -> new Guest(workspace, process, disks));
+        return launcher.adopt(workspace).map(process -> new Guest(workspace, process));
     }
 
     /** QEMU answers once its ports are open. If it exits instead, that is reported as any exit is, with its output. */
@@ -144,6 +148,7 @@ final class VmDriver implements Driver {
     }
 
     private static Vm vmOf(Workload definition) {
-        return Objects.requireNonNullElseGet(definition.getVm(), () -> new Vm(null, List.of(), null));
+        return Objects.requireNonNullElseGet(
+                definition.getVm(), () -> Vm.newBuilder().build());
     }
 }

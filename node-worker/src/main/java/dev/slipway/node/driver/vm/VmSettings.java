@@ -9,21 +9,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param qemu the emulator, as a path or as a name on the PATH; likewise {@code qemuImg}
  * @param emulate whether to leave KVM alone even where it is usable
  * @param restrictNetwork whether guests are reached through their ports and reach nothing themselves
- * @param formerDisks how many disks of earlier images an instance keeps for a rollback
  */
 @ConfigurationProperties("slipway.node.vm")
 record VmSettings(
         @DefaultValue("qemu-system-x86_64") String qemu,
         @DefaultValue("qemu-img") String qemuImg,
         boolean emulate,
-        boolean restrictNetwork,
-        @DefaultValue("2") int formerDisks) {
-
-    VmSettings {
-        if (formerDisks < 1) {
-            throw new IllegalArgumentException(
-                    "expected slipway.node.vm.former-disks to be at least 1, which a rollback needs, and found "
-                            + formerDisks);
-        }
-    }
-}
+        boolean restrictNetwork) {}

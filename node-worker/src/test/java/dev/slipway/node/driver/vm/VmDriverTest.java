@@ -30,6 +30,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -47,6 +48,7 @@ class VmDriverTest extends DriverContract {
 
     private final Map<String, String> settings =
             new HashMap<>(Map.of("vm.emulate", "true", "vm.restrict-network", "true"));
+    private boolean disposable;
 
     @Override
     protected List<Class<?>> beans() {
@@ -140,40 +142,58 @@ class VmDriverTest extends DriverContract {
         assertRefused(vm(Arrays.copyOf(Files.readAllBytes(data.resolve("whole")), 200_000)), "damaged");
         assertRefused(vm(Hub.bytes("<html>Please log in</html>")), "boot sector");
         assertRefused(vm(new byte[] {0x1f, (byte) 0x8b, 8, 0}), "ends too early");
-        assertRefused(vm(bootSector(1)).setVm(new Vm(MIB / 2, List.of(), null)), "vm.disk");
+        assertRefused(vm(bootSector(1)).setVm(new Vm(MIB / 2, List.of(), null, false)), "vm.disk");
     }
 
     @Test
-    void aDiskIsKeptOnceAGuestHasComeUpFromItUntilItIsTheThirdFormerOne() throws Exception {
-        Path first = leaveMarkOnDisk(1, true);
-        Path failed = leaveMarkOnDisk(2, false);
-        Path third = leaveMarkOnDisk(3, true);
-        assertThat(failed).doesNotExist();
-        Path fourth = leaveMarkOnDisk(4, true);
-        leaveMarkOnDisk(1, true);
-        assertThat(List.of(first, third, fourth)).allMatch(Files::exists);
+    void noDiskIsDeletedHoweverManyImagesFollowIt() throws Exception {
+        List<Path> marks = new ArrayList<>();
+        for (int release = 1; release <= 5; release++) {
+            marks.add(leaveMarkOnDisk(release, release != 2));
+        }
 
-        leaveMarkOnDisk(5, true);
+        Path returned = leaveMarkOnDisk(1, true);
 
-        assertThat(third).doesNotExist();
-        assertThat(List.of(first, fourth)).allMatch(Files::exists);
+        assertThat(marks).allMatch(Files::exists);
+        assertThat(returned).hasParent(marks.get(0).getParent());
     }
 
     @Test
-    void aFirstBootThatFailedIsRepeatedOnAFreshDisk() throws Exception {
+    void aFirstBootThatFailedIsRepeatedOnAFreshDiskAndItsOwnIsSetAside() throws Exception {
         Path failed = leaveMarkOnDisk(1, false);
+        Path failedAgain = leaveMarkOnDisk(1, false);
 
         leaveMarkOnDisk(1, true);
 
-        assertThat(failed).doesNotExist();
+        assertThat(List.of(failed, failedAgain)).noneMatch(Files::exists);
+        assertThat(Path.of(disk() + ".failed-1").resolve(failed.getFileName())).exists();
+        assertThat(Path.of(disk() + ".failed-2").resolve(failedAgain.getFileName()))
+                .exists();
+    }
+
+    @Test
+    void ofDisposableDisksOnlyThePresentOneAndTheOneForARollbackStay() throws Exception {
+        Path first = leaveMarkOnDisk(1, true);
+        leaveMarkOnDisk(2, false);
+        leaveMarkOnDisk(2, true);
+        leaveMarkOnDisk(1, true);
+        disposable = true;
+        leaveMarkOnDisk(3, false);
+        Path present = leaveMarkOnDisk(3, true);
+
+        leaveMarkOnDisk(3, true);
+
+        assertThat(List.of(first, present)).allMatch(Files::exists);
+        assertThat(disk().getParent().toFile().list()).hasSize(2);
     }
 
     @Test
     void aDiskGrowsNeverShrinksAndNeedsNeitherTheCacheNorItsFirstWorkspace() throws Exception {
         for (long size : List.of(2 * MIB, 4 * MIB - 1, 2 * MIB)) {
             nextGeneration();
-            Execution guest =
-                    run(vm(bootSector(1)).setVm(new Vm(size, List.of(), null)).build());
+            Execution guest = run(vm(bootSector(1))
+                    .setVm(new Vm(size, List.of(), null, false))
+                    .build());
             guest.cameUp();
             guest.stop(Duration.ZERO);
         }
@@ -189,14 +209,15 @@ class VmDriverTest extends DriverContract {
 
     @Test
     void cloudInitSeesANewInstanceOnlyWhenItsDataChanges() throws IOException {
-        var vm = new Vm(null, List.of("ssh-ed25519 AAAA \"me\": #1"), null);
+        var vm = new Vm(null, List.of("ssh-ed25519 AAAA \"me\": #1"), null, false);
 
         String first = metaData(vm);
         nextGeneration();
 
         assertThat(first).contains("\"public-keys\":[\"ssh-ed25519 AAAA \\\"me\\\": #1\"]", "\"web-0\"");
-        assertThat(metaData(new Vm(MIB, vm.getSshKeys(), null))).isEqualTo(first);
-        assertThat(metaData(new Vm(null, vm.getSshKeys(), "#cloud-config\n"))).isNotEqualTo(first);
+        assertThat(metaData(new Vm(MIB, vm.getSshKeys(), null, false))).isEqualTo(first);
+        assertThat(metaData(new Vm(null, vm.getSshKeys(), "#cloud-config\n", false)))
+                .isNotEqualTo(first);
     }
 
     @ParameterizedTest
@@ -217,7 +238,7 @@ class VmDriverTest extends DriverContract {
     }
 
     private static Vm script(String line) {
-        return new Vm(null, List.of(), "#!/bin/sh\n" + line + "\n");
+        return new Vm(null, List.of(), "#!/bin/sh\n" + line + "\n", false);
     }
 
     /** An image of 1 MiB whose guest halts at once. */
@@ -230,7 +251,9 @@ class VmDriverTest extends DriverContract {
 
     private Path leaveMarkOnDisk(int release, boolean comesUp) throws Exception {
         nextGeneration();
-        Execution guest = run(vm(bootSector(release)).build());
+        Execution guest = run(vm(bootSector(release))
+                .setVm(new Vm(null, List.of(), null, disposable))
+                .build());
         if (comesUp) {
             guest.cameUp();
         }
