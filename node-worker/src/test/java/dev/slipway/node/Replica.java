@@ -9,6 +9,7 @@ import dev.slipway.schemas.node.LogBatchKind;
 import dev.slipway.schemas.node.LogLine;
 import dev.slipway.schemas.node.LogOrigin;
 import dev.slipway.schemas.node.Retirement;
+import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
@@ -37,6 +38,7 @@ record Replica(Cluster cluster, AssignmentKey key) {
                 .setDeploymentId("d" + number)
                 .setIntent(intent)
                 .setDefinition(definition.build())
+                .setNewVolumes(List.copyOf(Volumes.of(definition.build())))
                 .build();
     }
 

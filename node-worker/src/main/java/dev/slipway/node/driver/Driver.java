@@ -57,6 +57,11 @@ public interface Driver {
      */
     default void release(Path volume, Steps steps) throws StepFailure, IOException, InterruptedException {}
 
+    /** The size of a volume that the worker may not read, if this type writes to it as other users. */
+    default Optional<Long> measure(Path volume) throws IOException, InterruptedException {
+        return Optional.empty();
+    }
+
     /** Makes a volume that is being purged the worker's own again, if this type writes to it as other users. */
     default void reclaim(Path volume) throws IOException, InterruptedException {}
 }

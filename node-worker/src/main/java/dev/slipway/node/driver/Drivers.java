@@ -86,6 +86,16 @@ public final class Drivers {
         }
     }
 
+    public Optional<Long> measure(Path volume) throws IOException, InterruptedException {
+        for (Driver driver : byType.values()) {
+            Optional<Long> size = driver.measure(volume);
+            if (size.isPresent()) {
+                return size;
+            }
+        }
+        return Optional.empty();
+    }
+
     public void release(Path volume, Steps steps) throws StepFailure, IOException, InterruptedException {
         for (Driver driver : byType.values()) {
             driver.release(volume, steps);

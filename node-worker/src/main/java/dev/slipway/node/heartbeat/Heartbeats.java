@@ -5,12 +5,15 @@ import dev.slipway.node.driver.Drivers;
 import dev.slipway.node.journal.Journal;
 import dev.slipway.node.kafka.Publisher;
 import dev.slipway.node.machine.Capacity;
+import dev.slipway.node.machine.VolumeMeter;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.NodeSignal;
 import dev.slipway.schemas.node.SignalKind;
+import dev.slipway.schemas.node.VolumeReport;
 import dev.slipway.schemas.topic.Topics;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +31,7 @@ public final class Heartbeats {
     private final Drivers drivers;
     private final Capacity capacity;
     private final Transfers transfers;
+    private final VolumeMeter volumes;
     private final Publisher publisher;
 
     Heartbeats(
@@ -36,12 +40,14 @@ public final class Heartbeats {
             Drivers drivers,
             Capacity capacity,
             Transfers transfers,
+            VolumeMeter volumes,
             Publisher publisher) {
         this.settings = settings;
         this.journal = journal;
         this.drivers = drivers;
         this.capacity = capacity;
         this.transfers = transfers;
+        this.volumes = volumes;
         this.publisher = publisher;
     }
 
@@ -52,10 +58,14 @@ public final class Heartbeats {
         boolean failing = false;
         while (true) {
             Heartbeat next = describe();
-            if (!next.equals(last) || System.nanoTime() - due >= 0) {
+            List<VolumeReport> reports = volumes.unsent();
+            if (!next.equals(last) || !reports.isEmpty() || System.nanoTime() - due >= 0) {
                 try {
-                    var signal = new NodeSignal(SignalKind.HEARTBEAT, settings.id(), next, null, false);
+                    Heartbeat beat =
+                            Heartbeat.newBuilder(next).setVolumes(reports).build();
+                    var signal = new NodeSignal(SignalKind.HEARTBEAT, settings.id(), beat, null, false);
                     publisher.send(Topics.HEARTBEATS, settings.id(), signal).get();
+                    volumes.sent(reports);
                     last = next;
                     due = System.nanoTime() + settings.heartbeatInterval().toNanos();
                     failing = false;

@@ -7,6 +7,7 @@ import dev.slipway.node.journal.Journal;
 import dev.slipway.node.machine.Capacity;
 import dev.slipway.node.machine.Ports;
 import dev.slipway.node.machine.Secrets;
+import dev.slipway.node.machine.VolumeMeter;
 import dev.slipway.node.machine.VolumeStore;
 import dev.slipway.node.output.Transcripts;
 import dev.slipway.node.report.Reporter;
@@ -26,6 +27,7 @@ record Facilities(
         Capacity capacity,
         Ports ports,
         VolumeStore volumes,
+        VolumeMeter meter,
         Secrets secrets,
         PreparationTurns turns,
         CatchUp catchUp,

@@ -197,8 +197,10 @@ final class GenerationRunner {
         }
     }
 
-    private void awaitTurnToRun() throws InterruptedException {
+    private void awaitTurnToRun() throws IOException, InterruptedException {
         if (state.wanted().getIntent() != Intent.RUN) {
+            // A missing volume should be found while the previous version still runs.
+            new VolumeCheck(node, state).await();
             state.enter(Stage.WAITING, "Prepared, and waiting for its turn");
             state.awaitIntentToRun();
         }

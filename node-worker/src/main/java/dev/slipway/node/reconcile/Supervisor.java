@@ -13,7 +13,6 @@ import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Lifecycle;
-import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
@@ -165,13 +164,15 @@ final class Supervisor {
             }
             node.catchUp().awaitWithinPatience();
         }
+        var volumeCheck = new VolumeCheck(node, state);
+        volumeCheck.await();
         GenerationId id = state.id();
         Generation generation = state.wanted();
         Workload definition = generation.getDefinition();
         Driver driver = node.drivers().available(definition.getType());
         Map<String, String> secrets = node.secrets().read(id.environment(), definition.getSecrets());
         state.transcript().hide(secrets.values());
-        Map<String, Path> volumes = node.volumes().open(id, Volumes.of(definition));
+        Map<String, Path> volumes = volumeCheck.open();
         Map<String, Integer> former = state.entry().getPorts();
         Map<String, Integer> ports = node.ports()
                 .claim(id, definition.getPorts(), former.isEmpty() ? generation.getPreferredPorts() : former);

@@ -34,12 +34,15 @@ final class Worker implements SmartLifecycle, Vitals {
             ApplicationEventPublisher events) {
         this.node = node;
         this.reconciler = reconciler;
-        threads = List.of(thread("node-assignments", () -> reader.follow(reconciler)), thread("node-heartbeats", () -> {
-            node.catchUp().await();
-            // Not earlier, since the journal may speak of generations that Kafka no longer knows.
-            node.reporter().start(reconciler::restate);
-            heartbeats.beat();
-        }));
+        threads = List.of(
+                thread("node-assignments", () -> reader.follow(reconciler)),
+                thread("node-heartbeats", () -> {
+                    node.catchUp().await();
+                    // Not earlier, since the journal may speak of generations that Kafka no longer knows.
+                    node.reporter().start(reconciler::restate);
+                    heartbeats.beat();
+                }),
+                thread("node-volumes", node.meter()::run));
         threads.forEach(thread -> thread.setUncaughtExceptionHandler((dead, fault) -> {
             log.error("The thread {} died", dead.getName(), fault);
             if (running) {

@@ -65,6 +65,13 @@ public final class Status {
         send(StageEventKind.UPDATE);
     }
 
+    /** WAITING for something that only an operator can mend. */
+    public synchronized void block(Failure cause) {
+        set(Stage.WAITING, cause.getMessage(), false);
+        state.setError(cause);
+        send(StageEventKind.STAGE);
+    }
+
     /** FAILED with its cause, COMPLETED or STOPPED. It is no news if an earlier worker got there. */
     public synchronized void conclude(Stage stage, String message, @Nullable Failure failure, boolean news) {
         set(stage, message, false);

@@ -162,6 +162,19 @@ final class ContainerDriver implements Driver {
         }
     }
 
+    @Override
+    public Optional<Long> measure(Path volume) throws IOException, InterruptedException {
+        if (host.isRoot() || host.lack().isPresent()) {
+            return Optional.empty();
+        }
+        Podman scratch = podman.scratch();
+        try {
+            return scratch.measure(volume);
+        } finally {
+            scratch.erase();
+        }
+    }
+
     private static Optional<String> obstacleIn(NodeSettings settings, Path folder) {
         if (!settings.allowContainers()) {
             return Optional.of("containers are off: set slipway.node.allow-containers=true");

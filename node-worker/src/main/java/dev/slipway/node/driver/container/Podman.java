@@ -147,6 +147,14 @@ final class Podman {
         attempt(List.of("unshare", "chown", "-R", "-h", "0:0", "--", path.toString()), PATIENCE);
     }
 
+    /** The length of all files in a folder that belongs to subordinate users. A file that goes meanwhile is no fault. */
+    Optional<Long> measure(Path folder) throws IOException, InterruptedException {
+        String total = attempt(List.of("unshare", "du", "-sb", "--", folder.toString()), PATIENCE)
+                .output()
+                .split("\\s", 2)[0];
+        return total.matches("\\d{1,18}") ? Optional.of(Long.valueOf(total)) : Optional.empty();
+    }
+
     /** For one job that must leave nothing in this one's folders. Erase it afterwards. */
     Podman scratch() {
         return new Podman(host, folder.resolveSibling("podman-" + UUID.randomUUID()), choice);

@@ -1,0 +1,69 @@
+package dev.slipway.node.reconcile;
+
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.status.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Keeps a generation from starting on an empty folder where its data should be. */
+record VolumeCheck(Facilities node, GenerationState state) {
+
+    private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
+
+    /** Returns once no volume is missing. Whether a deployment waits for that is the orchestrator's decision. */
+    void await() throws IOException, InterruptedException {
+        List<String> reported = List.of();
+        for (List<String> missing = missing(); !missing.isEmpty(); missing = missing()) {
+            if (!missing.equals(reported)) {
+                report(missing);
+                reported = missing;
+            }
+            Thread.sleep(LOOK_EVERY.toMillis());
+        }
+        if (!reported.isEmpty()) {
+            state.note("Its volumes are back");
+            node.meter().reportSoon(state.id(), names());
+        }
+    }
+
+    /** Their folders, of which the new ones are made. */
+    Map<String, Path> open() throws IOException {
+        Map<String, Path> folders = node.volumes().open(state.id(), names(), newVolumes());
+        node.meter().reportSoon(state.id(), newVolumes());
+        return folders;
+    }
+
+    private List<String> missing() {
+        List<String> fresh = newVolumes();
+        return names().stream()
+                .filter(name -> !fresh.contains(name) && node.volumes().isMissing(state.id(), name))
+                .toList();
+    }
+
+    private void report(List<String> missing) throws IOException {
+        String message = ("expected the volume %s and found it gone. Put it back, or abandon it to start with an empty"
+                        + " one. It belongs in %s")
+                .formatted(
+                        String.join(" and the volume ", missing),
+                        node.volumes().find(state.id(), missing.get(0)).getParent());
+        node.meter().reportSoon(state.id(), names());
+        state.note(ErrorCode.VOLUME_MISSING + ": " + message);
+        state.status()
+                .block(Failures.describe(
+                        node.settings().id(), state.id(), new StepFailure(ErrorCode.VOLUME_MISSING, message)));
+    }
+
+    /** The journal may hold an assignment from before the first start, and Kafka may be away. */
+    private List<String> newVolumes() {
+        return state.hasStarted() ? List.of() : state.wanted().getNewVolumes();
+    }
+
+    private Set<String> names() {
+        return Volumes.of(state.definition());
+    }
+}

@@ -1,0 +1,143 @@
+package dev.slipway.node;
+
+import static dev.slipway.node.Cluster.STOP_ON_EXIT;
+import static dev.slipway.node.Replica.idler;
+import static dev.slipway.schemas.node.Intent.PREPARE;
+import static dev.slipway.schemas.node.Intent.RUN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.node.Intent;
+import dev.slipway.schemas.node.VolumeReport;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.status.StageEvent;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** What a worker does about volumes that should be there, with the test as its orchestrator. */
+@Timeout(180)
+class VolumesTest {
+
+    @TempDir
+    static Path home;
+
+    static Cluster cluster;
+    static ConfigurableApplicationContext worker;
+
+    @TempDir
+    Path aside;
+
+    private final Replica db = Replica.on(cluster, "main");
+
+    @BeforeAll
+    static void start() throws Exception {
+        cluster = new Cluster(home);
+        worker = cluster.startWorker("main", STOP_ON_EXIT);
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        worker.close();
+        cluster.close();
+    }
+
+    @Test
+    void aServiceThatHasStartedWaitsForItsVolumeEvenIfItsAssignmentStillCallsThatNew() throws IOException {
+        db.assign(List.of(database(1, RUN, "data")));
+        db.reaches(Stage.RUNNING);
+        Files.writeString(db.volume("data").resolve("rows"), "three rows\n");
+
+        Files.move(db.volume("data"), aside.resolve("data"));
+        db.processes().forEach(ProcessHandle::destroyForcibly);
+
+        assertThat(awaitsItsVolume().getMessage()).contains("the volume data");
+        reports(VolumeReport::getMissing);
+        assertThat(db.volume("data")).doesNotExist();
+        assertThat(db.processes()).isEmpty();
+
+        Files.move(aside.resolve("data"), db.volume("data"));
+
+        db.prints("three rows");
+        reports(report -> Long.valueOf(11).equals(report.getBytes()));
+    }
+
+    @Test
+    void aWorkerThatHasNeverSeenAnInstanceMakesNoVolumeThatIsNotCalledNew() {
+        db.assign(List.of(database(1, RUN)));
+
+        awaitsItsVolume();
+
+        assertThat(db.volume("data")).doesNotExist();
+        assertThat(db.stages()).doesNotContain(Stage.STARTING);
+    }
+
+    @Test
+    void aMissingVolumeIsFoundBeforeItsTurnToRun() {
+        db.assign(List.of(database(1, PREPARE)));
+
+        assertThat(db.reaches(Stage.WAITING)).isEqualTo(awaitsItsVolume());
+    }
+
+    @Test
+    void anEmptyMountPointIsNoVolumeUntilTheVolumeIsCalledNewAgain() throws IOException {
+        Path memory = Path.of("/dev/shm");
+        Assumptions.assumeTrue(
+                Files.isWritable(memory) && !Files.getFileStore(memory).equals(Files.getFileStore(home)),
+                "there is no second file system");
+        Path disk = Files.createTempDirectory(memory, "volume");
+        try {
+            Files.createDirectories(db.volume("data").getParent());
+            Files.createSymbolicLink(db.volume("data"), disk);
+            db.assign(List.of(database(1, RUN)));
+            db.reaches(Stage.RUNNING);
+            db.retire(1);
+        } finally {
+            Files.delete(disk);
+        }
+        Files.delete(db.volume("data"));
+        Files.createDirectory(db.volume("data"));
+
+        db.assign(List.of(database(2, RUN)));
+        awaitsItsVolume();
+
+        db.assign(List.of(database(3, RUN, "data")));
+        db.reaches(3, Stage.RUNNING);
+        db.retire(3, "data");
+        assertThat(db.volume("data").getParent()).doesNotExist();
+    }
+
+    private static Generation database(long number, Intent intent, String... newVolumes) {
+        Generation generation =
+                Replica.generation(number, intent, idler("cat data/rows").setVolumes(Map.of("data", "data")));
+        generation.setNewVolumes(List.of(newVolumes));
+        return generation;
+    }
+
+    private StageEvent awaitsItsVolume() {
+        StageEvent event = db.says(any -> any.getError() != null);
+        assertThat(event.getError().getCode()).isEqualTo(ErrorCode.VOLUME_MISSING);
+        assertThat(event.getStage()).isEqualTo(Stage.WAITING);
+        return event;
+    }
+
+    private void reports(Predicate<VolumeReport> wanted) {
+        Fixtures.soon()
+                .untilAsserted(() -> assertThat(cluster.signals)
+                        .flatMap(signal -> signal.getHeartbeat().getVolumes())
+                        .filteredOn(report ->
+                                report.getEnvironment().equals(db.key().environment()))
+                        .anyMatch(wanted));
+    }
+}
