@@ -2,9 +2,11 @@ package dev.slipway.orchestrator.definition;
 
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
@@ -60,12 +62,16 @@ public final class Plans {
         return Optional.ofNullable(workload.getArtifact()).map(Artifact::getSource);
     }
 
+    /** A source that a node has yet to look up: it has no digest, or one that was written for another source. */
     public static Optional<Source> unpinnedSource(Workload workload) {
-        return source(workload).filter(source -> source.getSha256() == null);
+        return source(workload).filter(source -> source.getSha256() == null || Sources.isStale(source));
     }
 
     public static @Nullable String digest(Workload workload) {
-        return source(workload).map(Source::getSha256).orElse(null);
+        return source(workload)
+                .filter(source -> !Sources.isStale(source))
+                .map(Source::getSha256)
+                .orElse(null);
     }
 
     public static Workload withSource(Workload workload, Source source) {
@@ -75,11 +81,13 @@ public final class Plans {
     }
 
     public static Workload pinned(Workload workload, @Nullable String sha256, @Nullable String revision) {
+        Source source = source(workload).orElseThrow();
         return withSource(
                 workload,
-                Source.newBuilder(source(workload).orElseThrow())
+                Source.newBuilder(source)
                         .setSha256(sha256)
                         .setRevision(revision)
+                        .setPinState(Sources.isStale(source) ? PinState.UNCONFIRMED : source.getPinState())
                         .build());
     }
 
@@ -103,7 +111,11 @@ public final class Plans {
     /** Equal for two workloads that one look-up serves. Empty for one that needs none. */
     public static Optional<List<Object>> lookUp(Workload workload) {
         return unpinnedSource(workload)
-                .map(source -> List.of(place(source), Optional.ofNullable(source.getRevision())));
+                .map(source -> List.of(
+                        place(source),
+                        Optional.ofNullable(source.getRevision()),
+                        Optional.ofNullable(source.getSha256()),
+                        source.getPinState()));
     }
 
     /** A source apart from what pins it. */

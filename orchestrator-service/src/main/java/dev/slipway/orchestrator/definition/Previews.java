@@ -68,7 +68,7 @@ public final class Previews {
         String name = written.getName();
         Workload after = Plans.pinnedLike(written, before);
         boolean unresolved = Plans.unpinnedSource(written).isPresent();
-        boolean changed = !before.equals(after);
+        boolean changed = !Pins.confirmed(before).equals(Pins.confirmed(after));
         (changed ? preview.getChanged() : unresolved ? preview.getUnresolved() : preview.getUnchanged()).add(name);
 
         List<String> notes = new ArrayList<>();

@@ -1,5 +1,7 @@
 package dev.slipway.orchestrator.environment;
 
+import dev.slipway.orchestrator.definition.Pins;
+import dev.slipway.orchestrator.rollout.Roster;
 import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Sources;
@@ -88,11 +90,11 @@ final class DeploymentQueue {
     }
 
     /** Starts the first queued deployment that can still be carried out, and rejects those before it. */
-    Optional<Deployment> startNext() {
+    Optional<Deployment> startNext(Roster roster) {
         while (!stored.getQueue().isEmpty()) {
             Deployment next = environment.deployment(stored.getQueue().get(0)).orElseThrow();
             try {
-                start(next);
+                start(next, roster);
                 return Optional.of(next);
             } catch (Refused refused) {
                 reject(next, refused.refusal());
@@ -170,13 +172,18 @@ final class DeploymentQueue {
         return true;
     }
 
-    private void start(Deployment deployment) throws Refused {
+    private void start(Deployment deployment, Roster roster) throws Refused {
         var queuedPlan = Tables.QUEUED_PLANS.key(environment.name(), deployment.id());
         if (!deployment.is(DeploymentKind.DELETE)) {
             Blueprint target = new Targets(environment)
                     .of(
                             deployment.request(),
                             environment.ledger().read(queuedPlan).orElse(null));
+            // A rollback and a restart take a version as it stands, with what was known of its pins.
+            if (!deployment.is(DeploymentKind.ROLLBACK) && !deployment.is(DeploymentKind.RESTART)) {
+                target.setPlan(
+                        Pins.assess(target.getPlan(), environment.current().getPlan(), roster::hasInstanceOf));
+            }
             environment.ledger().put(Tables.TARGETS.key(environment.name()), target);
             deployment.stored().setInterests(Sources.interests(target.getPlan()));
         }

@@ -86,7 +86,7 @@ final class Pass {
 
     private Optional<Deployment> runningOrNext() {
         return environment.running().or(() -> {
-            Optional<Deployment> next = queue.startNext();
+            Optional<Deployment> next = queue.startNext(roster);
             next.ifPresent(started -> roster.forgiveFailures());
             return next;
         });

@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The nodes that have one artifact or are fetching it, as a tree in each region. A node is only ever sent to nodes
@@ -23,9 +24,9 @@ public final class Swarm {
     private final Map<String, List<String>> regions = new HashMap<>();
     private final Map<String, List<String>> peersByNode = new HashMap<>();
 
-    public Swarm(String sha256, Fleet fleet) {
+    public Swarm(Fleet fleet, Stream<String> founders) {
         this.fleet = fleet;
-        fleet.holdersOf(sha256).forEach(this::join);
+        founders.forEach(this::join);
     }
 
     /** Adds the node unless it is there, and returns the URLs of its peers, best first. */

@@ -73,6 +73,11 @@ final class Instance {
         return is(Phase.PREPARE) || isRunning();
     }
 
+    /** Whether a plan with its fingerprint would take it over. */
+    boolean mayServe() {
+        return isAssigned() || stored.getCompleted();
+    }
+
     /** Told to run, and not yet told to stop. */
     boolean isRunning() {
         return is(Phase.RUN) || is(Phase.WITHDRAWN);

@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.rollout;
 
 import dev.slipway.orchestrator.definition.Fields;
+import dev.slipway.orchestrator.definition.Pins;
 import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.rollout.Goal.Mode;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +50,7 @@ public final class Rollout {
                 .filter(instance -> instance.is(Phase.RETIRED) && instance.isFailedPurge())
                 .forEach(roster::giveUpPurge);
         pinDigests();
+        confirmPins();
         this.survey = new Survey(goal, roster, fleet);
     }
 
@@ -62,7 +65,7 @@ public final class Rollout {
         return Optional.ofNullable(failure);
     }
 
-    /** Whether the goal's plan has gained a digest, and so must be saved. */
+    /** Whether the goal's plan has gained a digest or had one confirmed, and so must be saved. */
     public boolean pinnedAnything() {
         return pinnedAnything;
     }
@@ -198,6 +201,22 @@ public final class Rollout {
                 roster.homes().remove(home, home.getVolumes());
             }
         }
+    }
+
+    /** A prepared instance shows that the environment may have the content. A digest is reported sooner than that. */
+    private void confirmPins() {
+        if (!goal.is(Mode.FORWARD)) {
+            return;
+        }
+        Set<String> prepared = roster.all().stream()
+                .filter(instance -> instance.stored.getSha256() != null && instance.mayServe() && instance.isPrepared())
+                .map(instance -> instance.stored.getFingerprint())
+                .collect(Collectors.toSet());
+        goal.plan().getWorkloads().replaceAll(workload -> {
+            boolean shown = !Pins.isConfirmed(workload) && prepared.contains(Fields.fingerprint(workload));
+            pinnedAnything |= shown;
+            return shown ? Pins.confirmed(workload) : workload;
+        });
     }
 
     /** Gives the digest that one node found to every workload that names the same place. */

@@ -61,6 +61,14 @@ public final class Roster {
         return nodes;
     }
 
+    /** Whether a plan with this digest for this workload could be met with no new instance. */
+    public boolean hasInstanceOf(String workload, String sha256) {
+        return instances.values().stream()
+                .anyMatch(instance -> instance.mayServe()
+                        && instance.workload().equals(workload)
+                        && sha256.equals(instance.stored.getSha256()));
+    }
+
     /** A new deployment tries again what has been given up on. */
     public void forgiveFailures() {
         all().forEach(instance -> instance.stored.setRetryAt(null));
@@ -146,7 +154,7 @@ public final class Roster {
         instance.stored.setRefusedAt(now);
     }
 
-    void prepare(Instance instance, String node, Workload definition, List<String> peers) {
+    void prepare(Instance instance, String node, Workload definition, List<String> peers, List<String> holders) {
         instance.stored.setNode(node);
         ledger.put(
                 generationKey(instance),
@@ -160,7 +168,8 @@ public final class Roster {
                         peers,
                         traceParent(instance),
                         now,
-                        List.of()));
+                        List.of(),
+                        holders));
         move(instance, Phase.PREPARE);
     }
 

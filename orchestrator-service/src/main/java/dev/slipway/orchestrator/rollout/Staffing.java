@@ -4,13 +4,11 @@ import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.placement.Load;
 import dev.slipway.orchestrator.placement.Placer;
-import dev.slipway.orchestrator.placement.Swarm;
 import dev.slipway.orchestrator.placement.Wish;
 import dev.slipway.orchestrator.rollout.Goal.Mode;
 import dev.slipway.schemas.status.Role;
 import dev.slipway.schemas.store.Phase;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,13 +25,14 @@ final class Staffing {
     private final Fleet fleet;
     private final Survey survey;
     private final Load load = new Load();
-    private final Map<String, Swarm> swarms = new HashMap<>();
+    private final Swarms swarms;
 
     Staffing(Goal goal, Roster roster, Fleet fleet, Survey survey) {
         this.goal = goal;
         this.roster = roster;
         this.fleet = fleet;
         this.survey = survey;
+        this.swarms = new Swarms(goal, roster, fleet);
     }
 
     void staff() {
@@ -135,7 +134,12 @@ final class Staffing {
             }
             return;
         }
-        roster.prepare(candidate, node.get(), group.workload, peers(candidate, node.get()));
+        roster.prepare(
+                candidate,
+                node.get(),
+                group.workload,
+                swarms.peers(group.workload, node.get()),
+                swarms.holders(group.workload, node.get()));
         if (canStartAtOnce(group, slot)) {
             roster.run(candidate, Map.of(), Map.of());
         }
@@ -148,20 +152,5 @@ final class Staffing {
                 && group.workload.getDependsOn().isEmpty()
                 && Plans.publishedPorts(group.workload).isEmpty()
                 && !Plans.hasVolumes(group.workload);
-    }
-
-    private List<String> peers(Instance candidate, String node) {
-        String sha256 = candidate.stored.getSha256();
-        return sha256 == null
-                ? List.of()
-                : swarms.computeIfAbsent(sha256, this::swarm).join(node);
-    }
-
-    private Swarm swarm(String sha256) {
-        var swarm = new Swarm(sha256, fleet);
-        roster.all().stream()
-                .filter(instance -> instance.isAssigned() && sha256.equals(instance.stored.getSha256()))
-                .forEach(instance -> swarm.join(instance.placedNode()));
-        return swarm;
     }
 }

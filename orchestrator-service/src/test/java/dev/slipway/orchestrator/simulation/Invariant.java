@@ -24,6 +24,7 @@ abstract class Invariant {
                 new NodeInvariants.NothingGoesOnAfterTheEnd(),
                 new NodeInvariants.SuccessMeansThatItRuns(),
                 new NodeInvariants.NoJobRunsInARollback(),
+                new AConfirmedPinIsTrue(),
                 new NodeInvariants.NodesEndUpWithTheCurrentVersion());
     }
 

@@ -4,6 +4,7 @@ import static dev.slipway.orchestrator.simulation.World.request;
 
 import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Update;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.Announcement;
@@ -85,7 +86,9 @@ final class RandomUser {
         for (String name : NAMES) {
             Workload kept = current.get(name);
             if (kept != null && earlier.containsAll(kept.getDependsOn()) && oneIn(2)) {
-                workloads.add(kept);
+                Source source = Plans.source(kept).orElseThrow();
+                workloads.add(
+                        oneIn(6) ? Plans.withSource(kept, Workloads.editedTo(1 + random.nextInt(3), source)) : kept);
             } else if (oneIn(name.equals("migrate") ? 3 : 1) && !oneIn(5)) {
                 workloads.add(workload(
                         name, earlier.stream().filter(other -> !oneIn(3)).toList()));

@@ -7,6 +7,8 @@ import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.node.Retirement;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.PinState;
+import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.ErrorCode;
@@ -204,8 +206,13 @@ public final class SimulatedNode {
                 }
             }
             case DOWNLOADING -> {
-                String pinned = work.definition().getArtifact().getSource().getSha256();
-                work.sha256 = pinned != null ? pinned : Workloads.digest(world.latestBuild);
+                Source source = work.definition().getArtifact().getSource();
+                if (source.getPinState() != PinState.CONFIRMED && !givesItsPin(source)) {
+                    fail(work, ErrorCode.CHECKSUM_MISMATCH);
+                    return;
+                }
+                work.sha256 = source.getSha256() != null ? source.getSha256() : Workloads.digest(world.latestBuild);
+                world.fetched.add(work.sha256);
                 work.revision = work.definition().getArtifact().getSource().getGit() == null
                         ? null
                         : Workloads.commit(world.latestBuild);
@@ -218,6 +225,12 @@ public final class SimulatedNode {
             case WAITING -> start(work);
             default -> finishStarting(work);
         }
+    }
+
+    private boolean givesItsPin(Source source) {
+        return source.getPinState() == PinState.STALE_REVISION
+                ? Workloads.commit(world.latestBuild).equals(source.getRevision())
+                : !Workloads.contradictsItsPin(source);
     }
 
     private void start(Work work) {

@@ -12,12 +12,16 @@ import dev.slipway.schemas.wire.AvroBytes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Workloads for simulated nodes, which take a workload's fate from its definition. */
 public final class Workloads {
 
     /** A command that exits before it is RUNNING. */
     public static final List<String> CRASH = List.of("crash");
+
+    private static final Pattern URL_OF_A_BUILD = Pattern.compile("http://hub/(\\d+)/app");
 
     static {
         AvroBytes.trustGeneratedClasses();
@@ -66,6 +70,18 @@ public final class Workloads {
     public static Source latest() {
         return new Source(
                 SourceKind.URL, "http://hub/latest/app", null, List.of(), "app", null, null, PinState.CONFIRMED);
+    }
+
+    /** What editing a stored plan gives: the URL of one build with the digest of another. */
+    public static Source editedTo(int build, Source stored) {
+        return Source.newBuilder(stored).setLocation(build(build).getLocation()).build();
+    }
+
+    static boolean contradictsItsPin(Source source) {
+        Matcher url = URL_OF_A_BUILD.matcher(source.getLocation());
+        return url.matches()
+                && source.getSha256() != null
+                && !source.getSha256().equals(digest(Integer.parseInt(url.group(1))));
     }
 
     /** What a repository's refs name while this is the latest build. */

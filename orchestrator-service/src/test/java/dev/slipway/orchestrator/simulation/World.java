@@ -28,10 +28,12 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -50,6 +52,9 @@ public final class World {
 
     /** Every process that any node has started, in order. */
     public final List<SimulatedNode.Work> starts = new ArrayList<>();
+
+    /** The digests that any node has got. */
+    final Set<String> fetched = new HashSet<>();
 
     /** What an unpinned source holds. */
     public int latestBuild = 1;

@@ -19,6 +19,11 @@ public final class Sources {
         };
     }
 
+    /** Whether its pin was written for another source, and has yet to be checked against this one. */
+    public static boolean isStale(Source source) {
+        return source.getPinState() == PinState.STALE_DIGEST || source.getPinState() == PinState.STALE_REVISION;
+    }
+
     /** The full refs that a ref in a plan may stand for, of which the first that exists counts. */
     public static List<String> fullRefs(String written) {
         return written.equals("HEAD") || written.startsWith("refs/")

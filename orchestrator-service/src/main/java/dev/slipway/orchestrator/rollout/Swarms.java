@@ -1,0 +1,72 @@
+package dev.slipway.orchestrator.rollout;
+
+import dev.slipway.orchestrator.definition.Pins;
+import dev.slipway.orchestrator.definition.Plans;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.placement.Swarm;
+import dev.slipway.schemas.plan.Workload;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Tells each node where to ask for an artifact. A node that has a digest may have it for another environment or from
+ * another source, and then refuses an unconfirmed pin. So the nodes that fetch such a pin form a tree of their own, and
+ * only its root goes to the hub.
+ */
+final class Swarms {
+
+    private final Goal goal;
+    private final Roster roster;
+    private final Fleet fleet;
+    private final Map<String, Swarm> everyone = new HashMap<>();
+    private final Map<String, Swarm> newcomers = new HashMap<>();
+    private final Map<String, Swarm> holders = new HashMap<>();
+
+    Swarms(Goal goal, Roster roster, Fleet fleet) {
+        this.goal = goal;
+        this.roster = roster;
+        this.fleet = fleet;
+    }
+
+    /** The nodes that are worth waiting for. */
+    List<String> peers(Workload workload, String node) {
+        String sha256 = Plans.digest(workload);
+        if (sha256 == null) {
+            return List.of();
+        }
+        Swarm swarm = Pins.isConfirmed(workload)
+                ? everyone.computeIfAbsent(sha256, this::everyoneWith)
+                : newcomers.computeIfAbsent(sha256, this::newcomersTo);
+        return swarm.join(node);
+    }
+
+    /** The nodes that are worth one question, unless they are among the peers anyway. */
+    List<String> holders(Workload workload, String node) {
+        String sha256 = Plans.digest(workload);
+        return sha256 == null || Pins.isConfirmed(workload)
+                ? List.of()
+                : holders.computeIfAbsent(sha256, unused -> new Swarm(fleet, fleet.holdersOf(sha256).stream()))
+                        .join(node);
+    }
+
+    private Swarm everyoneWith(String sha256) {
+        return new Swarm(
+                fleet,
+                Stream.concat(fleet.holdersOf(sha256).stream(), assigned(sha256).map(Instance::placedNode)));
+    }
+
+    private Swarm newcomersTo(String sha256) {
+        return new Swarm(
+                fleet,
+                assigned(sha256)
+                        .filter(instance -> !goal.is(Goal.Mode.FORWARD) || instance.wasStartedBy(goal.deploymentId()))
+                        .map(Instance::placedNode));
+    }
+
+    private Stream<Instance> assigned(String sha256) {
+        return roster.all().stream()
+                .filter(instance -> instance.isAssigned() && sha256.equals(instance.stored.getSha256()));
+    }
+}
