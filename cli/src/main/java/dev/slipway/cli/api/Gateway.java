@@ -9,6 +9,7 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.HttpURLConnection;
+import java.net.ProtocolException;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -116,12 +117,14 @@ public final class Gateway {
         });
     }
 
-    /** Streams a file, telling {@code progress} the bytes sent in the present try. */
+    /** Streams a file once the gateway has agreed to take it, telling {@code progress} the bytes sent in the present try. */
     public void upload(Route route, Path file, LongConsumer progress) {
         call("PUT", route, http -> {
+            long size = Files.size(file);
             http.setRequestProperty("Content-Type", "application/octet-stream");
+            http.setRequestProperty("Expect", "100-continue");
             http.setDoOutput(true);
-            http.setFixedLengthStreamingMode(Files.size(file));
+            http.setFixedLengthStreamingMode(size);
             try (InputStream in = Files.newInputStream(file);
                     OutputStream out = http.getOutputStream()) {
                 byte[] buffer = new byte[1 << 16];
@@ -131,8 +134,20 @@ public final class Gateway {
                     sent += count;
                     progress.accept(sent);
                 }
+            } catch (ProtocolException declined) {
+                requireRoom(size);
+                // Whatever was in the way may have gone since, so only a bare status is left to tell.
+                throw unlessFinal(RefusedException.of(http.getResponseCode(), new byte[0]), Duration.ZERO);
+            } catch (IOException cut) {
+                requireRoom(size);
+                throw cut;
             }
         });
+    }
+
+    /** {@link HttpURLConnection} drops an answer that comes before the body has been sent, so its reason is asked for. */
+    private void requireRoom(long size) throws IOException {
+        open("GET", Route.of("blobs", "room").with("size", size), http -> {}).disconnect();
     }
 
     /** Feeds a long answer to {@code stream} line by line, and connects again until it is complete. */
@@ -206,13 +221,20 @@ public final class Gateway {
             return http;
         }
         RefusedException refusal = RefusedException.of(status, read(http.getErrorStream()));
-        if (refusal.isPassing()) {
-            throw new UnavailableException(refusal, Duration.ofSeconds(http.getHeaderFieldInt("Retry-After", 0)));
+        throw unlessFinal(
+                status / 100 == 3
+                        ? refusal.reworded(connection.url() + " redirects to " + http.getHeaderField("Location")
+                                + "; set SLIPWAY_URL to the gateway's own address")
+                        : refusal,
+                Duration.ofSeconds(http.getHeaderFieldInt("Retry-After", 0)));
+    }
+
+    /** Throws a refusal that is not worth another try. */
+    private static UnavailableException unlessFinal(RefusedException refusal, Duration retryAfter) {
+        if (!refusal.isPassing()) {
+            throw refusal;
         }
-        throw status / 100 == 3
-                ? refusal.reworded(connection.url() + " redirects to " + http.getHeaderField("Location")
-                        + "; set SLIPWAY_URL to the gateway's own address")
-                : refusal;
+        return new UnavailableException(refusal, retryAfter);
     }
 
     private void pauseOrGiveUp(Patience waiting, IOException failure) {

@@ -38,6 +38,12 @@ final class HttpCall implements Origin.Call {
     private static final RequestConfig PLAIN =
             RequestConfig.custom().setProtocolUpgradeEnabled(false).build();
 
+    /** A server that refuses a larger body may close the connection, and its answer would be lost with it. */
+    private static final long SENT_UNASKED = 64 << 10;
+
+    private static final RequestConfig ASKING_FIRST =
+            RequestConfig.copy(PLAIN).setExpectContinueEnabled(true).build();
+
     private final HttpOrigin origin;
     private final Url start;
     private final Credentials credentials;
@@ -118,6 +124,9 @@ final class HttpCall implements Origin.Call {
         HttpClientContext context = context(hop, origin.admit(hop));
         var request = new HttpUriRequestBase(method, URI.create("/"));
         request.setEntity(body);
+        if (body != null && body.getContentLength() > SENT_UNASKED) {
+            context.setRequestConfig(ASKING_FIRST);
+        }
         request.setScheme(hop.scheme());
         request.setAuthority(new URIAuthority(hop.httpHost()));
         request.setPath(hop.target());

@@ -96,12 +96,13 @@ record HttpReply(ClassicHttpResponse response, Url from) {
     Fault fault() {
         int status = response.getCode();
         String found = "HTTP " + status;
-        if (status == 408 || status == 425 || status == 429 || status >= 500) {
+        if (status == 408 || status == 425 || status == 429 || (status >= 500 && status != 507)) {
             return Fault.passing(found, retryAfter());
         }
         return switch (status) {
             case 401, 403, 451 -> Fault.permanent(ErrorCode.ARTIFACT_DENIED, found);
             case 204 -> Fault.permanent(ErrorCode.ARTIFACT_NOT_FOUND, found + ", which says that there is no data,");
+            case 507 -> Fault.permanent(ErrorCode.NO_SPACE, found + ", which says that its disk is full,");
             case 407 -> Fault.permanent(ErrorCode.ARTIFACT_DENIED, found + " from the node's proxy");
             default -> Fault.permanent(ErrorCode.ARTIFACT_NOT_FOUND, found);
         };

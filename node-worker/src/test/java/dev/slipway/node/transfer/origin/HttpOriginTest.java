@@ -8,10 +8,13 @@ import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.core5.ssl.SSLContexts;
@@ -156,6 +159,24 @@ class HttpOriginTest {
         Url from = Url.parse("https://me:pass@hub.test/a/b?old").orElseThrow();
 
         assertThat(from.resolve(location)).isPresent().isEqualTo(Url.parse(expected));
+    }
+
+    @Test
+    void anUploadToAFullDiskSendsNothingAndIsNotWorthAnotherTry(@TempDir Path folder) throws Exception {
+        Path file = Files.write(folder.resolve("build"), new byte[1 << 20]);
+        var sent = new AtomicLong();
+        try (Hub hub = new Hub(CONTENT);
+                var service = new HttpService(
+                        origins(Map.of(), tls).external(Url.parse(hub.url()).orElseThrow(), Credentials.NONE),
+                        Duration.ofMinutes(1))) {
+            hub.handler = exchange -> exchange.reply(507);
+
+            Fault fault = catchThrowableOfType(
+                    Fault.class, () -> service.upload("/blob", file, sent::set).content());
+
+            assertThat(fault.code()).isEqualTo(ErrorCode.NO_SPACE);
+            assertThat(sent).hasValue(0);
+        }
     }
 
     private static Hub secureHub() throws IOException {
