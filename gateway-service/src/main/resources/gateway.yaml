@@ -45,8 +45,6 @@ server:
     accept-count: 1000
     # Also how long the reader of a stream may take nothing before it is cut off.
     connection-timeout: 60s
-    # Lets a client that sends too much finish, and so read why it was refused.
-    max-swallow-size: 64MB
 
 management:
   endpoint.health:

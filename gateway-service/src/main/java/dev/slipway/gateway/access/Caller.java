@@ -1,11 +1,15 @@
 package dev.slipway.gateway.access;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.gateway.http.ApiException;
+import jakarta.servlet.http.HttpServletRequest;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
+import org.springframework.security.core.Authentication;
 import org.springframework.util.PatternMatchUtils;
 
 /**
@@ -29,6 +33,11 @@ public record Caller(
     /** For a credential from the settings, which holds for as long as the gateway runs. */
     static Caller configured(String subject, Permission role, List<String> environments) {
         return new Caller(subject, role, environments, "configured " + subject, () -> true, null, null);
+    }
+
+    /** For a request that has shown a valid token. */
+    public static Caller of(HttpServletRequest request) {
+        return (Caller) requireNonNull(((Authentication) request.getUserPrincipal()).getPrincipal());
     }
 
     public boolean sees(String environment) {

@@ -3,8 +3,8 @@ package dev.slipway.gateway.admission;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.gateway.blob.Blobs;
+import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.http.ApiException;
-import dev.slipway.gateway.http.Bodies;
 import dev.slipway.gateway.plan.Fault;
 import dev.slipway.gateway.plan.Names;
 import dev.slipway.gateway.plan.Parsed;
@@ -42,14 +42,13 @@ public final class Admission {
     private static final Pattern UPLOAD = Pattern.compile("sha256:([0-9a-f]{64}):(.+)", Pattern.DOTALL);
 
     private final PlanParser parser;
-    private final int maxBytes;
     private final Headroom headroom;
     private final Nodes nodes;
     private final Blobs blobs;
 
     Admission(GatewaySettings settings, Nodes nodes, Blobs blobs) {
         GatewaySettings.Limits limits = settings.limits();
-        this.maxBytes = Math.toIntExact(limits.planSize().toBytes());
+        int maxBytes = Math.toIntExact(limits.planSize().toBytes());
         this.parser =
                 new PlanParser(new PlanLimits(maxBytes, limits.workloads(), limits.instances(), limits.nesting()));
         this.headroom = new Headroom(maxBytes);
@@ -66,7 +65,7 @@ public final class Admission {
     }
 
     public byte[] body(HttpServletRequest request) {
-        return Bodies.read(request, maxBytes, headroom::holdLargeBody);
+        return Bodies.read(request, headroom::holdLargeBody);
     }
 
     public Plan plan(byte[] body, @Nullable List<String> uploads) {

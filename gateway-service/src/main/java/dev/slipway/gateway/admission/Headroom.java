@@ -1,7 +1,7 @@
 package dev.slipway.gateway.admission;
 
+import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.http.ApiException;
-import dev.slipway.gateway.http.Bodies;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -10,7 +10,7 @@ import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
 
 /**
- * Shares the heap among the plans that are being received and parsed. Each is within its limits, but the web server has
+ * Shares the heap among the plans that are being read and parsed. Each is within its limits, but the web server has
  * hundreds of threads, and a plan can take fifty times its size while it is parsed. So large ones take turns, and small
  * ones pass them by.
  */

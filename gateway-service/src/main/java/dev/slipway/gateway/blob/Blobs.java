@@ -1,26 +1,19 @@
 package dev.slipway.gateway.blob;
 
+import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.access.Quota;
+import dev.slipway.gateway.disk.DiskReserve;
 import dev.slipway.gateway.http.ApiException;
-import dev.slipway.gateway.http.Bodies;
-import dev.slipway.gateway.http.Digests;
-import dev.slipway.gateway.plan.Fault;
+import dev.slipway.gateway.http.Limit;
 import dev.slipway.gateway.settings.GatewaySettings;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
-import java.security.MessageDigest;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -40,10 +33,15 @@ public final class Blobs {
     private static final Pattern DIGEST = Pattern.compile("[0-9a-f]{64}");
     private static final String PARTIAL = "upload-";
 
+    /** An upload that is silent for a minute is cut off, so a partial file this old is what a crash has left. */
+    private static final Duration PARTIAL_EXPIRY = Duration.ofMinutes(15);
+
     private final Path folder;
     private final long maxBytes;
     private final Duration expiry;
     private final Clock clock;
+    private final Quota uploads;
+    private final DiskReserve disk;
 
     Blobs(GatewaySettings settings, Clock clock) throws IOException {
         this.folder = Files.createDirectories(settings.blobFolder());
@@ -53,6 +51,11 @@ public final class Blobs {
         this.maxBytes = settings.limits().blobSize().toBytes();
         this.expiry = settings.blobExpiry();
         this.clock = clock;
+        uploads = new Quota(
+                "uploads at once",
+                new Quota.Bound(Limit.UPLOADS, settings.limits().uploads()),
+                new Quota.Bound(Limit.UPLOADS_PER_TOKEN, settings.limits().uploadsPerToken()));
+        disk = new DiskReserve(folder, settings.keepFree().toBytes());
     }
 
     static boolean isDigest(String text) {
@@ -78,71 +81,35 @@ public final class Blobs {
     }
 
     /**
-     * Returns the size. A crash leaves a partial file behind, which expires like a blob.
+     * Throws unless the blob is within the limits and fits on the disk. A crash leaves a partial file, which expires.
      *
      * @param announcedBytes negative if the size is not known beforehand
      */
-    long put(String digest, InputStream content, long announcedBytes) throws IOException {
+    Upload begin(Caller caller, long announcedBytes) throws IOException {
         if (announcedBytes > maxBytes) {
             throw ApiException.tooLarge("blob", maxBytes);
         }
-        Path partial = folder.resolve(PARTIAL + UUID.randomUUID());
+        Quota.Place place = uploads.take(caller);
         try {
-            long size = receive(digest, content, partial);
-            Files.move(partial, folder.resolve(digest), StandardCopyOption.ATOMIC_MOVE);
-            try (FileChannel names = FileChannel.open(folder)) {
-                names.force(true);
-            }
-            return size;
-        } finally {
-            Files.deleteIfExists(partial);
+            return new Upload(folder.resolve(PARTIAL + UUID.randomUUID()), maxBytes, place, disk.claim(announcedBytes));
+        } catch (IOException | RuntimeException e) {
+            place.close();
+            throw e;
         }
     }
 
     /** Deletes what has not been wanted for the time to expiry. Files that it did not put there are left alone. */
     void expire(Set<String> inUse) throws IOException {
         inUse.forEach(this::keep);
-        Instant oldest = clock.instant().minus(expiry);
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
             for (Path file : files) {
                 String name = file.getFileName().toString();
                 boolean unused = name.startsWith(PARTIAL) || (isDigest(name) && !inUse.contains(name));
+                Instant oldest = clock.instant().minus(name.startsWith(PARTIAL) ? PARTIAL_EXPIRY : expiry);
                 if (unused && file.toFile().lastModified() < oldest.toEpochMilli()) {
                     Files.deleteIfExists(file);
                 }
             }
-        }
-    }
-
-    private long receive(String digest, InputStream content, Path partial) throws IOException {
-        MessageDigest seen = Digests.start();
-        byte[] buffer = new byte[64 << 10];
-        long size = 0;
-        try (FileChannel file = FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-            OutputStream out = Channels.newOutputStream(file);
-            for (int count = fill(buffer, content); count > 0; count = fill(buffer, content)) {
-                size += count;
-                if (size > maxBytes) {
-                    throw ApiException.tooLarge("blob", maxBytes);
-                }
-                seen.update(buffer, 0, count);
-                out.write(buffer, 0, count);
-            }
-            String found = Digests.finish(seen);
-            if (!found.equals(digest)) {
-                String message = "expected content with the digest " + digest + " and found " + found;
-                throw ApiException.invalid("upload", List.of(new Fault("digest", null, message)));
-            }
-            file.force(true);
-        }
-        return size;
-    }
-
-    private static int fill(byte[] buffer, InputStream content) {
-        try {
-            return content.readNBytes(buffer, 0, buffer.length);
-        } catch (IOException e) {
-            throw Bodies.cutShort();
         }
     }
 }

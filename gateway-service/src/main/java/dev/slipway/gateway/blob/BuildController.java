@@ -4,8 +4,8 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
+import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.http.ApiException;
-import dev.slipway.gateway.http.Bodies;
 import dev.slipway.gateway.http.JsonFields;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -47,7 +47,7 @@ final class BuildController {
     Builds.Build offerBuild(@AuthenticationPrincipal Caller caller, @PathVariable String key, HttpServletRequest http)
             throws IOException {
         check(caller, key);
-        var fields = new JsonFields(Bodies.read(http, Bodies.SMALL), List.of("node", "sha256"));
+        var fields = new JsonFields(Bodies.read(http), List.of("node", "sha256"));
         var offered = new Builds.Build(
                 fields.text("node", NODE, "a node's ID"),
                 fields.optionalText("sha256", DIGEST, "a digest").orElse(null));

@@ -1,69 +1,72 @@
-package dev.slipway.gateway.http;
+package dev.slipway.gateway.body;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.gateway.http.ApiException;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.time.Duration;
+import java.nio.file.AccessDeniedException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 
-/** Reads a body as it was sent, under any content type. */
+/** Gives a route, once, the body that {@link BodyGate} has received for it: as it was sent, under any content type. */
 public final class Bodies {
 
-    /** The bound for a body that is not a plan or a part of one. */
+    /** The bound for a body that is not a plan or a part of one. Every thread of the web server can hold that much. */
     public static final int SMALL = 64 << 10;
 
-    /** A sender that trickles would otherwise keep its thread for as long as it liked. */
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    static final String SINK = BodySink.class.getName();
+
+    private static final Logger log = LoggerFactory.getLogger(Bodies.class);
 
     private Bodies() {}
 
-    /** For at most {@link #SMALL} bytes, which every thread of the web server can hold at once. */
-    public static byte[] read(HttpServletRequest request, int maxBytes) {
-        return read(request, maxBytes, () -> {});
+    public static byte[] read(HttpServletRequest request) {
+        return read(request, () -> {});
     }
 
-    /** @param makeRoom run once, when the body turns out to be more than {@link #SMALL} */
-    public static byte[] read(HttpServletRequest request, int maxBytes, Runnable makeRoom) {
-        if (request.getContentLengthLong() > maxBytes) {
-            throw ApiException.tooLarge("body", maxBytes);
+    /** @param makeRoom run first, if the body is more than {@link #SMALL} */
+    public static byte[] read(HttpServletRequest request, Runnable makeRoom) {
+        if (!isPresent(request)) {
+            return new byte[0];
         }
-        long started = System.nanoTime();
-        var body = new ByteArrayOutputStream();
-        byte[] piece = new byte[8 << 10];
-        try {
-            InputStream in = request.getInputStream();
-            for (int count = in.read(piece); count >= 0; count = in.read(piece)) {
-                if (body.size() + count > maxBytes) {
-                    throw ApiException.tooLarge("body", maxBytes);
-                }
-                if (System.nanoTime() - started > PATIENCE.toNanos()) {
-                    throw new ApiException(
-                            HttpStatus.REQUEST_TIMEOUT, "The body took over " + PATIENCE.toSeconds() + "s to arrive.");
-                }
-                if (body.size() <= SMALL && body.size() + count > SMALL) {
-                    makeRoom.run();
-                }
-                body.write(piece, 0, count);
+        try (BufferedBody body = sink(request, BufferedBody.class)) {
+            if (body.size() > SMALL) {
+                makeRoom.run();
             }
-            return body.toByteArray();
+            return body.bytes();
         } catch (IOException e) {
-            throw cutShort();
+            throw cannotStore(e);
         }
     }
 
     /** For a route that takes no body, where one would be a misunderstanding. An empty JSON object counts as none. */
     public static byte[] none(HttpServletRequest request) {
-        String text = new String(read(request, SMALL), UTF_8).replaceAll("\\s", "");
+        String text = new String(read(request), UTF_8).replaceAll("\\s", "");
         if (!text.isEmpty() && !text.equals("{}")) {
             throw new ApiException(HttpStatus.BAD_REQUEST, "This route takes no body.");
         }
         return new byte[0];
     }
 
-    public static ApiException cutShort() {
-        return new ApiException(HttpStatus.BAD_REQUEST, "The body ended before all of it had arrived.");
+    /** What a {@link BodyRoute} has opened, now with the whole body in it. */
+    public static <T extends BodySink> T sink(HttpServletRequest request, Class<T> type) {
+        return type.cast(request.getAttribute(SINK));
+    }
+
+    public static ApiException cannotStore(IOException failure) {
+        log.error("Could not store a body", failure);
+        // The message of a refusal is nothing but the path.
+        String cause =
+                failure instanceof AccessDeniedException ? "it may not write to its folder" : failure.getMessage();
+        return new ApiException(HttpStatus.INSUFFICIENT_STORAGE, "The gateway could not store the body: " + cause);
+    }
+
+    static boolean isPresent(HttpServletRequest request) {
+        return request.getContentLengthLong() > 0
+                || request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null
+                || (request.getContentLengthLong() < 0 && request.getProtocol().startsWith("HTTP/2"));
     }
 }

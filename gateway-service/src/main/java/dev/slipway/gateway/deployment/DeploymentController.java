@@ -4,9 +4,9 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
+import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.copy.Subject;
 import dev.slipway.gateway.http.ApiException;
-import dev.slipway.gateway.http.Bodies;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.Paging;
 import dev.slipway.gateway.plan.Durations;

@@ -5,8 +5,8 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
 import dev.slipway.gateway.admission.Admission;
+import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.http.ApiException;
-import dev.slipway.gateway.http.Bodies;
 import dev.slipway.gateway.http.JsonFields;
 import dev.slipway.gateway.http.YamlBody;
 import dev.slipway.gateway.plan.Fault;
@@ -101,7 +101,7 @@ final class RolloutController {
             @RequestParam(defaultValue = "false") boolean purge,
             HttpServletRequest http) {
         caller.require(Permission.DEPLOY, environment);
-        byte[] body = Bodies.read(http, Bodies.SMALL);
+        byte[] body = Bodies.read(http);
         Submission submission = requests.begin(caller, http, body);
         return answers.start(caller, submission, () -> {
             var fields = new JsonFields(body, List.of("version"));

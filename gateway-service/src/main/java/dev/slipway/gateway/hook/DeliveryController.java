@@ -5,11 +5,13 @@ import dev.slipway.gateway.access.Permission;
 import dev.slipway.gateway.access.RateGate;
 import dev.slipway.gateway.admission.Admission;
 import dev.slipway.gateway.artifact.Announcer;
+import dev.slipway.gateway.body.BodyBuffers;
+import dev.slipway.gateway.body.BodyRoute;
+import dev.slipway.gateway.body.BodySink;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.request.Submission;
 import dev.slipway.gateway.view.Environments;
 import dev.slipway.gateway.view.Tokens;
-import dev.slipway.schemas.access.Hook;
 import dev.slipway.schemas.access.Token;
 import jakarta.servlet.http.HttpServletRequest;
 import java.nio.ByteBuffer;
@@ -26,7 +28,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Takes deliveries, outside {@code /v1} because they carry no bearer token. */
 @RestController
-final class DeliveryController {
+final class DeliveryController implements BodyRoute {
 
     /** @param ignored why there is no deployment, for the sender's log */
     record Answer(
@@ -36,6 +38,7 @@ final class DeliveryController {
     private final Senders senders;
     private final Tokens tokens;
     private final RateGate rate;
+    private final BodyBuffers buffers;
     private final Admission admission;
     private final Environments environments;
     private final Announcer announcer;
@@ -45,6 +48,7 @@ final class DeliveryController {
             Senders senders,
             Tokens tokens,
             RateGate rate,
+            BodyBuffers buffers,
             Admission admission,
             Environments environments,
             Announcer announcer,
@@ -52,30 +56,36 @@ final class DeliveryController {
         this.senders = senders;
         this.tokens = tokens;
         this.rate = rate;
+        this.buffers = buffers;
         this.admission = admission;
         this.environments = environments;
         this.announcer = announcer;
         this.clock = clock;
     }
 
+    /** Only a signature needs the body to be checked. Any other sender proves itself before its body is taken. */
+    @Override
+    public BodySink openBody(HttpServletRequest http) {
+        Token token = validHook(BodyRoute.pathVariable(http, "id"));
+        if (senderOf(token).signs()) {
+            return buffers.forUnproven(callerOf(token), http);
+        }
+        requireGenuine(new Delivery(token, http, ByteBuffer.allocate(0)));
+        return buffers.forPlan(callerOf(token), http);
+    }
+
     /** What is not ours gets a 202 too, since some senders hold back all later events after a refusal. */
     @ResponseStatus(HttpStatus.ACCEPTED)
     @PostMapping("/hooks/{id}")
     Answer deliver(@PathVariable String id, HttpServletRequest http) {
-        Token token =
-                tokens.findValid(id).filter(found -> found.getHook() != null).orElseThrow(DeliveryController::unknown);
-        Hook hook = Objects.requireNonNull(token.getHook());
-        Sender sender = senders.of(hook.getKind()).orElseThrow(DeliveryController::unknown);
+        Token token = validHook(id);
         var delivery = new Delivery(token, http, ByteBuffer.wrap(admission.body(http)));
-        if (!sender.isGenuine(delivery)) {
-            throw new ApiException(HttpStatus.UNAUTHORIZED, "Expected " + sender.proof() + ".");
-        }
-        var caller = new Caller(
-                token.getSubject(), Permission.ANNOUNCE, token.getEnvironments(), "hook " + id, () -> true, id, null);
+        requireGenuine(delivery);
+        Caller caller = callerOf(token);
         rate.admit(caller);
 
-        String artifact = hook.getArtifact();
-        List<Event> events = sender.events(delivery);
+        String artifact = delivery.hook().getArtifact();
+        List<Event> events = senderOf(token).events(delivery);
         List<Announcer.Redeployment> started = new ArrayList<>();
         for (Event event : events) {
             Submission submission = Submission.ofEvent(id, event.key(), caller.subject(), clock.instant());
@@ -88,6 +98,27 @@ final class DeliveryController {
         }
         started.removeIf(Announcer.Redeployment::repeated);
         return new Answer(started, started.isEmpty() ? whyNothing(events, artifact) : null);
+    }
+
+    private Token validHook(String id) {
+        return tokens.findValid(id).filter(found -> found.getHook() != null).orElseThrow(DeliveryController::unknown);
+    }
+
+    private Sender senderOf(Token token) {
+        return senders.of(Objects.requireNonNull(token.getHook()).getKind()).orElseThrow(DeliveryController::unknown);
+    }
+
+    private void requireGenuine(Delivery delivery) {
+        Sender sender = senderOf(delivery.token());
+        if (!sender.isGenuine(delivery)) {
+            throw new ApiException(HttpStatus.UNAUTHORIZED, "Expected " + sender.proof() + ".");
+        }
+    }
+
+    private static Caller callerOf(Token hook) {
+        String id = hook.getId();
+        return new Caller(
+                hook.getSubject(), Permission.ANNOUNCE, hook.getEnvironments(), "hook " + id, () -> true, id, null);
     }
 
     private Event.Follower follower(String environment, String artifact) {

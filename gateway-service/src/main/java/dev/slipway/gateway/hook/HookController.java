@@ -6,8 +6,8 @@ import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
 import dev.slipway.gateway.access.TokenSecrets;
 import dev.slipway.gateway.admission.Admission;
+import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.http.ApiException;
-import dev.slipway.gateway.http.Bodies;
 import dev.slipway.gateway.http.JsonFields;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.Paging;
@@ -102,7 +102,7 @@ final class HookController {
             @AuthenticationPrincipal Caller caller, @PathVariable String name, HttpServletRequest http) {
         caller.require(Permission.ANNOUNCE);
         Admission.requireName("artifact", name);
-        byte[] body = Bodies.read(http, Bodies.SMALL);
+        byte[] body = Bodies.read(http);
         Submission submission = requests.begin(caller, http, body);
         String secret = TokenSecrets.create(submission.id());
         Hook wanted = read(name, body, secret);

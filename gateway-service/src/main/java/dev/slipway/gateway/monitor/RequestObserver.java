@@ -16,6 +16,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
@@ -29,9 +30,10 @@ import org.springframework.web.servlet.HandlerMapping;
  * pattern, never the path or the query that the caller sent.
  */
 @Component
-@Order(Ordered.HIGHEST_PRECEDENCE)
+@Order(Ordered.HIGHEST_PRECEDENCE + 1)
 final class RequestObserver extends OncePerRequestFilter {
 
+    private static final String EXCHANGE = RequestObserver.class.getName();
     private static final Set<String> READS = Set.of("GET", "HEAD");
     private static final Set<String> CHANGES = Set.of("POST", "PUT", "DELETE");
 
@@ -49,10 +51,20 @@ final class RequestObserver extends OncePerRequestFilter {
                 .noneMatch(api -> request.getRequestURI().startsWith(request.getContextPath() + api));
     }
 
+    /** A route runs in a second dispatch, once its body has arrived. */
+    @Override
+    protected boolean shouldNotFilterAsyncDispatch() {
+        return false;
+    }
+
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
-        var exchange = new Exchange(request.getMethod(), request.getHeader(Tracing.HEADER), response);
+        if (!isAsyncDispatch(request)) {
+            request.setAttribute(
+                    EXCHANGE, new Exchange(request.getMethod(), request.getHeader(Tracing.HEADER), response));
+        }
+        var exchange = (Exchange) request.getAttribute(EXCHANGE);
         boolean handled = false;
         try (Scope unused = exchange.span.makeCurrent()) {
             chain.doFilter(request, response);
@@ -61,10 +73,10 @@ final class RequestObserver extends OncePerRequestFilter {
             if (request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE) instanceof String pattern) {
                 exchange.route = pattern;
             }
-            if (request.isAsyncStarted()) {
-                request.getAsyncContext().addListener(exchange);
-            } else {
+            if (!request.isAsyncStarted()) {
                 exchange.end(handled ? response.getStatus() : HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
+            } else if (!isAsyncDispatch(request)) {
+                request.getAsyncContext().addListener(exchange);
             }
         }
     }
@@ -75,6 +87,7 @@ final class RequestObserver extends OncePerRequestFilter {
         private final String method;
         private final HttpServletResponse response;
         private final Span span;
+        private final AtomicBoolean ended = new AtomicBoolean();
         private volatile String route = "none";
 
         Exchange(String method, @Nullable String traceParent, HttpServletResponse response) {
@@ -88,6 +101,9 @@ final class RequestObserver extends OncePerRequestFilter {
         }
 
         void end(int status) {
+            if (ended.getAndSet(true)) {
+                return;
+            }
             sample.stop(Timer.builder("slipway.http.requests")
                     .description("Requests to the API, until their answer was complete")
                     .tags("method", method, "route", route, "status", Integer.toString(status))

@@ -14,6 +14,7 @@ import org.springframework.util.unit.DataSize;
  * @param blobDir the folder that all gateways share
  * @param blobExpiry how long a blob is kept once nothing refers to it
  * @param blobSendfile whether blobs are sent by the thread that watches all connections, or each by one of its own
+ * @param keepFree the part of the disk that uploads leave alone
  */
 @ConfigurationProperties("slipway.gateway")
 public record GatewaySettings(
@@ -21,13 +22,22 @@ public record GatewaySettings(
         @Nullable Path blobDir,
         @DefaultValue("24h") Duration blobExpiry,
         @DefaultValue("true") boolean blobSendfile,
+        @DefaultValue("256MB") DataSize keepFree,
         @Nullable String adminToken,
         @DefaultValue Limits limits,
         @DefaultValue Waits waits,
         @DefaultValue Claims claims) {
 
+    public GatewaySettings {
+        if (keepFree.isNegative()) {
+            throw new IllegalArgumentException("keep-free must be at least 0, and is " + keepFree);
+        }
+    }
+
     /**
      * @param requestsPerSecond for each token; 0 for no limit
+     * @param bodies unset for as many as the heap has room for
+     * @param bodiesPerToken unset for half of all
      * @param openStreams unset for as many as the heap has room for
      * @param openStreamsPerToken unset for half of all
      */
@@ -43,6 +53,8 @@ public record GatewaySettings(
             @DefaultValue("16GB") DataSize blobSize,
             @DefaultValue("64") int uploads,
             @DefaultValue("32") int uploadsPerToken,
+            @Nullable Integer bodies,
+            @Nullable Integer bodiesPerToken,
             @Nullable Integer openStreams,
             @Nullable Integer openStreamsPerToken,
             @DefaultValue("32MB") DataSize environmentLogs,
@@ -70,6 +82,8 @@ public record GatewaySettings(
             requireAtLeast(1, "blob-size", blobSize.toBytes());
             requireAtLeast(1, "uploads", uploads);
             requireAtLeast(1, "uploads-per-token", uploadsPerToken);
+            requireAtLeast(1, "bodies", bodies);
+            requireAtLeast(1, "bodies-per-token", bodiesPerToken);
             requireAtLeast(1, "open-streams", openStreams);
             requireAtLeast(1, "open-streams-per-token", openStreamsPerToken);
             requireAtLeast(1, "environment-logs", environmentLogs.toBytes());

@@ -4,8 +4,8 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.TokenSecrets;
+import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.http.ApiException;
-import dev.slipway.gateway.http.Bodies;
 import dev.slipway.gateway.http.JsonFields;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.Paging;
@@ -82,7 +82,7 @@ final class TokenController {
     @PostMapping("/tokens")
     ResponseEntity<TokenJson> createToken(@AuthenticationPrincipal Caller caller, HttpServletRequest http) {
         caller.requireAdminOfEverything();
-        byte[] body = Bodies.read(http, Bodies.SMALL);
+        byte[] body = Bodies.read(http);
         Submission submission = requests.begin(caller, http, body);
         String secret = TokenSecrets.create(submission.id());
         Token wanted = read(body)
