@@ -56,6 +56,7 @@ public abstract class DriverContract {
     protected Hub hub;
     protected Driver driver;
     protected Workspace workspace;
+    protected Map<String, Map<String, String>> upstreams = Map.of("main-db", Map.of("sql", "127.0.0.1:5432"));
     protected final List<Stage> stages = new ArrayList<>();
     protected final List<String> notes = new ArrayList<>();
 
@@ -216,7 +217,6 @@ public abstract class DriverContract {
         for (String name : Volumes.of(definition)) {
             volumes.put(name, Files.createDirectories(data.resolve("volumes").resolve(name)));
         }
-        Map<String, Map<String, String>> upstreams = Map.of("main-db", Map.of("sql", "127.0.0.1:5432"));
         return driver.start(
                 new Launch("test", workspace, definition, "127.0.0.1", ports, volumes, secrets, upstreams),
                 new Recorder());

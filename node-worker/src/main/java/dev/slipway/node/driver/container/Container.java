@@ -2,6 +2,7 @@ package dev.slipway.node.driver.container;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.node.driver.LoopbackPorts;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
@@ -57,9 +58,10 @@ record Container(Podman podman, Workspace workspace) {
         }
     }
 
-    /** Starts it, copies what it prints, and ends with its exit code. */
-    Program attachment() throws IOException {
-        return podman.program(workspace.folder(), "start", "--attach", "--sig-proxy=false", name());
+    /** Starts it behind its firewall, copies what it prints, and ends with its exit code. */
+    Program attachment(Host host, LoopbackPorts open) throws IOException {
+        String hooks = Firewall.write(host, workspace.folder().resolve("firewall"), open);
+        return podman.program(workspace.folder(), hooks, "start", "--attach", "--sig-proxy=false", name());
     }
 
     /** Whether the runtime got as far as the container's first process. */

@@ -4,6 +4,7 @@ import dev.slipway.node.NodeSettings;
 import dev.slipway.node.driver.Driver;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Launch;
+import dev.slipway.node.driver.LoopbackPorts;
 import dev.slipway.node.driver.Preparation;
 import dev.slipway.node.driver.Steps;
 import dev.slipway.node.driver.Variables;
@@ -129,7 +130,8 @@ final class ContainerDriver implements Driver {
         container.create(
                 options, image, variables.environment(), launch.secrets().keySet());
 
-        var run = new ContainerRun(container, launcher.launch(workspace, container.attachment()));
+        var run = new ContainerRun(
+                container, launcher.launch(workspace, container.attachment(host, LoopbackPorts.of(launch))));
         run.awaitStart();
         return run;
     }

@@ -62,6 +62,9 @@ final class Host {
         if (runtimes().isEmpty()) {
             packages.add("runc");
         }
+        if (program(Firewall.PROGRAM).isEmpty()) {
+            packages.add("iptables");
+        }
         if (!isRoot() && program("newuidmap").isEmpty()) {
             packages.add("uidmap");
         }

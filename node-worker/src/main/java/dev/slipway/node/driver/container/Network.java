@@ -1,6 +1,7 @@
 package dev.slipway.node.driver.container;
 
 import dev.slipway.node.driver.Launch;
+import dev.slipway.node.driver.LoopbackPorts;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
 import dev.slipway.schemas.status.ErrorCode;
@@ -17,27 +18,29 @@ final class Network {
 
     static final String ISOLATED = "slirp4netns:cidr=198.51.100.0/24";
 
-    /** Where the node's 127.0.0.1 and ::1 appear inside. */
-    private static final Map<String, String> GATEWAYS =
-            Map.of("127.0.0.1", "198.51.100.2", "localhost", "198.51.100.2", "[::1]", "[fd00::2]");
+    /** Where the node's 127.0.0.1 appears inside. */
+    static final String IPV4_GATEWAY = "198.51.100.2";
+
+    /** Where the node's ::1 appears inside. */
+    static final String IPV6_GATEWAY = "fd00::2";
 
     private Network() {}
 
     /** From the host that a dependency advertises to the one that reaches it from a container. */
     static String seenFromInside(String host) {
-        return GATEWAYS.getOrDefault(host, host);
+        if (LoopbackPorts.IPV6_HOSTS.contains(host)) {
+            return "[" + IPV6_GATEWAY + "]";
+        }
+        return LoopbackPorts.IPV4_HOSTS.contains(host) ? IPV4_GATEWAY : host;
     }
 
-    /** The node's loopback is open only to a container that has a dependency there. */
+    /** The {@link Firewall} narrows the node's loopback down to the ports of the dependencies there. */
     static List<String> options(Launch launch) throws StepFailure {
-        boolean needsLoopback = false;
         for (Map.Entry<String, Map<String, String>> upstream :
                 launch.upstreams().entrySet()) {
             for (String address : upstream.getValue().values()) {
                 String host = address.substring(0, address.lastIndexOf(':'));
-                if (GATEWAYS.containsKey(host)) {
-                    needsLoopback = true;
-                } else if (host.matches("127(\\.\\d+){3}")) {
+                if (seenFromInside(host).matches("127(\\.\\d+){3}")) {
                     throw new StepFailure(
                             ErrorCode.START_FAILED,
                             "expected %s at an address that a container can reach and found %s; of the node's loopback it reaches only 127.0.0.1"
@@ -45,8 +48,9 @@ final class Network {
                 }
             }
         }
-        List<String> options =
-                new ArrayList<>(List.of("--network=" + ISOLATED + ",allow_host_loopback=" + needsLoopback));
+        boolean needsLoopback = !LoopbackPorts.of(launch).equals(LoopbackPorts.NONE);
+        List<String> options = new ArrayList<>(
+                List.of("--network=" + ISOLATED + ",allow_host_loopback=" + needsLoopback, Firewall.NO_RAW_SOCKETS));
         Map<String, Integer> inside = portsInside(launch);
         launch.ports()
                 .forEach((name, port) -> options.add("--publish="

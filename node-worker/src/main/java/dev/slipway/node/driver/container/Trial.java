@@ -1,5 +1,6 @@
 package dev.slipway.node.driver.container;
 
+import dev.slipway.node.driver.LoopbackPorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +34,7 @@ record Trial(Podman.Choice choice, Optional<String> failure) {
         for (String storageDriver : Podman.storageDriverIn(store).map(List::of).orElse(List.of("overlay", "vfs"))) {
             for (String runtime : host.runtimes()) {
                 var choice = new Podman.Choice(runtime, storageDriver);
-                Optional<String> complaint = attempt(new Podman(host, store, choice).scratch());
+                Optional<String> complaint = attempt(host, new Podman(host, store, choice).scratch());
                 if (complaint.isEmpty()) {
                     return new Trial(choice, Optional.empty());
                 }
@@ -56,10 +57,11 @@ record Trial(Podman.Choice choice, Optional<String> failure) {
                 Optional.of(reason));
     }
 
-    private static Optional<String> attempt(Podman podman) throws InterruptedException {
+    private static Optional<String> attempt(Host host, Podman podman) throws InterruptedException {
         try {
             try {
                 List<String> arguments = new ArrayList<>(List.of(
+                        Firewall.write(host, podman.onDisk("firewall"), LoopbackPorts.NONE),
                         "run",
                         "--rm",
                         "--cgroups=no-conmon",

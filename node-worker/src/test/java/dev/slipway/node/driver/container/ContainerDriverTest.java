@@ -11,6 +11,7 @@ import dev.slipway.node.Tools;
 import dev.slipway.node.driver.DriverContract;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
+import dev.slipway.node.driver.Listener;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.driver.container.oci.FakeRegistry;
 import dev.slipway.node.driver.container.oci.Registries;
@@ -51,6 +52,8 @@ import org.junit.jupiter.api.Test;
 class ContainerDriverTest extends DriverContract {
 
     private static final Path BUSYBOX = Path.of("/bin/busybox");
+    private static final long NET_ADMIN = 1 << 12;
+    private static final long NET_RAW = 1 << 13;
     private static final String SERVE =
             "trap exit TERM; echo ready; echo hello > /tmp/index.html; httpd -f -p $PORT_HTTP -h /tmp & wait";
 
@@ -129,6 +132,33 @@ class ContainerDriverTest extends DriverContract {
 
         assertThat(output()).isEqualTo("2 é \"x\"|a\nb| #=$x |198.51.100.2:5432\nhost = 0.0.0.0");
         assertThat(data.resolve("volumes/data/state")).hasContent("kept");
+    }
+
+    @Test
+    void ofTheNodesLoopbackAContainerReachesOnlyItsDependencyAlsoAfterTheWorkerRestarts() throws Exception {
+        try (var dependency = new Listener();
+                var other = new Listener()) {
+            upstreams = Map.of("db", Map.of("http", "127.0.0.1:" + dependency.port()));
+            Execution execution = run(script("""
+                            until [ -e /gate/open ]; do sleep 0.05; done
+                            wget -q -O - http://$DB_HTTP_ADDRESS/
+                            wget -q -O - http://$DB_HTTP_HOST:%d/
+                            grep CapBnd /proc/self/status
+                            """.formatted(other.port()))
+                    .setVolumes(Map.of("gate", "/gate"))
+                    .build());
+
+            restartWorker();
+            Files.createFile(data.resolve("volumes/gate/open"));
+
+            assertThat(execution.awaitExit(LONG)).isPresent();
+            assertThat(dependency.requests()).isOne();
+            assertThat(other.requests()).isZero();
+            awaitOutput("CapBnd:");
+            long capabilities =
+                    Long.parseLong(output().replaceFirst("(?s).*CapBnd:", "").strip(), 16);
+            assertThat(capabilities & (NET_ADMIN | NET_RAW)).isZero();
+        }
     }
 
     @Test

@@ -19,12 +19,13 @@ class HostTest {
     void aMachineWithoutTheProgramsIsToldWhatToInstall() throws Exception {
         assertThat(Trial.run(new Host(Map.of(), folder.toString(), 1000), folder)
                         .failure())
-                .contains("programs are missing: install podman, slirp4netns, runc, uidmap");
+                .contains("programs are missing: install podman, slirp4netns, runc, iptables, uidmap");
     }
 
     @Test
     void aPodmanThatIsInstalledAndDoesNotWorkIsNotOffered() throws Exception {
-        for (String name : List.of("podman", "slirp4netns", "crun", "newuidmap")) {
+        for (String name :
+                List.of("podman", "slirp4netns", "crun", "iptables-restore", "ip6tables-restore", "newuidmap")) {
             Path program =
                     Files.writeString(folder.resolve(name), "#!/bin/sh\necho 'Error: no cgroups' >&2; exit 125\n");
             assertThat(program.toFile().setExecutable(true)).isTrue();
