@@ -1,18 +1,15 @@
 package dev.slipway.node.driver.vm;
 
 import dev.slipway.node.driver.Launch;
+import dev.slipway.node.driver.LoopbackPorts;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Resources;
-import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -64,10 +61,7 @@ final class Qemu {
                 Tool.Result trial = emulator.run(
                         folder,
                         "quit\n",
-                        words(
-                                MACHINE,
-                                SEED_DRIVE,
-                                "-accel tcg -m 16 -netdev user,id=net,restrict=on -S -monitor stdio"));
+                        words(MACHINE, SEED_DRIVE, Network.TRIAL_OPTIONS, "-accel tcg -m 16 -S -monitor stdio"));
                 return trial.code() == 0
                         ? Optional.empty()
                         : Optional.of("%s cannot build a machine (%s): install qemu-system-x86 and seabios"
@@ -109,34 +103,20 @@ final class Qemu {
                 "-smp " + Math.max(1, (resources.getCpuMillis() + 999) / 1000),
                 DRIVE,
                 SEED_DRIVE,
-                "-netdev " + network(launch),
+                Network.options(launch, settings.restrictNetwork()),
                 "-serial chardev:console -chardev file,id=console,append=on,path="
                         + folder.relativize(launch.workspace().output()),
                 MONITOR);
-        return new Program(emulator.command(arguments), Map.of(), folder, limitsOf(resources));
+        return new Program(
+                Network.relayed(emulator.command(arguments), LoopbackPorts.of(launch)),
+                Program.baseEnvironment(folder),
+                folder,
+                limitsOf(resources));
     }
 
     /** The guest's memory is a limit in itself, and QEMU needs some more for its own use. */
     static Resources limitsOf(Resources resources) {
         return new Resources(resources.getCpuMillis(), 0L);
-    }
-
-    private String network(Launch launch) throws StepFailure {
-        if (launch.listenHost().contains(":") && !launch.ports().isEmpty()) {
-            throw new StepFailure(
-                    ErrorCode.START_FAILED,
-                    "expected an IPv4 address as slipway.node.listen-host, since QEMU forwards no other, and found "
-                            + launch.listenHost());
-        }
-        var network = new StringBuilder("user,id=net,restrict=" + (settings.restrictNetwork() ? "on" : "off"));
-        for (Map.Entry<String, Port> port : launch.definition().getPorts().entrySet()) {
-            network.append(",hostfwd=tcp:%s:%s-:%s"
-                    .formatted(
-                            launch.listenHost(),
-                            launch.ports().get(port.getKey()),
-                            Objects.requireNonNull(port.getValue().getTarget())));
-        }
-        return network.toString();
     }
 
     private static List<String> words(String... lines) {

@@ -8,6 +8,7 @@ import dev.slipway.node.Fixtures;
 import dev.slipway.node.Hub;
 import dev.slipway.node.driver.DriverContract;
 import dev.slipway.node.driver.Execution;
+import dev.slipway.node.driver.Listener;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
@@ -90,6 +91,32 @@ class VmDriverTest extends DriverContract {
 
         guest.stop(LONG);
         assertThat(output()).contains("Powering off");
+    }
+
+    @Test
+    void ofTheNodesLoopbackAGuestReachesOnlyItsDependencyAlsoAfterTheWorkerRestarts() throws Exception {
+        settings.put("vm.restrict-network", "false");
+        restartWorker();
+        try (var dependency = new Listener();
+                var other = new Listener()) {
+            upstreams = Map.of("db", Map.of("http", "127.0.0.1:" + dependency.port()));
+            Execution guest = run(service()
+                    .setVm(script("""
+                            nc -l -p 80 -e true
+                            timeout 3 wget -O - http://10.0.2.2:%d/
+                            yes | head -c 8388608 >/large
+                            wget -O - --post-file /large http://10.0.2.2:%d/
+                            echo tried
+                            """.formatted(other.port(), dependency.port())))
+                    .build());
+
+            restartWorker();
+            soon().until(() -> connect(guest, "http").isEmpty());
+
+            awaitOutput("tried");
+            assertThat(dependency.received()).isEqualTo(8 * MIB);
+            assertThat(other.requests()).isZero();
+        }
     }
 
     @Test

@@ -1,0 +1,79 @@
+package dev.slipway.node.driver.vm;
+
+import dev.slipway.node.driver.Launch;
+import dev.slipway.node.driver.LoopbackPorts;
+import dev.slipway.node.driver.detached.Program;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.status.ErrorCode;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/**
+ * A guest's network, which QEMU provides from user space. QEMU can close the node's loopback only together with all
+ * other hosts, so what the guest sends goes through a {@link FrameRelay} first.
+ */
+final class Network {
+
+    private static final String REDIRECTOR =
+            "-object filter-redirector,id=filter,netdev=net,queue=rx,outdev=sent,indev=passed";
+
+    /** The same parts, connected to nothing. */
+    static final String TRIAL_OPTIONS =
+            "-netdev user,id=net,restrict=on -chardev null,id=sent -chardev null,id=passed " + REDIRECTOR;
+
+    /** For a small footprint. */
+    private static final List<String> JVM_OPTIONS = List.of(
+            "-Xms4m",
+            "-Xmx24m",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:-UsePerfData",
+            "-XX:+ExitOnOutOfMemoryError");
+
+    private Network() {}
+
+    /** QEMU's options. */
+    static String options(Launch launch, boolean restricted) throws StepFailure {
+        if (launch.listenHost().contains(":") && !launch.ports().isEmpty()) {
+            throw new StepFailure(
+                    ErrorCode.START_FAILED,
+                    "expected an IPv4 address as slipway.node.listen-host, since QEMU forwards no other, and found "
+                            + launch.listenHost());
+        }
+        var network = new StringBuilder("-netdev user,id=net,restrict=" + (restricted ? "on" : "off"));
+        for (Map.Entry<String, Port> port : launch.definition().getPorts().entrySet()) {
+            network.append(",hostfwd=tcp:%s:%s-:%s"
+                    .formatted(
+                            launch.listenHost(),
+                            launch.ports().get(port.getKey()),
+                            Objects.requireNonNull(port.getValue().getTarget())));
+        }
+        return network + " -chardev file,id=sent,path=/dev/stdout -chardev stdio,id=passed,signal=off " + REDIRECTOR;
+    }
+
+    /** The command that runs QEMU's below its relay. */
+    static List<String> relayed(List<String> qemu, LoopbackPorts open) {
+        Path classes = Path.of(URI.create(FrameRelay.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toString()));
+        List<String> command = new ArrayList<>();
+        command.add(Program.JAVA_HOME.resolve("bin/java").toString());
+        command.addAll(JVM_OPTIONS);
+        command.addAll(
+                List.of("-cp", classes.toString(), FrameRelay.class.getName(), join(open.ipv4()), join(open.ipv6())));
+        command.addAll(qemu);
+        return command;
+    }
+
+    private static String join(List<Integer> ports) {
+        return ports.stream().map(String::valueOf).collect(Collectors.joining(","));
+    }
+}
