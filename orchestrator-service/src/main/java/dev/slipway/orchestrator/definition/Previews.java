@@ -2,6 +2,7 @@ package dev.slipway.orchestrator.definition;
 
 import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Vm;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
@@ -30,6 +31,7 @@ public final class Previews {
 
     private final Preview preview = Preview.newBuilder().build();
     private final Set<String> readdressed = new HashSet<>();
+    private final Set<String> republished = new HashSet<>();
     private final boolean purge;
     private int fieldsLeft = MAX_FIELDS;
 
@@ -54,6 +56,11 @@ public final class Previews {
 
     private void added(Workload workload) {
         preview.getAdded().add(workload.getName());
+        // An earlier version may have left disks under its name.
+        List<String> notes = disposalNotes(workload);
+        if (!notes.isEmpty()) {
+            preview.getChanges().add(new WorkloadChange(workload.getName(), List.of(), false, notes));
+        }
     }
 
     private void removed(Workload workload) {
@@ -84,23 +91,37 @@ public final class Previews {
         if (after.getType() == WorkloadType.VM
                 && before.getType() == WorkloadType.VM
                 && !Objects.equals(Plans.digest(before), Plans.digest(after))) {
-            notes.add("a new image replaces its disk and everything on it");
+            notes.add("another image replaces its disk; the present one is kept, for a rollback");
         }
         Set<String> dropped = Volumes.of(before);
         dropped.removeAll(Volumes.of(after));
         notes.addAll(volumeNotes(dropped));
-        List<String> causes = Plans.isJob(after) || Plans.isVm(after)
+        Set<String> noticed = Plans.isVm(after) ? republished : readdressed;
+        List<String> causes = Plans.isJob(after)
                 ? List.of()
-                : after.getDependsOn().stream().filter(readdressed::contains).toList();
+                : after.getDependsOn().stream().filter(noticed::contains).toList();
         causes.forEach(dependency -> notes.add("restarts because the address of " + dependency + " changes"));
 
         boolean restarts = replaced || !causes.isEmpty();
         if (restarts && getsNewAddress(before, after)) {
             readdressed.add(name);
         }
+        if (!Set.copyOf(Plans.publishedPorts(before)).equals(Set.copyOf(Plans.publishedPorts(after)))) {
+            republished.add(name);
+        }
+        if (restarts) {
+            notes.addAll(disposalNotes(after));
+        }
         if (changed || !notes.isEmpty()) {
             preview.getChanges().add(new WorkloadChange(name, fields(before, after, notes), restarts, notes));
         }
+    }
+
+    private static List<String> disposalNotes(Workload starting) {
+        Vm vm = starting.getVm();
+        return vm != null && vm.getDisposable()
+                ? List.of("its disks are disposable: all but this image's and the one before are deleted")
+                : List.of();
     }
 
     /** A successor that has to wait for the old instance takes its ports. One that starts beside it cannot. */

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One workload of the goal, and how each of its slots stands. It changes nothing. */
@@ -80,15 +81,35 @@ final class Group {
         return givenUp;
     }
 
-    /** The addresses that an instance on this node gets: its own node's replica of each dependency, or the first. */
+    /**
+     * The addresses that an instance on this node gets: its own node's replica of each dependency, or the first. A guest
+     * is told none, so it can know only published ports, and its node opens the way to those.
+     */
     Map<String, Map<String, String>> upstreamsFor(String node) {
         Map<String, Map<String, String>> upstreams = new HashMap<>();
         for (Group dependency : dependencies) {
-            if (!dependency.firstOffer.isEmpty() && !Plans.isVm(workload)) {
-                upstreams.put(dependency.name(), dependency.offeredByNode.getOrDefault(node, dependency.firstOffer));
+            Map<String, String> offer = dependency.offeredByNode.getOrDefault(node, dependency.firstOffer);
+            if (Plans.isVm(workload)) {
+                upstreams.put(dependency.name(), dependency.publishedAmong(offer));
+            } else if (!offer.isEmpty()) {
+                upstreams.put(dependency.name(), offer);
             }
         }
         return upstreams;
+    }
+
+    private Map<String, String> publishedAmong(Map<String, String> addresses) {
+        Map<String, String> published = new HashMap<>(addresses);
+        published.values().removeIf(address -> !Plans.publishedPorts(workload).contains(portOf(address)));
+        return published;
+    }
+
+    private static Set<Integer> portsOf(Map<String, String> addresses) {
+        return addresses.values().stream().map(Group::portOf).collect(Collectors.toSet());
+    }
+
+    private static int portOf(String address) {
+        return Integer.parseInt(address.substring(address.lastIndexOf(':') + 1));
     }
 
     private void assess(Slot slot) {
@@ -166,11 +187,17 @@ final class Group {
 
     /** While a dependency is on its way its address may yet stay the same, so there is nothing to hold against it. */
     private boolean knowsItsDependencies(Instance instance) {
-        if (awaited != null || !instance.isRunning() || Plans.isJob(workload) || Plans.isVm(workload)) {
+        if (awaited != null || !instance.isRunning() || Plans.isJob(workload)) {
             return true;
         }
         return dependencies.stream().allMatch(dependency -> {
             Map<String, String> known = instance.stored.getUpstreams().get(dependency.name());
+            if (Plans.isVm(workload)) {
+                // A guest that 0.1.0 started has no entry. None is rebooted because a dependency has moved.
+                return known == null
+                        || dependency.offered.isEmpty()
+                        || portsOf(known).equals(portsOf(dependency.publishedAmong(dependency.firstOffer)));
+            }
             return known == null ? dependency.offered.isEmpty() : dependency.offered.contains(known);
         });
     }

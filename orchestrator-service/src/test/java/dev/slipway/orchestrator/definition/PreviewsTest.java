@@ -3,11 +3,14 @@ package dev.slipway.orchestrator.definition;
 import static dev.slipway.orchestrator.simulation.Workloads.artifact;
 import static dev.slipway.orchestrator.simulation.Workloads.build;
 import static dev.slipway.orchestrator.simulation.Workloads.database;
+import static dev.slipway.orchestrator.simulation.Workloads.onPort;
 import static dev.slipway.orchestrator.simulation.Workloads.plan;
 import static dev.slipway.orchestrator.simulation.Workloads.service;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.Vm;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.view.FieldChange;
@@ -81,7 +84,42 @@ class PreviewsTest {
 
         assertThat(preview.getChanges())
                 .flatExtracting(WorkloadChange::getNotes)
-                .containsExactly("a new image replaces its disk and everything on it", "the volume data is deleted");
+                .containsExactly(
+                        "another image replaces its disk; the present one is kept, for a rollback",
+                        "the volume data is deleted");
+    }
+
+    @Test
+    void theDeletionOfDisposableDisksIsAnnouncedWhenTheVmChangesOrComesBack() {
+        var disposable = guest(new Vm(null, List.of(), null, true));
+
+        for (Plan before : List.of(plan(guest(new Vm(null, List.of(), null, false))), plan())) {
+            assertThat(Previews.between(before, plan(disposable), false).getChanges())
+                    .flatExtracting(WorkloadChange::getNotes)
+                    .containsExactly("its disks are disposable: all but this image's and the one before are deleted");
+        }
+    }
+
+    @Test
+    void aDiskThatIsNotDisposableAddsNothingToTheFingerprint() {
+        assertThat(Fields.fingerprint(
+                        guest(new Vm(null, List.of(), null, false)).build()))
+                .isEqualTo(Fields.fingerprint(guest(null).build()));
+    }
+
+    @Test
+    void aVmRestartsOnlyIfItsDependencyPublishesOtherPorts() {
+        var guest = guest(null).setDependsOn(List.of("db"));
+        Plan before = plan(service("db", 1), guest);
+
+        assertThat(Previews.between(before, plan(service("db", 2), guest), false)
+                        .getChanges())
+                .extracting(WorkloadChange::getWorkload)
+                .containsExactly("db");
+        assertThat(Previews.between(before, plan(onPort(5432, service("db", 1)), guest), false)
+                        .getChanges())
+                .contains(new WorkloadChange(
+                        "vm", List.of(), true, List.of("restarts because the address of db changes")));
     }
 
     @Test
@@ -94,5 +132,9 @@ class PreviewsTest {
     void aStoredFingerprintStillMatches() {
         assertThat(Fields.fingerprint(database("db", 1).setEnv(Map.of("A", "1")).build()))
                 .isEqualTo("c931e8951f84851fdd891457940ae0bc");
+    }
+
+    private static Workload.Builder guest(Vm vm) {
+        return service("vm", 1).setType(WorkloadType.VM).setVm(vm);
     }
 }

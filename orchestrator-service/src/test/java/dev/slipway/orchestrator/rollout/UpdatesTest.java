@@ -208,6 +208,22 @@ class UpdatesTest {
     }
 
     @Test
+    void aVmIsGivenThePublishedPortsOfItsDependencyAndIsRebootedOnlyWhenThoseChange() {
+        var guest = service("guest", 1).setType(WorkloadType.VM).setDependsOn(List.of("db"));
+        world.deploy(guest, service("db", 1));
+        world.deploy(guest, onPort(5432, service("db", 1)));
+        world.deploy(guest, onPort(5432, service("db", 2)));
+        world.deploy(guest, onPort(5433, service("db", 2)));
+
+        assertThat(world.starts)
+                .filteredOn(work -> work.key.workload().equals("guest"))
+                .extracting(work -> work.generation.getUpstreams().get("db").values().stream()
+                        .map(address -> address.replaceFirst(".*:", ""))
+                        .toList())
+                .containsExactly(List.of(), List.of("5432"), List.of("5433"));
+    }
+
+    @Test
     void aDependencyWithAVolumeKeepsItsAddressAndItsDependentsRunOn() {
         world.deploy(database("db", 1), service("web", 1).setDependsOn(List.of("db")));
         world.deploy(database("db", 2), service("web", 1).setDependsOn(List.of("db")));
