@@ -3,9 +3,10 @@ package dev.slipway.node.driver;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.CachedArtifact;
+import dev.slipway.node.transfer.Peers;
+import dev.slipway.node.transfer.Requester;
 import dev.slipway.schemas.plan.Source;
 import java.io.IOException;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the node offers a driver that prepares a generation. */
@@ -22,7 +23,10 @@ public interface Preparation extends Steps {
     String credential() throws StepFailure;
 
     /** The nodes that have the artifact or are fetching it, for a driver that fetches it piece by piece. */
-    List<String> peers();
+    Peers peers();
+
+    /** Whose right it is to reuse what the node and its peers have. */
+    Requester requester();
 
     /** Waits, in QUEUED, for a turn to download, which {@link #fetch} does by itself. Close it when that is done. */
     Turns.Turn awaitDownloadTurn(Source source) throws InterruptedException;

@@ -5,10 +5,14 @@ import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.source.Errand;
 import dev.slipway.node.source.Fetcher;
+import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Fetch;
+import dev.slipway.node.transfer.Peers;
+import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.TransferListener;
 import dev.slipway.node.transfer.origin.Origin;
+import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Source;
@@ -17,7 +21,6 @@ import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -30,20 +33,21 @@ record Preparing(Facilities node, GenerationState state) implements Errand {
         if (fetcher.isPresent()) {
             return fetcher.get().fetch(source, this);
         }
-        CachedArtifact artifact = download(source, null);
+        CachedArtifact artifact = download(source, requester().accessTo(source), null);
         verified(artifact.sha256());
         return artifact;
     }
 
     @Override
-    public CachedArtifact download(Source source, @Nullable Origin hub) throws StepFailure, InterruptedException {
+    public CachedArtifact download(Source source, Access access, @Nullable Origin hub)
+            throws StepFailure, InterruptedException {
         String sha256 = source.getSha256();
-        if (sha256 != null && node.transfers().has(sha256)) {
+        if (sha256 != null && node.transfers().has(sha256, access)) {
             state.note("Found sha256:" + sha256 + " in the cache");
-            return transfer(source, hub);
+            return transfer(source, access, hub);
         }
         try (Turns.Turn unused = awaitDownloadTurn(source)) {
-            return transfer(source, hub);
+            return transfer(source, access, hub);
         }
     }
 
@@ -75,8 +79,15 @@ record Preparing(Facilities node, GenerationState state) implements Errand {
     }
 
     @Override
-    public List<String> peers() {
-        return state.wanted().getPeers();
+    public Peers peers() {
+        Generation wanted = state.wanted();
+        return new Peers(wanted.getPeers(), wanted.getHolders());
+    }
+
+    @Override
+    public Requester requester() {
+        Artifact artifact = state.definition().getArtifact();
+        return new Requester(state.id().environment(), artifact != null && artifact.getAuth() != null);
     }
 
     @Override
@@ -110,8 +121,9 @@ record Preparing(Facilities node, GenerationState state) implements Errand {
         state.note(message);
     }
 
-    private CachedArtifact transfer(Source source, @Nullable Origin hub) throws StepFailure, InterruptedException {
-        var fetch = new Fetch(source, hub == null ? credential() : null, peers(), stallTimeout());
+    private CachedArtifact transfer(Source source, Access access, @Nullable Origin hub)
+            throws StepFailure, InterruptedException {
+        var fetch = new Fetch(source, hub == null ? credential() : null, access, peers(), stallTimeout());
         var listener = new Download(Locations.redact(source.getLocation()), state);
         return hub == null
                 ? node.transfers().fetch(fetch, listener)

@@ -4,6 +4,7 @@ import dev.slipway.node.driver.Preparation;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
+import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Retries;
 import dev.slipway.node.transfer.origin.Origin;
@@ -24,7 +25,8 @@ public interface Errand extends Preparation {
      *
      * @param hub stands in for the source's location, and brings its own credentials
      */
-    CachedArtifact download(Source source, @Nullable Origin hub) throws StepFailure, InterruptedException;
+    CachedArtifact download(Source source, Access access, @Nullable Origin hub)
+            throws StepFailure, InterruptedException;
 
     /** Records what a name that can move stands for now. It is pinned together with the digest. */
     void resolved(String revision);

@@ -3,6 +3,7 @@ package dev.slipway.node.transfer;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.origin.Answer;
 import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.node.transfer.origin.Range;
 import dev.slipway.node.transfer.origin.Version;
 import dev.slipway.schemas.status.ErrorCode;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +66,14 @@ final class Assembly {
     @Nullable
     Version version() {
         return version;
+    }
+
+    /** The hub or mirror of whose present version all the bytes are, if that is certain. */
+    Optional<Origin> soleSender() {
+        return contributors.stream()
+                .filter(source -> contributors.size() == 1 && !source.isPeer() && !(wanted.isPinned() && doubtful))
+                .map(Standing::origin)
+                .findFirst();
     }
 
     boolean mayMixSources() {

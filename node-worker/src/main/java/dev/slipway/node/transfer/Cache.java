@@ -17,22 +17,28 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finished artifacts under their digests, and partial ones under the names of their downloads, within one bound. What
- * was used longest ago goes first, unless it is held or being written. Safe for any number of threads.
+ * was used longest ago goes first, unless it is held or being written. Each artifact has {@link Receipts}, which say who
+ * may have it. Safe for any number of threads.
  *
  * <p>Nothing is flushed. Instead, a file is hashed again before its first use after a restart, and whenever something
  * else has touched it.
  */
 final class Cache {
 
+    private static final Pattern FILE_NAME = Pattern.compile("[0-9a-f]{64}(-[0-9a-f]{64})?");
+
     private final Path finished;
     private final Path partial;
+    private final Receipts receipts;
     private final long capacity;
     private final long keepFree;
 
@@ -46,15 +52,21 @@ final class Cache {
     Cache(Path folder, long capacity, long keepFree) throws IOException {
         this.finished = Files.createDirectories(folder.resolve("sha256"));
         this.partial = Files.createDirectories(folder.resolve("partial"));
+        this.receipts = new Receipts(folder.resolve("receipts"));
         this.capacity = capacity;
         this.keepFree = keepFree;
         try (Stream<Path> artifacts = Files.list(finished);
                 Stream<Path> parts = Files.list(partial)) {
             Stream.concat(artifacts, parts)
-                    .filter(file -> Sha256.isOne(nameOf(file)))
+                    .filter(file -> FILE_NAME.matcher(nameOf(file)).matches())
                     .sorted(Comparator.comparingLong(file -> file.toFile().lastModified()))
                     .forEach(file -> sizes.put(file, file.toFile().length()));
         }
+    }
+
+    /** Bytes that came for one receipt are never mixed with those that came for another. */
+    static String partName(String sha256, @Nullable String receipt) {
+        return receipt == null ? sha256 : sha256 + "-" + receipt;
     }
 
     synchronized Hold hold(String name) {
@@ -73,6 +85,17 @@ final class Cache {
 
     synchronized boolean contains(String sha256) {
         return sizes.containsKey(finished.resolve(sha256));
+    }
+
+    synchronized boolean contains(String sha256, Access access) {
+        return contains(sha256) && (access.isAny() || access.opens(receipts.of(sha256)));
+    }
+
+    /** Gives an artifact the receipt that this access earns. */
+    synchronized void credit(String sha256, Access access) throws IOException {
+        if (contains(sha256)) {
+            receipts.add(sha256, access);
+        }
     }
 
     /** The digests of the most recently used artifacts, sorted. */
@@ -137,8 +160,13 @@ final class Cache {
     }
 
     /** Turns a part into the artifact with this digest. */
-    synchronized void commit(Part part, String sha256) throws IOException {
+    synchronized void commit(Part part, String sha256, Access access) throws IOException {
         part.close();
+        if (contains(sha256)) {
+            receipts.add(sha256, access);
+        } else {
+            receipts.begin(sha256, access);
+        }
         Path file = Files.move(part.file(), Files.createDirectories(finished).resolve(sha256), ATOMIC_MOVE);
         discard(part);
         use(file);
@@ -152,7 +180,7 @@ final class Cache {
             // It is on the disk already, so the room that it takes must not be asked for twice.
             Files.move(file, part.file(), REPLACE_EXISTING);
             makeRoom(part, size, size);
-            commit(part, sha256);
+            commit(part, sha256, Access.ANY);
             return new CachedArtifact(finished.resolve(sha256), sha256, size, hold(sha256));
         } finally {
             discard(part);
@@ -182,14 +210,25 @@ final class Cache {
     }
 
     /** Opens what there is of a digest, for a peer. The file stays readable whatever the cache then does with it. */
-    synchronized Optional<Stock> read(String sha256) throws IOException {
-        Part part = contains(sha256) ? null : writing.get(sha256);
+    synchronized Optional<Stock> read(String sha256, Access access) throws IOException {
         try {
-            return Optional.of(
-                    new Stock(FileChannel.open(part == null ? finished.resolve(sha256) : part.file()), part));
+            if (contains(sha256, access)) {
+                return Optional.of(new Stock(FileChannel.open(finished.resolve(sha256)), null));
+            }
+            Optional<Part> part = arriving(sha256, access).max(Comparator.comparingLong(Part::heldBytes));
+            return part.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new Stock(FileChannel.open(part.get().file()), part.get()));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         }
+    }
+
+    private Stream<Part> arriving(String sha256, Access access) {
+        Stream<String> names = access.isAny()
+                ? writing.keySet().stream().filter(name -> name.startsWith(sha256))
+                : access.receipts().stream().map(receipt -> partName(sha256, receipt));
+        return names.map(writing::get).filter(Objects::nonNull);
     }
 
     private synchronized void release(String name) {
@@ -216,11 +255,13 @@ final class Cache {
         } else {
             verified.remove(nameOf(file));
             Files.deleteIfExists(file);
+            receipts.delete(nameOf(file));
         }
     }
 
     private boolean isEvictable(Path file) {
-        return !holds.containsKey(nameOf(file)) && !writing.containsKey(nameOf(file));
+        String digest = nameOf(file).split("-", 2)[0];
+        return !holds.containsKey(digest) && !writing.containsKey(nameOf(file));
     }
 
     /** How large the disk lets a part become, after what other downloads have been promised and not yet written. */

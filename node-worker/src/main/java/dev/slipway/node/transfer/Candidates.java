@@ -8,10 +8,12 @@ import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.node.transfer.origin.Url;
 import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.status.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Works out where a source's bytes can be had. */
 record Candidates(Membership membership, HttpOrigins http) {
@@ -25,7 +27,9 @@ record Candidates(Membership membership, HttpOrigins http) {
             case BLOB -> candidates.add(gateway(source));
             case GIT -> {
                 // What a node has built is an upload like any other, but a cluster may do with peers alone.
-                if (membership.gatewayUrl() != null || candidates.isEmpty()) {
+                // The gateway gives a node any blob, and so is asked only for what the asker is known to have a right
+                // to.
+                if (fetch.access().isAny() && (membership.gatewayUrl() != null || candidates.isEmpty())) {
                     candidates.add(gateway(source));
                 }
             }
@@ -47,10 +51,15 @@ record Candidates(Membership membership, HttpOrigins http) {
         Source source = fetch.source();
         List<Candidate> candidates = new ArrayList<>();
         if (source.getSha256() != null && membership.credential() != null) {
-            for (String peer : fetch.peers()) {
-                Url.parse(blobUrl(peer, source))
-                        .ifPresent(url -> candidates.add(new Candidate(http.peer(url, nodeCredentials()), true)));
-            }
+            List<String> awaited = fetch.peers().awaited();
+            Stream.concat(
+                            fetch.peers().holders().stream()
+                                    .filter(peer -> !awaited.contains(peer))
+                                    .map(peer -> blobUrl(peer, source) + PeerRequests.query(fetch.access(), false)),
+                            awaited.stream()
+                                    .map(peer -> blobUrl(peer, source) + PeerRequests.query(fetch.access(), true)))
+                    .flatMap(url -> Url.parse(url).stream())
+                    .forEach(url -> candidates.add(new Candidate(http.peer(url, nodeCredentials()), true)));
         }
         return candidates;
     }
@@ -59,15 +68,20 @@ record Candidates(Membership membership, HttpOrigins http) {
     private List<Candidate> hubAndMirrors(Fetch fetch) throws StepFailure {
         Url hub = parse(fetch.source().getLocation());
         List<Url> urls = new ArrayList<>(List.of(hub));
-        if (fetch.source().getSha256() != null) {
+        boolean pinned = fetch.source().getSha256() != null;
+        // A mirror that was left in the plan along with the digest would answer for the new URL.
+        if (pinned && !Sources.isStale(fetch.source())) {
             for (String mirror : fetch.source().getMirrors()) {
                 urls.add(parse(mirror));
             }
         }
         String secret = fetch.credential();
         return urls.stream()
-                .map(url -> http.external(
-                        url, secret == null ? Credentials.NONE : Credentials.ofSecret(secret, url.isSameSite(hub))))
+                .map(url -> {
+                    Credentials credentials =
+                            secret == null ? Credentials.NONE : Credentials.ofSecret(secret, url.isSameSite(hub));
+                    return pinned ? http.pinned(url, credentials) : http.external(url, credentials);
+                })
                 .map(origin -> new Candidate(origin, false))
                 .toList();
     }

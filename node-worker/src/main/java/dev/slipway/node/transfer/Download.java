@@ -3,9 +3,9 @@ package dev.slipway.node.transfer;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.origin.Answer;
 import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.node.transfer.origin.Range;
 import dev.slipway.node.transfer.origin.Version;
-import dev.slipway.schemas.cache.Lookup;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
 import java.io.IOException;
@@ -51,9 +51,7 @@ final class Download {
     private final Roster roster;
     private final Connections connections;
     private final Assembly assembly;
-
-    /** What an unpinned URL gave before, until the hub has said whether that still holds. */
-    private @Nullable Lookup previous;
+    private final CachedVersions cached;
 
     private @Nullable Part beingHashed;
     private long checkpointedAt = startedAt;
@@ -83,11 +81,8 @@ final class Download {
         this.roster = new Roster(settings, this::note);
         this.connections = new Connections(settings, roster, this::note);
         this.assembly = new Assembly(wanted, cache, roster, connections, watchdog, this::note);
-        if (!wanted.isPinned()) {
-            Optional<Lookup> lookup = lookups.find(wanted.name());
-            lookup.ifPresent(found -> holds.add(cache.hold(found.getSha256())));
-            previous = lookup.filter(found -> cache.contains(found.getSha256())).orElse(null);
-        }
+        this.cached = new CachedVersions(wanted, cache, lookups);
+        holds.add(cached);
     }
 
     /** The first asker starts the download. False if it has ended, so that the asker needs a new one. */
@@ -98,6 +93,7 @@ final class Download {
         askers.add(asker);
         roster.add(asker.candidates(), System.nanoTime());
         if (askers.size() == 1) {
+            asker.candidates().forEach(cached::add);
             if (assembly.part().heldBytes() > 0) {
                 note("resuming with " + Figures.size(assembly.part().heldBytes()) + " from an earlier download");
             }
@@ -143,7 +139,7 @@ final class Download {
                     "expected the download to get beyond " + Figures.size(watchdog.mark()) + " within "
                             + Figures.time(asker.stallTimeout()) + " and found " + roster.findings(asker.candidates()));
         }
-        boolean mayBeCached = previous != null && (hasEnded() || now - startedAt < PROBE_AFTER);
+        boolean mayBeCached = !cached.isEmpty() && (hasEnded() || now - startedAt < PROBE_AFTER);
         return new Status(mayBeCached ? null : progress(now), part.isComplete(), result);
     }
 
@@ -205,7 +201,7 @@ final class Download {
                 note("asking " + source.name());
             }
         }
-        Version unless = previous == null ? null : new Version(previous.getEtag(), previous.getPath());
+        Version unless = cached.versionAt(source.origin()).orElse(null);
         var connection = new Connection(source, range, unless, watchdog.mark(), now);
         connections.add(connection);
         spawn(() -> transfer(connection));
@@ -243,7 +239,7 @@ final class Download {
         if (!connections.contains(connection)) {
             return Optional.empty();
         }
-        previous = null;
+        cached.forget();
         if (!assembly.admit(connection, answer, now)) {
             return Optional.empty();
         }
@@ -258,9 +254,11 @@ final class Download {
         if (!connections.contains(connection)) {
             return;
         }
-        if (answer instanceof Answer.Unchanged && previous != null) {
+        Optional<String> unchanged = cached.digestAt(source.origin());
+        if (answer instanceof Answer.Unchanged && unchanged.isPresent()) {
+            cache.credit(unchanged.get(), wanted.access());
             cache.discard(assembly.part());
-            end(previous.getSha256());
+            end(unchanged.get());
         } else if (answer instanceof Answer.PastTheEnd past) {
             source.breathe(now);
             assembly.pastTheEnd(connection, past.total(), now);
@@ -310,10 +308,11 @@ final class Download {
             return;
         }
         holds.add(cache.hold(sha256));
-        if (!wanted.isPinned()) {
-            lookups.remember(wanted.name(), assembly.version(), sha256);
+        Optional<Origin> sender = assembly.soleSender();
+        if (sender.isPresent()) {
+            lookups.remember(Lookups.nameOf(sender.get()), assembly.version(), sha256);
         }
-        cache.commit(part, sha256);
+        cache.commit(part, sha256, wanted.access());
         end(sha256);
     }
 

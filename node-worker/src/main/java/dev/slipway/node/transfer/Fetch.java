@@ -3,21 +3,15 @@ package dev.slipway.node.transfer;
 import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Source;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A wish for an artifact.
  *
  * @param credential the content of the {@code auth} secret: {@code user:password}, or a bearer token
- * @param peers base URLs of nodes that have the digest or are fetching it, best first
  * @param stallTimeout how long the download may go without getting further than before
  */
-public record Fetch(Source source, @Nullable String credential, List<String> peers, Duration stallTimeout) {
-
-    public Fetch {
-        peers = List.copyOf(peers);
-    }
+public record Fetch(Source source, @Nullable String credential, Access access, Peers peers, Duration stallTimeout) {
 
     @Override
     public String toString() {

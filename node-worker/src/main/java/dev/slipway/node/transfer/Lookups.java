@@ -1,26 +1,36 @@
 package dev.slipway.node.transfer;
 
 import dev.slipway.node.journal.AvroFile;
+import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.node.transfer.origin.Version;
 import dev.slipway.schemas.cache.Lookup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What each URL without a digest gave the last time, so that looking it up again can be a conditional request. */
+/**
+ * What each URL gave the last time, so that asking it again can be a conditional request. A server checks credentials
+ * before conditions, so one entry serves all askers, and "not modified" shows that the asker may have the file.
+ */
 final class Lookups {
 
-    private static final int MOST_KEPT = 1000;
+    private static final int MOST_KEPT = 5000;
+    private static final int KEPT_AFTER_PRUNING = 4500;
 
     private final Path folder;
 
     Lookups(Path folder) {
         this.folder = folder;
+    }
+
+    /** The suffix is part of the stored format. */
+    static String nameOf(Origin origin) {
+        return Sha256.of(origin.address() + "\nnull");
     }
 
     Optional<Lookup> find(String name) {
@@ -41,10 +51,17 @@ final class Lookups {
     }
 
     private List<Path> beyondTheBound() throws IOException {
+        List<Path> all;
         try (Stream<Path> files = Files.list(folder)) {
-            return files.sorted(Comparator.comparingLong(file -> -file.toFile().lastModified()))
-                    .skip(MOST_KEPT)
-                    .toList();
+            all = files.toList();
         }
+        return all.size() <= MOST_KEPT
+                ? List.of()
+                : all.stream()
+                        .map(file -> Map.entry(-file.toFile().lastModified(), file))
+                        .sorted(Map.Entry.comparingByKey())
+                        .skip(KEPT_AFTER_PRUNING)
+                        .map(Map.Entry::getValue)
+                        .toList();
     }
 }

@@ -12,6 +12,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.security.MessageDigest;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,10 +32,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Answers other nodes from the cache. Of an artifact that is still arriving, a range gets the first stretch of it that
  * is here, which need not be at its start. The asker verifies what it gets, so nothing has to be verified here.
+ *
+ * <p>An asker that shows receipts gets only what came here for one of them. Nodes are trusted to show them.
  */
 final class PeerRequests implements HttpRequestHandler {
 
     private static final Pattern RANGE = Pattern.compile("bytes=(\\d{1,18})-(\\d{1,18})?");
+
+    private static final Pattern TARGET = Pattern.compile(Pattern.quote(PeerServer.BLOBS)
+            + "(?<sha256>[0-9a-f]{64})(\\?receipts=(?<receipts>[0-9a-f,]+)&wait=(?<wait>true|false))?");
 
     /** Well below the time after which the asker takes a connection for silent. */
     private static final Duration LONGEST_WAIT = Duration.ofMillis(500);
@@ -53,11 +59,19 @@ final class PeerRequests implements HttpRequestHandler {
         this.authorization = ("Bearer " + credential).getBytes(UTF_8);
     }
 
+    /** @param wait whether the asker waits for an artifact that is still to come */
+    static String query(Access access, boolean wait) {
+        return access.isAny() ? "" : "?receipts=" + String.join(",", access.receipts()) + "&wait=" + wait;
+    }
+
+    static String etagOf(String sha256) {
+        return "\"sha256:" + sha256 + "\"";
+    }
+
     @Override
     public void handle(ClassicHttpRequest request, ClassicHttpResponse response, HttpContext context)
             throws IOException {
-        String path = request.getPath();
-        String sha256 = path.startsWith(PeerServer.BLOBS) ? path.substring(PeerServer.BLOBS.length()) : "";
+        Matcher target = TARGET.matcher(request.getPath());
         if (!MessageDigest.isEqual(header(request, HttpHeaders.AUTHORIZATION).getBytes(UTF_8), authorization)) {
             response.setCode(HttpStatus.SC_UNAUTHORIZED);
             response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
@@ -65,18 +79,33 @@ final class PeerRequests implements HttpRequestHandler {
         } else if (!request.getMethod().equals("GET")) {
             response.setCode(HttpStatus.SC_METHOD_NOT_ALLOWED);
             response.setHeader(HttpHeaders.ALLOW, "GET");
-        } else if (!Sha256.isOne(sha256)) {
+        } else if (!target.matches()) {
             response.setCode(HttpStatus.SC_NOT_FOUND);
         } else {
-            serve(sha256, rangeOf(request), response);
+            answer(target, request, response);
         }
     }
 
-    private void serve(String sha256, @Nullable Range asked, ClassicHttpResponse response) throws IOException {
+    private void answer(Matcher target, ClassicHttpRequest request, ClassicHttpResponse response) throws IOException {
+        String sha256 = target.group("sha256");
+        String receipts = target.group("receipts");
+        Access access = receipts == null ? Access.ANY : new Access(List.of(receipts.split(",", -1)));
+        boolean whole = cache.contains(sha256, access);
+        if (whole && header(request, HttpHeaders.IF_NONE_MATCH).equals(etagOf(sha256))) {
+            response.setCode(HttpStatus.SC_NOT_MODIFIED);
+        } else if (!whole && "false".equals(target.group("wait"))) {
+            response.setCode(HttpStatus.SC_FORBIDDEN);
+        } else {
+            serve(sha256, access, rangeOf(request), response);
+        }
+    }
+
+    private void serve(String sha256, Access access, @Nullable Range asked, ClassicHttpResponse response)
+            throws IOException {
         long began = System.nanoTime();
         while (true) {
             Duration waited = Duration.ofNanos(System.nanoTime() - began);
-            Optional<Cache.Stock> stock = cache.read(sha256);
+            Optional<Cache.Stock> stock = cache.read(sha256, access);
             if (stock.isPresent()) {
                 if (answer(stock.get(), asked, waited.compareTo(BATCH_TIME) < 0, response)) {
                     return;

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -36,7 +37,7 @@ public final class Transfers implements AutoCloseable {
     /** As many as there are connections, and two more for each download. The node limits its preparations. */
     private final ExecutorService threads;
 
-    private final Map<Wanted, Download> downloads = new HashMap<>();
+    private final Map<String, Download> downloads = new HashMap<>();
     private volatile boolean closed;
 
     Transfers(TransferSettings settings, Membership membership, HttpOrigins http) throws IOException {
@@ -57,7 +58,7 @@ public final class Transfers implements AutoCloseable {
     }
 
     /**
-     * Blocks until the artifact is in the cache and verified. Interrupt the thread to cancel: if nobody else wants the
+     * Blocks until the artifact is in the cache and verified, and has the fetch's receipt. Interrupt the thread to cancel: if nobody else wants the
      * artifact, its connections are closed by the time this throws. What has arrived is kept for the next attempt.
      *
      * @throws InterruptedException also when the node shuts down, which is no failure of the artifact
@@ -79,7 +80,7 @@ public final class Transfers implements AutoCloseable {
             for (int round = 0; round < 3; round++) {
                 Optional<CachedArtifact> artifact = obtain(wanted, new Asker(sources, stallTimeout), listener);
                 if (artifact.isPresent()) {
-                    return artifact.get();
+                    return credit(artifact.get(), wanted.access());
                 }
             }
         } catch (IOException e) {
@@ -100,20 +101,30 @@ public final class Transfers implements AutoCloseable {
         return cache.adopt(file, sha256);
     }
 
-    /** Empty unless the cache has it, whole. */
-    public Optional<CachedArtifact> find(String sha256) throws IOException, InterruptedException {
-        return Sha256.isOne(sha256) ? cache.find(sha256) : Optional.empty();
+    /** Records that whoever has this access has shown a right to the artifact. Closes it if that fails. */
+    public CachedArtifact credit(CachedArtifact artifact, Access access) throws IOException {
+        try {
+            cache.credit(artifact.sha256(), access);
+            return artifact;
+        } catch (IOException e) {
+            artifact.close();
+            throw e;
+        }
     }
 
-    /** What was made from this recipe, if the cache still has it. */
-    public Optional<CachedArtifact> recall(String recipe) throws IOException, InterruptedException {
-        Optional<Lookup> made = lookups.find(Sha256.of(recipe));
-        return made.isPresent() ? cache.find(made.get().getSha256()) : Optional.empty();
+    /** Empty unless the cache has it, whole, and the access opens it. */
+    public Optional<CachedArtifact> find(String sha256, Access access) throws IOException, InterruptedException {
+        return has(sha256, access) ? cache.find(sha256) : Optional.empty();
     }
 
-    /** Has the next fetch of a source without a digest download it anew. */
-    public void forget(Fetch fetch) throws StepFailure, IOException {
-        lookups.remember(Wanted.of(fetch).name(), null, "");
+    /** The digest of what was made from this recipe, if the cache still has it. */
+    public Optional<String> recall(String recipe) {
+        return lookups.find(Sha256.of(recipe)).map(Lookup::getSha256).filter(cache::contains);
+    }
+
+    /** Has the next fetch from there download the file anew, whatever the origin says of its version. */
+    public void forget(Origin origin) throws IOException {
+        lookups.remember(Lookups.nameOf(origin), null, "");
     }
 
     /** The cluster's gateway, with the node's credential, if the node knows of one. */
@@ -127,8 +138,8 @@ public final class Transfers implements AutoCloseable {
     }
 
     /** Whether a fetch of this digest is likely to need no download. */
-    public boolean has(String sha256) {
-        return cache.contains(sha256);
+    public boolean has(String sha256, Access access) {
+        return Sha256.isOne(sha256) && cache.contains(sha256, access);
     }
 
     /** The digests in the cache: at most the 64 most recently used, sorted. */
@@ -160,7 +171,7 @@ public final class Transfers implements AutoCloseable {
             throws StepFailure, IOException, InterruptedException {
         Download download = join(wanted, asker);
         if (download == null) {
-            Optional<CachedArtifact> cached = cache.find(wanted.name());
+            Optional<CachedArtifact> cached = cache.find(Objects.requireNonNull(wanted.sha256()));
             cached.ifPresent(found -> traffic.served(Traffic.Source.CACHE));
             return cached;
         }
@@ -177,25 +188,26 @@ public final class Transfers implements AutoCloseable {
         }
     }
 
-    /** Null if the cache has the artifact. */
+    /** Null if the cache has the artifact for this asker. */
     private synchronized @Nullable Download join(Wanted wanted, Asker asker) throws IOException, InterruptedException {
         throwIfClosed();
-        Download running = downloads.get(wanted);
+        Download running = downloads.get(wanted.name());
         if (running != null && running.join(asker)) {
             return running;
         }
-        if (wanted.isPinned() && cache.contains(wanted.name())) {
+        String sha256 = wanted.sha256();
+        if (sha256 != null && cache.contains(sha256, wanted.access())) {
             return null;
         }
         var download = new Download(wanted, cache, lookups, settings, threads, traffic);
-        downloads.put(wanted, download);
+        downloads.put(wanted.name(), download);
         download.join(asker);
         return download;
     }
 
     private synchronized void leave(Wanted wanted, Download download, Asker asker) {
         if (download.leave(asker)) {
-            downloads.remove(wanted, download);
+            downloads.remove(wanted.name(), download);
         }
     }
 

@@ -14,8 +14,11 @@ import dev.slipway.node.health.Endpoint;
 import dev.slipway.node.health.Probe;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.machine.Turns;
+import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Fetch;
+import dev.slipway.node.transfer.Peers;
+import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.TransferConfiguration;
 import dev.slipway.node.transfer.TransferListener;
 import dev.slipway.node.transfer.Transfers;
@@ -242,7 +245,7 @@ public abstract class DriverContract {
 
         @Override
         public CachedArtifact fetch(Source source) throws StepFailure, InterruptedException {
-            return bean(Transfers.class).fetch(new Fetch(source, null, List.of(), LONG), this);
+            return bean(Transfers.class).fetch(new Fetch(source, null, Access.ANY, Peers.NONE, LONG), this);
         }
 
         @Override
@@ -251,8 +254,13 @@ public abstract class DriverContract {
         }
 
         @Override
-        public List<String> peers() {
-            return List.of();
+        public Peers peers() {
+            return Peers.NONE;
+        }
+
+        @Override
+        public Requester requester() {
+            return new Requester(workspace.id().environment(), false);
         }
 
         @Override

@@ -4,8 +4,11 @@ import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.machine.Turns;
+import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Fetch;
+import dev.slipway.node.transfer.Peers;
+import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.TransferListener;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.transfer.origin.Origin;
@@ -14,14 +17,13 @@ import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 
 /** As much of a node as a fetcher needs. It has no queues, and reports to nobody. */
-public record QuietErrand(Transfers transfers, Path folder) implements Errand, TransferListener {
+public record QuietErrand(Transfers transfers, Path folder, String environment) implements Errand, TransferListener {
 
     @Override
-    public CachedArtifact download(Source source, Origin hub) throws StepFailure, InterruptedException {
-        var fetch = new Fetch(source, null, peers(), stallTimeout());
+    public CachedArtifact download(Source source, Access access, Origin hub) throws StepFailure, InterruptedException {
+        var fetch = new Fetch(source, null, access, peers(), stallTimeout());
         return hub == null ? transfers.fetch(fetch, this) : transfers.fetch(fetch, hub, this);
     }
 
@@ -32,7 +34,7 @@ public record QuietErrand(Transfers transfers, Path folder) implements Errand, T
 
     @Override
     public Workspace workspace() {
-        return new Workspace(new GenerationId("shop", "web", 0, 1), folder);
+        return new Workspace(new GenerationId(environment, "web", 0, 1), folder);
     }
 
     @Override
@@ -46,8 +48,13 @@ public record QuietErrand(Transfers transfers, Path folder) implements Errand, T
     }
 
     @Override
-    public List<String> peers() {
-        return List.of();
+    public Peers peers() {
+        return Peers.NONE;
+    }
+
+    @Override
+    public Requester requester() {
+        return new Requester(environment, false);
     }
 
     @Override

@@ -28,7 +28,7 @@ class PeersTest extends TransferFixture {
         List<Fetching> all = new ArrayList<>();
         for (int i = 0; i < 5; i++) {
             Transfers node = startNode("node-" + i);
-            all.add(fetch(node, new Fetch(pinned(hub), null, peers, PATIENT)));
+            all.add(fetch(node, new Fetch(pinned(hub), null, Access.ANY, new Peers(peers, List.of()), PATIENT)));
             peers.add(inAChain ? 0 : peers.size(), node.peerUrl());
         }
 
@@ -170,7 +170,9 @@ class PeersTest extends TransferFixture {
     }
 
     private Fetching fetchFrom(Hub hub, Duration stallTimeout, String... peers) throws Exception {
-        return fetch(startNode("asker"), new Fetch(pinned(hub), null, List.of(peers), stallTimeout));
+        return fetch(
+                startNode("asker"),
+                new Fetch(pinned(hub), null, Access.ANY, new Peers(List.of(peers), List.of()), stallTimeout));
     }
 
     private HttpResponse<byte[]> get(String path, String token) throws Exception {

@@ -8,7 +8,6 @@ import dev.slipway.schemas.status.Progress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -101,7 +100,7 @@ class RangesAndResumeTest extends TransferFixture {
         fetching.cancel();
         cutAndGoOn(hub);
 
-        Fetching resumed = fetch(startNode("after"), new Fetch(source, null, List.of(), PATIENT));
+        Fetching resumed = fetch(startNode("after"), new Fetch(source, null, Access.ANY, Peers.NONE, PATIENT));
 
         resumed.gives(hub.content);
         assertThat(hub.reads()).isLessThan(1.05);

@@ -147,7 +147,7 @@ class ServersInTheWildTest extends TransferFixture {
                 exchange.reply(302, "Location: " + (exchange.target().equals("/moved") ? storage.url() : "../moved"));
         String url = "http://" + (login == null ? "" : login) + "127.0.0.1:" + hub.port() + "/builds/app";
 
-        fetch(node(), new Fetch(unpinned(url), secret == null ? null : secret + "\n", List.of(), PATIENT))
+        fetch(node(), new Fetch(unpinned(url), secret == null ? null : secret + "\n", Access.ANY, Peers.NONE, PATIENT))
                 .gives(storage.content);
 
         assertThat(hub.requests)
@@ -165,7 +165,8 @@ class ServersInTheWildTest extends TransferFixture {
                 ? exchange.reply(401, "WWW-Authenticate: Basic realm=\"x\"")
                 : exchange.reply(302, "Location: http://localhost:" + hub.port() + "/");
 
-        fetch(node(), new Fetch(pinned(hub), "ci:secret", List.of(), PATIENT)).failsWith(ErrorCode.ARTIFACT_DENIED);
+        fetch(node(), new Fetch(pinned(hub), "ci:secret", Access.ANY, Peers.NONE, PATIENT))
+                .failsWith(ErrorCode.ARTIFACT_DENIED);
 
         assertThat(hub.requests)
                 .extracting(request -> request.header("Authorization") != null)
@@ -179,7 +180,7 @@ class ServersInTheWildTest extends TransferFixture {
         Hub mirror = hub(hub.content);
         mirror.handler = exchange -> exchange.header("Authorization") == null && exchange.reply(401);
 
-        fetch(node(), new Fetch(pinned(hub, mirror), "token", List.of(), PATIENT))
+        fetch(node(), new Fetch(pinned(hub, mirror), "token", Access.ANY, Peers.NONE, PATIENT))
                 .gives(hub.content);
 
         assertThat(mirror.requests)

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.node.unpack.Unpacker;
 import dev.slipway.schemas.status.ErrorCode;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
@@ -28,7 +27,7 @@ class TransferConfigurationTest extends TransferFixture {
 
             assertThat(context.getBeansOfType(Unpacker.class)).hasSize(1);
             assertThat(transfers.peerUrl()).matches("http://edge-1.test:\\d+");
-            fetch(transfers, new Fetch(pinned(hub(KIB)), null, List.of(), PATIENT))
+            fetch(transfers, new Fetch(pinned(hub(KIB)), null, Access.ANY, Peers.NONE, PATIENT))
                     .failsWith(ErrorCode.ARTIFACT_DENIED);
         }
     }

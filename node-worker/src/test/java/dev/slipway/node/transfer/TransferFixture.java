@@ -4,6 +4,7 @@ import dev.slipway.node.transfer.origin.HttpOrigins;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.wire.AvroBytes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -41,6 +42,10 @@ abstract class TransferFixture {
     private final Deque<AutoCloseable> running = new ConcurrentLinkedDeque<>();
     private final Random random = new Random(1);
     private Transfers node;
+
+    static {
+        AvroBytes.trustGeneratedClasses();
+    }
 
     @AfterEach
     void stopAll() throws Exception {
@@ -91,7 +96,7 @@ abstract class TransferFixture {
     }
 
     Fetching fetch(Source source, Duration stallTimeout) throws IOException {
-        return fetch(node(), new Fetch(source, null, List.of(), stallTimeout));
+        return fetch(node(), new Fetch(source, null, Access.ANY, Peers.NONE, stallTimeout));
     }
 
     static Fetching fetch(Transfers node, Fetch fetch) {

@@ -41,35 +41,35 @@ final class BlockCache {
     }
 
     /** Spares these from eviction, whether or not they are here yet. Comes before any other call. */
-    synchronized Hold hold(Set<String> ids) throws IOException {
+    synchronized Hold hold(Set<String> names) throws IOException {
         list();
-        for (String id : ids) {
-            Long size = sizes.remove(id);
+        for (String name : names) {
+            Long size = sizes.remove(name);
             if (size != null) {
-                sizes.put(id, size);
+                sizes.put(name, size);
                 // The order of use outlasts a restart in the files' times.
-                boolean unused = folder.resolve(id).toFile().setLastModified(System.currentTimeMillis());
+                boolean unused = folder.resolve(name).toFile().setLastModified(System.currentTimeMillis());
             }
         }
-        held.add(ids);
-        return () -> release(ids);
+        held.add(names);
+        return () -> release(names);
     }
 
-    synchronized boolean has(Block block) {
-        return sizes.containsKey(block.id());
+    synchronized boolean has(String name) {
+        return sizes.containsKey(name);
     }
 
     /** Empty if it is missing or damaged. */
-    Optional<byte[]> read(Block block) throws IOException {
-        try (InputStream in = Files.newInputStream(folder.resolve(block.id()))) {
+    Optional<byte[]> read(String name, Block block) throws IOException {
+        try (InputStream in = Files.newInputStream(folder.resolve(name))) {
             return Optional.of(in.readNBytes(Block.MAX_STORED_BYTES)).filter(block::isStoredAs);
         } catch (NoSuchFileException e) {
             return Optional.empty();
         }
     }
 
-    synchronized void write(Block block, byte[] stored) throws StepFailure, IOException {
-        total -= Objects.requireNonNullElse(sizes.remove(block.id()), 0L);
+    synchronized void write(String name, byte[] stored) throws StepFailure, IOException {
+        total -= Objects.requireNonNullElse(sizes.remove(name), 0L);
         for (Iterator<Map.Entry<String, Long>> oldest = sizes.entrySet().iterator();
                 total + stored.length > capacity; ) {
             if (!oldest.hasNext()) {
@@ -79,20 +79,20 @@ final class BlockCache {
                                 + " of slipway.node.flist.cache-size in use");
             }
             Map.Entry<String, Long> spare = oldest.next();
-            if (held.stream().noneMatch(ids -> ids.contains(spare.getKey()))) {
+            if (held.stream().noneMatch(names -> names.contains(spare.getKey()))) {
                 Files.deleteIfExists(folder.resolve(spare.getKey()));
                 total -= spare.getValue();
                 oldest.remove();
             }
         }
         // Counted first, so that a file which is cut short is evicted like any other.
-        sizes.put(block.id(), (long) stored.length);
+        sizes.put(name, (long) stored.length);
         total += stored.length;
-        Files.write(folder.resolve(block.id()), stored);
+        Files.write(folder.resolve(name), stored);
     }
 
-    private synchronized void release(Set<String> ids) {
-        held.remove(ids);
+    private synchronized void release(Set<String> names) {
+        held.remove(names);
     }
 
     /** Not at the start, since most nodes never see an flist. */

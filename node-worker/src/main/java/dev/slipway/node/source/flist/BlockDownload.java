@@ -28,16 +28,16 @@ final class BlockDownload {
 
     private final Map<Block, Long> shares;
     private final Stores stores;
-    private final BlockCache cache;
+    private final Blocks blocks;
     private final Queue<Block> waiting;
     private final long totalBytes;
     private final AtomicLong doneBytes = new AtomicLong();
 
     /** @param shares how many of the tree's bytes each block stands for */
-    BlockDownload(Map<Block, Long> shares, Stores stores, BlockCache cache) {
+    BlockDownload(Map<Block, Long> shares, Stores stores, Blocks blocks) {
         this.shares = shares;
         this.stores = stores;
-        this.cache = cache;
+        this.blocks = blocks;
         waiting = new ConcurrentLinkedQueue<>(shares.keySet());
         totalBytes = shares.values().stream().mapToLong(Long::longValue).sum();
     }
@@ -75,7 +75,7 @@ final class BlockDownload {
                 doneBytes.addAndGet(Math.max(0, mark - counted.getAndAccumulate(mark, Math::max)));
             };
             try {
-                cache.write(block, stores.fetch(block, received));
+                blocks.write(block, stores.fetch(block, received));
             } catch (IOException e) {
                 throw StepFailure.ofDisk("write to the cache", e);
             }

@@ -8,6 +8,7 @@ import dev.slipway.node.source.Errand;
 import dev.slipway.node.source.Fetcher;
 import dev.slipway.node.source.Recipes;
 import dev.slipway.node.source.Tars;
+import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Figures;
 import dev.slipway.node.transfer.Hold;
@@ -15,6 +16,7 @@ import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.transfer.origin.Credentials;
 import dev.slipway.node.transfer.origin.HttpOrigins;
 import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.status.ErrorCode;
@@ -25,7 +27,6 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -57,15 +58,19 @@ final class FlistFetcher implements Fetcher {
 
     @Override
     public CachedArtifact fetch(Source source, Errand errand) throws StepFailure, IOException, InterruptedException {
-        try (CachedArtifact file = errand.download(source, null)) {
+        try (CachedArtifact file = errand.download(source, errand.requester().accessTo(source), null)) {
             errand.verified(file.sha256());
             String recipe = "flist " + file.sha256();
             try (Hold unused = recipes.take(recipe, errand)) {
-                Optional<CachedArtifact> tree = transfers.recall(recipe);
-                return tree.isPresent()
-                        ? tree.get()
-                        : transfers.store(
-                                assemble(Flist.read(file.file(), settings.maxEntries()), source, errand), recipe);
+                Access access = errand.requester().accessToParts(source, recipe, loginOf(source, errand) == null);
+                Optional<String> made = transfers.recall(recipe);
+                Optional<CachedArtifact> tree =
+                        made.isPresent() ? transfers.find(made.get(), access) : Optional.empty();
+                if (tree.isPresent()) {
+                    return tree.get();
+                }
+                Path tar = assemble(Flist.read(file.file(), settings.maxEntries()), source, errand);
+                return transfers.credit(transfers.store(tar, recipe), access);
             }
         }
     }
@@ -73,10 +78,13 @@ final class FlistFetcher implements Fetcher {
     private Path assemble(Flist flist, Source source, Errand errand)
             throws StepFailure, IOException, InterruptedException {
         Map<Block, Long> missing = flist.blocks();
-        try (Hold unused = cache.hold(missing.keySet().stream().map(Block::id).collect(Collectors.toSet()));
-                var stores =
-                        new Stores(flist.routes(), http, credentials(source, errand.credential()), errand.retries())) {
-            missing.keySet().removeIf(cache::has);
+        String login = loginOf(source, errand);
+        boolean anonymous = login == null
+                && flist.routes().stream().map(Flist.Route::url).allMatch(url -> url.equals(Locations.redact(url)));
+        Access access = errand.requester().accessToParts(source, "a block of an flist", anonymous);
+        try (var blocks = new Blocks(cache, missing.keySet(), access);
+                var stores = new Stores(flist.routes(), http, credentials(source, login), errand.retries())) {
+            missing.keySet().removeIf(blocks::has);
             stores.requireRoutesFor(missing.keySet());
             Path tar = errand.workspace().folder().resolve("tree.tar");
             long size = flist.entries().stream()
@@ -90,7 +98,7 @@ final class FlistFetcher implements Fetcher {
             }
             if (!missing.isEmpty()) {
                 try (Turns.Turn downloading = errand.awaitDownloadTurn(source)) {
-                    new BlockDownload(missing, stores, cache).run(settings.connections(), errand);
+                    new BlockDownload(missing, stores, blocks).run(settings.connections(), errand);
                 }
             }
             try (Turns.Turn writing = errand.awaitDiskTurn();
@@ -98,14 +106,15 @@ final class FlistFetcher implements Fetcher {
                 var meter = new Meter(size);
                 errand.enter(Stage.VERIFYING, "Verifying and decrypting the blocks", meter.at(0));
                 for (Flist.Entry entry : flist.entries()) {
-                    write(entry, out, stores, () -> errand.progress(meter.at(out.getBytesWritten())));
+                    write(entry, out, blocks, stores, () -> errand.progress(meter.at(out.getBytesWritten())));
                 }
             }
             return tar;
         }
     }
 
-    private void write(Flist.Entry entry, TarArchiveOutputStream tar, Stores stores, Runnable afterEachBlock)
+    private static void write(
+            Flist.Entry entry, TarArchiveOutputStream tar, Blocks blocks, Stores stores, Runnable afterEachBlock)
             throws StepFailure, IOException, InterruptedException {
         tar.putArchiveEntry(entry.header());
         long left = entry.header().getSize();
@@ -113,7 +122,7 @@ final class FlistFetcher implements Fetcher {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
-            byte[] plain = block.open(stored(block, stores));
+            byte[] plain = block.open(stored(block, blocks, stores));
             left -= plain.length;
             if (left >= 0) {
                 tar.write(plain);
@@ -131,20 +140,25 @@ final class FlistFetcher implements Fetcher {
     }
 
     /** One that a power cut has damaged in the cache is fetched again. */
-    private byte[] stored(Block block, Stores stores) throws StepFailure, IOException, InterruptedException {
-        Optional<byte[]> cached = cache.read(block);
+    private static byte[] stored(Block block, Blocks blocks, Stores stores)
+            throws StepFailure, IOException, InterruptedException {
+        Optional<byte[]> cached = blocks.read(block);
         if (cached.isPresent()) {
             return cached.get();
         }
         byte[] fetched = stores.fetch(block, bytes -> {});
-        cache.write(block, fetched);
+        blocks.write(block, fetched);
         return fetched;
     }
 
+    private static @Nullable String loginOf(Source source, Errand errand) throws StepFailure {
+        String written = Url.parse(source.getLocation()).map(Url::login).orElse(null);
+        return written != null ? written : errand.credential();
+    }
+
     /** The flist names its stores and the plan does not, so only one on the flist's own site gets the plan's login. */
-    private static Function<Url, Credentials> credentials(Source source, @Nullable String secret) {
+    private static Function<Url, Credentials> credentials(Source source, @Nullable String login) {
         Url own = Url.parse(source.getLocation()).orElseThrow();
-        String login = own.login() != null ? own.login() : secret;
         return store -> login != null && store.isSameSite(own) ? Credentials.ofSecret(login, true) : Credentials.NONE;
     }
 }

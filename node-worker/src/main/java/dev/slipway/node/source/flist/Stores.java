@@ -33,8 +33,7 @@ final class Stores implements AutoCloseable {
         for (Flist.Route route : routes) {
             Url.parse(route.url())
                     .ifPresent(url -> services.put(
-                            route.url(),
-                            new HttpService(http.external(url, credentials.apply(url)), retries.silence())));
+                            route.url(), new HttpService(http.pinned(url, credentials.apply(url)), retries.silence())));
         }
     }
 

@@ -10,6 +10,7 @@ import dev.slipway.node.machine.Turns;
 import dev.slipway.node.source.Errand;
 import dev.slipway.node.source.Fetcher;
 import dev.slipway.node.source.Recipes;
+import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Figures;
 import dev.slipway.node.transfer.Hold;
@@ -18,8 +19,10 @@ import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.transfer.origin.HttpOrigins;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Locations;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
@@ -33,7 +36,10 @@ import java.util.Optional;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Turns a commit and a build into an artifact. It builds only what neither this node nor any other has built. */
+/**
+ * Turns a commit and a build into an artifact. It builds only what neither this node nor any other has built, and gives
+ * another's build only to an environment to which the repository shows that commit.
+ */
 @Component
 final class GitFetcher implements Fetcher {
 
@@ -58,14 +64,21 @@ final class GitFetcher implements Fetcher {
     @Override
     public CachedArtifact fetch(Source source, Errand errand) throws StepFailure, IOException, InterruptedException {
         String pin = source.getSha256();
-        Optional<CachedArtifact> kept = pin == null ? Optional.empty() : findKept(source, pin, errand);
+        Optional<CachedArtifact> kept = pin == null || Sources.isStale(source)
+                ? Optional.empty()
+                : findKept(source, pin, errand.requester().accessTo(source), errand);
         CachedArtifact artifact = kept.isPresent() ? kept.get() : fromRepository(source, errand);
         if (pin != null && !pin.equals(artifact.sha256())) {
             artifact.close();
             throw new StepFailure(
                     ErrorCode.CHECKSUM_MISMATCH,
-                    "expected the build with sha256 %s, which no node or gateway has, and found that building again gives %s"
-                            .formatted(pin, artifact.sha256()));
+                    "expected the build with sha256 %s, which the plan pins, and found that %s gives %s"
+                            .formatted(
+                                    pin,
+                                    source.getPinState() == PinState.CONFIRMED
+                                            ? "no node or gateway has it and building again"
+                                            : "its source",
+                                    artifact.sha256()));
         }
         errand.verified(artifact.sha256());
         return artifact;
@@ -81,20 +94,26 @@ final class GitFetcher implements Fetcher {
         }
     }
 
-    private static Optional<CachedArtifact> findKept(Source source, String sha256, Errand errand)
+    private Optional<CachedArtifact> findKept(Source source, String sha256, Access access, Errand errand)
             throws StepFailure, InterruptedException {
+        if (!access.isAny() && !transfers.has(sha256, access) && errand.peers().isEmpty()) {
+            return Optional.empty();
+        }
         try {
             Source build = Source.newBuilder()
                     .setKind(SourceKind.GIT)
                     .setSha256(sha256)
                     .setLocation("what was made of " + Locations.redact(source.getLocation()))
                     .build();
-            return Optional.of(errand.download(build, null));
+            return Optional.of(errand.download(build, access, null));
         } catch (StepFailure e) {
-            if (e.code() == ErrorCode.STALLED || e.code() == ErrorCode.NO_SPACE) {
+            if (e.code() == ErrorCode.NO_SPACE || (e.code() == ErrorCode.STALLED && access.isAny())) {
                 throw e;
             }
-            errand.note("It has to be made anew: " + e.getMessage());
+            errand.note(
+                    access.isAny()
+                            ? "It has to be made anew: " + e.getMessage()
+                            : "No peer has the build for this environment, so the repository is asked");
             return Optional.empty();
         }
     }
@@ -103,8 +122,10 @@ final class GitFetcher implements Fetcher {
             throws StepFailure, IOException, InterruptedException {
         Git git = Objects.requireNonNull(source.getGit());
         try (var repository = new Repository(source.getLocation(), errand, launcher, http)) {
-            String commit = source.getRevision() != null ? source.getRevision() : repository.resolve(git.getRef());
+            String commit = commitOf(source, git.getRef(), repository);
             errand.resolved(commit);
+            Access access = errand.requester()
+                    .accessTo(Source.newBuilder(source).setRevision(commit).build());
             String recipe = JsonMapper.shared()
                     .writeValueAsString(List.of(
                             "git",
@@ -115,9 +136,14 @@ final class GitFetcher implements Fetcher {
                             Objects.requireNonNullElse(git.getOutput(), "")));
             try (Hold unused = recipes.take(recipe, errand);
                     var claim = new Claim(transfers.gateway(), settings.id(), Sha256.of(recipe), errand)) {
-                Optional<String> built = claim.awaitResultOrTurn();
-                Optional<CachedArtifact> known =
-                        built.isPresent() ? findKept(source, built.get(), errand) : transfers.recall(recipe);
+                Optional<String> built = claim.awaitResultOrTurn().or(() -> transfers.recall(recipe));
+                Optional<CachedArtifact> known = Optional.empty();
+                if (built.isPresent()) {
+                    if (source.getPinState() != PinState.CONFIRMED && !transfers.has(built.get(), access)) {
+                        repository.requireAccessTo(commit);
+                    }
+                    known = findKept(source, built.get(), Access.ANY, errand);
+                }
                 if (known.isPresent()) {
                     errand.note("Commit " + commit + " has been through this before, and that result is used");
                 }
@@ -125,6 +151,7 @@ final class GitFetcher implements Fetcher {
                         ? known.get()
                         : transfers.store(make(repository, commit, git, errand), recipe);
                 try {
+                    transfers.credit(artifact, access);
                     claim.share(artifact);
                 } catch (InterruptedException | RuntimeException e) {
                     artifact.close();
@@ -133,6 +160,22 @@ final class GitFetcher implements Fetcher {
                 return artifact;
             }
         }
+    }
+
+    private static String commitOf(Source source, String ref, Repository repository)
+            throws StepFailure, InterruptedException {
+        String pinned = source.getRevision();
+        if (pinned != null && source.getPinState() != PinState.STALE_REVISION) {
+            return pinned;
+        }
+        String commit = repository.resolve(ref);
+        if (pinned != null && !pinned.equals(commit)) {
+            throw new StepFailure(
+                    ErrorCode.CHECKSUM_MISMATCH,
+                    "expected commit %s, which the plan still pins as 'revision', and found %s at commit %s"
+                            .formatted(pinned, ref, commit));
+        }
+        return commit;
     }
 
     private Path make(Repository repository, String commit, Git git, Errand errand)

@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One preparation's dealings with a repository, through the machine's own git. Closing it deletes the checkout. */
 final class Repository implements AutoCloseable {
@@ -46,6 +47,8 @@ final class Repository implements AutoCloseable {
     private final Workspace workspace;
     private final Path checkout;
     private final Command command;
+    private @Nullable String listed;
+    private @Nullable String checkedOut;
 
     Repository(String location, Errand errand, Launcher launcher, HttpOrigins http) throws StepFailure, IOException {
         this.remote = Remote.of(location, errand.credential());
@@ -102,12 +105,22 @@ final class Repository implements AutoCloseable {
                                         remote,
                                         ref.matches("\\p{XDigit}{6,}") ? "; a commit needs its whole ID" : "")));
         errand.note(ref + " is at commit " + commit);
+        listed = commit;
         return commit;
+    }
+
+    /** Throws unless the repository shows this commit to the plan's credentials. */
+    void requireAccessTo(String commit) throws StepFailure, IOException, InterruptedException {
+        if (!commit.equals(listed)) {
+            checkOut(commit);
+        }
     }
 
     /** Returns the folder that has the commit's files. */
     Path checkOut(String commit) throws StepFailure, IOException, InterruptedException {
-        if (!COMMIT.matcher(commit).matches()) {
+        if (commit.equals(checkedOut)) {
+            return checkout;
+        } else if (!COMMIT.matcher(commit).matches()) {
             throw new StepFailure(ErrorCode.INTERNAL, "expected a commit ID and found other text");
         }
         run(
@@ -124,6 +137,7 @@ final class Repository implements AutoCloseable {
         if (Files.exists(checkout.resolve(".gitmodules"))) {
             errand.note("The commit has submodules, which are not fetched");
         }
+        checkedOut = commit;
         return checkout;
     }
 

@@ -6,17 +6,20 @@ import dev.slipway.node.openstack.Cloud;
 import dev.slipway.node.openstack.Clouds;
 import dev.slipway.node.source.Errand;
 import dev.slipway.node.source.Fetcher;
+import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
-import dev.slipway.node.transfer.Fetch;
 import dev.slipway.node.transfer.Retries;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.transfer.origin.HttpService;
+import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Sources;
+import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
@@ -33,39 +36,50 @@ record GlanceFetcher(Clouds clouds, Transfers transfers) implements Fetcher {
     @Override
     public CachedArtifact fetch(Source source, Errand errand) throws StepFailure, IOException, InterruptedException {
         String pin = source.getSha256();
+        Access access = errand.requester().accessTo(source);
         // A rollback to what is cached needs no cloud.
-        Optional<CachedArtifact> cached = pin == null ? Optional.empty() : transfers.find(pin);
-        CachedArtifact artifact = cached.isPresent() ? cached.get() : fromGlance(source, errand);
+        Optional<CachedArtifact> cached =
+                pin == null || Sources.isStale(source) ? Optional.empty() : transfers.find(pin, access);
+        CachedArtifact artifact = cached.isPresent() ? cached.get() : fromGlance(source, access, errand);
         errand.verified(artifact.sha256());
         return artifact;
     }
 
-    private CachedArtifact fromGlance(Source source, Errand errand)
+    private CachedArtifact fromGlance(Source source, Access access, Errand errand)
             throws StepFailure, IOException, InterruptedException {
         Retries retries = errand.retries();
         Cloud cloud = clouds.open(retries);
         Url api = retries.run("Glance", reached -> versioned(cloud.endpoint("image")));
-        String wanted = Objects.requireNonNullElse(source.getRevision(), source.getLocation());
+        boolean byName = source.getRevision() == null || source.getPinState() == PinState.STALE_REVISION;
+        String wanted = byName ? source.getLocation() : Objects.requireNonNull(source.getRevision());
         GlanceImage image;
         try (HttpService glance = cloud.service(api)) {
             image = retries.run("one image '" + wanted + "' in Glance", reached -> GlanceImage.find(glance, wanted));
         }
+        if (byName && source.getRevision() != null && !source.getRevision().equals(image.id())) {
+            throw new StepFailure(
+                    ErrorCode.CHECKSUM_MISMATCH,
+                    "expected the image %s, which the plan still pins as 'revision', and found that '%s' is %s"
+                            .formatted(source.getRevision(), wanted, image.id()));
+        }
         errand.resolved(image.id());
         Url url = api.below("/images/" + image.id() + "/file");
         Source data = Source.newBuilder(source).setLocation(url.toString()).build();
-        CachedArtifact artifact = errand.download(data, new ImageData(cloud.origin(url), image));
+        var origin = new ImageData(cloud.origin(url), image);
+        CachedArtifact artifact = errand.download(data, access, origin);
         try {
             if (source.getSha256() == null) {
-                verify(image, artifact, data, errand);
+                verify(image, artifact, origin, errand);
             }
-            return artifact;
+            Source resolved = Source.newBuilder(source).setRevision(image.id()).build();
+            return transfers.credit(artifact, errand.requester().accessTo(resolved));
         } catch (StepFailure | IOException | InterruptedException | RuntimeException e) {
             artifact.close();
             throw e;
         }
     }
 
-    private void verify(GlanceImage image, CachedArtifact artifact, Source data, Errand errand)
+    private void verify(GlanceImage image, CachedArtifact artifact, Origin origin, Errand errand)
             throws StepFailure, IOException, InterruptedException {
         if (image.hash().isEmpty()) {
             errand.note("Glance has no hash for the image " + image.id() + ", so its bytes are taken as they came");
@@ -76,7 +90,7 @@ record GlanceFetcher(Clouds clouds, Transfers transfers) implements Fetcher {
         try {
             image.verify(artifact.file(), bytes -> errand.progress(meter.at(bytes)));
         } catch (StepFailure wrong) {
-            transfers.forget(new Fetch(data, null, List.of(), errand.stallTimeout()));
+            transfers.forget(origin);
             throw wrong;
         }
     }

@@ -16,6 +16,11 @@ record ImageData(Origin glance, GlanceImage image) implements Origin {
     }
 
     @Override
+    public String address() {
+        return glance.address();
+    }
+
+    @Override
     public Call call(@Nullable Range range, @Nullable Version unless) {
         var version = new Version('"' + image.id() + " " + image.hash() + '"', "");
         Call call = glance.call(range, null);

@@ -42,6 +42,11 @@ public final class HttpOrigin implements Origin {
     }
 
     @Override
+    public String address() {
+        return url + url.target().substring(url.path().length());
+    }
+
+    @Override
     public Call call(@Nullable Range range, @Nullable Version unless) {
         return new HttpCall(this, url, credentials, range, unless);
     }

@@ -50,9 +50,14 @@ public final class HttpOrigins {
         this.tls = tls;
     }
 
-    /** A URL from a plan. */
+    /** A URL from a plan. If it is https, a redirect to plain HTTP is refused. */
     public HttpOrigin external(Url url, Credentials credentials) {
         return new HttpOrigin(url, credentials, Manner.EXTERNAL, policy, proxies, () -> newClient(tls));
+    }
+
+    /** The same for content that is held to a digest, and so may come over plain HTTP. */
+    public HttpOrigin pinned(Url url, Credentials credentials) {
+        return new HttpOrigin(url, credentials, Manner.PINNED, policy, proxies, () -> newClient(tls));
     }
 
     /** A URL of an API that goes by {@code Accept}. If it is https, a redirect to plain HTTP is refused. */

@@ -8,6 +8,7 @@ package dev.slipway.node.transfer.origin;
  */
 record Manner(boolean ofTheCluster, String accept, boolean staysSecure) {
 
-    static final Manner EXTERNAL = new Manner(false, "*/*", false);
+    static final Manner EXTERNAL = new Manner(false, "*/*", true);
+    static final Manner PINNED = new Manner(false, "*/*", false);
     static final Manner CLUSTER = new Manner(true, "*/*", false);
 }

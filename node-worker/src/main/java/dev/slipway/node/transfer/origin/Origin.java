@@ -12,6 +12,11 @@ public interface Origin extends AutoCloseable {
     /** For messages, so without credentials or a query. */
     String name();
 
+    /** What is asked for, whoever asks: with the query and without a login. Never for messages. */
+    default String address() {
+        return name();
+    }
+
     /**
      * Prepares a request and sends nothing yet.
      *

@@ -275,6 +275,22 @@ class ContainerDriverTest extends DriverContract {
         prepare(next);
     }
 
+    @Test
+    void anImageThatIsUnpackedIsNotGivenToAManifestThatHasOnlyItsConfiguration() throws Exception {
+        Map<String, Object> real = registry.image(Map.of("Cmd", List.of("sh")), busybox());
+        Workspace assigned = workspace;
+        prepare(from(real).build());
+        Workload other = from(registry.withOtherLayer(real, tar(Map.of("other", new byte[1]))))
+                .build();
+
+        another(2);
+        try {
+            assertThatThrownBy(() -> prepare(other)).hasMessageContaining("an image that Podman can unpack");
+        } finally {
+            driver.remove(assigned);
+        }
+    }
+
     private void nextGeneration() throws Exception {
         Optional<Execution> left = driver.adopt(workspace);
         if (left.isPresent()) {

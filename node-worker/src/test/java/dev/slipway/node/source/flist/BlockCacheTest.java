@@ -28,18 +28,19 @@ class BlockCacheTest {
         var cache = new BlockCache(folder, 20);
         for (String content : List.of("first.....", "second....", "first.....", "third.....")) {
             try (Hold unused = cache.hold(Set.of(block(content).id()))) {
-                if (!cache.has(block(content))) {
-                    cache.write(block(content), content.getBytes(UTF_8));
+                if (!cache.has(block(content).id())) {
+                    cache.write(block(content).id(), content.getBytes(UTF_8));
                 }
             }
         }
-        assertThat(cache.read(block("second...."))).isEmpty();
+        assertThat(cache.read(block("second....").id(), block("second...."))).isEmpty();
 
         var restarted = new BlockCache(folder, 20);
         try (Hold unused = restarted.hold(
                 Set.of(block("first.....").id(), block("third.....").id()))) {
-            assertThatThrownBy(() -> restarted.write(block("x"), new byte[1])).hasMessageContaining("flist.cache-size");
-            assertThat(restarted.read(block("first....."))).isPresent();
+            assertThatThrownBy(() -> restarted.write("x", new byte[1])).hasMessageContaining("flist.cache-size");
+            assertThat(restarted.read(block("first.....").id(), block("first.....")))
+                    .isPresent();
         }
     }
 
@@ -47,10 +48,10 @@ class BlockCacheTest {
     void aDamagedBlockCountsAsMissing() throws Exception {
         var cache = new BlockCache(folder, 20);
         try (Hold unused = cache.hold(Set.of())) {
-            cache.write(block("whole"), "who".getBytes(UTF_8));
+            cache.write("whole", "who".getBytes(UTF_8));
         }
 
-        assertThat(cache.read(block("whole"))).isEmpty();
+        assertThat(cache.read("whole", block("whole"))).isEmpty();
     }
 
     private static Block block(String stored) {

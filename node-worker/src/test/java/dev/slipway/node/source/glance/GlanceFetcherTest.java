@@ -12,6 +12,7 @@ import dev.slipway.node.source.QuietErrand;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.TransferConfiguration;
 import dev.slipway.node.transfer.Transfers;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.status.ErrorCode;
@@ -102,6 +103,35 @@ class GlanceFetcherTest {
     }
 
     @Test
+    void aDigestAloneDoesNotOpenAnImageThatAnotherEnvironmentHasCached() throws Exception {
+        fetch();
+        Source named = pinned("11111111-2222-3333-4444-555555555555", null, PinState.UNCONFIRMED);
+
+        assertThat(assertThrows(StepFailure.class, () -> fetch(named, "other")).code())
+                .isEqualTo(ErrorCode.ARTIFACT_NOT_FOUND);
+        assertThat(fetch(pinned(ID, ID, PinState.UNCONFIRMED), "other")).isEqualTo(content);
+        assertThat(downloads).hasValue(1);
+    }
+
+    @Test
+    void whatTheEnvironmentHasHadNeedsNoCloud() throws Exception {
+        fetch();
+        cloud.stop(0);
+
+        assertThat(fetch(pinned(ID, ID, PinState.UNCONFIRMED), "shop")).isEqualTo(content);
+        assertThat(fetch(pinned("renamed", ID, PinState.CONFIRMED), "shop")).isEqualTo(content);
+    }
+
+    @Test
+    void aNewNameMustStandForTheOldRevision() throws Exception {
+        fetch();
+        Source edited = pinned(ID, "11111111-2222-3333-4444-555555555555", PinState.STALE_REVISION);
+
+        assertThat(assertThrows(StepFailure.class, () -> fetch(edited, "shop")).code())
+                .isEqualTo(ErrorCode.CHECKSUM_MISMATCH);
+    }
+
+    @Test
     void anOlderImageIsHeldToItsMd5() throws Exception {
         hashes = "\"os_hash_value\": null, \"checksum\": \"" + hash("MD5") + "\"";
         content[0]++;
@@ -160,10 +190,23 @@ class GlanceFetcherTest {
     }
 
     private byte[] fetch() throws Exception {
-        Source source =
-                Source.newBuilder().setKind(SourceKind.GLANCE).setLocation(ID).build();
-        try (CachedArtifact image =
-                node.getBean(GlanceFetcher.class).fetch(source, new QuietErrand(node.getBean(Transfers.class), data))) {
+        return fetch(
+                Source.newBuilder().setKind(SourceKind.GLANCE).setLocation(ID).build(), "shop");
+    }
+
+    private Source pinned(String name, String revision, PinState state) throws NoSuchAlgorithmException {
+        return Source.newBuilder()
+                .setKind(SourceKind.GLANCE)
+                .setLocation(name)
+                .setSha256(hash("SHA-256"))
+                .setRevision(revision)
+                .setPinState(state)
+                .build();
+    }
+
+    private byte[] fetch(Source source, String environment) throws Exception {
+        try (CachedArtifact image = node.getBean(GlanceFetcher.class)
+                .fetch(source, new QuietErrand(node.getBean(Transfers.class), data, environment))) {
             return Files.readAllBytes(image.file());
         }
     }

@@ -125,6 +125,26 @@ class HttpOriginTest {
     }
 
     @Test
+    void aRedirectFromHttpsToHttpIsFollowedOnlyForWhatIsHeldToADigest() throws Exception {
+        try (Hub hub = secureHub();
+                Hub plain = new Hub(CONTENT)) {
+            hub.handler = exchange -> exchange.reply(302, "Location: " + plain.url());
+            String url = "https://hub.test:" + hub.port() + "/app";
+            var origins = origins(Map.of(), tls);
+
+            Fault fault = faultOf(origins, url);
+
+            assertThat(fault.code()).isEqualTo(ErrorCode.ARTIFACT_DENIED);
+            assertThat(fault).hasMessageContaining("from https to plain HTTP");
+            assertThat(plain.requests).isEmpty();
+            try (Origin pinned = origins.pinned(Url.parse(url).orElseThrow(), Credentials.NONE)) {
+                assertThat(((Answer.Bytes) pinned.call(null, null).send()).body())
+                        .hasBinaryContent(CONTENT);
+            }
+        }
+    }
+
+    @Test
     void aTokenThatHasExpiredIsRenewedFromTheChallenge() throws Exception {
         var expiring = new Credentials() {
             @Override

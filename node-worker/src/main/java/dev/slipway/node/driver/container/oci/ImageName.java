@@ -13,8 +13,9 @@ import java.util.regex.Pattern;
  * An image's reference, with what a short name leaves out filled in as Docker does it.
  *
  * @param registry a host, perhaps with a port
+ * @param byDigestAlone whether it has a digest and no tag, so that {@code tag} says nothing about its content
  */
-record ImageName(String registry, String repository, String tag) {
+record ImageName(String registry, String repository, String tag, boolean byDigestAlone) {
 
     private static final String COMPONENT = "[a-z0-9]++(?:(?:\\.|__?|-++)[a-z0-9]++)*+";
     private static final Pattern REFERENCE = Pattern.compile("(?<repository>" + COMPONENT + "(?:/" + COMPONENT
@@ -41,6 +42,7 @@ record ImageName(String registry, String repository, String tag) {
         return new ImageName(
                 onDockerHub ? "registry-1.docker.io" : registry,
                 official ? "library/" + repository : repository,
-                Objects.requireNonNullElse(rest.group("tag"), "latest"));
+                Objects.requireNonNullElse(rest.group("tag"), "latest"),
+                rest.group("tag") == null && reference.contains("@"));
     }
 }

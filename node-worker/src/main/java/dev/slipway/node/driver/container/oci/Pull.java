@@ -3,6 +3,7 @@ package dev.slipway.node.driver.container.oci;
 import dev.slipway.node.driver.Preparation;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
+import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Fetch;
 import dev.slipway.node.transfer.Hold;
@@ -10,9 +11,9 @@ import dev.slipway.node.transfer.Tasks;
 import dev.slipway.node.transfer.TransferListener;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.transfer.origin.Origin;
-import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
@@ -41,6 +42,10 @@ final class Pull implements AutoCloseable {
     private final Repository repository;
     private final Fetch wish;
     private final Preparation preparation;
+
+    /** Anyone can write a manifest that names a layer, so a layer needs a right of its own. */
+    private final Access toParts;
+
     private final List<Hold> holds = new CopyOnWriteArrayList<>();
     private Turns.@Nullable Turn turn;
 
@@ -49,11 +54,11 @@ final class Pull implements AutoCloseable {
         this.repository = repository;
         this.wish = wish;
         this.preparation = preparation;
+        toParts = preparation.requester().accessToParts(wish.source(), "a part of an image", wish.credential() == null);
     }
 
-    Image image(String tag, Platform platform) throws StepFailure, IOException, InterruptedException {
-        String pin = wish.source().getSha256();
-        CachedArtifact named = document(repository.manifest(pin == null ? tag : "sha256:" + pin), pin);
+    Image image(ImageName name, Platform platform) throws StepFailure, IOException, InterruptedException {
+        CachedArtifact named = named(name);
         CachedArtifact file = named;
         Manifest manifest = Manifest.read(file.file());
         for (int depth = 0; manifest.isIndex() && depth < MOST_NESTED_INDEXES; depth++) {
@@ -88,21 +93,38 @@ final class Pull implements AutoCloseable {
         }
     }
 
+    /** A pin is taken whatever the tag says, unless it was written for another name. */
+    private CachedArtifact named(ImageName name) throws StepFailure, InterruptedException {
+        String pin = wish.source().getSha256();
+        if (pin != null && (name.byDigestAlone() || !Sources.isStale(wish.source()))) {
+            return document(repository.manifest("sha256:" + pin), pin, wish.access());
+        }
+        CachedArtifact tagged = document(repository.manifest(name.tag()), null, wish.access());
+        if (pin != null && !pin.equals(tagged.sha256())) {
+            throw new StepFailure(
+                    ErrorCode.CHECKSUM_MISMATCH,
+                    "expected the image with sha256 %s, which the plan still pins, and found that the tag %s has sha256 %s"
+                            .formatted(pin, name.tag(), tagged.sha256()));
+        }
+        return tagged;
+    }
+
     private CachedArtifact document(Origin origin, Blob blob, String what) throws StepFailure, InterruptedException {
         Documents.expectSmall(blob.size(), what);
-        return blob.check(document(origin, blob.sha256()));
+        return blob.check(document(origin, blob.sha256(), toParts));
     }
 
     /** Its few bytes are no part of the progress, whose total is not known yet. */
-    private CachedArtifact document(Origin origin, @Nullable String sha256) throws StepFailure, InterruptedException {
-        if (sha256 == null || !transfers.has(sha256)) {
+    private CachedArtifact document(Origin origin, @Nullable String sha256, Access access)
+            throws StepFailure, InterruptedException {
+        if (sha256 == null || !transfers.has(sha256, access)) {
             beginDownloading();
         }
-        return fetch(origin, sha256, new Tally.Notes(preparation::note));
+        return fetch(origin, sha256, access, new Tally.Notes(preparation::note));
     }
 
     private List<CachedArtifact> layers(List<Blob> layers) throws StepFailure, InterruptedException {
-        var tally = new Tally(layers, layer -> transfers.has(layer.sha256()));
+        var tally = new Tally(layers, layer -> transfers.has(layer.sha256(), toParts));
         if (!tally.isComplete()) {
             beginDownloading();
         }
@@ -113,7 +135,7 @@ final class Pull implements AutoCloseable {
             for (Blob layer : layers) {
                 arrivals.submit(() -> {
                     CachedArtifact file =
-                            fetch(repository.blob(layer.sha256()), layer.sha256(), tally.listenerFor(layer));
+                            fetch(repository.blob(layer.sha256()), layer.sha256(), toParts, tally.listenerFor(layer));
                     tally.arrived(layer);
                     return layer.check(file);
                 });
@@ -152,12 +174,15 @@ final class Pull implements AutoCloseable {
         return arrived;
     }
 
-    private CachedArtifact fetch(Origin origin, @Nullable String sha256, TransferListener listener)
+    private CachedArtifact fetch(Origin origin, @Nullable String sha256, Access access, TransferListener listener)
             throws StepFailure, InterruptedException {
-        var source = new Source(
-                SourceKind.IMAGE, origin.name(), sha256, List.of(), "artifact", null, null, PinState.CONFIRMED);
+        var source = Source.newBuilder()
+                .setKind(SourceKind.IMAGE)
+                .setLocation(origin.name())
+                .setSha256(sha256)
+                .build();
         CachedArtifact file = transfers.fetch(
-                new Fetch(source, wish.credential(), wish.peers(), wish.stallTimeout()), origin, listener);
+                new Fetch(source, wish.credential(), access, wish.peers(), wish.stallTimeout()), origin, listener);
         holds.add(file);
         return file;
     }

@@ -33,10 +33,15 @@ public final class Registries {
     public Image pull(Source source, Duration stallTimeout, Preparation preparation)
             throws StepFailure, IOException, InterruptedException {
         ImageName name = ImageName.parse(source.getLocation(), settings.defaultHost());
-        var wish = new Fetch(source, preparation.credential(), preparation.peers(), stallTimeout);
+        var wish = new Fetch(
+                source,
+                preparation.credential(),
+                preparation.requester().accessTo(source),
+                preparation.peers(),
+                stallTimeout);
         try (var repository = new Repository(name, wish.credential(), settings, http);
                 var pull = new Pull(transfers, repository, wish, preparation)) {
-            return pull.image(name.tag(), Platform.ofNode(System.getProperty("os.arch")));
+            return pull.image(name, Platform.ofNode(System.getProperty("os.arch")));
         } catch (StepFailure e) {
             throw new StepFailure(e.code(), "could not pull " + source.getLocation() + ": " + e.getMessage(), e);
         }

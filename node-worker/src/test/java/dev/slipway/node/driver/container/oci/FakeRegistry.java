@@ -94,6 +94,15 @@ public final class FakeRegistry implements AutoCloseable {
                                         .toList()));
     }
 
+    /** The image's configuration, with a layer that it does not describe. */
+    public Map<String, Object> withOtherLayer(Map<String, Object> manifest, byte[] layer) {
+        Object config =
+                Documents.JSON.readTree(content.get(manifest.get("digest"))).path("config");
+        return put(
+                OCI + "manifest.v1+json",
+                Map.of("schemaVersion", 2, "config", config, "layers", List.of(put(OCI + "layer.v1.tar", layer))));
+    }
+
     /** Gives the image's full name. */
     public String tag(String tag, Map<String, Object> manifest) {
         content.put(tag, content.get(manifest.get("digest")));

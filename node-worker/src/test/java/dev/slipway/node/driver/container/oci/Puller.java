@@ -7,6 +7,8 @@ import dev.slipway.node.driver.Preparation;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.CachedArtifact;
+import dev.slipway.node.transfer.Peers;
+import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.TransferConfiguration;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.schemas.plan.PinState;
@@ -14,6 +16,7 @@ import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.wire.AvroBytes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,8 +36,14 @@ final class Puller implements Preparation, AutoCloseable {
     volatile @Nullable String secret;
     volatile @Nullable String digest;
     volatile List<String> peers = List.of();
+    volatile String environment = "shop";
+    volatile PinState pinState = PinState.UNCONFIRMED;
 
     private final AnnotationConfigApplicationContext node = new AnnotationConfigApplicationContext();
+
+    static {
+        AvroBytes.trustGeneratedClasses();
+    }
 
     /** @param settings below {@code slipway.node} */
     Puller(Path data, Map<String, String> settings) {
@@ -48,7 +57,7 @@ final class Puller implements Preparation, AutoCloseable {
 
     /** Gives the image's ID. */
     String pull(String name, @Nullable String pin) throws StepFailure, IOException, InterruptedException {
-        var source = new Source(SourceKind.IMAGE, name, pin, List.of(), "artifact", null, null, PinState.CONFIRMED);
+        var source = new Source(SourceKind.IMAGE, name, pin, List.of(), "artifact", null, null, pinState);
         try (Image image = node.getBean(Registries.class).pull(source, Duration.ofSeconds(20), this)) {
             return image.id();
         }
@@ -75,8 +84,13 @@ final class Puller implements Preparation, AutoCloseable {
     }
 
     @Override
-    public List<String> peers() {
-        return peers;
+    public Peers peers() {
+        return new Peers(peers, List.of());
+    }
+
+    @Override
+    public Requester requester() {
+        return new Requester(environment, secret != null);
     }
 
     @Override
