@@ -3,9 +3,11 @@ package dev.slipway.node.driver.vm;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.schemas.plan.Vm;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Objects;
 import java.util.UUID;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -15,6 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class Seed {
 
     private static final int LONGEST_HOST_NAME = 63;
+    private static final String VENDOR_DATA = "vendor-data";
 
     private Seed() {}
 
@@ -38,5 +41,9 @@ final class Seed {
         Files.createDirectories(folder);
         Files.writeString(folder.resolve("meta-data"), metaData + "\n");
         Files.write(folder.resolve("user-data"), userData.getBytes(StandardCharsets.UTF_8));
+        // It takes away the keys that have left the plan, and leaves the user data to the user.
+        try (InputStream hook = Objects.requireNonNull(Seed.class.getResourceAsStream(VENDOR_DATA))) {
+            Files.copy(hook, folder.resolve(VENDOR_DATA), StandardCopyOption.REPLACE_EXISTING);
+        }
     }
 }
