@@ -8,9 +8,9 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.stereotype.Component;
+import org.springframework.util.PatternMatchUtils;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -31,12 +31,25 @@ import tools.jackson.databind.node.ObjectNode;
 @EnableConfigurationProperties(OpenStackSettings.class)
 public final class Clouds {
 
+    private static final String GRANT = "slipway.node.openstack.environments";
+
     private final OpenStackSettings settings;
     private final HttpOrigins http;
 
     Clouds(OpenStackSettings settings, HttpOrigins http) {
         this.settings = settings;
         this.http = http;
+    }
+
+    /**
+     * Comes before an environment gets anything new from the cloud. Watching, cancelling and deleting a stack that it
+     * already has need no grant.
+     */
+    public void requireGrant(String environment) throws StepFailure {
+        if (!PatternMatchUtils.simpleMatch(settings.environments().toArray(String[]::new), environment)) {
+            throw Profile.unusable(
+                    "the environment " + environment + " in the node's " + GRANT + ", to use its cloud,", "it missing");
+        }
     }
 
     /** Asks the cloud nothing yet. */
@@ -48,7 +61,9 @@ public final class Clouds {
     public Optional<String> unavailable() {
         try {
             profile().check();
-            return Optional.empty();
+            return settings.environments().isEmpty()
+                    ? Optional.of("no environment may use the cloud: list some in " + GRANT)
+                    : Optional.empty();
         } catch (StepFailure e) {
             return Optional.of(e.getMessage());
         }
@@ -59,11 +74,10 @@ public final class Clouds {
     }
 
     private Profile profile() throws StepFailure {
-        Path file = places().filter(Files::exists)
-                .findFirst()
-                .orElseThrow(() -> Profile.unusable(
-                        "a clouds.yaml on the node",
-                        "none: put one in ~/.config/openstack, or set slipway.node.openstack.clouds-file"));
+        if (settings.cloudsFile() == null) {
+            throw Profile.unusable("a cloud for the node", "none: set slipway.node.openstack.clouds-file");
+        }
+        Path file = Path.of(settings.cloudsFile());
         ObjectNode clouds = read(file);
         Path secrets = file.resolveSibling("secure.yaml");
         if (Files.exists(secrets)) {
@@ -80,16 +94,6 @@ public final class Clouds {
                     clouds.isEmpty() ? "none" : String.join(", ", clouds.propertyNames()));
         }
         return new Profile(clouds.path(name));
-    }
-
-    private Stream<Path> places() {
-        String named = settings.cloudsFile() != null ? settings.cloudsFile() : System.getenv("OS_CLIENT_CONFIG_FILE");
-        if (named != null) {
-            return Stream.of(Path.of(named));
-        }
-        Path home = Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")));
-        return Stream.of(Path.of(""), home.resolve(".config/openstack"), Path.of("/etc/openstack"))
-                .flatMap(folder -> Stream.of(folder.resolve("clouds.yaml"), folder.resolve("clouds.yml")));
     }
 
     /** The parser's own words may quote a password, so a fault names only the line. */

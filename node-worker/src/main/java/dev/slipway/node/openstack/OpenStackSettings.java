@@ -1,18 +1,23 @@
 package dev.slipway.node.openstack;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * Which cloud a node uses. What is left out is found as OpenStack's own tools find it.
+ * Which cloud a node uses, and for whom.
  *
+ * @param cloudsFile without it the node has no cloud: a file that merely lies where OpenStack's tools look is not meant
+ *     for those who deploy
+ * @param environments those that act with the file's rights; {@code *} stands for any run of characters
  * @param stackPrefix starts the name of every stack, and tells two clusters apart that share a project
  */
 @ConfigurationProperties("slipway.node.openstack")
 record OpenStackSettings(
         @Nullable String cloudsFile,
         @Nullable String cloud,
+        @DefaultValue List<String> environments,
         @DefaultValue("slipway") String stackPrefix) {
 
     OpenStackSettings {

@@ -62,8 +62,9 @@ class OpenStackIT {
     static void start(Platform platform) throws Exception {
         cloud = new OpenStack();
         String file = "--slipway.node.openstack.clouds-file=" + cloud.cloudsFile();
-        guarded = platform.join(file, "--slipway.node.openstack.cloud=guarded");
-        open = platform.join(file, "--slipway.node.openstack.cloud=open");
+        String grant = "--slipway.node.openstack.environments=*";
+        guarded = platform.join(file, grant, "--slipway.node.openstack.cloud=guarded");
+        open = platform.join(file, grant, "--slipway.node.openstack.cloud=open");
     }
 
     @Test
@@ -108,6 +109,11 @@ class OpenStackIT {
                 .containsSubsequence("thing: CREATE_IN_PROGRESS", "thing: CREATE_COMPLETE");
         created.awaitLog("Output key: *****");
         String id = find(shop).path("id").asString();
+        JsonNode shown = cloud.heat().read(pathOf(find(shop))).at("/stack/parameters");
+        assertThat(shown.path("key").asString()).isEqualTo("******");
+        assertThat(shown.path("value").asString()).isEqualTo("one");
+        assertThat(cloud.heat().read(pathOf(find(shop)) + "/environment").toString())
+                .doesNotContain("hunter2");
 
         Deployment updated = shop.deploy(stack.with("parameters", Map.of("value", "two")));
         assertThat(updated.events("message"))

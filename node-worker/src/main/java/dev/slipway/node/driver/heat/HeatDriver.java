@@ -54,12 +54,14 @@ record HeatDriver(Clouds clouds, Unpacker unpacker) implements Driver {
 
     @Override
     public List<String> remarks() {
-        return List.of("Stacks are made in the cloud of clouds.yaml, with its rights. It has not been contacted.");
+        return List.of(
+                "Stacks are made in the cloud of clouds.yaml, for the environments that are granted it. It has not been contacted.");
     }
 
     @Override
     public void prepare(Workspace workspace, Workload definition, Preparation preparation)
             throws StepFailure, IOException, InterruptedException {
+        clouds.requireGrant(workspace.id().environment());
         try (CachedArtifact cached = preparation.fetch(
                 Objects.requireNonNull(definition.getArtifact()).getSource())) {
             if (cached.size() > MAX_TEMPLATE_BYTES) {
@@ -73,12 +75,15 @@ record HeatDriver(Clouds clouds, Unpacker unpacker) implements Driver {
         } catch (CharacterCodingException e) {
             throw notATemplate("bytes that are not UTF-8");
         }
+        // Refuses one whose secrets cannot be hidden, while the previous version still stands.
+        templateFor(definition, workspace);
     }
 
     @Override
     public Execution start(Launch launch, Steps steps) throws StepFailure, IOException, InterruptedException {
         Workspace workspace = launch.workspace();
         GenerationId id = workspace.id();
+        clouds.requireGrant(id.environment());
         StackEntry entry = StackEntry.newBuilder()
                 .setName(String.join(
                         ".", clouds.stackPrefix(), id.environment(), id.workload(), Integer.toString(id.replica())))
@@ -93,7 +98,7 @@ record HeatDriver(Clouds clouds, Unpacker unpacker) implements Driver {
         Map<String, String> parameters = new HashMap<>(launch.definition().getParameters());
         parameters.putAll(launch.secrets());
         var run = new StackRun(clouds, workspace, entry);
-        run.submit(Files.readString(templateIn(workspace)), parameters, volume, steps);
+        run.submit(templateFor(launch.definition(), workspace), parameters, volume, steps);
         return run;
     }
 
@@ -129,6 +134,10 @@ record HeatDriver(Clouds clouds, Unpacker unpacker) implements Driver {
                                 .formatted(entry.get().getName(), left.get().status()));
             }
         }
+    }
+
+    private static String templateFor(Workload definition, Workspace workspace) throws StepFailure, IOException {
+        return Template.hide(definition.getSecrets().keySet(), Files.readString(templateIn(workspace)));
     }
 
     private static Path templateIn(Workspace workspace) {
