@@ -235,7 +235,7 @@ class HooksTest extends GatewayCase {
     private void follow(SourceKind kind, String place) {
         cluster.write(views.environment(view -> {
             view.setFollows(List.of(new Following(name, null)));
-            view.setInterests(List.of(new Interest(name, kind, place, DEPLOYED)));
+            view.setInterests(List.of(new Interest(name, kind, place, DEPLOYED, place)));
         }));
     }
 

@@ -184,7 +184,7 @@ final class HookController {
                             .map(key -> new Fault(key, null, "'" + key + "' does not apply to a hook for " + kind))
                             .toList());
         }
-        return new Hook(artifact, sender.kind(), sender.signs() ? secret : null, only);
+        return new Hook(artifact, sender.kind(), sender.signs() ? secret : null, only, null, null);
     }
 
     /** A hook ends with the stored token that made it, but not with a browser's sign-in. */

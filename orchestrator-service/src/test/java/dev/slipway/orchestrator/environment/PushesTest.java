@@ -37,8 +37,8 @@ class PushesTest {
         assertThat(world.processes("web").get(0).sha256).isEqualTo(digest(2));
         assertThat(world.observed.view.getInterests())
                 .containsExactly(
-                        new Interest("app", SourceKind.GIT, "main", commit(2)),
-                        new Interest("app", SourceKind.GIT, "stable", commit(1)));
+                        new Interest("app", SourceKind.GIT, "main", commit(2), ""),
+                        new Interest("app", SourceKind.GIT, "stable", commit(1), ""));
     }
 
     @Test

@@ -3,6 +3,8 @@ package dev.slipway.schemas.plan;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** The rules on sources that the gateway and the orchestrator must agree on. */
 public final class Sources {
@@ -31,22 +33,35 @@ public final class Sources {
                 : List.of("refs/heads/" + written, "refs/tags/" + written);
     }
 
+    /** For a plan as its author wrote it. */
     public static List<Interest> interests(Plan plan) {
+        return interests(plan, Map.of());
+    }
+
+    /** @param declared for each workload that has an announced build, the source that its author wrote */
+    public static List<Interest> interests(Plan plan, Map<String, Source> declared) {
         return plan.getWorkloads().stream()
-                .map(Workload::getArtifact)
-                .filter(artifact -> artifact != null && artifact.getFollow() != null)
-                .map(Sources::interest)
+                .flatMap(workload -> Stream.ofNullable(workload.getArtifact())
+                        .filter(artifact -> artifact.getFollow() != null)
+                        .map(artifact ->
+                                interest(artifact, declared.getOrDefault(workload.getName(), artifact.getSource()))))
                 .distinct()
                 .toList();
     }
 
-    private static Interest interest(Artifact artifact) {
+    private static Interest interest(Artifact artifact, Source declared) {
         Source source = artifact.getSource();
         String place = switch (source.getKind()) {
             case GIT -> requireNonNull(source.getGit()).getRef();
             case IMAGE -> source.getLocation();
             default -> source.getFileName();
         };
-        return new Interest(requireNonNull(artifact.getFollow()), source.getKind(), place, source.getRevision());
+        String written = switch (declared.getKind()) {
+            case IMAGE -> declared.getLocation();
+            case URL -> Locations.redact(declared.getLocation());
+            default -> "";
+        };
+        return new Interest(
+                requireNonNull(artifact.getFollow()), source.getKind(), place, source.getRevision(), written);
     }
 }
