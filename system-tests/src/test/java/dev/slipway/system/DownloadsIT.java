@@ -54,6 +54,27 @@ class DownloadsIT {
     }
 
     @Test
+    void aNewUrlIsHeldToTheOldDigestAndARollbackNeedsNeitherUrl(Environment shop, Hub hub) {
+        byte[] build = Builds.zip("1", KIB);
+        Workload web = shop.app("web", hub.serve(build));
+        HubFile copy = hub.serve(build);
+        shop.deploy(web);
+        List<ProcessHandle> running = shop.processes();
+
+        shop.submit(web.withArtifact("url", hub.serve(Builds.zip("2", KIB)).url()))
+                .failsWith("CHECKSUM_MISMATCH");
+        shop.deploy(web.withArtifact("url", copy.url()));
+        assertThat(copy.served()).isPositive();
+        assertThat(shop.processes()).containsExactlyInAnyOrderElementsOf(running);
+
+        shop.deploy(shop.app("web", "3"));
+        hub.close();
+        shop.accepted(shop.api().post(shop.path() + "/rollback", Map.of("version", 1)))
+                .succeeds();
+        assertThat(shop.ask("web").release()).isEqualTo("1");
+    }
+
+    @Test
     void aMirrorTakesOverFromASilentHubLongBeforeTheStallTimeout(Environment shop, Hub hub) {
         byte[] build = Builds.zip("mirrored", MIB);
         Workload web = shop.app("web", hub.serve(build).silent())

@@ -38,6 +38,9 @@ final class FlistFixture implements AutoCloseable {
     /** The paths of the blocks that have been sent. */
     final List<String> sent = new CopyOnWriteArrayList<>();
 
+    /** Whether blocks are sent only to a request with a login. */
+    volatile boolean storesAskForALogin;
+
     private final Path file = Program.newFolder("flist").resolve("app.fl");
     private final Connection database = DriverManager.getConnection("jdbc:sqlite:" + file);
     private final HttpServer http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -125,6 +128,10 @@ final class FlistFixture implements AutoCloseable {
             String path = exchange.getRequestURI().getPath();
             byte[] body = path.equals("/app.fl") ? content() : served.get(path);
             if (served.containsKey(path)) {
+                if (storesAskForALogin && !exchange.getRequestHeaders().containsKey("Authorization")) {
+                    exchange.sendResponseHeaders(401, -1);
+                    return;
+                }
                 sent.add(path);
             }
             exchange.sendResponseHeaders(body == null ? 404 : 200, body == null ? -1 : body.length);

@@ -105,6 +105,15 @@ class FlistsIT {
                 .contains("older .flist format");
     }
 
+    @Test
+    void havingTheListDoesNotOpenBlocksThatCameWithALogin(Environment shop, Environment other) throws Exception {
+        flist.file(ROOT, "file", noise(100));
+        flist.storesAskForALogin = true;
+        shop.deploy(job("true").withArtifact("flist", flist.url().replace("//", "//ci:hush@")));
+
+        assertThat(other.submit(job("true")).failsWith("ARTIFACT_DENIED")).contains("the block");
+    }
+
     private Workload job(String script) {
         return Workload.script("web", script).with("lifecycle", "job").withArtifact("flist", flist.url());
     }

@@ -170,15 +170,52 @@ class GitIT {
         gitlab.post("", Map.of()).expect(401);
     }
 
+    @Test
+    void aBuildOfAPrivateRepositoryGoesOnlyToThoseWhomTheRepositoryLetsIn(Environment shop, Environment other) {
+        String withLogin = server.httpUrl(GitServer.LOGIN + "@");
+        shop.deploy(built(withLogin, "main"));
+        String sha256 = shop.pinned(1, "web").path("sha256").asString();
+        Workload stranger = built(server.httpUrl(""), "main");
+
+        other.submit(stranger.withArtifact("sha256", sha256)).failsWith("ARTIFACT_DENIED");
+        other.submit(stranger.withArtifact("revision", first)).failsWith("ARTIFACT_DENIED");
+        other.submit(built(server.httpUrl(""), first)).failsWith("ARTIFACT_DENIED");
+
+        other.deploy(built(withLogin, first).withArtifact("sha256", sha256)).awaitLog("running one");
+        assertThat(builds).hasContent(first);
+    }
+
+    @Test
+    void aPinThatAnEditHasLeftBehindIsHeldToTheNewSource(Environment shop) {
+        shop.deploy(built());
+        JsonNode running = shop.instances("web").get(0);
+        String sha256 = shop.pinned(1, "web").path("sha256").asString();
+        server.git("branch", "same");
+        String second = release("two");
+        server.git("branch", "next");
+
+        Workload next = built(server.gitUrl(), "next").withArtifact("sha256", sha256);
+        assertThat(shop.submit(next.withArtifact("revision", first)).failsWith("CHECKSUM_MISMATCH"))
+                .contains(first, second);
+        assertThat(shop.submit(next.withArtifact("revision", second)).failsWith("CHECKSUM_MISMATCH"))
+                .contains(sha256);
+        shop.deploy(
+                built(server.gitUrl(), "same").withArtifact("sha256", sha256).withArtifact("revision", first));
+
+        assertThat(shop.instances("web")).containsExactly(running);
+    }
+
     private String release(String name) {
         return server.commit("app", "#!/bin/sh\necho running " + name + "\nexec sleep 86400\n");
     }
 
     private Workload built() {
+        return built(server.gitUrl(), "main");
+    }
+
+    private static Workload built(String url, String ref) {
         return service("./run")
-                .withArtifact(
-                        "git",
-                        Map.of("url", server.gitUrl(), "ref", "main", "build", List.of("./build"), "output", "dist"));
+                .withArtifact("git", Map.of("url", url, "ref", ref, "build", List.of("./build"), "output", "dist"));
     }
 
     private static Workload tree(String url, String ref) {
