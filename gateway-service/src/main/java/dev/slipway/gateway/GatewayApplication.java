@@ -2,9 +2,11 @@ package dev.slipway.gateway;
 
 import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.schemas.ContractConfiguration;
+import dev.slipway.schemas.folder.DefaultDataDir;
 import dev.slipway.schemas.topic.Role;
 import dev.slipway.telemetry.TelemetryConfiguration;
 import dev.slipway.telemetry.WebServerWithProbes;
+import java.nio.file.Path;
 import org.springdoc.core.configuration.SpringDocConfiguration;
 import org.springdoc.core.configuration.SpringDocSecurityConfiguration;
 import org.springdoc.core.properties.SpringDocConfigProperties;
@@ -63,6 +65,7 @@ public class GatewayApplication {
         return new SpringApplicationBuilder(GatewayApplication.class)
                 .web(WebApplicationType.SERVLET)
                 .bannerMode(Banner.Mode.OFF)
+                .initializers(new DefaultDataDir("gateway", Path.of("data", "gateway")))
                 .properties("spring.config.name=gateway");
     }
 

@@ -1,14 +1,23 @@
 package dev.slipway.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.slipway.gateway.view.ViewCopy;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.topic.ClusterFolder;
 import dev.slipway.schemas.topic.Topics;
+import dev.slipway.schemas.topic.ViewKey;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -62,7 +71,7 @@ class RecoveringTest extends GatewayCase {
     }
 
     @Test
-    void readsGoOnWhileKafkaIsAwayAndAnotherClusterIsNoticed() {
+    void readsGoOnWhileKafkaIsAwayAndAnotherClusterIsRefusedUntilTheFoldersLeaveTheirOwn() throws IOException {
         try (var own = new TestCluster(folder)) {
             own.write(Topics.NODE_STATUS, "edge-1", Views.node("edge-1", NodeState.ONLINE));
             String deployment;
@@ -93,10 +102,51 @@ class RecoveringTest extends GatewayCase {
                 assertThat(restarted.isReady()).isFalse();
 
                 own.startBroker("another-kafka");
-                restarted.awaitReady();
-                Eventually.until(() -> api.get(deployment).status() == 404);
+                Eventually.until(() -> api.get("/actuator/health/liveness").status() == 503);
+                assertAnswersWithoutKafka(api, deployment);
+            }
+
+            ClusterFolder.leave(folder.resolve("gateway"));
+            try (var halfMoved = gateway(own)) {
+                Eventually.until(() ->
+                        halfMoved.anonymous().get("/actuator/health/liveness").status() == 503);
+                assertAnswersWithoutKafka(halfMoved.admin(), deployment);
+            }
+
+            ClusterFolder.leave(folder.resolve("gateway/blobs"));
+            try (var moved = gateway(own).awaitReady()) {
+                Api api = moved.admin();
+                api.get(deployment).expect(404);
                 assertThat(api.get("/v1/nodes").each("items", "id")).containsExactly("edge-2");
             }
+        }
+    }
+
+    @Test
+    void noBlobIsSweptWhileTheCopyLacksAVersionThatCouldNotBeRead() {
+        String key = ViewKey.version(name, 1).toString();
+        int partition = Topics.VIEWS.partitionOf(name);
+        ViewCopy copy = shared.first.bean(ViewCopy.class);
+
+        cluster.commit(List.of(new ProducerRecord<>(Topics.VIEWS.name(), partition, key, new byte[] {1})));
+        try {
+            assertThatThrownBy(copy::blobsInUse).hasMessageContaining(key);
+        } finally {
+            cluster.commit(List.of(new ProducerRecord<>(Topics.VIEWS.name(), partition, key, null)));
+        }
+
+        assertThat(copy.blobsInUse()).isPresent();
+    }
+
+    @Test
+    void itsFoldersAreClosedToOthers() throws IOException {
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
+
+        new TestGateway(cluster, folder).close();
+
+        for (Path closed : List.of(folder, folder.resolve("blobs"))) {
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(closed)))
+                    .isEqualTo("rwx------");
         }
     }
 

@@ -32,6 +32,10 @@ final class TestGateway implements AutoCloseable {
         return context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
     }
 
+    <T> T bean(Class<T> type) {
+        return context.getBean(type);
+    }
+
     Api anonymous() {
         return new Api("http://127.0.0.1:" + port(), Map.of());
     }

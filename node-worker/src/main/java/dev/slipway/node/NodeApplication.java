@@ -1,9 +1,18 @@
 package dev.slipway.node;
 
+import dev.slipway.node.journal.Journal;
 import dev.slipway.schemas.ContractConfiguration;
+import dev.slipway.schemas.folder.DefaultDataDir;
+import dev.slipway.schemas.topic.ClusterFolder;
 import dev.slipway.schemas.topic.Role;
+import dev.slipway.schemas.topic.TopicSettings;
+import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.wire.AvroBytes;
 import dev.slipway.telemetry.TelemetryConfiguration;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.kafka.common.TopicPartition;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -43,6 +52,7 @@ public class NodeApplication {
         AvroBytes.trustGeneratedClasses();
         return new SpringApplicationBuilder(NodeApplication.class)
                 .web(WebApplicationType.NONE)
+                .initializers(new DefaultDataDir("node", Path.of("slipway-node")))
                 .properties("spring.config.name=node");
     }
 
@@ -53,5 +63,13 @@ public class NodeApplication {
     @Bean
     Role role() {
         return Role.NODE;
+    }
+
+    /** Each workload in the journal came from a record in this node's partition. */
+    @Bean
+    ClusterFolder clusterFolder(NodeSettings settings, TopicSettings topics, Journal journal) throws IOException {
+        var partition = new TopicPartition(
+                Topics.ASSIGNMENTS.name(), topics.assignments().partitionOf(settings.id()));
+        return ClusterFolder.open(settings.dataFolder(), journal.entries().isEmpty() ? List.of() : List.of(partition));
     }
 }

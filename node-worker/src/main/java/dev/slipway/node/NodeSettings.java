@@ -20,7 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties("slipway.node")
 public record NodeSettings(
         @DefaultValue("") String id,
-        @DefaultValue("slipway-node") String dataDir,
+        String dataDir,
         @Nullable String secretsDir,
         @DefaultValue Map<String, String> labels,
         @DefaultValue("127.0.0.1") String advertiseHost,

@@ -10,9 +10,13 @@ import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.node.NodeSignal;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.topic.AssignmentKey;
+import dev.slipway.schemas.topic.RecentRecords;
+import dev.slipway.schemas.topic.Role;
 import dev.slipway.schemas.topic.TopicSetup;
 import dev.slipway.schemas.topic.Topics;
+import dev.slipway.schemas.wire.RegistryGuard;
 import dev.slipway.schemas.wire.RegistrySettings;
+import dev.slipway.schemas.wire.StoredRecords;
 import dev.slipway.schemas.wire.WireFormat;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,6 +27,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -56,10 +61,29 @@ final class Cluster implements AutoCloseable {
         this.home = home;
         startKafka();
         registry = EmbeddedRegistry.start(home.resolve("registry"));
-        format = new WireFormat(new RegistrySettings(registry.url(), null, null));
-        new TopicSetup(client()).await();
+        format = setUpAsAnOrchestrator();
         producer = new KafkaProducer<>(client(), new StringSerializer(), new ByteArraySerializer());
         listener.start();
+    }
+
+    /** Deletes the topic and makes it again, empty. */
+    void replaceAssignments() throws Exception {
+        String topic = Topics.ASSIGNMENTS.name();
+        try (var admin = Admin.create(client())) {
+            admin.deleteTopics(List.of(topic)).all().get();
+            Fixtures.soon().until(() -> !admin.listTopics().names().get().contains(topic));
+        }
+        setUpAsAnOrchestrator();
+    }
+
+    /** Makes the topics and registers the schemas, neither of which a node does. */
+    private WireFormat setUpAsAnOrchestrator() throws InterruptedException {
+        var topics = new TopicSetup(client());
+        topics.await();
+        var guard = new RegistryGuard(Role.ORCHESTRATOR, topics, new RecentRecords(client()), StoredRecords.NONE);
+        var wire = new WireFormat(new RegistrySettings(registry.url(), null, null), null, guard);
+        wire.prepare(Topics.ALL, StoredRecords.NONE);
+        return wire;
     }
 
     void startKafka() {

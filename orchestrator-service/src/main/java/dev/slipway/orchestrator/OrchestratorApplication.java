@@ -2,9 +2,11 @@ package dev.slipway.orchestrator;
 
 import dev.slipway.orchestrator.streams.StreamsConfiguration;
 import dev.slipway.schemas.ContractConfiguration;
+import dev.slipway.schemas.folder.DefaultDataDir;
 import dev.slipway.schemas.topic.Role;
 import dev.slipway.telemetry.TelemetryConfiguration;
 import dev.slipway.telemetry.WebServerWithProbes;
+import java.nio.file.Path;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -43,6 +45,7 @@ public class OrchestratorApplication {
 
     public static SpringApplicationBuilder builder() {
         return new SpringApplicationBuilder(OrchestratorApplication.class)
+                .initializers(new DefaultDataDir("orchestrator", Path.of("slipway-orchestrator")))
                 .properties("spring.config.name=orchestrator")
                 .web(WebApplicationType.SERVLET);
     }

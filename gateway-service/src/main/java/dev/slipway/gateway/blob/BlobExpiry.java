@@ -1,9 +1,11 @@
 package dev.slipway.gateway.blob;
 
-import dev.slipway.gateway.copy.Freshness;
 import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.gateway.view.ViewCopy;
+import dev.slipway.schemas.topic.TopicSetup;
 import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -25,11 +27,13 @@ final class BlobExpiry implements AutoCloseable {
     private final Blobs blobs;
     private final Builds builds;
     private final ViewCopy copy;
+    private final TopicSetup topics;
 
-    BlobExpiry(Blobs blobs, Builds builds, ViewCopy copy, GatewaySettings settings) {
+    BlobExpiry(Blobs blobs, Builds builds, ViewCopy copy, TopicSetup topics, GatewaySettings settings) {
         this.builds = builds;
         this.blobs = blobs;
         this.copy = copy;
+        this.topics = topics;
         long pause = Math.max(SHORTEST_PAUSE_MILLIS, settings.blobExpiry().toMillis() / SWEEPS_PER_EXPIRY);
         var unused = thread.scheduleWithFixedDelay(this::sweep, pause, pause, TimeUnit.MILLISECONDS);
     }
@@ -41,11 +45,15 @@ final class BlobExpiry implements AutoCloseable {
 
     private void sweep() {
         try {
-            // Only a current copy knows all that refers to a blob.
-            if (copy.catchUp() == Freshness.CURRENT) {
-                blobs.expire(copy.blobsInUse());
+            // The folder may have been mounted since the copy connected.
+            topics.confirm();
+            Optional<Set<String>> inUse = copy.blobsInUse();
+            if (inUse.isPresent()) {
+                blobs.expire(inUse.get());
                 builds.expire();
             }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         } catch (IOException | RuntimeException e) {
             log.warn("Could not delete expired blobs: {}", e.toString());
         }

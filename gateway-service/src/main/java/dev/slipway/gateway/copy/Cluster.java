@@ -2,10 +2,12 @@ package dev.slipway.gateway.copy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.schemas.topic.MetadataWatch;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.topic.TopicSetup;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.wire.WireFormat;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +15,8 @@ import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -35,7 +39,7 @@ public final class Cluster {
         this.wire = wire;
     }
 
-    /** Waits for as long as Kafka is away. */
+    /** Waits for as long as Kafka is away, and throws if it is not the one that this gateway's folders belong to. */
     Admin connect() throws InterruptedException {
         topics.await();
         return Admin.create(KafkaConfigBuilder.of(kafka).admin().build());
@@ -43,15 +47,15 @@ public final class Cluster {
 
     /** Reads what is committed, in no group. The caller assigns, seeks and closes. */
     public KafkaConsumer<String, byte[]> consumer(String name) {
-        return consumer(name, ConsumerConfig.DEFAULT_FETCH_MAX_WAIT_MS);
+        return consumer(name, ConsumerConfig.DEFAULT_FETCH_MAX_WAIT_MS, new ByteArrayDeserializer());
     }
 
     /** The same for a reader that never goes back, and so loses nothing by a fetch that waits at the end. */
-    KafkaConsumer<String, byte[]> follower(String name) {
-        return consumer(name, Topics.IDLE_FETCH_MILLIS);
+    KafkaConsumer<String, byte[]> follower(String name, MetadataWatch metadata) {
+        return consumer(name, Topics.IDLE_FETCH_MILLIS, metadata);
     }
 
-    private KafkaConsumer<String, byte[]> consumer(String name, int fetchWaitMillis) {
+    private KafkaConsumer<String, byte[]> consumer(String name, int fetchWaitMillis, ByteArrayDeserializer values) {
         Map<String, Object> settings =
                 new HashMap<>(KafkaConfigBuilder.of(kafka).consumer().build());
         settings.remove(ConsumerConfig.GROUP_ID_CONFIG);
@@ -62,7 +66,7 @@ public final class Cluster {
         settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
         settings.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20);
         settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, fetchWaitMillis);
-        return new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
+        return new KafkaConsumer<>(settings, new StringDeserializer(), values);
     }
 
     SpecificRecord decode(Topic<?> topic, byte[] value) {
@@ -70,12 +74,17 @@ public final class Cluster {
     }
 
     /** Differs for another cluster, and for a topic that was made anew. */
-    static String identity(Admin admin, List<Topic<?>> topics) throws InterruptedException, ExecutionException {
-        var descriptions = admin.describeTopics(topics.stream().map(Topic::name).toList())
+    static String identity(Admin admin, List<Topic<?>> topics, Duration patience)
+            throws InterruptedException, ExecutionException {
+        int millis = (int) patience.toMillis();
+        var descriptions = admin.describeTopics(
+                        topics.stream().map(Topic::name).toList(), new DescribeTopicsOptions().timeoutMs(millis))
                 .allTopicNames()
                 .get();
-        var identity = new StringBuilder(
-                String.valueOf(admin.describeCluster().clusterId().get()));
+        var identity =
+                new StringBuilder(String.valueOf(admin.describeCluster(new DescribeClusterOptions().timeoutMs(millis))
+                        .clusterId()
+                        .get()));
         for (Topic<?> topic : topics) {
             identity.append(' ')
                     .append(requireNonNull(descriptions.get(topic.name())).topicId());

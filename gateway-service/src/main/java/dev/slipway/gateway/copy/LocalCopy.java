@@ -3,6 +3,7 @@ package dev.slipway.gateway.copy;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.gateway.settings.GatewaySettings;
+import dev.slipway.schemas.topic.MetadataWatch;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.wire.UnreadableRecordException;
 import java.time.Clock;
@@ -12,11 +13,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -92,6 +95,19 @@ public final class LocalCopy implements AutoCloseable {
     public Freshness catchUp() {
         Freshness freshness = startCatchingUp().join();
         return freshness == Freshness.STALE && bookmarks.wholeAt().isEmpty() ? Freshness.BEHIND : freshness;
+    }
+
+    /**
+     * For a reader that deletes by what it does not find. Empty unless the store held all that is committed now, and was
+     * not begun anew while it was being read.
+     */
+    public <T> Optional<T> readWhole(Function<Store, T> reader) {
+        CatchUp current = connection;
+        if (current == null || isInDoubt() || current.ask().join() != Freshness.CURRENT) {
+            return Optional.empty();
+        }
+        // A store is emptied only between connections.
+        return Optional.of(reader.apply(store)).filter(result -> !current.isOver());
     }
 
     /** For a thread that must not wait. STALE here says only that Kafka is away, and nothing of what the store holds. */
@@ -171,21 +187,23 @@ public final class LocalCopy implements AutoCloseable {
         Admin admin = cluster.connect();
         var catchUp = new CatchUp(admin, partitions, patience);
         try {
+            var source = new Source(admin);
             var batch = new Batch(store);
-            bookmarks.attach(Cluster.identity(admin, projection.topics()), clock.instant(), batch);
+            bookmarks.attach(source.identity, clock.instant(), batch);
             batch.commit(watchers);
             projection.resume(store);
             if (caughtUp) {
                 inDoubtUntil = clock.instant().plus(patience.multipliedBy(2));
             }
             connection = catchUp;
-            KafkaConsumer<String, byte[]> consumer = cluster.follower(name);
+            KafkaConsumer<String, byte[]> consumer = cluster.follower(name, source.metadata);
             try {
                 seek(consumer);
-                follow(consumer, catchUp);
+                follow(consumer, source, catchUp);
                 log.warn("Kafka does not answer; the copy of the {} is stale until it does", name);
             } catch (OffsetOutOfRangeException e) {
                 catchUp.end();
+                source.confirm();
                 discardIfAhead(consumer, e.offsetOutOfRangePartitions());
             } finally {
                 consumer.close(CloseOptions.timeout(Duration.ZERO));
@@ -211,7 +229,8 @@ public final class LocalCopy implements AutoCloseable {
         }
     }
 
-    private void follow(KafkaConsumer<String, byte[]> consumer, CatchUp catchUp) {
+    private void follow(KafkaConsumer<String, byte[]> consumer, Source source, CatchUp catchUp)
+            throws InterruptedException, ExecutionException {
         Instant nextProbe = Instant.MIN;
         Instant nextUpkeep = Instant.MIN;
         while (!closed && !catchUp.isOver()) {
@@ -224,7 +243,7 @@ public final class LocalCopy implements AutoCloseable {
             // A record ends a poll at once. Until the copy is first current, the answer to a probe must not wait
             // either.
             Map<TopicPartition, Long> positions =
-                    storeNextRecords(consumer, nextUpkeep.equals(Instant.MIN) ? FIRST_POLLS : PROBE_INTERVAL);
+                    storeNextRecords(consumer, source, nextUpkeep.equals(Instant.MIN) ? FIRST_POLLS : PROBE_INTERVAL);
             var batch = new Batch(store);
             projection.tidy(
                     store, batch, partition -> consumer.currentLag(partition).orElse(1) == 0);
@@ -240,8 +259,13 @@ public final class LocalCopy implements AutoCloseable {
         }
     }
 
-    private Map<TopicPartition, Long> storeNextRecords(KafkaConsumer<String, byte[]> consumer, Duration wait) {
+    private Map<TopicPartition, Long> storeNextRecords(
+            KafkaConsumer<String, byte[]> consumer, Source source, Duration wait)
+            throws InterruptedException, ExecutionException {
         ConsumerRecords<String, byte[]> records = consumer.poll(wait);
+        if (!records.isEmpty() && source.metadata.takeUpdate()) {
+            source.confirm();
+        }
         var batch = new Batch(store);
         records.forEach(record -> apply(record, batch));
         Map<TopicPartition, Long> positions = new HashMap<>();
@@ -264,6 +288,29 @@ public final class LocalCopy implements AutoCloseable {
             projection.apply(new Projection.Change(topic, record.key(), value, record.offset(), time), batch);
         } catch (UnreadableRecordException | IllegalArgumentException e) {
             log.warn("Skipped {}-{} at {}: {}", record.topic(), record.partition(), record.offset(), e.getMessage());
+            if (record.key() != null) {
+                projection.skipped(topic, record.key(), batch);
+            }
+        }
+    }
+
+    /** The topics that one connection began with. */
+    private final class Source {
+
+        private final Admin admin;
+        private final String identity;
+        private final MetadataWatch metadata = new MetadataWatch();
+
+        Source(Admin admin) throws InterruptedException, ExecutionException {
+            this.admin = admin;
+            identity = Cluster.identity(admin, projection.topics(), patience);
+        }
+
+        /** Ends the connection if others have taken their names. The next one finds out what that means. */
+        void confirm() throws InterruptedException, ExecutionException {
+            if (!identity.equals(Cluster.identity(admin, projection.topics(), patience))) {
+                throw new IllegalStateException("its topics have been replaced");
+            }
         }
     }
 }

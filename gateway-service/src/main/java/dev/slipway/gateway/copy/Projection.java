@@ -25,6 +25,9 @@ public interface Projection {
     /** May throw {@link IllegalArgumentException}, before it changes anything, to have the record skipped. */
     void apply(Change change, Batch batch);
 
+    /** Hears of a record that could not be applied. Its key may be garbage too. */
+    default void skipped(Topic<?> topic, String key, Batch batch) {}
+
     /**
      * Runs after each batch of records has been stored.
      *

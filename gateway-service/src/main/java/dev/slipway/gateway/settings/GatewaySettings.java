@@ -18,7 +18,7 @@ import org.springframework.util.unit.DataSize;
  */
 @ConfigurationProperties("slipway.gateway")
 public record GatewaySettings(
-        @DefaultValue("data/gateway") Path dataDir,
+        Path dataDir,
         @Nullable Path blobDir,
         @DefaultValue("24h") Duration blobExpiry,
         @DefaultValue("true") boolean blobSendfile,

@@ -16,6 +16,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -62,8 +63,16 @@ public final class ViewCopy implements AutoCloseable {
         return copy.hasCaughtUp();
     }
 
-    public Set<String> blobsInUse() {
-        return BlobUses.all(store());
+    /**
+     * Empty while the copy is not current.
+     *
+     * @throws IllegalStateException if it is, and lacks a record that could not be read
+     */
+    public Optional<Set<String>> blobsInUse() {
+        return copy.readWhole(store -> {
+            UnreadViews.requireNone(store);
+            return BlobUses.all(store);
+        });
     }
 
     @Override

@@ -78,6 +78,13 @@ final class ViewProjection implements Projection {
     }
 
     @Override
+    public void skipped(Topic<?> topic, String key, Batch batch) {
+        if (topic.equals(Topics.VIEWS) && ViewKey.isValid(key)) {
+            UnreadViews.add(ViewKey.parse(key), batch);
+        }
+    }
+
+    @Override
     public void tidy(Store store, Batch batch, Predicate<TopicPartition> atEnd) {
         deployments.dropPruned(store, batch, atEnd);
     }
@@ -95,6 +102,7 @@ final class ViewProjection implements Projection {
             }
             case UNKNOWN -> {}
         }
+        UnreadViews.remove(key, batch);
     }
 
     private void putNode(String id, @Nullable NodeStatus node, Batch batch) {

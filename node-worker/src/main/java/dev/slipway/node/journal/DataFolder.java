@@ -1,6 +1,7 @@
 package dev.slipway.node.journal;
 
 import dev.slipway.node.NodeSettings;
+import dev.slipway.schemas.folder.PrivateFolders;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -20,7 +21,7 @@ public final class DataFolder implements AutoCloseable {
     private final FileChannel lock;
 
     public DataFolder(NodeSettings settings) throws IOException {
-        root = Files.createDirectories(settings.dataFolder()).toRealPath();
+        root = PrivateFolders.forOwner(settings.dataFolder()).toRealPath();
         lock = FileChannel.open(root.resolve("worker.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (!tryLock()) {
             lock.close();

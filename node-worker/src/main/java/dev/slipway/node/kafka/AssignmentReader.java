@@ -4,6 +4,7 @@ import dev.slipway.node.NodeSettings;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.topic.AssignmentKey;
 import dev.slipway.schemas.topic.KafkaRefusedException;
+import dev.slipway.schemas.topic.MetadataWatch;
 import dev.slipway.schemas.topic.TopicSettings;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.wire.RegistryUnavailableException;
@@ -25,7 +26,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.WakeupException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -107,7 +107,8 @@ public final class AssignmentReader {
     }
 
     private void read(AssignmentListener listener) throws InterruptedException {
-        var consumer = new KafkaConsumer<>(properties, new StringDeserializer(), new ByteArrayDeserializer());
+        var metadata = new MetadataWatch();
+        var consumer = new KafkaConsumer<>(properties, new StringDeserializer(), metadata);
         Runnable stopListening = clock.whenSetBack(consumer::wakeup);
         try {
             consumer.assign(List.of(partition));
@@ -121,6 +122,7 @@ public final class AssignmentReader {
                 collect(consumer.poll(Duration.ofMillis(20)), latest, unreadable);
             }
             lag = 0;
+            confirmCluster(metadata);
             listener.caughtUp(Map.copyOf(latest), Set.copyOf(unreadable));
             latest.clear();
             var contact = new Contact(wallClock, () -> consumer.endOffsets(List.of(partition), IDLE_POLL));
@@ -128,6 +130,7 @@ public final class AssignmentReader {
                 collect(consumer.poll(latest.isEmpty() ? IDLE_POLL : BUSY_POLL), latest, unreadable);
                 lag = Math.max(0, consumer.currentLag(partition).orElse(0));
                 if (lag == 0) {
+                    confirmCluster(metadata);
                     latest.forEach(listener::assigned);
                     latest.clear();
                 }
@@ -140,6 +143,13 @@ public final class AssignmentReader {
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
+        }
+    }
+
+    /** Another topic of the same name would have this node stop everything, or run what a stranger has assigned. */
+    private void confirmCluster(MetadataWatch metadata) throws InterruptedException {
+        if (metadata.takeUpdate()) {
+            connection.establish();
         }
     }
 

@@ -1,29 +1,35 @@
 package dev.slipway.node.kafka;
 
 import dev.slipway.schemas.topic.TopicSetup;
+import dev.slipway.schemas.wire.SchemaSetup;
 import java.util.concurrent.CountDownLatch;
 import org.springframework.stereotype.Component;
 
-/** Whether the topics have been seen to exist. Nothing is published before, lest a broker make them up wrongly. */
+/**
+ * Whether Kafka has been seen to be this node's, with its topics. Nothing is published before, lest a broker make them up
+ * wrongly.
+ */
 @Component
 final class Connection {
 
-    private final TopicSetup setup;
+    private final TopicSetup topics;
+    private final SchemaSetup schemas;
     private final CountDownLatch ready = new CountDownLatch(1);
 
-    Connection(TopicSetup setup) {
-        this.setup = setup;
+    Connection(TopicSetup topics, SchemaSetup schemas) {
+        this.topics = topics;
+        this.schemas = schemas;
     }
 
-    /** Waits for as long as Kafka is away. */
+    /** Asks each time, and waits for as long as Kafka is away. */
     void establish() throws InterruptedException {
-        if (ready.getCount() > 0) {
-            setup.await();
-            ready.countDown();
-        }
+        topics.await();
+        ready.countDown();
     }
 
+    /** Returns once records can be written. */
     void await() throws InterruptedException {
         ready.await();
+        schemas.await();
     }
 }

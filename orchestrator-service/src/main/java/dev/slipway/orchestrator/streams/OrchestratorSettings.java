@@ -14,7 +14,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  */
 @ConfigurationProperties("slipway.orchestrator")
 record OrchestratorSettings(
-        @DefaultValue("slipway-orchestrator") Path dataDir,
+        Path dataDir,
         @Nullable String instanceId,
         @DefaultValue("1") int standbyReplicas,
         @DefaultValue("30s") Duration lostAfter,

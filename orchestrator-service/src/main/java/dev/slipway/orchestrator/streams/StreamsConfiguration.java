@@ -2,17 +2,23 @@ package dev.slipway.orchestrator.streams;
 
 import dev.slipway.orchestrator.environment.Orchestrator;
 import dev.slipway.orchestrator.fleet.NodeTracker;
+import dev.slipway.orchestrator.state.Table;
+import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.schemas.topic.ClusterFolder;
 import dev.slipway.schemas.topic.Replication;
 import dev.slipway.schemas.topic.TopicSettings;
 import dev.slipway.schemas.topic.TopicSetup;
+import dev.slipway.schemas.wire.StoredRecords;
 import dev.slipway.schemas.wire.WireFormat;
 import dev.slipway.telemetry.Meters;
 import dev.slipway.telemetry.Tracing;
 import io.micrometer.core.instrument.Gauge;
+import java.io.IOException;
 import java.time.Clock;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.function.BiConsumer;
+import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.streams.KafkaStreams.State;
@@ -24,6 +30,7 @@ import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.DependsOn;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
 
@@ -42,10 +49,34 @@ public class StreamsConfiguration {
         return closed -> wire.giveUp();
     }
 
-    /** A send to a missing topic ends a Streams client for good, so the client is not made before this returns. */
     @Bean
+    StoredRecords storedRecords() {
+        return new StoredRecords(Tables.ALL.stream()
+                .<Class<? extends SpecificRecord>>map(Table::type)
+                .distinct()
+                .toList());
+    }
+
+    @Bean
+    LocalState localState(OrchestratorSettings settings, Clock clock) throws IOException {
+        return new LocalState(settings.dataDir(), clock);
+    }
+
+    @Bean
+    ClusterFolder clusterFolder(LocalState local) {
+        return local.cluster();
+    }
+
+    @Bean
+    StoreWatch storeWatch(TopicSetup topics, LocalState local, StreamsState state) {
+        return new StoreWatch(topics, local, state);
+    }
+
+    /** A send to a missing topic ends a Streams client for good, so the client is not made before this returns. Nor is any other bean, so the schemas are begun first. */
+    @Bean
+    @DependsOn("schemaSetup")
     Replication replication(TopicSetup topics) throws InterruptedException {
-        return topics.await(changelogOf(EnvironmentProcessor.STORE), changelogOf(FleetProcessor.STORE));
+        return topics.await();
     }
 
     @Bean
@@ -101,7 +132,13 @@ public class StreamsConfiguration {
 
     @Bean
     StreamsBuilderFactoryBeanConfigurer streamsClient(
-            OrchestratorSettings settings, Replication replication, StreamsState state, Orphans orphans, Clock clock) {
+            OrchestratorSettings settings,
+            Replication replication,
+            StreamsState state,
+            Orphans orphans,
+            LocalState local,
+            StoreWatch stores,
+            Clock clock) {
         return factory -> {
             Properties properties = Objects.requireNonNull(factory.getStreamsConfiguration());
             properties.put(
@@ -122,25 +159,21 @@ public class StreamsConfiguration {
             }
             factory.setStreamsConfiguration(properties);
             factory.setLeaveGroupOnClose(instanceId == null);
-            var local = new LocalState(settings.dataDir(), clock);
+            stores.watch(factory);
             factory.setStateListener((next, previous) -> {
-                if (previous == State.RUNNING || next == State.RUNNING) {
-                    local.noteRunning();
-                }
                 state.onChange(next, previous);
+                if (next.isRunningOrRebalancing()) {
+                    stores.lookNow();
+                }
                 if (previous == State.RUNNING && next == State.REBALANCING) {
                     orphans.hunt(properties);
                 }
             });
             factory.setKafkaStreamsCustomizer(client -> {
-                local.discardIfOld(client);
+                local.prepare(client);
                 // The binder replaces a handler that is set on the factory with one that shuts the client down.
                 client.setUncaughtExceptionHandler(new ThreadFailures(clock));
             });
         };
-    }
-
-    private static String changelogOf(String store) {
-        return "slipway.orchestrator-" + store + "-changelog";
     }
 }

@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.streams;
 
 import dev.slipway.orchestrator.state.StoredState;
+import dev.slipway.schemas.wire.StoredRecords;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.avro.specific.SpecificRecord;
@@ -33,7 +34,7 @@ record TaskState(KeyValueStore<String, byte[]> store, PatientWire wire) implemen
 
     @Override
     public byte[] encode(SpecificRecord value) {
-        return wire.encode("slipway.store." + value.getSchema().getName(), value);
+        return wire.encode(StoredRecords.topicOf(value.getSchema()), value);
     }
 
     @Override

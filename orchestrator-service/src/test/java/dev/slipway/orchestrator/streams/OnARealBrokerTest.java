@@ -14,6 +14,7 @@ import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.topic.ClusterFolder;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.topic.Topics;
 import java.net.URI;
@@ -24,6 +25,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -106,6 +108,34 @@ class OnARealBrokerTest {
         kafka.awaitTurnOf("away", "late");
         assertThat(leftOver).doesNotExist();
         assertThat(kafka.seen(Topics.DEAD_LETTERS).filter(old)).hasSize(1);
+    }
+
+    @Test
+    void storesThatGrowOldWhileTheOrchestratorRunsAreReadAnew() throws Exception {
+        kafka.awaitTurnOf("asleep", "before");
+        Path leftOver = Files.createFile(dataDir.resolve("slipway.orchestrator/0_0/from-before"));
+
+        await().atMost(PATIENCE).pollInterval(Duration.ofSeconds(1)).until(() -> {
+            if (Files.notExists(leftOver)) {
+                return true;
+            }
+            Files.setLastModifiedTime(
+                    dataDir.resolve("last-ran"), FileTime.from(Instant.now().minus(Duration.ofDays(1))));
+            orchestrator.getBean(StoreWatch.class).lookNow();
+            return false;
+        });
+
+        kafka.awaitTurnOf("asleep", "after");
+    }
+
+    @Test
+    void theDataFolderIsItsOwnersAloneAndRemembersTheChangelogs() throws Exception {
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(dataDir)))
+                .isEqualTo("rwx------");
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(dataDir.resolve(ClusterFolder.FILE))
+                        .content()
+                        .contains(Topics.CHANGELOGS));
     }
 
     @Test

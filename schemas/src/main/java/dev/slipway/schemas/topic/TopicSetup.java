@@ -8,10 +8,11 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.Config;
@@ -38,6 +39,7 @@ import org.springframework.core.NestedExceptionUtils;
 /**
  * Creates the topics that are missing and checks those that exist. Any number of services may do so at once. One that
  * may not create topics waits for one that may. A node never creates any, and looks at nothing but their partitions.
+ * First of all it makes sure that this is the Kafka which the service's folders belong to.
  */
 public final class TopicSetup {
 
@@ -52,18 +54,24 @@ public final class TopicSetup {
 
     private static final int REPLICAS_IF_UNKNOWN = 3;
 
+    /** A broker may hear of new topics a moment after the others. */
+    private static final Duration SECOND_LOOK = Duration.ofSeconds(2);
+
     private final Map<String, Object> adminProperties;
     private final Role role;
     private final TopicSettings settings;
     private final Layout layout;
+    private final ClusterIdentity identity;
     private final Consumer<KafkaRefusedException> onRefusal;
 
     /** Null until Kafka has been asked. Empty if it would not tell. */
     private volatile @Nullable OptionalInt wantedReplicas;
 
+    private volatile @Nullable String clusterId;
+
     /** With an orchestrator's role and the default settings. */
     public TopicSetup(Map<String, Object> adminProperties) {
-        this(adminProperties, Role.ORCHESTRATOR, TopicSettings.DEFAULTS, refusal -> {});
+        this(adminProperties, Role.ORCHESTRATOR, TopicSettings.DEFAULTS, List.of(), refusal -> {});
     }
 
     /** The listener hears of a refusal before it is thrown. */
@@ -71,6 +79,7 @@ public final class TopicSetup {
             Map<String, Object> adminProperties,
             Role role,
             TopicSettings settings,
+            List<ClusterFolder> folders,
             Consumer<KafkaRefusedException> onRefusal) {
         this.adminProperties = new HashMap<>(adminProperties);
         // The defaults would wait a minute for one broker that hangs. Another attempt may ask another.
@@ -82,6 +91,7 @@ public final class TopicSetup {
         this.settings = settings;
         this.onRefusal = onRefusal;
         layout = new Layout(settings);
+        identity = new ClusterIdentity(role, folders);
         Integer chosen = settings.replicas();
         wantedReplicas = chosen == null ? null : OptionalInt.of(chosen);
     }
@@ -89,22 +99,45 @@ public final class TopicSetup {
     /**
      * Returns once every topic is as it should be, waiting for as long as Kafka is away.
      *
-     * @param changelogs the names of topics that Kafka Streams creates, which are checked too if they exist
      * @return what a new changelog must be given to be as safe as the topics
-     * @throws KafkaRefusedException if a topic has other settings, or Kafka refuses this service
+     * @throws KafkaRefusedException if it is another cluster's Kafka, a topic has other settings, or Kafka refuses this
+     *     service
      */
-    public Replication await(String... changelogs) throws InterruptedException {
+    public Replication await() throws InterruptedException {
+        return repeat(this::setUp);
+    }
+
+    /**
+     * For a service that runs: returns once Kafka has shown that it is still the same, and changes nothing in it.
+     *
+     * @throws KafkaRefusedException if it is not
+     */
+    public void confirm() throws InterruptedException {
+        identity.join(repeat(this::describeOwn));
+    }
+
+    /** The ID of the assignments topic, which every role may see. Empty until {@link #await} has returned. */
+    public Optional<String> clusterId() {
+        return Optional.ofNullable(clusterId);
+    }
+
+    private <T> T repeat(Attempt<T> attempt) throws InterruptedException {
         var wait = new Wait(log, "Kafka");
         try {
             Admin admin = connect(wait);
             try {
                 while (true) {
                     try {
-                        return attempt(admin, List.of(changelogs));
+                        return attempt.on(admin);
                     } catch (NotYetException e) {
                         wait.because(e.getMessage());
                     } catch (ExecutionException e) {
                         wait.because(reasonToWait(requireNonNull(e.getCause())));
+                        if (e.getCause() instanceof TimeoutException) {
+                            // If the clock has been set back, this client waits that much longer to connect again.
+                            admin.close(Duration.ZERO);
+                            admin = connect(wait);
+                        }
                     }
                 }
             } finally {
@@ -153,23 +186,34 @@ public final class TopicSetup {
         throw new KafkaRefusedException("Kafka would not set up the topics", fault);
     }
 
-    private Replication attempt(Admin admin, List<String> changelogs)
-            throws ExecutionException, InterruptedException, NotYetException {
-        List<Topic<?>> topics = role.topics();
-        List<String> names = Stream.concat(topics.stream().map(Topic::name), changelogs.stream())
-                .toList();
-        Map<String, TopicDescription> found = describe(admin, names);
+    private Replication setUp(Admin admin) throws ExecutionException, InterruptedException, NotYetException {
+        Map<String, TopicDescription> found = describeOwn(admin);
         // What is there is judged first, so that nothing is added to a cluster that will be refused.
-        check(admin, found, changelogs);
-        List<Topic<?>> missing = topics.stream()
+        check(admin, found);
+        List<Topic<?>> missing = role.topics().stream()
                 .filter(topic -> !found.containsKey(topic.name()))
                 .toList();
         if (!missing.isEmpty()) {
             create(admin, missing);
             throw new NotYetException("the new topics are reaching the brokers");
         }
+        identity.join(found);
+        clusterId =
+                requireNonNull(found.get(Topics.ASSIGNMENTS.name())).topicId().toString();
         return settings.replication(
                 found.values().stream().mapToInt(Layout::replicasOf).min().orElseThrow());
+    }
+
+    private Map<String, TopicDescription> describeOwn(Admin admin) throws ExecutionException, InterruptedException {
+        Map<String, TopicDescription> found = describe(admin, role.topicNames());
+        if (identity.mismatch(admin, found).isPresent()) {
+            Thread.sleep(SECOND_LOOK.toMillis());
+            found = describe(admin, role.topicNames());
+            identity.mismatch(admin, found).ifPresent(mismatch -> {
+                throw new KafkaRefusedException(mismatch);
+            });
+        }
+        return found;
     }
 
     private static Map<String, TopicDescription> describe(Admin admin, List<String> names)
@@ -178,8 +222,11 @@ public final class TopicSetup {
         for (KafkaFuture<TopicDescription> answer :
                 admin.describeTopics(names).topicNameValues().values()) {
             try {
-                TopicDescription topic = answer.get();
+                TopicDescription topic = answer.get(3L * CALL_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
                 found.put(topic.name(), topic);
+            } catch (java.util.concurrent.TimeoutException e) {
+                // The client's own limit goes by the time of day.
+                throw new ExecutionException(new TimeoutException(e));
             } catch (ExecutionException e) {
                 if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
                     throw e;
@@ -213,7 +260,7 @@ public final class TopicSetup {
         log.info("Created {} topics, each with {}", topics.size(), settings.replication(replicas));
     }
 
-    private void check(Admin admin, Map<String, TopicDescription> found, List<String> changelogs)
+    private void check(Admin admin, Map<String, TopicDescription> found)
             throws ExecutionException, InterruptedException, NotYetException {
         List<Topic<?>> topics = role.topics().stream()
                 .filter(topic -> found.containsKey(topic.name()))
@@ -230,7 +277,7 @@ public final class TopicSetup {
                         requireNonNull(configs.get(topic.name())),
                         least));
             }
-            for (String name : changelogs) {
+            for (String name : role.changelogs()) {
                 TopicDescription changelog = found.get(name);
                 if (changelog != null) {
                     faults.addAll(layout.changelogFaults(changelog, requireNonNull(configs.get(name)), least));
@@ -289,6 +336,10 @@ public final class TopicSetup {
     private String servers() {
         Object servers = adminProperties.get(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG);
         return String.valueOf(servers).replaceAll("^\\[|]$", "");
+    }
+
+    private interface Attempt<T> {
+        T on(Admin admin) throws ExecutionException, InterruptedException, NotYetException;
     }
 
     /** Nothing is wrong, but something has yet to happen. */

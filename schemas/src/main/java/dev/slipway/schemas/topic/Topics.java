@@ -14,6 +14,7 @@ import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.view.View;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
 
 /** Every topic. Names and partition counts are part of the stored format, and never change in a cluster. */
@@ -97,6 +98,15 @@ public final class Topics {
     /** What other services may read. docs/asyncapi.yaml describes them. */
     public static final List<Topic<?>> PUBLIC =
             List.of(DEPLOYMENT_STATUS, ENVIRONMENT_STATUS, NODE_STATUS, STAGE_EVENTS);
+
+    /** Kafka Streams makes these, and names them after the orchestrator's stores. */
+    public static final List<String> CHANGELOGS =
+            List.of("slipway.orchestrator-environments-changelog", "slipway.orchestrator-nodes-changelog");
+
+    /** The topics whose content cannot be done without or made again. With another one of them, it is another cluster. */
+    static final List<String> LASTING = Stream.concat(
+                    Stream.of(ASSIGNMENTS, VIEWS, REQUESTS, TOKENS).map(Topic::name), CHANGELOGS.stream())
+            .toList();
 
     private Topics() {}
 

@@ -35,12 +35,16 @@ public record ViewKey(ViewKind kind, String environment, String id) {
         return new ViewKey(ViewKind.VERDICT, environment, requestId);
     }
 
+    public static boolean isValid(String key) {
+        return key.split("/", 3).length == 3;
+    }
+
     /** A kind from a later release reads as UNKNOWN. */
     public static ViewKey parse(String key) {
-        String[] parts = key.split("/", 3);
-        if (parts.length != 3) {
+        if (!isValid(key)) {
             throw new IllegalArgumentException("expected a key of the form kind/environment/id");
         }
+        String[] parts = key.split("/", 3);
         ViewKind kind = Arrays.stream(ViewKind.values())
                 .filter(known -> known.name().equalsIgnoreCase(parts[0]))
                 .findFirst()

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.DatumReader;
@@ -71,6 +72,17 @@ public final class AvroBytes {
         } catch (IOException | RuntimeException e) {
             throw new UnreadableRecordException(
                     "expected a " + type.getSimpleName() + " and found bytes that do not read as one", e);
+        }
+    }
+
+    /** Whether the bytes are one value of that schema, and no more. */
+    static boolean isExactly(Schema schema, byte[] bytes, int offset) {
+        try {
+            BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(bytes, offset, bytes.length - offset, null);
+            GenericDatumReader.skip(schema, decoder);
+            return decoder.isEnd();
+        } catch (IOException | RuntimeException e) {
+            return false;
         }
     }
 

@@ -7,6 +7,7 @@ import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -30,7 +31,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The schema registry, asked once for each schema. */
+/** The schema registry, asked once for each schema. With a guard, an answer counts only from the cluster's own. */
 @SuppressWarnings("removal") // The registry client takes nothing but a RestTemplate.
 final class Registry {
 
@@ -40,10 +41,12 @@ final class Registry {
     private final String url;
     private final RestTemplate http;
     private final ConfluentSchemaRegistryClient client;
+    private final @Nullable RegistryGuard guard;
     private final Map<String, Integer> idsBySubject = new ConcurrentHashMap<>();
     private final Map<Integer, Schema> schemasById = new ConcurrentHashMap<>();
 
-    Registry(RegistrySettings settings, @Nullable SSLContext tls) {
+    Registry(RegistrySettings settings, @Nullable SSLContext tls, @Nullable RegistryGuard guard) {
+        this.guard = guard;
         url = settings.url().replaceAll("/+$", "");
         http = new RestTemplate(requests(tls));
         String username = settings.username();
@@ -62,20 +65,39 @@ final class Registry {
         if (known != null) {
             return known;
         }
-        int id = lookUp(subject, schema).orElseGet(() -> register(subject, schema));
+        OptionalInt found = lookUp(subject, schema);
+        if (found.isEmpty() && guard != null && !guard.mayRegister()) {
+            throw RegistryUnavailableException.notYet(
+                    ("A node may not register the schema of %s, which the registry at %s lacks: either it is not this"
+                                    + " cluster's, or no orchestrator of this release has run yet")
+                            .formatted(subject, url),
+                    null);
+        }
+        requireOwn();
+        if (found.isEmpty() && guard != null) {
+            guard.requireComplete(this);
+        }
+        int id = found.orElseGet(() -> register(subject, schema));
         schemasById.put(id, schema);
         idsBySubject.put(subject, id);
         return id;
     }
 
-    Schema schemaOf(int id) {
+    /** Empty if the registry has given no schema this ID. */
+    Optional<Schema> schemaOf(int id) {
         Schema known = schemasById.get(id);
         if (known != null) {
-            return known;
+            return Optional.of(known);
         }
-        Schema schema = parse(id, fetch(id));
-        schemasById.put(id, schema);
+        // Before the question, so that a "no" does not come from a registry that is then put right.
+        requireOwn();
+        Optional<Schema> schema = fetch(id);
+        schema.ifPresent(found -> schemasById.put(id, found));
         return schema;
+    }
+
+    String url() {
+        return url;
     }
 
     /** A refusal is an answer too, unless it is a proxy's 404. */
@@ -90,20 +112,29 @@ final class Registry {
         }
     }
 
+    private void requireOwn() {
+        if (guard != null) {
+            guard.requireOwn(this);
+        }
+    }
+
     /** Needs no more than the right to read. */
-    private OptionalInt lookUp(String subject, Schema schema) {
+    OptionalInt lookUp(String subject, Schema schema) {
         try {
             JsonNode found = http.postForObject(
                     url + "/subjects/" + subject, json(Map.of("schema", schema.toString())), JsonNode.class);
             return OptionalInt.of(Objects.requireNonNull(found).required("id").intValue());
         } catch (HttpClientErrorException.NotFound e) {
+            if (errorCode(e) == 0) {
+                throw unavailable(e);
+            }
             return OptionalInt.empty();
         } catch (RuntimeException e) {
             throw unavailable(e);
         }
     }
 
-    private int register(String subject, Schema schema) {
+    int register(String subject, Schema schema) {
         try {
             demandFullCompatibility(subject);
             return client.register(subject, "avro", schema.toString()).getId();
@@ -135,19 +166,21 @@ final class Registry {
         }
     }
 
-    private String fetch(int id) {
+    Optional<Schema> fetch(int id) {
+        String text;
         try {
             JsonNode found = http.getForObject(url + "/schemas/ids/" + id, JsonNode.class);
-            return Objects.requireNonNull(found).required("schema").stringValue();
+            text = Objects.requireNonNull(found).required("schema").stringValue();
         } catch (HttpClientErrorException.NotFound e) {
             // A proxy that has lost the registry may say 404 too, and good records must not be dropped for that.
             if (errorCode(e) != NO_SUCH_SCHEMA) {
                 throw unavailable(e);
             }
-            throw new UnreadableRecordException("the registry has no schema with the ID " + id, e);
+            return Optional.empty();
         } catch (RuntimeException e) {
             throw unavailable(e);
         }
+        return Optional.of(parse(id, text));
     }
 
     /** Zero if the answer is not in a registry's form. */

@@ -3,6 +3,7 @@ package dev.slipway.schemas.wire;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.topic.Wait;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,12 +17,19 @@ public final class SchemaSetup implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(SchemaSetup.class);
 
     private final Thread thread;
+    private final CountDownLatch done = new CountDownLatch(1);
 
     /** The listener hears of a fault that waiting cannot mend. */
-    public SchemaSetup(WireFormat wire, List<Topic<?>> topics, Consumer<RuntimeException> onRefusal) {
-        thread = new Thread(() -> run(wire, topics, onRefusal), "schema-setup");
+    public SchemaSetup(
+            WireFormat wire, List<Topic<?>> topics, StoredRecords stored, Consumer<RuntimeException> onRefusal) {
+        thread = new Thread(() -> run(() -> wire.prepare(topics, stored), onRefusal), "schema-setup");
         thread.setDaemon(true);
         thread.start();
+    }
+
+    /** Returns once the service can write, and never if it has been refused. */
+    public void await() throws InterruptedException {
+        done.await();
     }
 
     @Override
@@ -29,11 +37,12 @@ public final class SchemaSetup implements AutoCloseable {
         thread.interrupt();
     }
 
-    private static void run(WireFormat wire, List<Topic<?>> topics, Consumer<RuntimeException> onRefusal) {
+    private void run(Runnable prepare, Consumer<RuntimeException> onRefusal) {
         var wait = new Wait(log, "the schemas");
         while (true) {
             try {
-                topics.forEach(wire::prepare);
+                prepare.run();
+                done.countDown();
                 return;
             } catch (RegistryUnavailableException e) {
                 if (e.isRefusal()) {

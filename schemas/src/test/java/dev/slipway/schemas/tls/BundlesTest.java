@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpsServer;
 import dev.slipway.schemas.topic.Role;
 import dev.slipway.schemas.wire.RegistrySettings;
 import dev.slipway.schemas.wire.SchemaSetup;
+import dev.slipway.schemas.wire.StoredRecords;
 import dev.slipway.schemas.wire.WireFormat;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -88,7 +89,7 @@ class BundlesTest {
                     "https://127.0.0.1:" + registry.getAddress().getPort(), "edge-1", "a-guess");
 
             assertThat(refusalOf(new WireFormat(settings))).hasMessageContaining("is not trusted");
-            assertThat(refusalOf(new WireFormat(settings, tls)))
+            assertThat(refusalOf(new WireFormat(settings, tls, null)))
                     .hasMessageContaining("does not accept the credentials");
         } finally {
             registry.stop(0);
@@ -97,7 +98,7 @@ class BundlesTest {
 
     private static RuntimeException refusalOf(WireFormat wire) throws Exception {
         var refusal = new CompletableFuture<RuntimeException>();
-        var setup = new SchemaSetup(wire, Role.NODE.schemas(), refusal::complete);
+        var setup = new SchemaSetup(wire, Role.NODE.schemas(), StoredRecords.NONE, refusal::complete);
         try (setup) {
             return refusal.get(1, TimeUnit.MINUTES);
         }

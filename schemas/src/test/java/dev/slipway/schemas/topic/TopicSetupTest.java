@@ -25,6 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 class TopicSetupTest {
 
     private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final String CHANGELOG = Topics.CHANGELOGS.get(0);
     private static final TopicSettings THREE_REPLICAS = new TopicSettings(3, null, null, Map.of());
 
     @TempDir
@@ -68,19 +69,19 @@ class TopicSetupTest {
             assertThat(admin.listTopics().names().get()).isEmpty();
 
             admin.createTopics(List.of(
-                            new NewTopic("a-changelog", 1, (short) 1), new NewTopic(Topics.VIEWS.name(), 1, (short) 1)))
+                            new NewTopic(CHANGELOG, 1, (short) 1), new NewTopic(Topics.VIEWS.name(), 1, (short) 1)))
                     .all()
                     .get();
             await().atMost(PATIENCE)
                     .until(() -> admin.listTopics().names().get().size() == 2);
 
-            assertThatThrownBy(() -> setup(Role.ORCHESTRATOR, THREE_REPLICAS).await("a-changelog"))
+            assertThatThrownBy(() -> setup(Role.ORCHESTRATOR, THREE_REPLICAS).await())
                     .isIn(refusals)
                     .hasMessageContainingAll(
                             "slipway.views should have 6 partitions and has 1",
                             "slipway.views should have at least 3 replicas and has 1",
                             "slipway.views should have cleanup.policy=compact and has delete",
-                            "a-changelog should have cleanup.policy=compact and has delete",
+                            CHANGELOG + " should have cleanup.policy=compact and has delete",
                             "max.message.bytes",
                             "message.timestamp.type=LogAppendTime");
             assertThat(admin.listTopics().names().get()).hasSize(2);
@@ -112,7 +113,7 @@ class TopicSetupTest {
     }
 
     private TopicSetup setup(Role role, TopicSettings settings) {
-        return new TopicSetup(kafka, role, settings, refusals::add);
+        return new TopicSetup(kafka, role, settings, List.of(), refusals::add);
     }
 
     private static FutureTask<Replication> start(TopicSetup setup) {

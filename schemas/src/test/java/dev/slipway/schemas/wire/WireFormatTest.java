@@ -65,7 +65,7 @@ class WireFormatTest {
         byte[] bytes = newProcess().encode(TOPIC, node);
 
         assertThat(bytes[0]).isZero();
-        Schema schema = newClient().schemaOf(ByteBuffer.wrap(bytes).getInt(1));
+        Schema schema = newClient().schemaOf(ByteBuffer.wrap(bytes).getInt(1)).orElseThrow();
         GenericRecord read = new GenericDatumReader<GenericRecord>(schema)
                 .read(null, DecoderFactory.get().binaryDecoder(bytes, 5, bytes.length - 5, null));
         assertThat(read.get("id")).hasToString("edge-1");
@@ -220,6 +220,6 @@ class WireFormatTest {
     }
 
     private Registry newClient() {
-        return new Registry(new RegistrySettings(server.url(), null, null), null);
+        return new Registry(new RegistrySettings(server.url(), null, null), null, null);
     }
 }
