@@ -14,7 +14,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The main class for the commands that need the services' code. The launcher gives all others to the command line client. */
 @Command(
         name = "slipway",
-        subcommands = {UpCommand.class, NodeCommand.class, DoctorCommand.class})
+        subcommands = {UpCommand.class, NodeCommand.class, DoctorCommand.class, LeaveClusterCommand.class})
 public final class Servers {
 
     @Option(
