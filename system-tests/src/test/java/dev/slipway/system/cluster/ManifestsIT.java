@@ -12,7 +12,6 @@ import java.util.Map;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Each way to deploy, as the archive has it, before the tool that it is written for. */
 @Order(1)
@@ -22,15 +21,8 @@ class ManifestsIT {
 
     @Test
     void composeAcceptsItsFileAndFindsAllThatItMounts() {
-        String json = Command.of(folder, "docker-compose")
-                .with(Map.of("SLIPWAY_TOKEN", "a", "SLIPWAY_NODE_CREDENTIAL", "b"))
-                .run(
-                        "--file=" + Program.installed("deploy/compose/compose.yaml"),
-                        "--profile=monitoring",
-                        "config",
-                        "--format=json");
+        JsonNode services = ComposeIT.config(folder).path("services");
 
-        JsonNode services = JsonMapper.shared().readTree(json).path("services");
         assertThat(services.findValues("source"))
                 .map(source -> Path.of(source.asString()))
                 .filteredOn(Path::isAbsolute)

@@ -64,7 +64,7 @@ final class SecuredKafka implements AutoCloseable {
     /** Returns once each account has the ACLs of its role. */
     void start() throws InterruptedException, ExecutionException {
         container.start();
-        Stream.of(Account.values()).forEach(this::grant);
+        Stream.of(Account.values()).forEach(account -> grant(account, "127.0.0.1:" + innerPort));
         // The broker applies changes in order, so it has the ACLs once it has this topic.
         admin.createTopics(List.of(new NewTopic(OTHER_TOPIC, 1, (short) 1)))
                 .all()
@@ -106,12 +106,12 @@ final class SecuredKafka implements AutoCloseable {
     }
 
     /** Gives the script's calls to the code of kafka-acls.sh in this JVM, which spares one JVM for each. */
-    private void grant(Account account) {
+    static void grant(Account account, String server) {
         String calls = new Command(
                         Program.newFolder("grant"),
                         Program.installed("deploy/kafka/grant"),
                         Map.of("KAFKA_ACLS", "echo"))
-                .run(account.user(), "User:" + account.user(), "--bootstrap-server", "127.0.0.1:" + innerPort);
+                .run(account.user(), "User:" + account.user(), "--bootstrap-server", server);
         Exit.setExitProcedure((code, message) -> {
             throw new AssertionError("kafka-acls.sh failed: " + message);
         });

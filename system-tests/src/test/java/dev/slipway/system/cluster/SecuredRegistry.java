@@ -24,6 +24,28 @@ final class SecuredRegistry implements AutoCloseable {
                 Stream.of(Account.values())
                         .map(account -> account.user() + ":{PLAIN}" + account.password())
                         .toList());
+        nginx = startNginx(folder, """
+                map "$remote_user $request_method $uri" $forbidden {
+                    "~^orchestrator " 0;
+                    "~ GET " 0;
+                    "~ POST /subjects/[^/]+$" 0;
+                    default 1;
+                }
+                server {
+                    listen 127.0.0.1:%d ssl;
+                    ssl_certificate "%s";
+                    ssl_certificate_key "%s";
+                    auth_basic registry;
+                    auth_basic_user_file users;
+                    location / {
+                        if ($forbidden) { return 403; }
+                        proxy_pass http://127.0.0.1:%d;
+                    }
+                }
+                """.formatted(port, certificates.certificate(), certificates.key(), innerPort));
+    }
+
+    static Run startNginx(Path folder, String servers) throws IOException {
         Files.writeString(folder.resolve("nginx.conf"), """
                 daemon off;
                 master_process off;
@@ -36,28 +58,12 @@ final class SecuredRegistry implements AutoCloseable {
                     fastcgi_temp_path fastcgi;
                     uwsgi_temp_path uwsgi;
                     scgi_temp_path scgi;
-                    map "$remote_user $request_method $uri" $forbidden {
-                        "~^orchestrator " 0;
-                        "~ GET " 0;
-                        "~ POST /subjects/[^/]+$" 0;
-                        default 1;
-                    }
-                    server {
-                        listen 127.0.0.1:%d ssl;
-                        ssl_certificate "%s";
-                        ssl_certificate_key "%s";
-                        auth_basic registry;
-                        auth_basic_user_file users;
-                        location / {
-                            if ($forbidden) { return 403; }
-                            proxy_pass http://127.0.0.1:%d;
-                        }
-                    }
+                    %s
                 }
-                """.formatted(
-                        port, certificates.certificate(), certificates.key(), innerPort));
-        nginx = Command.of(folder, "nginx").start("-p", ".", "-e", "stderr", "-c", "nginx.conf");
+                """.formatted(servers));
+        Run nginx = Command.of(folder, "nginx").start("-p", ".", "-e", "stderr", "-c", "nginx.conf");
         nginx.awaitWhileAlive("nginx has started", () -> Files.exists(folder.resolve("nginx.pid")));
+        return nginx;
     }
 
     String url() {
