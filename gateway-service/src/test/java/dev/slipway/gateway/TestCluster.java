@@ -2,16 +2,13 @@ package dev.slipway.gateway;
 
 import dev.slipway.embedded.EmbeddedBroker;
 import dev.slipway.embedded.EmbeddedRegistry;
+import dev.slipway.embedded.Loopback;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.topic.TopicSetup;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.wire.RegistrySettings;
 import dev.slipway.schemas.wire.WireFormat;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -35,8 +32,8 @@ import org.apache.kafka.common.serialization.StringSerializer;
 final class TestCluster implements AutoCloseable {
 
     private final Path folder;
-    private final int port = freePort();
-    private final int controllerPort = freePort();
+    private final int port = Loopback.freePort();
+    private final int controllerPort = Loopback.freePort();
     private final EmbeddedRegistry registry;
     private final WireFormat wire;
     private EmbeddedBroker broker;
@@ -179,13 +176,5 @@ final class TestCluster implements AutoCloseable {
                         false),
                 new StringDeserializer(),
                 new ByteArrayDeserializer());
-    }
-
-    private static int freePort() {
-        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

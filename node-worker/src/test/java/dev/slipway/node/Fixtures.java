@@ -2,6 +2,7 @@ package dev.slipway.node;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.slipway.embedded.Loopback;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
@@ -9,8 +10,6 @@ import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.wire.AvroBytes;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,10 +63,8 @@ public final class Fixtures {
         return await().pollInterval(Duration.ofMillis(10)).pollInSameThread().atMost(Duration.ofSeconds(60));
     }
 
-    public static int freePort() throws IOException {
-        try (var socket = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
+    public static int freePort() {
+        return Loopback.freePort();
     }
 
     /** The living processes whose command line holds this text. */

@@ -2,8 +2,10 @@ package dev.slipway.embedded;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.SocketException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -21,20 +23,33 @@ public final class Loopback {
 
     private static final int END_PORT = 20_000;
     private static final int ATTEMPTS = 1_000;
-    private static final Set<Integer> handedOut = ConcurrentHashMap.newKeySet();
+
+    /** Each keeps the UDP port of the same number, which is in no TCP server's way and which all processes can see. */
+    private static final Set<DatagramSocket> claims = ConcurrentHashMap.newKeySet();
 
     private Loopback() {}
 
-    /** A port that is free now. No two calls in one JVM give the same. */
+    /** A port that is free now. For as long as this JVM runs, no call in any process gives it again. */
     public static int freePort() {
+        return freePort(FIRST_PORT, END_PORT);
+    }
+
+    public static int freePort(int first, int end) {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(FIRST_PORT, END_PORT);
-            if (handedOut.add(port) && isFree(port)) {
+            int port = ThreadLocalRandom.current().nextInt(first, end);
+            if (claim(port) && isFree(port)) {
                 return port;
             }
         }
-        throw new UncheckedIOException(
-                new IOException("Found no free port between %d and %d".formatted(FIRST_PORT, END_PORT)));
+        throw new UncheckedIOException(new IOException("Found no free port between %d and %d".formatted(first, end)));
+    }
+
+    private static boolean claim(int port) {
+        try {
+            return claims.add(new DatagramSocket(address(port)));
+        } catch (SocketException taken) {
+            return false;
+        }
     }
 
     @SuppressWarnings("AddressSelection") // HOST is an address, not a name with several.

@@ -88,8 +88,7 @@ class FencingTest {
 
             kafka.deploy("shop", "next", "far");
             var next = kafka.awaitRecord(
-                    Topics.DEPLOYMENT_STATUS,
-                    found -> found.getId().equals("next") && found.getState() != DeploymentState.QUEUED);
+                    Topics.DEPLOYMENT_STATUS, found -> found.getId().equals("next") && found.getFinishedAt() != null);
 
             assertThat(next.getState()).isEqualTo(DeploymentState.SUCCEEDED);
             assertThat(kafka.seen(Topics.DEAD_LETTERS)).isEmpty();

@@ -2,9 +2,8 @@ package dev.slipway.system.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.embedded.Loopback;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,9 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.StreamSupport;
 
 /** The archive that the build made, installed as people do it, and called through a link. */
@@ -24,8 +20,6 @@ public final class Program {
     private static final Path SCRATCH = Path.of(property("slipway.scratch")).toAbsolutePath();
     private static final Path HOME = SCRATCH.resolve("installed");
     private static final Path LINK = Unchecked.get(Program::install);
-
-    private static final Set<Integer> GIVEN_PORTS = ConcurrentHashMap.newKeySet();
 
     private Program() {}
 
@@ -77,14 +71,9 @@ public final class Program {
         });
     }
 
-    /** Below the ports of outgoing connections, so that it stays free while its server restarts. Never repeats. */
+    /** Below the ports of outgoing connections and those that an {@code up} picks, so it stays free. Never repeats. */
     public static int freePort() {
-        int port = ThreadLocalRandom.current().nextInt(3_000, 10_000);
-        try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-            return GIVEN_PORTS.add(port) ? socket.getLocalPort() : freePort();
-        } catch (IOException taken) {
-            return freePort();
-        }
+        return Loopback.freePort(3_000, 10_000);
     }
 
     /** Runs a command to its end. */
