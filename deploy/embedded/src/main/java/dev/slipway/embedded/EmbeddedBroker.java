@@ -1,16 +1,19 @@
 package dev.slipway.embedded;
 
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.common.network.ListenerName;
+import org.apache.kafka.common.utils.internals.Exit;
+import org.apache.kafka.metadata.KRaftMetadataCache;
 import org.apache.kafka.metadata.storage.Formatter;
 
 /** A one-node Kafka cluster that keeps its data in a folder, and flushes each write before it acknowledges it. */
@@ -19,47 +22,75 @@ public final class EmbeddedBroker implements AutoCloseable {
     private static final int NODE_ID = 1;
     private static final String CONTROLLER = "CONTROLLER";
 
-    private final KafkaRaftServer server;
+    /** Only a name, which the folder remembers. It says nothing of the protocol. */
+    private static final String CLIENTS = "PLAINTEXT";
+
+    private final KafkaNode node;
     private final int port;
 
-    private EmbeddedBroker(KafkaRaftServer server, int port) {
-        this.server = server;
+    private EmbeddedBroker(KafkaNode node, int port) {
+        this.node = node;
         this.port = port;
     }
 
+    /** For tests: it asks for no login. */
     public static EmbeddedBroker start(Path dir) {
         return start(dir, Loopback.freePort(), Loopback.freePort());
+    }
+
+    /** For tests: it asks for no login. */
+    public static EmbeddedBroker start(Path dir, int port, int controllerPort) {
+        return start(dir, port, controllerPort, Map.of());
     }
 
     /**
      * Returns once the broker takes requests. A folder that was used before keeps its topics, and should get the same
      * port: Kafka finishes an interrupted transaction at the address that it remembers.
      */
-    public static EmbeddedBroker start(Path dir, int port, int controllerPort) {
+    public static EmbeddedBroker start(Path dir, int port, int controllerPort, Accounts accounts) {
+        return start(dir, port, controllerPort, security(accounts));
+    }
+
+    private static EmbeddedBroker start(Path dir, int port, int controllerPort, Map<String, Object> security) {
         Path logs = dir.toAbsolutePath();
         if (logs.toString().contains(",")) {
             throw new IllegalArgumentException("Kafka cannot keep its data under a path with a comma: " + logs);
         }
         formatIfNew(logs);
-        var server = new KafkaRaftServer(new KafkaConfig(settings(logs, port, controllerPort), false), Time.SYSTEM);
-        var broker = new EmbeddedBroker(server, port);
         try {
-            server.startup();
-        } catch (RuntimeException e) {
-            broker.close();
-            throw e;
+            SkippedMarkers.write(logs);
+        } catch (IOException e) {
+            throw new UncheckedIOException("Could not check the transactions in " + logs + ": " + e.getMessage(), e);
         }
-        return broker;
+        Map<String, Object> settings = settings(logs, port, controllerPort);
+        settings.putAll(security);
+        return new EmbeddedBroker(KafkaNode.start(new KafkaConfig(settings, false)), port);
+    }
+
+    /**
+     * Kafka halts the JVM when it cannot go on, as when a write fails. From now on any broker in this JVM calls the
+     * listener instead, and must then be closed.
+     */
+    public static void insteadOfHalting(Runnable listener) {
+        Exit.Procedure report = (status, message) -> {
+            listener.run();
+            throw new IllegalStateException("The broker cannot go on");
+        };
+        Exit.setHaltProcedure(report);
+        Exit.setExitProcedure(report);
     }
 
     public String bootstrapServers() {
         return address(port);
     }
 
+    KRaftMetadataCache metadata() {
+        return node.metadata();
+    }
+
     @Override
     public void close() {
-        server.shutdown();
-        server.awaitShutdown();
+        node.close();
     }
 
     private static void formatIfNew(Path logs) {
@@ -80,13 +111,32 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
     }
 
+    /** The controller's port asks for the login too: whoever reaches it can change any topic. */
+    private static Map<String, Object> security(Accounts accounts) {
+        Login owner = accounts.owner();
+        String ownerAlone = owner.jaas() + " " + owner.jaasUser();
+        Map<String, Object> settings = new HashMap<>(AccountsAuthorizer.settings(accounts));
+        settings.put("listener.security.protocol.map", CLIENTS + ":SASL_PLAINTEXT," + CONTROLLER + ":SASL_PLAINTEXT");
+        settings.put("sasl.enabled.mechanisms", "PLAIN");
+        settings.put("sasl.mechanism.inter.broker.protocol", "PLAIN");
+        settings.put("sasl.mechanism.controller.protocol", "PLAIN");
+        settings.put(jaasOf(CLIENTS), ownerAlone + " " + accounts.reader().jaasUser() + ";");
+        settings.put(jaasOf(CONTROLLER), ownerAlone + ";");
+        return settings;
+    }
+
+    private static String jaasOf(String listener) {
+        return ListenerName.normalised(listener).saslMechanismConfigPrefix("PLAIN") + "sasl.jaas.config";
+    }
+
     private static Map<String, Object> settings(Path logs, int port, int controllerPort) {
         Map<String, Object> settings = new HashMap<>();
         settings.put("process.roles", "broker,controller");
         settings.put("node.id", NODE_ID);
         settings.put("log.dirs", logs.toString());
         settings.put(
-                "listeners", "PLAINTEXT://%s,%s://%s".formatted(address(port), CONTROLLER, address(controllerPort)));
+                "listeners", "%s://%s,%s://%s".formatted(CLIENTS, address(port), CONTROLLER, address(controllerPort)));
+        settings.put("inter.broker.listener.name", CLIENTS);
         settings.put("controller.listener.names", CONTROLLER);
         settings.put("controller.quorum.voters", NODE_ID + "@" + address(controllerPort));
         settings.put("auto.create.topics.enable", false);

@@ -1,15 +1,19 @@
 package dev.slipway.embedded;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -28,23 +32,36 @@ public final class EmbeddedRegistry implements AutoCloseable {
 
     private final RegistryRoutes routes;
     private final HttpServer server;
+    private final @Nullable Accounts accounts;
     private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, task -> new Thread(task, "registry"));
 
-    private EmbeddedRegistry(RegistryRoutes routes, HttpServer server) {
+    private EmbeddedRegistry(RegistryRoutes routes, HttpServer server, @Nullable Accounts accounts) {
+        this.accounts = accounts;
         this.routes = routes;
         this.server = server;
     }
 
+    /** For tests: it asks for no login. */
     public static EmbeddedRegistry start(Path dir) {
         return start(dir, Loopback.freePort());
     }
 
-    /** Returns once the registry takes requests. */
+    /** For tests: it asks for no login. */
     public static EmbeddedRegistry start(Path dir, int port) {
+        return listen(dir, port, null);
+    }
+
+    /** Returns once the registry takes requests. */
+    public static EmbeddedRegistry start(Path dir, int port, Accounts accounts) {
+        return listen(dir, port, accounts);
+    }
+
+    private static EmbeddedRegistry listen(Path dir, int port, @Nullable Accounts accounts) {
         try {
             var registry = new EmbeddedRegistry(
                     new RegistryRoutes(new Subjects(new RegistryFile(dir))),
-                    HttpServer.create(Loopback.address(port), 0));
+                    HttpServer.create(Loopback.address(port), 0),
+                    accounts);
             registry.server.createContext("/", registry::serve);
             registry.server.setExecutor(registry.threads);
             registry.server.start();
@@ -71,10 +88,11 @@ public final class EmbeddedRegistry implements AutoCloseable {
             URI uri = exchange.getRequestURI();
             String query = Objects.requireNonNullElse(uri.getQuery(), "");
             try {
+                boolean mayWrite = logIn(exchange);
                 send(
                         exchange,
                         200,
-                        routes.answer(exchange.getRequestMethod(), uri.getRawPath(), query, body(exchange)));
+                        routes.answer(exchange.getRequestMethod(), uri.getRawPath(), query, body(exchange), mayWrite));
             } catch (Refusal.RefusedException e) {
                 send(
                         exchange,
@@ -82,6 +100,27 @@ public final class EmbeddedRegistry implements AutoCloseable {
                         Map.of("error_code", e.refusal.errorCode, "message", String.valueOf(e.getMessage())));
             }
         }
+    }
+
+    /** Whether the caller may write. Throws if it may not even read. */
+    private boolean logIn(HttpExchange exchange) {
+        if (accounts == null || shows(exchange, accounts.owner())) {
+            return true;
+        }
+        if (shows(exchange, accounts.reader())) {
+            return false;
+        }
+        exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"Schema registry\"");
+        throw Refusal.NO_LOGIN.because("Expected a valid name and password, by Basic authentication");
+    }
+
+    private static boolean shows(HttpExchange exchange, Login login) {
+        String[] header = String.valueOf(exchange.getRequestHeaders().getFirst("Authorization"))
+                .split(" +", 2);
+        return header.length == 2
+                && header[0].equalsIgnoreCase("Basic")
+                && MessageDigest.isEqual(
+                        header[1].getBytes(UTF_8), login.basicToken().getBytes(UTF_8));
     }
 
     private static JsonNode body(HttpExchange exchange) throws IOException {

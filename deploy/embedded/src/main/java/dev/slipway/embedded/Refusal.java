@@ -3,6 +3,8 @@ package dev.slipway.embedded;
 /** The ways in which the registry says no, with Confluent's status and error code for each. */
 enum Refusal {
     UNREADABLE(400, 400),
+    NO_LOGIN(401, 401),
+    READ_ONLY(403, 40301),
     NO_SUCH_ROUTE(404, 404),
     NO_SUCH_SUBJECT(404, 40401),
     NO_SUCH_VERSION(404, 40402),

@@ -20,7 +20,7 @@ final class RegistryRoutes {
     private final Subjects subjects;
     private final List<Route> routes;
 
-    private record Route(String method, Pattern path, Function<Call, Object> answer) {}
+    private record Route(String method, Pattern path, Function<Call, Object> answer, boolean writes) {}
 
     /** The values are what the stars of the route's path stood for. */
     private record Call(List<String> values, String query, JsonNode body) {
@@ -54,7 +54,7 @@ final class RegistryRoutes {
                 route("GET", "/subjects", call -> subjects.names()),
                 route("POST", "/subjects/*", this::lookUp),
                 route("GET", "/subjects/*/versions", this::versionNumbers),
-                route("POST", "/subjects/*/versions", this::register),
+                write("POST", "/subjects/*/versions", this::register),
                 route("GET", "/subjects/*/versions/*", call -> new VersionBody(version(call))),
                 route(
                         "GET",
@@ -66,18 +66,21 @@ final class RegistryRoutes {
                         call -> check(call, subjects.versionsOrNone(call.subject()))),
                 route("POST", "/compatibility/subjects/*/versions/*", call -> check(call, List.of(version(call)))),
                 route("GET", "/config", this::level),
-                route("PUT", "/config", this::setLevel),
+                write("PUT", "/config", this::setLevel),
                 route("GET", "/config/*", this::level),
-                route("PUT", "/config/*", this::setLevel));
+                write("PUT", "/config/*", this::setLevel));
     }
 
     /** Gives the value to send as JSON, or throws a {@link Refusal.RefusedException}. */
-    Object answer(String method, String rawPath, String query, JsonNode body) {
+    Object answer(String method, String rawPath, String query, JsonNode body, boolean mayWrite) {
         Refusal refusal = Refusal.NO_SUCH_ROUTE;
         for (Route route : routes) {
             Matcher path = route.path().matcher(rawPath);
             if (path.matches()) {
                 if (route.method().equals(method)) {
+                    if (route.writes() && !mayWrite) {
+                        throw Refusal.READ_ONLY.because("This login may only read");
+                    }
                     return route.answer().apply(new Call(values(path), query, body));
                 }
                 refusal = Refusal.METHOD_NOT_ALLOWED;
@@ -167,7 +170,15 @@ final class RegistryRoutes {
     }
 
     private static Route route(String method, String path, Function<Call, Object> answer) {
-        return new Route(method, Pattern.compile(path.replace("*", "([^/]+)") + "/?"), answer);
+        return new Route(method, pattern(path), answer, false);
+    }
+
+    private static Route write(String method, String path, Function<Call, Object> answer) {
+        return new Route(method, pattern(path), answer, true);
+    }
+
+    private static Pattern pattern(String path) {
+        return Pattern.compile(path.replace("*", "([^/]+)") + "/?");
     }
 
     private static List<String> values(Matcher path) {

@@ -1,11 +1,10 @@
 package dev.slipway.system.faults.rig;
 
+import dev.slipway.embedded.KafkaNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
 import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
-import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 
 /** One Kafka broker and controller, from a properties file. */
@@ -28,9 +27,7 @@ public final class BrokerMain {
                 .setMetadataLogDirectory(logs)
                 .setIgnoreFormatted(true)
                 .run();
-        var server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
-        Runtime.getRuntime().addShutdownHook(new Thread(server::shutdown));
-        server.startup();
-        server.awaitShutdown();
+        KafkaNode node = KafkaNode.start(new KafkaConfig(settings, false));
+        Runtime.getRuntime().addShutdownHook(new Thread(node::close));
     }
 }

@@ -1,0 +1,152 @@
+package dev.slipway.embedded;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.network.ListenerName;
+import org.apache.kafka.common.record.internal.FileRecords;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.metadata.KRaftMetadataCache;
+import org.apache.kafka.server.common.KRaftVersion;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TransactionMarkersTest {
+
+    private static final ListenerName LISTENER = ListenerName.normalised("PLAINTEXT");
+    private static final List<String> TOPICS = List.of("committed", "aborted");
+
+    private final int port = Loopback.freePort();
+    private final int controllerPort = Loopback.freePort();
+
+    @TempDir
+    Path dir;
+
+    @Test
+    void aPartitionWhoseBrokerIsFencedIsWaitedForAndADeletedOneIsNot() throws Exception {
+        KRaftMetadataCache metadata;
+        try (var broker = start()) {
+            createTopics(broker);
+            metadata = broker.metadata();
+            await().until(() -> metadata.contains("committed"));
+        }
+
+        assertThat(metadata.getPartitionLeaderEndpoint("committed", 0, LISTENER))
+                .contains(Node.noNode());
+        assertThat(metadata.getPartitionLeaderEndpoint("deleted", 0, LISTENER)).isEmpty();
+
+        var kafkasOwn = new KRaftMetadataCache(1, () -> KRaftVersion.KRAFT_VERSION_0);
+        kafkasOwn.setImage(metadata.currentImage());
+        assertThat(kafkasOwn.getPartitionLeaderEndpoint("committed", 0, LISTENER))
+                .as("Kafka's own answer. Once it waits too, LeaderAwaitingCache and KafkaNode can go")
+                .isEmpty();
+    }
+
+    @Test
+    void aTransactionWhoseMarkerWasSkippedEndsAsTheCoordinatorDecided() throws Exception {
+        try (var broker = start();
+                var producer = producer(broker, Map.of("transactional.id", "test"))) {
+            createTopics(broker);
+            producer.initTransactions();
+            producer.beginTransaction();
+            TOPICS.forEach(topic -> producer.send(new ProducerRecord<>(topic, "first")));
+            producer.commitTransaction();
+            producer.beginTransaction();
+            producer.send(new ProducerRecord<>("aborted", "second")).get();
+            producer.abortTransaction();
+            producer.beginTransaction();
+            producer.send(new ProducerRecord<>("committed", "second"));
+            producer.commitTransaction();
+            // A new producer is let in only once the coordinator has completed the last transaction.
+            try (var next = producer(broker, Map.of("transactional.id", "test"))) {
+                next.initTransactions();
+            }
+        }
+        removeLastMarker("committed");
+        Files.write(removeLastMarker("aborted").toPath(), new byte[40], StandardOpenOption.APPEND);
+        Files.delete(dir.resolve(SkippedMarkers.DONE));
+
+        try (var broker = start();
+                var producer = producer(broker, Map.of())) {
+            TOPICS.forEach(topic -> producer.send(new ProducerRecord<>(topic, "last")));
+
+            assertThat(readUpToLast(broker, "committed")).containsExactly("first", "second", "last");
+            assertThat(readUpToLast(broker, "aborted")).containsExactly("first", "last");
+        }
+    }
+
+    private EmbeddedBroker start() {
+        return EmbeddedBroker.start(dir, port, controllerPort);
+    }
+
+    /** Leaves the partition as if the marker had never come, and gives its segment. */
+    private File removeLastMarker(String topic) throws IOException {
+        Path folder = dir.resolve(topic + "-0");
+        List<RecordBatch> batches = new ArrayList<>();
+        File segment = PartitionLog.segments(folder).get(0);
+        try (FileRecords records = FileRecords.open(segment)) {
+            records.batches().forEach(batches::add);
+            RecordBatch last = batches.get(batches.size() - 1);
+            assertThat(last.isControlBatch()).isTrue();
+            records.truncateTo(records.sizeInBytes() - last.sizeInBytes());
+        }
+        try (Stream<Path> files = Files.list(folder)) {
+            files.map(Path::toFile)
+                    .filter(file -> file.getName().matches(".*\\.(snapshot|txnindex)"))
+                    .forEach(file -> assertThat(file.delete()).isTrue());
+        }
+        return segment;
+    }
+
+    private static void createTopics(EmbeddedBroker broker) throws Exception {
+        try (var admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers()))) {
+            admin.createTopics(TOPICS.stream()
+                            .map(topic -> new NewTopic(topic, 1, (short) 1))
+                            .toList())
+                    .all()
+                    .get();
+        }
+    }
+
+    private static List<String> readUpToLast(EmbeddedBroker broker, String topic) {
+        Map<String, Object> settings = Map.of(
+                "bootstrap.servers", broker.bootstrapServers(),
+                "isolation.level", "read_committed",
+                "auto.offset.reset", "earliest");
+        try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+            consumer.assign(List.of(new TopicPartition(topic, 0)));
+            List<String> values = new ArrayList<>();
+            await().atMost(Duration.ofMinutes(1)).until(() -> {
+                consumer.poll(Duration.ofMillis(100)).forEach(record -> values.add(record.value()));
+                return values.contains("last");
+            });
+            return values;
+        }
+    }
+
+    private static KafkaProducer<String, String> producer(EmbeddedBroker broker, Map<String, Object> more) {
+        var settings = new HashMap<>(more);
+        settings.put("bootstrap.servers", broker.bootstrapServers());
+        return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+    }
+}
