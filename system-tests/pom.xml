@@ -193,6 +193,28 @@
         </plugins>
       </build>
     </profile>
+    <!-- Kills `slipway up` 300 times: mvn -q verify -Pkills -DskipTests -->
+    <profile>
+      <id>kills</id>
+      <properties>
+        <kills.count>300</kills.count>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <skipTests>false</skipTests>
+              <test>KillsIT</test>
+              <redirectTestOutputToFile>false</redirectTestOutputToFile>
+              <systemPropertyVariables>
+                <kills.count>${kills.count}</kills.count>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Runs the tests against a real Keystone, Glance and Heat alone: mvn -q verify -Popenstack -DskipTests -->
     <profile>
       <id>openstack</id>

@@ -1,6 +1,7 @@
 """Counts how each environment's deployments end, and counts each deployment once."""
 
 import argparse
+import os
 import signal
 import sqlite3
 import sys
@@ -56,17 +57,24 @@ def follow(consumer, decode, database):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, epilog="It logs in as READER_USERNAME, with READER_PASSWORD.")
     parser.add_argument("--kafka", required=True, help="bootstrap servers")
     parser.add_argument("--registry", required=True, help="the schema registry's URL")
     parser.add_argument("--database", default="scoreboard.db", help="an SQLite file (default: %(default)s)")
     parser.add_argument("--group", default="scoreboard", help="the consumer group (default: %(default)s)")
     options = parser.parse_args()
+    username, password = os.environ.get("READER_USERNAME", "reader"), os.environ.get("READER_PASSWORD")
+    if not password:
+        parser.error("set READER_PASSWORD; under `slipway up` it is reader.password in connection.json")
     for stop in signal.SIGINT, signal.SIGTERM:
         signal.signal(stop, lambda *_: sys.exit())
 
     settings = {
         "bootstrap.servers": options.kafka,
+        "security.protocol": "SASL_PLAINTEXT",
+        "sasl.mechanism": "PLAIN",
+        "sasl.username": username,
+        "sasl.password": password,
         "group.id": options.group,
         "group.instance.id": "scoreboard",  # A restart takes over at once, without waiting for a session to expire.
         "isolation.level": "read_committed",
@@ -74,7 +82,8 @@ def main():
         "enable.auto.offset.store": False,
         "auto.commit.interval.ms": 1000,
     }
-    decode = AvroDeserializer(SchemaRegistryClient({"url": options.registry}))
+    registry = SchemaRegistryClient({"url": options.registry, "basic.auth.user.info": f"{username}:{password}"})
+    decode = AvroDeserializer(registry)
     with closing(sqlite3.connect(options.database)) as database, closing(Consumer(settings)) as consumer:
         database.executescript(TABLES)
         follow(consumer, decode, database)

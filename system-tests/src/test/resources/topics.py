@@ -1,6 +1,7 @@
 """Slipway's topics through Confluent's own client: topics.py KAFKA REGISTRY COMMAND ARGUMENT..."""
 
 import json
+import os
 import sys
 import time
 from contextlib import closing
@@ -12,7 +13,14 @@ from confluent_kafka.schema_registry.avro import AvroDeserializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 
 kafka, registry_url, command, *arguments = sys.argv[1:]
-CLUSTER = {"bootstrap.servers": kafka}
+USERNAME, PASSWORD = os.environ["READER_USERNAME"], os.environ["READER_PASSWORD"]
+CLUSTER = {
+    "bootstrap.servers": kafka,
+    "security.protocol": "SASL_PLAINTEXT",
+    "sasl.mechanism": "PLAIN",
+    "sasl.username": USERNAME,
+    "sasl.password": PASSWORD,
+}
 
 
 def consumer_in(group):
@@ -37,7 +45,7 @@ def records(*topics):
 
 
 def read(file, *topics):
-    decode = AvroDeserializer(SchemaRegistryClient({"url": registry_url}))
+    decode = AvroDeserializer(SchemaRegistryClient({"url": registry_url, "basic.auth.user.info": f"{USERNAME}:{PASSWORD}"}))
     found = [
         {
             "topic": record.topic(),

@@ -134,7 +134,7 @@ class PublicTopicsIT {
     @Test
     void noPlanValueCredentialQueryOrOutputIsPublic() {
         String basic = Base64.getEncoder().encodeToString("hush-user:hush-password".getBytes(UTF_8));
-        List<Message> privateOnes = downstream.read(List.of("slipway.requests", "slipway.logs"));
+        List<Message> privateOnes = downstream.readAsOwner(List.of("slipway.requests", "slipway.logs"));
 
         assertThat(PRIVATE_WORDS)
                 .as("the same search finds each word where it belongs")

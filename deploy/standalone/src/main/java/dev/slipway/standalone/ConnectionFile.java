@@ -1,6 +1,7 @@
 package dev.slipway.standalone;
 
 import dev.slipway.embedded.DurableFile;
+import dev.slipway.embedded.Login;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,7 +12,7 @@ final class ConnectionFile implements AutoCloseable {
 
     private final Path file;
 
-    private record Connection(String url, String token, String kafka, String schemaRegistry, long pid) {}
+    private record Connection(String url, String token, String kafka, String schemaRegistry, Login reader, long pid) {}
 
     /** Takes away the file of an earlier run. */
     ConnectionFile(Path folder) throws IOException {
@@ -25,6 +26,7 @@ final class ConnectionFile implements AutoCloseable {
                 up.token(),
                 up.kafka(),
                 up.schemaRegistry(),
+                up.accounts().reader(),
                 ProcessHandle.current().pid());
         DurableFile.replace(
                 file, JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValueAsBytes(connection));

@@ -71,7 +71,9 @@ final class DataFolder implements AutoCloseable {
                             .formatted(root, pid.isEmpty() ? "" : " as process " + pid));
         }
         byte[] pid = (ProcessHandle.current().pid() + "\n").getBytes(StandardCharsets.US_ASCII);
-        channel.truncate(0).write(ByteBuffer.wrap(pid));
+        // Over the old one, which needs no room on a full disk.
+        channel.write(ByteBuffer.wrap(pid));
+        channel.truncate(pid.length);
         return channel;
     }
 }

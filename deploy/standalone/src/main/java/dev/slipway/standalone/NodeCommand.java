@@ -63,7 +63,7 @@ final class NodeCommand implements Callable<Integer> {
             throw new CannotRunException(
                     "The ID '" + id + "' belongs to the node inside `slipway up`; choose another.");
         }
-        if (Installation.find(data).isPresent()) {
+        if (Installation.isIn(data)) {
             throw new CannotRunException(
                     data + " belongs to a `slipway up`; give the node a folder of its own with --data.");
         }

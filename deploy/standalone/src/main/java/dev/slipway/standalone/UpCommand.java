@@ -1,6 +1,7 @@
 package dev.slipway.standalone;
 
 import dev.slipway.cli.Slipway;
+import dev.slipway.embedded.Accounts;
 import dev.slipway.embedded.EmbeddedBroker;
 import dev.slipway.embedded.EmbeddedRegistry;
 import dev.slipway.embedded.Loopback;
@@ -13,7 +14,9 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.event.ApplicationReadyEvent;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -29,6 +32,7 @@ final class UpCommand implements Callable<Integer> {
     static final String NODE = "local";
 
     private static final int LAST_PORT = 65_535;
+    private static final String READINESS = "management.endpoint.health.group.readiness.";
 
     @Parameters(arity = "0..1", paramLabel = "PLAN", description = "A plan to deploy once everything is ready.")
     @Nullable
@@ -60,6 +64,11 @@ final class UpCommand implements Callable<Integer> {
         }
         try (DataFolder folder = DataFolder.claim(data)) {
             var connection = new ConnectionFile(folder.root());
+            var disk = new Disk(folder.root());
+            if (!disk.hasRoom()) {
+                System.out.println("Slipway cannot start yet: " + disk.describe() + ".");
+                disk.awaitRoom();
+            }
             Installation installation = Installation.prepare(folder.root(), port == 0 ? Loopback.freePort() : port);
             Settings wiring = wiring(folder, installation);
             extra.refuse(wiring.with("server.port", port)
@@ -71,7 +80,7 @@ final class UpCommand implements Callable<Integer> {
                     folder, settings, "Stopping Slipway and its workloads. The next `slipway up` brings them back.");
             process.say("Starting Slipway in " + folder.root());
             var watch = new NodeWatch(installation, NODE);
-            start(process, folder, installation, wiring);
+            start(process, folder, disk, installation, wiring);
             process.parts().awaitStarted();
             watch.await(process);
             process.start("connection file", () -> connection.publish(installation));
@@ -96,17 +105,22 @@ final class UpCommand implements Callable<Integer> {
                 .with("slipway.node.id", NODE);
     }
 
-    private void start(Foreground process, DataFolder folder, Installation installation, Settings wiring) {
-        process.start(
-                "broker",
-                () -> EmbeddedBroker.start(
-                        folder.resolve("kafka"), installation.kafkaPort(), installation.controllerPort()));
+    private void start(Foreground process, DataFolder folder, Disk disk, Installation installation, Settings wiring) {
+        Accounts accounts = installation.accounts();
+        var readiness = new Readiness(disk);
+        Supplier<EmbeddedBroker> broker = () -> EmbeddedBroker.start(
+                folder.resolve("kafka"), installation.kafkaPort(), installation.controllerPort(), accounts);
+        process.start("broker", () -> SupervisedBroker.start(broker, disk, process));
         process.start(
                 "schema registry",
-                () -> EmbeddedRegistry.start(folder.resolve("registry"), installation.registryPort()));
+                () -> EmbeddedRegistry.start(folder.resolve("registry"), installation.registryPort(), accounts));
         process.startService(
                 "orchestrator",
-                OrchestratorApplication::builder,
+                () -> OrchestratorApplication.builder().listeners(event -> {
+                    if (event instanceof ApplicationReadyEvent ready) {
+                        readiness.follow(ready.getApplicationContext());
+                    }
+                }),
                 wiring
                         // It has a web server only for probes.
                         .with("spring.main.web-application-type", "none")
@@ -114,8 +128,11 @@ final class UpCommand implements Callable<Integer> {
                         .with("slipway.orchestrator.standby-replicas", 0));
         process.startService(
                 "gateway",
-                GatewayApplication::builder,
+                () -> GatewayApplication.builder()
+                        .initializers(context -> context.getBeanFactory().registerSingleton(Readiness.NAME, readiness)),
                 wiring.with("server.port", installation.port())
+                        .with(READINESS + "include", "readinessState,gateway," + Readiness.NAME)
+                        .with(READINESS + "show-details", "always")
                         .with("slipway.gateway.blob-dir", folder.resolve("blobs")));
         process.startService(
                 "node",

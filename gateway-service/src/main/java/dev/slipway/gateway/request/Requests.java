@@ -2,6 +2,7 @@ package dev.slipway.gateway.request;
 
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.copy.Subject;
+import dev.slipway.gateway.disk.RoomForWork;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Limit;
 import dev.slipway.gateway.plan.Fault;
@@ -13,6 +14,7 @@ import dev.slipway.gateway.view.Deployments;
 import dev.slipway.gateway.view.Environments;
 import dev.slipway.gateway.view.ViewCopy;
 import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.view.DeploymentView;
@@ -25,6 +27,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -41,12 +44,17 @@ public final class Requests {
 
     private static final Logger log = LoggerFactory.getLogger(Requests.class);
 
+    /** With these, users make room on a disk that is nearly full. */
+    private static final Set<RequestKind> MAKING_ROOM =
+            Set.of(RequestKind.CANCEL, RequestKind.DELETE, RequestKind.DISCARD_SESSION);
+
     private final Publisher publisher;
     private final ViewCopy copy;
     private final Deployments deployments;
     private final Environments environments;
     private final Streams streams;
     private final GatewaySettings settings;
+    private final RoomForWork room;
     private final Clock clock;
 
     Requests(
@@ -56,7 +64,9 @@ public final class Requests {
             Environments environments,
             Streams streams,
             GatewaySettings settings,
+            RoomForWork room,
             Clock clock) {
+        this.room = room;
         this.publisher = publisher;
         this.copy = copy;
         this.deployments = deployments;
@@ -131,6 +141,9 @@ public final class Requests {
 
     /** For a request that gets no answer of its own. */
     public void send(Request request) {
+        if (!MAKING_ROOM.contains(request.getKind()) && !request.getDryRun()) {
+            room.require();
+        }
         Span span = Span.current();
         request.setTraceParent(Tracing.traceParentOf(span));
         span.setAttribute(Tracing.ENVIRONMENT, request.getEnvironment());

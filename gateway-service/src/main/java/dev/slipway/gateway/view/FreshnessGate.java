@@ -1,6 +1,7 @@
 package dev.slipway.gateway.view;
 
 import dev.slipway.gateway.copy.Freshness;
+import dev.slipway.gateway.disk.RoomForWork;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Problems;
 import jakarta.servlet.DispatcherType;
@@ -17,9 +18,11 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 final class FreshnessGate implements HandlerInterceptor, WebMvcConfigurer {
 
     private final ViewCopy copy;
+    private final RoomForWork room;
 
-    FreshnessGate(ViewCopy copy) {
+    FreshnessGate(ViewCopy copy, RoomForWork room) {
         this.copy = copy;
+        this.room = room;
     }
 
     @Override
@@ -41,6 +44,8 @@ final class FreshnessGate implements HandlerInterceptor, WebMvcConfigurer {
         }
         if (freshness == Freshness.STALE) {
             if (!HttpMethod.GET.matches(request.getMethod()) && !HttpMethod.HEAD.matches(request.getMethod())) {
+                // A full disk is the likelier cause, and the one that somebody has to mend.
+                room.require();
                 throw ApiException.unavailable("Kafka is away. Nothing was changed.");
             }
             response.setHeader(Problems.STALE_HEADER, "true");

@@ -1,5 +1,6 @@
 package dev.slipway.system.benchmark;
 
+import dev.slipway.embedded.Login;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.wire.RegistrySettings;
 import dev.slipway.schemas.wire.WireFormat;
@@ -24,18 +25,19 @@ import org.apache.kafka.common.serialization.StringSerializer;
 /** A platform's real topics, read and written as its own services do. */
 final class Bus implements AutoCloseable {
 
-    private final String kafka;
+    private final Platform platform;
     private final WireFormat wire;
     private final KafkaProducer<String, byte[]> producer;
     private final List<KafkaConsumer<String, byte[]>> followers = new CopyOnWriteArrayList<>();
     private final AtomicReference<Exception> fault = new AtomicReference<>();
 
     Bus(Platform platform) {
-        kafka = platform.connection().path("kafka").asString();
+        this.platform = platform;
+        Login owner = platform.owner();
         wire = new WireFormat(new RegistrySettings(
-                platform.connection().path("schemaRegistry").asString(), null, null));
+                platform.connection().path("schemaRegistry").asString(), owner.username(), owner.password()));
         producer = new KafkaProducer<>(
-                Map.of("bootstrap.servers", kafka, "acks", "all", "linger.ms", 5, "batch.size", 256 << 10),
+                platform.kafkaSettings(Map.of("acks", "all", "linger.ms", 5, "batch.size", 256 << 10)),
                 new StringSerializer(),
                 new ByteArraySerializer());
     }
@@ -101,7 +103,7 @@ final class Bus implements AutoCloseable {
 
     private KafkaConsumer<String, byte[]> readerAtEnd(List<TopicPartition> partitions) {
         var consumer = new KafkaConsumer<>(
-                Map.<String, Object>of("bootstrap.servers", kafka, "isolation.level", "read_committed"),
+                platform.kafkaSettings(Map.of("isolation.level", "read_committed")),
                 new StringDeserializer(),
                 new ByteArrayDeserializer());
         seekToEnd(consumer, partitions);

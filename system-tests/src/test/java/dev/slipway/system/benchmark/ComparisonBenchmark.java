@@ -44,7 +44,7 @@ class ComparisonBenchmark {
         long launched = System.nanoTime();
         try (var slipway = new SlipwayContender()) {
             Map<Work, Double> results = Trial.of(slipway, launched);
-            printFloors(Floors.produce(slipway.kafka()), Floors.processStart());
+            printFloors(Floors.produce(slipway.platform()), Floors.processStart());
             return results;
         }
     }

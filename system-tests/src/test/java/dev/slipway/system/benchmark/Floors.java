@@ -1,5 +1,6 @@
 package dev.slipway.system.benchmark;
 
+import dev.slipway.system.harness.Platform;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -23,12 +24,12 @@ final class Floors {
     private Floors() {}
 
     /** With the gateway's settings, to the broker that flushes every write. */
-    static Samples produce(String kafka) throws ExecutionException, InterruptedException {
-        try (Admin admin = Admin.create(Map.of("bootstrap.servers", kafka))) {
+    static Samples produce(Platform platform) throws ExecutionException, InterruptedException {
+        try (Admin admin = Admin.create(platform.kafkaSettings(Map.of()))) {
             admin.createTopics(List.of(new NewTopic(TOPIC, 1, (short) 1))).all().get();
         }
         Map<String, Object> settings =
-                Map.of("bootstrap.servers", kafka, "acks", "all", "enable.idempotence", true, "linger.ms", 0);
+                platform.kafkaSettings(Map.of("acks", "all", "enable.idempotence", true, "linger.ms", 0));
         try (var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
             return Samples.timeWarm(Trial.REQUESTS, run -> {
                 try {

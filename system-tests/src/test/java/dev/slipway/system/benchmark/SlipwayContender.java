@@ -43,8 +43,8 @@ final class SlipwayContender implements Contender {
                         .asString());
     }
 
-    String kafka() {
-        return platform.connection().path("kafka").asString();
+    Platform platform() {
+        return platform;
     }
 
     @Override

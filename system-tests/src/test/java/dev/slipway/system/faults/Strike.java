@@ -4,7 +4,7 @@ import dev.slipway.system.faults.rig.Cable;
 import dev.slipway.system.faults.rig.Machine;
 import dev.slipway.system.faults.rig.Member;
 import dev.slipway.system.faults.rig.Rig;
-import dev.slipway.system.faults.rig.SmallDisk;
+import dev.slipway.system.harness.SmallDisk;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.slipway.system.harness;
 
+import dev.slipway.embedded.Login;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,10 +26,14 @@ public final class Downstream {
     private final Path folder = Program.newFolder("downstream");
     private final String kafka;
     private final String registry;
+    private final Login reader;
+    private final Login owner;
 
     public Downstream(Platform platform) {
         kafka = platform.connection().required("kafka").asString();
         registry = platform.connection().required("schemaRegistry").asString();
+        reader = Api.JSON.treeToValue(platform.connection().required("reader"), Login.class);
+        owner = platform.owner();
     }
 
     public static void requireClient() {
@@ -39,42 +44,51 @@ public final class Downstream {
 
     /** All that is on these topics, each partition in order. */
     public List<Message> read(List<String> topics) {
+        return read(reader, topics);
+    }
+
+    public List<Message> readAsOwner(List<String> topics) {
+        return read(owner, topics);
+    }
+
+    private List<Message> read(Login login, List<String> topics) {
         Path file = newFile(".json");
         List<String> command = new ArrayList<>(List.of("read", file.toString()));
         command.addAll(topics);
-        run(command);
+        run(login, command);
         return Api.JSON.readValue(file, new TypeReference<>() {});
     }
 
     public void writeTombstone(String topic, String key) {
-        run(List.of("tombstone", topic, key));
+        run(owner, List.of("tombstone", topic, key));
     }
 
     /** Returns once the broker has left one record with this key. Changes the broker's settings for good. */
     public void compact(String topic, String key) {
-        run(List.of("compact", topic, key));
+        run(owner, List.of("compact", topic, key));
     }
 
     public void awaitCaughtUp(String topic, String group) {
-        run(List.of("await-group", topic, group));
+        run(reader, List.of("await-group", topic, group));
     }
 
     /** Starts the example consumer, always on the same database. */
     public Run startScoreboard(String group) {
         return python(
+                reader,
                 Program.example("scoreboard/scoreboard.py"),
                 List.of("--kafka", kafka, "--registry", registry, "--group", group));
     }
 
-    private void run(List<String> command) {
+    private void run(Login login, List<String> command) {
         List<String> arguments = new ArrayList<>(List.of(kafka, registry));
         arguments.addAll(command);
         Path script = Unchecked.get(
                 () -> Path.of(Downstream.class.getResource("/topics.py").toURI()));
-        python(script, arguments).awaitExit().succeeded();
+        python(login, script, arguments).awaitExit().succeeded();
     }
 
-    private Run python(Path script, List<String> arguments) {
+    private Run python(Login login, Path script, List<String> arguments) {
         Path output = newFile(".out");
         var builder = new ProcessBuilder(PYTHON, script.toString())
                 .directory(folder.toFile())
@@ -82,6 +96,8 @@ public final class Downstream {
                 .redirectOutput(output.toFile());
         builder.command().addAll(arguments);
         builder.environment().put("no_proxy", "*");
+        builder.environment().put("READER_USERNAME", login.username());
+        builder.environment().put("READER_PASSWORD", login.password());
         return new Run(Unchecked.get(builder::start), output);
     }
 

@@ -1,9 +1,11 @@
 package dev.slipway.system.harness;
 
+import dev.slipway.embedded.Login;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -52,6 +54,20 @@ public final class Platform extends Server {
 
     public JsonNode connection() {
         return Api.JSON.readTree(connectionFile());
+    }
+
+    /** With which the services reach the broker and the registry. */
+    public Login owner() {
+        JsonNode installation = Api.JSON.readTree(data().resolve("installation.json"));
+        return new Login("slipway", installation.required("ownerPassword").asString());
+    }
+
+    /** For a Kafka client that may do everything, with these settings besides. */
+    public Map<String, Object> kafkaSettings(Map<String, Object> more) {
+        Map<String, Object> settings = new HashMap<>(owner().kafkaSettings());
+        settings.put("bootstrap.servers", connection().required("kafka").asString());
+        settings.putAll(more);
+        return settings;
     }
 
     /** A client with the admin token. */

@@ -38,14 +38,20 @@ public abstract sealed class Server implements AutoCloseable permits Platform, W
 
     /** Starts the same command on the same folder, and returns once it is ready. */
     public void start() {
-        Run started = Program.start(folder.resolve("output-" + ++starts + ".txt"), variables, arguments);
-        run = started;
+        Run started = launch();
         try {
             awaitReady(started);
         } catch (RuntimeException | AssertionError e) {
             close();
             throw e;
         }
+    }
+
+    /** As {@link #start}, but returns at once. */
+    public Run launch() {
+        Run started = Program.start(folder.resolve("output-" + ++starts + ".txt"), variables, arguments);
+        run = started;
+        return started;
     }
 
     abstract void awaitReady(Run started);

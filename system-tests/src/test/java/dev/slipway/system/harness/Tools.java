@@ -1,5 +1,6 @@
 package dev.slipway.system.harness;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -29,5 +30,16 @@ public final class Tools {
                 .findFirst();
         require(found.isPresent(), "This test needs " + String.join(" or ", names) + " on the PATH");
         return found.orElseThrow();
+    }
+
+    public static boolean succeeds(String... command) {
+        try {
+            Process process = new ProcessBuilder(command)
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
+                    .start();
+            return process.onExit().join().exitValue() == 0;
+        } catch (IOException missing) {
+            return false;
+        }
     }
 }

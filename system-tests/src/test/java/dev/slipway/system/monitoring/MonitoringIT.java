@@ -95,10 +95,8 @@ class MonitoringIT {
         failed = platform.environment("batch", hub)
                 .submit(Workload.crashing("report").with("artifact", file.artifact()));
         failed.failsWith("EXITED");
-        try (var producer = new KafkaProducer<>(
-                Map.of("bootstrap.servers", platform.connection().path("kafka").asString()),
-                new StringSerializer(),
-                new StringSerializer())) {
+        try (var producer =
+                new KafkaProducer<>(platform.kafkaSettings(Map.of()), new StringSerializer(), new StringSerializer())) {
             producer.send(new ProducerRecord<>("slipway.requests", "stray", SECRET))
                     .get();
         }

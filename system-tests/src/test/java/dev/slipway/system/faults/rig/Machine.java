@@ -1,5 +1,7 @@
 package dev.slipway.system.faults.rig;
 
+import dev.slipway.system.harness.SmallDisk;
+
 /** A worker with all that can go wrong around it. */
 public record Machine(Member worker, Cable cable, SmallDisk disk, FakeClock clock) implements AutoCloseable {
 

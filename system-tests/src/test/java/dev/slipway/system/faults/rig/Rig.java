@@ -3,8 +3,8 @@ package dev.slipway.system.faults.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.system.harness.Program;
+import dev.slipway.system.harness.SmallDisk;
 import dev.slipway.system.harness.Tools;
-import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -51,7 +51,7 @@ public final class Rig implements AutoCloseable {
     /** Nothing runs yet. Skips the test on a machine that cannot have one. */
     public static Rig prepare() {
         Tools.require(FakeClock.library().isPresent(), "Shifting a worker's clock needs libfaketime");
-        Tools.require(SmallDisk.isPossible(), "Filling a worker's disk needs `unshare --map-root-user --mount`");
+        SmallDisk.requirePossible();
 
         return new Rig();
     }
@@ -149,7 +149,7 @@ public final class Rig implements AutoCloseable {
     private Machine newMachine(int number) {
         String name = "worker-" + number;
         Path own = folder.resolve(name);
-        var disk = new SmallDisk(own.resolve("disk"));
+        var disk = new SmallDisk(own.resolve("disk"), 48);
         var clock = new FakeClock(own.resolve("clock"));
         Cable cable = brokers.cable(number);
         int port = Program.freePort();
@@ -209,17 +209,6 @@ public final class Rig implements AutoCloseable {
     }
 
     static void run(String... command) {
-        assertThat(succeeds(command)).as(String.join(" ", command)).isTrue();
-    }
-
-    static boolean succeeds(String... command) {
-        try {
-            Process process = new ProcessBuilder(command)
-                    .redirectError(ProcessBuilder.Redirect.DISCARD)
-                    .start();
-            return process.onExit().join().exitValue() == 0;
-        } catch (IOException missing) {
-            return false;
-        }
+        assertThat(Tools.succeeds(command)).as(String.join(" ", command)).isTrue();
     }
 }

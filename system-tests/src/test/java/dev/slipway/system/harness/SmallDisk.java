@@ -1,9 +1,8 @@
-package dev.slipway.system.faults.rig;
+package dev.slipway.system.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.slipway.system.harness.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -14,29 +13,43 @@ public final class SmallDisk implements AutoCloseable {
 
     /** Shared memory is private too, since libfaketime leaves some behind when its process is killed. */
     private static final String MOUNT_AND_WAIT =
-            "mount -t tmpfs -o size=48m disk \"$0\" && mount -t tmpfs shm /dev/shm && echo mounted && exec cat";
+            "mount -t tmpfs -o size=\"$1\"m disk \"$0\" && mount -t tmpfs shm /dev/shm && echo mounted && exec cat";
 
     private final Process holder;
     private final Path ballast;
 
-    SmallDisk(Path mountPoint) {
+    public SmallDisk(Path mountPoint, int mebibytes) {
         holder = Unchecked.get(() -> {
             Files.createDirectories(mountPoint);
             return new ProcessBuilder(
-                            "unshare", "--map-root-user", "--mount", "sh", "-c", MOUNT_AND_WAIT, mountPoint.toString())
+                            "unshare",
+                            "--map-root-user",
+                            "--mount",
+                            "sh",
+                            "-c",
+                            MOUNT_AND_WAIT,
+                            mountPoint.toString(),
+                            Integer.toString(mebibytes))
                     .redirectErrorStream(true)
                     .start();
         });
         assertThat(Unchecked.get(holder.inputReader()::readLine)).isEqualTo("mounted");
-        ballast = Path.of("/proc/" + holder.pid() + "/root" + mountPoint.resolve("ballast"));
+        ballast = fromOutside(mountPoint.resolve("ballast"));
     }
 
-    static boolean isPossible() {
-        return Rig.succeeds("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "disk", "/mnt");
+    public static void requirePossible() {
+        Tools.require(
+                Tools.succeeds("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "disk", "/mnt"),
+                "Filling a disk needs `unshare --map-root-user --mount`");
+    }
+
+    /** Where this JVM finds a path that is on the disk. */
+    public Path fromOutside(Path path) {
+        return Path.of("/proc/" + holder.pid() + "/root" + path);
     }
 
     /** The words that run a command where the disk is mounted. They leave it its process ID. */
-    List<String> entrance() {
+    public List<String> entrance() {
         return List.of(
                 "nsenter", "--target", Long.toString(holder.pid()), "--user", "--mount", "--preserve-credentials");
     }
@@ -52,6 +65,14 @@ public final class SmallDisk implements AutoCloseable {
                     }
                 })
                 .hasMessageContaining("No space left");
+    }
+
+    /** Takes, or gives back, as much as leaves this many MiB free. */
+    public void leave(int mebibytes) {
+        free();
+        long excess = ballast.getParent().toFile().getUsableSpace() - ((long) mebibytes << 20);
+        assertThat(Tools.succeeds("fallocate", "--length", Long.toString(excess), ballast.toString()))
+                .isTrue();
     }
 
     public void free() {

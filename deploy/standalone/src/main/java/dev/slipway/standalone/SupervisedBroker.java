@@ -1,0 +1,112 @@
+package dev.slipway.standalone;
+
+import dev.slipway.embedded.EmbeddedBroker;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The broker of {@code up}, which is stopped for as long as its disk is full. To the services that is an outage of Kafka
+ * like any other: reads are answered, workloads are supervised, and what was accepted goes on afterwards.
+ */
+final class SupervisedBroker implements AutoCloseable {
+
+    private static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
+
+    /** A disk may have been full for only an instant. A broker that fails twice in this time with room has another fault. */
+    private static final Duration PROBATION = Duration.ofMinutes(1);
+
+    private final Supplier<EmbeddedBroker> starter;
+    private final Disk disk;
+    private final Foreground process;
+    private final AtomicBoolean failed = new AtomicBoolean();
+    private final CountDownLatch closing = new CountDownLatch(1);
+    private final Thread supervisor = new Thread(this::supervise, "broker-supervisor");
+    private volatile @Nullable EmbeddedBroker broker;
+    private volatile boolean starting;
+    private long probationEnds = System.nanoTime();
+
+    private SupervisedBroker(Supplier<EmbeddedBroker> starter, Disk disk, Foreground process) {
+        this.starter = starter;
+        this.disk = disk;
+        this.process = process;
+    }
+
+    static SupervisedBroker start(Supplier<EmbeddedBroker> starter, Disk disk, Foreground process) {
+        var supervised = new SupervisedBroker(starter, disk, process);
+        EmbeddedBroker.insteadOfHalting(supervised::onFatalFault);
+        supervised.startBroker();
+        supervised.supervisor.start();
+        return supervised;
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+        closing.countDown();
+        supervisor.join();
+        stopBroker();
+    }
+
+    /** A broker that fails while it starts may wait for ever, so that ends the process. */
+    private void onFatalFault() {
+        failed.set(true);
+        if (starting) {
+            giveUp(new IllegalStateException(disk.isFull() ? disk.describe() : "Kafka met a fatal fault"));
+        }
+    }
+
+    private void supervise() {
+        try {
+            while (!closing.await(LOOK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
+                if (broker == null) {
+                    resumeIfThereIsRoom();
+                } else if (disk.isFull()) {
+                    process.say("Slipway takes no work for now: " + disk.describe() + ". Workloads keep running.");
+                    stopBroker();
+                } else if (failed.get()) {
+                    stopAfterFault();
+                }
+            }
+        } catch (InterruptedException | RuntimeException e) {
+            giveUp(e);
+        }
+    }
+
+    private void stopAfterFault() {
+        if (System.nanoTime() - probationEnds < 0) {
+            throw new IllegalStateException("Kafka met a fatal fault again");
+        }
+        process.say("Slipway takes no work for a moment: its broker failed, as it does when the disk fills up.");
+        stopBroker();
+        probationEnds = System.nanoTime() + PROBATION.toNanos();
+    }
+
+    private void resumeIfThereIsRoom() {
+        if (disk.hasRoom()) {
+            startBroker();
+            process.say("Slipway is working again.");
+        }
+    }
+
+    private void startBroker() {
+        failed.set(false);
+        starting = true;
+        broker = starter.get();
+        starting = false;
+    }
+
+    private void stopBroker() {
+        EmbeddedBroker running = broker;
+        broker = null;
+        if (running != null) {
+            running.close();
+        }
+    }
+
+    private void giveUp(Exception cause) {
+        process.parts().fail("The broker has stopped working", cause);
+    }
+}
