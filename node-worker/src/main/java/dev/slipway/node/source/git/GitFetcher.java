@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -41,16 +42,19 @@ import tools.jackson.databind.json.JsonMapper;
  * another's build only to an environment to which the repository shows that commit.
  */
 @Component
+@EnableConfigurationProperties(GitSettings.class)
 final class GitFetcher implements Fetcher {
 
     private final NodeSettings settings;
+    private final WorkerCredentials credentials;
     private final Launcher launcher;
     private final Transfers transfers;
     private final HttpOrigins http;
     private final Recipes recipes = new Recipes();
 
-    GitFetcher(NodeSettings settings, Launcher launcher, Transfers transfers, HttpOrigins http) {
+    GitFetcher(NodeSettings settings, GitSettings git, Launcher launcher, Transfers transfers, HttpOrigins http) {
         this.settings = settings;
+        credentials = new WorkerCredentials(git, System.getenv());
         this.launcher = launcher;
         this.transfers = transfers;
         this.http = http;
@@ -121,7 +125,7 @@ final class GitFetcher implements Fetcher {
     private CachedArtifact fromRepository(Source source, Errand errand)
             throws StepFailure, IOException, InterruptedException {
         Git git = Objects.requireNonNull(source.getGit());
-        try (var repository = new Repository(source.getLocation(), errand, launcher, http)) {
+        try (var repository = new Repository(source.getLocation(), errand, credentials, launcher, http)) {
             String commit = commitOf(source, git.getRef(), repository);
             errand.resolved(commit);
             Access access = errand.requester()

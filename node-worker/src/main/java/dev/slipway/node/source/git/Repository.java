@@ -50,19 +50,15 @@ final class Repository implements AutoCloseable {
     private @Nullable String listed;
     private @Nullable String checkedOut;
 
-    Repository(String location, Errand errand, Launcher launcher, HttpOrigins http) throws StepFailure, IOException {
+    Repository(String location, Errand errand, WorkerCredentials credentials, Launcher launcher, HttpOrigins http)
+            throws StepFailure, IOException {
         this.remote = Remote.of(location, errand.credential());
+        Map<String, String> variables =
+                credentials.variablesFor(errand.workspace().id().environment(), remote);
         this.errand = errand;
         this.http = http;
         workspace = workspaceIn(errand.workspace());
         checkout = Files.createDirectories(workspace.folder().resolve("checkout"));
-        // The worker's own home, for its ssh keys and its git's certificate authorities.
-        Map<String, String> variables =
-                Command.environment(Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home"))));
-        Stream.of("SSH_AUTH_SOCK", "GIT_SSH_COMMAND")
-                .filter(System.getenv()::containsKey)
-                .forEach(name -> variables.put(name, System.getenv(name)));
-        variables.putAll(remote.variables());
         variables.put("LC_ALL", "C");
         variables.put("GIT_CEILING_DIRECTORIES", workspace.folder().toString());
         if (Launcher.find("git", variables.getOrDefault("PATH", ""), checkout).isEmpty()

@@ -47,6 +47,7 @@ record GlanceFetcher(Clouds clouds, Transfers transfers) implements Fetcher {
 
     private CachedArtifact fromGlance(Source source, Access access, Errand errand)
             throws StepFailure, IOException, InterruptedException {
+        clouds.requireGrant(errand.workspace().id().environment());
         Retries retries = errand.retries();
         Cloud cloud = clouds.open(retries);
         Url api = retries.run("Glance", reached -> versioned(cloud.endpoint("image")));

@@ -70,10 +70,14 @@ class GlanceFetcherTest {
                 .addFirst(new MapPropertySource(
                         "test",
                         Map.of(
-                                "slipway.node.data-dir", data.toString(),
-                                "slipway.node.openstack.cloud", "ours",
+                                "slipway.node.data-dir",
+                                data.toString(),
+                                "slipway.node.openstack.cloud",
+                                "ours",
+                                "slipway.node.openstack.environments",
+                                "shop,other",
                                 "slipway.node.openstack.clouds-file",
-                                        data.resolve("clouds.yaml").toString())));
+                                data.resolve("clouds.yaml").toString())));
         node.register(TransferConfiguration.class, Clouds.class, GlanceFetcher.class);
         node.refresh();
     }
@@ -90,6 +94,17 @@ class GlanceFetcherTest {
         assertThat(fetch()).isEqualTo(content);
 
         assertThat(downloads).hasValue(1);
+    }
+
+    @Test
+    void anEnvironmentThatIsNotGrantedTheCloudGetsNoImageAlsoFromTheCache() throws Exception {
+        fetch();
+
+        StepFailure refusal =
+                assertThrows(StepFailure.class, () -> fetch(pinned(ID, ID, PinState.UNCONFIRMED), "stranger"));
+
+        assertThat(refusal.code()).isEqualTo(ErrorCode.ARTIFACT_DENIED);
+        assertThat(refusal).hasMessageContaining("slipway.node.openstack.environments");
     }
 
     @Test
