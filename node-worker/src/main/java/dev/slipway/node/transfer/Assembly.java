@@ -9,6 +9,7 @@ import dev.slipway.node.transfer.origin.Version;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -32,11 +33,15 @@ final class Assembly {
     private final Consumer<String> notes;
     private final Set<Standing> contributors = new LinkedHashSet<>();
     private final List<String> wrongDigests = new ArrayList<>();
+    private final Set<String> earlierReadings = new HashSet<>();
     private Part part;
     private @Nullable Version version;
 
     /** Whether the bytes could be wrong although each source has the right file. */
     private boolean doubtful;
+
+    /** Whether only a closed connection has marked the end of the file. */
+    private boolean unframed;
 
     /** Set once a mixture has been wrong, so that the next wrong digest has one culprit. */
     private boolean unmixed;
@@ -110,6 +115,7 @@ final class Assembly {
             part.setTotal(total);
         }
         doubtful |= !answer.framed() || (contributors.contains(source) && !source.hasSteadyVersion());
+        unframed = !answer.framed();
         contributors.add(source);
         version = answer.version();
         part.setVersion(version == null ? null : version.tag());
@@ -132,8 +138,33 @@ final class Assembly {
         }
     }
 
+    /** Whether the complete file, which has this digest, is the artifact. If not, the download starts over. */
+    boolean accept(String found, long now) throws IOException {
+        if (wanted.isPinned() ? found.equals(wanted.sha256()) : !unframed || earlierReadings.contains(found)) {
+            return true;
+        } else if (wanted.isPinned()) {
+            reject(found, now);
+        } else {
+            readAgain(found, now);
+        }
+        return false;
+    }
+
+    /** Without a length or a digest, a cut looks like the end, and only a second reading tells them apart. */
+    private void readAgain(String found, long now) throws IOException {
+        earlierReadings.add(found);
+        if (earlierReadings.size() >= MOST_WRONG_DIGESTS) {
+            Fault fault = Fault.permanent(
+                    ErrorCode.CHECKSUM_MISMATCH,
+                    "other bytes in each of " + MOST_WRONG_DIGESTS + " readings, with no length to show a cut,");
+            contributors.forEach(source -> roster.dismiss(source, fault));
+        }
+        watchdog.forget(now);
+        startOver(null, "the server gave no length, so a second reading must show that the file is whole", now);
+    }
+
     /** Dismisses whoever is surely to blame, and starts over. */
-    void reject(String found, long now) throws IOException {
+    private void reject(String found, long now) throws IOException {
         Fault fault = Fault.permanent(ErrorCode.CHECKSUM_MISMATCH, "sha256 " + found);
         List<Standing> peers = contributors.stream().filter(Standing::isPeer).toList();
         boolean seenBefore = wrongDigests.contains(found);

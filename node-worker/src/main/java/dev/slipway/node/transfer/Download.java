@@ -302,8 +302,7 @@ final class Download {
         if (!isCurrent(part)) {
             return;
         }
-        if (wanted.isPinned() && !sha256.equals(wanted.sha256())) {
-            assembly.reject(sha256, System.nanoTime());
+        if (!assembly.accept(sha256, System.nanoTime())) {
             notifyAll();
             return;
         }

@@ -39,7 +39,21 @@ class ServersInTheWildTest extends TransferFixture {
     }
 
     @Test
-    void aBodyThatEndsWithItsConnectionIsFetchedAgainIfItWasCut() throws Exception {
+    void aBodyThatEndsWithItsConnectionAndSomewhereElseEachTimeIsRefused() throws Exception {
+        Hub hub = hub(MIB);
+        hub.handler = exchange -> {
+            exchange.begin(200, "Connection: close");
+            hub.stream(exchange, hub.content, 0, hub.requests.size() * KIB);
+            return exchange.hangUp();
+        };
+
+        assertThat(fetch(unpinned(hub.url())).failsWith(ErrorCode.CHECKSUM_MISMATCH))
+                .contains("no length");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aBodyThatEndsWithItsConnectionIsFetchedAgainIfItWasCut(boolean hasDigest) throws Exception {
         Hub hub = hub(2 * MIB);
         hub.handler = exchange -> {
             exchange.begin(200, "Connection: close");
@@ -47,7 +61,7 @@ class ServersInTheWildTest extends TransferFixture {
             return exchange.hangUp();
         };
 
-        fetch(pinned(hub)).gives(hub.content);
+        fetch(hasDigest ? pinned(hub) : unpinned(hub.url())).gives(hub.content);
     }
 
     @ParameterizedTest
