@@ -78,12 +78,8 @@ public final class ClusterFolder {
 
     /** Read each time, since a disk may be mounted over the folder while its service runs. */
     synchronized Map<String, String> topics() {
-        try {
-            Map<String, String> stored = read(folder);
-            return stored.isEmpty() ? joined : stored;
-        } catch (IOException e) {
-            throw new KafkaRefusedException("it cannot read " + folder.resolve(FILE), e);
-        }
+        Map<String, String> stored = stored();
+        return stored.isEmpty() ? joined : stored;
     }
 
     List<TopicPartition> witnesses() {
@@ -92,12 +88,19 @@ public final class ClusterFolder {
 
     /** Adds to what it remembers, since the changelogs are made after the other topics. */
     synchronized void join(Map<String, String> topics) {
-        Map<String, String> known = topics();
         Map<String, String> all = new TreeMap<>(topics);
-        all.putAll(known);
+        all.putAll(topics());
         joined = all;
-        if (!all.equals(known)) {
+        if (!all.equals(stored())) {
             tryToWrite(all);
+        }
+    }
+
+    private Map<String, String> stored() {
+        try {
+            return read(folder);
+        } catch (IOException e) {
+            throw new KafkaRefusedException("it cannot read " + folder.resolve(FILE), e);
         }
     }
 

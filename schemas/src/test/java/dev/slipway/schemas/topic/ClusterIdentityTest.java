@@ -149,6 +149,20 @@ class ClusterIdentityTest {
         assertThat(Files.readString(folder.resolve(ClusterFolder.FILE))).contains("slipway.views=");
     }
 
+    @Test
+    void aRunningServiceStaysInItsClusterWhenTheFileIsTakenAway() throws Exception {
+        TopicSetup running = service(Role.GATEWAY);
+        running.await();
+
+        Files.delete(folder.resolve(ClusterFolder.FILE));
+        running.confirm();
+        assertThat(ClusterFolder.hasJoined(folder)).isTrue();
+
+        Files.delete(folder.resolve(ClusterFolder.FILE));
+        emptyKafka();
+        assertThatThrownBy(running::await).hasMessageContaining("found none");
+    }
+
     private TopicSetup service(Role role, TopicPartition... witnesses) throws IOException {
         return new TopicSetup(
                 kafka,
