@@ -2,6 +2,7 @@ package dev.slipway.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.schemas.topic.ClusterFolder;
 import dev.slipway.system.harness.Program;
 import dev.slipway.system.harness.Run;
 import java.io.IOException;
@@ -48,6 +49,19 @@ class RefusalsIT {
         assertThat(refusal("up", "--data", dir, "--port", 0))
                 .contains("installation.json is damaged")
                 .doesNotContain("hush");
+    }
+
+    @Test
+    void aKafkaFolderThatHasVanishedWhichIsNotMadeAgain() throws IOException {
+        Path node = Files.createDirectory(dir.resolve("node"));
+        Files.writeString(node.resolve(ClusterFolder.FILE), "slipway.assignments=some-id with 12 partitions\n");
+
+        assertThat(refusal("up", "--data", dir, "--port", 0))
+                .contains(dir.resolve("kafka") + " is missing", "slipway leave-cluster " + dir);
+        assertThat(dir.resolve("kafka")).doesNotExist();
+
+        Program.run(Map.of(), "leave-cluster", dir).succeeded();
+        assertThat(ClusterFolder.hasJoined(node)).isFalse();
     }
 
     @Test

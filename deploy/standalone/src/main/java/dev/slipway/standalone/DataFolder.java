@@ -1,5 +1,6 @@
 package dev.slipway.standalone;
 
+import dev.slipway.schemas.folder.PrivateFolders;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -7,7 +8,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 
 /** A data folder that this process alone is using. The system ends the claim with the process, however that ends. */
@@ -31,16 +31,11 @@ final class DataFolder implements AutoCloseable {
         return shared.isEmpty() ? Path.of(home, ".local", "share", "slipway") : Path.of(shared, "slipway");
     }
 
-    /** A folder that is missing is made for its owner alone, since it will hold plans and credentials. */
+    /** The folder becomes its owner's alone, since it holds plans and credentials. */
     static DataFolder claim(Path path) {
         Path root = path.toAbsolutePath().normalize();
         try {
-            if (!Files.isDirectory(root)) {
-                Files.createDirectories(root.resolve("..").normalize());
-                Files.createDirectories(
-                        root, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            }
-            return new DataFolder(root, lock(root));
+            return new DataFolder(root, lock(PrivateFolders.forOwner(root)));
         } catch (IOException e) {
             throw new CannotRunException(
                     "Cannot keep data in %s: %s.".formatted(root, CannotRunException.reason(e)), e);

@@ -64,6 +64,7 @@ final class UpCommand implements Callable<Integer> {
         }
         try (DataFolder folder = DataFolder.claim(data)) {
             var connection = new ConnectionFile(folder.root());
+            UpStores.requirePresent(folder.root());
             var disk = new Disk(folder.root());
             if (!disk.hasRoom()) {
                 System.out.println("Slipway cannot start yet: " + disk.describe() + ".");
