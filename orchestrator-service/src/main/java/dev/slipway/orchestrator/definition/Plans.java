@@ -12,11 +12,14 @@ import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Questions about plans and workloads, and changed copies of them. */
@@ -52,6 +55,17 @@ public final class Plans {
             }
         } while (ordered.size() > before && ordered.size() < plan.getWorkloads().size());
         return ordered;
+    }
+
+    /** For each workload, those that it depends on, also through others. Sorted. */
+    public static Map<String, Set<String>> allDependencies(Plan plan) {
+        Map<String, Set<String>> all = new HashMap<>();
+        for (Workload workload : inDependencyOrder(plan).values()) {
+            Set<String> names = new TreeSet<>(workload.getDependsOn());
+            workload.getDependsOn().forEach(direct -> names.addAll(all.getOrDefault(direct, Set.of())));
+            all.put(workload.getName(), names);
+        }
+        return all;
     }
 
     public static Optional<String> follow(Workload workload) {

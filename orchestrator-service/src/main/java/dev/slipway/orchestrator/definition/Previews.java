@@ -5,7 +5,6 @@ import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Vm;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
-import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.view.FieldChange;
 import dev.slipway.schemas.view.Preview;
 import dev.slipway.schemas.view.WorkloadChange;
@@ -32,15 +31,13 @@ public final class Previews {
     private final Preview preview = Preview.newBuilder().build();
     private final Set<String> readdressed = new HashSet<>();
     private final Set<String> republished = new HashSet<>();
-    private final boolean purge;
     private int fieldsLeft = MAX_FIELDS;
 
-    private Previews(boolean purge) {
-        this.purge = purge;
-    }
+    private Previews() {}
 
-    public static Preview between(Plan current, Plan target, boolean purge) {
-        var previews = new Previews(purge);
+    /** It leaves the volumes to the caller, since earlier plans may have left some too. */
+    public static Preview between(Plan current, Plan target) {
+        var previews = new Previews();
         Map<String, Workload> before = Plans.byName(current);
         for (Workload after : Plans.inDependencyOrder(target).values()) {
             Workload was = before.remove(after.getName());
@@ -50,7 +47,7 @@ public final class Previews {
                 previews.compare(was, after);
             }
         }
-        before.values().forEach(previews::removed);
+        previews.preview.getRemoved().addAll(before.keySet());
         return previews.preview;
     }
 
@@ -58,14 +55,6 @@ public final class Previews {
         preview.getAdded().add(workload.getName());
         // An earlier version may have left disks under its name.
         List<String> notes = disposalNotes(workload);
-        if (!notes.isEmpty()) {
-            preview.getChanges().add(new WorkloadChange(workload.getName(), List.of(), false, notes));
-        }
-    }
-
-    private void removed(Workload workload) {
-        preview.getRemoved().add(workload.getName());
-        List<String> notes = volumeNotes(Volumes.of(workload));
         if (!notes.isEmpty()) {
             preview.getChanges().add(new WorkloadChange(workload.getName(), List.of(), false, notes));
         }
@@ -88,14 +77,9 @@ public final class Previews {
                         && before.getNodeLabels().equals(after.getNodeLabels()))) {
             notes.add("instances on nodes that no longer match are moved");
         }
-        if (after.getType() == WorkloadType.VM
-                && before.getType() == WorkloadType.VM
-                && !Objects.equals(Plans.digest(before), Plans.digest(after))) {
+        if (Plans.isVm(after) && Plans.isVm(before) && !Objects.equals(Plans.digest(before), Plans.digest(after))) {
             notes.add("another image replaces its disk; the present one is kept, for a rollback");
         }
-        Set<String> dropped = Volumes.of(before);
-        dropped.removeAll(Volumes.of(after));
-        notes.addAll(volumeNotes(dropped));
         Set<String> noticed = Plans.isVm(after) ? republished : readdressed;
         List<String> causes = Plans.isJob(after)
                 ? List.of()
@@ -132,17 +116,6 @@ public final class Previews {
         boolean stopsFirst =
                 !Plans.publishedPorts(after).isEmpty() || !Collections.disjoint(Volumes.of(before), Volumes.of(after));
         return !after.getPorts().isEmpty() && !stopsFirst;
-    }
-
-    private List<String> volumeNotes(Set<String> volumes) {
-        String fate = purge ? " is deleted" : " stays on the node until it is purged";
-        return volumes.stream()
-                .map(volume -> switch (volume) {
-                    case Volumes.STACK -> "its stack is deleted";
-                    case Volumes.VM_DISK -> "its disk" + fate;
-                    default -> "the volume " + volume + fate;
-                })
-                .toList();
     }
 
     private List<FieldChange> fields(Workload before, Workload after, List<String> notes) {

@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.environment;
 
 import dev.slipway.orchestrator.definition.Wording;
+import dev.slipway.orchestrator.rollout.Inventory;
 import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.DeploymentKind;
@@ -9,6 +10,7 @@ import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.StageEvent;
+import dev.slipway.schemas.status.VolumeStatus;
 import dev.slipway.schemas.store.StoredDeployment;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
@@ -18,6 +20,7 @@ import dev.slipway.schemas.view.View;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** One deployment's own record: its state, its events and its snapshots. */
 record Deployment(Environment environment, StoredDeployment stored) {
@@ -67,6 +70,14 @@ record Deployment(Environment environment, StoredDeployment stored) {
     /** Only until it has ended. */
     Request request() {
         return Objects.requireNonNull(stored.getRequest());
+    }
+
+    /** Adds to what it has had nodes delete, and returns whether there was anything to add. */
+    boolean notePurged(List<VolumeStatus> volumes) {
+        status().setPurgedVolumes(Stream.concat(status().getPurgedVolumes().stream(), volumes.stream())
+                .limit(Inventory.MAX_LISTED)
+                .toList());
+        return !volumes.isEmpty();
     }
 
     /** Adds an event about the deployment as a whole. */

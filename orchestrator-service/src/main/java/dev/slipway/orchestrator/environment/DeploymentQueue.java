@@ -39,9 +39,12 @@ final class DeploymentQueue {
 
     /** What kind of deployment a request makes, if it makes one. */
     static Optional<DeploymentKind> kindOf(Request request) {
+        if (request.getDryRun()) {
+            return Optional.empty();
+        }
         return Optional.ofNullable(
                 switch (request.getKind()) {
-                    case DEPLOY, DEPLOY_SESSION -> request.getDryRun() ? null : DeploymentKind.DEPLOY;
+                    case DEPLOY, DEPLOY_SESSION -> DeploymentKind.DEPLOY;
                     case ANNOUNCE -> DeploymentKind.ARTIFACT;
                     case ROLLBACK -> DeploymentKind.ROLLBACK;
                     case RESTART -> DeploymentKind.RESTART;

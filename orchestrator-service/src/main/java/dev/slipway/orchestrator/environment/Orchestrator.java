@@ -13,6 +13,7 @@ import dev.slipway.orchestrator.state.Timers;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.node.NodeFacts;
+import dev.slipway.schemas.node.VolumeReport;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentKind;
@@ -166,10 +167,31 @@ public final class Orchestrator {
             } else {
                 ledger.put(Tables.FLEET.key(change.getNode()), facts);
             }
-            if (!standing(facts).equals(standing(fleet.find(change.getNode()).orElse(null)))) {
-                Watchers.of(ledger, change.getNode())
-                        .forEach(name -> find(name).ifPresent(environment -> environment.passBy(now)));
+            if (change.getAbandon()) {
+                watchersOf(change.getNode()).forEach(environment -> abandon(environment, change.getNode()));
+            } else if (!standing(facts)
+                    .equals(standing(fleet.find(change.getNode()).orElse(null)))) {
+                watchersOf(change.getNode()).forEach(environment -> environment.passBy(now));
             }
+            for (VolumeReport report : change.getVolumes()) {
+                if (Reports.note(ledger, change.getNode(), report)) {
+                    find(report.getEnvironment()).ifPresent(environment -> environment.passBy(now));
+                }
+            }
+        }
+
+        private List<Environment> watchersOf(String node) {
+            return Watchers.of(ledger, node).stream()
+                    .flatMap(name -> find(name).stream())
+                    .toList();
+        }
+
+        /** Not left to the pass, by which time a node with this ID may have joined. */
+        private void abandon(Environment environment, String node) {
+            var roster = new Roster(ledger, environment.stored(), now);
+            roster.abandonNode(node);
+            roster.send(outbox);
+            environment.passBy(now);
         }
 
         private Environment reach(Request request, long offset) {

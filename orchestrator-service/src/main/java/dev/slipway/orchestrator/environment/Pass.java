@@ -3,12 +3,14 @@ package dev.slipway.orchestrator.environment;
 import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.rollout.Goal;
+import dev.slipway.orchestrator.rollout.Inventory;
 import dev.slipway.orchestrator.rollout.Rollout;
 import dev.slipway.orchestrator.rollout.Roster;
 import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.DeploymentKind;
 import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.RollbackOutcome;
@@ -99,61 +101,92 @@ final class Pass {
     }
 
     private Rollout advance(Deployment deployment) {
-        if (deployment.stored().getCourse() != Course.RESTORING) {
-            Rollout forward = goForward(deployment);
-            Optional<Failure> failure = forward.failure();
-            if (failure.isEmpty()) {
-                if (forward.isSettled()) {
-                    arrive(deployment, forward);
-                }
-                return forward;
-            }
-            deployment.status().setError(failure.get());
-            deployment.stored().setCourse(Course.RESTORING);
-            deployment.tell(failure.get().getWorkload() + " failed with "
-                    + failure.get().getCode() + "; undoing what the deployment has done");
-        }
-        Goal goal = Goal.restore(environment.current().getPlan(), deployment.id());
-        Rollout back = Rollout.pass(goal, roster, fleet);
-        while (back.isSettled()
-                && back.purge(
-                        false, environment.target().map(Blueprint::getPlan).orElseGet(Plans::empty))) {
-            back = Rollout.pass(goal, roster, fleet);
-        }
-        if (back.isSettled()) {
-            giveUp(deployment, back);
-        }
-        return back;
+        roster.noteDependencies(environment.current().getPlan());
+        return switch (deployment.stored().getCourse()) {
+            case FORWARD, UNKNOWN -> goForward(deployment);
+            case PURGING -> purge(deployment);
+            case RESTORING -> goBack(deployment);
+        };
     }
 
     private Rollout goForward(Deployment deployment) {
         Request request = deployment.request();
-        boolean deleting = deployment.is(DeploymentKind.DELETE);
-        boolean purging = deployment.stored().getCourse() == Course.PURGING;
-        Optional<Blueprint> target = deleting ? Optional.empty() : environment.target();
+        Optional<Blueprint> target = targetOf(deployment);
         var goal = new Goal(
                 Goal.Mode.FORWARD,
                 target.map(Blueprint::getPlan).orElseGet(Plans::empty),
                 deployment.id(),
                 deployment.is(DeploymentKind.RESTART) ? request.getWorkloadName() : null,
                 deployment.stored().getFirstGeneration(),
-                deleting && !request.getAbandon() && !purging);
+                deployment.is(DeploymentKind.DELETE) && !request.getAbandon());
         Rollout rollout = Rollout.pass(goal, roster, fleet);
+        roster.noteDependencies(goal.plan());
         if (rollout.pinnedAnything()) {
             environment.ledger().put(Tables.TARGETS.key(environment.name()), target.orElseThrow());
         }
+        Optional<Failure> failure = rollout.failure();
+        if (failure.isPresent()) {
+            deployment.status().setError(failure.get());
+            deployment.stored().setCourse(Course.RESTORING);
+            deployment.tell(failure.get().getWorkload() + " failed with "
+                    + failure.get().getCode() + "; undoing what the deployment has done");
+            return advance(deployment);
+        }
+        if (!rollout.isSettled()) {
+            return rollout;
+        }
         // Volumes and stacks go last of all, because nothing can put them back.
-        if (rollout.failure().isEmpty()
-                && rollout.isSettled()
-                && rollout.purge(request.getPurge(), environment.current().getPlan())) {
-            if (!purging) {
-                deployment.stored().setCourse(Course.PURGING);
-                deployment.tell(
-                        "Deleting " + (request.getPurge() ? "volumes" : "stacks") + "; it is too late to cancel");
-            }
-            return goForward(deployment);
+        if (request.getPurge() && deployment.notePurged(rollout.purgeUnused())) {
+            deployment.stored().setCourse(Course.PURGING);
+            deployment.tell("Deleting volumes; it is too late to cancel");
+            return purge(deployment);
+        }
+        arrive(deployment, rollout);
+        return rollout;
+    }
+
+    /** The previous version would find its volumes gone, so what goes wrong with an instance now is left to upkeep. */
+    private Rollout purge(Deployment deployment) {
+        Goal goal = Goal.purging(targetOf(deployment).map(Blueprint::getPlan).orElseGet(Plans::empty), deployment.id());
+        Rollout rollout = Rollout.pass(goal, roster, fleet);
+        while (!rollout.isPurging()
+                && deployment.request().getPurge()
+                && deployment.notePurged(rollout.purgeUnused())) {
+            rollout = Rollout.pass(goal, roster, fleet);
+        }
+        if (!rollout.isPurging()) {
+            arrive(deployment, rollout);
         }
         return rollout;
+    }
+
+    private Rollout goBack(Deployment deployment) {
+        Goal goal = Goal.restore(environment.current().getPlan(), deployment.id());
+        Rollout rollout = Rollout.pass(goal, roster, fleet);
+        while (rollout.isSettled() && deployment.notePurged(rollout.purgeUnfinishedStacks())) {
+            rollout = Rollout.pass(goal, roster, fleet);
+        }
+        if (rollout.isSettled()) {
+            giveUp(deployment, rollout);
+        }
+        return rollout;
+    }
+
+    private Optional<Blueprint> targetOf(Deployment deployment) {
+        return deployment.is(DeploymentKind.DELETE) ? Optional.empty() : environment.target();
+    }
+
+    /** What it leaves behind on nodes, once the version that it ends with is in force. */
+    private void account(Deployment deployment, Rollout rollout) {
+        DeploymentStatus status = deployment.status();
+        var inventory = new Inventory(roster, environment.current().getPlan());
+        status.setUnconfirmedNodes(rollout.unconfirmedNodes());
+        status.setKeptVolumes(inventory.unused());
+        status.setPurgedVolumes(status.getPurgedVolumes().stream()
+                .filter(volume -> inventory
+                        .find(volume.getWorkload(), volume.getReplica(), volume.getName())
+                        .isEmpty())
+                .toList());
     }
 
     /** What has been deleted cannot be put back, so the goal is in force even if a stack would not go. */
@@ -171,7 +204,7 @@ final class Pass {
             deployment.status().setVersion(stored.getVersion());
             message = (changed ? "Deployed version " : "Succeeded, still at version ") + stored.getVersion();
         }
-        deployment.status().setUnconfirmedNodes(rollout.unconfirmedNodes());
+        account(deployment, rollout);
         Optional<Failure> leftOver = rollout.purgeFailure();
         if (leftOver.isEmpty()) {
             stored.setOutcome(deleting ? EnvironmentState.DELETED : EnvironmentState.DEPLOYED);
@@ -191,7 +224,7 @@ final class Pass {
     private void giveUp(Deployment deployment, Rollout rollout) {
         RollbackOutcome outcome = rollout.rollbackOutcome();
         deployment.status().setRollback(outcome);
-        deployment.status().setUnconfirmedNodes(rollout.unconfirmedNodes());
+        account(deployment, rollout);
         String aftermath = switch (outcome) {
             case RESTORED -> "; version " + stored.getVersion() + " is back";
             case INCOMPLETE -> "; version " + stored.getVersion() + " could not be put back in full";

@@ -2,6 +2,7 @@ package dev.slipway.orchestrator.environment;
 
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.rollout.Condition;
+import dev.slipway.orchestrator.rollout.Inventory;
 import dev.slipway.orchestrator.rollout.Roster;
 import dev.slipway.orchestrator.state.Digests;
 import dev.slipway.schemas.plan.Interest;
@@ -56,7 +57,7 @@ final class Snapshots {
                 List.copyOf(stored.getOpenSessions()),
                 stored.getLastDeploymentId(),
                 List.of(),
-                List.of());
+                new Inventory(roster, current).all(new Inventory(roster, aimedAt)));
         List<Following> follows = follows(environment).stream()
                 .map(name -> new Following(name, stored.getSequences().get(name)))
                 .toList();

@@ -1,16 +1,23 @@
 package dev.slipway.orchestrator.environment;
 
+import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.definition.Previews;
+import dev.slipway.orchestrator.rollout.Inventory;
+import dev.slipway.orchestrator.rollout.Roster;
 import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.VolumeState;
+import dev.slipway.schemas.status.VolumeStatus;
 import dev.slipway.schemas.store.StoredName;
 import dev.slipway.schemas.store.TimerKind;
 import dev.slipway.schemas.topic.ViewKey;
+import dev.slipway.schemas.view.Preview;
 import dev.slipway.schemas.view.Refusal;
 import dev.slipway.schemas.view.RefusalKind;
 import dev.slipway.schemas.view.Verdict;
 import dev.slipway.schemas.view.View;
+import java.util.List;
 import java.util.Objects;
 
 /** Carries out the requests that make no deployment, and answers each of them once. */
@@ -51,11 +58,15 @@ final class Verdicts {
         var sessions = new Sessions(environment);
         switch (request.getKind()) {
             case CREATE_ENVIRONMENT -> verdict.setCreated(!environmentExisted);
-            case DEPLOY, DEPLOY_SESSION -> {
-                Plan target =
-                        new Targets(environment).of(request, request.getPlan()).getPlan();
-                verdict.setPreview(Previews.between(environment.current().getPlan(), target, request.getPurge()));
-            }
+            case DEPLOY, DEPLOY_SESSION, ROLLBACK ->
+                verdict.setPreview(preview(
+                        new Targets(environment).of(request, request.getPlan()).getPlan(), request.getPurge()));
+            case DELETE -> verdict.setPreview(preview(Plans.empty(), request.getPurge()));
+            case ABANDON_VOLUME ->
+                abandonVolume(
+                        Objects.requireNonNull(request.getWorkloadName()),
+                        Objects.requireNonNull(request.getReplica()),
+                        Objects.requireNonNull(request.getVolumeName()));
             case OPEN_SESSION -> {
                 if (!environmentExisted) {
                     throw new Refused(RefusalKind.NOT_FOUND, "There is no environment " + environment.name() + ".");
@@ -67,6 +78,39 @@ final class Verdicts {
             default -> throw new IllegalArgumentException("this release does not know that kind of request");
         }
         return verdict;
+    }
+
+    private Preview preview(Plan target, boolean purge) {
+        Preview preview = Previews.between(environment.current().getPlan(), target);
+        List<VolumeStatus> unused = new Inventory(roster(), target).unused();
+        if (purge) {
+            preview.setPurgedVolumes(unused);
+        } else {
+            preview.setKeptVolumes(unused);
+        }
+        return preview;
+    }
+
+    private void abandonVolume(String workload, int replica, String name) throws Refused {
+        Roster roster = roster();
+        String path = workload + "/" + replica + "/" + name;
+        VolumeStatus volume = new Inventory(roster, environment.current().getPlan())
+                .find(workload, replica, name)
+                .orElseThrow(
+                        () -> new Refused(RefusalKind.NOT_FOUND, environment.name() + " has no volume " + path + "."));
+        if (volume.getState() != VolumeState.MISSING) {
+            throw new Refused(
+                    RefusalKind.CONFLICT,
+                    "Only a MISSING volume can be abandoned, and " + path + " is " + volume.getState() + ".");
+        }
+        if (environment.running().isPresent()) {
+            throw new Refused(RefusalKind.CONFLICT, "A deployment is running. Abandon " + path + " once it has ended.");
+        }
+        roster.abandonVolume(workload, replica, name);
+    }
+
+    private Roster roster() {
+        return new Roster(environment.ledger(), environment.stored(), environment.now());
     }
 
     private void give(Request request, Verdict.Builder verdict) {

@@ -22,7 +22,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns heartbeats and their absence into node states. A pure function.
@@ -59,7 +58,7 @@ public final class NodeTracker {
             case TICK -> step.tick(Objects.requireNonNull(signal.getSentAt(), "a tick has no time"));
             case DRAIN -> step.drain(id, true);
             case UNDRAIN -> step.drain(id, false);
-            case FORGET -> step.forget(id);
+            case FORGET -> step.forget(id, signal.getAbandon());
             case UNKNOWN -> throw new IllegalArgumentException("this release does not know that kind of signal");
         }
         return new Decision(step.ledger.writes(), step.outputs);
@@ -103,8 +102,8 @@ public final class NodeTracker {
             boolean changed = !facts.equals(node.getFacts());
             status.setLastSeenAt(now);
             node.setFacts(facts);
-            if (changed) {
-                announce(id, facts);
+            if (changed || !beat.getVolumes().isEmpty()) {
+                announce(new FleetChange(id, facts, false, beat.getVolumes()));
             } else {
                 outputs.add(Output.of(Topics.NODE_STATUS, id, status));
             }
@@ -139,10 +138,12 @@ public final class NodeTracker {
             });
         }
 
-        void forget(String id) {
-            if (ledger.read(Tables.NODES.key(id)).filter(NodeTracker::isLost).isPresent()) {
+        /** The volumes of a node that was forgotten without them can still be abandoned. */
+        void forget(String id, boolean abandon) {
+            Table.checkName(id);
+            if (ledger.read(Tables.NODES.key(id)).map(NodeTracker::isLost).orElse(abandon)) {
                 ledger.delete(Tables.NODES.key(id));
-                announce(id, null);
+                announce(new FleetChange(id, null, abandon, List.of()));
             }
         }
 
@@ -155,8 +156,13 @@ public final class NodeTracker {
                     StoredNode.newBuilder().setFacts(unknown).build());
         }
 
-        private void announce(String id, @Nullable NodeFacts facts) {
-            var change = new FleetChange(id, facts, false, List.of());
+        private void announce(String id, NodeFacts facts) {
+            announce(new FleetChange(id, facts, false, List.of()));
+        }
+
+        private void announce(FleetChange change) {
+            String id = change.getNode();
+            NodeFacts facts = change.getFacts();
             for (int partition = 0; partition < Topics.FLEET_CHANGES.partitions(); partition++) {
                 outputs.add(new Output(Topics.FLEET_CHANGES, partition, id, change));
             }

@@ -52,12 +52,8 @@ final class Assignments {
 
     private @Nullable Assignment assignment(AssignmentKey key) {
         List<Instance> all = members(key);
-        List<Generation> wanted = all.stream()
-                .filter(Instance::isAssigned)
-                .map(instance -> Generation.newBuilder(generations.apply(instance))
-                        .setNewVolumes(instance.stored.getVolumes())
-                        .build())
-                .toList();
+        List<Generation> wanted =
+                all.stream().filter(Instance::isAssigned).map(generations).toList();
         List<Retirement> retirements = all.stream()
                 .filter(instance -> instance.is(Phase.RETIRED))
                 .map(Assignments::retirement)

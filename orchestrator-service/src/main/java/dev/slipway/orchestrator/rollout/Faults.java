@@ -9,6 +9,7 @@ import dev.slipway.orchestrator.rollout.Slot.State;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.store.Phase;
 import java.time.Instant;
 import java.util.List;
@@ -104,6 +105,11 @@ final class Faults {
         boolean deploying = goal.is(Mode.FORWARD) && slot.isOpen();
         if (fleet.isTimedOut(candidate.node()) && (deploying || slot.requiredNode == null)) {
             return lost(candidate, "");
+        }
+        if (deploying && candidate.lacksVolume()) {
+            return candidate.failure(
+                    ErrorCode.VOLUME_MISSING,
+                    candidate.report().map(StageEvent::getMessage).orElse("A volume is missing."));
         }
         if (candidate.is(Phase.UNPLACED)) {
             return deploying ? unplaced(group, slot, candidate) : null;

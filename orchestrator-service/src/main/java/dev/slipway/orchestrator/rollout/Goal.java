@@ -25,7 +25,7 @@ public record Goal(
         FORWARD,
         /** The previous version, after a failure or a cancel. Each instance gets one try, and no job runs. */
         RESTORE,
-        /** The current version, between deployments. A fault is tried again later. */
+        /** The current version between deployments, or one that is past undoing. A fault is tried again later. */
         MAINTAIN
     }
 
@@ -35,6 +35,11 @@ public record Goal(
 
     public static Goal maintain(Plan current) {
         return new Goal(Mode.MAINTAIN, current, null, null, 0, false);
+    }
+
+    /** The plan of a deployment that has begun to delete volumes. There is no way back, so no fault ends it. */
+    public static Goal purging(Plan reached, String deploymentId) {
+        return new Goal(Mode.MAINTAIN, reached, deploymentId, null, 0, false);
     }
 
     boolean is(Mode other) {

@@ -6,6 +6,7 @@ import dev.slipway.schemas.status.Role;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.store.Phase;
+import dev.slipway.schemas.store.StoredHome;
 import dev.slipway.schemas.store.StoredInstance;
 import java.util.EnumSet;
 import java.util.List;
@@ -104,6 +105,17 @@ final class Instance {
 
     boolean isHealthy() {
         return isRunning() && report().filter(StageEvent::getHealthy).isPresent();
+    }
+
+    /** Whether its node will not start it until a volume is back. */
+    boolean lacksVolume() {
+        return isAssigned() && report().map(StageEvent::getError).isPresent();
+    }
+
+    boolean uses(StoredHome home, String volume) {
+        return workload().equals(home.getWorkload())
+                && replica() == home.getReplica()
+                && stored.getVolumes().contains(volume);
     }
 
     /** Only the deletion of a stack can fail. That of a volume is tried until it works. */

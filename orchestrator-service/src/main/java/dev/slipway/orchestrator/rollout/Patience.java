@@ -64,6 +64,7 @@ final class Patience {
     /** Whether a rollback should end without this instance, which is then started whenever that becomes possible. */
     static boolean isHopeless(Instance candidate, Fleet fleet, Instant now) {
         return fleet.isLost(candidate.node())
+                || candidate.lacksVolume()
                 || (candidate.is(Phase.UNPLACED)
                         && !now.isBefore(candidate.stored.getSince().plus(RESTORE_WAITS_FOR_ROOM)));
     }

@@ -1,36 +1,26 @@
 package dev.slipway.orchestrator.rollout;
 
-import dev.slipway.orchestrator.definition.Plans;
-import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Volumes;
-import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Failure;
+import dev.slipway.schemas.status.VolumeStatus;
 import dev.slipway.schemas.store.StoredHome;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 
-/** Deletes the stacks and the volumes that a goal has no use for. */
+/** Deletes the stacks and the volumes that a goal has no use for. Each call returns what it has asked nodes to delete. */
 record Purges(Goal goal, Roster roster) {
 
-    /** Returns whether it has asked for anything. */
-    boolean advance(boolean volumesToo, Plan former) {
-        boolean failed = failure().isPresent();
-        Optional<String> nextStack = failed ? Optional.empty() : nextStack(former);
-        int before = roster.moves();
-        for (StoredHome home : roster.homes().all()) {
-            List<String> due = unnamed(home).stream()
-                    .filter(volume -> volume.equals(Volumes.STACK)
-                            ? nextStack.equals(Optional.of(home.getWorkload()))
-                            : volumesToo && !failed)
-                    .toList();
-            if (!due.isEmpty()) {
-                roster.purge(home, due, goal.deploymentId());
-                roster.homes().remove(home, due);
-            }
-        }
-        return roster.moves() != before;
+    List<VolumeStatus> purgeUnused() {
+        return advance((home, volume) -> true);
+    }
+
+    /** A stack that this deployment began to create, and that never came up, holds nothing. Heat may still be at it. */
+    List<VolumeStatus> purgeUnfinishedStacks() {
+        return advance((home, volume) -> volume.equals(Volumes.STACK) && isUnfinishedStack(home));
     }
 
     Optional<Failure> failure() {
@@ -40,22 +30,61 @@ record Purges(Goal goal, Roster roster) {
                 .findFirst();
     }
 
-    /** A stack may use what its dependencies have made, so those go after it, and stay if it does. */
-    private Optional<String> nextStack(Plan former) {
-        List<String> order = List.copyOf(Plans.inDependencyOrder(former).keySet());
-        return roster.homes().all().stream()
-                .filter(home -> unnamed(home).contains(Volumes.STACK))
-                .map(StoredHome::getWorkload)
-                .max(Comparator.comparingInt((String name) -> order.indexOf(name))
-                        .thenComparing(Comparator.naturalOrder()));
+    /** On a node that has not confirmed the stop, it may have come up since. */
+    private boolean isUnfinishedStack(StoredHome home) {
+        List<Instance> attempts = roster.all().stream()
+                .filter(instance -> instance.stored.getRan() && instance.uses(home, Volumes.STACK))
+                .toList();
+        return home.getNewVolumes().contains(Volumes.STACK)
+                && attempts.stream().anyMatch(attempt -> attempt.wasStartedBy(goal.deploymentId()))
+                && attempts.stream().noneMatch(Instance::occupiesNode);
     }
 
-    private List<String> unnamed(StoredHome home) {
-        Workload workload = Plans.byName(goal.plan()).get(home.getWorkload());
-        boolean hasSlot = workload != null && (workload.getEveryNode() || home.getReplica() < workload.getReplicas());
-        Set<String> named = workload != null && hasSlot ? Volumes.of(workload) : Set.of();
-        return home.getVolumes().stream()
-                .filter(volume -> !named.contains(volume))
+    private List<VolumeStatus> advance(BiPredicate<StoredHome, String> mayGo) {
+        if (failure().isPresent()) {
+            return List.of();
+        }
+        var inventory = new Inventory(roster, goal.plan());
+        List<Doomed> doomed = roster.homes().all().stream()
+                .map(home -> new Doomed(
+                        home,
+                        inventory.unused(home).stream()
+                                .filter(volume -> mayGo.test(home, volume))
+                                .toList()))
                 .toList();
+        Optional<String> nextStack = nextStack(doomed);
+        List<VolumeStatus> asked = new ArrayList<>();
+        for (Doomed each : doomed) {
+            StoredHome home = each.home();
+            List<String> due = each.volumes().stream()
+                    .filter(volume ->
+                            !volume.equals(Volumes.STACK) || nextStack.equals(Optional.of(home.getWorkload())))
+                    .toList();
+            if (!due.isEmpty()) {
+                Inventory.describeUnused(home, due).forEach(asked::add);
+                roster.purge(home, due, goal.deploymentId());
+            }
+        }
+        return asked;
     }
+
+    /**
+     * A stack may use what its dependencies have made, so those go after it, and stay if it does. Stacks that different
+     * versions left behind can form a cycle, and then any will do.
+     */
+    private static Optional<String> nextStack(List<Doomed> doomed) {
+        List<StoredHome> stacks = doomed.stream()
+                .filter(each -> each.volumes().contains(Volumes.STACK))
+                .map(Doomed::home)
+                .toList();
+        Set<String> needed = new HashSet<>();
+        stacks.forEach(stack -> needed.addAll(stack.getDependsOn()));
+        return stacks.stream()
+                .filter(stack -> !needed.contains(stack.getWorkload()))
+                .findFirst()
+                .or(() -> stacks.stream().findFirst())
+                .map(StoredHome::getWorkload);
+    }
+
+    private record Doomed(StoredHome home, List<String> volumes) {}
 }

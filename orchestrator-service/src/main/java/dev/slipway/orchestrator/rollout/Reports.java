@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.rollout;
 import dev.slipway.orchestrator.definition.Wording;
 import dev.slipway.orchestrator.state.Ledger;
 import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.schemas.node.VolumeReport;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Failure;
@@ -30,6 +31,8 @@ public final class Reports {
     private static final Pattern REVISION = Pattern.compile("[0-9a-f-]{32,64}");
     private static final Set<Stage> ENDS = EnumSet.of(Stage.STOPPED, Stage.COMPLETED, Stage.FAILED);
 
+    private static final Set<Stage> STARTED = EnumSet.of(Stage.STARTING, Stage.HEALTH_CHECKING, Stage.RUNNING);
+
     private Reports() {}
 
     /**
@@ -46,6 +49,11 @@ public final class Reports {
         return ledger.edit(Tables.INSTANCES.key(event.getEnvironment(), event.getGeneration()))
                 .filter(stored -> counts(new Instance(stored), event))
                 .map(stored -> apply(ledger, stored, event, now));
+    }
+
+    /** Takes note of what a node has found of a volume, and returns whether that is news. */
+    public static boolean note(Ledger ledger, String node, VolumeReport report) {
+        return Homes.noteReport(ledger, node, report);
     }
 
     private static void check(StageEvent event) {
@@ -83,6 +91,10 @@ public final class Reports {
                 && stored.getUnanswered() == 0
                 && !ENDS.contains(event.getStage())
                 && substance(last).equals(substance(report));
+        if (showsFirstStart(instance, event) && Homes.noteStart(ledger, event.getEnvironment(), instance)) {
+            // Its assignment still allows the node to make the volumes.
+            stored.setUnsent(true);
+        }
         stored.setReport(report);
         stored.setContactAt(now);
         // A node that says again and again that it is still stopping something is getting nowhere.
@@ -111,11 +123,23 @@ public final class Reports {
         return new Noted(news && stored.getRole() != null ? stored.getDeploymentId() : null, news || !repeats);
     }
 
+    /** Whether its volumes may hold data from now on. A stack holds none until it is complete. */
+    private static boolean showsFirstStart(Instance instance, StageEvent event) {
+        List<String> volumes = instance.stored.getVolumes();
+        if (volumes.isEmpty() || instance.wasEstablished()) {
+            return false;
+        }
+        return event.getEstablished()
+                || event.getStage() == Stage.COMPLETED
+                || (instance.isRunning() && STARTED.contains(event.getStage()) && !volumes.contains(Volumes.STACK));
+    }
+
     /** All that a pass reads of a report. */
     private static List<@Nullable Object> substance(StageEvent report) {
         return Arrays.asList(
                 report.getStage(),
                 report.getMessage(),
+                report.getError(),
                 report.getProgress(),
                 report.getSha256(),
                 report.getAddresses(),
@@ -127,6 +151,10 @@ public final class Reports {
     /** A node that is removing a generation may know no more of it than its number, so what was known is kept. */
     private static StageEvent remembered(Instance instance, StageEvent event) {
         StageEvent report = StageEvent.newBuilder(event).setError(null).build();
+        Failure error = event.getError();
+        if (error != null && error.getCode() == ErrorCode.VOLUME_MISSING && event.getStage() == Stage.WAITING) {
+            report.setError(Failure.newBuilder().setCode(error.getCode()).build());
+        }
         String message = event.getMessage();
         report.setMessage(message == null ? null : Wording.shorten(message, MAX_MESSAGE));
         report.setEstablished(event.getEstablished() && event.getStage() != Stage.FAILED);

@@ -6,7 +6,6 @@ import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.rollout.Goal.Mode;
 import dev.slipway.orchestrator.rollout.Slot.State;
-import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Failure;
@@ -14,8 +13,8 @@ import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.Role;
 import dev.slipway.schemas.status.RollbackOutcome;
 import dev.slipway.schemas.status.StageEvent;
+import dev.slipway.schemas.status.VolumeStatus;
 import dev.slipway.schemas.store.Phase;
-import dev.slipway.schemas.store.StoredHome;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -128,13 +127,21 @@ public final class Rollout {
     }
 
     /**
-     * Has the nodes delete some of what the goal does not name, and returns whether there was anything. Call it again once
-     * that has settled, since stacks go one workload at a time.
-     *
-     * @param former the plan that had them
+     * Has the nodes delete some of what the goal does not name, and returns that. Call it again once they have done so,
+     * since stacks go one workload at a time.
      */
-    public boolean purge(boolean volumesToo, Plan former) {
-        return new Purges(goal, roster).advance(volumesToo, former);
+    public List<VolumeStatus> purgeUnused() {
+        return new Purges(goal, roster).purgeUnused();
+    }
+
+    /** The same for the stacks that the deployment which is being undone did not finish creating. */
+    public List<VolumeStatus> purgeUnfinishedStacks() {
+        return new Purges(goal, roster).purgeUnfinishedStacks();
+    }
+
+    /** Whether a node that is in reach has yet to confirm a purge. */
+    public boolean isPurging() {
+        return roster.all().stream().anyMatch(instance -> instance.stored.getPurge() && isStopping(instance));
     }
 
     /** Why a stack that this deployment should have deleted is still there. */
@@ -188,17 +195,12 @@ public final class Rollout {
         return instance.is(Phase.WITHDRAWN) || (instance.is(Phase.RETIRED) && awaited);
     }
 
-    /** An operator who forgets a node gives up what is on it. */
+    /** Their volumes stay on the books, and hold their instances' places, unless they were abandoned. */
     private void forgetVanishedNodes() {
         for (Instance instance : roster.all()) {
             if ((instance.isAssigned() || instance.is(Phase.RETIRED))
                     && fleet.find(instance.node()).isEmpty()) {
                 roster.drop(instance);
-            }
-        }
-        for (StoredHome home : roster.homes().all()) {
-            if (fleet.find(home.getNode()).isEmpty()) {
-                roster.homes().remove(home, home.getVolumes());
             }
         }
     }

@@ -8,6 +8,7 @@ import dev.slipway.orchestrator.state.Table.StoreKey;
 import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
+import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Role;
@@ -22,6 +23,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -76,11 +78,31 @@ public final class Roster {
 
     /** Writes the assignments that the moves so far have changed. */
     public void send(Outbox outbox) {
-        new Assignments(
-                        environment.getName(),
-                        all(),
-                        instance -> ledger.read(generationKey(instance)).orElseThrow())
-                .send(outbox, dropped);
+        new Assignments(environment.getName(), all(), this::generation).send(outbox, dropped);
+    }
+
+    /** A stack is purged before those that it depends on. */
+    public void noteDependencies(Plan plan) {
+        homes.noteDependencies(plan);
+    }
+
+    /** Gives up what is on a node that has been forgotten, so that it is placed anew. */
+    public void abandonNode(String node) {
+        all().stream()
+                .filter(instance -> node.equals(instance.node()) && !instance.is(Phase.ENDED))
+                .forEach(this::drop);
+        homes.all().stream()
+                .filter(home -> home.getNode().equals(node))
+                .forEach(home -> homes.remove(home, home.getVolumes()));
+    }
+
+    /** Lets the node make it again. No generation does so once it has started, so those that use it are replaced. */
+    public void abandonVolume(String workload, int replica, String volume) {
+        StoredHome home = Objects.requireNonNull(homes.of(workload).get(replica));
+        homes.renew(home, volume);
+        all().stream()
+                .filter(instance -> instance.isAssigned() && instance.uses(home, volume))
+                .forEach(this::retire);
     }
 
     /** Oldest first. A copy, so the caller may move them while it iterates. */
@@ -121,7 +143,7 @@ public final class Roster {
                 .setStopTimeoutMillis(workload.getStopTimeoutMillis()));
     }
 
-    /** A generation that only exists to be retired, with these volumes. */
+    /** Hands these volumes from their home to a generation that only exists to be retired with them. */
     void purge(StoredHome home, Collection<String> volumes, @Nullable String deploymentId) {
         Instance purge = add(StoredInstance.newBuilder()
                 .setWorkload(home.getWorkload())
@@ -130,16 +152,18 @@ public final class Roster {
                 .setDeploymentId(deploymentId)
                 .setVolumes(new ArrayList<>(volumes))
                 .setPurge(true)
+                .setDependsOn(home.getDependsOn())
                 // Its events are worth showing.
                 .setRole(volumes.contains(Volumes.STACK) ? Role.REMOVED : null)
                 .setStallTimeoutMillis(Patience.PURGE_MAY_TAKE.toMillis())
                 .setRan(true));
         move(purge, Phase.RETIRED);
+        homes.remove(home, volumes);
     }
 
-    /** What could not be deleted is remembered again, so that the next deployment has another try. */
+    /** What could not be deleted is remembered again, so that the next purge has another try. */
     void giveUpPurge(Instance purge) {
-        homes.settle(purge);
+        homes.restore(purge);
         move(purge, Phase.ENDED);
     }
 
@@ -232,6 +256,14 @@ public final class Roster {
         instances.remove(instance.generation());
         dropped.add(instance);
         moves++;
+    }
+
+    private Generation generation(Instance instance) {
+        Generation generation = ledger.read(generationKey(instance)).orElseThrow();
+        List<String> fresh = homes.newVolumesOf(instance);
+        return fresh.isEmpty()
+                ? generation
+                : Generation.newBuilder(generation).setNewVolumes(fresh).build();
     }
 
     private Instance add(StoredInstance.Builder builder) {

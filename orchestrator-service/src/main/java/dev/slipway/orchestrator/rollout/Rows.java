@@ -4,6 +4,7 @@ import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.definition.Wording;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.rollout.Goal.Mode;
+import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.Role;
@@ -88,7 +89,15 @@ final class Rows {
                 instance.is(Phase.RUN) && instance.isHealthy() && !lost,
                 movable,
                 role,
-                null);
+                errorCode(instance));
+    }
+
+    private static @Nullable ErrorCode errorCode(Instance instance) {
+        Failure failure = instance.stored.getFailure();
+        if (failure != null) {
+            return failure.getCode();
+        }
+        return instance.lacksVolume() ? ErrorCode.VOLUME_MISSING : null;
     }
 
     private static Stage stage(Instance instance) {
@@ -105,7 +114,10 @@ final class Rows {
         Failure failure = instance.stored.getFailure();
         if (failure != null) {
             return failure.getMessage();
-        } else if (instance.waitingFor != null && !instance.is(Phase.ENDED) && (instance.is(Phase.UNPLACED) || !lost)) {
+        } else if (instance.waitingFor != null
+                && !instance.is(Phase.ENDED)
+                && !instance.lacksVolume()
+                && (instance.is(Phase.UNPLACED) || !lost)) {
             return instance.waitingFor;
         } else if (lost) {
             return "node " + instance.node() + " is lost";

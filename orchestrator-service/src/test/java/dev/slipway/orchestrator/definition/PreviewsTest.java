@@ -28,8 +28,7 @@ class PreviewsTest {
                 plan(service("web", 1), service("api", 1)),
                 plan(
                         service("web", 1).setEnv(Map.of("MODE", "live")),
-                        service("api", 1).setReplicas(2)),
-                false);
+                        service("api", 1).setReplicas(2)));
 
         assertThat(preview.getChanges())
                 .containsExactly(
@@ -42,7 +41,7 @@ class PreviewsTest {
         Source unpinned = Source.newBuilder(build(1)).setSha256(null).build();
 
         Preview preview = Previews.between(
-                plan(service("web", 1)), plan(service("web", 1).setArtifact(artifact(unpinned, null))), false);
+                plan(service("web", 1)), plan(service("web", 1).setArtifact(artifact(unpinned, null))));
 
         assertThat(preview.getUnresolved()).containsExactly("web");
         assertThat(preview.getChanges()).isEmpty();
@@ -54,8 +53,8 @@ class PreviewsTest {
                 .setLocation("http://me:secret@hub/1/app?signature=secret")
                 .build();
 
-        Preview preview = Previews.between(
-                plan(service("web", 1)), plan(service("web", 1).setArtifact(artifact(signed, null))), false);
+        Preview preview =
+                Previews.between(plan(service("web", 1)), plan(service("web", 1).setArtifact(artifact(signed, null))));
 
         assertThat(preview.getChanges()).singleElement().matches(change -> !change.getRestarts());
         assertThat(preview.toString()).doesNotContain("secret");
@@ -65,28 +64,24 @@ class PreviewsTest {
     void aDependentRestartsOnlyIfItsDependencyGetsANewAddress() {
         var web = service("web", 1).setDependsOn(List.of("db"));
 
-        assertThat(Previews.between(plan(service("db", 1), web), plan(service("db", 2), web), false)
+        assertThat(Previews.between(plan(service("db", 1), web), plan(service("db", 2), web))
                         .getChanges())
                 .contains(new WorkloadChange(
                         "web", List.of(), true, List.of("restarts because the address of db changes")));
-        assertThat(Previews.between(plan(database("db", 1), web), plan(database("db", 2), web), false)
+        assertThat(Previews.between(plan(database("db", 1), web), plan(database("db", 2), web))
                         .getChanges())
                 .extracting(WorkloadChange::getWorkload)
                 .containsExactly("db");
     }
 
     @Test
-    void theLossOfDataIsSaidInWords() {
-        Preview preview = Previews.between(
-                plan(service("vm", 1).setType(WorkloadType.VM), database("db", 1)),
-                plan(service("vm", 2).setType(WorkloadType.VM)),
-                true);
+    void whatBecomesOfADiskIsSaidInWords() {
+        Plan before = plan(service("vm", 1).setType(WorkloadType.VM));
+        Workload.Builder after = service("vm", 2).setType(WorkloadType.VM);
 
-        assertThat(preview.getChanges())
+        assertThat(Previews.between(before, plan(after)).getChanges())
                 .flatExtracting(WorkloadChange::getNotes)
-                .containsExactly(
-                        "another image replaces its disk; the present one is kept, for a rollback",
-                        "the volume data is deleted");
+                .containsExactly("another image replaces its disk; the present one is kept, for a rollback");
     }
 
     @Test
@@ -94,7 +89,7 @@ class PreviewsTest {
         var disposable = guest(new Vm(null, List.of(), null, true));
 
         for (Plan before : List.of(plan(guest(new Vm(null, List.of(), null, false))), plan())) {
-            assertThat(Previews.between(before, plan(disposable), false).getChanges())
+            assertThat(Previews.between(before, plan(disposable)).getChanges())
                     .flatExtracting(WorkloadChange::getNotes)
                     .containsExactly("its disks are disposable: all but this image's and the one before are deleted");
         }
@@ -112,11 +107,10 @@ class PreviewsTest {
         var guest = guest(null).setDependsOn(List.of("db"));
         Plan before = plan(service("db", 1), guest);
 
-        assertThat(Previews.between(before, plan(service("db", 2), guest), false)
-                        .getChanges())
+        assertThat(Previews.between(before, plan(service("db", 2), guest)).getChanges())
                 .extracting(WorkloadChange::getWorkload)
                 .containsExactly("db");
-        assertThat(Previews.between(before, plan(onPort(5432, service("db", 1)), guest), false)
+        assertThat(Previews.between(before, plan(onPort(5432, service("db", 1)), guest))
                         .getChanges())
                 .contains(new WorkloadChange(
                         "vm", List.of(), true, List.of("restarts because the address of db changes")));

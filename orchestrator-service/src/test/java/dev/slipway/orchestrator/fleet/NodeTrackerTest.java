@@ -9,10 +9,12 @@ import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.NodeFacts;
 import dev.slipway.schemas.node.NodeSignal;
 import dev.slipway.schemas.node.SignalKind;
+import dev.slipway.schemas.node.VolumeReport;
 import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.topic.Topics;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -94,6 +96,40 @@ class NodeTrackerTest {
         pass(30);
         beat("first", 2);
         assertThat(facts.getStatus().getWarning()).isNull();
+    }
+
+    @Test
+    void whatANodeSaysOfItsVolumesIsPassedOnThoughNothingElseHasChanged() {
+        List<VolumeReport> reports = List.of(new VolumeReport("shop", "db", 0, "data", false, 7L));
+        Heartbeat beat =
+                Heartbeat.newBuilder().setWorkerId("first").setIncarnation(1).build();
+        signal(SignalKind.HEARTBEAT, beat);
+        beat.setVolumes(reports);
+
+        assertThat(changes(new NodeSignal(SignalKind.HEARTBEAT, "edge", beat, null, false)))
+                .isNotEmpty()
+                .allMatch(change -> change.getVolumes().equals(reports) && change.getFacts() != null);
+    }
+
+    @Test
+    void volumesAreAbandonedOnlyOnRequestAndAlsoOnceTheirNodeIsForgotten() {
+        var abandon = new NodeSignal(SignalKind.FORGET, "edge", null, null, true);
+        assertThat(changes(abandon)).isEmpty();
+        pass(60);
+
+        assertThat(changes(new NodeSignal(SignalKind.FORGET, "edge", null, null, false)))
+                .isNotEmpty()
+                .noneMatch(FleetChange::getAbandon);
+        assertThat(changes(abandon)).isNotEmpty().allMatch(FleetChange::getAbandon);
+    }
+
+    private List<FleetChange> changes(NodeSignal signal) {
+        Decision decision = tracker.decide(state, signal, now);
+        state.apply(decision.writes());
+        return decision.outputs().stream()
+                .filter(output -> output.topic() == Topics.FLEET_CHANGES)
+                .map(output -> (FleetChange) output.value())
+                .toList();
     }
 
     private void pass(int seconds) {

@@ -194,7 +194,7 @@ class FleetsTest {
     }
 
     @Test
-    void volumesHoldAnInstanceOnItsNodeUntilTheNodeIsForgotten() {
+    void volumesHoldAnInstanceOnItsNodeUntilTheNodeIsAbandoned() {
         String home = world.deploy(database("db", 1)).getInstances().get(0).getNode();
         assertThat(world.deploy(database("db", 1).setNode(home.equals("a") ? "b" : "a"))
                         .getError()
@@ -204,7 +204,7 @@ class FleetsTest {
         world.runFor(A_WHILE);
         assertThat(world.starts).hasSize(1);
 
-        world.forget(home);
+        world.forget(home, true);
         world.runFor(A_WHILE);
 
         assertThat(world.processes("db")).hasSize(1);

@@ -8,16 +8,19 @@ import static dev.slipway.orchestrator.simulation.World.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.orchestrator.simulation.SimulatedNode;
+import dev.slipway.orchestrator.simulation.Workloads;
 import dev.slipway.orchestrator.simulation.World;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
+import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.RollbackOutcome;
+import dev.slipway.schemas.status.VolumeStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,17 +34,34 @@ class StacksTest {
     private final SimulatedNode node = world.nodes.get("a");
 
     @Test
-    void aStackOutlivesUpdatesAndRollbacksAndGoesWithItsWorkload() {
+    void aStackOutlivesUpdatesAndRollbacksAndItsWorkloadUntilItIsPurged() {
         world.deploy(stack(1), database("db", 1));
         world.watcher = () -> assertThat(node.volumes).contains(STACK);
         world.deploy(stack(2), database("db", 1));
         node.failingStarts = 1;
         assertThat(world.deploy(stack(3), database("db", 1)).getRollback()).isEqualTo(RollbackOutcome.RESTORED);
+        world.deploy(service("web", 1));
+        node.failingStarts = 1;
+        world.deploy(service("web", 2));
+        node.failingStarts = 1;
+        world.deploy(stack(4));
+        assertThat(world.carryOut(request(RequestKind.DELETE)).getKeptVolumes())
+                .extracting(VolumeStatus::getName)
+                .containsExactly("data", Volumes.STACK);
         world.watcher = () -> {};
 
-        world.deploy(service("web", 1));
+        world.carryOut(purge());
 
-        assertThat(node.volumes).containsExactly("db/0/data");
+        assertThat(node.volumes).isEmpty();
+    }
+
+    @Test
+    void aStackThatIsCompleteOutlivesTheFailureOfTheDeploymentThatMadeIt() {
+        DeploymentStatus failed = world.deploy(
+                stack(1), service("web", 1).setCommand(Workloads.CRASH).setDependsOn(List.of("net")));
+
+        assertThat(failed.getKeptVolumes()).extracting(VolumeStatus::getName).containsExactly(Volumes.STACK);
+        assertThat(node.volumes).containsExactly(STACK);
     }
 
     @Test
@@ -60,33 +80,35 @@ class StacksTest {
         world.deploy(stack(1));
         node.cannotDeleteStacks = true;
 
-        DeploymentStatus failed = world.carryOut(request(RequestKind.DELETE));
+        DeploymentStatus failed = world.carryOut(purge());
 
         assertThat(failed.getState()).isEqualTo(DeploymentState.FAILED);
+        assertThat(failed.getPurgedVolumes()).isEmpty();
         assertThat(failed.getError().getWorkload()).isEqualTo("net");
         assertThat(world.starts).hasSize(1);
         assertThat(world.observed.view.getStatus().getStatus()).isEqualTo(EnvironmentState.DELETE_FAILURE);
         node.cannotDeleteStacks = false;
-        assertThat(world.carryOut(request(RequestKind.DELETE)).getState()).isEqualTo(DeploymentState.SUCCEEDED);
+        assertThat(world.carryOut(purge()).getState()).isEqualTo(DeploymentState.SUCCEEDED);
         assertThat(node.volumes).isEmpty();
     }
 
     @Test
-    void stacksGoBeforeWhatTheyDependOn() {
+    void stacksGoBeforeWhatTheyDependOnEvenWhenNoPlanSaysSoAnyMore() {
         world.deploy(
                 stack(1).setName("zone"),
                 stack(1).setName("web").setDependsOn(List.of("app")),
                 stack(1).setName("app").setDependsOn(List.of("zone")));
+        world.carryOut(request(RequestKind.DELETE));
         List<String> left = new ArrayList<>();
         world.watcher = () -> left.add(node.volumes.toString().replace("/0/_stack", ""));
 
-        world.carryOut(request(RequestKind.DELETE));
+        world.carryOut(purge());
 
         assertThat(left.stream().distinct()).containsExactly("[app, web, zone]", "[app, zone]", "[zone]", "[]");
     }
 
     @Test
-    void aRollbackDoesNotWaitForALostNodeToDeleteItsStack() {
+    void aRollbackKeepsAStackThatMayHaveComeUpOnALostNode() {
         String id = world.submit(stack(1));
         world.runUntil(() -> !node.volumes.isEmpty());
         world.declare("a", NodeState.LOST, false);
@@ -94,7 +116,9 @@ class StacksTest {
 
         assertThat(world.end(id).getUnconfirmedNodes()).containsExactly("a");
         world.declare("a", NodeState.ONLINE, false);
-        world.runUntil(node.volumes::isEmpty);
+        world.runUntil(() -> node.processes().isEmpty());
+        assertThat(node.volumes).containsExactly(STACK);
+        assertThat(world.deployment(id).getKeptVolumes()).hasSize(1);
     }
 
     @Test
@@ -105,7 +129,7 @@ class StacksTest {
         assertThat(world.deploy(stack(1)).getRollback()).isEqualTo(RollbackOutcome.INCOMPLETE);
 
         node.cannotDeleteStacks = false;
-        world.deploy(service("web", 1));
+        world.carryOut(purge());
         assertThat(node.volumes).isEmpty();
     }
 
@@ -116,6 +140,10 @@ class StacksTest {
         world.latestBuild = 2;
 
         assertThat(world.deploy(unpinned).getVersion()).isEqualTo(2);
+    }
+
+    private static Request.Builder purge() {
+        return request(RequestKind.DELETE).setPurge(true);
     }
 
     private static Workload.Builder stack(int build) {

@@ -6,6 +6,7 @@ import dev.slipway.schemas.status.StageEvent;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 
 /** One seed's story: requests and faults in any order, then calm, then a look at what is left. */
@@ -63,7 +64,7 @@ final class History {
     private void misfortune() {
         List<SimulatedNode> nodes = List.copyOf(world.nodes.values());
         SimulatedNode node = nodes.get(random.nextInt(nodes.size()));
-        switch (random.nextInt(14)) {
+        switch (random.nextInt(19)) {
             case 0 -> world.declare(node.id, NodeState.LOST, false);
             case 1 -> world.declare(node.id, NodeState.LOST, true);
             case 2 -> world.declare(node.id, NodeState.DRAINING, false);
@@ -76,13 +77,37 @@ final class History {
             case 10 -> world.restartOrchestrator(Duration.ofSeconds(random.nextInt(300)));
             case 12 -> node.foreignPort = 8000 + random.nextInt(3);
             case 11 -> world.skip(Duration.ofSeconds(random.nextInt(70)));
+            case 14, 15 -> loseVolume(node);
+            case 16 -> node.remount();
+            case 17 -> replace(node);
             default -> world.latestBuild++;
+        }
+    }
+
+    private void loseVolume(SimulatedNode node) {
+        node.volumes.stream().findFirst().ifPresent(node::unmount);
+        if (random.nextBoolean()) {
+            node.processes().forEach(node::crash);
+        }
+    }
+
+    /** It is lost and forgotten. Then one with its name joins, with its disk unless that was abandoned. */
+    private void replace(SimulatedNode node) {
+        boolean abandon = random.nextBoolean();
+        world.declare(node.id, NodeState.LOST, true);
+        world.forget(node.id, abandon);
+        world.skip(Duration.ofSeconds(random.nextInt(30)));
+        SimulatedNode successor = world.join(node.id, Map.of());
+        if (!abandon) {
+            node.remount();
+            successor.volumes.addAll(node.volumes);
         }
     }
 
     private void heal() {
         for (SimulatedNode node : world.nodes.values()) {
             node.full = false;
+            node.remount();
             node.foreignPort = 0;
             node.failingStarts = 0;
             world.declare(node.id, NodeState.ONLINE, false);

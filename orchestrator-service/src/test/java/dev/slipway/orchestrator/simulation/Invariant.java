@@ -25,6 +25,7 @@ abstract class Invariant {
                 new NodeInvariants.SuccessMeansThatItRuns(),
                 new NodeInvariants.NoJobRunsInARollback(),
                 new AConfirmedPinIsTrue(),
+                new NoVolumeGoesUnasked(),
                 new NodeInvariants.NodesEndUpWithTheCurrentVersion());
     }
 
@@ -44,6 +45,11 @@ abstract class Invariant {
     void onEnd(DeploymentStatus deployment, World world) {}
 
     void afterDecision(World world) {}
+
+    /** @param volume as {@code workload/replica/volume} */
+    void onVolumeMade(String node, String volume) {}
+
+    void onNodeAbandoned(String node) {}
 
     /** Called once every fault has healed and nothing more happens. */
     void atRest(World world) {}

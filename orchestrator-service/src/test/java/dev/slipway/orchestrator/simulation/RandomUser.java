@@ -7,13 +7,18 @@ import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Update;
 import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.status.VolumeState;
+import dev.slipway.schemas.status.VolumeStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /** Sends whatever a team and its CI might, sensible or not. */
 final class RandomUser {
@@ -31,7 +36,16 @@ final class RandomUser {
 
     void act() {
         int dice = random.nextInt(100);
-        if (dice < 38 || world.requests.isEmpty()) {
+        Optional<VolumeStatus> missing = Stream.ofNullable(world.observed.view)
+                .flatMap(view -> view.getStatus().getVolumes().stream())
+                .filter(volume -> volume.getState() == VolumeState.MISSING)
+                .findFirst();
+        if (missing.isPresent() && oneIn(2)) {
+            world.send(request(RequestKind.ABANDON_VOLUME)
+                    .setWorkloadName(missing.get().getWorkload())
+                    .setReplica(missing.get().getReplica())
+                    .setVolumeName(missing.get().getName()));
+        } else if (dice < 38 || world.requests.isEmpty()) {
             world.send(request(RequestKind.DEPLOY)
                     .setPlan(plan())
                     .setPurge(oneIn(5))
@@ -47,11 +61,17 @@ final class RandomUser {
                     .setAnnouncement(new Announcement(
                             "app", Workloads.build(build), oneIn(4) ? null : (Long) (long) build, null)));
         } else if (dice < 63) {
-            world.send(request(RequestKind.ROLLBACK).setVersion(1L + random.nextInt(3)));
+            world.send(request(RequestKind.ROLLBACK)
+                    .setVersion(1L + random.nextInt(3))
+                    .setPurge(oneIn(4))
+                    .setDryRun(oneIn(8)));
         } else if (dice < 67) {
             world.send(request(RequestKind.RESTART).setWorkloadName(pick(NAMES)));
         } else if (dice < 72) {
-            world.send(request(RequestKind.DELETE).setPurge(oneIn(2)).setAbandon(oneIn(2)));
+            world.send(request(RequestKind.DELETE)
+                    .setPurge(oneIn(2))
+                    .setAbandon(oneIn(2))
+                    .setDryRun(oneIn(8)));
         } else if (dice < 76) {
             world.resend(pick(world.requests));
         } else {
@@ -114,6 +134,9 @@ final class RandomUser {
                 .setStallTimeoutMillis(20_000);
         if (!name.equals("migrate") && oneIn(4)) {
             Workloads.onPort(8000 + random.nextInt(3), workload);
+        }
+        if (name.equals("db") && workload.build().getVolumes().isEmpty() && oneIn(3)) {
+            workload.setType(WorkloadType.HEAT).setPorts(Map.of());
         }
         if (oneIn(9)) {
             workload.setCommand(Workloads.CRASH);

@@ -6,6 +6,7 @@ import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.node.Retirement;
+import dev.slipway.schemas.node.VolumeReport;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
@@ -32,6 +33,8 @@ import java.util.function.Consumer;
 
 /** A node that follows docs/protocol.md, a stage at a time, when it is given a turn. */
 public final class SimulatedNode {
+
+    public static final long VOLUME_BYTES = 4096;
 
     public final String id;
 
@@ -63,6 +66,9 @@ public final class SimulatedNode {
     private final Map<AssignmentKey, Assignment> unread = new LinkedHashMap<>();
     private final Map<Long, Work> works = new TreeMap<>();
     private final Consumer<StageEvent> network;
+    private final Set<String> unmounted = new TreeSet<>();
+    private final Set<String> unreported = new TreeSet<>();
+    private final String workerId;
     private long incarnation = 1;
     private long sequence;
     private int nextPort = 20_000;
@@ -70,6 +76,7 @@ public final class SimulatedNode {
     SimulatedNode(String id, World world, Consumer<StageEvent> network) {
         this.id = id;
         this.world = world;
+        this.workerId = id + "/" + world.nextWorker++;
         this.network = network;
     }
 
@@ -88,6 +95,7 @@ public final class SimulatedNode {
         Retirement retirement;
         boolean unwanted;
         boolean hasProcess;
+        boolean lacksVolume;
 
         Work(AssignmentKey key, long number) {
             this.key = key;
@@ -122,6 +130,9 @@ public final class SimulatedNode {
         if (!away) {
             unread.keySet().forEach(key -> moves.add(() -> read(key, unread.remove(key))));
             works.values().stream().filter(this::canAdvance).forEach(work -> moves.add(() -> advance(work)));
+            if (!unreported.isEmpty()) {
+                moves.add(this::reportVolumes);
+            }
         }
         return moves;
     }
@@ -141,7 +152,73 @@ public final class SimulatedNode {
     public void crash(Work work) {
         if (work.stage == Stage.RUNNING) {
             work.restarts++;
+            if (!awaitsVolume(work)) {
+                reach(work, Stage.STARTING);
+            }
+        }
+    }
+
+    /** The volume vanishes. What runs on it runs on. */
+    public void unmount(String volume) {
+        volumes.remove(volume);
+        unmounted.add(volume);
+        unreported.add(volume);
+    }
+
+    public void remount() {
+        volumes.addAll(unmounted);
+        unreported.addAll(unmounted);
+        unmounted.clear();
+    }
+
+    private void reportVolumes() {
+        List<VolumeReport> reports = new ArrayList<>();
+        for (String volume : unreported) {
+            String[] parts = volume.split("/", -1);
+            boolean missing = !volumes.contains(volume);
+            reports.add(new VolumeReport(
+                    World.ENVIRONMENT,
+                    parts[0],
+                    Integer.valueOf(parts[1]),
+                    parts[2],
+                    missing,
+                    missing ? null : VOLUME_BYTES));
+        }
+        unreported.clear();
+        world.heartbeat(id, reports);
+    }
+
+    private List<String> missing(Work work) {
+        return Volumes.of(work.definition()).stream()
+                .filter(name ->
+                        work.established || !work.generation.getNewVolumes().contains(name))
+                .map(name -> volume(work, name))
+                .filter(volume -> !volumes.contains(volume))
+                .toList();
+    }
+
+    private boolean awaitsVolume(Work work) {
+        List<String> missing = missing(work);
+        work.lacksVolume = !missing.isEmpty();
+        if (work.lacksVolume) {
+            unreported.addAll(missing);
+            work.failure = new Failure(ErrorCode.VOLUME_MISSING, "simulated", null, null, null, null);
+            reach(work, Stage.WAITING);
+        }
+        return work.lacksVolume;
+    }
+
+    /** It has what it needs, unless that is a volume. */
+    private void goOn(Work work) {
+        if (awaitsVolume(work)) {
+            return;
+        }
+        if (work.established) {
             reach(work, Stage.STARTING);
+        } else if (work.generation.getIntent() == Intent.RUN) {
+            start(work);
+        } else {
+            reach(work, Stage.WAITING);
         }
     }
 
@@ -183,7 +260,7 @@ public final class SimulatedNode {
         }
         return switch (work.stage) {
             case RUNNING, COMPLETED, FAILED -> false;
-            case WAITING -> work.generation.getIntent() == Intent.RUN;
+            case WAITING -> work.lacksVolume ? missing(work).isEmpty() : work.generation.getIntent() == Intent.RUN;
             case DOWNLOADING ->
                 slowDigest == null
                         || !slowDigest.equals(
@@ -216,13 +293,9 @@ public final class SimulatedNode {
                 work.revision = work.definition().getArtifact().getSource().getGit() == null
                         ? null
                         : Workloads.commit(world.latestBuild);
-                if (work.generation.getIntent() == Intent.RUN) {
-                    start(work);
-                } else {
-                    reach(work, Stage.WAITING);
-                }
+                goOn(work);
             }
-            case WAITING -> start(work);
+            case WAITING -> goOn(work);
             default -> finishStarting(work);
         }
     }
@@ -255,7 +328,12 @@ public final class SimulatedNode {
                     .as("two versions never run on one volume at once")
                     .isFalse();
         }
-        Volumes.of(work.definition()).forEach(volume -> volumes.add(volume(work, volume)));
+        for (String name : Volumes.of(work.definition())) {
+            if (volumes.add(volume(work, name))) {
+                world.volumeMade(id, volume(work, name));
+            }
+            unreported.add(volume(work, name));
+        }
         work.addresses = addresses;
         work.hasProcess = true;
         world.starts.add(work);
@@ -330,8 +408,8 @@ public final class SimulatedNode {
                 work.stage == Stage.RUNNING,
                 work.established,
                 work.restarts,
-                work.stage == Stage.FAILED ? work.failure : null,
+                work.stage == Stage.FAILED || (work.stage == Stage.WAITING && work.lacksVolume) ? work.failure : null,
                 work.revision,
-                id));
+                workerId));
     }
 }

@@ -10,6 +10,7 @@ import dev.slipway.orchestrator.state.Timers;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.node.NodeFacts;
+import dev.slipway.schemas.node.VolumeReport;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
@@ -74,6 +75,7 @@ public final class World {
     private Fleet fleet = Fleet.load(state);
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private long offset;
+    int nextWorker;
 
     public World(long seed, String... nodeIds) {
         random = new Random(seed);
@@ -96,6 +98,18 @@ public final class World {
         return nodes.get(id);
     }
 
+    /** Its worker starts with an empty data folder, and reads its assignments. */
+    public SimulatedNode replaceDataFolder(String id) {
+        var node = new SimulatedNode(id, this, inFlight::add);
+        nodes.put(id, node);
+        observed.assignments.forEach((key, assignment) -> {
+            if (key.node().equals(id)) {
+                node.offer(key, assignment);
+            }
+        });
+        return node;
+    }
+
     /** Changes what the orchestrator believes of a node. A node that is back says its state again. */
     public void declare(String id, NodeState nodeState, boolean timedOut) {
         NodeFacts facts = NodeFacts.newBuilder(fleet.find(id).orElseThrow())
@@ -109,9 +123,20 @@ public final class World {
         }
     }
 
-    public void forget(String id) {
+    public void forget(String id, boolean abandon) {
         nodes.remove(id);
-        apply(new Input.FleetChanged(new FleetChange(id, null, true, List.of())));
+        if (abandon) {
+            invariants.forEach(invariant -> invariant.onNodeAbandoned(id));
+        }
+        apply(new Input.FleetChanged(new FleetChange(id, null, abandon, List.of())));
+    }
+
+    void volumeMade(String node, String volume) {
+        invariants.forEach(invariant -> invariant.onVolumeMade(node, volume));
+    }
+
+    void heartbeat(String node, List<VolumeReport> volumes) {
+        apply(new Input.FleetChanged(new FleetChange(node, fleet.find(node).orElseThrow(), false, volumes)));
     }
 
     public boolean isLost(String node) {

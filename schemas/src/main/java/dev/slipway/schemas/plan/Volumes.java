@@ -9,7 +9,7 @@ public final class Volumes {
     /** A VM's disk counts as a volume. No plan can give one this name. */
     public static final String VM_DISK = "_disk";
 
-    /** So does a Heat stack, which each version takes over. Unlike the others, it is deleted with its workload. */
+    /** So does a Heat stack, which each version takes over. */
     public static final String STACK = "_stack";
 
     private Volumes() {}

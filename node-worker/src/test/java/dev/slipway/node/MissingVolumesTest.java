@@ -28,7 +28,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 
 /** What a worker does about volumes that should be there, with the test as its orchestrator. */
 @Timeout(180)
-class VolumesTest {
+class MissingVolumesTest {
 
     @TempDir
     static Path home;
