@@ -1,4 +1,4 @@
-/** @import { Caller, Deployment, Environment, Node, Page, Preview, Version } from "./shapes" */
+/** @import { Caller, Deployment, Environment, Node, Page, Preview, Version, Volume } from "./shapes" */
 import { json, list, path, request } from "./client.js";
 
 /** @type {() => Promise<Caller>} */
@@ -35,6 +35,13 @@ export const deployPlan = (name, plan, query, key) =>
     method: "POST",
     body: plan,
     query,
+    headers: { "Idempotency-Key": key },
+  });
+
+/** @type {(environment: string, volume: Volume, key: string) => Promise<Environment>} */
+export const abandonVolume = (environment, { workload, replica, name }, key) =>
+  json(path`/environments/${environment}/volumes/${workload}/${replica}/${name}/abandon`, {
+    method: "POST",
     headers: { "Idempotency-Key": key },
   });
 

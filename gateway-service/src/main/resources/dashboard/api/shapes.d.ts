@@ -34,6 +34,16 @@ export interface Instance {
   restarts: number;
   healthy: boolean | null;
   serving: boolean;
+  errorCode: string | null;
+}
+
+export interface Volume {
+  workload: string;
+  replica: number;
+  name: string;
+  node: string;
+  state: string;
+  bytes: number | null;
 }
 
 export interface Failure {
@@ -61,6 +71,8 @@ export interface Deployment {
   error: Failure | null;
   rollback: string | null;
   unconfirmedNodes: string[];
+  purgedVolumes: Volume[];
+  keptVolumes: Volume[];
   instances: Instance[];
 }
 
@@ -83,6 +95,7 @@ export interface Environment {
   dirty: boolean;
   openSessions: { id: string; owner: string; dirty: boolean }[];
   lastDeploymentId: string | null;
+  volumes: Volume[];
   instances: Instance[];
 }
 
@@ -112,6 +125,7 @@ export interface Preview {
   removed: string[];
   unchanged: string[];
   unresolved: string[];
+  keptVolumes: Volume[];
   changes: { workload: string; fields: FieldChange[]; restarts: boolean; notes: string[] }[];
 }
 

@@ -14,6 +14,7 @@ import { editor, selectLine } from "../ui/editor.js";
 import { html, withValue } from "../ui/html.js";
 import { card, pageHeading } from "../ui/parts.js";
 import { empty, loaded, notice } from "../ui/states.js";
+import { volumeName } from "../ui/volume-list.js";
 
 /** @typedef {{environment: string, text: string, baseVersion: number, preview: Preview}} Previewed */
 
@@ -157,6 +158,7 @@ function previewCard({ environment, baseVersion, preview }, current) {
       ${differences.length > 0 ? differenceList(differences) : empty("The plan changes no workload")}
       ${footnote("Changed only if their source has new content", preview.unresolved)}
       ${footnote("Unchanged", preview.unchanged)}
+      ${footnote("Kept until a purge", preview.keptVolumes.map(volumeName))}
     `,
     current ? against : badge("warning", "Out of date: the plan has changed"),
   );

@@ -19,6 +19,7 @@ import { bar, card, environmentLink, pageHeading } from "../ui/parts.js";
 import { loaded, notice } from "../ui/states.js";
 import { steppedRow } from "../ui/steps.js";
 import { timeline } from "../ui/timeline.js";
+import { VolumeList } from "../ui/volume-list.js";
 
 const ROLLBACKS = new Map([
   ["NOT_NEEDED", "Nothing had to be put back."],
@@ -34,7 +35,7 @@ export function DeploymentPage({ caller, id }) {
   useTitle(known ? deploymentTitle(known) : "Deployment");
 
   return loaded(live, ({ deployment, events }) => {
-    const { instances, error, finishedAt, unconfirmedNodes } = deployment;
+    const { instances, error, finishedAt, unconfirmedNodes, purgedVolumes, keptVolumes } = deployment;
     const until = finishedAt ? Date.parse(finishedAt) : time;
     const tracks = tracksOf(events, until);
     /** @param {Instance} instance */
@@ -43,6 +44,8 @@ export function DeploymentPage({ caller, id }) {
       ${heading(deployment, caller)} ${error && cause(error)}
       ${unconfirmedNodes.length > 0 && notice("warning", `Lost nodes, which clean up when they return: ${unconfirmedNodes.join(", ")}`)}
       ${summary(deployment, until)} ${instances.length > 0 && card("Instances", h(InstanceList, { instances, row }))}
+      ${purgedVolumes.length > 0 && card("Purged", h(VolumeList, { volumes: purgedVolumes, stateless: true }))}
+      ${keptVolumes.length > 0 && card("Kept until a purge", h(VolumeList, { volumes: keptVolumes, stateless: true }))}
       ${tracks.size > 0 && timeline(deployment, [...tracks.values()], until)}
       ${mayDeploy(caller) ? h(Logs, { route: path`/deployments/${id}/logs`, instances, mayEnd: finishedAt !== null }) : logsWithheld()}
       ${events.length > 0 && h(Events, { events })}

@@ -1,17 +1,19 @@
-/** @import { Caller, Deployment, Environment, Instance } from "../api/shapes" */
+/** @import { Caller, Deployment, Environment, Instance, Volume } from "../api/shapes" */
 import { h } from "preact";
 import { path } from "../api/client.js";
-import { getEnvironment, listDeployments } from "../api/routes.js";
+import { abandonVolume, getEnvironment, listDeployments } from "../api/routes.js";
 import { useTitle } from "../live/address.js";
 import { usePolled } from "../live/polling.js";
 import { mayDeploy } from "../model/access.js";
 import { badge, environmentBadges } from "../ui/badges.js";
+import { ConfirmButton } from "../ui/confirm.js";
 import { deploymentList } from "../ui/deployment-list.js";
 import { html } from "../ui/html.js";
 import { InstanceList, instanceRow } from "../ui/instance-list.js";
 import { Logs, logsWithheld } from "../ui/logs.js";
 import { card, pageHeading } from "../ui/parts.js";
 import { empty, loaded } from "../ui/states.js";
+import { VolumeList, volumeName } from "../ui/volume-list.js";
 import { Versions } from "./versions.js";
 
 const RECENT = 8;
@@ -34,7 +36,7 @@ export function EnvironmentPage({ caller, name, tab, version }) {
   /** @type {(environment: Environment, recent: Deployment[]) => import("../ui/html.js").View} */
   const content = (environment, recent) => {
     if (tab === "versions") return h(Versions, { environment, selected: version });
-    if (tab !== "logs") return overview(environment, recent);
+    if (tab !== "logs") return overview(environment, recent, caller);
     return mayDeploy(caller)
       ? h(Logs, { route: `${home}/logs`, instances: environment.instances, mayEnd: false })
       : logsWithheld();
@@ -63,12 +65,16 @@ export function EnvironmentPage({ caller, name, tab, version }) {
 /**
  * @param {Environment} environment
  * @param {Deployment[]} recent
+ * @param {Caller} caller
  */
-function overview({ name, instances, openSessions }, recent) {
+function overview({ name, instances, volumes, openSessions }, recent, caller) {
   /** @param {Instance} instance */
   const row = (instance) => instanceRow(instance, instances, instance.node ? `on ${instance.node}` : "not placed");
+  /** @param {Volume} volume */
+  const action = (volume) => volume.state === "MISSING" && mayDeploy(caller) && abandonButton(name, volume);
   return html`
     ${card("Instances", instances.length > 0 ? h(InstanceList, { instances, row }) : empty("Nothing runs here"))}
+    ${volumes.length > 0 && card("Volumes", h(VolumeList, { volumes, action }))}
     ${
       openSessions.length > 0 &&
       card(
@@ -85,6 +91,21 @@ function overview({ name, instances, openSessions }, recent) {
     )}
   `;
 }
+
+/** @type {(environment: string, volume: Volume) => import("../ui/html.js").View} */
+const abandonButton = (environment, volume) =>
+  h(ConfirmButton, {
+    key: volumeName(volume),
+    label: "Abandon",
+    question: `Abandon ${volumeName(volume)}?`,
+    consequence: html`<p>
+      Its instance starts with an empty volume. If the data can be put back on ${volume.node}, do that instead, and it
+      starts by itself.
+    </p>`,
+    decline: "Keep waiting",
+    look: "danger",
+    act: (key) => abandonVolume(environment, volume, key),
+  });
 
 /** @param {Environment["openSessions"][number]} session */
 const sessionRow = ({ id, owner, dirty }) => html`

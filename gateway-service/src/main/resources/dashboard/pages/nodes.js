@@ -1,4 +1,4 @@
-/** @import { Instance, Node } from "../api/shapes" */
+/** @import { Instance, Node, Volume } from "../api/shapes" */
 import { h } from "preact";
 import { listEnvironments, listNodes } from "../api/routes.js";
 import { useTitle } from "../live/address.js";
@@ -10,8 +10,10 @@ import { html } from "../ui/html.js";
 import { InstanceList, instanceRow } from "../ui/instance-list.js";
 import { environmentLink, pageHeading, timeAgo } from "../ui/parts.js";
 import { empty, loaded, notice } from "../ui/states.js";
+import { VolumeList } from "../ui/volume-list.js";
 
 /** @typedef {Instance & {environment: string, siblings: Instance[]}} Placed */
+/** @typedef {Volume & {environment: string}} Stored */
 
 export function NodesPage() {
   useTitle("Nodes");
@@ -29,10 +31,12 @@ export function NodesPage() {
           instances.map((instance) => ({ ...instance, environment: name, siblings: instances })),
         )
         .filter((instance) => instance.stage !== "COMPLETED");
+      const stored = environments.flatMap(({ name, volumes }) => volumes.map((volume) => ({ ...volume, environment: name })));
       return nodes.map((node) =>
         nodeCard(
           node,
           placed.filter((instance) => instance.node === node.id),
+ stored.filter((volume) => volume.node === node.id),
         ),
       );
     })}
@@ -42,8 +46,9 @@ export function NodesPage() {
 /**
  * @param {Node} node
  * @param {Placed[]} instances
+ * @param {Stored[]} volumes
  */
-function nodeCard({ id, state, labels, types, unavailableTypes, capacity, allocated, lastSeenAt, warning }, instances) {
+function nodeCard({ id, state, labels, types, unavailableTypes, capacity, allocated, lastSeenAt, warning }, instances, volumes) {
   const tags = Object.entries(labels).map(([key, value]) => tag(`${key}=${value}`));
   const cannot = Object.entries(unavailableTypes);
   return html`
@@ -75,6 +80,13 @@ function nodeCard({ id, state, labels, types, unavailableTypes, capacity, alloca
         instances.length > 0
           ? h(/** @type {typeof InstanceList<Placed>} */ (InstanceList), { instances, row })
           : html`<p class="row muted">Nothing runs here in the environments that you can see.</p>`
+      }
+      ${
+        volumes.length > 0 &&
+        html`<details>
+          <summary class="row">${counted(volumes.length, "volume")}</summary>
+          ${h(/** @type {typeof VolumeList<Stored>} */ (VolumeList), { volumes, place: ({ environment }) => html`in ${environmentLink(environment)}` })}
+        </details>`
       }
     </section>
   `;

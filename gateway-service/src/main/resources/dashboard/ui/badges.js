@@ -6,13 +6,13 @@ import { html } from "./html.js";
 
 /** @type {[Tone, string[]][]} */
 const TONES = [
-  ["good", ["SUCCEEDED", "DEPLOYED", "HEALTHY", "ONLINE", "COMPLETED"]],
-  ["bad", ["FAILED", "REJECTED", "DEPLOY_FAILURE", "DELETE_FAILURE", "DOWN", "LOST"]],
+  ["good", ["SUCCEEDED", "DEPLOYED", "HEALTHY", "ONLINE", "COMPLETED", "IN_USE"]],
+  ["bad", ["FAILED", "REJECTED", "DEPLOY_FAILURE", "DELETE_FAILURE", "DOWN", "LOST", "MISSING"]],
   ["warning", ["CANCELLING", "DEGRADED", "DRAINING", "UNKNOWN"]],
   ["busy", ["RUNNING", "DEPLOYING", "DELETING"]],
 ];
 
-/** @param {string} state of a deployment, an environment, its health or a node */
+/** @param {string} state of a deployment, an environment, its health, a node or a volume */
 export const toneOf = (state) => TONES.find(([, states]) => states.includes(state))?.[0] ?? "plain";
 
 /** @type {(tone: Tone, text: string) => import("./html.js").View} */
@@ -25,8 +25,9 @@ export const tag = (text) => html`<span class="tag">${text}</span>`;
 export const stateBadge = (state) => badge(toneOf(state), words(state));
 
 /** @param {import("../api/shapes").Instance} instance */
-export function stageBadge({ stage, healthy }) {
+export function stageBadge({ stage, healthy, errorCode }) {
   if (healthy === null) return badge("warning", "Node lost");
+  if (errorCode === "VOLUME_MISSING") return badge("bad", "Volume missing");
   if (stage === "RUNNING") return healthy ? badge("good", "Running") : badge("bad", "Unhealthy");
   const idle = ["QUEUED", "WAITING", "STOPPED", "COMPLETED", "FAILED"].includes(stage);
   return badge(idle ? toneOf(stage) : "busy", words(stage));

@@ -11,8 +11,8 @@ import { addressesOf, showMore, transferBar } from "./parts.js";
 const AT_FIRST = 25;
 
 /** @param {Instance} instance */
-function urgency({ stage, healthy }) {
-  if (stage === "FAILED" || healthy === null || (stage === "RUNNING" && !healthy)) return 2;
+function urgency({ stage, healthy, errorCode }) {
+  if (stage === "FAILED" || errorCode || healthy === null || (stage === "RUNNING" && !healthy)) return 2;
   return isAtRest(stage) || stage === "QUEUED" || stage === "WAITING" ? 0 : 1;
 }
 

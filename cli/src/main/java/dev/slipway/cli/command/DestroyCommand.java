@@ -12,7 +12,10 @@ import picocli.CommandLine.Option;
         description = "Stop everything in an environment, and delete it.")
 final class DestroyCommand extends EnvironmentCommand {
 
-    @Option(names = "--purge", description = "Delete its volumes too. That cannot be undone.")
+    @Option(names = "--dry-run", description = "Show what would change and what would be deleted, and change nothing.")
+    private boolean dryRun;
+
+    @Option(names = "--purge", description = "Delete its volumes, disks and stacks too. That cannot be undone.")
     private boolean purge;
 
     @Option(names = "--abandon", description = "Do not wait for lost nodes.")
@@ -36,9 +39,13 @@ final class DestroyCommand extends EnvironmentCommand {
     public Integer call() {
         String environment = named(operands(1));
         Route route = Route.environment(environment)
+                .withFlag("dryRun", dryRun)
                 .withFlag("purge", purge)
                 .withFlag("abandon", abandon)
                 .with("message", message);
+        if (dryRun) {
+            return context.show(gateway().delete(route), preview -> Diff.print(environment, preview, terminal()));
+        }
         return following.start(environment, () -> gateway().delete(route));
     }
 }

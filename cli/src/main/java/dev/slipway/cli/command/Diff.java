@@ -4,6 +4,8 @@ import dev.slipway.cli.api.Json;
 import dev.slipway.cli.terminal.Line;
 import dev.slipway.cli.terminal.Style;
 import dev.slipway.cli.terminal.Terminal;
+import dev.slipway.cli.terminal.Units;
+import dev.slipway.cli.watch.VolumeList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,6 +30,11 @@ final class Diff {
             if (!workloads.isEmpty()) {
                 counts.add(workloads.size() + " " + group.summary);
             }
+        }
+        VolumeList.printPreview(preview, terminal);
+        int purged = preview.list("purgedVolumes").size();
+        if (purged > 0) {
+            counts.add(Units.count(purged, "volume") + " to delete");
         }
         terminal.print(Line.of(Style.BOLD, "Dry run of " + environment + ": ")
                 .add(counts.isEmpty() ? "nothing to do" : String.join(", ", counts)));

@@ -12,6 +12,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "nodes", description = "List the nodes, or manage one.")
@@ -89,9 +90,13 @@ final class NodesCommand extends ClientCommand {
     }
 
     @Command(name = "forget", description = "Forget a lost node that will not return.")
-    int forget(@Parameters(paramLabel = "NODE", description = "The node's ID.") String id) {
+    int forget(
+            @Parameters(paramLabel = "NODE", description = "The node's ID.") String id,
+            @Option(names = "--abandon", description = "Give up its volumes. Their instances start empty elsewhere.")
+                    boolean abandon) {
         return context.show(
-                gateway().delete(Route.of("nodes", id)), unused -> terminal().print("Forgot " + id));
+                gateway().delete(Route.of("nodes", id).withFlag("abandon", abandon)),
+                unused -> terminal().print("Forgot " + id));
     }
 
     private static String cpu(Json node) {

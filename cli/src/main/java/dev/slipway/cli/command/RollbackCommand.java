@@ -25,6 +25,9 @@ final class RollbackCommand extends EnvironmentCommand {
             description = "Say why, for the history.")
     private @Nullable String message;
 
+    @Option(names = "--dry-run", description = "Show what would change and what would be deleted, and change nothing.")
+    private boolean dryRun;
+
     @Option(names = "--purge", description = "Delete the volumes that that version does not have.")
     private boolean purge;
 
@@ -43,10 +46,14 @@ final class RollbackCommand extends EnvironmentCommand {
         long version = operands.size() == 2 ? versionNumber(operands.get(1)) : previousVersion(environment);
         Route route = Route.environment(environment)
                 .then("rollback")
+                .withFlag("dryRun", dryRun)
                 .withFlag("purge", purge)
                 .with("message", Objects.requireNonNullElse(message, "Back to version " + version));
-        return following.start(
-                environment, () -> gateway().post(route, Json.object().with("version", version)));
+        Json body = Json.object().with("version", version);
+        if (dryRun) {
+            return context.show(gateway().post(route, body), preview -> Diff.print(environment, preview, terminal()));
+        }
+        return following.start(environment, () -> gateway().post(route, body));
     }
 
     private long previousVersion(String environment) {

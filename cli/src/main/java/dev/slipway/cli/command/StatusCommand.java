@@ -12,6 +12,7 @@ import dev.slipway.cli.terminal.Table;
 import dev.slipway.cli.terminal.Units;
 import dev.slipway.cli.watch.Gauge;
 import dev.slipway.cli.watch.Outcome;
+import dev.slipway.cli.watch.VolumeList;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -55,6 +56,7 @@ final class StatusCommand extends EnvironmentCommand {
                 .fact("Deployment", environment.text("lastDeploymentId"))
                 .print(terminal());
         printInstances(Instance.allOf(environment));
+        printVolumes(environment.list("volumes"));
         if (environment.text("status").endsWith("_FAILURE") && environment.has("lastDeploymentId")) {
             gateway()
                     .find(Route.deployment(environment.text("lastDeploymentId")))
@@ -80,6 +82,7 @@ final class StatusCommand extends EnvironmentCommand {
                 .fact("Unconfirmed", String.join(", ", json.texts("unconfirmedNodes")))
                 .print(terminal());
         printInstances(deployment.instances());
+        VolumeList.printOutcome(json, terminal());
         printCause(json);
     }
 
@@ -99,7 +102,8 @@ final class StatusCommand extends EnvironmentCommand {
         for (Instance instance : instances) {
             boolean running = instance.stage().equals("RUNNING");
             Line stage = Line.ofState(instance.stage())
-                    .add(Style.BAD, running && instance.unhealthy() ? " (unhealthy)" : "");
+                    .add(Style.BAD, running && instance.unhealthy() ? " (unhealthy)" : "")
+                    .add(Style.BAD, instance.errorCode().isEmpty() ? "" : " (" + instance.errorCode() + ")");
             List<String> details = running
                     ? instance.links()
                     : List.of(instance.progress().map(Gauge::inWords).orElse(instance.message()));
@@ -111,6 +115,20 @@ final class StatusCommand extends EnvironmentCommand {
                     details.isEmpty() ? "" : details.get(0));
             details.stream().skip(1).forEach(detail -> table.row("", "", "", "", detail));
         }
+        terminal().print(Line.EMPTY);
+        table.print(terminal());
+    }
+
+    private void printVolumes(List<Json> volumes) {
+        if (volumes.isEmpty()) {
+            return;
+        }
+        Table table = new Table("VOLUME", "NODE", "STATE", "SIZE");
+        volumes.forEach(volume -> table.row(
+                VolumeList.name(volume),
+                volume.text("node"),
+                Line.ofState(volume.text("state")),
+                VolumeList.size(volume)));
         terminal().print(Line.EMPTY);
         table.print(terminal());
     }

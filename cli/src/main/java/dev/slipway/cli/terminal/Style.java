@@ -19,8 +19,8 @@ public enum Style {
     /** The colour of a state, a status, a health or a stage. */
     public static Style of(String state) {
         return switch (state) {
-            case "SUCCEEDED", "DEPLOYED", "HEALTHY", "RUNNING", "COMPLETED", "ONLINE" -> GOOD;
-            case "FAILED", "REJECTED", "DEPLOY_FAILURE", "DELETE_FAILURE", "DOWN", "LOST" -> BAD;
+            case "SUCCEEDED", "DEPLOYED", "HEALTHY", "RUNNING", "COMPLETED", "ONLINE", "IN_USE" -> GOOD;
+            case "FAILED", "REJECTED", "DEPLOY_FAILURE", "DELETE_FAILURE", "DOWN", "LOST", "MISSING" -> BAD;
             case "DEGRADED", "UNKNOWN", "DRAINING", "CANCELLING", "CANCELLED", "SUPERSEDED" -> WARNING;
             case "NONE", "NEVER_DEPLOYED", "DELETED", "DISCARDED", "STOPPED", "QUEUED", "WAITING" -> DIM;
             default -> ACTIVE;

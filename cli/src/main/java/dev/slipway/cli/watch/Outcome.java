@@ -42,6 +42,7 @@ public final class Outcome {
         if (deployment.state().equals("SUCCEEDED")) {
             printAddresses(deployment, terminal);
         }
+        VolumeList.printOutcome(json, terminal);
     }
 
     public static void printCause(Json error, Terminal terminal) {

@@ -30,7 +30,9 @@ public record DeploymentJson(
         @Nullable RollbackOutcome rollback,
         List<String> unconfirmedNodes,
         List<InstanceJson> instances,
-        @Nullable String sessionId) {
+        @Nullable String sessionId,
+        List<VolumeJson> purgedVolumes,
+        List<VolumeJson> keptVolumes) {
 
     @Schema(name = "Failure")
     public record ErrorJson(
@@ -75,6 +77,8 @@ public record DeploymentJson(
                 deployment.getRollback(),
                 deployment.getUnconfirmedNodes(),
                 deployment.getInstances().stream().map(InstanceJson::of).toList(),
-                deployment.getSessionId());
+                deployment.getSessionId(),
+                VolumeJson.of(deployment.getPurgedVolumes()),
+                VolumeJson.of(deployment.getKeptVolumes()));
     }
 }

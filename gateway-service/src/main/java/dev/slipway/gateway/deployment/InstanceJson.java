@@ -1,5 +1,6 @@
 package dev.slipway.gateway.deployment;
 
+import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Role;
@@ -24,7 +25,8 @@ public record InstanceJson(
         @Nullable Boolean healthy,
         boolean serving,
         boolean movable,
-        @Nullable Role role) {
+        @Nullable Role role,
+        @Nullable ErrorCode errorCode) {
 
     @Schema(name = "Progress")
     public record ProgressJson(
@@ -55,6 +57,7 @@ public record InstanceJson(
                 instance.getHealthy(),
                 instance.getServing(),
                 instance.getMovable(),
-                instance.getRole());
+                instance.getRole(),
+                instance.getErrorCode());
     }
 }

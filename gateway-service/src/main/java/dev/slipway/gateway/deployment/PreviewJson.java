@@ -13,7 +13,9 @@ public record PreviewJson(
         List<String> removed,
         List<String> unchanged,
         List<String> unresolved,
-        List<ChangeJson> changes) {
+        List<ChangeJson> changes,
+        List<VolumeJson> purgedVolumes,
+        List<VolumeJson> keptVolumes) {
 
     @Schema(name = "WorkloadChange")
     public record ChangeJson(String workload, List<FieldJson> fields, boolean restarts, List<String> notes) {
@@ -37,6 +39,8 @@ public record PreviewJson(
                 preview.getRemoved(),
                 preview.getUnchanged(),
                 preview.getUnresolved(),
-                preview.getChanges().stream().map(ChangeJson::of).toList());
+                preview.getChanges().stream().map(ChangeJson::of).toList(),
+                VolumeJson.of(preview.getPurgedVolumes()),
+                VolumeJson.of(preview.getKeptVolumes()));
     }
 }

@@ -92,18 +92,18 @@ final class RolloutController {
 
     @Operation(summary = "Deploy an earlier version's plan, which makes a new version")
     @RequestBody(required = true, content = @Content(schema = @Schema(implementation = RollbackJson.class)))
-    @ResponseStatus(HttpStatus.ACCEPTED)
+    @StartsOrPreviews
     @PostMapping("/rollback")
-    ResponseEntity<DeploymentJson> rollBack(
+    CompletableFuture<ResponseEntity<?>> rollBack(
             @AuthenticationPrincipal Caller caller,
             @PathVariable String environment,
+            @RequestParam(defaultValue = "false") boolean dryRun,
             @RequestParam(required = false) @Nullable String message,
             @RequestParam(defaultValue = "false") boolean purge,
             HttpServletRequest http) {
         caller.require(Permission.DEPLOY, environment);
         byte[] body = Bodies.read(http);
-        Submission submission = requests.begin(caller, http, body);
-        return answers.start(caller, submission, () -> {
+        return answers.startOrPreview(caller, requests.begin(caller, http, body), dryRun, submission -> {
             var fields = new JsonFields(body, List.of("version"));
             long version = fields.wholeNumber("version");
             fields.check();
@@ -133,22 +133,23 @@ final class RolloutController {
     }
 
     @Operation(summary = "Stop and remove everything in an environment")
-    @ResponseStatus(HttpStatus.ACCEPTED)
+    @StartsOrPreviews
     @DeleteMapping
-    ResponseEntity<DeploymentJson> deleteEnvironment(
+    CompletableFuture<ResponseEntity<?>> deleteEnvironment(
             @AuthenticationPrincipal Caller caller,
             @PathVariable String environment,
+            @RequestParam(defaultValue = "false") boolean dryRun,
             @RequestParam(required = false) @Nullable String message,
             @RequestParam(defaultValue = "false") boolean purge,
             @RequestParam(defaultValue = "false") boolean abandon,
             HttpServletRequest http) {
         caller.require(Permission.DEPLOY, environment);
         environments.requireKnown(environment);
-        Submission submission = requests.begin(caller, http, Bodies.none(http));
-        return answers.start(
+        return answers.startOrPreview(
                 caller,
-                submission,
-                () -> submission
+                requests.begin(caller, http, Bodies.none(http)),
+                dryRun,
+                submission -> submission
                         .request(RequestKind.DELETE, environment, message)
                         .setPurge(purge)
                         .setAbandon(abandon));

@@ -1,6 +1,7 @@
 package dev.slipway.gateway.environment;
 
 import dev.slipway.gateway.deployment.InstanceJson;
+import dev.slipway.gateway.deployment.VolumeJson;
 import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.EnvironmentStatus;
 import dev.slipway.schemas.status.Health;
@@ -18,7 +19,8 @@ record EnvironmentJson(
         boolean dirty,
         List<OpenSessionJson> openSessions,
         @Nullable String lastDeploymentId,
-        List<InstanceJson> instances) {
+        List<InstanceJson> instances,
+        List<VolumeJson> volumes) {
 
     @Schema(name = "OpenSession")
     record OpenSessionJson(String id, String owner, boolean dirty) {}
@@ -35,6 +37,7 @@ record EnvironmentJson(
                         .map(session -> new OpenSessionJson(session.getId(), session.getOwner(), session.getDirty()))
                         .toList(),
                 environment.getLastDeploymentId(),
-                environment.getInstances().stream().map(InstanceJson::of).toList());
+                environment.getInstances().stream().map(InstanceJson::of).toList(),
+                VolumeJson.of(environment.getVolumes()));
     }
 }

@@ -9,6 +9,7 @@ import dev.slipway.gateway.copy.Subject;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.Paging;
+import dev.slipway.gateway.plan.Fault;
 import dev.slipway.gateway.publish.Publisher;
 import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.gateway.stream.Streams;
@@ -19,7 +20,9 @@ import dev.slipway.schemas.node.SignalKind;
 import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.status.VolumeStatus;
 import dev.slipway.schemas.topic.Topics;
+import dev.slipway.schemas.view.EnvironmentView;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
@@ -96,7 +99,7 @@ final class NodeController {
                     .forEach(instance -> (instance.getMovable() ? moving : staying)
                             .add(new Resident(environment, instance.getWorkload(), instance.getReplica())));
         }
-        return signal(SignalKind.DRAIN, node(id), () -> node(id).getState() != NodeState.ONLINE)
+        return signal(signalTo(node(id).getId(), SignalKind.DRAIN), () -> node(id).getState() != NodeState.ONLINE)
                 .thenApply(done -> new DrainedNode(
                         NodeJson.of(node(id)),
                         moving.stream().distinct().toList(),
@@ -107,31 +110,61 @@ final class NodeController {
     @DeleteMapping("/{id}/drain")
     CompletableFuture<NodeJson> undrainNode(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
         caller.requireAdminOfEverything();
-        return signal(SignalKind.UNDRAIN, node(id), () -> node(id).getState() != NodeState.DRAINING)
+        return signal(signalTo(node(id).getId(), SignalKind.UNDRAIN), () -> node(id).getState() != NodeState.DRAINING)
                 .thenApply(done -> NodeJson.of(node(id)));
     }
 
-    @Operation(summary = "Forget a lost node")
+    @Operation(summary = "Forget a lost node; one that has volumes only if they are abandoned")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @DeleteMapping("/{id}")
     CompletableFuture<ResponseEntity<Void>> forgetNode(
-            @AuthenticationPrincipal Caller caller, @PathVariable String id) {
+            @AuthenticationPrincipal Caller caller,
+            @PathVariable String id,
+            @RequestParam(defaultValue = "false") boolean abandon) {
         caller.requireAdminOfEverything();
+        List<Fault> volumes = volumesOn(id);
+        // A volume that was not on this gateway's list outlasts its node, and can be abandoned afterwards.
+        if (volumes.isEmpty() || nodes.find(id).isPresent()) {
+            requireLost(node(id));
+        }
+        if (!volumes.isEmpty() && !abandon) {
+            throw new ApiException(
+                    HttpStatus.CONFLICT,
+                    "%s has %s. Bring it back, or forget it with abandon, and instances start empty elsewhere."
+                            .formatted(id, volumes.size() == 1 ? "a volume" : volumes.size() + " volumes"),
+                    volumes);
+        }
         return signal(
-                        SignalKind.FORGET,
-                        requireLost(node(id)),
+                        signalTo(id, SignalKind.FORGET).setAbandon(abandon),
                         () -> nodes.find(id).map(NodeController::requireLost).isEmpty())
                 .thenApply(done -> ResponseEntity.noContent().build());
     }
 
+    private List<Fault> volumesOn(String id) {
+        return environments.names(name -> true).stream()
+                .flatMap(name -> environments.find(name).stream())
+                .map(EnvironmentView::getStatus)
+                .flatMap(environment -> environment.getVolumes().stream()
+                        .filter(volume -> volume.getNode().equals(id))
+                        .map(volume -> describe(environment.getName(), volume)))
+                .toList();
+    }
+
+    private static Fault describe(String environment, VolumeStatus volume) {
+        return new Fault(
+                environment + "/" + volume.getWorkload() + "/" + volume.getReplica() + "/" + volume.getName(),
+                null,
+                volume.getState() + (volume.getBytes() == null ? "" : ", " + volume.getBytes() + " bytes"));
+    }
+
+    private static NodeSignal.Builder signalTo(String id, SignalKind kind) {
+        return NodeSignal.newBuilder().setKind(kind).setNode(id);
+    }
+
     /** A signal gets no verdict, so its effect is waited for. */
-    private CompletableFuture<Void> signal(SignalKind kind, NodeStatus node, BooleanSupplier effect) {
-        String id = node.getId();
-        publisher.publish(
-                Topics.HEARTBEATS,
-                id,
-                NodeSignal.newBuilder().setKind(kind).setNode(id).build(),
-                id);
+    private CompletableFuture<Void> signal(NodeSignal.Builder signal, BooleanSupplier effect) {
+        String id = signal.getNode();
+        publisher.publish(Topics.HEARTBEATS, id, signal.build(), id);
         return streams.await(Subject.Kind.NODE.named(id), effect, patience).thenAccept(seen -> {
             if (!seen) {
                 throw ApiException.outcomeUnknown(id, "The orchestrator has not answered.");
