@@ -109,10 +109,10 @@ class BodiesTest extends GatewayCase {
         String large = "#".repeat(20 << 20);
 
         RawClient announced = connect().head(deploy, ADMIN_TOKEN, "Content-Length: " + large.length());
-        RawClient chunked = connect().head(deploy, ADMIN_TOKEN, CHUNKED).send("%x\r\n".formatted(large.length()));
+        RawClient chunked = connect().head(deploy, ADMIN_TOKEN, CHUNKED);
 
         assertThat(announced.send(large).answer()).startsWith("413 ").contains("1048576");
-        assertThat(chunked.send(large).answer()).startsWith("413 ").contains("1048576");
+        assertThat(chunked.send(("400\r\n" + "#".repeat(0x400) + "\r\n").repeat(20_000)).answer()).startsWith("413 ").contains("1048576");
     }
 
     @Test
@@ -121,7 +121,7 @@ class BodiesTest extends GatewayCase {
         RawClient client = connect().head(deploy, "wrong", "Content-Length: " + hidden.length());
         assertThat(client.answer()).startsWith("401 ");
 
-        client.send(hidden).head("GET /v1/whoami", ADMIN_TOKEN, "Accept: */*");
+        client.head(hidden + "GET /v1/whoami", ADMIN_TOKEN, "Accept: */*");
 
         assertThat(client.answer()).startsWith("200 ");
     }

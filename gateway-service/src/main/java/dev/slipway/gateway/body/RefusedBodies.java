@@ -1,5 +1,6 @@
 package dev.slipway.gateway.body;
 
+import java.nio.ByteBuffer;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -49,11 +50,12 @@ final class RefusedBodies extends OncePerRequestFilter {
                 && response.getStatus() != HttpServletResponse.SC_REQUEST_TIMEOUT;
     }
 
-    private final class Discarding implements ReadListener, AsyncListener {
+    private final class Discarding implements ReadListener, AsyncListener, ApplicationBufferHandler {
 
         private final AsyncContext exchange;
         private final Request connection;
         private final long deadline = System.nanoTime() + BufferedBody.TIMEOUT.toNanos();
+        private ByteBuffer piece = EMPTY_BUFFER;
         private boolean ended;
 
         Discarding(AsyncContext exchange, Request connection) {
@@ -71,7 +73,7 @@ final class RefusedBodies extends OncePerRequestFilter {
         @Override
         public void onDataAvailable() throws IOException {
             while (!ended && !connection.isFinished() && connection.isReady()) {
-                connection.doRead(ApplicationBufferHandler.EMPTY);
+                connection.doRead(this);
                 if (System.nanoTime() - deadline > 0) {
                     end();
                 }
@@ -105,6 +107,20 @@ final class RefusedBodies extends OncePerRequestFilter {
 
         @Override
         public void onStartAsync(AsyncEvent event) {}
+
+        @Override
+        public void setByteBuffer(ByteBuffer buffer) {
+            piece = buffer;
+        }
+
+        /** Tomcat cuts it down to the chunk or the body that it ends. */
+        @Override
+        public ByteBuffer getByteBuffer() {
+            return piece;
+        }
+
+        @Override
+        public void expand(int size) {}
 
         private void end() {
             if (release()) {
