@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.security.oauth2.server.resource.autoconfigure.OAuth2ResourceServerProperties;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.oauth2.jwt.BadJwtException;
 import org.springframework.security.oauth2.jwt.Jwt;
@@ -23,6 +24,7 @@ import org.springframework.security.oauth2.jwt.JwtDecoder;
 import org.springframework.security.oauth2.jwt.JwtDecoderInitializationException;
 import org.springframework.security.oauth2.jwt.JwtException;
 import org.springframework.stereotype.Component;
+import org.springframework.util.StringUtils;
 
 /** Callers from the JWTs of the issuer that {@code spring.security.oauth2.resourceserver.jwt.*} names. */
 @Component
@@ -34,8 +36,17 @@ final class Jwts {
     private final GatewaySettings.Claims claims;
     private final Clock clock;
 
-    Jwts(ObjectProvider<JwtDecoder> decoder, GatewaySettings settings, Clock clock) {
+    Jwts(
+            ObjectProvider<JwtDecoder> decoder,
+            OAuth2ResourceServerProperties oidc,
+            GatewaySettings settings,
+            Clock clock) {
         this.decoder = decoder.getIfAvailable();
+        if (this.decoder != null && oidc.getJwt().getAudiences().stream().noneMatch(StringUtils::hasText)) {
+            throw new IllegalArgumentException(
+                    "spring.security.oauth2.resourceserver.jwt.audiences must be set, to the"
+                            + " 'aud' of the JWTs that are made for Slipway. Those of every other service would be accepted too");
+        }
         this.claims = settings.claims();
         this.clock = clock;
     }
