@@ -41,7 +41,6 @@ server:
   # Each open connection holds a buffer of this size.
   max-http-request-header-size: 16KB
   tomcat:
-    max-connections: 20000
     accept-count: 1000
     # Also how long the reader of a stream may take nothing before it is cut off.
     connection-timeout: 60s

@@ -125,6 +125,28 @@ class LimitsIT {
     }
 
     @Test
+    void slowLargePlansTakeNeitherTheHeapNorTheTurnOfOthers() throws IOException {
+        String token = newToken();
+        String comment = "#".repeat(MIB - 1000);
+        String plan = comment + "\nworkloads: {web: {command: [app]}}";
+        List<RawRequest> slow = new ArrayList<>();
+        try {
+            // The limit for one token is about 120, and as many again are refused and discarded.
+            while (slow.size() < 240) {
+                slow.add(new RawRequest(platform.api().url(), token, "POST " + DEPLOY, "Content-Length: " + MIB));
+                slow.get(slow.size() - 1).send(comment);
+            }
+
+            assertThat(slow.get(slow.size() - 1).status()).isEqualTo(429);
+            platform.api().post(DEPLOY + "?dryRun=true", plan).expect(200);
+        } finally {
+            for (RawRequest request : slow) {
+                request.close();
+            }
+        }
+    }
+
+    @Test
     void aTokenThatAsksTooOftenIsToldToWaitAndOthersAreNot() {
         Api hasty = platform.api().withToken(newToken());
 

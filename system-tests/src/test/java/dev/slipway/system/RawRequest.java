@@ -28,6 +28,10 @@ final class RawRequest implements AutoCloseable {
                         .getBytes(UTF_8));
     }
 
+    void send(String part) throws IOException {
+        socket.getOutputStream().write(part.getBytes(UTF_8));
+    }
+
     /** Sends chunks until the answer begins, and gives its status. */
     int sendUntilAnswered() throws IOException {
         OutputStream out = socket.getOutputStream();
