@@ -23,6 +23,7 @@ final class SharedGateways implements AutoCloseable {
                 cluster,
                 folder.resolve("first"),
                 "slipway.gateway.blob-dir=" + blobs,
+                "slipway.gateway.blob-sendfile=true",
                 "slipway.gateway.waits.kafka=20s",
                 "slipway.gateway.waits.heartbeat=200ms",
                 "spring.security.oauth2.resourceserver.jwt.issuer-uri=" + issuer.url(),

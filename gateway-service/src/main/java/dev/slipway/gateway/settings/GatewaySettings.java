@@ -13,7 +13,8 @@ import org.springframework.util.unit.DataSize;
  * @param dataDir this gateway's own folder, which can be thrown away unless the blobs are in it
  * @param blobDir the folder that all gateways share
  * @param blobExpiry how long a blob is kept once nothing refers to it
- * @param blobSendfile whether blobs are sent by the thread that watches all connections, or each by one of its own
+ * @param blobSendfile whether blobs are sent by the thread that watches all connections, or each by one of its own;
+ *     unset to choose by the file system
  * @param keepFree the part of the disk that uploads leave alone
  */
 @ConfigurationProperties("slipway.gateway")
@@ -21,7 +22,7 @@ public record GatewaySettings(
         Path dataDir,
         @Nullable Path blobDir,
         @DefaultValue("24h") Duration blobExpiry,
-        @DefaultValue("true") boolean blobSendfile,
+        @Nullable Boolean blobSendfile,
         @DefaultValue("256MB") DataSize keepFree,
         @Nullable String adminToken,
         @DefaultValue Limits limits,
