@@ -38,9 +38,13 @@ final class TokenCommand extends ClientCommand {
                             names = {"-e", "--environment"},
                             paramLabel = "PATTERN",
                             split = ",",
-                            description = "Where it is valid, such as 'shop-*'. May be repeated. Default: everywhere.")
+                            description =
+                                    "Where it is valid, such as 'shop-*'. May be repeated. Needed for any role but read, which defaults to '*'.")
                     @Nullable
                     List<String> environments) {
+        if (environments == null && !role.equalsIgnoreCase("read")) {
+            throw misuse("expected -e with the environments that it may change, or -e '*' for all");
+        }
         Json request = Json.object()
                 .with("subject", subject)
                 .with("role", role.toLowerCase(Locale.ROOT))
