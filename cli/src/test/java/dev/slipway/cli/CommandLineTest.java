@@ -73,6 +73,9 @@ class CommandLineTest {
             restart shop           | name the environment and the workload
             rollback shop last     | expected a version number
             announce shop          | give one of
+            hook list              | either an artifact's NAME or -e ENV
+            hook revoke a 1 -e b   | either an artifact's NAME or -e ENV
+            token create ci --role deploy | expected -e
             """)
     void aMisuseIsExplainedAndSendsNothing(String command, String message) {
         var result = gateway.run(command.split(" "));

@@ -1,15 +1,25 @@
 package dev.slipway.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.slipway.gateway.access.TokenSecrets;
 import dev.slipway.gateway.http.Digests;
+import dev.slipway.gateway.view.TokenRecords;
+import dev.slipway.schemas.access.Token;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.topic.Topics;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Date;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 class AccessTest extends GatewayCase {
@@ -59,6 +69,57 @@ class AccessTest extends GatewayCase {
         assertThat(retried.json().has("token")).isFalse();
         second.as(created.at("/token")).get("/v1/whoami").expect(200);
         second.key(name).post("/v1/tokens", grant.replace("read", "admin")).expect(422);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            /v1/tokens                 | token  | {"subject": "ci", "role": "read", "environments": ["*"]}
+            /v1/artifacts/raced/hooks  | secret | {"kind": "github"}
+            """)
+    void ofRequestsThatRaceWithOneKeyOnlyOneGetsASecret(String route, String field, String body) {
+        for (int round = 0; round < 5; round++) {
+            String key = name + round;
+            List<CompletableFuture<Api.Reply>> racing = Stream.of(first, second, first, second, first, second)
+                    .map(gateway -> gateway.key(key).begin("POST", route, body))
+                    .toList();
+
+            List<Api.Reply> replies =
+                    racing.stream().map(CompletableFuture::join).toList();
+
+            assertThat(replies).extracting(Api.Reply::status).containsExactlyInAnyOrder(201, 200, 200, 200, 200, 200);
+            assertThat(replies)
+                    .filteredOn(reply -> reply.json().hasNonNull(field))
+                    .hasSize(1);
+        }
+    }
+
+    @Test
+    void aTwinThatReachesTheTopicLateNeitherReplacesATokenNorBringsItBack() {
+        String grant = "{\"subject\": \"ci\", \"role\": \"read\", \"environments\": [\"*\"]}";
+        var created = first.key(name).post("/v1/tokens", grant).expect(201);
+        String other = TokenSecrets.create(created.at("/id"));
+        Token twin = Token.newBuilder()
+                .setId(created.at("/id"))
+                .setHash(TokenSecrets.hash(other))
+                .build();
+
+        cluster.write(Topics.TOKENS, TokenRecords.keyOfAddition(twin, twin.getHash()), twin);
+        second.as(created.at("/token")).get("/v1/whoami").expect(200);
+        second.as(other).get("/v1/whoami").expect(401);
+
+        first.delete("/v1/tokens/" + created.at("/id")).expect(204);
+        cluster.write(Topics.TOKENS, TokenRecords.keyOfAddition(twin, twin.getHash()), twin);
+        second.as(created.at("/token")).get("/v1/whoami").expect(401);
+        second.as(other).get("/v1/whoami").expect(401);
+    }
+
+    @Test
+    void aGatewayWithAnIssuerAndNoAudienceDoesNotStart(@TempDir Path folder) {
+        String issuer = "spring.security.oauth2.resourceserver.jwt.issuer-uri=" + shared.issuer.url();
+
+        assertThatThrownBy(() -> new TestGateway(cluster, folder, issuer).close())
+                .rootCause()
+                .hasMessageContaining("jwt.audiences must be set");
     }
 
     @Test

@@ -112,7 +112,10 @@ class BodiesTest extends GatewayCase {
         RawClient chunked = connect().head(deploy, ADMIN_TOKEN, CHUNKED);
 
         assertThat(announced.send(large).answer()).startsWith("413 ").contains("1048576");
-        assertThat(chunked.send(("400\r\n" + "#".repeat(0x400) + "\r\n").repeat(20_000)).answer()).startsWith("413 ").contains("1048576");
+        assertThat(chunked.send(("400\r\n" + "#".repeat(0x400) + "\r\n").repeat(20_000))
+                        .answer())
+                .startsWith("413 ")
+                .contains("1048576");
     }
 
     @Test

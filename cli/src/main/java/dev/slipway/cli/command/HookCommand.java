@@ -5,6 +5,9 @@ import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.Route;
 import dev.slipway.cli.terminal.Table;
 import dev.slipway.cli.terminal.Units;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -36,6 +39,20 @@ final class HookCommand extends ClientCommand {
                             description = "github, gitlab, gerrit, jenkins or registry.")
                     String kind,
             @Option(
+                            names = "--job",
+                            paramLabel = "URL",
+                            description =
+                                    "For Jenkins: the one job whose builds count. Default: the job that the plan's URL is from.")
+                    @Nullable
+                    String job,
+            @Option(
+                            names = "--branch",
+                            paramLabel = "PATTERN",
+                            description =
+                                    "For Jenkins: which branch. Default: main, master, or the one that the job is named after.")
+                    @Nullable
+                    String branch,
+            @Option(
                             names = "--file",
                             paramLabel = "PATTERN",
                             description = "For Jenkins: which of a build's files, such as 'shop-*.jar'.")
@@ -44,13 +61,19 @@ final class HookCommand extends ClientCommand {
             @Option(
                             names = "--tag",
                             paramLabel = "PATTERN",
-                            description = "For a registry: which tags, such as 'v*'. Default: all.")
+                            description =
+                                    "For a registry: which tags, such as 'v*'. Default: the tag that the plan names.")
                     @Nullable
                     String tag) {
         Json created = gateway()
                 .post(
                         hooks(name),
-                        Json.object().with("kind", kind).with("file", file).with("tag", tag));
+                        Json.object()
+                                .with("kind", kind)
+                                .with("job", job)
+                                .with("branch", branch)
+                                .with("file", file)
+                                .with("tag", tag));
         if (!created.has("secret")) {
             // Only the first answer to a request has the secret, and this is the answer to a retry.
             gateway().delete(hooks(name).then(created.text("id")));
@@ -63,30 +86,78 @@ final class HookCommand extends ClientCommand {
             terminal()
                     .note(advice(hook.text("kind")) + "\nThe secret is not shown again. The hook's ID is "
                             + hook.text("id"));
+            if (hook.has("expiresAt")) {
+                terminal()
+                        .note(
+                                "It ends at " + hook.text("expiresAt")
+                                        + ", with the JWT or the sign-in that made it. For one that lasts, use a token from 'slipway token create'.");
+            }
         });
     }
 
-    @Command(name = "list", description = "List an artifact's hooks, without their secrets.")
-    int list(@Parameters(paramLabel = "NAME", description = NAME) String name) {
+    @Command(
+            name = "list",
+            description = "List an artifact's hooks, or those that reach an environment, without their secrets.")
+    int list(
+            @Parameters(paramLabel = "NAME", arity = "0..1", description = NAME) @Nullable String name,
+            @Option(
+                            names = {"-e", "--environment"},
+                            paramLabel = "ENV",
+                            description = "In place of NAME.")
+                    @Nullable
+                    String environment) {
         return context.showList(
-                gateway().list(hooks(name)),
-                name + " has no hooks.",
-                new Table("ID", "KIND", "ONLY", "CREATED", "BY", "ENVIRONMENTS"),
+                gateway().list(hooks(name, environment)),
+                (name == null ? environment : name) + " has no hooks.",
+                new Table("ID", "ARTIFACT", "KIND", "ONLY", "CREATED", "BY", "ENDS", "ENVIRONMENTS"),
                 (table, hook) -> table.row(
                         hook.text("id"),
+                        hook.text("artifact"),
                         hook.text("kind"),
-                        hook.text("file") + hook.text("tag"),
+                        Stream.of("job", "branch", "file", "tag")
+                                .filter(hook::has)
+                                .map(hook::text)
+                                .collect(Collectors.joining(" ")),
                         Units.ago(hook.time("createdAt")),
                         hook.text("createdBy"),
-                        String.join(", ", hook.texts("environments"))));
+                        hook.text("expiresAt"),
+                        String.join(", ", hook.texts("environments"))
+                                + (hook.texts("revokedFor").isEmpty()
+                                        ? ""
+                                        : " except " + String.join(", ", hook.texts("revokedFor")))));
     }
 
-    @Command(name = "revoke", description = "Revoke a hook on every gateway.")
+    @Command(name = "revoke", description = "Revoke a hook for the environments that your token has.")
     int revoke(
-            @Parameters(paramLabel = "NAME", description = NAME) String name,
-            @Parameters(paramLabel = "ID", description = "As 'hook list' shows it.") String id) {
+            @Parameters(
+                            paramLabel = "[NAME] ID",
+                            arity = "1..2",
+                            hideParamSyntax = true,
+                            description = "The artifact, and the ID that 'hook list' shows.")
+                    List<String> words,
+            @Option(
+                            names = {"-e", "--environment"},
+                            paramLabel = "ENV",
+                            description = "In place of NAME: for this environment alone.")
+                    @Nullable
+                    String environment) {
+        String id = words.get(words.size() - 1);
+        Route hook = hooks(words.size() == 2 ? words.get(0) : null, environment).then(id);
         return context.show(
-                gateway().delete(hooks(name).then(id)), unused -> terminal().print("Revoked hook " + id));
+                gateway().delete(hook),
+                unused -> terminal()
+                        .print("Revoked hook " + id + " for "
+                                + (environment == null ? "all your environments" : environment)));
+    }
+
+    private Route hooks(@Nullable String name, @Nullable String environment) {
+        if (name != null && environment == null) {
+            return hooks(name);
+        }
+        if (name == null && environment != null) {
+            return Route.of("environments", environment, "hooks");
+        }
+        throw misuse("expected either an artifact's NAME or -e ENV");
     }
 
     private static Route hooks(String name) {
@@ -97,7 +168,9 @@ final class HookCommand extends ClientCommand {
         return switch (kind) {
             case "github", "gitlab" -> "Add a webhook for pushes to the repository, with this URL and this secret.";
             case "gerrit" -> "Add a remote with this URL and 'event = ref-updated' to webhooks.config.";
-            case "jenkins" -> "Add a JSON endpoint for finalized jobs, with 'slipway:SECRET@' before the URL's host.";
+            case "jenkins" ->
+                "Put 'slipway:SECRET@' before the URL's host, and store that in Jenkins as a secret text."
+                        + " Add a JSON endpoint for finalized jobs, with 'Credentials Store' as its URL's source.";
             case "registry" ->
                 "Add a notification endpoint with this URL and the header 'Authorization: Bearer SECRET'.";
             default -> "Give both to the sender.";

@@ -81,7 +81,8 @@ final class Credentials {
         }
         if (!tokens.isValid(token)) {
             throw new ApiException(
-                    HttpStatus.UNAUTHORIZED, "The sign-in has expired, or the token behind it has been revoked.");
+                    HttpStatus.UNAUTHORIZED,
+                    "The sign-in has expired, or the token behind it has been revoked or changed.");
         }
         boolean isCode = token.getCodeExpiresAt() != null;
         return new Caller(

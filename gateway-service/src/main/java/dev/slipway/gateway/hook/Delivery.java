@@ -13,7 +13,6 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
-import org.springframework.util.PatternMatchUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -24,7 +23,7 @@ record Delivery(Token token, HttpServletRequest http, ByteBuffer body) {
     private static final String FORM_FIELD = "payload=";
 
     Hook hook() {
-        return Objects.requireNonNull(token.getHook());
+        return Hooks.of(token);
     }
 
     /** Empty if there is none. */
@@ -34,12 +33,6 @@ record Delivery(Token token, HttpServletRequest http, ByteBuffer body) {
 
     boolean isSecret(@Nullable String shown) {
         return shown != null && TokenSecrets.matches(shown, token.getHash());
-    }
-
-    /** Whether a file or a tag passes the hook's pattern. */
-    boolean wants(String name) {
-        String pattern = hook().getOnly();
-        return pattern == null || PatternMatchUtils.simpleMatch(pattern, name);
     }
 
     /** Stands in for a delivery's ID where the sender gives none. */

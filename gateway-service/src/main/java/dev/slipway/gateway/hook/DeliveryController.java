@@ -18,7 +18,7 @@ import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -94,7 +94,9 @@ final class DeliveryController implements BodyRoute {
                     artifact,
                     submission,
                     event.message(),
-                    environment -> event.announcementFor(follower(environment, artifact))));
+                    environment -> Hooks.reaches(token, environment)
+                            ? event.announcementFor(follower(environment, artifact))
+                            : Optional.empty()));
         }
         started.removeIf(Announcer.Redeployment::repeated);
         return new Answer(started, started.isEmpty() ? whyNothing(events, artifact) : null);
@@ -105,7 +107,7 @@ final class DeliveryController implements BodyRoute {
     }
 
     private Sender senderOf(Token token) {
-        return senders.of(Objects.requireNonNull(token.getHook()).getKind()).orElseThrow(DeliveryController::unknown);
+        return senders.of(Hooks.of(token).getKind()).orElseThrow(DeliveryController::unknown);
     }
 
     private void requireGenuine(Delivery delivery) {
@@ -129,11 +131,13 @@ final class DeliveryController implements BodyRoute {
     private static String whyNothing(List<Event> events, String artifact) {
         return events.isEmpty()
                 ? "It tells of no push and no successful build that this hook takes."
-                : "%s: no environment that follows %s lacks it and has a source that it fits."
+                : "%s: no environment that follows %s through this hook lacks it and has a plan that names its source."
                         .formatted(events.get(0).message(), artifact);
     }
 
     private static ApiException unknown() {
-        return new ApiException(HttpStatus.UNAUTHORIZED, "There is no such hook, or it has been revoked.");
+        return new ApiException(
+                HttpStatus.UNAUTHORIZED,
+                "There is no such hook, or it has been revoked, or it has ended with the token that made it.");
     }
 }

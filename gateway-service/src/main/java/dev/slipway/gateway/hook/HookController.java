@@ -8,20 +8,16 @@ import dev.slipway.gateway.access.TokenSecrets;
 import dev.slipway.gateway.admission.Admission;
 import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.http.ApiException;
-import dev.slipway.gateway.http.JsonFields;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.Paging;
-import dev.slipway.gateway.plan.Fault;
-import dev.slipway.gateway.publish.Publisher;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
+import dev.slipway.gateway.token.TokenWriter;
+import dev.slipway.gateway.view.Environments;
 import dev.slipway.gateway.view.Tokens;
-import dev.slipway.gateway.view.ViewCopy;
 import dev.slipway.schemas.access.Hook;
-import dev.slipway.schemas.access.HookKind;
 import dev.slipway.schemas.access.Token;
 import dev.slipway.schemas.access.TokenRole;
-import dev.slipway.schemas.topic.Topics;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -29,15 +25,9 @@ import io.swagger.v3.oas.annotations.parameters.RequestBody;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
-import java.time.Clock;
-import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.regex.Pattern;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
@@ -54,50 +44,34 @@ import org.springframework.web.servlet.support.ServletUriComponentsBuilder;
 
 @Tag(name = "Hooks")
 @RestController
-@RequestMapping(path = "/v1/artifacts/{name}/hooks", produces = APPLICATION_JSON_VALUE)
+@RequestMapping(produces = APPLICATION_JSON_VALUE)
 final class HookController {
 
-    /** A pattern for Jenkins's files or a registry's tags lets the hook pass over the others. */
-    record NewHook(
-            String kind, @Nullable String file, @Nullable String tag) {}
+    private static final String OF_ARTIFACT = "/v1/artifacts/{name}/hooks";
+    private static final String OF_ENVIRONMENT = "/v1/environments/{environment}/hooks";
 
-    /** The secret is shown once, also where it is part of the URL. */
-    @Schema(name = "Hook")
-    record HookJson(
-            String id,
-            String kind,
-            String url,
-            @Nullable String secret,
-            @Nullable String file,
-            @Nullable String tag,
-            List<String> environments,
-            Instant createdAt,
-            String createdBy) {}
-
+    /** For each subject, so that nobody can use up another's. */
     private static final int MOST_FOR_AN_ARTIFACT = 100;
-    private static final Pattern FILTER = Pattern.compile("\\P{Cc}{1,255}");
 
     private final Senders senders;
     private final Tokens tokens;
-    private final ViewCopy copy;
+    private final TokenWriter writer;
+    private final Environments environments;
     private final Requests requests;
-    private final Publisher publisher;
-    private final Clock clock;
 
-    HookController(Senders senders, Tokens tokens, ViewCopy copy, Requests requests, Publisher publisher, Clock clock) {
+    HookController(Senders senders, Tokens tokens, TokenWriter writer, Environments environments, Requests requests) {
         this.senders = senders;
         this.tokens = tokens;
-        this.copy = copy;
+        this.writer = writer;
+        this.environments = environments;
         this.requests = requests;
-        this.publisher = publisher;
-        this.clock = clock;
     }
 
     @Operation(summary = "Create a hook, which announces this artifact to the caller's environments")
     @RequestBody(required = true, content = @Content(schema = @Schema(implementation = NewHook.class)))
     @ApiResponse(responseCode = "201", description = "The hook, with its secret")
     @ApiResponse(responseCode = "200", description = "A retry: the same hook, without the secret")
-    @PostMapping
+    @PostMapping(OF_ARTIFACT)
     ResponseEntity<HookJson> createHook(
             @AuthenticationPrincipal Caller caller, @PathVariable String name, HttpServletRequest http) {
         caller.require(Permission.ANNOUNCE);
@@ -105,35 +79,29 @@ final class HookController {
         byte[] body = Bodies.read(http);
         Submission submission = requests.begin(caller, http, body);
         String secret = TokenSecrets.create(submission.id());
-        Hook wanted = read(name, body, secret);
-        Token token = Token.newBuilder()
-                .setId(submission.id())
-                .setSubject(Senders.spell(wanted.getKind()) + " hook of " + caller.subject())
-                .setRole(TokenRole.ANNOUNCE)
-                .setEnvironments(caller.environments())
-                .setHash(TokenSecrets.hash(secret))
-                .setCreatedAt(submission.time())
-                .setCreatedBy(caller.subject())
-                .setParentId(lastingTokenOf(caller))
-                .setHook(wanted)
-                .build();
-        if (tokens.find(token.getId()).isEmpty()) {
-            requireRoom(name);
-            publish(token);
-            copy.catchUp();
+        Hook wanted = NewHook.read(body, senders).toHook(name, secret, senders);
+        if (tokens.find(submission.id()).isEmpty()) {
+            requireRoom(name, caller);
         }
-        Token stored = tokens.find(token.getId()).orElse(token);
-        Hook first = Objects.requireNonNull(stored.getHook());
-        if (first.getKind() != wanted.getKind() || !Objects.equals(first.getOnly(), wanted.getOnly())) {
+        Token stored = writer.create(
+                submission,
+                writer.derivedFrom(caller, submission.id())
+                        .setSubject(Senders.spell(wanted.getKind()) + " hook of " + caller.subject())
+                        .setRole(TokenRole.ANNOUNCE)
+                        .setHash(TokenSecrets.hash(secret))
+                        .setCreatedAt(submission.time())
+                        .setHook(wanted)
+                        .build());
+        if (!withoutKey(Hooks.of(stored)).equals(withoutKey(wanted))) {
             throw Submission.reusedKey();
         }
         return TokenSecrets.matches(secret, stored.getHash())
-                ? ResponseEntity.status(HttpStatus.CREATED).body(show(stored, secret, http))
-                : ResponseEntity.ok(show(stored, null, http));
+                ? ResponseEntity.status(HttpStatus.CREATED).body(show(stored, secret, caller, http))
+                : ResponseEntity.ok(show(stored, null, caller, http));
     }
 
     @Operation(summary = "List an artifact's hooks, without their secrets")
-    @GetMapping
+    @GetMapping(OF_ARTIFACT)
     Page<HookJson> listHooks(
             @AuthenticationPrincipal Caller caller,
             @PathVariable String name,
@@ -141,82 +109,92 @@ final class HookController {
             @RequestParam(required = false) @Nullable String cursor,
             HttpServletRequest http) {
         caller.require(Permission.ANNOUNCE);
-        return tokens.pageOfHooks(name, token -> covers(caller, token), Paging.of(limit, cursor))
-                .map(token -> show(token, null, http));
+        return tokens.pageOfHooks(hook -> Hooks.isFor(hook, name) && isVisible(hook, caller), Paging.of(limit, cursor))
+                .map(hook -> show(hook, null, caller, http));
     }
 
-    @Operation(summary = "Revoke a hook, on every gateway")
+    @Operation(
+            summary =
+                    "Revoke a hook, or if it reaches further than the caller, cut it off from the caller's environments")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    @DeleteMapping("/{id}")
+    @DeleteMapping(OF_ARTIFACT + "/{id}")
     void revokeHook(@AuthenticationPrincipal Caller caller, @PathVariable String name, @PathVariable String id) {
         caller.require(Permission.ANNOUNCE);
-        Token token = tokens.find(id)
-                .filter(found ->
-                        found.getHook() != null && found.getHook().getArtifact().equals(name) && covers(caller, found))
+        Token hook = tokens.find(id)
+                .filter(found -> Hooks.isFor(found, name))
+                .filter(found -> isVisible(found, caller)
+                        || found.getRevokedFor().stream().anyMatch(caller::mayDeploy))
                 .orElseThrow(() -> ApiException.notFound("That artifact has no hook with that ID."));
-        if (token.getRevokedAt() == null) {
-            Token revoked =
-                    Token.newBuilder(token).setRevokedAt(clock.instant()).build();
-            Objects.requireNonNull(revoked.getHook()).setSigningKey(null);
-            publish(revoked);
+        if (Hooks.isWithin(hook, caller)) {
+            writer.revoke(hook);
+        } else {
+            reachedOf(caller, hook).forEach(environment -> writer.revokeFor(hook, environment));
         }
     }
 
-    private Hook read(String artifact, byte[] body, String secret) {
-        var fields = new JsonFields(body, List.of("kind", "file", "tag"));
-        String kind = fields.text(
-                "kind",
-                Pattern.compile(String.join("|", senders.names()), Pattern.CASE_INSENSITIVE),
-                "one of " + String.join(", ", senders.names()));
-        Map<String, String> filters = new TreeMap<>();
-        for (String key : List.of("file", "tag")) {
-            fields.optionalText(key, FILTER, "a name, or a pattern with *")
-                    .ifPresent(pattern -> filters.put(key, pattern));
+    @Operation(summary = "List the hooks that can redeploy an environment")
+    @GetMapping(OF_ENVIRONMENT)
+    Page<HookJson> listEnvironmentHooks(
+            @AuthenticationPrincipal Caller caller,
+            @PathVariable String environment,
+            @RequestParam(defaultValue = Paging.DEFAULT_LIMIT) int limit,
+            @RequestParam(required = false) @Nullable String cursor,
+            HttpServletRequest http) {
+        caller.require(Permission.DEPLOY, environment);
+        return tokens.pageOfHooks(hook -> redeploys(hook, environment), Paging.of(limit, cursor))
+                .map(hook -> show(hook, null, caller, http));
+    }
+
+    @Operation(summary = "Cut a hook off from this environment, and leave it to the others")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @DeleteMapping(OF_ENVIRONMENT + "/{id}")
+    void revokeEnvironmentHook(
+            @AuthenticationPrincipal Caller caller, @PathVariable String environment, @PathVariable String id) {
+        caller.require(Permission.DEPLOY, environment);
+        Token hook = tokens.find(id)
+                .filter(found -> found.getHook() != null)
+                .filter(found ->
+                        redeploys(found, environment) || found.getRevokedFor().contains(environment))
+                .orElseThrow(() -> ApiException.notFound("No hook with that ID reaches " + environment + "."));
+        writer.revokeFor(hook, environment);
+    }
+
+    private boolean redeploys(Token hook, String environment) {
+        return Hooks.reaches(hook, environment)
+                && !environments
+                        .interests(environment, Hooks.of(hook).getArtifact())
+                        .isEmpty();
+    }
+
+    private boolean isVisible(Token hook, Caller caller) {
+        return Hooks.isWithin(hook, caller) || !reachedOf(caller, hook).isEmpty();
+    }
+
+    /** The environments that the hook redeploys, of those that the caller may deploy. */
+    private List<String> reachedOf(Caller caller, Token hook) {
+        return environments.following(Hooks.of(hook).getArtifact()).stream()
+                .filter(environment -> caller.mayDeploy(environment) && Hooks.reaches(hook, environment))
+                .toList();
+    }
+
+    private void requireRoom(String artifact, Caller caller) {
+        Page<Token> own = tokens.pageOfHooks(
+                hook -> Hooks.isFor(hook, artifact) && hook.getCreatedBy().equals(caller.subject()),
+                Paging.of(MOST_FOR_AN_ARTIFACT, null));
+        if (own.items().size() == MOST_FOR_AN_ARTIFACT) {
+            throw ApiException.conflict("%s has %d hooks for this artifact, which is the limit. Revoke one first."
+                    .formatted(caller.subject(), MOST_FOR_AN_ARTIFACT));
         }
-        fields.check();
-        Sender sender =
-                senders.of(HookKind.valueOf(kind.toUpperCase(Locale.ROOT))).orElseThrow();
-        String only = sender.filter().map(filters::remove).orElse(null);
-        if (!filters.isEmpty()) {
-            throw ApiException.invalid(
-                    "body",
-                    filters.keySet().stream()
-                            .map(key -> new Fault(key, null, "'" + key + "' does not apply to a hook for " + kind))
-                            .toList());
-        }
-        return new Hook(artifact, sender.kind(), sender.signs() ? secret : null, only, null, null);
     }
 
-    /** A hook ends with the stored token that made it, but not with a browser's sign-in. */
-    private @Nullable String lastingTokenOf(Caller caller) {
-        return Optional.ofNullable(caller.tokenId())
-                .flatMap(tokens::find)
-                .map(token -> token.getExpiresAt() == null ? token.getId() : token.getParentId())
-                .orElse(null);
+    private static Hook withoutKey(Hook hook) {
+        return Hook.newBuilder(hook).setSigningKey(null).build();
     }
 
-    private void requireRoom(String artifact) {
-        if (tokens.pageOfHooks(artifact, any -> true, Paging.of(MOST_FOR_AN_ARTIFACT, null))
-                        .items()
-                        .size()
-                == MOST_FOR_AN_ARTIFACT) {
-            throw ApiException.conflict("An artifact takes " + MOST_FOR_AN_ARTIFACT
-                    + " hooks, and this one has that many. Revoke one first.");
-        }
-    }
-
-    private static boolean covers(Caller caller, Token hook) {
-        return hook.getEnvironments().stream().allMatch(caller::sees);
-    }
-
-    private void publish(Token token) {
-        publisher.publish(Topics.TOKENS, token.getId(), token, token.getId());
-    }
-
-    private HookJson show(Token token, @Nullable String secret, HttpServletRequest http) {
-        Hook hook = Objects.requireNonNull(token.getHook());
+    private HookJson show(Token token, @Nullable String secret, Caller caller, HttpServletRequest http) {
+        Hook hook = Hooks.of(token);
         Optional<Sender> sender = senders.of(hook.getKind());
-        String filter = sender.flatMap(Sender::filter).orElse("");
+        Set<String> options = sender.map(Sender::options).orElse(Set.of());
         ServletUriComponentsBuilder url = ServletUriComponentsBuilder.fromContextPath(http);
         // Only the caller can be misled by this header, so it needs no trusted proxy.
         if ("https".equals(http.getHeader("X-Forwarded-Proto"))) {
@@ -224,14 +202,19 @@ final class HookController {
         }
         return new HookJson(
                 token.getId(),
+                hook.getArtifact(),
                 Senders.spell(hook.getKind()),
                 url.path("/hooks/" + token.getId()).toUriString()
                         + (secret == null ? "" : sender.orElseThrow().query(secret)),
                 secret,
-                filter.equals("file") ? hook.getOnly() : null,
-                filter.equals("tag") ? hook.getOnly() : null,
-                token.getEnvironments(),
+                hook.getJob(),
+                hook.getBranch(),
+                options.contains("file") ? hook.getOnly() : null,
+                options.contains("tag") ? hook.getOnly() : null,
+                Hooks.isWithin(token, caller) ? token.getEnvironments() : reachedOf(caller, token),
+                token.getRevokedFor().stream().filter(caller::sees).toList(),
                 token.getCreatedAt(),
-                token.getCreatedBy());
+                token.getCreatedBy(),
+                token.getExpiresAt());
     }
 }

@@ -3,6 +3,7 @@ package dev.slipway.gateway.hook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.gateway.admission.Admission;
+import dev.slipway.schemas.access.Hook;
 import dev.slipway.schemas.access.HookKind;
 import dev.slipway.schemas.plan.Interest;
 import dev.slipway.schemas.plan.Source;
@@ -12,12 +13,18 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.stereotype.Component;
+import org.springframework.util.PatternMatchUtils;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 
-/** The Notification plugin. It gives no digest, so each follower's first node looks the file up. */
+/**
+ * The Notification plugin. It gives no digest, so each follower's first node looks the file up. A build's job is taken
+ * from the URLs of its files, since those are what gets deployed, whatever else the delivery claims.
+ */
 @Component
 final class Jenkins implements Sender {
 
@@ -25,6 +32,11 @@ final class Jenkins implements Sender {
 
     /** Both are sent for one build. The first may come before the files are archived, and then lists none. */
     private static final Set<String> ENDS = Set.of("COMPLETED", "FINALIZED");
+
+    /** How the Git plugin writes a branch, before its name. */
+    private static final Pattern REMOTE = Pattern.compile("^(refs/heads/|refs/remotes/origin/|origin/)");
+
+    private static final Set<String> MAIN_BRANCHES = Set.of("main", "master");
 
     private final Admission admission;
 
@@ -43,8 +55,8 @@ final class Jenkins implements Sender {
     }
 
     @Override
-    public Optional<String> filter() {
-        return Optional.of("file");
+    public Set<String> options() {
+        return Set.of("job", "branch", "file");
     }
 
     @Override
@@ -71,16 +83,45 @@ final class Jenkins implements Sender {
                 || !build.path("status").asString("").equals("SUCCESS")) {
             return List.of();
         }
+        Hook hook = delivery.hook();
         List<Source> files = build.path("artifacts")
                 .propertyStream()
-                .filter(file -> delivery.wants(file.getKey()))
+                .filter(file -> isWantedFile(file.getKey(), hook.getOnly()))
                 .flatMap(file ->
                         admission.source("url", file.getValue().path("archive").asString("")).stream())
+                .filter(file -> JenkinsJob.ofFile(file.getLocation(), number).isPresent())
                 .toList();
-        return files.isEmpty() ? List.of() : List.of(new Build(number, files));
+        List<JenkinsJob> jobs = files.stream()
+                .flatMap(file -> JenkinsJob.ofFile(file.getLocation()).stream())
+                .distinct()
+                .toList();
+        if (jobs.size() != 1) {
+            return List.of();
+        }
+        JenkinsJob job = jobs.get(0);
+        String branch =
+                REMOTE.matcher(build.path("scm").path("branch").asString("")).replaceFirst("");
+        boolean taken = (hook.getJob() == null || job.url().equals(hook.getJob()))
+                && isWantedBranch(branch, job, hook.getBranch());
+        return taken ? List.of(new Build(job, hook.getJob() != null, number, files)) : List.of();
     }
 
-    private record Build(long number, List<Source> files) implements Event {
+    /** The plugin lists a file by its path in the workspace, such as {@code target/shop-1.4.jar}. */
+    private static boolean isWantedFile(String path, @Nullable String pattern) {
+        return pattern == null
+                || PatternMatchUtils.simpleMatch(pattern, path)
+                || PatternMatchUtils.simpleMatch(pattern, StringUtils.getFilename(path));
+    }
+
+    /** @param branch empty if the plugin does not know it, as for most pipelines */
+    private static boolean isWantedBranch(String branch, JenkinsJob job, @Nullable String pattern) {
+        return pattern != null
+                ? PatternMatchUtils.simpleMatch(pattern, branch)
+                : branch.isEmpty() || MAIN_BRANCHES.contains(branch) || job.isNamedAfter(branch);
+    }
+
+    /** @param chosen whether the hook names the job, so that no plan needs to */
+    private record Build(JenkinsJob job, boolean chosen, long number, List<Source> files) implements Event {
 
         @Override
         public String key() {
@@ -95,6 +136,9 @@ final class Jenkins implements Sender {
         /** Of several files, a follower gets the one that has the name of its present one. */
         @Override
         public Optional<Announcement> announcementFor(Follower follower) {
+            if (!chosen && !follower.written().map(JenkinsJob::ofFile).allMatch(Optional.of(job)::equals)) {
+                return Optional.empty();
+            }
             List<String> names = follower.interests().stream()
                     .filter(interest -> interest.getKind() != SourceKind.IMAGE)
                     .map(Interest::getPlace)

@@ -2,7 +2,7 @@ package dev.slipway.gateway.hook;
 
 import dev.slipway.schemas.access.HookKind;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 
 /** One kind of system that calls hooks. To add one, make a bean of this, and give {@link HookKind} a symbol for it. */
 interface Sender {
@@ -22,9 +22,9 @@ interface Sender {
         return false;
     }
 
-    /** The key under which a new hook may be given a pattern for {@link Delivery#wants}. */
-    default Optional<String> filter() {
-        return Optional.empty();
+    /** The keys of {@link NewHook} that apply to it, apart from the kind. */
+    default Set<String> options() {
+        return Set.of();
     }
 
     /** What to add to a new hook's URL. */

@@ -43,13 +43,21 @@ final class SignInController {
     private static final int SWEPT_AT_ONCE = 20;
 
     private final Tokens tokens;
+    private final TokenWriter writer;
     private final ViewCopy copy;
     private final Publisher publisher;
     private final SignInSettings settings;
     private final Clock clock;
 
-    SignInController(Tokens tokens, ViewCopy copy, Publisher publisher, SignInSettings settings, Clock clock) {
+    SignInController(
+            Tokens tokens,
+            TokenWriter writer,
+            ViewCopy copy,
+            Publisher publisher,
+            SignInSettings settings,
+            Clock clock) {
         this.tokens = tokens;
+        this.writer = writer;
         this.copy = copy;
         this.publisher = publisher;
         this.settings = settings;
@@ -73,15 +81,11 @@ final class SignInController {
         Instant codeEnd = earlier(now.plus(settings.codeLifetime()), end);
         String id = UUID.randomUUID().toString().replace("-", "");
         String code = TokenSecrets.create(id);
-        publish(Token.newBuilder()
-                .setId(id)
+        publish(writer.derivedFrom(caller, id)
                 .setHash(TokenSecrets.hash(code))
                 .setSubject(caller.subject())
                 .setRole(TokenRole.valueOf(caller.role().name()))
-                .setEnvironments(caller.environments())
                 .setCreatedAt(now)
-                .setCreatedBy(caller.subject())
-                .setParentId(caller.tokenId())
                 .setExpiresAt(end)
                 .setCodeExpiresAt(codeEnd)
                 .build());

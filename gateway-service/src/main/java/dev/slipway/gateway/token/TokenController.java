@@ -9,14 +9,11 @@ import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.JsonFields;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.Paging;
-import dev.slipway.gateway.publish.Publisher;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
 import dev.slipway.gateway.view.Tokens;
-import dev.slipway.gateway.view.ViewCopy;
 import dev.slipway.schemas.access.Token;
 import dev.slipway.schemas.access.TokenRole;
-import dev.slipway.schemas.topic.Topics;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -24,7 +21,6 @@ import io.swagger.v3.oas.annotations.parameters.RequestBody;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
-import java.time.Clock;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -54,17 +50,13 @@ final class TokenController {
     private static final Pattern ENVIRONMENTS = Pattern.compile("[a-z0-9*-]{1,63}");
 
     private final Tokens tokens;
-    private final ViewCopy copy;
+    private final TokenWriter writer;
     private final Requests requests;
-    private final Publisher publisher;
-    private final Clock clock;
 
-    TokenController(Tokens tokens, ViewCopy copy, Requests requests, Publisher publisher, Clock clock) {
+    TokenController(Tokens tokens, TokenWriter writer, Requests requests) {
         this.tokens = tokens;
-        this.copy = copy;
+        this.writer = writer;
         this.requests = requests;
-        this.publisher = publisher;
-        this.clock = clock;
     }
 
     @Operation(summary = "Say who the caller is and what they may do")
@@ -91,11 +83,7 @@ final class TokenController {
                 .setCreatedAt(submission.time())
                 .setCreatedBy(caller.subject())
                 .build();
-        if (tokens.find(wanted.getId()).isEmpty()) {
-            publish(wanted);
-            copy.catchUp();
-        }
-        Token stored = tokens.find(wanted.getId()).orElse(wanted);
+        Token stored = writer.create(submission, wanted);
         if (!grantOf(stored).equals(grantOf(wanted))) {
             throw Submission.reusedKey();
         }
@@ -119,15 +107,7 @@ final class TokenController {
     @DeleteMapping("/tokens/{id}")
     void revokeToken(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
         caller.requireAdminOfEverything();
-        Token token = tokens.find(id).orElseThrow(() -> ApiException.notFound("There is no token with that ID."));
-        // It is marked rather than deleted, so that a late retry of its creation cannot bring it back.
-        if (token.getRevokedAt() == null) {
-            publish(Token.newBuilder(token).setRevokedAt(clock.instant()).build());
-        }
-    }
-
-    private void publish(Token token) {
-        publisher.publish(Topics.TOKENS, token.getId(), token, token.getId());
+        writer.revoke(tokens.find(id).orElseThrow(() -> ApiException.notFound("There is no token with that ID.")));
     }
 
     private static Token.Builder read(byte[] body) {

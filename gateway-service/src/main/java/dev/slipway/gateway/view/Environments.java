@@ -127,9 +127,26 @@ public final class Environments {
         Stream<Interest> requested = pending(name).stream()
                 .flatMap(request -> planOf(request).stream())
                 .flatMap(plan -> Sources.interests(plan).stream());
-        return Stream.concat(requested, get(name).getInterests().stream())
+        EnvironmentView view = get(name);
+        Stream<Interest> known = view.getInterests().stream().map(interest -> complete(interest, view));
+        return Stream.concat(requested, known)
                 .filter(interest -> interest.getArtifact().equals(artifact))
                 .toList();
+    }
+
+    /** A view that 0.1.0 wrote does not say what the author wrote, so the version in force stands in for that. */
+    private Interest complete(Interest interest, EnvironmentView view) {
+        if (interest.getWritten() != null) {
+            return interest;
+        }
+        String written = version(view.getStatus().getName(), view.getStatus().getVersion()).stream()
+                .flatMap(version -> Sources.interests(version.getPlan()).stream())
+                .filter(deployed -> deployed.getArtifact().equals(interest.getArtifact())
+                        && deployed.getPlace().equals(interest.getPlace()))
+                .findFirst()
+                .map(Interest::getWritten)
+                .orElse("");
+        return Interest.newBuilder(interest).setWritten(written).build();
     }
 
     /** Whether a version is in force and no deployment is on its way to change it. */

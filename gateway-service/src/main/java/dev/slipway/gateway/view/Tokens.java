@@ -1,11 +1,15 @@
 package dev.slipway.gateway.view;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.gateway.copy.Store;
+import dev.slipway.gateway.http.Digests;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.Paging;
+import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.schemas.access.Token;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -17,8 +21,10 @@ public final class Tokens {
 
     private final ViewCopy copy;
     private final Clock clock;
+    private final String adminToken;
 
-    Tokens(ViewCopy copy, Clock clock) {
+    Tokens(ViewCopy copy, Clock clock, GatewaySettings settings) {
+        this.adminToken = requireNonNullElse(settings.adminToken(), "").strip();
         this.clock = clock;
         this.copy = copy;
     }
@@ -32,35 +38,40 @@ public final class Tokens {
         return find(id).filter(this::isValid);
     }
 
+    /** A sign-in or a hook holds only as long as the credential that it was made with. */
     public boolean isValid(Token token) {
         Instant end = token.getCodeExpiresAt() != null ? token.getCodeExpiresAt() : token.getExpiresAt();
         String parent = token.getParentId();
+        String proof = token.getAdminProof();
         return token.getRevokedAt() == null
                 && (end == null || clock.instant().isBefore(end))
-                && (parent == null || findValid(parent).isPresent());
+                && (parent == null || findValid(parent).isPresent())
+                && (proof == null || proof.equals(adminProof(token.getId())))
+                && (!isUnbound(token) || mayBeTheAdmins(token));
+    }
+
+    /** Stands for the present admin token in the token with this ID, and tells nothing else of it. */
+    public String adminProof(String id) {
+        return Digests.of(id + " " + adminToken);
     }
 
     /** Browsers' sign-ins and the codes for them, valid or not. */
     public List<Token> signIns() {
-        List<Token> found = new ArrayList<>();
-        copy.store().scan(Tables.TOKENS, "", row -> {
-            Token token = row.value();
-            if (token.getExpiresAt() != null) {
-                found.add(token);
-            }
-            return true;
-        });
-        return found;
+        return all(token -> token.getExpiresAt() != null && token.getHook() == null);
     }
 
-    /** The valid hooks of an artifact that pass a test. */
-    public Page<Token> pageOfHooks(String artifact, Predicate<Token> wanted, Paging paging) {
+    /** The hooks that name no credential to end with, as 0.1.0 stored those of the admin token and of a JWT. */
+    public List<Token> unboundHooks() {
+        return all(token -> token.getRevokedAt() == null && isUnbound(token));
+    }
+
+    /** The valid hooks that pass a test. */
+    public Page<Token> pageOfHooks(Predicate<Token> wanted, Paging paging) {
         return copy.page(
                 Tables.TOKENS,
                 paging,
                 id -> findValid(id)
-                        .filter(token -> token.getHook() != null
-                                && token.getHook().getArtifact().equals(artifact))
+                        .filter(token -> token.getHook() != null)
                         .filter(wanted)
                         .isPresent());
     }
@@ -73,5 +84,24 @@ public final class Tokens {
                 id -> findValid(id)
                         .filter(token -> token.getCodeExpiresAt() == null && token.getHook() == null)
                         .isPresent());
+    }
+
+    private static boolean isUnbound(Token token) {
+        return token.getHook() != null
+                && token.getParentId() == null
+                && token.getExpiresAt() == null
+                && token.getAdminProof() == null;
+    }
+
+    private boolean mayBeTheAdmins(Token hook) {
+        return !adminToken.isEmpty()
+                && hook.getCreatedBy().equals("admin")
+                && hook.getEnvironments().equals(List.of("*"));
+    }
+
+    private List<Token> all(Predicate<Token> wanted) {
+        return copy.store().all(Tables.TOKENS, Store.Row::value).stream()
+                .filter(wanted)
+                .toList();
     }
 }

@@ -71,7 +71,7 @@ final class ViewProjection implements Projection {
         } else if (change.topic().equals(Topics.NODE_STATUS)) {
             putNode(change.key(), (NodeStatus) change.value(), batch);
         } else if (change.topic().equals(Topics.TOKENS)) {
-            batch.put(Tables.TOKENS, change.key(), (Token) change.value());
+            TokenRecords.apply(change.key(), (Token) change.value(), batch);
         } else if (change.value() instanceof Request request) {
             deployments.requested(request, change.offset(), change.time(), batch);
         }

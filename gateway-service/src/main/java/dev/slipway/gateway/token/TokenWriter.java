@@ -1,0 +1,90 @@
+package dev.slipway.gateway.token;
+
+import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.publish.Publisher;
+import dev.slipway.gateway.request.Submission;
+import dev.slipway.gateway.view.TokenRecords;
+import dev.slipway.gateway.view.Tokens;
+import dev.slipway.gateway.view.ViewCopy;
+import dev.slipway.schemas.access.Hook;
+import dev.slipway.schemas.access.Token;
+import dev.slipway.schemas.topic.Topics;
+import java.time.Clock;
+import java.util.List;
+import org.springframework.stereotype.Component;
+
+/** Creates and revokes tokens and hooks, in the records that {@link TokenRecords} adds up. */
+@Component
+public final class TokenWriter {
+
+    private final Tokens tokens;
+    private final ViewCopy copy;
+    private final Publisher publisher;
+    private final Clock clock;
+
+    TokenWriter(Tokens tokens, ViewCopy copy, Publisher publisher, Clock clock) {
+        this.tokens = tokens;
+        this.copy = copy;
+        this.publisher = publisher;
+        this.clock = clock;
+    }
+
+    /** Begins a token that has the maker's environments, and ends when the maker's credential does. */
+    public Token.Builder derivedFrom(Caller maker, String id) {
+        boolean isAdminToken = maker.tokenId() == null && maker.expiresAt() == null;
+        return Token.newBuilder()
+                .setId(id)
+                .setEnvironments(maker.environments())
+                .setCreatedBy(maker.subject())
+                .setParentId(maker.tokenId())
+                .setExpiresAt(maker.expiresAt())
+                .setAdminProof(isAdminToken ? tokens.adminProof(id) : null);
+    }
+
+    /** Returns the token that has this ID now. Of requests with one key, that is the first to have reached the topic. */
+    public Token create(Submission submission, Token wanted) {
+        if (tokens.find(wanted.getId()).isEmpty()) {
+            publish(submission.keyed() ? TokenRecords.keyOfAddition(wanted, wanted.getHash()) : wanted.getId(), wanted);
+            copy.catchUp();
+        }
+        if (!submission.keyed()) {
+            return wanted;
+        }
+        return tokens.find(wanted.getId())
+                .orElseThrow(
+                        () -> ApiException.outcomeUnknown(wanted.getId(), "This gateway has not read it back yet."));
+    }
+
+    /** It is marked rather than deleted, so that a late retry of its creation cannot bring it back. */
+    public void revoke(Token token) {
+        if (token.getRevokedAt() == null) {
+            Token revoked =
+                    Token.newBuilder(token).setRevokedAt(clock.instant()).build();
+            Hook hook = revoked.getHook();
+            if (hook != null) {
+                hook.setSigningKey(null);
+            }
+            publish(token.getId(), revoked);
+        }
+    }
+
+    /** Cuts a hook off from one environment, for good. */
+    public void revokeFor(Token hook, String environment) {
+        publish(
+                TokenRecords.keyOfAddition(hook, "not/" + environment),
+                Token.newBuilder(hook).setRevokedFor(List.of(environment)).build());
+    }
+
+    /** Has a hook end with the present admin token, unless another gateway has bound it first. */
+    public void bindToAdminToken(Token hook) {
+        String proof = tokens.adminProof(hook.getId());
+        publish(
+                TokenRecords.keyOfAddition(hook, proof),
+                Token.newBuilder(hook).setAdminProof(proof).build());
+    }
+
+    private void publish(String key, Token token) {
+        publisher.publish(Topics.TOKENS, key, token, token.getId());
+    }
+}
