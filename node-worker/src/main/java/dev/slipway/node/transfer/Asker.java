@@ -26,6 +26,14 @@ final class Asker {
         return candidates;
     }
 
+    /** Of its hub and mirrors. */
+    List<String> addresses() {
+        return candidates.stream()
+                .filter(candidate -> !candidate.peer())
+                .map(candidate -> candidate.origin().address())
+                .toList();
+    }
+
     Duration stallTimeout() {
         return stallTimeout;
     }

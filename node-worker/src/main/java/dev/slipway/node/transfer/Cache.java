@@ -224,6 +224,11 @@ final class Cache {
         }
     }
 
+    /** How far the furthest download of a digest has come, for whomever. Another may be waiting for it. */
+    synchronized long arrivedBytes(String sha256) {
+        return arriving(sha256, Access.ANY).mapToLong(Part::heldBytes).max().orElse(0);
+    }
+
     private Stream<Part> arriving(String sha256, Access access) {
         Stream<String> names = access.isAny()
                 ? writing.keySet().stream().filter(name -> name.startsWith(sha256))

@@ -121,6 +121,20 @@ final class Download {
         ended.await(atMost.toNanos(), TimeUnit.NANOSECONDS);
     }
 
+    /** Returns sooner if no byte comes for as long as a connection may be silent. */
+    void awaitEndWhileItMoves() throws InterruptedException {
+        for (long before = -1; !hasEnded() && received.get() > before; ) {
+            before = received.get();
+            awaitEnd(settings.silence());
+        }
+    }
+
+    synchronized boolean isOfTheSameFile(Wanted other, Asker asker) {
+        return Objects.equals(wanted.sha256(), other.sha256())
+                && !asker.addresses().isEmpty()
+                && askers.stream().anyMatch(own -> own.addresses().equals(asker.addresses()));
+    }
+
     /** Throws if the download has failed, or has stalled for as long as this asker will wait. */
     synchronized Status statusFor(Asker asker) throws StepFailure {
         long now = System.nanoTime();

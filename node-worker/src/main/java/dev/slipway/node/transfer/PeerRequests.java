@@ -115,9 +115,7 @@ final class PeerRequests implements HttpRequestHandler {
             if (waited.compareTo(LONGEST_WAIT) >= 0) {
                 if (stock.isPresent() || cache.isHeld(sha256)) {
                     response.setCode(HttpStatus.SC_SERVICE_UNAVAILABLE);
-                    response.setHeader(
-                            Answer.NotYet.HEADER,
-                            stock.map(Cache.Stock::part).map(Part::heldBytes).orElse(0L));
+                    response.setHeader(Answer.NotYet.HEADER, cache.arrivedBytes(sha256));
                 } else {
                     response.setCode(HttpStatus.SC_NOT_FOUND);
                 }

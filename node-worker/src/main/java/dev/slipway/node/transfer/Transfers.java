@@ -169,7 +169,7 @@ public final class Transfers implements AutoCloseable {
 
     private Optional<CachedArtifact> obtain(Wanted wanted, Asker asker, TransferListener listener)
             throws StepFailure, IOException, InterruptedException {
-        Download download = join(wanted, asker);
+        Download download = joinInTurn(wanted, asker, listener);
         if (download == null) {
             Optional<CachedArtifact> cached = cache.find(Objects.requireNonNull(wanted.sha256()));
             cached.ifPresent(found -> traffic.served(Traffic.Source.CACHE));
@@ -186,6 +186,30 @@ public final class Transfers implements AutoCloseable {
         } finally {
             leave(wanted, download, asker);
         }
+    }
+
+    /**
+     * The followers of an announcement ask for one file at once, each with credentials of its own. So one waits for another
+     * that is getting the file from the same places, and then needs only a conditional request.
+     */
+    private @Nullable Download joinInTurn(Wanted wanted, Asker asker, TransferListener listener)
+            throws IOException, InterruptedException {
+        Optional<Download> ahead;
+        synchronized (this) {
+            String sha256 = wanted.sha256();
+            ahead = downloads.containsKey(wanted.name()) || (sha256 != null && cache.contains(sha256))
+                    ? Optional.empty()
+                    : downloads.values().stream()
+                            .filter(other -> other.isOfTheSameFile(wanted, asker))
+                            .findFirst();
+            if (ahead.isEmpty()) {
+                return join(wanted, asker);
+            }
+        }
+        listener.downloading(new Progress(0L, null, 0L, null));
+        listener.note("waiting for another download from there, which may spare this one");
+        ahead.get().awaitEndWhileItMoves();
+        return join(wanted, asker);
     }
 
     /** Null if the cache has the artifact for this asker. */

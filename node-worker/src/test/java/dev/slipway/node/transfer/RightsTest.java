@@ -65,6 +65,26 @@ class RightsTest extends TransferFixture {
         assertThat(hub.reads()).isLessThan(1.1);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void environmentsThatAskAtOnceWithCredentialsOfTheirOwnReadTheHubOnce(boolean hasDigest) throws Exception {
+        Hub hub = privateHub(2 * MIB);
+        hub.pauseAt = MIB;
+        Source source = hasDigest ? pinned(hub) : unpinned(hub.url());
+        Fetching first = ask("shop", SECRET, source);
+        until(() -> first.bytes() >= MIB);
+        Fetching second = ask("other", OTHER_SECRET, source);
+        Fetching stranger = ask("third", null, source);
+        until(() -> !second.notes.isEmpty() && !stranger.notes.isEmpty());
+
+        hub.pauseAt = Long.MAX_VALUE;
+
+        first.gives(hub.content);
+        second.gives(hub.content);
+        stranger.failsWith(ErrorCode.ARTIFACT_DENIED);
+        assertThat(hub.reads()).isLessThan(1.1);
+    }
+
     @Test
     void publicContentIsSharedWithoutTheHubAlsoAfterARestart() throws Exception {
         Hub hub = hub(KIB);

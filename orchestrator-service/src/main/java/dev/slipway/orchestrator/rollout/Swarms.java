@@ -4,10 +4,15 @@ import dev.slipway.orchestrator.definition.Pins;
 import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.placement.Swarm;
+import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Workload;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -21,7 +26,7 @@ final class Swarms {
     private final Roster roster;
     private final Fleet fleet;
     private final Map<String, Swarm> everyone = new HashMap<>();
-    private final Map<String, Swarm> newcomers = new HashMap<>();
+    private final Map<List<Object>, Swarm> newcomers = new HashMap<>();
     private final Map<String, Swarm> holders = new HashMap<>();
 
     Swarms(Goal goal, Roster roster, Fleet fleet) {
@@ -38,7 +43,7 @@ final class Swarms {
         }
         Swarm swarm = Pins.isConfirmed(workload)
                 ? everyone.computeIfAbsent(sha256, this::everyoneWith)
-                : newcomers.computeIfAbsent(sha256, this::newcomersTo);
+                : newcomers.computeIfAbsent(receiptOf(workload), receipt -> newcomersTo(sha256, receipt));
         return swarm.join(node);
     }
 
@@ -57,12 +62,28 @@ final class Swarms {
                 Stream.concat(fleet.holdersOf(sha256).stream(), assigned(sha256).map(Instance::placedNode)));
     }
 
-    private Swarm newcomersTo(String sha256) {
+    private Swarm newcomersTo(String sha256, List<Object> receipt) {
+        Set<String> alike = goal.plan().getWorkloads().stream()
+                .filter(workload -> sha256.equals(Plans.digest(workload)) && receipt.equals(receiptOf(workload)))
+                .map(Workload::getName)
+                .collect(Collectors.toSet());
         return new Swarm(
                 fleet,
                 assigned(sha256)
+                        .filter(instance -> alike.contains(instance.workload()))
                         .filter(instance -> !goal.is(Goal.Mode.FORWARD) || instance.wasStartedBy(goal.deploymentId()))
                         .map(Instance::placedNode));
+    }
+
+    /** Equal for two pinned workloads that earn the same receipt on a node. */
+    private static List<Object> receiptOf(Workload workload) {
+        Artifact artifact = Objects.requireNonNull(workload.getArtifact());
+        Source source = artifact.getSource();
+        return List.of(
+                Plans.place(source),
+                Objects.requireNonNull(source.getSha256()),
+                source.getMirrors(),
+                artifact.getAuth() != null);
     }
 
     private Stream<Instance> assigned(String sha256) {

@@ -80,6 +80,21 @@ class PinsTest {
     }
 
     @Test
+    void nodesWaitOnlyForThoseThatFetchAnUnconfirmedPinFromTheSameSource() {
+        Source elsewhere =
+                Source.newBuilder(build(1)).setLocation("http://elsewhere/app").build();
+
+        world.submit(
+                service("api", 1).setNode("b").setArtifact(artifact(elsewhere, null)),
+                service("web", 1).setNode("a"),
+                service("worker", 1).setNode("b"));
+
+        assertThat(world.observed.wanted())
+                .extracting(Generation::getPeers)
+                .containsExactly(List.of(), List.of(), List.of("http://a"));
+    }
+
+    @Test
     void aNewRefMustStillStandForTheOldRevision() {
         world.deploy(web(git("main", "dist", null, null)));
         world.latestBuild = 2;
