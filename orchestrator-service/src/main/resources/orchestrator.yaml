@@ -60,6 +60,8 @@ management:
           include: livenessState,streamsAlive
         readiness:
           include: readinessState,streamsRunning
+          # Names the partitions that are stuck.
+          show-details: always
 
 # Shows which deployment a line of text is about.
 logging.pattern.correlation: "%replace(%X){'.+', '[$0] '}"

@@ -15,6 +15,7 @@ import dev.slipway.telemetry.Tracing;
 import io.micrometer.core.instrument.Gauge;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.function.BiConsumer;
@@ -25,6 +26,7 @@ import org.apache.kafka.streams.KafkaStreams.State;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.KStream;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.ApplicationListener;
@@ -126,8 +128,18 @@ public class StreamsConfiguration {
     }
 
     @Bean
-    HealthIndicator streamsRunning(StreamsState state) {
-        return () -> state.health(State.RUNNING::equals);
+    StuckPartitions stuckPartitions() {
+        return new StuckPartitions();
+    }
+
+    @Bean
+    HealthIndicator streamsRunning(StreamsState state, StuckPartitions partitions) {
+        return () -> {
+            Map<String, String> stuck = partitions.find();
+            return stuck.isEmpty()
+                    ? state.health(State.RUNNING::equals)
+                    : Health.down().withDetail("stuck", stuck).build();
+        };
     }
 
     @Bean
@@ -138,6 +150,7 @@ public class StreamsConfiguration {
             Orphans orphans,
             LocalState local,
             StoreWatch stores,
+            StuckPartitions stuck,
             Clock clock) {
         return factory -> {
             Properties properties = Objects.requireNonNull(factory.getStreamsConfiguration());
@@ -160,6 +173,8 @@ public class StreamsConfiguration {
             factory.setStreamsConfiguration(properties);
             factory.setLeaveGroupOnClose(instanceId == null);
             stores.watch(factory);
+            stuck.watch(properties);
+            factory.setStateRestoreListener(stuck);
             factory.setStateListener((next, previous) -> {
                 state.onChange(next, previous);
                 if (next.isRunningOrRebalancing()) {

@@ -42,7 +42,7 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** A real broker and a registry for orchestrators to run on, and the means to play the gateway and the nodes. */
-final class Neighbours {
+final class Neighbours implements AutoCloseable {
 
     static final Duration PATIENCE = Duration.ofSeconds(40);
 
@@ -79,7 +79,8 @@ final class Neighbours {
                 .toList());
     }
 
-    void close() throws Exception {
+    @Override
+    public void close() {
         consumer.close();
         producer.close();
         registry.close();

@@ -77,6 +77,43 @@ class ProbesTest {
         }
     }
 
+    @Test
+    void aStoreThatGetsNoFurtherFailsReadinessAndIsNamed() throws Exception {
+        mayFinish.complete(null);
+        String changelog = "slipway.orchestrator-nodes-changelog";
+        try (var broker = EmbeddedBroker.start(folder.resolve("kafka"));
+                var registry = EmbeddedRegistry.start(folder.resolve("registry"));
+                var admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers()));
+                var hanging = new KafkaProducer<>(
+                        Map.of(
+                                "bootstrap.servers",
+                                broker.bootstrapServers(),
+                                "transactional.id",
+                                "hanging",
+                                "transaction.timeout.ms",
+                                600_000),
+                        new StringSerializer(),
+                        new StringSerializer())) {
+            leaveStateBehind(broker, admin);
+            hanging.initTransactions();
+            hanging.beginTransaction();
+            hanging.send(new ProducerRecord<>(changelog, "unused", "bytes")).get();
+            try (var orchestrator = start(broker, registry)) {
+                String readiness = "http://127.0.0.1:"
+                        + orchestrator.getEnvironment().getProperty("local.server.port") + "/actuator/health/readiness";
+
+                await().atMost(PATIENCE.multipliedBy(3))
+                        .untilAsserted(() -> assertThat(get(readiness).body())
+                                .contains("\"%s-0\":\"a transaction has not ended at offset 1\"".formatted(changelog)));
+                assertThat(get(readiness).statusCode()).isEqualTo(503);
+
+                hanging.commitTransaction();
+
+                await().atMost(PATIENCE).until(() -> get(readiness).statusCode() == 200);
+            }
+        }
+    }
+
     /** A changelog with one record, under a key that the orchestrator never reads. */
     private static void leaveStateBehind(EmbeddedBroker broker, Admin admin) throws Exception {
         String changelog = "slipway.orchestrator-" + FleetProcessor.STORE + "-changelog";
