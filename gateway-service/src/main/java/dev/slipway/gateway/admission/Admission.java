@@ -2,6 +2,8 @@ package dev.slipway.gateway.admission;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.blob.BlobRights;
 import dev.slipway.gateway.blob.Blobs;
 import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.http.ApiException;
@@ -28,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -45,8 +48,9 @@ public final class Admission {
     private final Headroom headroom;
     private final Nodes nodes;
     private final Blobs blobs;
+    private final BlobRights rights;
 
-    Admission(GatewaySettings settings, Nodes nodes, Blobs blobs) {
+    Admission(GatewaySettings settings, Nodes nodes, Blobs blobs, BlobRights rights) {
         GatewaySettings.Limits limits = settings.limits();
         int maxBytes = Math.toIntExact(limits.planSize().toBytes());
         this.parser =
@@ -54,6 +58,7 @@ public final class Admission {
         this.headroom = new Headroom(maxBytes);
         this.nodes = nodes;
         this.blobs = blobs;
+        this.rights = rights;
     }
 
     public static void requireName(String what, String name) {
@@ -68,15 +73,15 @@ public final class Admission {
         return Bodies.read(request, headroom::holdLargeBody);
     }
 
-    public Plan plan(byte[] body, @Nullable List<String> uploads) {
+    public Plan plan(Caller caller, byte[] body, @Nullable List<String> uploads) {
         Parsed<Plan> parsed = headroom.parse(body, () -> parser.plan(body, digestsByPath(uploads)));
-        refuse("plan", parsed.faults(), misfits(parsed.value().getWorkloads(), parsed::faultAt));
+        refuse("plan", parsed.faults(), misfits(parsed.value().getWorkloads(), blobsOf(caller), parsed::faultAt));
         return parsed.value();
     }
 
-    public Workload workload(String name, byte[] body, @Nullable List<String> uploads) {
+    public Workload workload(Caller caller, String name, byte[] body, @Nullable List<String> uploads) {
         Parsed<Workload> parsed = headroom.parse(body, () -> parser.workload(name, body, digestsByPath(uploads)));
-        refuse("workload", parsed.faults(), misfits(List.of(parsed.value()), parsed::faultAt));
+        refuse("workload", parsed.faults(), misfits(List.of(parsed.value()), blobsOf(caller), parsed::faultAt));
         return parsed.value();
     }
 
@@ -85,18 +90,20 @@ public final class Admission {
         return parser.source(key, location);
     }
 
-    public Announcement announcement(String name, byte[] body, @Nullable List<String> uploads) {
+    public Announcement announcement(Caller caller, String name, byte[] body, @Nullable List<String> uploads) {
         Parsed<Announcement> parsed =
                 headroom.parse(body, () -> parser.announcement(name, body, digestsByPath(uploads)));
         refuse(
                 "announcement",
                 parsed.faults(),
-                missingBlob(parsed.value().getSource()).map(message -> parsed.faultAt("blob", message)).stream()
+                missingBlob(parsed.value().getSource(), blobsOf(caller))
+                        .map(message -> parsed.faultAt("blob", message))
+                        .stream()
                         .toList());
         return parsed.value();
     }
 
-    /** For a plan that was put together earlier: a session's, or an old version's. */
+    /** For a plan that was put together earlier: a session's, or an old version's. Its blobs were admitted then. */
     public void check(Plan plan) {
         refuse("plan", parser.check(plan), misfits(plan));
     }
@@ -107,10 +114,11 @@ public final class Admission {
     }
 
     private List<Fault> misfits(Plan plan) {
-        return misfits(plan.getWorkloads(), (path, message) -> new Fault(path, null, message));
+        return misfits(plan.getWorkloads(), blobs::keep, (path, message) -> new Fault(path, null, message));
     }
 
-    private List<Fault> misfits(List<Workload> workloads, BiFunction<String, String, Fault> faultAt) {
+    private List<Fault> misfits(
+            List<Workload> workloads, Predicate<String> hasBlob, BiFunction<String, String, Fault> faultAt) {
         Collection<NodeStatus> fleet = nodes.all();
         List<Fault> faults = new ArrayList<>();
         for (Workload workload : workloads) {
@@ -118,18 +126,24 @@ public final class Admission {
             Fleet.check(workload, fleet)
                     .forEach(misfit -> faults.add(faultAt.apply(path + misfit.key(), misfit.message())));
             Optional.ofNullable(workload.getArtifact())
-                    .flatMap(artifact -> missingBlob(artifact.getSource()))
+                    .flatMap(artifact -> missingBlob(artifact.getSource(), hasBlob))
                     .ifPresent(message -> faults.add(faultAt.apply(path + "artifact.blob", message)));
         }
         return faults;
     }
 
-    private Optional<String> missingBlob(Source source) {
+    private Predicate<String> blobsOf(Caller caller) {
+        return digest -> rights.keepFor(caller, digest);
+    }
+
+    /** Says the same of a blob that is another's as of one that is not there. */
+    private static Optional<String> missingBlob(Source source, Predicate<String> hasBlob) {
         String digest = source.getSha256();
-        if (source.getKind() != SourceKind.BLOB || digest == null || blobs.keep(digest)) {
+        if (source.getKind() != SourceKind.BLOB || digest == null || hasBlob.test(digest)) {
             return Optional.empty();
         }
-        return Optional.of("the blob has not been uploaded, or has expired; PUT it to /v1/blobs/sha256:" + digest);
+        return Optional.of(
+                "the blob has not been uploaded for this token, or has expired; PUT it to /v1/blobs/sha256:" + digest);
     }
 
     /** A value that the parser has refused is only a guess, so nothing more is said about it. */

@@ -52,7 +52,7 @@ final class AnnouncementController {
         caller.require(Permission.ANNOUNCE);
         byte[] body = admission.body(http);
         Submission submission = requests.begin(caller, http, body);
-        Announcement announcement = admission.announcement(name, body, upload);
+        Announcement announcement = admission.announcement(caller, name, body, upload);
         return new Announced(
                 announcer.announce(caller, name, submission, message, follower -> Optional.of(announcement)));
     }

@@ -31,9 +31,11 @@ final class BlobController {
     static final String BLOB = "/v1/blobs/sha256:{hex}";
 
     private final Blobs blobs;
+    private final BlobRights rights;
 
-    BlobController(Blobs blobs) {
+    BlobController(Blobs blobs, BlobRights rights) {
         this.blobs = blobs;
+        this.rights = rights;
     }
 
     @Operation(summary = "Ask whether an upload of this many bytes would be taken now, and if not, why")
@@ -51,11 +53,13 @@ final class BlobController {
         }
     }
 
-    @Operation(summary = "Ask whether a blob has been uploaded")
+    @Operation(summary = "Ask whether a blob is there and the caller may name it")
     @RequestMapping(path = BLOB, method = RequestMethod.HEAD)
     ResponseEntity<Void> findBlob(@AuthenticationPrincipal Caller caller, @PathVariable String hex) throws IOException {
         requireNodeOr(Permission.ANNOUNCE, caller);
-        blobs.keep(digest(hex));
+        if (!rights.keepFor(caller, digest(hex))) {
+            throw missing(hex);
+        }
         return download(hex).describe();
     }
 
@@ -76,8 +80,11 @@ final class BlobController {
     }
 
     private Download download(String hex) throws IOException {
-        return new Download(blobs.find(digest(hex))
-                .orElseThrow(() -> ApiException.notFound("There is no blob sha256:" + hex + ".")));
+        return new Download(blobs.find(digest(hex)).orElseThrow(() -> missing(hex)));
+    }
+
+    private static ApiException missing(String hex) {
+        return ApiException.notFound("There is no blob sha256:" + hex + ".");
     }
 
     static void requireNodeOr(Permission needed, Caller caller) {

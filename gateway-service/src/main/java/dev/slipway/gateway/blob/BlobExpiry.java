@@ -26,11 +26,19 @@ final class BlobExpiry implements AutoCloseable {
             Executors.newSingleThreadScheduledExecutor(new CustomizableThreadFactory("gateway-blobs-"));
     private final Blobs blobs;
     private final Builds builds;
+    private final Uploaders uploaders;
     private final ViewCopy copy;
     private final TopicSetup topics;
 
-    BlobExpiry(Blobs blobs, Builds builds, ViewCopy copy, TopicSetup topics, GatewaySettings settings) {
+    BlobExpiry(
+            Blobs blobs,
+            Builds builds,
+            Uploaders uploaders,
+            ViewCopy copy,
+            TopicSetup topics,
+            GatewaySettings settings) {
         this.builds = builds;
+        this.uploaders = uploaders;
         this.blobs = blobs;
         this.copy = copy;
         this.topics = topics;
@@ -51,6 +59,7 @@ final class BlobExpiry implements AutoCloseable {
             if (inUse.isPresent()) {
                 blobs.expire(inUse.get());
                 builds.expire();
+                uploaders.expire();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

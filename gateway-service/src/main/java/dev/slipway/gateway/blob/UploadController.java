@@ -30,9 +30,11 @@ final class UploadController implements BodyRoute {
     record BlobJson(String digest, long size) {}
 
     private final Blobs blobs;
+    private final BlobRights rights;
 
-    UploadController(Blobs blobs) {
+    UploadController(Blobs blobs, BlobRights rights) {
         this.blobs = blobs;
+        this.rights = rights;
     }
 
     @Override
@@ -51,14 +53,17 @@ final class UploadController implements BodyRoute {
     @RequestBody(
             required = true,
             content = @Content(mediaType = "*/*", schema = @Schema(type = "string", format = "binary")))
-    @ApiResponse(responseCode = "201", description = "It is new")
+    @ApiResponse(responseCode = "201", description = "It is new to the caller")
     @ApiResponse(responseCode = "200", description = "It was there already")
     @PutMapping(path = BlobController.BLOB, produces = APPLICATION_JSON_VALUE)
     ResponseEntity<BlobJson> uploadBlob(@PathVariable String hex, HttpServletRequest request) {
         String digest = BlobController.digest(hex);
-        HttpStatus status = blobs.keep(digest) ? HttpStatus.OK : HttpStatus.CREATED;
+        Caller caller = Caller.of(request);
+        HttpStatus status = rights.keepFor(caller, digest) ? HttpStatus.OK : HttpStatus.CREATED;
         try (Upload upload = Bodies.sink(request, Upload.class)) {
-            return ResponseEntity.status(status).body(new BlobJson("sha256:" + digest, upload.commit(digest)));
+            long size = upload.commit(digest);
+            rights.uploaded(caller, digest);
+            return ResponseEntity.status(status).body(new BlobJson("sha256:" + digest, size));
         } catch (IOException e) {
             throw Bodies.cannotStore(e);
         }

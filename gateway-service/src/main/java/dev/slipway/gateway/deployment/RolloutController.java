@@ -77,7 +77,7 @@ final class RolloutController {
         Admission.requireName("environment", environment);
         byte[] body = admission.body(http);
         return answers.startOrPreview(caller, requests.begin(caller, http, body), dryRun, submission -> {
-            Plan plan = admission.plan(body, upload);
+            Plan plan = admission.plan(caller, body, upload);
             if (baseVersion != null) {
                 requireVersion(environment, baseVersion);
             }

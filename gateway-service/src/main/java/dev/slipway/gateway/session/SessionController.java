@@ -124,7 +124,7 @@ final class SessionController {
         return edit.send(
                 RequestKind.PUT_WORKLOAD,
                 body,
-                request -> request.setWorkload(admission.workload(workload, body, upload)));
+                request -> request.setWorkload(admission.workload(caller, workload, body, upload)));
     }
 
     @Operation(summary = "Remove one workload")
@@ -150,7 +150,7 @@ final class SessionController {
             HttpServletRequest http) {
         var edit = new Edit(caller, environment, session, http);
         byte[] body = admission.body(http);
-        return edit.send(RequestKind.PUT_PLAN, body, request -> request.setPlan(admission.plan(body, upload)));
+        return edit.send(RequestKind.PUT_PLAN, body, request -> request.setPlan(admission.plan(caller, body, upload)));
     }
 
     @Operation(summary = "Deploy a session's changes, merged into the current version")

@@ -6,6 +6,7 @@ import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.placement.Selector;
 import dev.slipway.orchestrator.rollout.Goal.Mode;
 import dev.slipway.orchestrator.rollout.Slot.State;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.NodeState;
@@ -163,7 +164,10 @@ final class Faults {
         ErrorCode code = group.slots.isEmpty() ? ErrorCode.NO_CAPACITY : ErrorCode.NODE_LOST;
         return Optional.of(new Failure(
                 code,
-                "Expected a node to look its artifact up, and none that matches is online. Give the artifact a sha256.",
+                "Expected a node to look its artifact up, and none that matches is online."
+                        + (Plans.source(group.workload).filter(Sources::isStale).isPresent()
+                                ? " Its source has changed and its pin has not."
+                                : " Give the artifact a sha256."),
                 group.name(),
                 null,
                 null,
