@@ -157,8 +157,7 @@ function previewCard({ environment, baseVersion, preview }, current) {
     html`
       ${differences.length > 0 ? differenceList(differences) : empty("The plan changes no workload")}
       ${footnote("Changed only if their source has new content", preview.unresolved)}
-      ${footnote("Unchanged", preview.unchanged)}
-      ${footnote("Kept until a purge", preview.keptVolumes.map(volumeName))}
+      ${footnote("Unchanged", preview.unchanged)} ${footnote("Kept until a purge", preview.keptVolumes.map(volumeName))}
     `,
     current ? against : badge("warning", "Out of date: the plan has changed"),
   );

@@ -31,12 +31,14 @@ export function NodesPage() {
           instances.map((instance) => ({ ...instance, environment: name, siblings: instances })),
         )
         .filter((instance) => instance.stage !== "COMPLETED");
-      const stored = environments.flatMap(({ name, volumes }) => volumes.map((volume) => ({ ...volume, environment: name })));
+      const stored = environments.flatMap(({ name, volumes }) =>
+        volumes.map((volume) => ({ ...volume, environment: name })),
+      );
       return nodes.map((node) =>
         nodeCard(
           node,
           placed.filter((instance) => instance.node === node.id),
- stored.filter((volume) => volume.node === node.id),
+          stored.filter((volume) => volume.node === node.id),
         ),
       );
     })}
@@ -48,7 +50,11 @@ export function NodesPage() {
  * @param {Placed[]} instances
  * @param {Stored[]} volumes
  */
-function nodeCard({ id, state, labels, types, unavailableTypes, capacity, allocated, lastSeenAt, warning }, instances, volumes) {
+function nodeCard(
+  { id, state, labels, types, unavailableTypes, capacity, allocated, lastSeenAt, warning },
+  instances,
+  volumes,
+) {
   const tags = Object.entries(labels).map(([key, value]) => tag(`${key}=${value}`));
   const cannot = Object.entries(unavailableTypes);
   return html`
