@@ -210,12 +210,13 @@ public final class Rollout {
         if (!goal.is(Mode.FORWARD)) {
             return;
         }
-        Set<String> prepared = roster.all().stream()
+        Set<List<String>> prepared = roster.all().stream()
                 .filter(instance -> instance.stored.getSha256() != null && instance.mayServe() && instance.isPrepared())
-                .map(instance -> instance.stored.getFingerprint())
+                .map(instance -> List.of(instance.workload(), instance.stored.getFingerprint()))
                 .collect(Collectors.toSet());
         goal.plan().getWorkloads().replaceAll(workload -> {
-            boolean shown = !Pins.isConfirmed(workload) && prepared.contains(Fields.fingerprint(workload));
+            boolean shown = !Pins.isConfirmed(workload)
+                    && prepared.contains(List.of(workload.getName(), Fields.fingerprint(workload)));
             pinnedAnything |= shown;
             return shown ? Pins.confirmed(workload) : workload;
         });
