@@ -9,6 +9,9 @@ import static dev.slipway.node.Replica.idler;
 import static dev.slipway.schemas.node.Intent.RUN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.node.journal.AvroFile;
+import dev.slipway.schemas.journal.GenerationEntry;
+import dev.slipway.schemas.journal.Hosts;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Retirement;
 import dev.slipway.schemas.plan.Lifecycle;
@@ -22,6 +25,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -133,6 +137,79 @@ class WorkerRestartTest {
     }
 
     @Test
+    void aSecretThatWasChangedStaysMaskedAndIsWrittenNowhere() throws IOException {
+        Replica web = Replica.on(cluster, "rotated");
+        Path data = cluster.dataOf("rotated");
+        Path secret = Files.createDirectories(
+                        data.resolve("secrets/" + web.key().environment()))
+                .resolve("db");
+        Files.writeString(secret, "the-old-value");
+        try (var unused = cluster.startWorker("rotated")) {
+            web.run(idler("until [ -e go ]; do sleep 0.1; done; echo pw=$PW.").setSecrets(Map.of("PW", "db")));
+            web.reaches(Stage.RUNNING);
+        }
+        Files.writeString(secret, "another");
+
+        try (var unused = cluster.startWorker("rotated", STOP_ON_EXIT)) {
+            assertThat(Fixtures.filesWith("the-old-value", data)).isEmpty();
+            Files.createFile(web.folder(1).resolve("work/go"));
+
+            soon().until(() -> !web.output().isEmpty());
+            assertThat(web.output()).containsExactly("pw=*****.");
+        }
+    }
+
+    @Test
+    void anAdoptedServiceIsListedAndCheckedWhereItListensUntilItNextStarts() throws Exception {
+        Replica web = Replica.on(cluster, "moved");
+        Replica older = Replica.on(cluster, "moved");
+        List<Replica> both = List.of(web, older);
+        try (var hub = new Hub();
+                var unused = cluster.startWorker("moved")) {
+            for (Replica replica : both) {
+                replica.run(Fixtures.webApp(hub.sampleApp()).setArgs(List.of("${SLIPWAY_ENVIRONMENT}")));
+                replica.reaches(Stage.RUNNING);
+            }
+        }
+        editJournalOf(older, entry -> entry.setHosts(null));
+
+        try (var unused = cluster.startWorker("moved", STOP_ON_EXIT, "advertise-host=127.0.0.2")) {
+            for (Replica replica : both) {
+                StageEvent before = replica.reaches(Stage.RUNNING);
+                StageEvent after = replica.says(event -> event.getIncarnation() > before.getIncarnation());
+
+                assertThat(after).matches(event -> event.getHealthy() && event.getRestarts() == 0);
+                assertThat(after.getAddresses()).isEqualTo(before.getAddresses());
+            }
+            web.processes().forEach(ProcessHandle::destroyForcibly);
+            assertThat(web.says(event -> event.getRestarts() == 1 && event.getHealthy())
+                            .getAddresses()
+                            .get("http"))
+                    .startsWith("127.0.0.2:");
+        }
+    }
+
+    @Test
+    void aServiceOnAnAddressThatTheMachineHasLostStartsAgainOnThePresentOne() throws IOException {
+        Replica web = Replica.on(cluster, "renumbered");
+        try (var unused = cluster.startWorker("renumbered")) {
+            web.run(idler("").setPorts(Map.of("http", new Port())));
+            web.reaches(Stage.RUNNING);
+        }
+        StageEvent before = web.reaches(Stage.RUNNING);
+        List<ProcessHandle> stranded = web.processes();
+        editJournalOf(web, entry -> entry.setHosts(new Hosts("192.0.2.77", "192.0.2.77")));
+
+        try (var unused = cluster.startWorker("renumbered", STOP_ON_EXIT)) {
+            StageEvent after =
+                    web.says(event -> event.getIncarnation() > before.getIncarnation() && event.getHealthy());
+
+            assertThat(after.getAddresses()).isEqualTo(before.getAddresses());
+            assertThat(web.processes()).isNotEmpty().doesNotContainAnyElementsOf(stranded);
+        }
+    }
+
+    @Test
     void anotherGenerationWithTheSameNumberReplacesTheOneInTheJournalOfWhichNoMoreIsSaid() {
         Replica web = Replica.on(cluster, "restored");
         StageEvent before;
@@ -154,6 +231,19 @@ class WorkerRestartTest {
                     .startsWith(Stage.STARTING);
             web.prints("wanted");
             assertThat(web.processes()).isNotEmpty().doesNotContainAnyElementsOf(forgotten);
+        }
+    }
+
+    private static void editJournalOf(Replica replica, Consumer<GenerationEntry> change) throws IOException {
+        try (Stream<Path> files =
+                Files.walk(cluster.dataOf(replica.key().node()).resolve("journal"))) {
+            Path file = files.filter(
+                            path -> path.toString().contains(replica.key().environment()))
+                    .findFirst()
+                    .orElseThrow();
+            GenerationEntry entry = AvroFile.read(file, GenerationEntry.class).orElseThrow();
+            change.accept(entry);
+            AvroFile.write(file, entry);
         }
     }
 }

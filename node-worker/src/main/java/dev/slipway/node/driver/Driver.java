@@ -36,7 +36,7 @@ public interface Driver {
             throws StepFailure, IOException, InterruptedException;
 
     /**
-     * Starts the workload, so that it outlives the worker and appends what it prints to {@link Workspace#output()}. It
+     * Starts the workload, so that it outlives the worker and adds what it prints to {@link Workspace#output()}. It
      * is called again for each restart, once the last execution has been stopped. The driver reports STARTING
      * itself, after any other stage that its start goes through.
      */

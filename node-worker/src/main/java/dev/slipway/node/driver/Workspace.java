@@ -1,6 +1,7 @@
 package dev.slipway.node.driver;
 
 import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.output.OutputSegments;
 import java.nio.file.Path;
 
 /** The folder of one generation. A driver may keep files of its own in it; all of it goes with the generation. */
@@ -11,8 +12,8 @@ public record Workspace(GenerationId id, Path folder) {
         return folder.resolve("work");
     }
 
-    /** Where the workload prints. It must be opened for appending, because the worker empties it now and then. */
-    public Path output() {
-        return folder.resolve("output");
+    /** What the workload has printed. */
+    public OutputSegments output() {
+        return new OutputSegments(folder);
     }
 }

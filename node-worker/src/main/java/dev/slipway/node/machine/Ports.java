@@ -4,6 +4,7 @@ import dev.slipway.node.NodeSettings;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
 import dev.slipway.node.journal.GenerationId;
+import dev.slipway.schemas.journal.Hosts;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
@@ -11,20 +12,29 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.ServerSocket;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** The node's ports. One stays with its generation while nothing listens on it, as between restarts. Thread-safe. */
 @Component
 public final class Ports {
 
+    private static final Logger log = LoggerFactory.getLogger(Ports.class);
+
     private final NodeSettings.PortRange range;
     private final String advertiseHost;
     private final InetAddress listenAddress;
     private final Map<Integer, GenerationId> owners = new HashMap<>();
+    private @Nullable Map<Integer, List<InetAddress>> listeningAtStart;
 
     Ports(NodeSettings settings) throws IOException {
         range = settings.ports();
@@ -38,25 +48,38 @@ public final class Ports {
         }
     }
 
-    /** The address that workloads are to listen on. */
-    public String listenHost() {
-        return listenAddress.getHostAddress();
+    /** Where what starts now is to listen, and is listed. */
+    public Hosts hosts() {
+        return new Hosts(listenAddress.getHostAddress(), advertiseHost);
+    }
+
+    /**
+     * The hosts of a generation that an earlier worker started. It is listed under the present {@code advertise-host}
+     * only if that leads to where it listens.
+     *
+     * @param recorded null if 0.1.0 started it, which leaves the machine's sockets to tell
+     */
+    public Hosts hostsOfAdopted(@Nullable Hosts recorded, Collection<Integer> ports) {
+        Hosts started = recorded != null ? recorded : observe(ports);
+        boolean reached = started.getListen().equals(listenAddress.getHostAddress()) || isWildcard(started.getListen());
+        return reached ? new Hosts(started.getListen(), advertiseHost) : started;
+    }
+
+    /** Whether the machine still has the address to listen on. */
+    public boolean canListen(Hosts hosts) {
+        return isFree(new InetSocketAddress(hosts.getListen(), 0));
     }
 
     /** Where the node itself reaches a port. */
-    public Endpoint endpoint(int port) {
-        return new Endpoint(
-                listenAddress.isAnyLocalAddress()
-                        ? InetAddress.getLoopbackAddress().getHostAddress()
-                        : listenHost(),
-                port,
-                false);
+    public static Endpoint endpoint(Hosts hosts, int port) {
+        String host = hosts.getListen();
+        return new Endpoint(isWildcard(host) ? InetAddress.getLoopbackAddress().getHostAddress() : host, port, false);
     }
 
     /** Where others reach these ports, as {@code host:port}. */
-    public Map<String, String> addresses(Map<String, Integer> ports) {
+    public static Map<String, String> addresses(Hosts hosts, Map<String, Integer> ports) {
         Map<String, String> addresses = new TreeMap<>();
-        ports.forEach((name, port) -> addresses.put(name, new Endpoint(advertiseHost, port, false).address()));
+        ports.forEach((name, port) -> addresses.put(name, new Endpoint(hosts.getAdvertise(), port, false).address()));
         return addresses;
     }
 
@@ -130,10 +153,40 @@ public final class Ports {
                 : "it taken by a workload of another environment";
     }
 
+    private synchronized Hosts observe(Collection<Integer> ports) {
+        if (listeningAtStart == null) {
+            try {
+                listeningAtStart = ListeningSockets.byPort();
+            } catch (IOException e) {
+                log.warn("Could not see where adopted instances listen: {}", e.toString());
+                listeningAtStart = Map.of();
+            }
+        }
+        List<InetAddress> found = new ArrayList<>();
+        for (int port : ports) {
+            found.addAll(listeningAtStart.getOrDefault(port, List.of()));
+        }
+        if (found.isEmpty()
+                || found.contains(listenAddress)
+                || found.stream().anyMatch(InetAddress::isAnyLocalAddress)) {
+            return hosts();
+        }
+        return new Hosts(found.get(0).getHostAddress(), found.get(0).getHostAddress());
+    }
+
+    /** As {@link InetAddress#getHostAddress} writes one. */
+    private static boolean isWildcard(String address) {
+        return address.matches("[0.:]+");
+    }
+
     private boolean isFree(int port) {
+        return isFree(new InetSocketAddress(listenAddress, port));
+    }
+
+    private static boolean isFree(InetSocketAddress address) {
         try (var socket = new ServerSocket()) {
             socket.setReuseAddress(true);
-            socket.bind(new InetSocketAddress(listenAddress, port));
+            socket.bind(address);
             return true;
         } catch (IOException e) {
             return false;

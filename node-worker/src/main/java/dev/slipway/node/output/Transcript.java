@@ -2,7 +2,9 @@ package dev.slipway.node.output;
 
 import dev.slipway.node.NodeSettings;
 import dev.slipway.node.journal.AvroFile;
+import dev.slipway.node.output.OutputSegments.Segment;
 import dev.slipway.schemas.journal.OutputCursor;
+import dev.slipway.schemas.journal.StoredMask;
 import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.node.LogBatchKind;
 import dev.slipway.schemas.node.LogLine;
@@ -29,6 +31,7 @@ public final class Transcript {
 
     private static final Logger log = LoggerFactory.getLogger(Transcript.class);
     private static final int LAST_LINES = 20;
+    private static final int LAST_BYTES = 8 << 10;
 
     /** A line weighs its length and this, so that a flood of empty lines is limited too. */
     private static final int LINE_WEIGHT = 16;
@@ -42,7 +45,9 @@ public final class Transcript {
     private static final int QUIET_STRIDE = 4;
 
     private final LogBatch.Builder heading;
-    private final OutputFile output;
+    private final OutputSegments output;
+    private final Mask mask;
+    private final OutputReader reader;
     private final Path cursorFile;
     private final NodeSettings.Output limits;
     private final Clock clock;
@@ -51,7 +56,8 @@ public final class Transcript {
     private long weight;
     private long droppedBytes;
     private long savedOffset;
-    private long knownSize;
+    private long knownEnd;
+    private long freedBytes;
     private long grewAt = System.nanoTime();
     private long nextReadAt = System.nanoTime();
     private boolean settled;
@@ -59,20 +65,32 @@ public final class Transcript {
     private boolean drained;
     private boolean closed;
 
-    Transcript(LogBatch.Builder heading, Path outputFile, NodeSettings.Output limits, Clock clock) {
+    Transcript(
+            LogBatch.Builder heading,
+            OutputSegments output,
+            @Nullable StoredMask stored,
+            NodeSettings.Output limits,
+            Clock clock) {
+        this.output = output;
+        mask = new Mask(stored);
         this.heading = heading;
         this.limits = limits;
         this.clock = clock;
-        cursorFile = outputFile.resolveSibling(outputFile.getFileName() + "-cursor.avro");
+        cursorFile = output.folder().resolve("output-cursor.avro");
         attempt(() -> savedOffset = AvroFile.read(cursorFile, OutputCursor.class)
                 .map(OutputCursor::getOffset)
                 .orElse(0L));
-        output = new OutputFile(outputFile, savedOffset);
+        reader = new OutputReader(output, savedOffset, mask, this::add);
     }
 
     /** Masks these from now on, besides those that it masks already. */
     public synchronized void hide(Collection<String> secrets) {
-        output.hide(secrets);
+        mask.add(secrets);
+    }
+
+    /** What the next worker needs to mask the same, or null if that is nothing. It holds no secret's value. */
+    public synchronized @Nullable StoredMask storedMask() {
+        return mask.stored();
     }
 
     /** Files what follows under another deployment. */
@@ -83,18 +101,18 @@ public final class Transcript {
     /** Says what the node did, after what the workload has printed so far. */
     public synchronized void note(String message) {
         if (!drained && weight < MAX_WEIGHT / 4) {
-            attempt(() -> addOutput(output.read(false)));
+            attempt(() -> reader.read(false));
         }
         add(LogOrigin.NODE, message);
     }
 
-    /** Takes the last of the output, so that its file can be deleted. */
+    /** Takes the last of the output, so that its files can be deleted. */
     public synchronized void drain() {
         if (!drained) {
             drained = true;
             attempt(() -> {
-                skipAhead();
-                addOutput(output.read(true));
+                reader.skipToLast(MAX_WEIGHT / 2);
+                reader.readToEnd();
             });
         }
     }
@@ -106,29 +124,38 @@ public final class Transcript {
 
     synchronized LogBatch lastOutput() {
         List<LogLine> lines = new ArrayList<>();
-        attempt(() -> output.lastLines(LAST_LINES)
-                .forEach(text -> lines.add(new LogLine(clock.instant(), LogOrigin.OUTPUT, text))));
-        return heading.setKind(LogBatchKind.LAST_OUTPUT).setLines(lines).build();
+        var tail = new OutputReader(output, 0, mask, (origin, text) -> {
+            if (origin == LogOrigin.OUTPUT) {
+                lines.add(new LogLine(clock.instant(), origin, text));
+            }
+        });
+        attempt(() -> {
+            tail.skipToLast(LAST_BYTES + mask.longest());
+            tail.readToEnd();
+        });
+        return heading.setKind(LogBatchKind.LAST_OUTPUT)
+                .setLines(lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size()))
+                .build();
     }
 
-    /** Holds the file to its bound, whether or not anything can be sent. */
-    synchronized void trim() {
+    /** Looks for new output, whether or not anything can be sent. */
+    synchronized void watch() {
         if (drained || (settled && ++quietRounds % QUIET_STRIDE != 0)) {
             return;
         }
-        long size = output.size();
-        if (size != knownSize) {
-            knownSize = size;
-            grewAt = System.nanoTime();
-            settled = false;
-        }
-        if (size > limits.maxBytes()) {
-            attempt(() -> {
-                skipAhead();
-                addOutput(output.empty());
-                saveCursor(0);
-            });
-        }
+        attempt(() -> {
+            List<Segment> segments = output.list();
+            long end = OutputSegments.endOf(segments);
+            if (end != knownEnd) {
+                freedBytes = end < knownEnd ? 0 : freedBytes;
+                knownEnd = end;
+                grewAt = System.nanoTime();
+                settled = false;
+            }
+            if (segments.size() == 1 && segments.get(0).start() == 0 && end - freedBytes > limits.maxBytes()) {
+                freeOldest();
+            }
+        });
     }
 
     /** Reads as much as the rate allows, and hands over all that is waiting. */
@@ -136,25 +163,21 @@ public final class Transcript {
         long now = System.nanoTime();
         if (!drained && !settled && now - nextReadAt >= 0) {
             attempt(() -> {
-                if (output.rewindIfShrunk()) {
-                    add(LogOrigin.GAP, "Output may be missing: the workload emptied the file that it prints to");
-                }
                 boolean quiet = now - grewAt > UNFINISHED_NANOS;
                 // More than one chunk only where the rate is high enough to need it.
                 long share = Math.min(limits.bytesPerSecond() / 4, MAX_WEIGHT / 2);
-                List<String> lines;
+                boolean more;
                 do {
-                    lines = output.read(quiet);
-                    addOutput(lines);
-                } while (!lines.isEmpty() && weight < share);
-                settled = quiet && lines.isEmpty();
+                    more = reader.read(quiet);
+                } while (more && weight < share);
+                settled = quiet && !more;
             });
         }
         if (waiting.isEmpty() && droppedBytes == 0) {
             return Optional.empty();
         }
         if (droppedBytes > 0) {
-            waiting.addFirst(gap(droppedBytes));
+            waiting.addFirst(new LogLine(clock.instant(), LogOrigin.GAP, OutputReader.dropped(droppedBytes)));
         }
         LogBatch batch = heading.setKind(LogBatchKind.LINES)
                 .setLines(List.copyOf(waiting))
@@ -163,12 +186,11 @@ public final class Transcript {
         waiting.clear();
         weight = 0;
         droppedBytes = 0;
-        return Optional.of(new Shipment(batch, output.offset()));
+        return Optional.of(new Shipment(batch, reader.offset()));
     }
 
     synchronized void acknowledge(Shipment shipment) {
-        // The file may have been emptied since.
-        if (!drained && shipment.offset() <= output.offset()) {
+        if (!drained && freedBytes <= shipment.offset() && shipment.offset() <= reader.offset()) {
             attempt(() -> saveCursor(shipment.offset()));
         }
     }
@@ -177,11 +199,13 @@ public final class Transcript {
         return closed && waiting.isEmpty();
     }
 
-    private void skipAhead() throws IOException {
-        long skipped = output.skipToLastChunk();
-        if (skipped > 0) {
-            add(gap(skipped));
-        }
+    /** Bounds a file that nobody rotates: a stack's, or that of a program which 0.1.0 started. */
+    private void freeOldest() throws IOException {
+        long kept = limits.maxBytes() / 4 * 3;
+        freedBytes = reader.startOfLast(kept);
+        reader.skipTo(freedBytes);
+        HolePuncher.free(output.file(0), freedBytes);
+        saveCursor(Math.max(savedOffset, freedBytes));
     }
 
     private void saveCursor(long offset) throws IOException {
@@ -191,29 +215,14 @@ public final class Transcript {
         }
     }
 
-    private void addOutput(List<String> lines) {
-        lines.forEach(line -> add(LogOrigin.OUTPUT, line));
-    }
-
     private void add(LogOrigin origin, String text) {
-        add(new LogLine(clock.instant(), origin, text));
-    }
-
-    private void add(LogLine line) {
-        waiting.add(line);
-        weight += line.getText().length() + LINE_WEIGHT;
+        waiting.add(new LogLine(clock.instant(), origin, text));
+        weight += text.length() + LINE_WEIGHT;
         while (weight > MAX_WEIGHT) {
             int length = waiting.remove().getText().length();
             weight -= length + LINE_WEIGHT;
             droppedBytes += length + 1;
         }
-    }
-
-    private LogLine gap(long bytes) {
-        return new LogLine(
-                clock.instant(),
-                LogOrigin.GAP,
-                "About " + bytes + " bytes were dropped: they came faster than they could be sent");
     }
 
     /** Trouble with a log must not stop its workload. */
@@ -229,6 +238,6 @@ public final class Transcript {
         void run() throws IOException;
     }
 
-    /** A batch, and how far into the output file it reaches. */
+    /** A batch, and how far into the output it reaches. */
     record Shipment(LogBatch batch, long offset) {}
 }

@@ -3,9 +3,9 @@ package dev.slipway.node.output;
 import dev.slipway.node.NodeSettings;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.kafka.Publisher;
+import dev.slipway.schemas.journal.StoredMask;
 import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.topic.Topics;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /**
- * Ships the logs of all generations with two threads: one watches the files and bounds them, the other talks to Kafka
+ * Ships the logs of all generations with two threads: one watches the files, the other talks to Kafka
  * and may be held up by it.
  */
 @Component
@@ -41,7 +41,7 @@ public final class Transcripts {
     private final Clock clock;
     private final Set<Transcript> open = ConcurrentHashMap.newKeySet();
     private final Thread watcher =
-            new Thread(() -> repeat(() -> open.forEach(Transcript::trim)), "node-output-watcher");
+            new Thread(() -> repeat(() -> open.forEach(Transcript::watch)), "node-output-watcher");
     private final Thread sender = new Thread(() -> repeat(this::ship), "node-output-sender");
     private final CountDownLatch closing = new CountDownLatch(1);
 
@@ -58,9 +58,13 @@ public final class Transcripts {
         }
     }
 
-    /** Follows a generation's output file from where the last worker left off. The secrets are masked from the start. */
+    /** Follows a generation's output from where the last worker left off. The secrets are masked from the start. */
     public Transcript open(
-            GenerationId id, @Nullable String deploymentId, Path outputFile, Collection<String> secrets) {
+            GenerationId id,
+            @Nullable String deploymentId,
+            OutputSegments output,
+            @Nullable StoredMask mask,
+            Collection<String> secrets) {
         LogBatch.Builder heading = LogBatch.newBuilder()
                 .setNode(settings.id())
                 .setEnvironment(id.environment())
@@ -68,7 +72,7 @@ public final class Transcripts {
                 .setReplica(id.replica())
                 .setGeneration(id.number())
                 .setDeploymentId(deploymentId);
-        var transcript = new Transcript(heading, outputFile, settings.output(), clock);
+        var transcript = new Transcript(heading, output, mask, settings.output(), clock);
         transcript.hide(secrets);
         open.add(transcript);
         return transcript;

@@ -3,10 +3,12 @@ package dev.slipway.node.reconcile;
 import dev.slipway.node.driver.Steps;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.machine.Ports;
 import dev.slipway.node.output.Transcript;
 import dev.slipway.node.report.Status;
 import dev.slipway.node.transfer.Hold;
 import dev.slipway.schemas.journal.GenerationEntry;
+import dev.slipway.schemas.journal.Hosts;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
@@ -17,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +40,7 @@ final class GenerationState implements Steps {
     private final Transcript transcript;
 
     private volatile GenerationEntry entry;
+    private volatile Hosts hosts;
 
     // Guarded by this.
     private Generation wanted;
@@ -57,7 +61,12 @@ final class GenerationState implements Steps {
                         id,
                         wanted.getDeploymentId(),
                         workspace.output(),
+                        entry.getMask(),
                         node.secrets().readPresent(id.environment(), secrets));
+        boolean started = entry.getPhase() == Phase.LAUNCHED || entry.getPhase() == Phase.READY;
+        hosts = started && !entry.getPorts().isEmpty()
+                ? node.ports().hostsOfAdopted(entry.getHosts(), entry.getPorts().values())
+                : node.ports().hosts();
         status.amend(event -> event.setEstablished(entry.getEstablished()));
         amendStatus();
     }
@@ -80,6 +89,24 @@ final class GenerationState implements Steps {
 
     GenerationEntry entry() {
         return entry;
+    }
+
+    /** Where its ports are open, or will be. */
+    Hosts hosts() {
+        return hosts;
+    }
+
+    /** Comes before each start. */
+    void saveLaunch(Map<String, Integer> ports) throws IOException {
+        hosts = node.ports().hosts();
+        save(next -> next.setPhase(Phase.LAUNCHED).setPorts(ports).setHosts(hosts));
+    }
+
+    /** Writes down what 0.1.0 did not, before the settings or a secret can change. */
+    void saveAdoption() {
+        if (entry.getHosts() == null) {
+            saveIfPossible(next -> next.setHosts(hosts));
+        }
     }
 
     /** Whether it may have written to its volumes. */
@@ -123,7 +150,8 @@ final class GenerationState implements Steps {
 
     /** Changes the entry in memory alone. The next event and the next save carry the change. */
     void change(Consumer<GenerationEntry.Builder> change) {
-        GenerationEntry.Builder next = GenerationEntry.newBuilder(entry).setGeneration(wanted());
+        GenerationEntry.Builder next =
+                GenerationEntry.newBuilder(entry).setGeneration(wanted()).setMask(transcript.storedMask());
         change.accept(next);
         entry = next.build();
         amendStatus();
@@ -188,7 +216,7 @@ final class GenerationState implements Steps {
         GenerationEntry known = entry;
         status.amend(event -> event.setSha256(known.getSha256())
                 .setRevision(known.getRevision())
-                .setAddresses(node.ports().addresses(known.getPorts()))
+                .setAddresses(Ports.addresses(hosts, known.getPorts()))
                 .setRestarts(known.getRestarts()));
     }
 }

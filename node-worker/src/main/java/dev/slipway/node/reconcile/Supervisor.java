@@ -8,6 +8,7 @@ import dev.slipway.node.driver.Launch;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Probe;
 import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.machine.Ports;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.CheckKind;
@@ -132,12 +133,18 @@ final class Supervisor {
         }
         Execution adopted = find();
         if (adopted != null) {
+            state.saveAdoption();
             state.note("Adopted after the worker restarted");
         }
         return adopted;
     }
 
     private Execution bringUp() throws StepFailure, IOException, InterruptedException {
+        if (state.entry().getPhase() != Phase.PREPARED && !node.ports().canListen(state.hosts())) {
+            state.note("Starts again, since this machine no longer has the address "
+                    + state.hosts().getListen());
+            state.saveIfPossible(entry -> entry.setPhase(Phase.PREPARED));
+        }
         Execution service = adopt();
         if (service != null && state.entry().getPhase() == Phase.READY) {
             return service;
@@ -176,12 +183,12 @@ final class Supervisor {
         Map<String, Integer> former = state.entry().getPorts();
         Map<String, Integer> ports = node.ports()
                 .claim(id, definition.getPorts(), former.isEmpty() ? generation.getPreferredPorts() : former);
-        state.save(entry -> entry.setPhase(Phase.LAUNCHED).setPorts(ports));
+        state.saveLaunch(ports);
         var launch = new Launch(
                 node.settings().id(),
                 state.workspace(),
                 definition,
-                node.ports().listenHost(),
+                state.hosts().getListen(),
                 ports,
                 volumes,
                 secrets,
@@ -273,7 +280,7 @@ final class Supervisor {
         int port = Objects.requireNonNull(state.entry().getPorts().get(name), "the health check names no port");
         return new Probe(
                 check,
-                service.endpoint(name, node.ports().endpoint(port)),
+                service.endpoint(name, Ports.endpoint(state.hosts(), port)),
                 node.settings().health().timeout());
     }
 

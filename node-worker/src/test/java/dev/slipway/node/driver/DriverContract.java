@@ -226,7 +226,7 @@ public abstract class DriverContract {
     }
 
     protected final String output() {
-        return Fixtures.contentOf(workspace.output());
+        return Fixtures.contentOf(workspace.output().file(0));
     }
 
     protected final void awaitOutput(String text) {

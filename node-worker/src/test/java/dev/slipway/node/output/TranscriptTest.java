@@ -3,6 +3,7 @@ package dev.slipway.node.output;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.node.NodeSettings;
+import dev.slipway.schemas.journal.StoredMask;
 import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.node.LogLine;
 import dev.slipway.schemas.wire.AvroBytes;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
@@ -21,13 +23,15 @@ class TranscriptTest {
 
     private static final String SECRET = "größe-s3cret";
 
+    private OutputSegments output;
     private Path file;
     private Transcript transcript;
 
     @BeforeEach
     void start(@TempDir Path folder) {
         AvroBytes.trustGeneratedClasses();
-        file = folder.resolve("output");
+        output = new OutputSegments(folder);
+        file = output.file(0);
         transcript = open("1000Gi");
     }
 
@@ -53,26 +57,92 @@ class TranscriptTest {
     }
 
     @Test
+    void aLineAndASecretThatTwoFilesShareArriveWhole() throws IOException {
+        print("one\ntwo größe");
+        assertThat(ship()).containsExactly("OUTPUT one");
+
+        Files.writeString(output.file(output.end()), "-s3cret\nthree\n");
+
+        assertThat(ship()).containsExactly("OUTPUT two *****", "OUTPUT three");
+    }
+
+    @Test
+    void filesThatWereDeletedUnsentAreMarkedAndTheRestOfASecretIsNotShown() throws IOException {
+        Files.writeString(output.file(1000), "s3cret\nnext\n");
+
+        assertThat(ship())
+                .satisfiesExactly(
+                        gap -> assertThat(gap).startsWith("GAP About 1007 bytes"),
+                        line -> assertThat(line).isEqualTo("OUTPUT next"));
+    }
+
+    @Test
+    void whatCouldNotBeWrittenIsMarkedAndNeitherSideOfItShowsPartOfASecret() throws IOException {
+        print("before größe");
+        Files.writeString(output.file(output.end() + 1), "cret\nafter\n");
+
+        assertThat(ship())
+                .containsExactly(
+                        "OUTPUT before ",
+                        "GAP Output was lost: it could not be written, as on a full disk",
+                        "OUTPUT after");
+    }
+
+    @Test
+    void aFileThatNobodyRotatesIsBoundedWithoutLosingALine() throws Exception {
+        List<String> shipped = new ArrayList<>();
+        for (int round = 0; round < 40; round++) {
+            print(("x".repeat(99) + "\n").repeat(1000));
+            transcript.watch();
+            shipped.addAll(ship());
+        }
+
+        assertThat(shipped).hasSize(40_000).containsOnly("OUTPUT " + "x".repeat(99));
+        Process du = new ProcessBuilder("du", "-k", file.toString()).start();
+        assertThat(Long.parseLong(du.inputReader().readLine().replaceFirst("\\s.*", "")))
+                .isLessThan(1100);
+    }
+
+    @Test
     void aFloodIsHeldBackCutAndMarkedAndItsEndIsKept() throws IOException {
         transcript = open("1");
         print("first\n");
         ship();
-        print("flood\n".repeat(200_000) + "the end\n");
+        print("flood, and more of it\n".repeat(100_000) + "the end\n");
         assertThat(ship()).isEmpty();
 
-        transcript.trim();
+        transcript.watch();
 
-        assertThat(file).isEmptyFile();
+        assertThat(ship()).singleElement().asString().matches("GAP About \\d{7} bytes.*");
         assertThat(transcript.lastOutput().getLines())
                 .hasSize(20)
                 .last()
                 .extracting(LogLine::getText)
                 .isEqualTo("the end");
-        List<String> lines = ship();
-        assertThat(lines.get(0)).matches("GAP About \\d{7} bytes.*");
-        assertThat(lines.subList(1, lines.size()))
-                .containsOnly("OUTPUT flood", "OUTPUT the end")
+        transcript.drain();
+        assertThat(ship())
+                .filteredOn(line -> !line.startsWith("GAP"))
+                .containsOnly("OUTPUT flood, and more of it", "OUTPUT the end")
                 .endsWith("OUTPUT the end");
+    }
+
+    @Test
+    void theNextWorkerMasksValuesThatItHasNeverReadWhereverAReadEnds() throws IOException {
+        transcript.hide(List.of("x1", "{\n  key-material\n}"));
+        StoredMask stored = transcript.storedMask();
+        assertThat(String.valueOf(stored)).doesNotContain("s3cret", "key-material");
+
+        transcript = new Transcript(LogBatch.newBuilder(), output, stored, limits("1000Gi"), Clock.systemUTC());
+        transcript.hide(List.of("another"));
+
+        print(SECRET + " x1 x2 { key-material } another " + SECRET + "\n");
+        assertThat(ship()).containsExactly("OUTPUT ***** ***** x2 { ***** } ***** *****");
+        for (int shift = 0; shift < 32; shift++) {
+            print("y".repeat((128 << 10) - shift) + SECRET + "\n");
+            String all = String.join("", ship()) + String.join("", ship());
+
+            assertThat(all.replace("OUTPUT ", "").replace("y", "")).isEqualTo("*****");
+        }
     }
 
     @Test
@@ -114,10 +184,13 @@ class TranscriptTest {
     }
 
     private Transcript open(String rate) {
-        var opened =
-                new Transcript(LogBatch.newBuilder(), file, new NodeSettings.Output(rate, "1Mi"), Clock.systemUTC());
+        var opened = new Transcript(LogBatch.newBuilder(), output, null, limits(rate), Clock.systemUTC());
         opened.hide(List.of(SECRET));
         return opened;
+    }
+
+    private static NodeSettings.Output limits(String rate) {
+        return new NodeSettings.Output(rate, "1Mi");
     }
 
     private void print(String text) throws IOException {

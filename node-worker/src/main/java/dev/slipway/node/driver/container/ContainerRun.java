@@ -1,7 +1,5 @@
 package dev.slipway.node.driver.container;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.detached.DetachedProcess;
@@ -9,9 +7,6 @@ import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -88,11 +83,7 @@ record ContainerRun(Container container, DetachedProcess attachment) implements 
     }
 
     private String lastLine() throws IOException {
-        Path output = container.workspace().output();
-        try (InputStream in = Files.newInputStream(output)) {
-            in.skipNBytes(Math.max(0, Files.size(output) - TAIL_BYTES));
-            String tail = new String(in.readNBytes(TAIL_BYTES), UTF_8).strip();
-            return tail.substring(tail.lastIndexOf('\n') + 1);
-        }
+        String tail = container.workspace().output().tail(TAIL_BYTES).strip();
+        return tail.substring(tail.lastIndexOf('\n') + 1);
     }
 }

@@ -30,6 +30,12 @@ public final class DetachedProcess implements Execution {
 
     private static final long LONGEST_STOP_POLL_MILLIS = 200;
 
+    /** After an exit. It runs out only if a descendant still has the output open. */
+    private static final Duration TIME_FOR_LAST_OUTPUT = Duration.ofSeconds(1);
+
+    /** After a stop. It runs out only if the disk hangs, or a descendant has got away. */
+    private static final Duration TIME_FOR_COPIER = Duration.ofSeconds(5);
+
     private final Workspace workspace;
     private final ProcessEntry entry;
     private final @Nullable Process child;
@@ -89,6 +95,12 @@ public final class DetachedProcess implements Execution {
             Thread.sleep(Math.min(2 + elapsed / 4, LONGEST_STOP_POLL_MILLIS));
             members = members();
         }
+        awaitCopier(TIME_FOR_COPIER);
+        copier().flatMap(copier -> ProcessHandle.of(copier.pid())).ifPresent(copier -> {
+            List<ProcessHandle> tools = copier.children().toList();
+            copier.destroyForcibly();
+            tools.forEach(ProcessHandle::destroyForcibly);
+        });
         Files.deleteIfExists(entryFile(workspace));
     }
 
@@ -138,7 +150,14 @@ public final class DetachedProcess implements Execution {
             // the worker was away when its shell ended.
             boolean ours = shellLives()
                     || (child != null && ProcessFacts.of(entry.getPid()).isEmpty());
-            members.addAll(table.family(markOf(workspace), workspace.output(), ours ? entry.getPid() : -1));
+            Optional<ProcessFacts> copier = copier();
+            members.addAll(table.family(
+                    markOf(workspace),
+                    copier.map(ProcessFacts::input)
+                            .filter(pipe -> pipe.startsWith("pipe:"))
+                            .orElseGet(() -> workspace.output().file(0).toString()),
+                    ours ? entry.getPid() : -1,
+                    copier.map(ProcessFacts::pid).orElse(-1L)));
         }
         for (Cgroup group : groups) {
             members.addAll(group.members());
@@ -149,7 +168,26 @@ public final class DetachedProcess implements Execution {
         return members;
     }
 
-    private Exit exit() {
+    /** Linux gives no process the number of a session that has members, so one in the shell's is no stranger. */
+    private Optional<ProcessFacts> copier() {
+        return exitFile()
+                .copier()
+                .flatMap(ProcessFacts::of)
+                .filter(facts -> sameBoot && facts.session() == entry.getPid());
+    }
+
+    private void awaitCopier(Duration timeout) throws InterruptedException {
+        long began = System.nanoTime();
+        for (long elapsed = 0;
+                elapsed < timeout.toMillis() && copier().isPresent();
+                elapsed = Duration.ofNanos(System.nanoTime() - began).toMillis()) {
+            Thread.sleep(1 + elapsed / 4);
+        }
+    }
+
+    /** Whoever learns of the exit finds all that was printed before it. */
+    private Exit exit() throws InterruptedException {
+        awaitCopier(TIME_FOR_LAST_OUTPUT);
         Integer code = exitFile().code().orElse(null);
         return new Exit(code, code != null && groups.stream().anyMatch(Cgroup::ranOutOfMemory));
     }

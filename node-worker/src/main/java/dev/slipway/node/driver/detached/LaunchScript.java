@@ -18,18 +18,30 @@ final class LaunchScript {
     /** What the script prints when the program is in its control groups and about to be executed. */
     static final String STARTED = "started";
 
+    private static final String SIGNALS = "HUP INT QUIT TERM USR1 USR2";
     private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_]\\w*");
     private static final Pattern OTHER_NAME = Pattern.compile("[\\w.][\\w.-]*");
 
     private LaunchScript() {}
 
-    /** @param doors files to which a process writes 0 to move itself into a control group */
-    static String of(Program program, List<Path> doors, Path output, ExitFile exitFile) throws StepFailure {
+    /**
+     * The shell's standard error must be a pipe that nobody reads. It becomes the program's output, and opening it anew
+     * gives its other end, so no further process is needed to make one.
+     *
+     * @param doors files to which a process writes 0 to move itself into a control group
+     * @param copier the script of {@link OutputCopier}, which stays outside those groups and their limits
+     */
+    static String of(Program program, List<Path> doors, String copier, ExitFile exitFile) throws StepFailure {
         List<String> lines = new ArrayList<>();
         lines.add("{");
-        // The shell must survive a program that signals its own process group.
-        lines.add("trap : HUP INT QUIT TERM USR1 USR2");
-        lines.add("echo 1<>" + quote(exitFile.path()) + " || exit");
+        lines.add("exec 3</proc/self/fd/2 4>&2 2>/dev/null");
+        // Both shells must survive a program that signals its own process group, and the program must not ignore
+        // signals.
+        lines.add("trap '' " + SIGNALS);
+        lines.add("{\n" + copier + "} <&3 3<&- 4>&- >/dev/null &");
+        lines.add("trap : " + SIGNALS);
+        lines.add("exec 3<&-");
+        lines.add("echo \"" + ExitFile.NO_CODE + "$!\" 1<>" + quote(exitFile.path()) + " || exit");
         lines.add("(");
         lines.add("exec 2>&1");
         for (Path door : doors) {
@@ -44,7 +56,7 @@ final class LaunchScript {
         for (String word : command) {
             exec.append(' ').append(quote(word));
         }
-        lines.add(exec + " </dev/null >>" + quote(output) + " 2>&1");
+        lines.add(exec + " </dev/null >&4 2>&4 4>&-");
         lines.add(")");
         lines.add("echo $? 1<>" + quote(exitFile.path()));
         lines.add("exit");
@@ -79,7 +91,7 @@ final class LaunchScript {
                 : List.of("/usr/bin/env", "-S", String.join(" ", unset) + " " + String.join(" ", renamed));
     }
 
-    private static String quote(Object word) throws StepFailure {
+    static String quote(Object word) throws StepFailure {
         String text = word.toString();
         if (text.indexOf('\0') >= 0) {
             throw new StepFailure(

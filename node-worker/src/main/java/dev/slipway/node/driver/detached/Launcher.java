@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /**
- * Starts programs in sessions of their own, each below a small shell that records its exit code, and finds them again
+ * Starts programs in sessions of their own, each below a small shell that records its exit code and its output, and finds them again
  * after the worker has restarted. One workspace runs one program at a time. Thread-safe.
  */
 @Component
@@ -42,8 +42,10 @@ public final class Launcher {
     private final Optional<Path> setsid = find("setsid", SYSTEM_PATH, Path.of("/"));
     private final String bootId;
     private final Cgroups cgroups;
+    private final long maxOutputBytes;
 
     public Launcher(NodeSettings settings) throws IOException {
+        maxOutputBytes = settings.output().maxBytes();
         Path boot = Path.of("/proc/sys/kernel/random/boot_id");
         bootId = Files.isReadable(boot) ? Files.readAllLines(boot).get(0) : "";
         cgroups = settings.useCgroups() ? Cgroups.discover() : Cgroups.none();
@@ -70,7 +72,13 @@ public final class Launcher {
         if (bootId.isEmpty()) {
             return Optional.of("it needs Linux, with /proc mounted");
         }
-        return setsid.isEmpty() ? Optional.of("setsid is missing: install util-linux") : Optional.empty();
+        if (setsid.isEmpty()) {
+            return Optional.of("setsid is missing: install util-linux");
+        }
+        return OutputCopier.TOOLS.stream()
+                .filter(tool -> find(tool, SYSTEM_PATH, Path.of("/")).isEmpty())
+                .findFirst()
+                .map(tool -> tool + " is missing: install coreutils");
     }
 
     /** Which of "cpu" and "memory" these limits ask for and this machine cannot enforce. */
@@ -89,12 +97,14 @@ public final class Launcher {
                         "-s",
                         "slipway",
                         workspace.id().toString())
-                .directory(new File("/"))
-                .redirectError(ProcessBuilder.Redirect.DISCARD);
+                .directory(new File("/"));
         builder.environment().clear();
         Process shell = builder.start();
         try (InputStream answer = shell.getInputStream();
                 OutputStream script = shell.getOutputStream()) {
+            // The pipe is for the program's output. A program that changes its user may open it anew too.
+            shell.getErrorStream().close();
+            new File("/proc/" + shell.pid() + "/fd/2").setWritable(true, false);
             long startTicks = ProcessFacts.of(shell.pid())
                     .orElseThrow(() -> new IOException("/bin/sh did not start"))
                     .startTicks();
@@ -111,8 +121,9 @@ public final class Launcher {
             environment.put(ProcessTable.MARK, mark);
             var marked = new Program(program.command(), environment, program.workingFolder(), program.limits());
             List<Path> doors = groups.stream().map(Cgroup::door).toList();
-            script.write(LaunchScript.of(marked, doors, workspace.output(), process.exitFile())
-                    .getBytes(StandardCharsets.UTF_8));
+            String copier = OutputCopier.script(workspace.output(), maxOutputBytes, SYSTEM_PATH);
+            script.write(
+                    LaunchScript.of(marked, doors, copier, process.exitFile()).getBytes(StandardCharsets.UTF_8));
             script.flush();
             String line = new BufferedReader(new InputStreamReader(answer, StandardCharsets.UTF_8), 256).readLine();
             if (!LaunchScript.STARTED.equals(line)) {

@@ -33,10 +33,20 @@ record ProcessFacts(long pid, long parent, long session, long startTicks) {
         return at < 0 ? "" : variables.substring(at + name.length() + 2, variables.indexOf('\0', at + 1));
     }
 
+    /** Where its standard input comes from, or nothing. */
+    String input() {
+        return descriptor(0);
+    }
+
     /** Where its standard output goes, or nothing. */
     String output() {
+        return descriptor(1);
+    }
+
+    private String descriptor(int number) {
         try {
-            return Files.readSymbolicLink(Path.of("/proc/" + pid + "/fd/1")).toString();
+            return Files.readSymbolicLink(Path.of("/proc/" + pid + "/fd/" + number))
+                    .toString();
         } catch (IOException e) {
             return "";
         }

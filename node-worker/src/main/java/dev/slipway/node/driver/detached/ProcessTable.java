@@ -1,7 +1,6 @@
 package dev.slipway.node.driver.detached;
 
 import java.io.File;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -20,14 +19,20 @@ final class ProcessTable {
     private List<Row> rows = List.of();
     private long scannedAt = System.nanoTime();
 
-    /** @param session the launching shell's pid while that is certain to be ours, else negative */
-    Set<Long> family(String mark, Path output, long session) {
-        List<Row> all = scan(System.nanoTime());
+    /**
+     * @param output the pipe or the file that the program prints to
+     * @param session the launching shell's pid while that is certain to be ours, else negative
+     * @param copier the pid of the {@link OutputCopier}, which is left out with its children; negative if there is none
+     */
+    Set<Long> family(String mark, String output, long session, long copier) {
+        List<Row> all = scan(System.nanoTime()).stream()
+                .filter(row -> row.facts().pid() != copier && row.facts().parent() != copier)
+                .toList();
         Set<Long> family = new HashSet<>();
         for (Row row : all) {
             if (row.facts().session() == session
                     || row.mark().equals(mark)
-                    || row.output().equals(output.toString())) {
+                    || row.output().equals(output)) {
                 family.add(row.facts().pid());
             }
         }

@@ -14,7 +14,6 @@ import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -156,7 +155,7 @@ final class StackRun implements Execution {
 
     private void print(String text) {
         try {
-            Files.writeString(workspace.output(), text + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            workspace.output().append(text + "\n");
         } catch (IOException e) {
             log.warn("Could not write to the log of {}", workspace.id(), e);
         }

@@ -104,8 +104,7 @@ final class Qemu {
                 DRIVE,
                 SEED_DRIVE,
                 Network.options(launch, settings.restrictNetwork()),
-                "-serial chardev:console -chardev file,id=console,append=on,path="
-                        + folder.relativize(launch.workspace().output()),
+                "-serial chardev:console -chardev file,id=console,append=on,path=/dev/stderr",
                 MONITOR);
         return new Program(
                 Network.relayed(emulator.command(arguments), LoopbackPorts.of(launch)),

@@ -7,7 +7,6 @@ import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.plan.Resources;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -45,13 +44,12 @@ record Command(Launcher launcher, Workspace workspace, Map<String, String> varia
         DetachedProcess process =
                 launcher.launch(workspace, new Program(words, variables, folder, new Resources(0L, 0L)));
         try {
-            File output = workspace.output().toFile();
             List<Long> before = List.of();
             long movedAt = System.nanoTime();
             Optional<Exit> exit = Optional.empty();
             while (exit.isEmpty() && silence.compareTo(Duration.ofNanos(System.nanoTime() - movedAt)) > 0) {
                 exit = process.awaitExit(LOOK_INTERVAL);
-                List<Long> signs = List.of(output.length(), output.lastModified(), work.getAsLong());
+                List<Long> signs = List.of(workspace.output().end(), work.getAsLong());
                 movedAt = signs.equals(before) ? movedAt : System.nanoTime();
                 before = signs;
             }

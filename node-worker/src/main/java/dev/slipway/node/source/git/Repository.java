@@ -1,6 +1,5 @@
 package dev.slipway.node.source.git;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.Workspace;
@@ -19,7 +18,6 @@ import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -165,7 +163,7 @@ final class Repository implements AutoCloseable {
                 .flatMap(List::stream)
                 .toList();
         try {
-            Files.deleteIfExists(workspace.output());
+            workspace.output().delete();
             Optional<Exit> exit = command.run(words, checkout, () -> {
                 long bytes = received() - leftOver;
                 if (bytes > 0) {
@@ -187,7 +185,7 @@ final class Repository implements AutoCloseable {
 
     /** For a command that needs no network. */
     private void run(String... arguments) throws StepFailure, IOException, InterruptedException {
-        Files.deleteIfExists(workspace.output());
+        workspace.output().delete();
         Optional<Exit> exit = command.run(
                 Stream.concat(Stream.of("git"), Stream.of(arguments)).toList(), checkout, () -> 0);
         if (exit.filter(Exit::succeeded).isEmpty()) {
@@ -208,9 +206,6 @@ final class Repository implements AutoCloseable {
     }
 
     private String output() throws IOException {
-        try (InputStream in = Files.newInputStream(workspace.output())) {
-            in.skipNBytes(Math.max(0, Files.size(workspace.output()) - MAX_OUTPUT_BYTES));
-            return new String(in.readNBytes(MAX_OUTPUT_BYTES), UTF_8);
-        }
+        return workspace.output().tail(MAX_OUTPUT_BYTES);
     }
 }

@@ -108,6 +108,17 @@ class ContainerDriverTest extends DriverContract {
     }
 
     @Test
+    void writingToDevStderrLosesNoLineAlsoAsAnotherUser() throws Exception {
+        Workload job = image(Map.of("User", "1000"))
+                .setCommand(List.of("sh", "-c", "for n in $(seq 200); do echo line-$n >/dev/stderr; done"))
+                .build();
+
+        assertThat(run(job).awaitExit(LONG)).contains(new Exit(0, false));
+
+        assertThat(output().lines()).hasSize(200).startsWith("line-1").endsWith("line-200");
+    }
+
+    @Test
     void aUserOfTheImageGetsVariablesFilesAndVolumesAsTheContainerSeesThem() throws Exception {
         Workload job = image(Map.of(
                         "User",
