@@ -210,6 +210,22 @@ class WorkerRestartTest {
     }
 
     @Test
+    void aTypeWhoseTrialFailsAtTheStartIsOfferedOnceALaterTrialPasses() throws IOException {
+        Path mended = home.resolve("mended");
+        Path qemu = Files.writeString(home.resolve("qemu"), "#!/bin/sh\nread quit\n[ -e '" + mended + "' ]\n");
+        assertThat(qemu.toFile().setExecutable(true)).isTrue();
+
+        try (var unused = cluster.startWorker("flaky", "vm.qemu=" + qemu, "vm.qemu-img=" + qemu)) {
+            assertThat(cluster.heartbeat("flaky", any -> true).getUnavailableTypes()).containsKey("vm");
+
+            Files.createFile(mended);
+
+            assertThat(cluster.heartbeat("flaky", beat -> beat.getTypes().contains("vm")).getUnavailableTypes())
+                    .doesNotContainKey("vm");
+        }
+    }
+
+    @Test
     void anotherGenerationWithTheSameNumberReplacesTheOneInTheJournalOfWhichNoMoreIsSaid() {
         Replica web = Replica.on(cluster, "restored");
         StageEvent before;

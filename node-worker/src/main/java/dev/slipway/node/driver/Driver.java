@@ -20,8 +20,13 @@ public interface Driver {
 
     WorkloadType type();
 
-    /** Why this machine cannot run the type and what to install, if it cannot. Asked once, when the worker starts. */
+    /** Why this machine cannot run the type and what to install, if it cannot. Asked when the worker starts. */
     Optional<String> unavailable();
+
+    /** As {@link #unavailable}, from a fresh look. Asked now and then, on a thread of its own, until the type works. */
+    default Optional<String> tryAgain() throws InterruptedException {
+        return unavailable();
+    }
 
     /** What people should know about how an available type runs on this machine, a sentence each. */
     default List<String> remarks() {

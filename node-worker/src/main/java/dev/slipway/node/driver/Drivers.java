@@ -1,5 +1,9 @@
 package dev.slipway.node.driver;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Objects;
+import java.util.Set;
+import java.time.Duration;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
@@ -17,30 +21,54 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
-/** The drivers of this node, and which of them work on this machine. */
+/** The drivers of this node, and which of them work on this machine. Thread-safe. */
 @Component
 public final class Drivers {
 
     private static final Logger log = LoggerFactory.getLogger(Drivers.class);
 
+    private static final Duration FIRST_RETRY = Duration.ofSeconds(2);
+    private static final Duration LONGEST_RETRY = Duration.ofMinutes(2);
+    private static final Set<WorkloadType> TYPES = EnumSet.complementOf(EnumSet.of(WorkloadType.UNKNOWN));
+
     private final Map<WorkloadType, Driver> byType = new EnumMap<>(WorkloadType.class);
-    private final List<String> types = new ArrayList<>();
-    private final Map<String, String> unavailableTypes = new TreeMap<>();
+    private final Map<String, String> unavailableTypes = new ConcurrentHashMap<>();
 
     Drivers(List<Driver> drivers) {
         drivers.forEach(driver -> byType.put(driver.type(), driver));
-        for (WorkloadType type : EnumSet.complementOf(EnumSet.of(WorkloadType.UNKNOWN))) {
+        for (WorkloadType type : TYPES) {
             Driver driver = byType.get(type);
             Optional<String> reason =
                     driver == null ? Optional.of("this release has no driver for it") : driver.unavailable();
-            reason.ifPresentOrElse(why -> unavailableTypes.put(spell(type), why), () -> types.add(spell(type)));
+            reason.ifPresent(why -> unavailableTypes.put(spell(type), why));
         }
         unavailableTypes.forEach((type, why) -> log.info("This node does not run the type {}: {}", type, why));
     }
 
+    /** Tries the types that are unavailable again, ever more slowly, until the thread is interrupted. */
+    public void retryUnavailable() throws InterruptedException {
+        for (long pause = FIRST_RETRY.toMillis(); ; pause = Math.min(2 * pause, LONGEST_RETRY.toMillis())) {
+            Thread.sleep(pause);
+            for (Driver driver : byType.values()) {
+                String type = spell(driver.type());
+                if (unavailableTypes.containsKey(type)) {
+                    Optional<String> reason = driver.tryAgain();
+                    if (reason.isEmpty()) {
+                        unavailableTypes.remove(type);
+                        log.info("This node now runs the type {}", type);
+                    }
+                    reason.ifPresent(why -> unavailableTypes.put(type, why));
+                }
+            }
+        }
+    }
+
     /** As plans spell them. */
     public List<String> types() {
-        return List.copyOf(types);
+        return TYPES.stream()
+                .map(Drivers::spell)
+                .filter(type -> !unavailableTypes.containsKey(type))
+                .toList();
     }
 
     public Map<String, String> unavailableTypes() {
@@ -52,7 +80,7 @@ public final class Drivers {
 
     public List<Finding> findings() {
         List<Finding> findings = new ArrayList<>();
-        for (WorkloadType type : EnumSet.complementOf(EnumSet.of(WorkloadType.UNKNOWN))) {
+        for (WorkloadType type : TYPES) {
             String reason = unavailableTypes.get(spell(type));
             List<String> notes = reason == null ? any(type).orElseThrow().remarks() : List.of(reason);
             findings.add(new Finding(spell(type), reason == null, notes));
@@ -63,13 +91,14 @@ public final class Drivers {
     /** The driver to prepare or start something with. */
     public Driver available(WorkloadType type) throws StepFailure {
         Driver driver = byType.get(type);
-        if (driver == null || !types.contains(spell(type))) {
+        String reason = unavailableTypes.get(spell(type));
+        if (driver == null || reason != null) {
             throw new StepFailure(
                     ErrorCode.START_FAILED,
                     "expected a node that runs the type %s and found that %s"
                             .formatted(
                                     spell(type),
-                                    unavailableTypes.getOrDefault(spell(type), "this release does not know it")));
+                                    Objects.requireNonNullElse(reason, "this release does not know it")));
         }
         return driver;
     }

@@ -42,7 +42,8 @@ final class Worker implements SmartLifecycle, Vitals {
                     node.reporter().start(reconciler::restate);
                     heartbeats.beat();
                 }),
-                thread("node-volumes", node.meter()::run));
+                thread("node-volumes", node.meter()::run),
+thread("node-trials", node.drivers()::retryUnavailable));
         threads.forEach(thread -> thread.setUncaughtExceptionHandler((dead, fault) -> {
             log.error("The thread {} died", dead.getName(), fault);
             if (running) {

@@ -45,22 +45,23 @@ final class ContainerDriver implements Driver {
     private final Launcher launcher;
     private final Registries registries;
     private final Transfers transfers;
-    private final Optional<String> unavailable;
+    private final NodeSettings settings;
+    private final Path folder;
     private final Podman podman;
     private final ImageStore images;
     private final LayerHolds layers;
     private final Limits limits;
+    private volatile Trial trial;
 
     ContainerDriver(NodeSettings settings, Launcher launcher, Registries registries, Transfers transfers)
             throws IOException, InterruptedException {
         this.launcher = launcher;
         this.registries = registries;
         this.transfers = transfers;
-        Path folder =
+        this.settings = settings;
+        folder =
                 Files.createDirectories(settings.dataFolder()).toRealPath().resolve("podman");
-        Optional<String> obstacle = launcher.unavailable().or(() -> obstacleIn(settings, folder));
-        Trial trial = obstacle.isPresent() ? Trial.skipped(host, folder, obstacle.get()) : Trial.run(host, folder);
-        unavailable = trial.failure();
+        trial = runTrial();
         podman = new Podman(host, folder, trial.choice());
         images = new ImageStore(podman, folder);
         layers = new LayerHolds(transfers);
@@ -74,7 +75,14 @@ final class ContainerDriver implements Driver {
 
     @Override
     public Optional<String> unavailable() {
-        return unavailable;
+        return trial.failure();
+    }
+
+    @Override
+    public Optional<String> tryAgain() throws InterruptedException {
+        trial = runTrial();
+        podman.choose(trial.choice());
+        return trial.failure();
     }
 
     @Override
@@ -175,6 +183,11 @@ final class ContainerDriver implements Driver {
         } finally {
             scratch.erase();
         }
+    }
+
+    private Trial runTrial() throws InterruptedException {
+        Optional<String> obstacle = launcher.unavailable().or(() -> obstacleIn(settings, folder));
+        return obstacle.isPresent() ? Trial.skipped(host, folder, obstacle.get()) : Trial.run(host, folder);
     }
 
     private static Optional<String> obstacleIn(NodeSettings settings, Path folder) {

@@ -44,7 +44,7 @@ final class Podman {
     private final Host host;
     private final Path folder;
     private final Path memory;
-    private final Choice choice;
+    private volatile Choice choice;
     private boolean setUp;
 
     /** The settings that have to be found by trying. */
@@ -74,6 +74,14 @@ final class Podman {
                 .replace("-", "")
                 .substring(0, 16);
         memory = host.memoryFolder().resolve("slipway").resolve(name);
+    }
+
+    /** Takes the settings that a later trial has found. */
+    synchronized void choose(Choice found) {
+        if (!found.equals(choice)) {
+            choice = found;
+            setUp = false;
+        }
     }
 
     /** The driver that the storage in this folder was made with, and must keep. */

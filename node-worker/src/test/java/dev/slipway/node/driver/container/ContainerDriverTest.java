@@ -119,6 +119,15 @@ class ContainerDriverTest extends DriverContract {
     }
 
     @Test
+    void anotherTrialLeavesWhatRunsAlone() throws Exception {
+        Execution running = run(stubborn().build());
+
+        assertThat(driver.tryAgain()).isEmpty();
+
+        assertThat(running.awaitExit(Duration.ZERO)).isEmpty();
+    }
+
+    @Test
     void aUserOfTheImageGetsVariablesFilesAndVolumesAsTheContainerSeesThem() throws Exception {
         Workload job = image(Map.of(
                         "User",
