@@ -216,11 +216,13 @@ class WorkerRestartTest {
         assertThat(qemu.toFile().setExecutable(true)).isTrue();
 
         try (var unused = cluster.startWorker("flaky", "vm.qemu=" + qemu, "vm.qemu-img=" + qemu)) {
-            assertThat(cluster.heartbeat("flaky", any -> true).getUnavailableTypes()).containsKey("vm");
+            assertThat(cluster.heartbeat("flaky", any -> true).getUnavailableTypes())
+                    .containsKey("vm");
 
             Files.createFile(mended);
 
-            assertThat(cluster.heartbeat("flaky", beat -> beat.getTypes().contains("vm")).getUnavailableTypes())
+            assertThat(cluster.heartbeat("flaky", beat -> beat.getTypes().contains("vm"))
+                            .getUnavailableTypes())
                     .doesNotContainKey("vm");
         }
     }

@@ -1,22 +1,21 @@
 package dev.slipway.node.driver;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Objects;
-import java.util.Set;
-import java.time.Duration;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
@@ -97,8 +96,7 @@ public final class Drivers {
                     ErrorCode.START_FAILED,
                     "expected a node that runs the type %s and found that %s"
                             .formatted(
-                                    spell(type),
-                                    Objects.requireNonNullElse(reason, "this release does not know it")));
+                                    spell(type), Objects.requireNonNullElse(reason, "this release does not know it")));
         }
         return driver;
     }

@@ -43,7 +43,7 @@ final class Worker implements SmartLifecycle, Vitals {
                     heartbeats.beat();
                 }),
                 thread("node-volumes", node.meter()::run),
-thread("node-trials", node.drivers()::retryUnavailable));
+                thread("node-trials", node.drivers()::retryUnavailable));
         threads.forEach(thread -> thread.setUncaughtExceptionHandler((dead, fault) -> {
             log.error("The thread {} died", dead.getName(), fault);
             if (running) {

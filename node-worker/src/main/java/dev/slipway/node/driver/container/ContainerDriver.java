@@ -59,8 +59,7 @@ final class ContainerDriver implements Driver {
         this.registries = registries;
         this.transfers = transfers;
         this.settings = settings;
-        folder =
-                Files.createDirectories(settings.dataFolder()).toRealPath().resolve("podman");
+        folder = Files.createDirectories(settings.dataFolder()).toRealPath().resolve("podman");
         trial = runTrial();
         podman = new Podman(host, folder, trial.choice());
         images = new ImageStore(podman, folder);

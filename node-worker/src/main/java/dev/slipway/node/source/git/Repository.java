@@ -1,6 +1,5 @@
 package dev.slipway.node.source.git;
 
-
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.driver.detached.Launcher;
