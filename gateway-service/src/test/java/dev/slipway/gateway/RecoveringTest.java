@@ -10,6 +10,8 @@ import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.topic.ClusterFolder;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
+import dev.slipway.schemas.view.View;
+import dev.slipway.schemas.view.ViewKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +27,27 @@ class RecoveringTest extends GatewayCase {
 
     @TempDir
     Path folder;
+
+    @Test
+    void aPrunedEnvironmentIsGoneAndItsOldRequestsDoNotBringItBackInANewCopy() {
+        String old = deploy();
+        View pruned = View.newBuilder()
+                .setKind(ViewKind.ENVIRONMENT)
+                .setPrunedThrough(cluster.read(Topics.REQUESTS, name).lastKey())
+                .build();
+        cluster.write(new Views.Keyed(ViewKey.environment(name), pruned));
+        String token = createToken("read", name).at("/token");
+
+        try (var rebuilt = new TestGateway(cluster, folder).awaitReady()) {
+            Api api = rebuilt.anonymous().as(token);
+            api.get("/v1/environments/" + name).expect(404);
+            api.get("/v1/deployments/" + old).expect(404);
+
+            String fresh = deploy();
+
+            assertThat(api.get("/v1/deployments").each("items", "id")).containsExactly(fresh);
+        }
+    }
 
     @Test
     void aCopyBuiltFromNothingTellsPendingRequestsFromPrunedDeployments() {

@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import kafka.server.KafkaConfig;
@@ -152,6 +153,9 @@ public final class EmbeddedBroker implements AutoCloseable {
         // A transaction waits for the one before it to be completed, which takes less than the default of 20 ms.
         settings.put("add.partitions.to.txn.retry.backoff.ms", 2);
         settings.put("add.partitions.to.txn.retry.backoff.max.ms", 2_000);
+
+        // For topics that 0.1.0 made, which have no bound of their own on how long a pruned plan stays in their files.
+        settings.put("log.cleaner.max.compaction.lag.ms", Duration.ofDays(7).toMillis());
 
         // The defaults are sized for a machine of the broker's own.
         settings.put("offsets.topic.num.partitions", 1);

@@ -13,6 +13,7 @@ import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
 import dev.slipway.schemas.view.DeploymentView;
+import dev.slipway.schemas.view.EnvironmentView;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -91,7 +92,9 @@ final class DeploymentRows {
             toReview.remove(environment);
             store.scan(Tables.PENDING.under(environment), "", row -> {
                 boolean passed = store.get(Tables.ENVIRONMENTS, environment)
-                        .filter(view -> Long.parseLong(row.key()) <= view.getRequestOffset())
+                        .map(EnvironmentView::getRequestOffset)
+                        .or(() -> store.get(Tables.PRUNED, environment).map(Long::valueOf))
+                        .filter(reached -> Long.parseLong(row.key()) <= reached)
                         .isPresent();
                 if (passed) {
                     reached(ViewKey.deployment(environment, row.value().getId()), null, batch);

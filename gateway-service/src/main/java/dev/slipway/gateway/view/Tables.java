@@ -23,6 +23,9 @@ final class Tables {
     /** The name. */
     static final Table<EnvironmentView> ENVIRONMENTS = Table.of("environment", EnvironmentView.class);
 
+    /** The name of a pruned environment. The value is the offset of its last request. */
+    static final Table<String> PRUNED = Table.ofText("pruned");
+
     /** The artifact's name, then the environment. */
     static final Table<String> FOLLOWERS = Table.ofText("follower");
 

@@ -25,6 +25,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -91,7 +92,7 @@ final class ViewProjection implements Projection {
 
     private void applyView(ViewKey key, View view, Batch batch) {
         switch (key.kind()) {
-            case ENVIRONMENT -> putEnvironment(key.environment(), view.getEnvironment(), batch);
+            case ENVIRONMENT -> putEnvironment(key.environment(), view, batch);
             case DEPLOYMENT -> deployments.reached(key, view.getDeployment(), batch);
             case EVENT -> putEvent(key, view.getEvent(), batch);
             case VERSION -> putVersion(key, view.getVersion(), batch);
@@ -111,7 +112,8 @@ final class ViewProjection implements Projection {
         batch.wake(Subject.Kind.NODE.named(id));
     }
 
-    private void putEnvironment(String name, @Nullable EnvironmentView environment, Batch batch) {
+    private void putEnvironment(String name, View view, Batch batch) {
+        EnvironmentView environment = view.getEnvironment();
         for (Following old : batch.get(Tables.ENVIRONMENTS, name)
                 .map(EnvironmentView::getFollows)
                 .orElse(List.of())) {
@@ -123,6 +125,7 @@ final class ViewProjection implements Projection {
                     .forEach(artifact -> batch.put(Tables.FOLLOWERS.under(artifact.getName()), name, ""));
         }
         batch.put(Tables.ENVIRONMENTS, name, environment);
+        batch.put(Tables.PRUNED, name, Objects.toString(view.getPrunedThrough(), null));
         deployments.review(name);
         batch.wake(Subject.Kind.ENVIRONMENT.named(name));
     }

@@ -50,7 +50,7 @@ final class History {
                     .setDeclared(blueprint.getDeclared());
             return false;
         }
-        long version = stored.getVersion() + 1;
+        long version = Math.max(stored.getVersion() + 1, stored.getOldestVersion());
         stored.setVersion(version);
         stored.setDeployed(true);
         ledger.put(
@@ -79,17 +79,20 @@ final class History {
     }
 
     void prune() {
-        pruneDeployments();
-        pruneVersions();
+        boolean all = new DeletedEnvironment(environment).hasExpired();
+        if (all) {
+            ledger.delete(Tables.TARGETS.key(environment.name()));
+            stored.setLastDeploymentId(null);
+        }
+        int limit = environment.limits().history();
+        pruneVersions(all ? 0 : Math.max(1, limit));
+        pruneDeployments(all ? 0 : limit);
     }
 
-    private void pruneDeployments() {
+    private void pruneDeployments(int kept) {
         int spared = 0;
         long eventsLeft = EVENTS_AT_A_TIME;
-        for (int pruned = 0;
-                stored.getNextFinished() - stored.getOldestFinished() - spared
-                        > environment.limits().history();
-                pruned++) {
+        for (int pruned = 0; stored.getNextFinished() - stored.getOldestFinished() - spared > kept; pruned++) {
             var oldest = Tables.FINISHED.key(environment.name(), stored.getOldestFinished());
             Deployment deployment = environment
                     .deployment(ledger.read(oldest).orElseThrow().getName())
@@ -124,11 +127,8 @@ final class History {
                         .isPresent();
     }
 
-    private void pruneVersions() {
-        for (int pruned = 0;
-                stored.getVersion() - stored.getOldestVersion()
-                        >= Math.max(1, environment.limits().history());
-                pruned++) {
+    private void pruneVersions(int kept) {
+        for (int pruned = 0; stored.getVersion() - stored.getOldestVersion() >= kept; pruned++) {
             long oldest = stored.getOldestVersion();
             if (!mayGo(environment.version(oldest).orElseThrow().getCreatedAt(), pruned)) {
                 return;

@@ -145,10 +145,16 @@ public final class Orchestrator {
                 }
                 case SESSION -> {
                     new Sessions(environment).expire(timer.getId());
-                    Pass.now(environment, fleet);
+                    // A closed session may outlast its environment.
+                    find(environment.name()).ifPresent(existing -> Pass.now(existing, fleet));
                 }
                 case VERDICT -> new Verdicts(environment).forget(timer.getId());
-                case PRUNE -> new History(environment).prune();
+                case PRUNE -> {
+                    new History(environment).prune();
+                    if (new DeletedEnvironment(environment).isAtRest()) {
+                        Pass.now(environment, fleet);
+                    }
+                }
                 case UNKNOWN -> throw new IllegalArgumentException("this release does not know that kind of timer");
             }
         }
@@ -201,11 +207,15 @@ public final class Orchestrator {
         }
 
         private Optional<Environment> find(String name) {
-            return ledger.edit(Tables.ENVIRONMENTS.key(name)).map(this::wrap);
+            return ledger.edit(Tables.ENVIRONMENTS.key(name))
+                    .filter(stored -> !stored.getPruned())
+                    .map(this::wrap);
         }
 
         private Environment findOrCreate(String name) {
-            Environment environment = findOrImagine(name);
+            Environment environment =
+                    ledger.edit(Tables.ENVIRONMENTS.key(name)).map(this::wrap).orElseGet(() -> findOrImagine(name));
+            environment.stored().setPruned(false);
             ledger.put(Tables.ENVIRONMENTS.key(name), environment.stored());
             return environment;
         }

@@ -71,6 +71,7 @@ final class Pass {
         stored.setSize(roster.size());
         stored.setLastPassAt(environment.now());
         rollout.nextLook().ifPresentOrElse(environment::passBy, environment::cancelPass);
+        new DeletedEnvironment(environment).pruneIfEmpty(roster);
     }
 
     /** Returns the rollout of a deployment that is still running afterwards. */
@@ -207,6 +208,9 @@ final class Pass {
         account(deployment, rollout);
         Optional<Failure> leftOver = rollout.purgeFailure();
         if (leftOver.isEmpty()) {
+            if (deleting && stored.getOutcome() != EnvironmentState.DELETED) {
+                stored.setDeletedAt(environment.now());
+            }
             stored.setOutcome(deleting ? EnvironmentState.DELETED : EnvironmentState.DEPLOYED);
             queue.end(deployment, DeploymentState.SUCCEEDED, message, rollout.rows());
         } else {

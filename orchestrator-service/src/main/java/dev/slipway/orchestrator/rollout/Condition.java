@@ -38,11 +38,7 @@ public record Condition(Health health, List<InstanceStatus> instances) {
                 continue;
             }
             String name = workload.getName();
-            for (Slot slot : Layout.of(
-                    workload,
-                    running.getOrDefault(name, List.of()),
-                    roster.homes().of(name),
-                    fleet)) {
+            for (Slot slot : Layout.of(workload, running.getOrDefault(name, List.of()), roster, fleet)) {
                 if (slot.members.stream().anyMatch(member -> member.isHealthy() && !fleet.isLost(member.node()))) {
                     replicas.add(Health.HEALTHY);
                 } else if (slot.members.stream().anyMatch(member -> fleet.isLost(member.node()))) {

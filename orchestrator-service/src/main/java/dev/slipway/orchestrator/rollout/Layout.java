@@ -20,9 +20,10 @@ final class Layout {
 
     private Layout() {}
 
-    static List<Slot> of(Workload workload, List<Instance> instances, Map<Integer, StoredHome> homes, Fleet fleet) {
+    static List<Slot> of(Workload workload, List<Instance> instances, Roster roster, Fleet fleet) {
+        Map<Integer, StoredHome> homes = roster.homes().of(workload.getName());
         return workload.getEveryNode()
-                ? onEveryNode(workload, instances, homes, fleet)
+                ? onEveryNode(workload, instances, homes, roster, fleet)
                 : counted(workload, instances, homes);
     }
 
@@ -42,7 +43,7 @@ final class Layout {
 
     /** A node keeps the replica number that its volumes or its instance have. A new one gets the lowest that is free. */
     private static List<Slot> onEveryNode(
-            Workload workload, List<Instance> instances, Map<Integer, StoredHome> homes, Fleet fleet) {
+            Workload workload, List<Instance> instances, Map<Integer, StoredHome> homes, Roster roster, Fleet fleet) {
         Map<String, List<Instance>> byNode = instances.stream()
                 .filter(instance -> instance.node() != null)
                 .collect(Collectors.groupingBy(Instance::placedNode));
@@ -66,7 +67,10 @@ final class Layout {
             List<Instance> members = byNode.getOrDefault(id, List.of());
             boolean takesNothingNew = fleet.isDraining(id)
                     && members.stream().noneMatch(member -> member.hasArrived() || member.wasEstablished());
-            if (Selector.selects(workload, node) && Selector.canRun(workload, node) && !takesNothingNew) {
+            // A node's types come from trials, which may fail. They decide where to begin, and never end what is there.
+            boolean suits = Selector.canRun(workload, node)
+                    || members.stream().anyMatch(member -> roster.isInstanceOfType(member, workload));
+            if (Selector.selects(workload, node) && suits && !takesNothingNew) {
                 Integer number = numbers.get(id);
                 if (number == null) {
                     while (taken.contains(free)) {

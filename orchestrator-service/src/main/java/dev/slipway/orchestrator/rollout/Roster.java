@@ -110,6 +110,14 @@ public final class Roster {
         return List.copyOf(instances.values());
     }
 
+    /** Whether it is on its node as this type of workload, or has run there as this job. */
+    boolean isInstanceOfType(Instance instance, Workload workload) {
+        return ledger.read(generationKey(instance))
+                .map(generation -> generation.getDefinition().getType() == workload.getType())
+                .orElseGet(() -> instance.stored.getCompleted()
+                        && instance.stored.getFingerprint().equals(Fields.fingerprint(workload)));
+    }
+
     Homes homes() {
         return homes;
     }

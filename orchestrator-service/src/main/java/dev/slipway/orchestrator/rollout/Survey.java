@@ -28,11 +28,8 @@ final class Survey {
         Map<String, List<Instance>> byWorkload = instances.stream().collect(Collectors.groupingBy(Instance::workload));
         Set<Instance> slotted = new HashSet<>();
         for (Workload workload : Plans.inDependencyOrder(goal.plan()).values()) {
-            List<Slot> slots = Layout.of(
-                    workload,
-                    byWorkload.getOrDefault(workload.getName(), List.of()),
-                    roster.homes().of(workload.getName()),
-                    fleet);
+            List<Slot> slots =
+                    Layout.of(workload, byWorkload.getOrDefault(workload.getName(), List.of()), roster, fleet);
             List<Group> dependencies = workload.getDependsOn().stream()
                     .map(name -> Objects.requireNonNull(groups.get(name)))
                     .toList();

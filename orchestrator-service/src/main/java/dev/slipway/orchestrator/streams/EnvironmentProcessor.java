@@ -1,5 +1,6 @@
 package dev.slipway.orchestrator.streams;
 
+import dev.slipway.orchestrator.environment.DeletedEnvironment;
 import dev.slipway.orchestrator.environment.Input;
 import dev.slipway.orchestrator.environment.Orchestrator;
 import dev.slipway.orchestrator.fleet.Fleet;
@@ -14,6 +15,8 @@ import dev.slipway.schemas.topic.Topics;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -71,6 +74,9 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         private final DeploymentWatch watch;
         private final Alarm alarm;
 
+        /** Due at once, and in no store. */
+        private final Deque<StoredTimer> missingTimers;
+
         /** No timer is due before this, so the store is not searched, nor its tombstones stepped over, until then. */
         private Instant noTimerBefore = Instant.EPOCH;
 
@@ -88,6 +94,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
             this.effects = new Effects(context, STORE, wire, clock, observer);
             this.watch = observer.watch(effects.state());
             this.fleet = Fleet.load(effects.state());
+            this.missingTimers = new ArrayDeque<>(DeletedEnvironment.missingTimers(effects.state()));
             this.alarm = new Alarm(context, clock, this::fireTimers);
             alarm.ringBy(noTimerBefore);
         }
@@ -122,7 +129,8 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         void fireTimers() {
             Instant now = clock.instant();
             for (int fired = 0; fired < TIMERS_AT_A_TIME && !now.isBefore(noTimerBefore); fired++) {
-                Optional<StoredTimer> next = Timers.next(effects.state(), noTimerBefore);
+                Optional<StoredTimer> next =
+                        Optional.ofNullable(missingTimers.peek()).or(() -> Timers.next(effects.state(), noTimerBefore));
                 noTimerBefore = next.map(StoredTimer::getDue).orElse(Instant.MAX);
                 Optional<StoredTimer> due = next.filter(timer -> !now.isBefore(timer.getDue()));
                 if (due.isPresent() && !hasOffset) {
@@ -146,6 +154,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         }
 
         private void fire(StoredTimer timer) {
+            missingTimers.remove(timer);
             effects.attempt(null, () -> decide(new Input.TimerFired(timer)))
                     .or(() -> effects.attempt(null, () -> decide(new Input.TimerPostponed(timer))))
                     .ifPresent(made -> {

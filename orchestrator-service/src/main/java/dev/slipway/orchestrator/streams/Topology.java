@@ -31,6 +31,8 @@ final class Topology implements BiConsumer<KStream<String, byte[]>, KStream<Stri
             Integer.toString(Topics.MAX_BATCH_BYTES),
             TopicConfig.DELETE_RETENTION_MS_CONFIG,
             Long.toString(Topics.LONGEST_ABSENCE.multipliedBy(2).toMillis()),
+            TopicConfig.MAX_COMPACTION_LAG_MS_CONFIG,
+            Long.toString(Topics.LONGEST_COMPACTION_LAG.toMillis()),
             TopicConfig.SEGMENT_BYTES_CONFIG,
             Integer.toString(16 << 20));
 

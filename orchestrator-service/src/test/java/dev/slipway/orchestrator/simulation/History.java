@@ -1,6 +1,9 @@
 package dev.slipway.orchestrator.simulation;
 
 import dev.slipway.orchestrator.environment.Input;
+import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.StageEvent;
 import java.time.Duration;
@@ -27,7 +30,27 @@ final class History {
     }
 
     void run() {
-        for (int i = 0; i < REQUESTS; i++) {
+        live(REQUESTS);
+        if (random.nextInt(4) == 0) {
+            deleteAndWait();
+        }
+    }
+
+    /** A node may miss the deletion and the fortnight after it, and return to an environment that has been made again. */
+    private void deleteAndWait() {
+        if (random.nextBoolean()) {
+            world.declare("a", NodeState.LOST, true);
+        }
+        DeploymentStatus deletion = world.carryOut(
+                World.request(RequestKind.DELETE).setAbandon(true).setPurge(random.nextBoolean()));
+        if (deletion.getState() == DeploymentState.SUCCEEDED) {
+            world.letAFortnightPass();
+            live(REQUESTS / 2);
+        }
+    }
+
+    private void live(int requests) {
+        for (int i = 0; i < requests; i++) {
             user.act();
             for (int steps = random.nextInt(3) == 0 ? random.nextInt(10) : random.nextInt(90); steps > 0; steps--) {
                 step();
@@ -64,7 +87,7 @@ final class History {
     private void misfortune() {
         List<SimulatedNode> nodes = List.copyOf(world.nodes.values());
         SimulatedNode node = nodes.get(random.nextInt(nodes.size()));
-        switch (random.nextInt(19)) {
+        switch (random.nextInt(21)) {
             case 0 -> world.declare(node.id, NodeState.LOST, false);
             case 1 -> world.declare(node.id, NodeState.LOST, true);
             case 2 -> world.declare(node.id, NodeState.DRAINING, false);
@@ -80,6 +103,7 @@ final class History {
             case 14, 15 -> loseVolume(node);
             case 16 -> node.remount();
             case 17 -> replace(node);
+            case 19, 20 -> world.reportTrials(node.id, random.nextInt(3) == 0);
             default -> world.latestBuild++;
         }
     }
@@ -110,6 +134,7 @@ final class History {
             node.remount();
             node.foreignPort = 0;
             node.failingStarts = 0;
+            world.reportTrials(node.id, true);
             world.declare(node.id, NodeState.ONLINE, false);
         }
         world.runUntil(() -> world.observed.deployments.values().stream()

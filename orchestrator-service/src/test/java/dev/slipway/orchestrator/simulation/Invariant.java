@@ -26,6 +26,8 @@ abstract class Invariant {
                 new NodeInvariants.NoJobRunsInARollback(),
                 new AConfirmedPinIsTrue(),
                 new NoVolumeGoesUnasked(),
+                new AFailedTrialStopsNothing(),
+                new ADeletedEnvironmentIsPruned(),
                 new NodeInvariants.NodesEndUpWithTheCurrentVersion());
     }
 
@@ -50,6 +52,14 @@ abstract class Invariant {
     void onVolumeMade(String node, String volume) {}
 
     void onNodeAbandoned(String node) {}
+
+    /** Called just before a node says which types it runs. */
+    void beforeTrial(World world) {}
+
+    void afterFailedTrial(World world) {}
+
+    /** Called when nobody has sent a request for a fortnight. */
+    void afterAFortnight(World world) {}
 
     /** Called once every fault has healed and nothing more happens. */
     void atRest(World world) {}

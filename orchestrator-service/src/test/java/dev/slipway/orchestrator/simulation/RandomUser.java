@@ -45,7 +45,7 @@ final class RandomUser {
                     .setWorkloadName(missing.get().getWorkload())
                     .setReplica(missing.get().getReplica())
                     .setVolumeName(missing.get().getName()));
-        } else if (dice < 38 || world.requests.isEmpty()) {
+        } else if (dice < 38 || world.recentRequests().isEmpty()) {
             world.send(request(RequestKind.DEPLOY)
                     .setPlan(plan())
                     .setPurge(oneIn(5))
@@ -73,7 +73,7 @@ final class RandomUser {
                     .setAbandon(oneIn(2))
                     .setDryRun(oneIn(8)));
         } else if (dice < 76) {
-            world.resend(pick(world.requests));
+            world.resend(pick(world.recentRequests()));
         } else {
             useSession();
         }

@@ -53,6 +53,7 @@ final class StatusInvariants {
         @Override
         void afterDecision(World world) {
             if (world.observed.view == null) {
+                outcomes.tailMap(0).clear();
                 return;
             }
             EnvironmentState expected = running(world).stream()
@@ -111,6 +112,10 @@ final class StatusInvariants {
             long found = world.observed.view == null
                     ? 0
                     : world.observed.environment().getVersion();
+            if (found == 0 && world.observed.versions.isEmpty()) {
+                // It has had none, or has been pruned. The next one goes on counting.
+                return;
+            }
             require(found >= version, () -> version + " became " + found);
             while (version < found) {
                 var made = world.observed.versions.get(++version);
@@ -192,7 +197,7 @@ final class StatusInvariants {
 
         @Override
         void atRest(World world) {
-            for (Request request : world.requests) {
+            for (Request request : world.recentRequests()) {
                 if (DEPLOYING.contains(request.getKind()) && !request.getDryRun()) {
                     DeploymentStatus deployment = world.deployment(request.getId());
                     require(

@@ -45,6 +45,7 @@ public final class World {
     public static final String ENVIRONMENT = "shop";
     public static final Limits LIMITS = new Limits(5, 3, 200, 5000, 4, Duration.ofDays(7));
 
+    private static final List<String> TYPES = List.of("process", "vm", "heat");
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
 
     public final Observed observed = new Observed();
@@ -75,6 +76,7 @@ public final class World {
     private Fleet fleet = Fleet.load(state);
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private long offset;
+    private int firstRecentRequest;
     int nextWorker;
 
     public World(long seed, String... nodeIds) {
@@ -90,7 +92,7 @@ public final class World {
                 .setId(id)
                 .setState(NodeState.ONLINE)
                 .setLabels(labels)
-                .setTypes(List.of("process", "vm", "heat"))
+                .setTypes(TYPES)
                 .setCapacity(new Capacity(2.0, 1L << 30))
                 .build();
         apply(new Input.FleetChanged(
@@ -137,6 +139,30 @@ public final class World {
 
     void heartbeat(String node, List<VolumeReport> volumes) {
         apply(new Input.FleetChanged(new FleetChange(node, fleet.find(node).orElseThrow(), false, volumes)));
+    }
+
+    /** The node's worker has started again, and its trials have all passed or all failed. */
+    public void reportTrials(String id, boolean passed) {
+        NodeFacts facts = NodeFacts.newBuilder(fleet.find(id).orElseThrow()).build();
+        facts.getStatus().setTypes(passed ? TYPES : List.of());
+        skip(Duration.ZERO);
+        invariants.forEach(invariant -> invariant.beforeTrial(this));
+        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of())));
+        skip(Duration.ZERO);
+        if (!passed) {
+            invariants.forEach(invariant -> invariant.afterFailedTrial(this));
+        }
+    }
+
+    /** Long enough for all that a deleted environment had to be pruned. Nobody repeats a request from before it. */
+    void letAFortnightPass() {
+        runFor(Duration.ofDays(15));
+        firstRecentRequest = requests.size();
+        invariants.forEach(invariant -> invariant.afterAFortnight(this));
+    }
+
+    List<Request> recentRequests() {
+        return requests.subList(firstRecentRequest, requests.size());
     }
 
     public boolean isLost(String node) {

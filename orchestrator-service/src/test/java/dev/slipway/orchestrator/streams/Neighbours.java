@@ -4,6 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.slipway.embedded.EmbeddedBroker;
 import dev.slipway.embedded.EmbeddedRegistry;
+import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.NodeSignal;
@@ -15,9 +16,11 @@ import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.status.StageEventKind;
+import dev.slipway.schemas.store.StoredEnvironment;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.wire.RegistrySettings;
+import dev.slipway.schemas.wire.StoredRecords;
 import dev.slipway.schemas.wire.WireFormat;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -150,6 +153,16 @@ final class Neighbours implements AutoCloseable {
 
     <T extends SpecificRecord> void send(Topic<T> topic, String key, T value) {
         producer.send(new ProducerRecord<>(topic.name(), key, wire.encode(topic, value)));
+        producer.flush();
+    }
+
+    /** Puts a record into the changelog, as an earlier release's orchestrator did. */
+    void store(StoredEnvironment environment) {
+        producer.send(new ProducerRecord<>(
+                "slipway.orchestrator-environments-changelog",
+                Topics.REQUESTS.partitionOf(environment.getName()),
+                Tables.ENVIRONMENTS.key(environment.getName()).text(),
+                wire.encode(StoredRecords.topicOf(environment.getSchema()), environment)));
         producer.flush();
     }
 

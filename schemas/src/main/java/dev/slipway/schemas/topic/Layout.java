@@ -4,6 +4,7 @@ import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_COMPACT;
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
 import static org.apache.kafka.common.config.TopicConfig.DELETE_RETENTION_MS_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.MAX_COMPACTION_LAG_MS_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.MAX_MESSAGE_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG;
@@ -65,6 +66,9 @@ final class Layout {
         Map<String, String> config = new HashMap<>();
         rules(topic, replicas).forEach(rule -> config.put(rule.key(), rule.value()));
         config.put(SEGMENT_BYTES_CONFIG, Integer.toString(SEGMENT_BYTES));
+        if (topic.compacted()) {
+            config.put(MAX_COMPACTION_LAG_MS_CONFIG, Long.toString(Topics.LONGEST_COMPACTION_LAG.toMillis()));
+        }
         return new NewTopic(topic.name(), settings.partitionsOf(topic), (short) replicas).configs(config);
     }
 

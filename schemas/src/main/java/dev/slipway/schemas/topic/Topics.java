@@ -35,6 +35,9 @@ public final class Topics {
     /** A reader of a compacted topic that has been away for longer starts over, since tombstones last twice as long. */
     public static final Duration LONGEST_ABSENCE = Duration.ofHours(12);
 
+    /** Without a bound, a quiet topic is never compacted, and keeps a pruned plan and its credentials readable. */
+    public static final Duration LONGEST_COMPACTION_LAG = Duration.ofDays(7);
+
     private static final Duration WEEK = Duration.ofDays(7);
 
     /** Key: the environment. */

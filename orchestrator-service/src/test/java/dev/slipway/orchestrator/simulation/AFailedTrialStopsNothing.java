@@ -1,0 +1,32 @@
+package dev.slipway.orchestrator.simulation;
+
+import dev.slipway.schemas.status.EnvironmentState;
+import dev.slipway.schemas.status.EnvironmentStatus;
+import dev.slipway.schemas.status.Stage;
+
+/** In an environment that is at rest, a node that stops offering a type keeps all that it has, and in traffic. */
+final class AFailedTrialStopsNothing extends Invariant {
+
+    private EnvironmentStatus calm;
+
+    @Override
+    void beforeTrial(World world) {
+        EnvironmentStatus status = world.observed.view == null ? null : world.observed.environment();
+        boolean atRest = status != null
+                && status.getStatus() != EnvironmentState.DEPLOYING
+                && status.getStatus() != EnvironmentState.DELETING
+                && status.getInstances().stream()
+                        .allMatch(instance ->
+                                instance.getStage() == Stage.RUNNING || instance.getStage() == Stage.COMPLETED);
+        calm = atRest ? status : null;
+    }
+
+    @Override
+    void afterFailedTrial(World world) {
+        require(
+                calm == null
+                        || calm.getInstances()
+                                .equals(world.observed.environment().getInstances()),
+                () -> calm + " became " + world.observed.environment());
+    }
+}
