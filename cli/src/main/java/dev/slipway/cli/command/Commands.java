@@ -41,6 +41,7 @@ public final class Commands {
                         "  gateway       Run a gateway.",
                         "  orchestrator  Run an orchestrator.",
                         "  doctor        Tell what this machine can run, and what to install.",
+                        "  leave-cluster Let a folder join another cluster.",
                         "",
                         "Start with 'slipway up examples/hello.yaml'. Each command has --help.");
         Map<String, Supplier<Object>> commands = commands(context);
