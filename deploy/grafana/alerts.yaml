@@ -39,7 +39,7 @@ groups:
           summary: "The {{ $labels.consumer }} is behind on {{ $labels.topic }}."
 
       - alert: SlipwayNodeLost
-        expr: max(slipway_nodes{state="LOST"}) > 0
+        expr: max(slipway_nodes{state=~"LOST|UNKNOWN"}) > 0
         for: 2m
         labels: {severity: warning}
         annotations:

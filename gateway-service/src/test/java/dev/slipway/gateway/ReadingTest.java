@@ -135,6 +135,22 @@ class ReadingTest extends GatewayCase {
     }
 
     @Test
+    void aNodeIsNotShownOnlineOnceItsSnapshotIsStale() {
+        NodeStatus status = Views.node(name, NodeState.ONLINE);
+        cluster.write(Topics.NODE_STATUS, name, status);
+        assertThat(first.get("/v1/nodes/" + name).at("/state")).isEqualTo("ONLINE");
+
+        status.setStaleAt(Instant.now().minusSeconds(1));
+        cluster.write(Topics.NODE_STATUS, name, status);
+        assertThat(first.get("/v1/nodes/" + name).at("/state")).isEqualTo("UNKNOWN");
+
+        status.setState(NodeState.LOST);
+        cluster.write(Topics.NODE_STATUS, name, status);
+        assertThat(first.get("/v1/nodes/" + name).at("/state")).isEqualTo("LOST");
+        cluster.write(Topics.NODE_STATUS, name, null);
+    }
+
+    @Test
     void theOpenApiDocumentDescribesRoutesBodiesAndRefusals() {
         var document = first.get("/v1/openapi.json").expect(200);
         var fields = document.json().at("/components/schemas/Deployment/properties");

@@ -24,6 +24,7 @@ import dev.slipway.schemas.view.Verdict;
 import dev.slipway.schemas.view.VersionView;
 import dev.slipway.schemas.view.View;
 import dev.slipway.schemas.view.ViewKind;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -146,6 +147,7 @@ record Views(String environment) {
                 .setTypes(List.of("process"))
                 .setUnavailableTypes(Map.of("vm", "install qemu-system-x86"))
                 .setCapacity(new Capacity(2.0, 1L << 30))
+                .setStaleAt(Instant.now().plusSeconds(86_400))
                 .build();
     }
 

@@ -85,7 +85,8 @@ class PublicTopicsIT {
 
         ObjectNode node = (ObjectNode) shop.api().read("/v1/nodes/local");
         JsonNode earlier = latest(NODES, "local");
-        assertThat(earlier).isEqualTo(node.set("lastSeenAt", earlier.required("lastSeenAt")));
+        List.of("lastSeenAt", "staleAt").forEach(time -> node.set(time, earlier.required(time)));
+        assertThat(earlier).isEqualTo(node);
     }
 
     @Test

@@ -48,11 +48,7 @@ final class ClusterGauges {
                 List.of(DeploymentState.QUEUED, DeploymentState.RUNNING, DeploymentState.CANCELLING),
                 census::deployments);
         List<NodeState> states = census.nodeStates();
-        set(
-                nodes,
-                "state",
-                List.of(NodeState.ONLINE, NodeState.DRAINING, NodeState.LOST),
-                state -> Collections.frequency(states, state));
+        set(nodes, "state", List.of(NodeState.values()), state -> Collections.frequency(states, state));
         List<Health> healths = census.environmentHealths();
         set(environments, "health", List.of(Health.values()), health -> Collections.frequency(healths, health));
         long millis = census.oldestUnreached()

@@ -77,14 +77,14 @@ final class NodeController {
             @RequestParam(defaultValue = Paging.DEFAULT_LIMIT) int limit,
             @RequestParam(required = false) @Nullable String cursor) {
         caller.require(Permission.READ);
-        return nodes.page(Paging.of(limit, cursor)).map(NodeJson::of);
+        return nodes.page(Paging.of(limit, cursor)).map(this::json);
     }
 
     @Operation(summary = "Read a node")
     @GetMapping("/{id}")
     NodeJson getNode(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
         caller.require(Permission.READ);
-        return NodeJson.of(node(id));
+        return json(node(id));
     }
 
     @Operation(summary = "Move off a node what can move, and list what cannot")
@@ -101,7 +101,7 @@ final class NodeController {
         }
         return signal(signalTo(node(id).getId(), SignalKind.DRAIN), () -> node(id).getState() != NodeState.ONLINE)
                 .thenApply(done -> new DrainedNode(
-                        NodeJson.of(node(id)),
+                        json(node(id)),
                         moving.stream().distinct().toList(),
                         staying.stream().distinct().toList()));
     }
@@ -111,7 +111,7 @@ final class NodeController {
     CompletableFuture<NodeJson> undrainNode(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
         caller.requireAdminOfEverything();
         return signal(signalTo(node(id).getId(), SignalKind.UNDRAIN), () -> node(id).getState() != NodeState.DRAINING)
-                .thenApply(done -> NodeJson.of(node(id)));
+                .thenApply(done -> json(node(id)));
     }
 
     @Operation(summary = "Forget a lost node; one that has volumes only if they are abandoned")
@@ -170,6 +170,10 @@ final class NodeController {
                 throw ApiException.outcomeUnknown(id, "The orchestrator has not answered.");
             }
         });
+    }
+
+    private NodeJson json(NodeStatus node) {
+        return NodeJson.of(node, nodes.stateOf(node));
     }
 
     private NodeStatus node(String id) {

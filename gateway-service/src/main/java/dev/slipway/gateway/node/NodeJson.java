@@ -19,6 +19,7 @@ record NodeJson(
         CapacityJson capacity,
         CapacityJson allocated,
         Instant lastSeenAt,
+        Instant staleAt,
         Map<String, String> unavailableTypes,
         @Nullable String warning) {
 
@@ -31,15 +32,16 @@ record NodeJson(
         }
     }
 
-    static NodeJson of(NodeStatus node) {
+    static NodeJson of(NodeStatus node, NodeState state) {
         return new NodeJson(
                 node.getId(),
-                node.getState(),
+                state,
                 new TreeMap<>(node.getLabels()),
                 node.getTypes(),
                 CapacityJson.of(node.getCapacity()),
                 CapacityJson.of(node.getAllocated()),
                 node.getLastSeenAt(),
+                node.getStaleAt(),
                 new TreeMap<>(node.getUnavailableTypes()),
                 node.getWarning());
     }

@@ -16,8 +16,10 @@ public final class Census {
 
     private final ViewCopy copy;
     private final Store store;
+    private final Nodes nodes;
 
-    Census(ViewCopy copy) {
+    Census(ViewCopy copy, Nodes nodes) {
+        this.nodes = nodes;
         this.copy = copy;
         this.store = copy.store();
     }
@@ -40,7 +42,7 @@ public final class Census {
 
     /** One entry for each node. */
     public List<NodeState> nodeStates() {
-        return store.all(Tables.NODES, row -> row.value().getState());
+        return nodes.all().stream().map(nodes::stateOf).toList();
     }
 
     /** One entry for each environment. */

@@ -33,6 +33,10 @@ import java.util.Objects;
 public final class NodeTracker {
 
     private static final int TICKS_UNTIL_LOST = 15;
+
+    /** For the tick that finds a node lost to come round, and for its verdict to be committed. */
+    private static final Duration TIME_TO_NOTICE = Duration.ofSeconds(15);
+
     private static final String TWINS =
             "Two workers take turns sending heartbeats with this ID. Stop one of them, or give it an ID of its own.";
 
@@ -97,10 +101,12 @@ public final class NodeTracker {
                     capacity(beat.getAllocated()),
                     node.getFacts().getStatus().getLastSeenAt(),
                     beat.getUnavailableTypes(),
-                    clock.getObservedMillis() < node.getTwinUntil() ? TWINS : null);
+                    clock.getObservedMillis() < node.getTwinUntil() ? TWINS : null,
+                    node.getFacts().getStatus().getStaleAt());
             var facts = new NodeFacts(status, false, beat.getPeerUrl(), beat.getCached());
             boolean changed = !facts.equals(node.getFacts());
             status.setLastSeenAt(now);
+            status.setStaleAt(now.plus(lostAfter).plus(TIME_TO_NOTICE));
             node.setFacts(facts);
             if (changed || !beat.getVolumes().isEmpty()) {
                 announce(new FleetChange(id, facts, false, beat.getVolumes()));

@@ -48,6 +48,16 @@ class NodeTrackerTest {
     }
 
     @Test
+    void aSilentNodeIsLostBeforeItsLastSnapshotGoesStale() {
+        Instant staleAt = facts.getStatus().getStaleAt();
+
+        pass(32);
+
+        assertThat(facts.getStatus().getState()).isEqualTo(NodeState.LOST);
+        assertThat(staleAt).isBetween(now, now.plusSeconds(15));
+    }
+
+    @Test
     void anHourWithoutKafkaOrTheOrchestratorLosesNoNode() {
         now = now.plus(Duration.ofHours(1));
         pass(10);
