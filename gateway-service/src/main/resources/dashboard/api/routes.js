@@ -1,4 +1,4 @@
-/** @import { Caller, Deployment, Environment, Node, Page, Preview, Version, Volume } from "./shapes" */
+/** @import { Caller, Deployment, Environment, Hook, Node, Page, Preview, Version, Volume } from "./shapes" */
 import { json, list, path, request } from "./client.js";
 
 /** @type {() => Promise<Caller>} */
@@ -53,3 +53,9 @@ export const rollBack = (name, version, key) =>
     query: { message: `Back to version ${version}` },
     headers: { "Idempotency-Key": key },
   });
+
+/** @type {(name: string) => Promise<Hook[]>} */
+export const listHooks = async (name) => (await list(path`/environments/${name}/hooks`)).items;
+
+/** @type {(name: string, id: string) => Promise<unknown>} */
+export const revokeHook = (name, id) => request(path`/environments/${name}/hooks/${id}`, { method: "DELETE" });

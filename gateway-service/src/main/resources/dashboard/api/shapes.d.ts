@@ -145,3 +145,16 @@ export interface Node {
   lastSeenAt: string;
   warning: string | null;
 }
+
+export interface Hook {
+  id: string;
+  artifact: string;
+  kind: string;
+  job: string | null;
+  branch: string | null;
+  file: string | null;
+  tag: string | null;
+  createdAt: string;
+  createdBy: string;
+  expiresAt: string | null;
+}

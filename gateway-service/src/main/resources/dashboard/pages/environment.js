@@ -8,6 +8,7 @@ import { mayDeploy } from "../model/access.js";
 import { badge, environmentBadges } from "../ui/badges.js";
 import { ConfirmButton } from "../ui/confirm.js";
 import { deploymentList } from "../ui/deployment-list.js";
+import { HookList } from "../ui/hook-list.js";
 import { html } from "../ui/html.js";
 import { InstanceList, instanceRow } from "../ui/instance-list.js";
 import { Logs, logsWithheld } from "../ui/logs.js";
@@ -84,6 +85,7 @@ function overview({ name, instances, volumes, openSessions }, recent, caller) {
         </ul>`,
       )
     }
+    ${mayDeploy(caller) && h(HookList, { environment: name })}
     ${card(
       "Deployments",
       recent.length > 0 ? deploymentList(recent) : empty("No deployments yet"),
