@@ -188,7 +188,7 @@ final class DeploymentQueue {
                         Pins.assess(target.getPlan(), environment.current().getPlan(), roster::hasInstanceOf));
             }
             environment.ledger().put(Tables.TARGETS.key(environment.name()), target);
-            deployment.stored().setInterests(Sources.interests(target.getPlan()));
+            deployment.stored().setInterests(Sources.interests(target.getPlan(), target.getDeclared()));
         }
         environment.ledger().delete(queuedPlan);
         leaveQueue(deployment);

@@ -32,6 +32,9 @@ import org.apache.avro.specific.SpecificRecord;
 /** What the world is told of an environment. */
 final class Snapshots {
 
+    /** A full queue of large plans, all different, would make a view that Kafka refuses. */
+    private static final int MOST_PENDING_INTERESTS = 1000;
+
     private static final int MAX_BYTES = Topics.MAX_RECORD_BYTES - (256 << 10);
 
     private static final int MAX_INTERESTS = 1000;
@@ -96,10 +99,13 @@ final class Snapshots {
 
     /** Plans that are still to be deployed count, since an announcement takes its turn after them. */
     private static Stream<Interest> interests(Environment environment) {
+        Blueprint latest = environment.latest();
         return Stream.concat(
-                        Sources.interests(environment.latest().getPlan()).stream(),
+                        Sources.interests(latest.getPlan(), latest.getDeclared()).stream(),
                         Stream.concat(environment.running().stream(), environment.queued().stream())
-                                .flatMap(deployment -> deployment.stored().getInterests().stream()))
+                                .flatMap(deployment -> deployment.stored().getInterests().stream())
+                                .distinct()
+                                .limit(MOST_PENDING_INTERESTS))
                 .distinct();
     }
 

@@ -20,7 +20,9 @@ import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class PushesTest {
@@ -112,6 +114,22 @@ class PushesTest {
 
         assertThat(late.getState()).isEqualTo(DeploymentState.SUPERSEDED);
         assertThat(world.processes("web").get(0).sha256).isEqualTo(digest(3));
+    }
+
+    @Test
+    void hooksAreToldTheSourceThatTheAuthorWroteWhileAndAfterAnotherIsAnnounced() {
+        Source written = Source.newBuilder(build(1))
+                .setLocation("http://me:pw@hub/stable/app?key=1")
+                .build();
+        world.deploy(service("web", 1).setArtifact(artifact(written, "app")));
+        Set<String> told = new HashSet<>();
+        world.watcher = () -> world.observed.view.getInterests().forEach(interest -> told.add(interest.getWritten()));
+
+        world.carryOut(request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(2), null, null)));
+        world.watcher.run();
+
+        assertThat(world.processes("web").get(0).sha256).isEqualTo(digest(2));
+        assertThat(told).containsExactly("http://hub/stable/app");
     }
 
     private String push(String ref) {

@@ -9,6 +9,9 @@ import java.util.stream.Stream;
 /** The rules on sources that the gateway and the orchestrator must agree on. */
 public final class Sources {
 
+    /** Keeps an environment's view small. A longer URL is one that no hook follows by default. */
+    private static final int LONGEST_WRITTEN = 500;
+
     private Sources() {}
 
     public static boolean suits(SourceKind kind, WorkloadType type) {
@@ -62,6 +65,10 @@ public final class Sources {
             default -> "";
         };
         return new Interest(
-                requireNonNull(artifact.getFollow()), source.getKind(), place, source.getRevision(), written);
+                requireNonNull(artifact.getFollow()),
+                source.getKind(),
+                place,
+                source.getRevision(),
+                written.length() > LONGEST_WRITTEN ? "" : written);
     }
 }

@@ -166,6 +166,12 @@ class GitIT {
 
         assertThat(platform.cli("hook", "list", shop.name()).succeeded().output())
                 .contains(hook.path("id").asString());
+        platform.cli("hook", "revoke", "-e", shop.name(), hook.path("id").asString())
+                .succeeded();
+        assertThat(platform.cli("hook", "list", shop.name()).succeeded().output())
+                .contains("* except " + shop.name());
+        assertThat(platform.cli("hook", "list", "-e", shop.name()).succeeded().output())
+                .doesNotContain(hook.path("id").asString());
         platform.cli("hook", "revoke", shop.name(), hook.path("id").asString()).succeeded();
         gitlab.post("", Map.of()).expect(401);
     }
