@@ -11,7 +11,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param cloudsFile without it the node has no cloud: a file that merely lies where OpenStack's tools look is not meant
  *     for those who deploy
  * @param environments those that act with the file's rights; {@code *} stands for any run of characters
- * @param stackPrefix starts the name of every stack, and tells two clusters apart that share a project
+ * @param stackPrefix starts the name of every stack
  */
 @ConfigurationProperties("slipway.node.openstack")
 record OpenStackSettings(

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -70,6 +71,12 @@ public final class ClusterFolder {
     /** Whether it was new when it was opened, or had left its cluster. */
     public boolean wasFree() {
         return wasFree;
+    }
+
+    /** A name that all nodes of one cluster share, and no other cluster has. Empty until the folder has joined. */
+    public Optional<String> clusterId() {
+        return Optional.ofNullable(topics().get(Topics.ASSIGNMENTS.name()))
+                .map(identity -> identity.replaceFirst(" .*", ""));
     }
 
     Path path() {

@@ -20,6 +20,7 @@ import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.topic.ClusterFolder;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -35,9 +36,11 @@ import org.springframework.stereotype.Component;
 /**
  * One stack serves every version of an instance: a start creates or updates it, and a stop leaves it standing. The
  * instance's volume remembers it, so that it is deleted only when the orchestrator says that nothing will follow.
+ *
+ * @param dataFolder empty in a checkup, which belongs to no cluster
  */
 @Component
-record HeatDriver(Clouds clouds, Unpacker unpacker) implements Driver {
+record HeatDriver(Clouds clouds, Unpacker unpacker, Optional<ClusterFolder> dataFolder) implements Driver {
 
     /** Heat's own limit is an eighth of this, unless its operator has raised it. */
     private static final long MAX_TEMPLATE_BYTES = 4 << 20;
@@ -88,6 +91,7 @@ record HeatDriver(Clouds clouds, Unpacker unpacker) implements Driver {
                 .setName(String.join(
                         ".", clouds.stackPrefix(), id.environment(), id.workload(), Integer.toString(id.replica())))
                 .setNode(launch.node())
+                .setCluster(dataFolder.flatMap(ClusterFolder::clusterId).orElse(null))
                 .setStallTimeoutMillis(launch.definition().getStallTimeoutMillis())
                 .build();
         // A stack keeps its name when the prefix changes.

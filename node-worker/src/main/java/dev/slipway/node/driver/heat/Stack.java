@@ -33,11 +33,12 @@ final class Stack implements AutoCloseable {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(3);
     private static final String NODE_TAG = "slipway-node-";
+    private static final String CLUSTER_TAG = "slipway-cluster-";
     private static final int CONFLICT = 409;
     private static final Set<Integer> REFUSALS = Set.of(400, 404, 413);
 
     /** @param status such as CREATE_IN_PROGRESS */
-    record State(String id, String status, boolean anotherNodes) {
+    record State(String id, String status, boolean anotherNodes, boolean anotherClusters) {
 
         boolean isInProgress() {
             return status.endsWith("_IN_PROGRESS");
@@ -53,7 +54,7 @@ final class Stack implements AutoCloseable {
     }
 
     private final String name;
-    private final String tag;
+    private final List<String> tags;
     private final String project;
     private final Retries retries;
     private final HttpService heat;
@@ -61,7 +62,9 @@ final class Stack implements AutoCloseable {
 
     Stack(Clouds clouds, StackEntry entry, Consumer<String> notes) throws StepFailure, InterruptedException {
         name = entry.getName();
-        tag = NODE_TAG + entry.getNode();
+        tags = entry.getCluster() == null
+                ? List.of(NODE_TAG + entry.getNode())
+                : List.of(NODE_TAG + entry.getNode(), CLUSTER_TAG + entry.getCluster());
         retries = new Retries(Duration.ofMillis(entry.getStallTimeoutMillis()), notes);
         try {
             Cloud cloud = clouds.open(retries);
@@ -98,7 +101,7 @@ final class Stack implements AutoCloseable {
                 "disable_rollback",
                 true,
                 "tags",
-                tag);
+                String.join(",", tags));
         Map<String, Object> creation = new HashMap<>(request);
         creation.put("stack_name", name);
         return ask(reached -> {
@@ -215,12 +218,17 @@ final class Stack implements AutoCloseable {
                 .map(stack -> new State(
                         Events.word(stack.path("id")),
                         Events.word(stack.path("stack_status")),
-                        stack.path("tags")
-                                .valueStream()
-                                .map(each -> each.asString(""))
-                                .anyMatch(each -> each.startsWith(NODE_TAG) && !each.equals(tag))))
+                        hasAnother(NODE_TAG, stack),
+                        hasAnother(CLUSTER_TAG, stack)))
                 .filter(state -> !state.status().equals("DELETE_COMPLETE"))
                 .findFirst();
+    }
+
+    private boolean hasAnother(String kindOfTag, JsonNode stack) {
+        return stack.path("tags")
+                .valueStream()
+                .map(tag -> tag.asString(""))
+                .anyMatch(tag -> tag.startsWith(kindOfTag) && !tags.contains(tag));
     }
 
     private String pathOf(State state) {

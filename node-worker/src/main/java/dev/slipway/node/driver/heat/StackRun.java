@@ -59,6 +59,13 @@ final class StackRun implements Execution {
             throws StepFailure, IOException, InterruptedException {
         steps.enter(Stage.STARTING, "Sending the stack " + entry.getName() + " to Heat", null);
         try (var stack = new Stack(clouds, entry, steps::note)) {
+            // A stack that the volume remembers has come along with its node from another cluster.
+            if (stack.find().filter(Stack.State::anotherClusters).isPresent() && !Files.exists(entryIn(volume))) {
+                throw new StepFailure(
+                        ErrorCode.START_FAILED,
+                        "expected the stack %s to be free and found it another cluster's: choose another slipway.node.openstack.stack-prefix, or remove its slipway-cluster tag to take it over"
+                                .formatted(entry.getName()));
+            }
             entry.setLastEvent(stack.awaitRest());
             Files.deleteIfExists(volumeLink());
             Files.createSymbolicLink(

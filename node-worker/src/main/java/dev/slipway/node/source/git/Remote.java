@@ -4,14 +4,17 @@ import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.origin.Credentials;
 import dev.slipway.node.transfer.origin.Url;
 import dev.slipway.schemas.status.ErrorCode;
+import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A repository's address, taken apart so that its password is on no command line and in no file or message. */
@@ -51,6 +54,18 @@ record Remote(String address, Url site, @Nullable String authorization) {
         String host = Objects.requireNonNullElse(other.group("ipv6"), other.group("host"))
                 .toLowerCase(Locale.ROOT);
         return new Remote(location, new Url(scheme, null, host, port, "/"), null);
+    }
+
+    /** Git's options that keep it from looking the host up again. A git before 2.37 ignores them. */
+    List<String> optionsToReachAt(List<InetAddress> addresses) {
+        if (addresses.isEmpty() || site.host().contains(":")) {
+            return List.of();
+        }
+        String list = addresses.stream()
+                .map(InetAddress::getHostAddress)
+                .map(address -> address.contains(":") ? "[" + address + "]" : address)
+                .collect(Collectors.joining(","));
+        return List.of("-c", "http.curloptResolve=" + site.host() + ":" + site.port() + ":" + list);
     }
 
     /** Settings that win over any file of git's. */

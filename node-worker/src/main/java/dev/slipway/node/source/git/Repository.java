@@ -155,10 +155,10 @@ final class Repository implements AutoCloseable {
     /** What comes from the plan stands after {@code --}, where git takes nothing for an option. */
     private String ask(List<String> options, List<String> refs, LongConsumer reached)
             throws Fault, StepFailure, InterruptedException {
-        http.admit(remote.site());
+        List<String> pin = remote.optionsToReachAt(http.admit(remote.site()));
         var speed = new Speedometer(System.nanoTime());
         long leftOver = received();
-        List<String> words = Stream.of(List.of("git"), options, List.of("--", remote.address()), refs)
+        List<String> words = Stream.of(List.of("git"), pin, options, List.of("--", remote.address()), refs)
                 .flatMap(List::stream)
                 .toList();
         try {

@@ -1,6 +1,7 @@
 package dev.slipway.node.transfer.origin;
 
 import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -85,12 +86,21 @@ public final class HttpOrigins {
         return new HttpOrigin(url, credentials, new Manner(true, "*/*", true), policy, proxies, () -> newClient(trust));
     }
 
-    /** For a program that connects by itself: holds the host to the rules, by the addresses that it has now. */
-    public void admit(Url url) throws Fault {
+    /**
+     * For a program that connects by itself: holds the host to the rules, by the addresses that it has now.
+     *
+     * @return the addresses to connect to, since a second look-up could find others; none behind a proxy, or for another
+     *     protocol than HTTP, whose host may be a name that only the program knows
+     */
+    public List<InetAddress> admit(Url url) throws Fault {
         try {
             policy.checkListed(url);
+            if (url.scheme().startsWith("http") && proxies.of(url).isEmpty()) {
+                return List.of(policy.resolve(url.host()));
+            }
             policy.checkBehindProxy(url.host());
-        } catch (AddressPolicy.Forbidden e) {
+            return List.of();
+        } catch (UnknownHostException e) {
             throw Fault.of(e);
         }
     }
