@@ -5,6 +5,7 @@ import static dev.slipway.system.harness.Builds.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.system.harness.Api;
+import dev.slipway.system.harness.AppReport;
 import dev.slipway.system.harness.Browser;
 import dev.slipway.system.harness.Builds;
 import dev.slipway.system.harness.Deployment;
@@ -16,6 +17,9 @@ import dev.slipway.system.harness.Proxy;
 import dev.slipway.system.harness.SampleApp;
 import dev.slipway.system.harness.SystemTest;
 import dev.slipway.system.harness.Workload;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -92,6 +96,25 @@ class DashboardIT {
         browser.sees(".heading .badge", "Cancelled");
         browser.sees(".steps .halted", "Downloading");
         assertThat(deployment.state()).isEqualTo("CANCELLED");
+    }
+
+    @Test
+    void aMissingVolumeIsShownAndAbandonedAndAPurgeNamesIt(Environment shop) throws IOException {
+        shop.deploy(shop.app("db").with("volumes", Map.of("data", "data")));
+        AppReport db = shop.ask("db");
+        Files.delete(Path.of(db.env().get("VOLUME_DATA")));
+        ProcessHandle.of(db.pid()).ifPresent(ProcessHandle::destroyForcibly);
+        browser.signIn(shop.api(), "/environments/" + shop.name());
+        browser.sees("[aria-label=Instances]", "Volume missing");
+        browser.sees("[aria-label=Volumes]", "db/0/data", "Missing");
+
+        browser.press("[aria-label=Volumes] .detail > button", "Abandon");
+        browser.press("dialog button", "Abandon");
+
+        browser.sees("[aria-label=Volumes]", "In use", "0 B");
+        browser.sees("[aria-label=Instances]", "Running");
+        browser.signIn(shop.api(), page(shop.accepted(shop.api().delete(shop.path() + "?purge=true"))));
+        browser.sees("[aria-label=Purged]", "db/0/data", "on local");
     }
 
     @Test

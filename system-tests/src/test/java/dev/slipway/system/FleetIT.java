@@ -14,6 +14,8 @@ import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.Platform;
 import dev.slipway.system.harness.Worker;
 import dev.slipway.system.harness.Workload;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -132,6 +134,32 @@ class FleetIT {
         assertThat(shop.ask("db")).isEqualTo(db);
         assertThat(shop.processes()).hasSize(3);
         platform.api().delete(drain).expect(200);
+    }
+
+    @Test
+    void neitherAnotherDataFolderNorForgettingItsNodeGivesUpAVolumeUnasked() throws IOException {
+        shop.deploy(onTheEdge(shop.app("db", "1")).with("volumes", Map.of("data", "data")));
+        Worker home = shop.read().at("/volumes/0/node").asString().equals(east.id()) ? east : west;
+        home.close();
+        Files.move(home.data(), home.data().resolveSibling("former"));
+        home.start();
+
+        Patience.await("the volume is missed")
+                .untilAsserted(() -> assertThat(
+                                platform.cli("status", shop.name()).succeeded().output())
+                        .contains("WAITING (VOLUME_MISSING)")
+                        .containsPattern("db/0/data +" + home.id() + " +MISSING"));
+        assertThat(shop.processes()).isEmpty();
+        platform.cli("volumes", shop.name(), "--abandon", "db/0/data").succeeded();
+        Patience.await("it runs on an empty volume").until(() -> shop.health().equals("HEALTHY"));
+
+        home.close();
+        awaitState(home, "LOST");
+        assertThat(platform.cli("nodes", "forget", home.id()).refusal()).contains(shop.name() + "/db/0/data");
+        platform.cli("nodes", "forget", home.id(), "--abandon").succeeded();
+        Patience.await("it runs on the other node").until(() -> shop.health().equals("HEALTHY"));
+        assertThat(shop.read().at("/volumes/0/node").asString()).isNotEqualTo(home.id());
+        home.start();
     }
 
     @Test

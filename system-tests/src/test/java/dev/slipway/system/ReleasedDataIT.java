@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
@@ -87,6 +88,27 @@ class ReleasedDataIT {
             assertThat(platform.api().read("/v1/dead-letters").required("items"))
                     .isEmpty();
             assertThat(platform.data().resolve("logs/slipway.log")).content().doesNotContain("Skipped", "damaged");
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void aVolumeThatHasVanishedIsWaitedFor(Path release, Hub hub) throws IOException {
+        String volume = "node/volumes/shop/diary/0/state";
+        Consumer<Path> withoutTheVolume = data -> {
+            restore(release, data);
+            Unchecked.get(() -> Files.move(data.resolve(volume), data.resolve("unmounted")));
+        };
+        try (Platform platform =
+                Platform.startOn("released-unmounted", withoutTheVolume, DataRecording.KEEP_SESSIONS)) {
+            var shop = new Environment(platform.api(), "shop", hub);
+            await("the volume is missed")
+                    .until(() -> shop.read().at("/volumes/0/state").asString("").equals("MISSING"));
+            assertThat(platform.data().resolve(volume)).doesNotExist();
+
+            Files.move(platform.data().resolve("unmounted"), platform.data().resolve(volume));
+
+            awaitDiary(platform.api(), "one two two");
         }
     }
 

@@ -97,7 +97,7 @@ class OpenStackIT {
     }
 
     @Test
-    void oneStackIsCreatedUpdatedPutBackAndDeleted(Environment shop) throws IOException {
+    void oneStackIsCreatedUpdatedPutBackKeptAndPurged(Environment shop) throws IOException {
         Files.writeString(
                 Files.createDirectories(guarded.data().resolve("secrets/" + shop.name()))
                         .resolve("key"),
@@ -130,7 +130,11 @@ class OpenStackIT {
         assertThat(valueIn(shop)).isEqualTo("two");
         assertThat(find(shop).path("id").asString()).isEqualTo(id);
 
-        Deployment deleted = shop.accepted(shop.api().delete(shop.path())).succeeds();
+        shop.accepted(shop.api().delete(shop.path())).succeeds();
+        assertThat(valueIn(shop)).isEqualTo("two");
+
+        Deployment deleted =
+                shop.accepted(shop.api().delete(shop.path() + "?purge=true")).succeeds();
         assertThat(deleted.events("message")).contains("The stack is deleted");
         assertThat(find(shop).isMissingNode()).isTrue();
     }
@@ -200,7 +204,7 @@ class OpenStackIT {
                         shop.hub().serve("stack.yaml", template.getBytes(UTF_8)).url());
         shop.deploy(stack.with("parameters", Map.of("value", "one")).with("stallTimeout", "15s"));
 
-        assertThat(shop.accepted(shop.api().delete(shop.path())).failsWith("STALLED"))
+        assertThat(shop.accepted(shop.api().delete(shop.path() + "?purge=true")).failsWith("STALLED"))
                 .contains("DELETE_IN_PROGRESS");
         assertThat(shop.outcome().status()).isEqualTo("DELETE_FAILURE");
     }
