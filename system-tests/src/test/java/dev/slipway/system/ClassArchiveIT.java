@@ -13,12 +13,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The launcher's cache of parsed classes makes a start quicker, and can never make it fail. */
 @SystemTest
-@Tag("beyond-ci")
 class ClassArchiveIT {
 
     private static final String FROM_THE_ARCHIVE = "dev.slipway.cli.Slipway source: shared objects file";

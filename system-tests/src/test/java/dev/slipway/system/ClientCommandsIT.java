@@ -20,7 +20,6 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -28,7 +27,6 @@ import tools.jackson.databind.JsonNode;
 /** Each command of the packaged client, used as its manual says. */
 @SystemTest
 @Order(2)
-@Tag("beyond-ci")
 class ClientCommandsIT {
 
     private static final Workload SLEEPER = Workload.script("web", "echo \"mode $MODE\"; exec sleep 600")

@@ -36,7 +36,6 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.yaml.snakeyaml.Yaml;
@@ -46,7 +45,6 @@ import tools.jackson.databind.json.JsonMapper;
 /** What operators see of one short day: a deployment over two nodes, a failure with the same artifact, and some garbage. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @Order(2)
-@Tag("beyond-ci")
 class MonitoringIT {
 
     private static final String CALLERS_TRACE = "0af7651916cd43dd8448eb211c80319c";
