@@ -13,6 +13,7 @@
       <directory>${project.basedir}/../..</directory>
       <outputDirectory/>
       <includes>
+        <include>CHANGELOG.md</include>
         <include>README.md</include>
         <include>deploy/compose/**</include>
         <include>deploy/image/**</include>
