@@ -155,7 +155,9 @@ class FleetIT {
 
         home.close();
         awaitState(home, "LOST");
-        assertThat(platform.cli("nodes", "forget", home.id()).refusal()).contains(shop.name() + "/db/0/data");
+        Run refused = platform.cli("nodes", "forget", home.id());
+        assertThat(refused.exitCode()).isOne();
+        assertThat(refused.output()).contains(shop.name() + "/db/0/data");
         platform.cli("nodes", "forget", home.id(), "--abandon").succeeded();
         Patience.await("it runs on the other node").until(() -> shop.health().equals("HEALTHY"));
         assertThat(shop.read().at("/volumes/0/node").asString()).isNotEqualTo(home.id());

@@ -107,7 +107,7 @@ class FullDiskIT {
         Deployment underWay =
                 shop.submit(web, Workload.script("slow", "sleep 3").with("lifecycle", "job"));
 
-        disk.leave(0);
+        disk.leave(40);
         disk.fill();
 
         up.awaitOutput("is full");
