@@ -9,10 +9,13 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -22,18 +25,26 @@ import tools.jackson.databind.json.JsonMapper;
 public final class EmbeddedRegistry implements AutoCloseable {
 
     private static final int MAX_BODY_BYTES = 1 << 20;
-    private static final int THREADS = 4;
+
+    /** Each request has a thread from its first byte on. A connection beyond these is closed. */
+    private static final int MOST_THREADS = 512;
+
+    /** A connection that has not sent its whole request by then is closed, which frees its thread. */
+    private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
+
     private static final JsonMapper JSON = JsonMapper.shared();
 
     static {
         // The JDK's server writes headers and body apart, so Nagle's algorithm would add 40 ms to each answer.
         System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+        System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", Long.toString(REQUEST_TIMEOUT.toSeconds()));
     }
 
     private final RegistryRoutes routes;
     private final HttpServer server;
     private final @Nullable Accounts accounts;
-    private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, task -> new Thread(task, "registry"));
+    private final ExecutorService threads = new ThreadPoolExecutor(
+            0, MOST_THREADS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), task -> new Thread(task, "registry"));
 
     private EmbeddedRegistry(RegistryRoutes routes, HttpServer server, @Nullable Accounts accounts) {
         this.accounts = accounts;
@@ -111,6 +122,8 @@ public final class EmbeddedRegistry implements AutoCloseable {
             return false;
         }
         exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"Schema registry\"");
+        // Else a stranger could hold a thread by asking on and on, and reading no answer.
+        exchange.getResponseHeaders().set("Connection", "close");
         throw Refusal.NO_LOGIN.because("Expected a valid name and password, by Basic authentication");
     }
 

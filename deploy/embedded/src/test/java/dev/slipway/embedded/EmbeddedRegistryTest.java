@@ -1,16 +1,21 @@
 package dev.slipway.embedded;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
@@ -62,6 +67,33 @@ class EmbeddedRegistryTest {
                         .path("version")
                         .asInt())
                 .isEqualTo(1);
+    }
+
+    @Test
+    void halfSentRequestsHoldNobodyUpAndAreDropped() throws Exception {
+        URI subjects = URI.create(registry.url() + "/subjects");
+        List<String> halves = List.of("GET /subj", "POST /subjects/a HTTP/1.1\r\nContent-Length: 9\r\n\r\n{");
+        List<Socket> stalled = new ArrayList<>();
+        try {
+            for (int i = 0; i < 32; i++) {
+                var socket = new Socket(subjects.getHost(), subjects.getPort());
+                stalled.add(socket);
+                socket.getOutputStream().write(halves.get(i % 2).getBytes(UTF_8));
+            }
+
+            var request = HttpRequest.newBuilder(subjects).timeout(Duration.ofSeconds(8));
+            assertThat(HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString())
+                            .body())
+                    .isEqualTo("[]");
+            for (Socket socket : stalled) {
+                socket.setSoTimeout(60_000);
+                assertThat(socket.getInputStream().read()).isEqualTo(-1);
+            }
+        } finally {
+            for (Socket socket : stalled) {
+                socket.close();
+            }
+        }
     }
 
     @Test
