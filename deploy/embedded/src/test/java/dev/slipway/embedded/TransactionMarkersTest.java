@@ -5,12 +5,14 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -34,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 class TransactionMarkersTest {
 
     private static final ListenerName LISTENER = ListenerName.normalised("PLAINTEXT");
-    private static final List<String> TOPICS = List.of("committed", "aborted");
+    private static final List<String> TOPICS = List.of("committed", "aborted", "sibling", "alone");
 
     private final int port = Loopback.freePort();
     private final int controllerPort = Loopback.freePort();
@@ -92,6 +94,110 @@ class TransactionMarkersTest {
 
             assertThat(readUpToLast(broker, "committed")).containsExactly("first", "second", "last");
             assertThat(readUpToLast(broker, "aborted")).containsExactly("first", "last");
+        }
+    }
+
+    @Test
+    void afterCompactionASiblingsMarkerOrTheLastRecordTellsTheOutcome() throws Exception {
+        try (var broker = start();
+                var first = transactional(broker, "first");
+                var second = transactional(broker, "second")) {
+            createTopics(broker);
+            begin(first, "committed", "sibling").commitTransaction();
+            // The last record of this producer, which says nothing about the commit before it.
+            begin(first, "aborted").abortTransaction();
+            begin(second, "alone").commitTransaction();
+            awaitCompletion(broker, "first", "second");
+        }
+        for (String topic : List.of("committed", "aborted", "alone")) {
+            removeLastMarker(topic);
+        }
+        compactTheCoordinatorsLog();
+        Files.delete(dir.resolve(SkippedMarkers.DONE));
+
+        try (var broker = start();
+                var producer = producer(broker, Map.of())) {
+            TOPICS.forEach(topic -> producer.send(new ProducerRecord<>(topic, "last")));
+
+            assertThat(readUpToLast(broker, "committed")).containsExactly("first", "last");
+            assertThat(readUpToLast(broker, "aborted")).containsExactly("last");
+            assertThat(readUpToLast(broker, "alone")).containsExactly("first", "last");
+        }
+        assertThat(dir.resolve(SkippedMarkers.DONE)).exists();
+    }
+
+    @Test
+    void anOngoingTransactionIsLeftToTheCoordinatorAndOneWithoutATraceKeepsTheFolderUnchecked() throws Exception {
+        try (var broker = start();
+                var forgotten = transactional(broker, "forgotten");
+                var ongoing = transactional(broker, "ongoing")) {
+            createTopics(broker);
+            begin(forgotten, "alone").commitTransaction();
+            begin(forgotten, "aborted").abortTransaction();
+            awaitCompletion(broker, "forgotten");
+            begin(ongoing, "sibling").close(Duration.ZERO);
+        }
+        compactTheCoordinatorsLog();
+        Path done = dir.resolve(SkippedMarkers.DONE);
+        Files.delete(done);
+
+        SkippedMarkers.write(dir);
+        assertThat(done).exists();
+        assertThat(markersIn("sibling")).isZero();
+
+        removeLastMarker("alone");
+        Files.delete(done);
+
+        SkippedMarkers.write(dir);
+        assertThat(done).doesNotExist();
+        assertThat(markersIn("alone")).isZero();
+    }
+
+    private long markersIn(String topic) throws IOException {
+        List<RecordBatch> batches = new ArrayList<>();
+        PartitionLog.read(dir.resolve(topic + "-0"), batches::add);
+        return batches.stream().filter(RecordBatch::isControlBatch).count();
+    }
+
+    /** Leaves the last record of each transactional ID, as the cleaner does once the segment has rolled. */
+    private void compactTheCoordinatorsLog() throws IOException {
+        Path folder = dir.resolve("__transaction_state-0");
+        Map<ByteBuffer, ByteBuffer> lastByKey = new LinkedHashMap<>();
+        PartitionLog.read(folder, batch -> {
+            ByteBuffer key = batch.iterator().next().key();
+            ByteBuffer bytes = ByteBuffer.allocate(batch.sizeInBytes());
+            batch.writeTo(bytes);
+            lastByKey.remove(key);
+            lastByKey.put(key, bytes);
+        });
+        try (var segment =
+                Files.newOutputStream(PartitionLog.segments(folder).get(0).toPath())) {
+            for (ByteBuffer batch : lastByKey.values()) {
+                segment.write(batch.array());
+            }
+        }
+    }
+
+    private static KafkaProducer<String, String> transactional(EmbeddedBroker broker, String id) {
+        var producer = producer(broker, Map.of("transactional.id", id));
+        producer.initTransactions();
+        return producer;
+    }
+
+    private static KafkaProducer<String, String> begin(KafkaProducer<String, String> producer, String... topics)
+            throws Exception {
+        producer.beginTransaction();
+        for (String topic : topics) {
+            producer.send(new ProducerRecord<>(topic, "first")).get();
+        }
+        return producer;
+    }
+
+    private static void awaitCompletion(EmbeddedBroker broker, String... ids) {
+        try (var admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers()))) {
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> admin.describeTransactions(List.of(ids)).all().get().values().stream()
+                            .allMatch(transaction -> transaction.state().name().startsWith("COMPLETE")));
         }
     }
 
