@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 
 /**
  * The rules in a container's own network namespace that keep it off the node's loopback, which slirp4netns can only open
- * whole. An OCI hook loads them before the container's program starts, and a hook that fails stops the start. The node's
+ * whole, and off the cloud's metadata service. An OCI hook loads them before the container's program starts, and a hook that fails stops the start. The node's
  * own firewall is not involved, and nothing has to go on running.
  *
  * <p>slirp4netns turns its gateway's address and broadcasts into the node's loopback. Whatever its options say, it also
@@ -37,14 +37,25 @@ final class Firewall {
             -A OUTPUT -o tap0 -d fd00::/64,::/64,ff02::1 -j REJECT
             """;
 
+    /** Where clouds hand out the node's credentials. Some have their resolvers there too. */
+    private static final String IPV4_METADATA = "169.254.0.0/16";
+
+    /** The second is the IPv4 block behind NAT64. */
+    private static final String IPV6_METADATA = "fd00:ec2::254,64:ff9b::a9fe:0/112";
+
     private Firewall() {}
 
     /** Writes the rules and their hooks into the folder, and returns the option, before Podman's verb, that uses them. */
     static String write(Host host, Path folder, LoopbackPorts open) throws IOException {
         Files.createDirectories(folder);
-        writeHook(host, folder, PROGRAM, accept(Network.IPV4_GATEWAY, open.ipv4()) + IPV4_RULES);
+        writeHook(
+                host, folder, PROGRAM, accept(Network.IPV4_GATEWAY, open.ipv4()) + onlyDns(IPV4_METADATA) + IPV4_RULES);
         if (Files.exists(Path.of("/proc/net/if_inet6"))) {
-            writeHook(host, folder, "ip6tables-restore", accept(Network.IPV6_GATEWAY, open.ipv6()) + IPV6_RULES);
+            writeHook(
+                    host,
+                    folder,
+                    "ip6tables-restore",
+                    accept(Network.IPV6_GATEWAY, open.ipv6()) + onlyDns(IPV6_METADATA) + IPV6_RULES);
         }
         return "--hooks-dir=" + folder;
     }
@@ -53,6 +64,14 @@ final class Firewall {
         return ports.stream()
                 .map(port -> "-A OUTPUT -o tap0 -d " + gateway + " -p tcp --dport " + port + " -j ACCEPT\n")
                 .collect(Collectors.joining());
+    }
+
+    private static String onlyDns(String addresses) {
+        return """
+                -A OUTPUT -o tap0 -d %1$s -p udp --dport 53 -j ACCEPT
+                -A OUTPUT -o tap0 -d %1$s -p tcp --dport 53 -j ACCEPT
+                -A OUTPUT -o tap0 -d %1$s -j REJECT
+                """.formatted(addresses);
     }
 
     /** A hook of the stage createContainer is a program of the node's that runs in the container's namespaces. */

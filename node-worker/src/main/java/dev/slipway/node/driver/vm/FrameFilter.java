@@ -6,7 +6,7 @@ import java.util.Set;
 
 /**
  * Decides which Ethernet frames of a guest go on to libslirp, QEMU's address translation, so that the guest reaches the
- * node's loopback only on the given TCP ports.
+ * node's loopback only on the given TCP ports, and the cloud's metadata service not at all.
  *
  * <p>libslirp turns the gateway's address and broadcasts into the node's loopback. It also connects to whatever other
  * address a packet names, and a guest's root can name 127.0.0.1.
@@ -35,10 +35,18 @@ record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports) {
     private static final int DNS_PORT = 53;
     private static final int DHCP_PORT = 67;
 
+    /** 169.254.0.0/16. */
+    private static final String LINK_LOCAL = "a9fe";
+
+    /** 64:ff9b::/96, which an IPv4 address follows. */
+    private static final String NAT64 = "0064ff9b0000000000000000";
+
     private enum Destination {
         GATEWAY,
         NAME_SERVER,
         BROADCAST,
+        /** Where clouds hand out the node's credentials. Some have their resolvers there too. */
+        METADATA,
         /** Another way to the node's loopback, which nothing needs. */
         CLOSED,
         ELSEWHERE
@@ -84,13 +92,17 @@ record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports) {
             case ELSEWHERE -> true;
             case CLOSED -> false;
             case BROADCAST -> protocol == ICMPV6;
-            case NAME_SERVER -> icmp || ((protocol == TCP || protocol == UDP) && port(segment) == DNS_PORT);
+            case NAME_SERVER -> icmp || isDns(protocol, segment);
+            case METADATA -> isDns(protocol, segment);
             // The gateway is also where clients on the node seem to be, and those must get their answers.
             case GATEWAY -> icmp || (protocol == TCP && (!opensConnection(segment) || open.contains(port(segment))));
         };
     }
 
     private static Destination ipv4Destination(String address) {
+        if (address.startsWith(LINK_LOCAL)) {
+            return Destination.METADATA;
+        }
         return switch (address) {
             case "0a000202" -> Destination.GATEWAY;
             case "0a000203" -> Destination.NAME_SERVER;
@@ -101,7 +113,11 @@ record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports) {
     }
 
     private static Destination ipv6Destination(String address) {
+        if (address.startsWith(NAT64 + LINK_LOCAL)) {
+            return Destination.METADATA;
+        }
         return switch (address) {
+            case "fd000ec2000000000000000000000254" -> Destination.METADATA;
             case "fec00000000000000000000000000002" -> Destination.GATEWAY;
             case "fec00000000000000000000000000003" -> Destination.NAME_SERVER;
             case "ff020000000000000000000000000001" -> Destination.BROADCAST;
@@ -117,6 +133,10 @@ record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports) {
             }
         }
         return Destination.ELSEWHERE;
+    }
+
+    private static boolean isDns(int protocol, ByteBuffer segment) {
+        return (protocol == TCP || protocol == UDP) && port(segment) == DNS_PORT;
     }
 
     private static boolean opensConnection(ByteBuffer segment) {

@@ -80,6 +80,27 @@ class FrameFilterTest {
         assertThat(filter.passes(frame(packet, host, port, 0))).isFalse();
     }
 
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            SYN,  169.254.169.254,    80,  false
+            SYN,  169.254.0.1,        443, false
+            UDP,  169.254.255.254,    123, false
+            PING, 169.254.169.254,    53,  false
+            SYN,  fd00:ec2::254,      80,  false
+            SYN,  64:ff9b::a9fe:a9fe, 80,  false
+            UDP,  169.254.169.254,    53,  true
+            SYN,  169.254.169.253,    53,  true
+            UDP,  fd00:ec2::254,      53,  true
+            SYN,  169.253.255.255,    80,  true
+            SYN,  169.255.0.0,        80,  true
+            SYN,  fd00:ec2::253,      80,  true
+            SYN,  64:ff9b::cb00:7107, 80,  true
+            """)
+    void onlyDnsPassesToWhereCloudsKeepTheirMetadata(Packet packet, String host, int port, boolean passes)
+            throws Exception {
+        assertThat(filter.passes(frame(packet, host, port, 0))).isEqualTo(passes);
+    }
+
     @Test
     void thePortIsReadBehindTheOptionsOfIpv4() throws Exception {
         assertThat(filter.passes(frame(Packet.SYN, "10.0.2.2", 5432, 8))).isTrue();
@@ -87,7 +108,7 @@ class FrameFilterTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"10.0.2.2, false", "203.0.113.7, true"})
+    @CsvSource({"10.0.2.2, false", "169.254.169.254, false", "203.0.113.7, true"})
     void aFragmentPassesOnlyToAnotherHost(String host, boolean passes) throws Exception {
         byte[] frame = frame(Packet.SYN, host, 5432, 0);
         frame[20] = 0x20;
