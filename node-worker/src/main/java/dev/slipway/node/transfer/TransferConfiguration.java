@@ -19,8 +19,12 @@ import org.springframework.core.env.Environment;
 public class TransferConfiguration {
 
     @Bean
-    HttpOrigins httpOrigins(TransferSettings settings) {
-        return new HttpOrigins(settings.allowedHosts(), System.getenv());
+    HttpOrigins httpOrigins(TransferSettings settings, Environment environment) {
+        var origins = new HttpOrigins(settings.allowedHosts(), System.getenv());
+        boolean runsProcesses = Binder.get(environment)
+                .bind("slipway.node.allow-processes", Boolean.class)
+                .orElseGet(() -> false);
+        return runsProcesses ? origins : origins.withLoopbackClosedToPlans();
     }
 
     @Bean

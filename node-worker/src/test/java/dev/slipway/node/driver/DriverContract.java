@@ -186,6 +186,7 @@ public abstract class DriverContract {
         worker = new AnnotationConfigApplicationContext();
         Map<String, Object> properties =
                 new HashMap<>(Map.of("slipway.node.id", "test", "slipway.node.data-dir", data.toString()));
+        properties.put("slipway.node.transfer.allowed-hosts", "127.0.0.1");
         settings().forEach((name, value) -> properties.put("slipway.node." + name, value));
         worker.getEnvironment().getPropertySources().addFirst(new MapPropertySource("test", properties));
         worker.registerBean(

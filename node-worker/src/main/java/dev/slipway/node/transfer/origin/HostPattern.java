@@ -42,6 +42,10 @@ public record HostPattern(String host, int port) {
                         : url.host().equals(host));
     }
 
+    boolean isWildcard() {
+        return host.equals("*") || host.startsWith(".");
+    }
+
     /** As {@code no_proxy} is read: a name stands for itself and for what is below it, with or without a dot. */
     boolean matchesDomain(Url url) {
         String name = host.startsWith(".") ? host.substring(1) : host;

@@ -66,9 +66,10 @@ public final class HttpOrigin implements Origin {
             policy.checkListed(hop);
         }
         Optional<Url> proxy = proxies.of(hop);
-        if (proxy.isPresent() && !checkedBehindProxy.contains(hop.host())) {
-            policy.checkBehindProxy(hop.host());
-            checkedBehindProxy.add(hop.host());
+        String endpoint = hop.host() + ":" + hop.port();
+        if (proxy.isPresent() && !checkedBehindProxy.contains(endpoint)) {
+            policy.checkBehindProxy(hop);
+            checkedBehindProxy.add(endpoint);
         }
         return proxy;
     }

@@ -29,6 +29,10 @@ public final class HttpOrigins {
     private static final int MOST_CONNECTIONS = 256;
 
     private final AddressPolicy policy;
+
+    /** For what a plan names, rather than the cluster or the node's settings. */
+    private final AddressPolicy planPolicy;
+
     private final Proxies proxies;
 
     /** Loading the trust store takes a while, and many nodes never need it. */
@@ -46,24 +50,35 @@ public final class HttpOrigins {
     }
 
     HttpOrigins(AddressPolicy policy, Proxies proxies, Supplier<TlsSocketStrategy> tls) {
+        this(policy, policy, proxies, tls);
+    }
+
+    private HttpOrigins(
+            AddressPolicy policy, AddressPolicy planPolicy, Proxies proxies, Supplier<TlsSocketStrategy> tls) {
         this.policy = policy;
+        this.planPolicy = planPolicy;
         this.proxies = proxies;
         this.tls = tls;
     }
 
+    /** For a node on which a plan's author cannot reach the loopback with a process, and so must not with a source. */
+    public HttpOrigins withLoopbackClosedToPlans() {
+        return new HttpOrigins(policy, policy.withoutLoopback(proxies), proxies, tls);
+    }
+
     /** A URL from a plan. If it is https, a redirect to plain HTTP is refused. */
     public HttpOrigin external(Url url, Credentials credentials) {
-        return new HttpOrigin(url, credentials, Manner.EXTERNAL, policy, proxies, () -> newClient(tls));
+        return ofAPlan(url, credentials, Manner.EXTERNAL);
     }
 
     /** The same for content that is held to a digest, and so may come over plain HTTP. */
     public HttpOrigin pinned(Url url, Credentials credentials) {
-        return new HttpOrigin(url, credentials, Manner.PINNED, policy, proxies, () -> newClient(tls));
+        return ofAPlan(url, credentials, Manner.PINNED);
     }
 
     /** A URL of an API that goes by {@code Accept}. If it is https, a redirect to plain HTTP is refused. */
     public Origin api(Url url, Credentials credentials, String accept) {
-        return new HttpOrigin(url, credentials, new Manner(false, accept, true), policy, proxies, () -> newClient(tls));
+        return ofAPlan(url, credentials, new Manner(false, accept, true));
     }
 
     /** The cluster's gateway. It needs no place on the allow-list, and no proxy if it is on this machine. */
@@ -94,11 +109,11 @@ public final class HttpOrigins {
      */
     public List<InetAddress> admit(Url url) throws Fault {
         try {
-            policy.checkListed(url);
+            planPolicy.checkListed(url);
             if (url.scheme().startsWith("http") && proxies.of(url).isEmpty()) {
-                return List.of(policy.resolve(url.host()));
+                return planPolicy.addressesOf(url);
             }
-            policy.checkBehindProxy(url.host());
+            planPolicy.checkBehindProxy(url);
             return List.of();
         } catch (UnknownHostException e) {
             throw Fault.of(e);
@@ -110,14 +125,22 @@ public final class HttpOrigins {
         return new HttpOrigin(url, credentials, Manner.CLUSTER, policy, Proxies.NONE, () -> newClient(tls));
     }
 
-    /** A client that does nothing by itself: no redirect, retry, decoding, cookie or timeout on reads. */
+    private HttpOrigin ofAPlan(Url url, Credentials credentials, Manner manner) {
+        return new HttpOrigin(url, credentials, manner, planPolicy, proxies, () -> newClient(tls, planPolicy));
+    }
+
     private CloseableHttpClient newClient(Supplier<TlsSocketStrategy> trust) {
+        return newClient(trust, policy);
+    }
+
+    /** A client that does nothing by itself: no redirect, retry, decoding, cookie or timeout on reads. */
+    private static CloseableHttpClient newClient(Supplier<TlsSocketStrategy> trust, AddressPolicy resolver) {
         Http1Config boundedHeaders = Http1Config.custom()
                 .setMaxHeaderCount(200)
                 .setMaxLineLength(64 * 1024)
                 .build();
         HttpClientConnectionManager connections = PoolingHttpClientConnectionManagerBuilder.create()
-                .setDnsResolver(policy)
+                .setDnsResolver(resolver)
                 .setTlsSocketStrategy((socket, target, port, attachment, context) ->
                         trust.get().upgrade(socket, target, port, attachment, context))
                 .setConnectionFactory(ManagedHttpClientConnectionFactory.builder()

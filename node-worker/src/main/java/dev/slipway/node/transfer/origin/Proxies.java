@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The usual proxy variables, read as curl reads them, except that upper case works for all of them. */
 record Proxies(Map<String, String> environment) {
@@ -17,16 +18,27 @@ record Proxies(Map<String, String> environment) {
         if (setting.isEmpty() || isExempt(url)) {
             return Optional.empty();
         }
-        Optional<Url> proxy = Url.parse(setting.get().contains("://") ? setting.get() : "http://" + setting.get());
+        Optional<Url> proxy = parse(setting.get());
         if (proxy.isEmpty()) {
             throw Fault.permanent(ErrorCode.INTERNAL, "a proxy variable on the node that is not an http or https URL");
         }
         return proxy;
     }
 
+    /** Whether one of the proxies is at this host and port. */
+    boolean includes(Url url) {
+        return Stream.of("http_proxy", "https_proxy", "all_proxy")
+                .flatMap(name -> variable(name).flatMap(Proxies::parse).stream())
+                .anyMatch(proxy -> proxy.host().equals(url.host()) && proxy.port() == url.port());
+    }
+
     @Override
     public String toString() {
         return "proxies";
+    }
+
+    private static Optional<Url> parse(String setting) {
+        return Url.parse(setting.contains("://") ? setting : "http://" + setting);
     }
 
     private boolean isExempt(Url url) {

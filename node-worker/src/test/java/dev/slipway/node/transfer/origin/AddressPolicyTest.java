@@ -17,6 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Only the checks themselves: nothing here opens a socket or asks a name server. */
 class AddressPolicyTest {
 
+    private static final Url HUB = Url.parse("http://hub/a").orElseThrow();
+
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -32,7 +34,7 @@ class AddressPolicyTest {
         AddressPolicy policy = resolvingTo("127.0.0.1", address);
 
         assertThatThrownBy(() -> policy.resolve("hub")).isInstanceOf(AddressPolicy.Forbidden.class);
-        assertThatThrownBy(() -> policy.checkBehindProxy("hub")).isInstanceOf(AddressPolicy.Forbidden.class);
+        assertThatThrownBy(() -> policy.checkBehindProxy(HUB)).isInstanceOf(AddressPolicy.Forbidden.class);
     }
 
     @ParameterizedTest
@@ -41,13 +43,58 @@ class AddressPolicyTest {
         assertThat(resolvingTo(address).resolve("hub")).containsExactly(InetAddress.getByName(address));
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "127.0.0.1, false",
+        "127.9.9.9, false",
+        "0.0.0.0, false",
+        "::1, false",
+        "::, false",
+        "10.1.2.3, true",
+        "7f00::1, true"
+    })
+    void withoutLoopbackANameIsRefusedIfAnyOfItsAddressesIsOnIt(String address, boolean allowed) {
+        AddressPolicy policy = resolvingTo("192.0.2.1", address).withoutLoopback(Proxies.NONE);
+
+        assertThat(catchThrowable(() -> policy.resolve("hub", 80)) == null).isEqualTo(allowed);
+        assertThat(catchThrowable(() -> policy.checkBehindProxy(HUB)) == null).isEqualTo(allowed);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "hub.test, http://hub.test:81/, true",
+        "hub.test:81, http://hub.test:81/, true",
+        "hub.test:81, http://hub.test:82/, false",
+        "127.0.0.0/8, http://127.0.0.1/, true",
+        "*, http://hub.test/, false",
+        "*.test, http://hub.test/, false",
+        "*, http://proxy.test:3128/, true",
+        "*, http://proxy.test:3129/, false"
+    })
+    void loopbackStaysOpenToProxiesAndToHostsWithAnEntryOfTheirOwn(String entry, String url, boolean allowed) {
+        AddressPolicy policy = new AddressPolicy(
+                        List.of(entry), host -> new InetAddress[] {InetAddress.getLoopbackAddress()})
+                .withoutLoopback(new Proxies(Map.of("https_proxy", "proxy.test:3128")));
+
+        assertThat(catchThrowable(() -> policy.addressesOf(Url.parse(url).orElseThrow())) == null)
+                .isEqualTo(allowed);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0x7f.1", "0177.0.0.1", "2130706433", "127.0.0.1."})
+    void anAddressInAnUnusualSpellingIsNotLeftToAnotherProgram(String host) {
+        Url url = Url.parse("http://" + host + "/").orElseThrow();
+
+        assertThatThrownBy(() -> resolvingTo("192.0.2.1").checkBehindProxy(url)).hasMessageContaining("different ways");
+    }
+
     @Test
     void aNameThatOnlyTheProxyKnowsIsLeftToIt() {
         var policy = new AddressPolicy(List.of(), host -> {
             throw new UnknownHostException(host);
         });
 
-        assertThatCode(() -> policy.checkBehindProxy("hub")).doesNotThrowAnyException();
+        assertThatCode(() -> policy.checkBehindProxy(HUB)).doesNotThrowAnyException();
     }
 
     @ParameterizedTest

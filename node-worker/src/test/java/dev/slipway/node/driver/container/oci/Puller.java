@@ -49,6 +49,7 @@ final class Puller implements Preparation, AutoCloseable {
     Puller(Path data, Map<String, String> settings) {
         Map<String, Object> properties =
                 new HashMap<>(Map.of("slipway.node.data-dir", data.toString(), "slipway.node-credential", "shared"));
+        properties.put("slipway.node.transfer.allowed-hosts", "127.0.0.1,localhost");
         settings.forEach((name, value) -> properties.put("slipway.node." + name, value));
         node.getEnvironment().getPropertySources().addFirst(new MapPropertySource("test", properties));
         node.register(TransferConfiguration.class, Registries.class);
