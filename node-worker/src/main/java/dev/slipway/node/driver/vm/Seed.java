@@ -7,9 +7,10 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -18,6 +19,9 @@ final class Seed {
 
     private static final int LONGEST_HOST_NAME = 63;
     private static final String VENDOR_DATA = "vendor-data";
+
+    /** As the vendor data finds keys. */
+    private static final Pattern KEY_BODY = Pattern.compile("AAAA[A-Za-z0-9+/]{40,}");
 
     private Seed() {}
 
@@ -43,7 +47,12 @@ final class Seed {
         Files.write(folder.resolve("user-data"), userData.getBytes(StandardCharsets.UTF_8));
         // It takes away the keys that have left the plan, and leaves the user data to the user.
         try (InputStream hook = Objects.requireNonNull(Seed.class.getResourceAsStream(VENDOR_DATA))) {
-            Files.copy(hook, folder.resolve(VENDOR_DATA), StandardCopyOption.REPLACE_EXISTING);
+            String keys = vm.getSshKeys().stream()
+                    .flatMap(key -> KEY_BODY.matcher(key).results())
+                    .map(body -> "# " + body.group() + "\n")
+                    .collect(Collectors.joining());
+            Files.writeString(
+                    folder.resolve(VENDOR_DATA), new String(hook.readAllBytes(), StandardCharsets.UTF_8) + keys);
         }
     }
 }

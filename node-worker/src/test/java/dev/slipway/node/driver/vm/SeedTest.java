@@ -25,6 +25,7 @@ class SeedTest {
     Path root;
 
     private Path keys;
+    private String lastUserData = "";
 
     @BeforeEach
     void makeGuest() throws IOException {
@@ -58,6 +59,26 @@ class SeedTest {
     }
 
     @Test
+    void aKeyThatLeavesTheUserDataStopsWorkingAtTheFirstBootWithoutIt() throws IOException {
+        boot("#cloud-config\nssh_authorized_keys: [" + BOB + "]\n");
+        Files.write(keys, List.of(BOB), StandardOpenOption.APPEND);
+
+        boot(null);
+
+        assertThat(workingKeys()).containsOnly(OWN);
+    }
+
+    @Test
+    void aKeyThatTheImagesOwnSettingsHoldGoesOnWorking() throws IOException {
+        write("etc/cloud/cloud.cfg.d/keys.cfg", "ssh_authorized_keys: [" + ADA + "]\n");
+        boot(null, ADA);
+
+        boot(null);
+
+        assertThat(workingKeys()).containsOnly(OWN, ADA);
+    }
+
+    @Test
     void aKeyIsAlsoFoundBehindOptionsAndWhereSshdIsToldToLook() throws IOException {
         write("etc/ssh/sshd_config", "AuthorizedKeysFile /etc/ssh/keys/%u\n");
         boot(null, ADA);
@@ -75,7 +96,11 @@ class SeedTest {
         String folder = "var/lib/cloud/instances/"
                 + JsonMapper.shared().readTree(metaData).path("instance-id").asString();
         boolean isNew = !Files.exists(root.resolve(folder));
-        write(folder + "/obj.pkl", "\0" + metaData + Files.readString(seed.resolve("user-data")));
+        // cloud-init reads the last boot's cloud-config before it looks at the seed, and pickles that too.
+        String given = Files.readString(seed.resolve("user-data"));
+        write(folder + "/obj.pkl", "\0" + metaData + given + lastUserData);
+        write(folder + "/user-data.txt.i", given);
+        lastUserData = given;
         Files.deleteIfExists(root.resolve("var/lib/cloud/instance"));
         Files.createSymbolicLink(root.resolve("var/lib/cloud/instance"), root.resolve(folder));
 
