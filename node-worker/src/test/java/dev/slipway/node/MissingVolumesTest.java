@@ -6,9 +6,13 @@ import static dev.slipway.schemas.node.Intent.PREPARE;
 import static dev.slipway.schemas.node.Intent.RUN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.node.journal.AvroFile;
+import dev.slipway.schemas.journal.StackEntry;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.node.VolumeReport;
+import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
@@ -116,6 +120,18 @@ class MissingVolumesTest {
         db.reaches(3, Stage.RUNNING);
         db.retire(3, "data");
         assertThat(db.volume("data").getParent()).doesNotExist();
+    }
+
+    @Test
+    void aStackThatIsCalledNewIsProtectedEvenIfItsGenerationNeverStarts() throws IOException {
+        Path entry = Files.createDirectories(db.volume(Volumes.STACK)).resolve("stack.avro");
+        AvroFile.write(entry, StackEntry.newBuilder().setName("older").build());
+
+        db.run(Fixtures.workload().setType(WorkloadType.HEAT));
+        db.reaches(Stage.FAILED);
+
+        assertThat(AvroFile.read(entry, StackEntry.class).orElseThrow().getFoundBy())
+                .containsExactly("d1");
     }
 
     private static Generation database(long number, Intent intent, String... newVolumes) {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one type of workload. To add a type, make a bean of this in a package of its own, and extend {@code
@@ -57,10 +58,18 @@ public interface Driver {
     default void remove(Workspace workspace) throws IOException, InterruptedException {}
 
     /**
+     * A deployment takes this volume for new, so its undo may {@link #release} it. Whatever the volume stands for
+     * already, as on a node that was forgotten or has changed clusters, must outlive that. The folder may not exist.
+     * It is called on the thread that reads assignments, and must be quick.
+     */
+    default void protectFromUndo(Path volume, String deploymentId) throws IOException {}
+
+    /**
      * Ends what a volume stands for outside the node, before the volume is deleted. It is called for every volume, of
      * any type. A failure leaves the volume, and fails the deployment that asked.
      */
-    default void release(Path volume, Steps steps) throws StepFailure, IOException, InterruptedException {}
+    default void release(Path volume, @Nullable String deploymentId, Steps steps)
+            throws StepFailure, IOException, InterruptedException {}
 
     /** The size of a volume that the worker may not read, if this type writes to it as other users. */
     default Optional<Long> measure(Path volume) throws IOException, InterruptedException {

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
@@ -123,9 +124,10 @@ public final class Drivers {
         return Optional.empty();
     }
 
-    public void release(Path volume, Steps steps) throws StepFailure, IOException, InterruptedException {
+    public void release(Path volume, @Nullable String deploymentId, Steps steps)
+            throws StepFailure, IOException, InterruptedException {
         for (Driver driver : byType.values()) {
-            driver.release(volume, steps);
+            driver.release(volume, deploymentId, steps);
         }
     }
 

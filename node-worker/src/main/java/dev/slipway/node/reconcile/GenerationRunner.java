@@ -56,12 +56,15 @@ final class GenerationRunner {
         thread.setDaemon(true);
     }
 
-    /** For a new generation. Reserving here, on the poll thread, serves assignments in their order. */
-    void reserve() {
+    /** For a new generation. Here, on the poll thread, assignments are served in their order and no cancel comes first. */
+    void accept() {
         try {
+            new VolumeCheck(node, state).protectFromUndo();
             node.capacity().reserve(state.id(), state.definition().getResources());
         } catch (StepFailure e) {
             refusal = e;
+        } catch (IOException e) {
+            refusal = Failures.of(state.id(), e);
         }
     }
 

@@ -116,7 +116,7 @@ final class Instance {
                     .setReplica(key.replica())
                     .setGeneration(generation)
                     .build());
-            runner.reserve();
+            runner.accept();
             runner.start();
         } else if (!runner.isRetired() && runner.state().is(generation)) {
             runner.state().want(generation);
@@ -183,7 +183,8 @@ final class Instance {
         runners.values().stream()
                 .filter(runner -> !runner.isRetired() && runner.state().hasStarted())
                 .forEach(runner -> names.removeAll(Volumes.of(runner.state().definition())));
-        var purge = new Purge(node, idOf(retirement.getNumber()), names, departure.status());
+        var purge =
+                new Purge(node, idOf(retirement.getNumber()), retirement.getDeploymentId(), names, departure.status());
         CompletableFuture<Optional<Failure>> purged = stopped.thenApplyAsync(nothing -> purge.run(), cleaners);
         purges.add(purged);
         whenDone(purged, () -> purges.removeIf(Future::isDone));

@@ -17,7 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Deletes volumes of one instance, and first what they stand for. It reports as the retirement that asked for it. */
-record Purge(Facilities node, GenerationId id, List<String> names, Status status) implements Steps {
+record Purge(Facilities node, GenerationId id, @Nullable String deploymentId, List<String> names, Status status)
+        implements Steps {
 
     private static final Logger log = LoggerFactory.getLogger(Purge.class);
 
@@ -25,7 +26,7 @@ record Purge(Facilities node, GenerationId id, List<String> names, Status status
     Optional<Failure> run() {
         try {
             for (String name : names) {
-                node.drivers().release(node.volumes().find(id, name), this);
+                node.drivers().release(node.volumes().find(id, name), deploymentId, this);
             }
             Failures.persist(
                     this::note,

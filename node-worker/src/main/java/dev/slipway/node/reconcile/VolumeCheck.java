@@ -1,5 +1,6 @@
 package dev.slipway.node.reconcile;
 
+import dev.slipway.node.driver.Driver;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.status.ErrorCode;
@@ -8,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Keeps a generation from starting on an empty folder where its data should be. */
@@ -28,6 +30,17 @@ record VolumeCheck(Facilities node, GenerationState state) {
         if (!reported.isEmpty()) {
             state.note("Its volumes are back");
             node.meter().reportSoon(state.id(), names());
+        }
+    }
+
+    /** The orchestrator calls a volume new if it does not know of it, and the node may have it all the same. */
+    void protectFromUndo() throws IOException {
+        String deploymentId = state.wanted().getDeploymentId();
+        Optional<Driver> driver = node.drivers().any(state.definition().getType());
+        if (deploymentId != null && driver.isPresent()) {
+            for (String name : newVolumes()) {
+                driver.get().protectFromUndo(node.volumes().find(state.id(), name), deploymentId);
+            }
         }
     }
 

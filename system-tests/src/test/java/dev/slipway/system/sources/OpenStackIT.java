@@ -149,6 +149,8 @@ class OpenStackIT {
                                 "slipway." + shop.name() + ".net.0",
                                 "template",
                                 TEMPLATE,
+                                "tags",
+                                "slipway-node-former",
                                 "parameters",
                                 Map.of("value", "theirs")))
                 .expect(201);

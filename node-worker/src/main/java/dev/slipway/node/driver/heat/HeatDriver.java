@@ -31,6 +31,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -44,6 +46,9 @@ record HeatDriver(Clouds clouds, Unpacker unpacker, Optional<ClusterFolder> data
 
     /** Heat's own limit is an eighth of this, unless its operator has raised it. */
     private static final long MAX_TEMPLATE_BYTES = 4 << 20;
+
+    /** Only the latest can still be undone, but a worker that starts may read older assignments again. */
+    private static final int MAX_FOUND_BY = 100;
 
     @Override
     public WorkloadType type() {
@@ -121,14 +126,33 @@ record HeatDriver(Clouds clouds, Unpacker unpacker, Optional<ClusterFolder> data
     }
 
     @Override
-    public void release(Path volume, Steps steps) throws StepFailure, IOException, InterruptedException {
-        Optional<StackEntry> entry = volume.endsWith(Volumes.STACK)
-                ? AvroFile.read(StackRun.entryIn(volume), StackEntry.class)
-                : Optional.empty();
+    public void protectFromUndo(Path volume, String deploymentId) throws IOException {
+        StackEntry entry = rememberedIn(volume).orElse(null);
+        if (entry != null && !entry.getFoundBy().contains(deploymentId)) {
+            entry.setFoundBy(Stream.concat(Stream.of(deploymentId), entry.getFoundBy().stream())
+                    .limit(MAX_FOUND_BY)
+                    .toList());
+            AvroFile.write(StackRun.entryIn(volume), entry);
+        }
+    }
+
+    /** Refusing an undo has the orchestrator list the stack as kept, so that it is new no more and can be purged. */
+    @Override
+    public void release(Path volume, @Nullable String deploymentId, Steps steps)
+            throws StepFailure, IOException, InterruptedException {
+        Optional<StackEntry> entry = rememberedIn(volume);
         if (entry.isEmpty()) {
             return;
         }
         try (var stack = new Stack(clouds, entry.get(), steps::note)) {
+            if (deploymentId != null
+                    && entry.get().getFoundBy().contains(deploymentId)
+                    && stack.findOwn().isPresent()) {
+                throw new StepFailure(
+                        ErrorCode.START_FAILED,
+                        "expected the stack %s to be new and found it older than this deployment, so it is kept until a purge"
+                                .formatted(entry.get().getName()));
+            }
             steps.enter(Stage.STOPPING, "Deleting the stack " + entry.get().getName(), null);
             Optional<Stack.State> left = stack.delete(event -> steps.enter(Stage.STOPPING, event.summary(), null));
             if (left.isPresent()) {
@@ -138,6 +162,12 @@ record HeatDriver(Clouds clouds, Unpacker unpacker, Optional<ClusterFolder> data
                                 .formatted(entry.get().getName(), left.get().status()));
             }
         }
+    }
+
+    private static Optional<StackEntry> rememberedIn(Path volume) throws IOException {
+        return volume.endsWith(Volumes.STACK)
+                ? AvroFile.read(StackRun.entryIn(volume), StackEntry.class)
+                : Optional.empty();
     }
 
     private static String templateFor(Workload definition, Workspace workspace) throws StepFailure, IOException {

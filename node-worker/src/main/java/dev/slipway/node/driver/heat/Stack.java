@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -32,13 +33,16 @@ final class Stack implements AutoCloseable {
 
     private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(3);
-    private static final String NODE_TAG = "slipway-node-";
+    static final String NODE_TAG = "slipway-node-";
     private static final String CLUSTER_TAG = "slipway-cluster-";
     private static final int CONFLICT = 409;
     private static final Set<Integer> REFUSALS = Set.of(400, 404, 413);
 
-    /** @param status such as CREATE_IN_PROGRESS */
-    record State(String id, String status, boolean anotherNodes, boolean anotherClusters) {
+    /**
+     * @param status such as CREATE_IN_PROGRESS
+     * @param slipways whether it has the tag of any node, which every release has set
+     */
+    record State(String id, String status, boolean slipways, boolean anotherNodes, boolean anotherClusters) {
 
         boolean isInProgress() {
             return status.endsWith("_IN_PROGRESS");
@@ -79,6 +83,11 @@ final class Stack implements AutoCloseable {
 
     Optional<State> find() throws StepFailure, InterruptedException {
         return ask(reached -> lookUp());
+    }
+
+    /** Empty too if another node has taken it over, or if somebody else's stack has its name by now. */
+    Optional<State> findOwn() throws StepFailure, InterruptedException {
+        return find().filter(found -> found.slipways() && !found.anotherNodes());
     }
 
     /** Waits until Heat is doing nothing to it, and returns the ID of its last event. */
@@ -138,9 +147,9 @@ final class Stack implements AutoCloseable {
         }
     }
 
-    /** Returns what is left of it. One that another node has taken over is no longer this one's to delete. */
+    /** Deletes it if it is this node's own, and returns what is left of it. */
     Optional<State> delete(Consumer<Events.Event> listener) throws StepFailure, InterruptedException {
-        Optional<State> state = find().filter(found -> !found.anotherNodes());
+        Optional<State> state = findOwn();
         if (state.isEmpty()) {
             return state;
         }
@@ -218,6 +227,7 @@ final class Stack implements AutoCloseable {
                 .map(stack -> new State(
                         Events.word(stack.path("id")),
                         Events.word(stack.path("stack_status")),
+                        tagsOf(NODE_TAG, stack).findAny().isPresent(),
                         hasAnother(NODE_TAG, stack),
                         hasAnother(CLUSTER_TAG, stack)))
                 .filter(state -> !state.status().equals("DELETE_COMPLETE"))
@@ -225,10 +235,11 @@ final class Stack implements AutoCloseable {
     }
 
     private boolean hasAnother(String kindOfTag, JsonNode stack) {
-        return stack.path("tags")
-                .valueStream()
-                .map(tag -> tag.asString(""))
-                .anyMatch(tag -> tag.startsWith(kindOfTag) && !tags.contains(tag));
+        return tagsOf(kindOfTag, stack).anyMatch(tag -> !tags.contains(tag));
+    }
+
+    private static Stream<String> tagsOf(String kind, JsonNode stack) {
+        return stack.path("tags").valueStream().map(tag -> tag.asString("")).filter(tag -> tag.startsWith(kind));
     }
 
     private String pathOf(State state) {

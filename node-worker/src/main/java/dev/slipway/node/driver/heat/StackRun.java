@@ -59,8 +59,15 @@ final class StackRun implements Execution {
             throws StepFailure, IOException, InterruptedException {
         steps.enter(Stage.STARTING, "Sending the stack " + entry.getName() + " to Heat", null);
         try (var stack = new Stack(clouds, entry, steps::note)) {
+            Optional<Stack.State> found = stack.find();
+            if (found.isPresent() && !found.get().slipways()) {
+                throw new StepFailure(
+                        ErrorCode.START_FAILED,
+                        "expected the stack %s to be free and found one that Slipway did not make: choose another slipway.node.openstack.stack-prefix, or give it the tag %s to take it over"
+                                .formatted(entry.getName(), Stack.NODE_TAG + entry.getNode()));
+            }
             // A stack that the volume remembers has come along with its node from another cluster.
-            if (stack.find().filter(Stack.State::anotherClusters).isPresent() && !Files.exists(entryIn(volume))) {
+            if (found.filter(Stack.State::anotherClusters).isPresent() && !Files.exists(entryIn(volume))) {
                 throw new StepFailure(
                         ErrorCode.START_FAILED,
                         "expected the stack %s to be free and found it another cluster's: choose another slipway.node.openstack.stack-prefix, or remove its slipway-cluster tag to take it over"
@@ -104,9 +111,14 @@ final class StackRun implements Execution {
                                         entry.getName(),
                                         state.map(Stack.State::status).orElse("deleted")));
             }
-            own();
             stack.outputs(state.get()).forEach((name, value) -> print("Output " + name + ": " + value));
         }
+    }
+
+    /** No sooner, since the orchestrator's undo deletes a stack that it has not seen RUNNING. */
+    @Override
+    public void cameUp() throws IOException {
+        own();
     }
 
     /** A stack that is gone or has failed counts as an exit, after which it is sent again. A cloud that is away does not. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.slipway.node.Fixtures;
+import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Launch;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.journal.AvroFile;
@@ -31,12 +32,14 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.env.MapPropertySource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** What a stand-in for Heat is sent, which has the stack already. OpenStackIT has the real one. */
+/** What a stand-in for Heat is sent, which has the stack already unless a test says otherwise. OpenStackIT has the real one. */
 class HeatDriverTest {
 
     private final AnnotationConfigApplicationContext node = new AnnotationConfigApplicationContext();
@@ -46,7 +49,8 @@ class HeatDriverTest {
     Path data;
 
     private HttpServer heat;
-    private volatile String clusterOfStack = "ours";
+    /** Null while there is no stack. */
+    private volatile List<String> tags = List.of("slipway-node-there", "slipway-cluster-ours");
 
     @BeforeEach
     void start() throws IOException {
@@ -92,7 +96,7 @@ class HeatDriverTest {
 
     @Test
     void theStackOfAnotherClusterIsLeftAlone() {
-        clusterOfStack = "theirs";
+        tags = List.of("slipway-node-there", "slipway-cluster-theirs");
 
         assertThatThrownBy(() -> send("shop")).hasMessageContaining("another cluster's");
         assertThat(updates).isEmpty();
@@ -100,13 +104,76 @@ class HeatDriverTest {
 
     @Test
     void aNodeThatHasChangedClustersKeepsItsOwnStack() throws Exception {
-        var own = StackEntry.newBuilder().setName("slipway.shop.web.0").build();
-        AvroFile.write(StackRun.entryIn(Files.createDirectory(data.resolve("kept"))), own);
-        clusterOfStack = "former";
+        remember();
+        tags = List.of("slipway-node-here", "slipway-cluster-former");
 
         send("shop");
 
         assertThat(updates).hasSize(1);
+    }
+
+    @Test
+    void aStackThatSlipwayDidNotMakeIsNeitherUpdatedNorDeleted() throws Exception {
+        tags = List.of("production");
+        assertThatThrownBy(() -> send("shop")).hasMessageContainingAll("did not make", "slipway-node-here");
+
+        remember();
+        assertThatThrownBy(() -> send("shop")).hasMessageContaining("did not make");
+        release("purge");
+
+        assertThat(updates).isEmpty();
+        assertThat(tags).containsExactly("production");
+    }
+
+    @Test
+    void aStackOfTheFirstReleaseHasOnlyItsNodesTagAndIsTakenOver() throws Exception {
+        tags = List.of("slipway-node-there");
+
+        send("shop");
+
+        assertThat(tags).containsExactly("slipway-node-here", "slipway-cluster-ours");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aStackThatADeploymentTookForNewOutlivesItsUndoAndGoesWithAPurge(boolean sent) throws Exception {
+        remember();
+        tags = List.of("slipway-node-here");
+        node.getBean(HeatDriver.class).protectFromUndo(volume(), "first");
+        if (sent) {
+            send("shop");
+        }
+
+        assertThatThrownBy(() -> release("first")).hasMessageContaining("kept until a purge");
+        assertThat(tags).isNotNull();
+
+        release("purge");
+        assertThat(tags).isNull();
+    }
+
+    @Test
+    void aStackThatADeploymentMadeGoesWithItsUndoEvenIfTheVolumeRemembersAnOlderOne() throws Exception {
+        remember();
+        tags = null;
+        node.getBean(HeatDriver.class).protectFromUndo(volume(), "first");
+        send("shop");
+        assertThat(tags).isNotNull();
+
+        release("first");
+
+        assertThat(tags).isNull();
+    }
+
+    @Test
+    void theStackOfAnotherNodeCanBeDeletedOnlyOnceItHasComeUp() throws Exception {
+        Execution run = send("shop");
+        run.awaitSetUp(errand("shop"));
+        release("first");
+        assertThat(tags).isNotNull();
+
+        run.cameUp();
+        release("purge");
+        assertThat(tags).isNull();
     }
 
     @Test
@@ -115,30 +182,62 @@ class HeatDriverTest {
         assertThat(updates).isEmpty();
     }
 
-    private void send(String environment) throws Exception {
-        var errand = new QuietErrand(node.getBean(Transfers.class), data, environment);
+    private Path volume() throws IOException {
+        return Files.createDirectories(data.resolve(Volumes.STACK));
+    }
+
+    private void remember() throws IOException {
+        var entry = StackEntry.newBuilder()
+                .setName("slipway.shop.web.0")
+                .setNode("here")
+                .setStallTimeoutMillis(60_000);
+        AvroFile.write(StackRun.entryIn(volume()), entry.build());
+    }
+
+    private void release(String deploymentId) throws Exception {
+        node.getBean(HeatDriver.class).release(volume(), deploymentId, errand("shop"));
+    }
+
+    private QuietErrand errand(String environment) {
+        return new QuietErrand(node.getBean(Transfers.class), data, environment);
+    }
+
+    private Execution send(String environment) throws Exception {
+        QuietErrand errand = errand(environment);
         Workspace workspace = errand.workspace();
         Files.writeString(workspace.folder().resolve("template"), "parameters:\n  key: {type: string}\n");
         Workload stack = Fixtures.workload().setSecrets(Map.of("key", "key")).build();
-        Map<String, Path> volumes = Map.of(Volumes.STACK, Files.createDirectories(data.resolve("kept")));
-        node.getBean(HeatDriver.class)
+        Map<String, Path> volumes = Map.of(Volumes.STACK, volume());
+        return node.getBean(HeatDriver.class)
                 .start(
                         new Launch(
                                 "here", workspace, stack, "127.0.0.1", Map.of(), volumes, Map.of("key", "k"), Map.of()),
                         errand);
     }
 
+    /** Each request is complete at once, and leaves one event. */
     private void answer(HttpExchange exchange) throws IOException {
         try (exchange) {
-            if (!exchange.getRequestMethod().equals("GET")) {
-                updates.add(
-                        JsonMapper.shared().readTree(exchange.getRequestBody().readAllBytes()));
+            if (exchange.getRequestMethod().equals("DELETE")) {
+                tags = null;
+            } else if (!exchange.getRequestMethod().equals("GET")) {
+                JsonNode update =
+                        JsonMapper.shared().readTree(exchange.getRequestBody().readAllBytes());
+                updates.add(update);
+                tags = List.of(update.path("tags").asString().split(","));
             }
+            String stack = """
+                    {"id": "1", "stack_name": "slipway.shop.web.0", "stack_status": "CREATE_COMPLETE", "tags": %s}
+                    """.formatted(JsonMapper.shared().writeValueAsString(tags));
+            String event = """
+                    {"id": "e%d", "resource_name": "slipway.shop.web.0", "resource_status": "CREATE_COMPLETE"}
+                    """.formatted(updates.size());
+            boolean seen = String.valueOf(exchange.getRequestURI().getQuery()).contains("marker=e" + updates.size());
             exchange.sendResponseHeaders(200, 0);
-            exchange.getResponseBody().write("""
-                    {"events": [], "stacks": [{"id": "1", "stack_name": "slipway.shop.web.0",
-                      "stack_status": "CREATE_COMPLETE", "tags": ["slipway-node-there", "slipway-cluster-%s"]}]}
-                    """.formatted(clusterOfStack).getBytes(UTF_8));
+            exchange.getResponseBody()
+                    .write("{\"events\": [%s], \"stacks\": [%s]}"
+                            .formatted(seen ? "" : event, tags == null ? "" : stack)
+                            .getBytes(UTF_8));
         }
     }
 }
