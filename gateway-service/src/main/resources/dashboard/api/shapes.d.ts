@@ -44,6 +44,7 @@ export interface Volume {
   node: string;
   state: string;
   bytes: number | null;
+  setAsideBytes: number;
 }
 
 export interface Failure {

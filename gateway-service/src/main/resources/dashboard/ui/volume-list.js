@@ -39,6 +39,7 @@ export function VolumeList({ volumes, place = ({ node }) => `on ${node}`, action
             <div>${!stateless && stateBadge(volume.state)}</div>
             <div class="detail cluster">
               ${volume.bytes !== null && html`<span>${bytes(volume.bytes)}</span>`}
+              ${volume.setAsideBytes > 0 && html`<span>(${bytes(volume.setAsideBytes)} set aside)</span>`}
               <span class="muted">${KINDS.get(volume.name)}</span>
               ${action?.(volume)}
             </div>

@@ -60,6 +60,17 @@ class VolumeCommandsTest {
     }
 
     @Test
+    void theSizeOfAVmsDisksSaysHowMuchOfItIsSetAside() {
+        String disks =
+                "{'workload':'vm','replica':0,'name':'_disk','node':'a','state':'IN_USE','bytes':3072,'setAsideBytes':1024}";
+
+        var result = gateway.answer(200, "{'items':[{'name':'shop','volumes':[" + disks + "," + PGDATA + "]}]}")
+                .run("volumes");
+
+        assertThat(result.out()).contains("3.0 KiB (1.0 KiB set aside)").containsOnlyOnce("set aside");
+    }
+
+    @Test
     void nothingIsAbandonedUnlessItIsNamedInFull() {
         gateway.answer(200, "{}").answer(204, "");
 

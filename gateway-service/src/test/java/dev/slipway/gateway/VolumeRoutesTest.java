@@ -15,12 +15,12 @@ import org.junit.jupiter.api.Test;
 
 class VolumeRoutesTest extends GatewayCase {
 
-    private final VolumeStatus kept = new VolumeStatus("db", 0, "pgdata", name, VolumeState.KEPT, 4096L);
+    private final VolumeStatus kept = new VolumeStatus("db", 0, "pgdata", name, VolumeState.KEPT, 4096L, 0L);
 
     @Test
     void aNodeWithVolumesIsForgottenOnlyIfTheyAreAbandoned() {
         cluster.write(Topics.NODE_STATUS, name, Views.node(name, NodeState.LOST));
-        VolumeStatus elsewhere = new VolumeStatus("db", 1, "pgdata", "other", VolumeState.IN_USE, null);
+        VolumeStatus elsewhere = new VolumeStatus("db", 1, "pgdata", "other", VolumeState.IN_USE, null, 0L);
         cluster.write(views.environment(view -> view.getStatus().setVolumes(List.of(kept, elsewhere))));
 
         var refusal = first.delete("/v1/nodes/" + name).expect(409);
@@ -49,6 +49,14 @@ class VolumeRoutesTest extends GatewayCase {
         assertThat(trial.join().expect(200).each("purgedVolumes", "name")).containsExactly("pgdata");
         assertThat(first.get("/v1/deployments?environment=" + name).each("items", "id"))
                 .isEmpty();
+    }
+
+    @Test
+    void aVmsDisksShowHowMuchOfThemIsSetAside() {
+        var disks = new VolumeStatus("guest", 0, "_disk", name, VolumeState.IN_USE, 4096L, 1024L);
+        cluster.write(views.environment(view -> view.getStatus().setVolumes(List.of(disks))));
+
+        assertThat(first.get(path).expect(200).at("/volumes/0/setAsideBytes")).isEqualTo("1024");
     }
 
     @Test

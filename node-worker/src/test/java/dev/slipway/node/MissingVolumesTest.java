@@ -7,6 +7,9 @@ import static dev.slipway.schemas.node.Intent.RUN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.node.journal.AvroFile;
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.machine.VolumeMeter;
+import dev.slipway.schemas.journal.DiskEntry;
 import dev.slipway.schemas.journal.StackEntry;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
@@ -132,6 +135,28 @@ class MissingVolumesTest {
 
         assertThat(AvroFile.read(entry, StackEntry.class).orElseThrow().getFoundBy())
                 .containsExactly("d1");
+    }
+
+    @Test
+    void aVmsFormerAndFailedDisksAreReportedAsSetAside() throws IOException {
+        disk("a".repeat(64), new DiskEntry(false, 2L), 1000);
+        long former = disk("b".repeat(64), new DiskEntry(false, 1L), 2000);
+        long failed = disk("a".repeat(64) + ".failed-1", new DiskEntry(true, 0L), 4000);
+        long neverCameUp = disk("c".repeat(64), new DiskEntry(true, 0L), 8000);
+
+        worker.getBean(VolumeMeter.class)
+                .reportSoon(new GenerationId(db.key().environment(), "web", 0, 1), List.of(Volumes.VM_DISK));
+
+        reports(report -> report.getSetAsideBytes() == former + failed + neverCameUp
+                && report.getBytes() > report.getSetAsideBytes() + 1000);
+    }
+
+    /** Gives the length of its files. */
+    private long disk(String name, DiskEntry entry, int layerBytes) throws IOException {
+        Path folder = Files.createDirectories(db.volume(Volumes.VM_DISK).resolve(name));
+        AvroFile.write(folder.resolve("disk.avro"), entry);
+        Files.write(folder.resolve("layer.qcow2"), new byte[layerBytes]);
+        return layerBytes + Files.size(folder.resolve("disk.avro"));
     }
 
     private static Generation database(long number, Intent intent, String... newVolumes) {

@@ -29,7 +29,9 @@ public final class VolumeList {
     }
 
     public static String size(Json volume) {
-        return volume.has("bytes") ? Units.bytes(volume.number("bytes")) : "";
+        String size = volume.has("bytes") ? Units.bytes(volume.number("bytes")) : "";
+        long setAside = volume.number("setAsideBytes");
+        return setAside > 0 ? size + " (" + Units.bytes(setAside) + " set aside)" : size;
     }
 
     private static void print(Line heading, List<Json> volumes, Terminal terminal) {

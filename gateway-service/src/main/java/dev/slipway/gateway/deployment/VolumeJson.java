@@ -13,7 +13,10 @@ public record VolumeJson(
         String name,
         String node,
         VolumeState state,
-        @Nullable Long bytes) {
+        @Nullable Long bytes,
+
+        @Schema(description = "The part of bytes that is a VM's former and failed disks")
+        long setAsideBytes) {
 
     public static List<VolumeJson> of(List<VolumeStatus> volumes) {
         return volumes.stream()
@@ -23,7 +26,8 @@ public record VolumeJson(
                         volume.getName(),
                         volume.getNode(),
                         volume.getState(),
-                        volume.getBytes()))
+                        volume.getBytes(),
+                        volume.getSetAsideBytes()))
                 .toList();
     }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +75,11 @@ public interface Driver {
     /** The size of a volume that the worker may not read, if this type writes to it as other users. */
     default Optional<Long> measure(Path volume) throws IOException, InterruptedException {
         return Optional.empty();
+    }
+
+    /** The names of the folders in a volume that this type keeps and no longer runs from. */
+    default Set<String> setAside(Path volume) throws IOException {
+        return Set.of();
     }
 
     /** Makes a volume that is being purged the worker's own again, if this type writes to it as other users. */

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -122,6 +123,14 @@ public final class Drivers {
             }
         }
         return Optional.empty();
+    }
+
+    public Set<String> setAside(Path volume) throws IOException {
+        Set<String> names = new HashSet<>();
+        for (Driver driver : byType.values()) {
+            names.addAll(driver.setAside(volume));
+        }
+        return names;
     }
 
     public void release(Path volume, @Nullable String deploymentId, Steps steps)

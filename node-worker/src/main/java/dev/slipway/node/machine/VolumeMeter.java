@@ -114,43 +114,61 @@ public final class VolumeMeter {
 
     private void measure(VolumeId volume) throws InterruptedException {
         boolean missing = store.isMissing(volume);
+        Size size = missing ? Size.UNKNOWN : sizeOf(volume);
         var report = new VolumeReport(
                 volume.environment(),
                 volume.workload(),
                 volume.replica(),
                 volume.name(),
                 missing,
-                missing ? null : sizeOf(volume));
+                size.bytes(),
+                size.setAside());
         if (!report.equals(missing ? present.remove(volume) : present.put(volume, report))) {
             unsent.put(volume, report);
         }
     }
 
-    private @Nullable Long sizeOf(VolumeId volume) throws InterruptedException {
+    private Size sizeOf(VolumeId volume) throws InterruptedException {
         try {
             Path folder = store.find(volume).toRealPath();
             store.noteOwnDisk(volume);
             try {
-                var lengths = new FileLengths();
+                var lengths = new FileLengths(folder, drivers.setAside(store.find(volume)));
                 Files.walkFileTree(folder, lengths);
-                return lengths.sum;
+                return new Size(lengths.sum, lengths.setAside);
             } catch (AccessDeniedException denied) {
-                return drivers.measure(folder).orElseThrow(() -> denied);
+                return new Size(drivers.measure(folder).orElseThrow(() -> denied), 0);
             }
         } catch (IOException e) {
             log.debug("Could not measure {}", volume, e);
-            return null;
+            return Size.UNKNOWN;
         }
+    }
+
+    private record Size(@Nullable Long bytes, long setAside) {
+        static final Size UNKNOWN = new Size(null, 0);
     }
 
     /** Follows no link. The workload goes on deleting files meanwhile. */
     private static final class FileLengths extends SimpleFileVisitor<Path> {
 
+        private final Path root;
+        private final Set<String> foldersSetAside;
         private long sum;
+        private long setAside;
+
+        FileLengths(Path root, Set<String> foldersSetAside) {
+            this.root = root;
+            this.foldersSetAside = foldersSetAside;
+        }
 
         @Override
         public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
             sum += attributes.size();
+            if (!foldersSetAside.isEmpty()
+                    && foldersSetAside.contains(root.relativize(file).getName(0).toString())) {
+                setAside += attributes.size();
+            }
             return Thread.currentThread().isInterrupted() ? FileVisitResult.TERMINATE : FileVisitResult.CONTINUE;
         }
 

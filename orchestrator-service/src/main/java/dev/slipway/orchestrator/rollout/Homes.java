@@ -57,7 +57,10 @@ final class Homes {
         boolean missing = report.getMissing() && !home.getNewVolumes().contains(name);
         // The folder of a stack holds nothing but its name.
         Long bytes = name.equals(Volumes.STACK) ? null : report.getBytes();
+        long setAside =
+                bytes != null && name.equals(Volumes.VM_DISK) ? report.getSetAsideBytes() : home.getSetAsideBytes();
         if (missing == home.getMissing().contains(name)
+                && setAside == home.getSetAsideBytes()
                 && (bytes == null || bytes.equals(home.getSizes().get(name)))) {
             return false;
         }
@@ -66,6 +69,7 @@ final class Homes {
             Map<String, Long> sizes = new HashMap<>(home.getSizes());
             sizes.put(name, bytes);
             home.setSizes(sizes);
+            home.setSetAsideBytes(setAside);
         }
         return true;
     }
@@ -159,6 +163,9 @@ final class Homes {
         Map<String, Long> sizes = new HashMap<>(home.getSizes());
         sizes.keySet().removeAll(volumes);
         home.setSizes(sizes);
+        if (volumes.contains(Volumes.VM_DISK)) {
+            home.setSetAsideBytes(0);
+        }
     }
 
     private static List<String> with(List<String> names, Collection<String> more) {

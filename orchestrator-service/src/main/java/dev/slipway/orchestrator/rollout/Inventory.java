@@ -78,6 +78,7 @@ public final class Inventory {
                         home.getMissing().contains(name)
                                 ? VolumeState.MISSING
                                 : unused.contains(name) ? VolumeState.KEPT : VolumeState.IN_USE,
-                        home.getSizes().get(name)));
+                        home.getSizes().get(name),
+                        name.equals(Volumes.VM_DISK) ? home.getSetAsideBytes() : 0));
     }
 }

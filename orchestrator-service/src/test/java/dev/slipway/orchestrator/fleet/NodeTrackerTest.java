@@ -110,7 +110,7 @@ class NodeTrackerTest {
 
     @Test
     void whatANodeSaysOfItsVolumesIsPassedOnThoughNothingElseHasChanged() {
-        List<VolumeReport> reports = List.of(new VolumeReport("shop", "db", 0, "data", false, 7L));
+        List<VolumeReport> reports = List.of(new VolumeReport("shop", "db", 0, "data", false, 7L, 0L));
         Heartbeat beat =
                 Heartbeat.newBuilder().setWorkerId("first").setIncarnation(1).build();
         signal(SignalKind.HEARTBEAT, beat);

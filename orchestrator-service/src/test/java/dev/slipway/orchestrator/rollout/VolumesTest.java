@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.orchestrator.simulation.SimulatedNode;
 import dev.slipway.orchestrator.simulation.World;
 import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.node.VolumeReport;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
@@ -65,6 +66,24 @@ class VolumesTest {
         assertThat(world.observed.environment().getHealth()).isEqualTo(Health.HEALTHY);
         assertThat(errorCodes()).containsOnlyNulls();
         assertThat(volumes()).containsExactly(data(VolumeState.IN_USE));
+    }
+
+    @Test
+    void theSetAsidePartOfAVmsDisksIsShownAlsoWhenNothingElseChanges() {
+        world.deploy(service("guest", 1).setType(WorkloadType.VM));
+        // Until the node's own first report is in.
+        world.runFor(A_WHILE);
+
+        for (long setAside : List.of(300L, 700L, 0L)) {
+            world.heartbeat(
+                    "a",
+                    List.of(new VolumeReport(World.ENVIRONMENT, "guest", 0, Volumes.VM_DISK, false, 1000L, setAside)));
+            world.runFor(Duration.ofSeconds(5));
+
+            assertThat(volumes())
+                    .containsExactly(
+                            new VolumeStatus("guest", 0, Volumes.VM_DISK, "a", VolumeState.IN_USE, 1000L, setAside));
+        }
     }
 
     @Test
@@ -241,6 +260,6 @@ class VolumesTest {
     }
 
     private static VolumeStatus data(VolumeState state) {
-        return new VolumeStatus("db", 0, "data", "a", state, SimulatedNode.VOLUME_BYTES);
+        return new VolumeStatus("db", 0, "data", "a", state, SimulatedNode.VOLUME_BYTES, 0L);
     }
 }

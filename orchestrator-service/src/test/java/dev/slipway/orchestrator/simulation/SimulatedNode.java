@@ -182,7 +182,8 @@ public final class SimulatedNode {
                     Integer.valueOf(parts[1]),
                     parts[2],
                     missing,
-                    missing ? null : VOLUME_BYTES));
+                    missing ? null : VOLUME_BYTES,
+                    0L));
         }
         unreported.clear();
         world.heartbeat(id, reports);

@@ -137,7 +137,7 @@ public final class World {
         invariants.forEach(invariant -> invariant.onVolumeMade(node, volume));
     }
 
-    void heartbeat(String node, List<VolumeReport> volumes) {
+    public void heartbeat(String node, List<VolumeReport> volumes) {
         apply(new Input.FleetChanged(new FleetChange(node, fleet.find(node).orElseThrow(), false, volumes)));
     }
 

@@ -15,7 +15,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -88,6 +90,21 @@ final class Disks {
                 steps.note("Deleted the disposable disk " + disk.getKey().getFileName());
             }
         }
+    }
+
+    /** The names of all disks but the one that a guest last came up from, or else but the latest draft. */
+    static Set<String> formerAndFailed(Path volume) throws IOException {
+        Map<Path, DiskEntry> disks = list(volume);
+        disks.entrySet().stream()
+                .filter(disk -> !String.valueOf(disk.getKey().getFileName()).contains(FAILED))
+                .max(Comparator.comparingLong((Map.Entry<Path, DiskEntry> disk) ->
+                                disk.getValue().getSequence())
+                        .thenComparingLong(disk -> disk.getKey().toFile().lastModified()))
+                .map(Map.Entry::getKey)
+                .ifPresent(disks::remove);
+        return disks.keySet().stream()
+                .map(disk -> String.valueOf(disk.getFileName()))
+                .collect(Collectors.toSet());
     }
 
     /** A first boot that failed half-way would not be repeated on the disk that it left. */

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.stereotype.Component;
 
@@ -127,6 +128,11 @@ final class VmDriver implements Driver {
     @Override
     public Optional<Execution> adopt(Workspace workspace) throws IOException, InterruptedException {
         return launcher.adopt(workspace).map(process -> new Guest(workspace, process));
+    }
+
+    @Override
+    public Set<String> setAside(Path volume) throws IOException {
+        return volume.endsWith(Volumes.VM_DISK) ? Disks.formerAndFailed(volume) : Set.of();
     }
 
     /** QEMU answers once its ports are open. If it exits instead, that is reported as any exit is, with its output. */
