@@ -36,7 +36,7 @@ export function VolumeList({ volumes, place = ({ node }) => `on ${node}`, action
               <strong>${volumeName(volume)}</strong>
               <p class="muted clipped">${place(volume)}</p>
             </div>
-            <div>${!stateless && stateBadge(volume.state)}</div>
+            <div>${(!stateless || volume.state === "MISSING") && stateBadge(volume.state)}</div>
             <div class="detail cluster">
               ${volume.bytes !== null && html`<span>${bytes(volume.bytes)}</span>`}
               ${volume.setAsideBytes > 0 && html`<span>(${bytes(volume.setAsideBytes)} set aside)</span>`}

@@ -39,6 +39,14 @@ class VolumeCommandsTest {
     }
 
     @Test
+    void aVolumeThatAPurgeKeepsBecauseItIsMissingSaysSo() {
+        var result = gateway.answer(200, "{'keptVolumes':[" + PGDATA.replace("KEPT", "MISSING") + "]}")
+                .run("destroy", "shop", "--purge", "--dry-run");
+
+        assertThat(result.out()).contains("  db/0/pgdata  on a  MISSING\n");
+    }
+
+    @Test
     void anOutcomeNamesWhatWasPurged() {
         String deletion = "'id':'d1','environment':'shop','kind':'DELETE','state':";
         var result = gateway.answer(202, "{" + deletion + "'QUEUED'}")

@@ -60,6 +60,7 @@ final class VolumesCommand extends EnvironmentCommand {
                 .then("abandon");
         return context.show(
                 gateway().post(route),
-                unused -> terminal().print("Abandoned " + volume + ". Its instance starts with an empty one."));
+                unused -> terminal()
+                        .print("Abandoned " + volume + ". An instance that needs it starts with an empty one."));
     }
 }

@@ -38,7 +38,10 @@ public final class VolumeList {
         if (!volumes.isEmpty()) {
             terminal.print(heading);
             Table table = new Table();
-            volumes.forEach(volume -> table.row("  " + name(volume), "on " + volume.text("node"), size(volume)));
+            volumes.forEach(volume -> table.row(
+                    "  " + name(volume),
+                    "on " + volume.text("node"),
+                    volume.text("state").equals("MISSING") ? "MISSING" : size(volume)));
             table.print(terminal);
         }
     }

@@ -94,7 +94,8 @@ public final class Orchestrator {
             } else {
                 boolean creates = request.getKind() == RequestKind.CREATE_ENVIRONMENT;
                 var verdicts = new Verdicts(
-                        creates ? findOrCreate(request.getEnvironment()) : findOrImagine(request.getEnvironment()));
+                        creates ? findOrCreate(request.getEnvironment()) : findOrImagine(request.getEnvironment()),
+                        fleet);
                 if (!verdicts.hasAnswered(request)) {
                     verdicts.answer(request, existing.isPresent());
                 }
@@ -119,7 +120,8 @@ public final class Orchestrator {
                                 }
                                 Snapshots.publish(environment, new Roster(ledger, environment.stored(), now), fleet);
                             },
-                            () -> new Verdicts(findOrImagine(request.getEnvironment())).refuse(request, refusal));
+                            () -> new Verdicts(findOrImagine(request.getEnvironment()), fleet)
+                                    .refuse(request, refusal));
         }
 
         void onStage(StageEvent event) {
@@ -148,7 +150,7 @@ public final class Orchestrator {
                     // A closed session may outlast its environment.
                     find(environment.name()).ifPresent(existing -> Pass.now(existing, fleet));
                 }
-                case VERDICT -> new Verdicts(environment).forget(timer.getId());
+                case VERDICT -> new Verdicts(environment, fleet).forget(timer.getId());
                 case PRUNE -> {
                     new History(environment).prune();
                     if (new DeletedEnvironment(environment).isAtRest()) {

@@ -24,9 +24,11 @@ import java.util.Objects;
 final class Verdicts {
 
     private final Environment environment;
+    private final Fleet fleet;
 
-    Verdicts(Environment environment) {
+    Verdicts(Environment environment, Fleet fleet) {
         this.environment = environment;
+        this.fleet = fleet;
     }
 
     boolean hasAnswered(Request request) {
@@ -82,11 +84,12 @@ final class Verdicts {
 
     private Preview preview(Plan target, boolean purge) {
         Preview preview = Previews.between(environment.current().getPlan(), target);
-        List<VolumeStatus> unused = new Inventory(roster(), target).unused();
+        var inventory = new Inventory(roster(), target);
         if (purge) {
-            preview.setPurgedVolumes(unused);
+            preview.setPurgedVolumes(inventory.purgeable(fleet));
+            preview.setKeptVolumes(inventory.keptByPurge(fleet));
         } else {
-            preview.setKeptVolumes(unused);
+            preview.setKeptVolumes(inventory.unused());
         }
         return preview;
     }
@@ -94,7 +97,8 @@ final class Verdicts {
     private void abandonVolume(String workload, int replica, String name) throws Refused {
         Roster roster = roster();
         String path = workload + "/" + replica + "/" + name;
-        VolumeStatus volume = new Inventory(roster, environment.current().getPlan())
+        Plan current = environment.current().getPlan();
+        VolumeStatus volume = new Inventory(roster, current)
                 .find(workload, replica, name)
                 .orElseThrow(
                         () -> new Refused(RefusalKind.NOT_FOUND, environment.name() + " has no volume " + path + "."));
@@ -106,7 +110,7 @@ final class Verdicts {
         if (environment.running().isPresent()) {
             throw new Refused(RefusalKind.CONFLICT, "A deployment is running. Abandon " + path + " once it has ended.");
         }
-        roster.abandonVolume(workload, replica, name);
+        roster.abandonVolume(workload, replica, name, current);
     }
 
     private Roster roster() {

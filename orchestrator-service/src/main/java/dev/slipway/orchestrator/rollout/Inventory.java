@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.rollout;
 
 import dev.slipway.orchestrator.definition.Plans;
+import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
@@ -12,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** An environment's volumes as users see them. Dry runs and purges both ask here what a plan has no use for. */
@@ -41,12 +44,19 @@ public final class Inventory {
                 .toList();
     }
 
-    /** What a purge would delete. */
+    /** What the plan has no use for. */
     public List<VolumeStatus> unused() {
-        return homes.all().stream()
-                .flatMap(home -> describeUnused(home, unused(home)))
-                .limit(MAX_LISTED)
-                .toList();
+        return listUnused((home, volume) -> true);
+    }
+
+    /** The part of that which a purge would delete. */
+    public List<VolumeStatus> purgeable(Fleet fleet) {
+        return listUnused(mayBePurged(fleet));
+    }
+
+    /** The rest of it. */
+    public List<VolumeStatus> keptByPurge(Fleet fleet) {
+        return listUnused(mayBePurged(fleet).negate());
     }
 
     public Optional<VolumeStatus> find(String workload, int replica, String name) {
@@ -61,6 +71,32 @@ public final class Inventory {
         Set<String> named = workload != null && hasSlot ? Volumes.of(workload) : Set.of();
         return home.getVolumes().stream()
                 .filter(volume -> !named.contains(volume))
+                .toList();
+    }
+
+    /** Which of the unused ones may go. A stack that has to stay may still use the stacks that it depends on. */
+    BiPredicate<StoredHome, String> mayBePurged(Fleet fleet) {
+        Set<String> needed = homes.all().stream()
+                .filter(home -> unused(home).contains(Volumes.STACK) && !canBeDeleted(home, Volumes.STACK, fleet))
+                .flatMap(home -> home.getDependsOn().stream())
+                .collect(Collectors.toSet());
+        return (home, volume) -> canBeDeleted(home, volume, fleet)
+                && !(volume.equals(Volumes.STACK) && needed.contains(home.getWorkload()));
+    }
+
+    /** A forgotten node is told nothing, and a node that lacks a volume would confirm a deletion that it has not made. */
+    static boolean canBeDeleted(StoredHome home, String volume, Fleet fleet) {
+        return fleet.find(home.getNode()).isPresent() && !home.getMissing().contains(volume);
+    }
+
+    private List<VolumeStatus> listUnused(BiPredicate<StoredHome, String> wanted) {
+        return homes.all().stream()
+                .flatMap(home -> describeUnused(
+                        home,
+                        unused(home).stream()
+                                .filter(volume -> wanted.test(home, volume))
+                                .toList()))
+                .limit(MAX_LISTED)
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package dev.slipway.orchestrator.rollout;
 
+import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.VolumeStatus;
@@ -12,15 +13,16 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 
 /** Deletes the stacks and the volumes that a goal has no use for. Each call returns what it has asked nodes to delete. */
-record Purges(Goal goal, Roster roster) {
+record Purges(Goal goal, Roster roster, Fleet fleet) {
 
     List<VolumeStatus> purgeUnused() {
-        return advance((home, volume) -> true);
+        return advance(new Inventory(roster, goal.plan()).mayBePurged(fleet));
     }
 
     /** A stack that this deployment began to create, and that never came up, holds nothing. Heat may still be at it. */
     List<VolumeStatus> purgeUnfinishedStacks() {
-        return advance((home, volume) -> volume.equals(Volumes.STACK) && isUnfinishedStack(home));
+        return advance((home, volume) ->
+                volume.equals(Volumes.STACK) && Inventory.canBeDeleted(home, volume, fleet) && isUnfinishedStack(home));
     }
 
     Optional<Failure> failure() {

@@ -131,12 +131,12 @@ public final class Rollout {
      * since stacks go one workload at a time.
      */
     public List<VolumeStatus> purgeUnused() {
-        return new Purges(goal, roster).purgeUnused();
+        return new Purges(goal, roster, fleet).purgeUnused();
     }
 
     /** The same for the stacks that the deployment which is being undone did not finish creating. */
     public List<VolumeStatus> purgeUnfinishedStacks() {
-        return new Purges(goal, roster).purgeUnfinishedStacks();
+        return new Purges(goal, roster, fleet).purgeUnfinishedStacks();
     }
 
     /** Whether a node that is in reach has yet to confirm a purge. */
@@ -146,7 +146,7 @@ public final class Rollout {
 
     /** Why a stack that this deployment should have deleted is still there. */
     public Optional<Failure> purgeFailure() {
-        return new Purges(goal, roster).failure();
+        return new Purges(goal, roster, fleet).failure();
     }
 
     /** Forgets instances that have ended. A deployment needs them until it ends, to show them and to undo it. */

@@ -96,10 +96,17 @@ public final class Roster {
                 .forEach(home -> homes.remove(home, home.getVolumes()));
     }
 
-    /** Lets the node make it again. No generation does so once it has started, so those that use it are replaced. */
-    public void abandonVolume(String workload, int replica, String volume) {
+    /**
+     * Lets the node make it again, or forgets it if the plan has no use for it. No generation makes a volume once it has
+     * started, so those that use it are replaced.
+     */
+    public void abandonVolume(String workload, int replica, String volume, Plan current) {
         StoredHome home = Objects.requireNonNull(homes.of(workload).get(replica));
-        homes.renew(home, volume);
+        if (new Inventory(this, current).unused(home).contains(volume)) {
+            homes.remove(home, List.of(volume));
+        } else {
+            homes.renew(home, volume);
+        }
         all().stream()
                 .filter(instance -> instance.isAssigned() && instance.uses(home, volume))
                 .forEach(this::retire);

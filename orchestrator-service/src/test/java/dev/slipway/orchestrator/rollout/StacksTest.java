@@ -21,6 +21,7 @@ import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.RollbackOutcome;
 import dev.slipway.schemas.status.VolumeStatus;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -105,6 +106,34 @@ class StacksTest {
         world.carryOut(purge());
 
         assertThat(left.stream().distinct()).containsExactly("[app, web, zone]", "[app, zone]", "[zone]", "[]");
+    }
+
+    @Test
+    void aMissingStackOutlivesAPurgeAndSoDoesWhatItDependsOn() {
+        world.deploy(
+                stack(1).setName("zone"),
+                stack(1).setDependsOn(List.of("zone")),
+                stack(1).setName("web").setDependsOn(List.of("net")));
+        node.unmount(STACK);
+        world.runFor(Duration.ZERO);
+
+        DeploymentStatus deleted = world.carryOut(purge());
+
+        assertThat(deleted.getPurgedVolumes())
+                .extracting(VolumeStatus::getWorkload)
+                .containsExactly("web");
+        assertThat(deleted.getKeptVolumes())
+                .extracting(VolumeStatus::getWorkload)
+                .containsExactly("net", "zone");
+
+        world.ask(request(RequestKind.ABANDON_VOLUME)
+                .setWorkloadName("net")
+                .setReplica(0)
+                .setVolumeName(Volumes.STACK));
+
+        assertThat(world.carryOut(purge()).getPurgedVolumes())
+                .extracting(VolumeStatus::getWorkload)
+                .containsExactly("zone");
     }
 
     @Test

@@ -234,6 +234,59 @@ class VolumesTest {
                 .containsExactly(1, 2);
     }
 
+    @Test
+    void aPurgeLeavesAMissingVolumeListedAndDeletesItOnceItIsBack() {
+        deployAndLoseTheVolume();
+
+        assertThatAPurgeKeeps(data(VolumeState.MISSING));
+
+        node.remount();
+        world.runFor(Duration.ZERO);
+
+        assertThat(purge().getPurgedVolumes()).containsExactly(data(VolumeState.KEPT));
+        assertThat(node.volumes).isEmpty();
+    }
+
+    @Test
+    void aMissingVolumeThatNoPlanNamesLeavesTheListWhenItIsAbandoned() {
+        deployAndLoseTheVolume();
+        purge();
+
+        assertThat(abandon("data").getRefusal()).isNull();
+
+        assertThat(volumes()).isEmpty();
+        assertThat(world.deploy(database("db", 1)).getState()).isEqualTo(DeploymentState.SUCCEEDED);
+    }
+
+    @Test
+    void aPurgeLeavesTheVolumeOfAForgottenNodeListedUntilThatIsAbandoned() {
+        world.deploy(database("db", 1));
+        world.runFor(Duration.ZERO);
+        world.declare("a", NodeState.LOST, true);
+        world.forget("a", false);
+
+        assertThatAPurgeKeeps(data(VolumeState.KEPT));
+
+        world.forget("a", true);
+        world.runFor(Duration.ZERO);
+
+        assertThat(volumes()).isEmpty();
+    }
+
+    private void assertThatAPurgeKeeps(VolumeStatus volume) {
+        Preview preview = world.ask(request(RequestKind.DELETE).setPurge(true).setDryRun(true)).getPreview();
+        DeploymentStatus deleted = purge();
+
+        assertThat(deleted.getState()).isEqualTo(DeploymentState.SUCCEEDED);
+        assertThat(deleted.getPurgedVolumes()).isEqualTo(preview.getPurgedVolumes()).isEmpty();
+        assertThat(deleted.getKeptVolumes()).isEqualTo(preview.getKeptVolumes()).containsExactly(volume);
+        assertThat(volumes()).containsExactly(volume);
+    }
+
+    private DeploymentStatus purge() {
+        return world.carryOut(request(RequestKind.DELETE).setPurge(true));
+    }
+
     private void deployAndLoseTheVolume() {
         world.deploy(database("db", 1));
         world.runFor(Duration.ZERO);

@@ -11,6 +11,7 @@ import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.RollbackOutcome;
 import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.status.VolumeState;
 import dev.slipway.schemas.status.VolumeStatus;
 import dev.slipway.schemas.view.View;
 import java.util.HashMap;
@@ -91,6 +92,9 @@ final class NoVolumeGoesUnasked extends Invariant {
         require(
                 deployment.getRollback() == RollbackOutcome.INCOMPLETE || asked.equals(Set.copyOf(named)),
                 () -> deployment + " purged " + asked);
+        require(
+                deployment.getPurgedVolumes().stream().noneMatch(volume -> volume.getState() == VolumeState.MISSING),
+                () -> deployment + " claims to have deleted what its node lacks");
         require(
                 deployment.getRollback() == null || named.stream().allMatch(volume -> volume.endsWith(Volumes.STACK)),
                 () -> deployment + " was undone after a purge");
