@@ -10,7 +10,14 @@ import dev.slipway.schemas.status.VolumeState;
 import dev.slipway.schemas.status.VolumeStatus;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.view.Preview;
+import dev.slipway.schemas.wire.AvroBytes;
+import java.io.File;
+import java.io.IOException;
 import java.util.List;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.io.DecoderFactory;
 import org.junit.jupiter.api.Test;
 
 class VolumeRoutesTest extends GatewayCase {
@@ -57,6 +64,29 @@ class VolumeRoutesTest extends GatewayCase {
         cluster.write(views.environment(view -> view.getStatus().setVolumes(List.of(disks))));
 
         assertThat(first.get(path).expect(200).at("/volumes/0/setAsideBytes")).isEqualTo("1024");
+    }
+
+    @Test
+    void theDryRunsOfARollbackAndOfADeletionAreOfKindsThatTheFirstReleaseCannotCarryOut() throws IOException {
+        cluster.write(views.deployed(), views.version(1, Views.web()));
+        second.post(path + "/rollback?dryRun=true", "{\"version\": 1}").expect(503);
+        second.delete(path + "?purge=true&dryRun=true").expect(503);
+        Schema released = new Schema.Parser()
+                .parse(new File("../released/0.1.0/records.avsc")).getTypes().stream()
+                        .filter(record -> record.getName().equals("Request"))
+                        .findFirst()
+                        .orElseThrow();
+        var reader = new GenericDatumReader<GenericRecord>(AvroBytes.schemaOf(Request.class), released);
+
+        List<Request> requests = cluster.requests(name);
+
+        assertThat(requests)
+                .extracting(Request::getKind)
+                .containsExactly(RequestKind.PREVIEW_ROLLBACK, RequestKind.PREVIEW_DELETE);
+        for (Request request : requests) {
+            GenericRecord read = reader.read(null, DecoderFactory.get().binaryDecoder(AvroBytes.encode(request), null));
+            assertThat(read.get("kind")).hasToString("UNKNOWN");
+        }
     }
 
     @Test

@@ -109,7 +109,7 @@ final class RolloutController {
             fields.check();
             admission.check(planToReturnTo(environment, version));
             return submission
-                    .request(RequestKind.ROLLBACK, environment, message)
+                    .request(dryRun ? RequestKind.PREVIEW_ROLLBACK : RequestKind.ROLLBACK, environment, message)
                     .setVersion(version)
                     .setPurge(purge);
         });
@@ -150,7 +150,7 @@ final class RolloutController {
                 requests.begin(caller, http, Bodies.none(http)),
                 dryRun,
                 submission -> submission
-                        .request(RequestKind.DELETE, environment, message)
+                        .request(dryRun ? RequestKind.PREVIEW_DELETE : RequestKind.DELETE, environment, message)
                         .setPurge(purge)
                         .setAbandon(abandon));
     }

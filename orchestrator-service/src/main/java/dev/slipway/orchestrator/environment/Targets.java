@@ -46,7 +46,7 @@ final class Targets {
                 written(request, new Sessions(environment).merged(Objects.requireNonNull(request.getSessionId())));
             case ANNOUNCE ->
                 AnnouncedBuilds.patch(environment.latest(), Objects.requireNonNull(request.getAnnouncement()));
-            case ROLLBACK -> version(Objects.requireNonNull(request.getVersion()));
+            case ROLLBACK, PREVIEW_ROLLBACK -> version(Objects.requireNonNull(request.getVersion()));
             case RESTART -> currentWith(Objects.requireNonNull(request.getWorkloadName()));
             default -> throw new IllegalArgumentException(request.getKind() + " has no plan");
         };

@@ -2,6 +2,7 @@ package dev.slipway.orchestrator.environment;
 
 import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.definition.Previews;
+import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.rollout.Inventory;
 import dev.slipway.orchestrator.rollout.Roster;
 import dev.slipway.orchestrator.state.Tables;
@@ -17,7 +18,6 @@ import dev.slipway.schemas.view.Refusal;
 import dev.slipway.schemas.view.RefusalKind;
 import dev.slipway.schemas.view.Verdict;
 import dev.slipway.schemas.view.View;
-import java.util.List;
 import java.util.Objects;
 
 /** Carries out the requests that make no deployment, and answers each of them once. */
@@ -60,10 +60,10 @@ final class Verdicts {
         var sessions = new Sessions(environment);
         switch (request.getKind()) {
             case CREATE_ENVIRONMENT -> verdict.setCreated(!environmentExisted);
-            case DEPLOY, DEPLOY_SESSION, ROLLBACK ->
+            case DEPLOY, DEPLOY_SESSION, PREVIEW_ROLLBACK ->
                 verdict.setPreview(preview(
                         new Targets(environment).of(request, request.getPlan()).getPlan(), request.getPurge()));
-            case DELETE -> verdict.setPreview(preview(Plans.empty(), request.getPurge()));
+            case PREVIEW_DELETE -> verdict.setPreview(preview(Plans.empty(), request.getPurge()));
             case ABANDON_VOLUME ->
                 abandonVolume(
                         Objects.requireNonNull(request.getWorkloadName()),

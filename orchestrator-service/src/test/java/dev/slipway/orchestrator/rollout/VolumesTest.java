@@ -201,8 +201,8 @@ class VolumesTest {
 
         for (Request.Builder request : List.of(
                 request(RequestKind.DEPLOY).setPlan(plan(service("web", 1))),
-                request(RequestKind.ROLLBACK).setVersion(1L),
-                request(RequestKind.DELETE))) {
+                request(RequestKind.PREVIEW_ROLLBACK).setVersion(1L),
+                request(RequestKind.PREVIEW_DELETE))) {
             Preview keeping = world.ask(request.setDryRun(true)).getPreview();
             Preview purging = world.ask(request.setPurge(true)).getPreview();
 
@@ -274,11 +274,15 @@ class VolumesTest {
     }
 
     private void assertThatAPurgeKeeps(VolumeStatus volume) {
-        Preview preview = world.ask(request(RequestKind.DELETE).setPurge(true).setDryRun(true)).getPreview();
+        Preview preview = world.ask(
+                        request(RequestKind.PREVIEW_DELETE).setPurge(true).setDryRun(true))
+                .getPreview();
         DeploymentStatus deleted = purge();
 
         assertThat(deleted.getState()).isEqualTo(DeploymentState.SUCCEEDED);
-        assertThat(deleted.getPurgedVolumes()).isEqualTo(preview.getPurgedVolumes()).isEmpty();
+        assertThat(deleted.getPurgedVolumes())
+                .isEqualTo(preview.getPurgedVolumes())
+                .isEmpty();
         assertThat(deleted.getKeptVolumes()).isEqualTo(preview.getKeptVolumes()).containsExactly(volume);
         assertThat(volumes()).containsExactly(volume);
     }

@@ -61,22 +61,20 @@ final class RandomUser {
                     .setAnnouncement(new Announcement(
                             "app", Workloads.build(build), oneIn(4) ? null : (Long) (long) build, null)));
         } else if (dice < 63) {
-            world.send(request(RequestKind.ROLLBACK)
-                    .setVersion(1L + random.nextInt(3))
-                    .setPurge(oneIn(4))
-                    .setDryRun(oneIn(8)));
+            sendOrPreview(request(RequestKind.ROLLBACK).setVersion(1L + random.nextInt(3)).setPurge(oneIn(4)), RequestKind.PREVIEW_ROLLBACK);
         } else if (dice < 67) {
             world.send(request(RequestKind.RESTART).setWorkloadName(pick(NAMES)));
         } else if (dice < 72) {
-            world.send(request(RequestKind.DELETE)
-                    .setPurge(oneIn(2))
-                    .setAbandon(oneIn(2))
-                    .setDryRun(oneIn(8)));
+            sendOrPreview(request(RequestKind.DELETE).setPurge(oneIn(2)).setAbandon(oneIn(2)), RequestKind.PREVIEW_DELETE);
         } else if (dice < 76) {
             world.resend(pick(world.recentRequests()));
         } else {
             useSession();
         }
+    }
+
+    private void sendOrPreview(Request.Builder request, RequestKind preview) {
+        world.send(oneIn(8) ? request.setKind(preview).setDryRun(true) : request);
     }
 
     private void useSession() {
