@@ -67,6 +67,19 @@ class AnnouncingTest extends GatewayCase {
         assertThat(cluster.requests(sibling)).hasSize(1);
     }
 
+    @Test
+    void aRetryIsSentAnewIfTheOrchestratorFoundTheQueueFull() {
+        cluster.write(following(name, null));
+        String rejected = first.key(name).post(artifact, build(1)).expect(202).at("/deployments/0/id");
+        cluster.write(views.rejected(awaitRequest(1), true));
+
+        first.key(name).post(artifact, build(2)).expect(422);
+        String again = second.key(name).post(artifact, build(1)).expect(202).at("/deployments/0/id");
+
+        assertThat(first.key(name).post(artifact, build(1)).each("deployments", "id")).containsExactly(again);
+        assertThat(cluster.requests(name)).extracting(Request::getId).containsExactly(rejected, again);
+    }
+
     private Views.Keyed following(String environment, Long sequence) {
         return new Views(environment).environment(view -> view.setFollows(List.of(new Following(name, sequence))));
     }

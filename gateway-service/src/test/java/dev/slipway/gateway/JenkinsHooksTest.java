@@ -132,6 +132,21 @@ class JenkinsHooksTest extends HookCase {
                 .containsExactly("job");
     }
 
+    @Test
+    void aRedeliveryDeploysWhatAFullQueueRejectedAndTellsOfAnyOtherRejection() {
+        followFile();
+        Hook hook = create("jenkins");
+        String build = build(JOB, 7, "");
+        deliver(hook, build).expect(202);
+        cluster.write(views.rejected(awaitRequest(1), true));
+
+        String again = deliver(hook, build).expect(202).at("/deployments/0/id");
+        cluster.write(views.rejected(awaitRequest(2), false));
+
+        assertThat(deliver(hook, build).expect(202).at("/ignored")).contains(again + " in " + name + " is REJECTED");
+        assertThat(cluster.requests(name)).hasSize(2);
+    }
+
     private void followFile() {
         follow(views, new Interest(name, SourceKind.URL, "shop.jar", null, PLANNED));
     }

@@ -66,11 +66,18 @@ record Views(String environment) {
                 .setState(state)
                 .setRevision(revision)
                 .build();
-        var view = new DeploymentView(status, null);
+        var view = new DeploymentView(status, null, false);
         change.accept(view);
         return new Keyed(
                 ViewKey.deployment(environment, id),
                 of(ViewKind.DEPLOYMENT).setDeployment(view).build());
+    }
+
+    Keyed rejected(Request request, boolean queueWasFull) {
+        return deployment(request.getId(), DeploymentState.REJECTED, 1, view -> {
+            view.setFingerprint(request.getFingerprint());
+            view.setQueueWasFull(queueWasFull);
+        });
     }
 
     Keyed pruned(String id) {

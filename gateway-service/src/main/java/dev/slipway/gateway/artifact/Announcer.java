@@ -22,13 +22,17 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
-/** An announcement becomes one request for each follower, each with an ID of its own, so a retry adds only the missing. */
+/**
+ * An announcement becomes one request for each follower, each with an ID of its own. So a retry adds only those that are
+ * missing, or that were rejected for a full queue.
+ */
 @Component
 public final class Announcer {
 
-    /** @param repeated whether an earlier attempt had made this deployment already */
-    public record Redeployment(
-            String id, String environment, @JsonIgnore boolean repeated) {}
+    /** @param earlier how the deployment stands, if an earlier attempt had made it already */
+    public record Redeployment(String id, String environment, @JsonIgnore @Nullable DeploymentState earlier) {}
+
+    private record Due(Submission submission, Announcement announcement) {}
 
     private final Environments environments;
     private final Requests requests;
@@ -46,26 +50,27 @@ public final class Announcer {
             @Nullable String message,
             Function<String, Optional<Announcement>> news) {
         List<Redeployment> started = new ArrayList<>();
-        Map<String, Announcement> due = new TreeMap<>();
+        Map<String, Due> due = new TreeMap<>();
         // A reused key is found out here, before anything is sent.
         for (String environment :
                 environments.following(artifact).stream().filter(caller::sees).toList()) {
-            requests.deploymentOf(submission.part(environment))
+            Submission part = requests.latestAttempt(submission.part(environment));
+            requests.deploymentOf(part)
                     .ifPresentOrElse(
-                            earlier -> started.add(new Redeployment(earlier.getId(), environment, true)),
+                            earlier -> started.add(new Redeployment(earlier.getId(), environment, earlier.getState())),
                             () -> news.apply(environment)
                                     .filter(announcement -> isNews(announcement, environment))
-                                    .ifPresent(announcement -> due.put(environment, announcement)));
+                                    .ifPresent(announcement -> due.put(environment, new Due(part, announcement))));
         }
         List<String> full = new ArrayList<>();
-        due.forEach((environment, announcement) -> {
-            Submission part = submission.part(environment);
+        due.forEach((environment, each) -> {
+            Submission part = each.submission();
             try {
                 requests.deploy(
                         part,
                         () -> part.request(RequestKind.ANNOUNCE, environment, message)
-                                .setAnnouncement(announcement));
-                started.add(new Redeployment(part.id(), environment, false));
+                                .setAnnouncement(each.announcement()));
+                started.add(new Redeployment(part.id(), environment, null));
             } catch (ApiException refusal) {
                 if (refusal.status() == HttpStatus.SERVICE_UNAVAILABLE && !started.isEmpty()) {
                     throw ApiException.outcomeUnknown(submission.id(), "Only some environments have been told.");

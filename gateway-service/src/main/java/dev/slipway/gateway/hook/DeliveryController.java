@@ -19,6 +19,7 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -98,8 +99,10 @@ final class DeliveryController implements BodyRoute {
                             ? event.announcementFor(follower(environment, artifact))
                             : Optional.empty()));
         }
-        started.removeIf(Announcer.Redeployment::repeated);
-        return new Answer(started, started.isEmpty() ? whyNothing(events, artifact) : null);
+        List<Announcer.Redeployment> fresh = started.stream()
+                .filter(deployment -> deployment.earlier() == null)
+                .toList();
+        return new Answer(fresh, fresh.isEmpty() ? whyNothing(events, artifact, started) : null);
     }
 
     private Token validHook(String id) {
@@ -128,7 +131,12 @@ final class DeliveryController implements BodyRoute {
         return new Event.Follower(artifact, environments.interests(environment, artifact), atRest);
     }
 
-    private static String whyNothing(List<Event> events, String artifact) {
+    private static String whyNothing(List<Event> events, String artifact, List<Announcer.Redeployment> earlier) {
+        if (!earlier.isEmpty()) {
+            return earlier.stream()
+                    .map(made -> "%s in %s is %s".formatted(made.id(), made.environment(), made.earlier()))
+                    .collect(Collectors.joining(", ", "It has been delivered before, and its deployment ", "."));
+        }
         return events.isEmpty()
                 ? "It tells of no push and no successful build that this hook takes."
                 : "%s: no environment that follows %s through this hook lacks it and has a plan that names its source."

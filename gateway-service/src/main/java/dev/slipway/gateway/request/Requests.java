@@ -110,9 +110,16 @@ public final class Requests {
 
     /** The deployment that this submission has already made. Throws if its key was used for something else. */
     public Optional<DeploymentStatus> deploymentOf(Submission submission) {
-        Optional<DeploymentView> found = deployments.find(submission.id());
-        found.ifPresent(first -> submission.requireSameAs(first.getFingerprint()));
-        return found.map(DeploymentView::getStatus);
+        return viewOf(submission).map(DeploymentView::getStatus);
+    }
+
+    /** The submission itself, or its successor if the orchestrator found the queue full. Every gateway names the same. */
+    public Submission latestAttempt(Submission submission) {
+        Submission attempt = submission;
+        while (viewOf(attempt).filter(DeploymentView::getQueueWasFull).isPresent()) {
+            attempt = attempt.part("again");
+        }
+        return attempt;
     }
 
     /** Completes with the orchestrator's consent, and fails with its refusal or, if it stays silent, with a 503. */
@@ -153,6 +160,12 @@ public final class Requests {
             new LogContext(request.getId(), request.getEnvironment(), request.getTraceParent())
                     .run(() -> log.info("Accepted a {} request", request.getKind()));
         });
+    }
+
+    private Optional<DeploymentView> viewOf(Submission submission) {
+        Optional<DeploymentView> found = deployments.find(submission.id());
+        found.ifPresent(first -> submission.requireSameAs(first.getFingerprint()));
+        return found;
     }
 
     /** Returns how many deployments are queued already. */

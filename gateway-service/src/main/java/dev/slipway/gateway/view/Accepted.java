@@ -39,7 +39,7 @@ public final class Accepted {
                 .setCreatedAt(request.getCreatedAt())
                 .setSessionId(request.getSessionId())
                 .build();
-        return Optional.of(new DeploymentView(status, request.getFingerprint()));
+        return Optional.of(new DeploymentView(status, request.getFingerprint(), false));
     }
 
     /** An environment that is known only from such requests. */

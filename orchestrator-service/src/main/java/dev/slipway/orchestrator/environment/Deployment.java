@@ -120,8 +120,8 @@ record Deployment(Environment environment, StoredDeployment stored) {
                 .show(
                         ViewKey.deployment(environment.name(), id()),
                         View.newBuilder()
-                                .setDeployment(
-                                        new DeploymentView(snapshot, request().getFingerprint())));
+                                .setDeployment(new DeploymentView(
+                                        snapshot, request().getFingerprint(), stored.getQueueWasFull())));
     }
 
     /** Its last event and its last snapshot. */

@@ -57,10 +57,11 @@ final class DeploymentQueue {
         Deployment deployment = Deployment.create(environment, request, kind);
         deployment.tell("Accepted");
         try {
-            if (kind == DeploymentKind.ARTIFACT && !takeAnnouncement(deployment)) {
-                return;
+            if (kind == DeploymentKind.ARTIFACT) {
+                enqueueAnnouncement(deployment);
+            } else {
+                enqueue(deployment, request.getPlan(), List.of());
             }
-            enqueue(deployment, request.getPlan());
         } catch (Refused refused) {
             reject(deployment, refused.refusal());
         }
@@ -127,9 +128,11 @@ final class DeploymentQueue {
         new History(environment).add(deployment);
     }
 
-    private void enqueue(Deployment deployment, @Nullable Plan plan) throws Refused {
+    /** @param superseded queued ones whose place it takes, unless it is refused */
+    private void enqueue(Deployment deployment, @Nullable Plan plan, List<Deployment> superseded) throws Refused {
         int limit = environment.limits().queuedDeployments();
-        if (stored.getQueue().size() >= limit) {
+        if (stored.getQueue().size() - superseded.size() >= limit) {
+            deployment.stored().setQueueWasFull(true);
             throw new Refused(
                     RefusalKind.TOO_MANY,
                     "An environment takes " + limit + " queued deployments, and this one has that many.");
@@ -141,38 +144,29 @@ final class DeploymentQueue {
             deployment.stored().setInterests(Sources.interests(plan));
             environment.ledger().put(Tables.QUEUED_PLANS.key(environment.name(), deployment.id()), plan);
         }
+        superseded.forEach(
+                older -> end(older, DeploymentState.SUPERSEDED, "Superseded by " + deployment.id(), List.of()));
         stored.setQueue(Stream.concat(stored.getQueue().stream(), Stream.of(deployment.id()))
                 .toList());
     }
 
-    /** Returns whether it is news. If it is, it takes the place of queued ones for the same artifact. */
-    private boolean takeAnnouncement(Deployment deployment) {
+    /** It counts as had only once it is queued, so that one which finds the queue full can be sent again. */
+    private void enqueueAnnouncement(Deployment deployment) throws Refused {
         Announcement announcement = Objects.requireNonNull(deployment.request().getAnnouncement());
-        Long sequence = announcement.getSequence();
-        Long highest = stored.getSequences().get(announcement.getName());
-        if (sequence != null && highest != null && sequence <= highest) {
-            end(
-                    deployment,
-                    DeploymentState.SUPERSEDED,
-                    "Build " + sequence + " is not newer than build " + highest,
-                    List.of());
-            return false;
+        var order = new AnnouncementOrder(stored);
+        Optional<String> late = order.whyLate(announcement);
+        if (late.isPresent()) {
+            end(deployment, DeploymentState.SUPERSEDED, late.get(), List.of());
+            return;
         }
-        Long time = announcement.getHappenedAtMicros();
-        if (time != null && time < stored.getAnnouncedAtMicros().merge(announcement.getName(), time, Math::max)) {
-            end(deployment, DeploymentState.SUPERSEDED, "A later build has been announced already", List.of());
-            return false;
-        }
-        if (sequence != null) {
-            stored.getSequences().put(announcement.getName(), sequence);
-        }
-        for (Deployment queued : environment.queued()) {
-            Announcement older = queued.request().getAnnouncement();
-            if (older != null && AnnouncedBuilds.supersedes(announcement, older)) {
-                end(queued, DeploymentState.SUPERSEDED, "Superseded by " + deployment.id(), List.of());
-            }
-        }
-        return true;
+        List<Deployment> superseded = environment.queued().stream()
+                .filter(queued -> {
+                    Announcement older = queued.request().getAnnouncement();
+                    return older != null && AnnouncedBuilds.supersedes(announcement, older);
+                })
+                .toList();
+        enqueue(deployment, null, superseded);
+        order.note(announcement);
     }
 
     private void start(Deployment deployment, Roster roster) throws Refused {

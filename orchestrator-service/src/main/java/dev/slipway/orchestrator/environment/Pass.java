@@ -219,9 +219,7 @@ final class Pass {
             String rest = deleting ? "all else has stopped" : "version " + stored.getVersion() + " is in force";
             fail(deployment, "Failed to delete a stack; " + rest, rollout);
         }
-        Set<String> followed = Snapshots.follows(environment);
-        stored.getSequences().keySet().retainAll(followed);
-        stored.getAnnouncedAtMicros().keySet().retainAll(followed);
+        new AnnouncementOrder(stored).forgetAllBut(Snapshots.follows(environment));
         new Sessions(environment).environmentMoved();
     }
 

@@ -49,6 +49,34 @@ class AnnouncementsTest {
     }
 
     @Test
+    void aBuildThatFindsTheQueueFullCanBeAnnouncedAgain() {
+        world.submit(follower(1));
+        String last = queuePlans(World.LIMITS.queuedDeployments());
+
+        String refused = world.send(request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(13), 13L, 2_000L)));
+        world.end(last);
+
+        assertThat(world.deployment(refused).getState()).isEqualTo(DeploymentState.REJECTED);
+        assertThat(world.observed.turnedAway).containsExactly(refused);
+        world.carryOut(request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(12), null, 1_000L)));
+        assertThat(running().sha256).isEqualTo(digest(12));
+        world.end(announce(13));
+        assertThat(running().sha256).isEqualTo(digest(13));
+    }
+
+    @Test
+    void aBuildTakesThePlaceOfAnOlderOneInAFullQueue() {
+        world.submit(follower(1));
+        String older = announce(11);
+        queuePlans(World.LIMITS.queuedDeployments() - 1);
+
+        world.end(announce(12));
+
+        assertThat(world.deployment(older).getState()).isEqualTo(DeploymentState.SUPERSEDED);
+        assertThat(running().sha256).isEqualTo(digest(12));
+    }
+
+    @Test
     void aLaterPlanKeepsTheAnnouncedBuildUnlessItChangesTheSource() {
         world.deploy(follower(1));
         world.end(announce(12));
@@ -106,6 +134,14 @@ class AnnouncementsTest {
 
     private static Workload.Builder follower(int build) {
         return service("web", build).setArtifact(artifact(build(build), "app"));
+    }
+
+    /** Returns the ID of the last. */
+    private String queuePlans(int count) {
+        for (int i = 1; i < count; i++) {
+            world.submit(follower(1));
+        }
+        return world.submit(follower(1));
     }
 
     private String announce(int build) {

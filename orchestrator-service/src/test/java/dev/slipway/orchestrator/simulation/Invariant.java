@@ -25,6 +25,7 @@ abstract class Invariant {
                 new NodeInvariants.SuccessMeansThatItRuns(),
                 new NodeInvariants.NoJobRunsInARollback(),
                 new AConfirmedPinIsTrue(),
+                new OnlyAQueuedBuildCountsAsHad(),
                 new NoVolumeGoesUnasked(),
                 new AFailedTrialStopsNothing(),
                 new ADeletedEnvironmentIsPruned(),

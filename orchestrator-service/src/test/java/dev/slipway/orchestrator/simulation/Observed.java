@@ -15,9 +15,11 @@ import dev.slipway.schemas.view.SessionView;
 import dev.slipway.schemas.view.Verdict;
 import dev.slipway.schemas.view.VersionView;
 import dev.slipway.schemas.view.View;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** What gateways and nodes have been told: the compacted topics, and nothing of the orchestrator's own state. */
@@ -29,6 +31,9 @@ public final class Observed {
     public final Map<String, Verdict> verdicts = new LinkedHashMap<>();
     public final TreeMap<Long, VersionView> versions = new TreeMap<>();
     public final Map<AssignmentKey, Assignment> assignments = new LinkedHashMap<>();
+    /** The IDs of the deployments that found the queue full. */
+    public final Set<String> turnedAway = new HashSet<>();
+
     public EnvironmentView view;
 
     public EnvironmentStatus environment() {
@@ -54,6 +59,9 @@ public final class Observed {
         } else if (output.topic() == Topics.VIEWS) {
             ViewKey key = ViewKey.parse(output.key());
             View value = output.value() == null ? new View() : (View) output.value();
+            if (value.getDeployment() != null && value.getDeployment().getQueueWasFull()) {
+                turnedAway.add(key.id());
+            }
             switch (key.kind()) {
                 case ENVIRONMENT -> view = value.getEnvironment();
                 case DEPLOYMENT ->
