@@ -2,6 +2,7 @@ package dev.slipway.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.view.Following;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -76,12 +77,14 @@ class AnnouncingTest extends GatewayCase {
         first.key(name).post(artifact, build(2)).expect(422);
         String again = second.key(name).post(artifact, build(1)).expect(202).at("/deployments/0/id");
 
-        assertThat(first.key(name).post(artifact, build(1)).each("deployments", "id")).containsExactly(again);
+        assertThat(first.key(name).post(artifact, build(1)).each("deployments", "id"))
+                .containsExactly(again);
         assertThat(cluster.requests(name)).extracting(Request::getId).containsExactly(rejected, again);
     }
 
     private Views.Keyed following(String environment, Long sequence) {
-        return new Views(environment).environment(view -> view.setFollows(List.of(new Following(name, sequence))));
+        return new Views(environment)
+                .environment(view -> view.setFollows(List.of(new Following(name, sequence, List.of()))));
     }
 
     private static String build(int sequence) {

@@ -9,6 +9,8 @@ import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.Announcement;
+import dev.slipway.schemas.view.Following;
+import dev.slipway.schemas.view.LastBuild;
 import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -73,7 +75,12 @@ class JenkinsHooksTest extends HookCase {
         "shop/job/release%252F1, , release/1, 1",
         "shop, release/*, origin/release/1, 1",
         "shop, release/*, origin/main, 0",
-        "shop, release/*, '', 0"
+        "shop, release/*, '', 0",
+        "shop, , '', 0",
+        "shop, *, '', 1",
+        "shop/job/main, , '', 1",
+        "shop/job/release%252F1, , '', 0",
+        "shop/job/release%252F1, release/*, '', 1"
     })
     void aJobThatBuildsSeveralBranchesAnnouncesOnlyTheHooks(
             String job, String pattern, String branch, int deployments) {
@@ -133,6 +140,30 @@ class JenkinsHooksTest extends HookCase {
     }
 
     @Test
+    void buildNumbersAreComparedOnlyWithinOneJob() {
+        String one = "http://127.0.0.1/job/release-1/";
+        String two = "http://127.0.0.1/job/release-2/";
+        Hook hook = create("jenkins");
+        followJob(one, List.of());
+        deliver(hook, build(one, 3, "main")).expect(202);
+        deliver(hook, build(one, 215, "main")).expect(202);
+        var had = new LastBuild(awaitRequest(2).getAnnouncement().getJob(), 216L);
+
+        followJob(two, List.of(had));
+        deliver(hook, build(two, 3, "main")).expect(202);
+        assertIgnored(deliver(hook, build(two, 2, "main")));
+        followJob(one, List.of(had));
+        assertIgnored(deliver(hook, build(one, 216, "main")));
+
+        assertThat(cluster.requests(name))
+                .extracting(request -> request.getAnnouncement().getSource().getLocation())
+                .containsExactly(
+                        one + "3/artifact/target/shop.jar",
+                        one + "215/artifact/target/shop.jar",
+                        two + "3/artifact/target/shop.jar");
+    }
+
+    @Test
     void aRedeliveryDeploysWhatAFullQueueRejectedAndTellsOfAnyOtherRejection() {
         followFile();
         Hook hook = create("jenkins");
@@ -145,6 +176,15 @@ class JenkinsHooksTest extends HookCase {
 
         assertThat(deliver(hook, build).expect(202).at("/ignored")).contains(again + " in " + name + " is REJECTED");
         assertThat(cluster.requests(name)).hasSize(2);
+    }
+
+    /** It has also had a build 500 that named no job. */
+    private void followJob(String job, List<LastBuild> had) {
+        cluster.write(views.environment(view -> {
+            view.setFollows(List.of(new Following(name, 500L, had)));
+            view.setInterests(
+                    List.of(new Interest(name, SourceKind.URL, "shop.jar", null, job + "1/artifact/target/shop.jar")));
+        }));
     }
 
     private void followFile() {

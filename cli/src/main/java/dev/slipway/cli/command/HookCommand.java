@@ -49,7 +49,7 @@ final class HookCommand extends ClientCommand {
                             names = "--branch",
                             paramLabel = "PATTERN",
                             description =
-                                    "For Jenkins: which branch. Default: main, master, or the one that the job is named after.")
+                                    "For Jenkins: which branch, or which job's name if a build reports none. Default: main, master, or a reported branch that the job is named after.")
                     @Nullable
                     String branch,
             @Option(

@@ -7,13 +7,16 @@ import dev.slipway.gateway.http.Limit;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
 import dev.slipway.gateway.view.Environments;
+import dev.slipway.schemas.plan.BuildNumbers;
 import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.status.DeploymentState;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -30,7 +33,10 @@ import org.springframework.stereotype.Component;
 public final class Announcer {
 
     /** @param earlier how the deployment stands, if an earlier attempt had made it already */
-    public record Redeployment(String id, String environment, @JsonIgnore @Nullable DeploymentState earlier) {}
+    public record Redeployment(
+            String id,
+            String environment,
+            @JsonIgnore @Nullable DeploymentState earlier) {}
 
     private record Due(Submission submission, Announcement announcement) {}
 
@@ -100,10 +106,11 @@ public final class Announcer {
         Stream<Long> underWay = pending.stream()
                 .flatMap(request -> Stream.ofNullable(request.getAnnouncement()))
                 .filter(earlier -> earlier.getName().equals(announcement.getName()))
+                .filter(earlier -> Objects.equals(earlier.getJob(), announcement.getJob()))
                 .flatMap(earlier -> Stream.ofNullable(earlier.getSequence()));
         Stream<Long> had = environments.get(environment).getFollows().stream()
                 .filter(artifact -> artifact.getName().equals(announcement.getName()))
-                .flatMap(artifact -> Stream.ofNullable(artifact.getSequence()));
+                .flatMap(artifact -> BuildNumbers.highest(artifact, announcement).stream());
         return Stream.concat(underWay, had).allMatch(earlier -> earlier < sequence);
     }
 }

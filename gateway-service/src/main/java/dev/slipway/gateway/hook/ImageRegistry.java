@@ -117,7 +117,7 @@ final class ImageRegistry implements Sender {
                             .setLocation(Objects.requireNonNullElse(image.group("host"), "") + repository + ":" + tag)
                             .setSha256(sha256)
                             .build())
-                    .map(source -> new Announcement(follower.artifact(), source, null, micros));
+                    .map(source -> new Announcement(follower.artifact(), source, null, micros, null));
         }
 
         /** A reference without a tag means {@code latest}, unless it has a digest. */

@@ -113,11 +113,16 @@ final class Jenkins implements Sender {
                 || PatternMatchUtils.simpleMatch(pattern, StringUtils.getFilename(path));
     }
 
-    /** @param branch empty if the plugin does not know it, as for most pipelines */
+    /**
+     * One pipeline may build any branch, and reviews too, so a build that names none has only its job's name to show.
+     *
+     * @param branch empty if the plugin does not know it, as for most pipelines
+     */
     private static boolean isWantedBranch(String branch, JenkinsJob job, @Nullable String pattern) {
+        String built = branch.isEmpty() ? job.name() : branch;
         return pattern != null
-                ? PatternMatchUtils.simpleMatch(pattern, branch)
-                : branch.isEmpty() || MAIN_BRANCHES.contains(branch) || job.isNamedAfter(branch);
+                ? PatternMatchUtils.simpleMatch(pattern, built)
+                : MAIN_BRANCHES.contains(built) || job.isNamedAfter(branch);
     }
 
     /** @param chosen whether the hook names the job, so that no plan needs to */
@@ -125,7 +130,7 @@ final class Jenkins implements Sender {
 
         @Override
         public String key() {
-            return Long.toString(number);
+            return job.url() + number;
         }
 
         @Override
@@ -147,7 +152,7 @@ final class Jenkins implements Sender {
                     .filter(file -> files.size() == 1 ? !names.isEmpty() : names.contains(file.getFileName()))
                     .toList();
             return fitting.size() == 1
-                    ? Optional.of(new Announcement(follower.artifact(), fitting.get(0), number, null))
+                    ? Optional.of(new Announcement(follower.artifact(), fitting.get(0), number, null, job.id()))
                     : Optional.empty();
         }
     }

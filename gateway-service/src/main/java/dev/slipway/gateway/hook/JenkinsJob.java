@@ -2,6 +2,7 @@ package dev.slipway.gateway.hook;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.gateway.http.Digests;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -10,6 +11,8 @@ import org.springframework.web.util.UriUtils;
 
 /** One job on one Jenkins, known by its URL. Each branch and each pull request of a multibranch project is a job. */
 record JenkinsJob(String url) {
+
+    private static final int ID_DIGITS = 20;
 
     private static final String SEGMENT = "(?:[^/?#%\\s\\p{Cc}]|%\\p{XDigit}{2})++";
 
@@ -51,10 +54,22 @@ record JenkinsJob(String url) {
                 .map(file -> at(file.group("job")));
     }
 
+    /** Short, however long the URL. Environments store it, so its derivation may never change. */
+    String id() {
+        return Digests.of(url).substring(0, ID_DIGITS);
+    }
+
     /** A multibranch project names a job after its branch, with each slash escaped. */
+    String name() {
+        return UriUtils.decode(lastSegment(), UTF_8).replace("%2F", "/");
+    }
+
     boolean isNamedAfter(String branch) {
-        String name = url.substring(url.lastIndexOf('/', url.length() - 2) + 1, url.length() - 1);
-        return !name.contains("=") && UriUtils.decode(name, UTF_8).equals(branch.replace("/", "%2F"));
+        return !lastSegment().contains("=") && name().equals(branch);
+    }
+
+    private String lastSegment() {
+        return url.substring(url.lastIndexOf('/', url.length() - 2) + 1, url.length() - 1);
     }
 
     private static Optional<Matcher> file(String url) {

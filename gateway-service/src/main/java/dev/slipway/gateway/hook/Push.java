@@ -39,6 +39,6 @@ record Push(String key, String ref, String commit) implements Event {
                 .setKind(SourceKind.GIT)
                 .setGit(new Git(ref, List.of(), null))
                 .build();
-        return behind ? Optional.of(new Announcement(follower.artifact(), moved, null, null)) : Optional.empty();
+        return behind ? Optional.of(new Announcement(follower.artifact(), moved, null, null, null)) : Optional.empty();
     }
 }

@@ -83,7 +83,7 @@ public final class PlanParser {
                 .flatMap(field ->
                         field.as("a build number of 0 or more", word -> Field.wholeNumber(word, 0, Long.MAX_VALUE)))
                 .orElse(null);
-        return new Parsed<>(new Announcement(name, source, sequence, null), root.findings());
+        return new Parsed<>(new Announcement(name, source, sequence, null, null), root.findings());
     }
 
     /** As {@code {key: location}} is read in an artifact. Empty if that has a fault. */

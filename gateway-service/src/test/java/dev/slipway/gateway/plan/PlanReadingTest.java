@@ -266,6 +266,7 @@ class PlanReadingTest {
                                 null,
                                 PinState.CONFIRMED),
                         17L,
+                        null,
                         null));
         assertThat(unpinned.faults()).extracting(Fault::path).containsExactly("sha256");
     }

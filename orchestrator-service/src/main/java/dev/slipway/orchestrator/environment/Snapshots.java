@@ -62,7 +62,7 @@ final class Snapshots {
                 List.of(),
                 new Inventory(roster, current).all(new Inventory(roster, aimedAt)));
         List<Following> follows = follows(environment).stream()
-                .map(name -> new Following(name, stored.getSequences().get(name)))
+                .map(new AnnouncementOrder(stored)::following)
                 .toList();
         var view = new EnvironmentView(
                 status,

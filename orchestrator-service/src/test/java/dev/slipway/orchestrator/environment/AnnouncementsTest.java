@@ -16,8 +16,10 @@ import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.view.Following;
+import dev.slipway.schemas.view.LastBuild;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class AnnouncementsTest {
@@ -38,14 +40,41 @@ class AnnouncementsTest {
     @Test
     void aQueuedRedeployIsSupersededAndALateNoticeChangesNothing() {
         world.submit(follower(1));
-        assertThat(world.observed.view.getFollows()).containsExactly(new Following("app", null));
+        assertThat(world.observed.view.getFollows()).containsExactly(new Following("app", null, List.of()));
         String older = announce(11);
         String newer = announce(12);
 
         assertThat(world.deployment(older).getState()).isEqualTo(DeploymentState.SUPERSEDED);
         assertThat(world.end(newer).getVersion()).isEqualTo(2);
         assertThat(world.end(announce(12)).getState()).isEqualTo(DeploymentState.SUPERSEDED);
-        assertThat(world.observed.view.getFollows()).containsExactly(new Following("app", 12L));
+        assertThat(world.observed.view.getFollows()).containsExactly(new Following("app", 12L, List.of()));
+    }
+
+    @Test
+    void buildNumbersAreComparedOnlyWithinOneJob() {
+        world.deploy(follower(1));
+        world.end(announce(500));
+        world.end(announce("release-1", 215));
+
+        assertThat(world.end(announce("release-2", 3)).getState()).isEqualTo(DeploymentState.SUCCEEDED);
+        assertThat(world.end(announce("release-2", 2)).getState()).isEqualTo(DeploymentState.SUPERSEDED);
+        assertThat(world.end(announce("release-1", 214)).getState()).isEqualTo(DeploymentState.SUPERSEDED);
+
+        assertThat(running().sha256).isEqualTo(digest(3));
+        assertThat(world.observed.view.getFollows())
+                .containsExactly(new Following(
+                        "app", 500L, List.of(new LastBuild("release-2", 3L), new LastBuild("release-1", 215L))));
+    }
+
+    @Test
+    void onlyTheLastEightJobsAreRemembered() {
+        world.deploy(follower(1));
+
+        IntStream.rangeClosed(1, 9).forEach(job -> world.end(announce("release-" + job, job)));
+
+        assertThat(world.observed.view.getFollows().get(0).getLastBuilds())
+                .extracting(LastBuild::getSequence)
+                .containsExactly(9L, 8L, 7L, 6L, 5L, 4L, 3L, 2L);
     }
 
     @Test
@@ -53,12 +82,14 @@ class AnnouncementsTest {
         world.submit(follower(1));
         String last = queuePlans(World.LIMITS.queuedDeployments());
 
-        String refused = world.send(request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(13), 13L, 2_000L)));
+        String refused = world.send(
+                request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(13), 13L, 2_000L, null)));
         world.end(last);
 
         assertThat(world.deployment(refused).getState()).isEqualTo(DeploymentState.REJECTED);
         assertThat(world.observed.turnedAway).containsExactly(refused);
-        world.carryOut(request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(12), null, 1_000L)));
+        world.carryOut(
+                request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(12), null, 1_000L, null)));
         assertThat(running().sha256).isEqualTo(digest(12));
         world.end(announce(13));
         assertThat(running().sha256).isEqualTo(digest(13));
@@ -126,7 +157,7 @@ class AnnouncementsTest {
 
         for (Source source : List.of(elsewhere, mirrored)) {
             var refused = world.carryOut(
-                    request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", source, null, null)));
+                    request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", source, null, null, null)));
             assertThat(refused.getState()).isEqualTo(DeploymentState.REJECTED);
         }
         assertThat(world.end(announce(2)).getState()).isEqualTo(DeploymentState.SUCCEEDED);
@@ -145,8 +176,12 @@ class AnnouncementsTest {
     }
 
     private String announce(int build) {
+        return announce(null, build);
+    }
+
+    private String announce(String job, int build) {
         return world.send(request(RequestKind.ANNOUNCE)
-                .setAnnouncement(new Announcement("app", build(build), (long) build, null)));
+                .setAnnouncement(new Announcement("app", build(build), (long) build, null, job)));
     }
 
     private Work running() {

@@ -42,7 +42,7 @@ class PinsTest {
     void soDoesAnAnnouncementOfOne() {
         world.deploy(web(build(1)));
 
-        var announcement = new Announcement("app", editedTo(2, build(1)), null, null);
+        var announcement = new Announcement("app", editedTo(2, build(1)), null, null, null);
 
         assertThat(world.carryOut(request(RequestKind.ANNOUNCE).setAnnouncement(announcement))
                         .getError()

@@ -99,7 +99,7 @@ class PushesTest {
         announced.getGit().setBuild(List.of("sh"));
 
         DeploymentStatus refused = world.carryOut(
-                request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", announced, null, null)));
+                request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", announced, null, null, null)));
 
         assertThat(refused.getError().getMessage()).contains("which command builds it");
     }
@@ -107,10 +107,11 @@ class PushesTest {
     @Test
     void whatHappenedBeforeTheLastAnnouncedBuildChangesNothing() {
         world.deploy(service("web", 1).setArtifact(artifact(build(1), "app")));
-        world.carryOut(request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(3), null, 3_000L)));
+        world.carryOut(
+                request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(3), null, 3_000L, null)));
 
         DeploymentStatus late = world.carryOut(
-                request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(2), null, 2_000L)));
+                request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(2), null, 2_000L, null)));
 
         assertThat(late.getState()).isEqualTo(DeploymentState.SUPERSEDED);
         assertThat(world.processes("web").get(0).sha256).isEqualTo(digest(3));
@@ -125,7 +126,8 @@ class PushesTest {
         Set<String> told = new HashSet<>();
         world.watcher = () -> world.observed.view.getInterests().forEach(interest -> told.add(interest.getWritten()));
 
-        world.carryOut(request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(2), null, null)));
+        world.carryOut(
+                request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", build(2), null, null, null)));
         world.watcher.run();
 
         assertThat(world.processes("web").get(0).sha256).isEqualTo(digest(2));
@@ -134,7 +136,7 @@ class PushesTest {
 
     private String push(String ref) {
         return world.send(
-                request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", git("", ref), null, null)));
+                request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", git("", ref), null, null, null)));
     }
 
     private static Workload.Builder follower(String name, String ref) {

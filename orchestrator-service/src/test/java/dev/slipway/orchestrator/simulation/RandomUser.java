@@ -59,13 +59,18 @@ final class RandomUser {
             int build = 1 + random.nextInt(6);
             world.send(request(RequestKind.ANNOUNCE)
                     .setAnnouncement(new Announcement(
-                            "app", Workloads.build(build), oneIn(4) ? null : (Long) (long) build, null)));
+                            "app", Workloads.build(build), oneIn(4) ? null : (Long) (long) build, null, null)));
         } else if (dice < 63) {
-            sendOrPreview(request(RequestKind.ROLLBACK).setVersion(1L + random.nextInt(3)).setPurge(oneIn(4)), RequestKind.PREVIEW_ROLLBACK);
+            sendOrPreview(
+                    request(RequestKind.ROLLBACK)
+                            .setVersion(1L + random.nextInt(3))
+                            .setPurge(oneIn(4)),
+                    RequestKind.PREVIEW_ROLLBACK);
         } else if (dice < 67) {
             world.send(request(RequestKind.RESTART).setWorkloadName(pick(NAMES)));
         } else if (dice < 72) {
-            sendOrPreview(request(RequestKind.DELETE).setPurge(oneIn(2)).setAbandon(oneIn(2)), RequestKind.PREVIEW_DELETE);
+            sendOrPreview(
+                    request(RequestKind.DELETE).setPurge(oneIn(2)).setAbandon(oneIn(2)), RequestKind.PREVIEW_DELETE);
         } else if (dice < 76) {
             world.resend(pick(world.recentRequests()));
         } else {
