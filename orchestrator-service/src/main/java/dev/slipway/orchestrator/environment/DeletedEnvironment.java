@@ -1,26 +1,22 @@
 package dev.slipway.orchestrator.environment;
 
 import dev.slipway.orchestrator.rollout.Roster;
-import dev.slipway.orchestrator.state.Ledger;
-import dev.slipway.orchestrator.state.StoredState;
 import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.store.StoredEnvironment;
-import dev.slipway.schemas.store.StoredTimer;
 import dev.slipway.schemas.store.TimerKind;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
 import dev.slipway.schemas.view.View;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Objects;
 
 /**
  * What becomes of an environment after its deletion. For a week a rollback can bring it back. Then {@link History} prunes
  * all its plans and deployments, and it goes itself once nodes have nothing of it.
  */
-public final class DeletedEnvironment {
+final class DeletedEnvironment {
 
     static final Duration KEPT = Duration.ofDays(7);
 
@@ -30,16 +26,6 @@ public final class DeletedEnvironment {
     DeletedEnvironment(Environment environment) {
         this.environment = environment;
         this.stored = environment.stored();
-    }
-
-    /** Timers to fire for the environments that 0.1.0 deleted, for which it stored none. */
-    public static List<StoredTimer> missingTimers(StoredState state) {
-        return new Ledger(state)
-                .readAll(Tables.ENVIRONMENTS.key()).stream()
-                        .filter(stored ->
-                                stored.getOutcome() == EnvironmentState.DELETED && stored.getDeletedAt() == null)
-                        .map(stored -> new StoredTimer(Instant.EPOCH, TimerKind.PRUNE, stored.getName(), ""))
-                        .toList();
     }
 
     /** Whether it is deleted, and no deployment is on its way to change that. */

@@ -19,7 +19,6 @@ import dev.slipway.schemas.store.Course;
 import dev.slipway.schemas.store.StoredEnvironment;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Takes an environment as far as it can go now: moves the running deployment on, ends it, starts the next, and between
@@ -68,6 +67,7 @@ final class Pass {
         queue.publishPositions();
         Snapshots.publish(environment, roster, fleet);
         Watchers.update(environment, roster.nodes(), rollout.watchesWholeFleet());
+        stored.setUpgraded(true);
         stored.setSize(roster.size());
         stored.setLastPassAt(environment.now());
         rollout.nextLook().ifPresentOrElse(environment::passBy, environment::cancelPass);

@@ -98,6 +98,14 @@ final class Group {
         return upstreams;
     }
 
+    /** Whether it is a guest that 0.1.0 started, which gave none, and its dependencies are up to say what they offer. */
+    boolean lacksUpstreams(Instance instance) {
+        return Plans.isVm(workload)
+                && awaited == null
+                && instance.isRunning()
+                && !instance.stored.getUpstreams().keySet().containsAll(workload.getDependsOn());
+    }
+
     private Map<String, String> publishedAmong(Map<String, String> addresses) {
         Map<String, String> published = new HashMap<>(addresses);
         published.values().removeIf(address -> !Plans.publishedPorts(workload).contains(portOf(address)));
@@ -193,7 +201,7 @@ final class Group {
         return dependencies.stream().allMatch(dependency -> {
             Map<String, String> known = instance.stored.getUpstreams().get(dependency.name());
             if (Plans.isVm(workload)) {
-                // A guest that 0.1.0 started has no entry. None is rebooted because a dependency has moved.
+                // One without an entry is about to be given it. None is rebooted because a dependency has moved.
                 return known == null
                         || dependency.offered.isEmpty()
                         || portsOf(known).equals(portsOf(dependency.publishedAmong(dependency.firstOffer)));

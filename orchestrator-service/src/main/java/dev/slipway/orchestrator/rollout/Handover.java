@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Starts prepared candidates and stops what they replace. The new one starts first, unless it needs the old one's
@@ -50,6 +51,7 @@ final class Handover {
     }
 
     void advance() {
+        survey.forEachSlot(this::completeUpstreams);
         takeStock();
         if (goal.is(Mode.FORWARD) && !isEverythingPrepared()) {
             survey.groups().forEach(this::holdBack);
@@ -63,6 +65,13 @@ final class Handover {
                 survey.strays().stream().filter(stray -> !isStillUsed(stray)).forEach(this::stop);
             }
         }
+    }
+
+    /** The guest runs on. Its node needs them to open the way at its next boot. */
+    private void completeUpstreams(Group group, Slot slot) {
+        Stream.concat(Stream.ofNullable(slot.current), Stream.ofNullable(slot.candidate))
+                .filter(group::lacksUpstreams)
+                .forEach(guest -> roster.setUpstreams(guest, group.upstreamsFor(guest.placedNode())));
     }
 
     private boolean isEverythingPrepared() {

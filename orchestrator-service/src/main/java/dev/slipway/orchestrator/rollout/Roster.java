@@ -230,12 +230,17 @@ public final class Roster {
     void run(Instance instance, Map<String, Map<String, String>> upstreams, Map<String, Integer> preferredPorts) {
         Generation generation = ledger.edit(generationKey(instance)).orElseThrow();
         generation.setIntent(Intent.RUN);
-        generation.setUpstreams(upstreams);
         generation.setPreferredPorts(preferredPorts);
-        instance.stored.setUpstreams(upstreams);
+        setUpstreams(instance, upstreams);
         instance.stored.setRan(true);
         homes.settle(instance);
         move(instance, Phase.RUN);
+    }
+
+    void setUpstreams(Instance instance, Map<String, Map<String, String>> upstreams) {
+        ledger.edit(generationKey(instance)).orElseThrow().setUpstreams(upstreams);
+        instance.stored.setUpstreams(upstreams);
+        resend(instance);
     }
 
     /** Takes its addresses out of service. It is retired once its grace period is over. */

@@ -1,8 +1,8 @@
 package dev.slipway.orchestrator.streams;
 
-import dev.slipway.orchestrator.environment.DeletedEnvironment;
 import dev.slipway.orchestrator.environment.Input;
 import dev.slipway.orchestrator.environment.Orchestrator;
+import dev.slipway.orchestrator.environment.Upgrade;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.state.Decision;
 import dev.slipway.orchestrator.state.Output;
@@ -94,7 +94,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
             this.effects = new Effects(context, STORE, wire, clock, observer);
             this.watch = observer.watch(effects.state());
             this.fleet = Fleet.load(effects.state());
-            this.missingTimers = new ArrayDeque<>(DeletedEnvironment.missingTimers(effects.state()));
+            this.missingTimers = new ArrayDeque<>(Upgrade.missingTimers(effects.state()));
             this.alarm = new Alarm(context, clock, this::fireTimers);
             alarm.ringBy(noTimerBefore);
         }

@@ -147,7 +147,7 @@ class DeletedEnvironmentTest {
     void oneThatTheFirstReleaseDeletedGetsItsWeekFromTheUpgrade() {
         world.deploy(withPassword(service("web", 1)));
         delete(false);
-        assertThat(DeletedEnvironment.missingTimers(world.state)).isEmpty();
+        assertThat(Upgrade.missingTimers(world.state)).isEmpty();
         var ledger = new Ledger(world.state);
         ledger.edit(Tables.ENVIRONMENTS.key(World.ENVIRONMENT)).orElseThrow().setDeletedAt(null);
         world.state.apply(ledger.writes());
@@ -157,9 +157,9 @@ class DeletedEnvironmentTest {
                 .toList());
         world.runFor(Duration.ofDays(100));
 
-        DeletedEnvironment.missingTimers(world.state).forEach(timer -> world.apply(new Input.TimerFired(timer)));
+        Upgrade.missingTimers(world.state).forEach(timer -> world.apply(new Input.TimerFired(timer)));
 
-        assertThat(DeletedEnvironment.missingTimers(world.state)).isEmpty();
+        assertThat(Upgrade.missingTimers(world.state)).isEmpty();
         world.runFor(ALMOST_A_WEEK);
         assertThat(world.observed.versions).hasSize(1);
         world.runFor(Duration.ofMinutes(20));
