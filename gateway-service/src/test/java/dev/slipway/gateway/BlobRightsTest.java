@@ -8,6 +8,7 @@ import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.view.Following;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,6 +80,31 @@ class BlobRightsTest extends GatewayCase {
 
         as("deploy").post(path + "/deployments", plan).expect(202);
         assertThat(head(as("deploy"))).isEqualTo(200);
+        assertThat(head(token("ci", "deploy", name + "-other"))).isEqualTo(404);
+    }
+
+    @Test
+    void anAnnouncementGrantsItsUploadToTheDeployersOfEachFollower() {
+        cluster.write(views.environment(view -> view.setFollows(List.of(new Following(name, null, List.of())))));
+        Api builder = token("builder", "announce", name + "*");
+        Api deployer = as("deploy");
+        builder.put(blob, content).expect(201);
+        assertThat(head(deployer)).isEqualTo(404);
+
+        builder.post("/v1/artifacts/" + name, artifact).expect(202);
+        cluster.write(views.version(1, web(awaitRequest(1).getAnnouncement().getSource())));
+
+        assertThat(head(deployer)).isEqualTo(200);
+        String stored = deployer.get(path + "/versions/1").expect(200).at("/plan");
+        deployer.post(path + "/deployments", stored).expect(202);
+        assertThat(awaitRequest(2)
+                        .getPlan()
+                        .getWorkloads()
+                        .get(0)
+                        .getArtifact()
+                        .getSource()
+                        .getSha256())
+                .isEqualTo(digest);
         assertThat(head(token("ci", "deploy", name + "-other"))).isEqualTo(404);
     }
 
