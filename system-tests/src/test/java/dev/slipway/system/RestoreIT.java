@@ -28,7 +28,7 @@ class RestoreIT {
     private static final String PARTITIONS = "--slipway.topics.assignment-partitions=17";
     private static final String NO_CONTAINERS = "--slipway.node.allow-containers=false";
     private static final List<String> BACKED_UP = List.of("kafka", "registry");
-    private static final List<String> REBUILT = List.of("gateway", "orchestrator");
+    private static final List<String> REBUILT = List.of("gateway/views", "gateway/logs", "orchestrator");
 
     private final Path backup = Program.newFolder("backup");
 
