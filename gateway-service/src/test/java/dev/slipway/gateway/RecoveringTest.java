@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.gateway.view.ViewCopy;
 import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.topic.ClusterFolder;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
@@ -16,6 +18,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -146,6 +150,30 @@ class RecoveringTest extends GatewayCase {
     }
 
     @Test
+    void noDeploymentIsAcceptedOnceOneHasWaitedADayForAnOrchestrator() {
+        try (var own = new TestCluster(folder);
+                var gateway = gateway(own).awaitReady()) {
+            Api api = gateway.admin();
+            NodeStatus node = Views.node("edge-1", NodeState.ONLINE);
+            node.setStaleAt(Instant.EPOCH);
+            own.write(Topics.NODE_STATUS, "edge-1", node);
+            acceptedAgo(own, Duration.ofHours(23));
+            String accepted = whenTaken(api, "first");
+
+            acceptedAgo(own, Duration.ofHours(25));
+
+            var refused = api.post(path + "/deployments", PLAN).expect(503);
+            assertThat(refused.at("/detail")).startsWith("No orchestrator has read");
+            assertThat(refused.json().has("id")).isFalse();
+            assertThat(whenTaken(api, "first")).as("a retry is still answered").isEqualTo(accepted);
+
+            own.write(Topics.NODE_STATUS, "edge-1", Views.node("edge-1", NodeState.ONLINE));
+
+            api.post(path + "/deployments", PLAN).expect(202);
+        }
+    }
+
+    @Test
     void noBlobIsSweptWhileTheCopyLacksAVersionThatCouldNotBeRead() {
         String key = ViewKey.version(name, 1).toString();
         int partition = Topics.VIEWS.partitionOf(name);
@@ -171,6 +199,16 @@ class RecoveringTest extends GatewayCase {
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(closed)))
                     .isEqualTo("rwx------");
         }
+    }
+
+    private static void acceptedAgo(TestCluster own, Duration age) {
+        Request request = Request.newBuilder()
+                .setKind(RequestKind.DELETE)
+                .setId("after-" + age.toHours())
+                .setEnvironment("other")
+                .setCreatedAt(Instant.now().minus(age))
+                .build();
+        own.write(Topics.REQUESTS, "other", request);
     }
 
     private TestGateway gateway(TestCluster own) {

@@ -55,6 +55,7 @@ public final class Requests {
     private final Streams streams;
     private final GatewaySettings settings;
     private final RoomForWork room;
+    private final OrchestratorAbsence absence;
     private final Clock clock;
 
     Requests(
@@ -65,8 +66,10 @@ public final class Requests {
             Streams streams,
             GatewaySettings settings,
             RoomForWork room,
+            OrchestratorAbsence absence,
             Clock clock) {
         this.room = room;
+        this.absence = absence;
         this.publisher = publisher;
         this.copy = copy;
         this.deployments = deployments;
@@ -90,6 +93,7 @@ public final class Requests {
         int ahead;
         try {
             request = draft.get().build();
+            absence.requireShort();
             ahead = requireRoomInQueue(request.getEnvironment());
         } catch (ApiException refusal) {
             // What it ran into may be its own twin, sent through another gateway a moment ago.

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
 
-/** Counts what the copy holds, for the metrics. */
+/** Counts what the copy holds, for the metrics and to tell that no orchestrator reads. */
 @Component
 public final class Census {
 
