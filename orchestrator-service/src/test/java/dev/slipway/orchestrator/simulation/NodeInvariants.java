@@ -14,8 +14,10 @@ import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.Health;
 import dev.slipway.schemas.status.RollbackOutcome;
 import dev.slipway.schemas.status.Stage;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** What users are promised about what runs on their nodes. */
@@ -115,10 +117,22 @@ final class NodeInvariants {
         }
     }
 
+    /** A purge is never undone, so what goes with a node that is forgotten meanwhile is left to upkeep. */
     static final class SuccessMeansThatItRuns extends Invariant {
+        private final Map<String, List<SimulatedNode>> nodesAtPurge = new HashMap<>();
+
+        @Override
+        void onDeployment(DeploymentStatus deployment, World world) {
+            if (!deployment.getPurgedVolumes().isEmpty()) {
+                nodesAtPurge.putIfAbsent(deployment.getId(), List.copyOf(world.nodes.values()));
+            }
+        }
+
         @Override
         void onEnd(DeploymentStatus deployment, World world) {
-            if (deployment.getState() != DeploymentState.SUCCEEDED || !isLast(deployment, world)) {
+            boolean forgottenInPurge =
+                    !world.nodes.values().containsAll(nodesAtPurge.getOrDefault(deployment.getId(), List.of()));
+            if (deployment.getState() != DeploymentState.SUCCEEDED || !isLast(deployment, world) || forgottenInPurge) {
                 return;
             }
             for (Workload workload : countedServices(world)) {
