@@ -13,14 +13,17 @@ import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -134,6 +137,16 @@ final class GenerationState implements Steps {
             wanted = generation;
             belongTo(generation.getDeploymentId());
             notifyAll();
+        }
+    }
+
+    /** A guest that 0.1.0 started has none. The orchestrator adds them as it starts, and a boot without them closes their ports. */
+    synchronized void awaitGuestsUpstreams(Duration patience) throws InterruptedException {
+        long deadline = System.nanoTime() + patience.toNanos();
+        while (definition().getType() == WorkloadType.VM
+                && !wanted.getUpstreams().keySet().containsAll(definition().getDependsOn())
+                && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }
     }
 

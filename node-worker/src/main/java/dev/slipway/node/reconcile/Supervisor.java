@@ -170,6 +170,9 @@ final class Supervisor {
                 state.enter(Stage.STARTING, "Starting again with the worker");
             }
             node.catchUp().awaitWithinPatience();
+            if (node.catchUp().isComplete()) {
+                state.awaitGuestsUpstreams(node.settings().catchUpPatience());
+            }
         }
         var volumeCheck = new VolumeCheck(node, state);
         volumeCheck.await();

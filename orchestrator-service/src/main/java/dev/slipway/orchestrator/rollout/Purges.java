@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.rollout;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.status.Failure;
+import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.status.VolumeStatus;
 import dev.slipway.schemas.store.StoredHome;
 import java.util.ArrayList;
@@ -32,13 +33,18 @@ record Purges(Goal goal, Roster roster, Fleet fleet) {
                 .findFirst();
     }
 
-    /** On a node that has not confirmed the stop, it may have come up since. */
+    /**
+     * On a node that has not confirmed the stop, it may have come up since. And a node that never had the template has made
+     * no stack, so any that it has is an older one.
+     */
     private boolean isUnfinishedStack(StoredHome home) {
         List<Instance> attempts = roster.all().stream()
                 .filter(instance -> instance.stored.getRan() && instance.uses(home, Volumes.STACK))
                 .toList();
         return home.getNewVolumes().contains(Volumes.STACK)
-                && attempts.stream().anyMatch(attempt -> attempt.wasStartedBy(goal.deploymentId()))
+                && attempts.stream()
+                        .anyMatch(attempt -> attempt.wasStartedBy(goal.deploymentId())
+                                && attempt.report().map(StageEvent::getSha256).isPresent())
                 && attempts.stream().noneMatch(Instance::occupiesNode);
     }
 
