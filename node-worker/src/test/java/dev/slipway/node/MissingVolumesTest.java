@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.node.journal.AvroFile;
 import dev.slipway.node.journal.GenerationId;
-import dev.slipway.node.machine.VolumeMeter;
+import dev.slipway.node.volume.VolumeMeter;
 import dev.slipway.schemas.journal.DiskEntry;
 import dev.slipway.schemas.journal.StackEntry;
 import dev.slipway.schemas.node.Generation;

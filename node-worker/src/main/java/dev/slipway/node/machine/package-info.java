@@ -1,4 +1,4 @@
-/** Hands out what the machine has: capacity, ports, volumes, secrets and turns to prepare. */
+/** Hands out what the machine has: capacity, ports, secrets and turns to prepare. */
 @NullMarked
 package dev.slipway.node.machine;
 

@@ -7,12 +7,12 @@ import dev.slipway.node.journal.Journal;
 import dev.slipway.node.machine.Capacity;
 import dev.slipway.node.machine.Ports;
 import dev.slipway.node.machine.Secrets;
-import dev.slipway.node.machine.VolumeMeter;
-import dev.slipway.node.machine.VolumeStore;
 import dev.slipway.node.output.Transcripts;
 import dev.slipway.node.report.Reporter;
 import dev.slipway.node.source.Fetchers;
 import dev.slipway.node.transfer.Transfers;
+import dev.slipway.node.volume.VolumeMeter;
+import dev.slipway.node.volume.VolumeStore;
 import org.springframework.stereotype.Component;
 
 /** The parts of the node that every generation works with. */

@@ -1,4 +1,4 @@
-package dev.slipway.node.machine;
+package dev.slipway.node.volume;
 
 import dev.slipway.node.driver.Drivers;
 import dev.slipway.node.journal.GenerationId;

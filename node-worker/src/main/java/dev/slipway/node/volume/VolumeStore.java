@@ -1,7 +1,8 @@
-package dev.slipway.node.machine;
+package dev.slipway.node.volume;
 
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.machine.Names;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
