@@ -18,6 +18,7 @@
   <description>An asynchronous deployment platform on Kafka</description>
 
   <modules>
+    <module>trust</module>
     <module>schemas</module>
     <module>telemetry</module>
     <module>deploy/embedded</module>
@@ -38,6 +39,7 @@
     <schema-registry-client.version>4.2.0</schema-registry-client.version>
     <avro.version>1.12.2</avro.version>
     <springdoc.version>3.2.0</springdoc.version>
+    <bouncycastle.version>1.82</bouncycastle.version>
     <picocli.version>4.7.7</picocli.version>
     <archunit.version>1.5.1</archunit.version>
     <error-prone.version>2.42.0</error-prone.version>
@@ -56,6 +58,11 @@
         <version>${spring-cloud.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
+        <artifactId>slipway-trust</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.slipway</groupId>
@@ -125,9 +132,19 @@
         <version>${avro.version}</version>
       </dependency>
       <dependency>
+        <groupId>com.nimbusds</groupId>
+        <artifactId>nimbus-jose-jwt</artifactId>
+        <version>10.9.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcpkix-jdk18on</artifactId>
+        <version>${bouncycastle.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcprov-jdk18on</artifactId>
-        <version>1.82</version>
+        <version>${bouncycastle.version}</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

@@ -14,6 +14,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-trust</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -14,6 +14,14 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-trust</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.nimbusds</groupId>
+      <artifactId>nimbus-jose-jwt</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
     </dependency>

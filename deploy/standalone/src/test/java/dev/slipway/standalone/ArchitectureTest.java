@@ -19,9 +19,11 @@ class ArchitectureTest {
             .importPackages("dev.slipway");
 
     @Test
-    void theServicesShareNothingButTheSchemasAndTelemetry() {
+    void theServicesShareNothingButTheSchemasTelemetryAndTrust() {
         layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
+                .layer("trust")
+                .definedBy("dev.slipway.trust..")
                 .layer("schemas")
                 .definedBy("dev.slipway.schemas..")
                 .layer("telemetry")
@@ -39,17 +41,19 @@ class ArchitectureTest {
                 .layer("standalone")
                 .definedBy("dev.slipway.standalone..")
                 .whereLayer("gateway")
-                .mayOnlyAccessLayers("schemas", "telemetry")
+                .mayOnlyAccessLayers("schemas", "telemetry", "trust")
                 .whereLayer("orchestrator")
                 .mayOnlyAccessLayers("schemas", "telemetry")
                 .whereLayer("node")
-                .mayOnlyAccessLayers("schemas", "telemetry")
-                .whereLayer("schemas")
+                .mayOnlyAccessLayers("schemas", "telemetry", "trust")
+                .whereLayer("trust")
                 .mayNotAccessAnyLayer()
+                .whereLayer("schemas")
+                .mayOnlyAccessLayers("trust")
                 .whereLayer("telemetry")
                 .mayNotAccessAnyLayer()
                 .whereLayer("cli")
-                .mayNotAccessAnyLayer()
+                .mayOnlyAccessLayers("trust")
                 .whereLayer("embedded")
                 .mayNotAccessAnyLayer()
                 .ensureAllClassesAreContainedInArchitecture()

@@ -70,7 +70,8 @@ final class Snapshots {
                 stored.getQueue().size(),
                 stored.getDeployed(),
                 follows,
-                interests(environment).limit(MAX_INTERESTS).toList());
+                interests(environment).limit(MAX_INTERESTS).toList(),
+                List.of());
         String digest = fit(view, condition.instances(), status::setInstances);
         if (!digest.equals(stored.getPublished())) {
             stored.setPublished(digest);

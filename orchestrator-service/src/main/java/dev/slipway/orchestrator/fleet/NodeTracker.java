@@ -102,8 +102,9 @@ public final class NodeTracker {
                     node.getFacts().getStatus().getLastSeenAt(),
                     beat.getUnavailableTypes(),
                     clock.getObservedMillis() < node.getTwinUntil() ? TWINS : null,
-                    node.getFacts().getStatus().getStaleAt());
-            var facts = new NodeFacts(status, false, beat.getPeerUrl(), beat.getCached());
+                    node.getFacts().getStatus().getStaleAt(),
+                    null);
+            var facts = new NodeFacts(status, false, beat.getPeerUrl(), beat.getCached(), null, null, false);
             boolean changed = !facts.equals(node.getFacts());
             status.setLastSeenAt(now);
             status.setStaleAt(now.plus(lostAfter).plus(TIME_TO_NOTICE));

@@ -208,7 +208,9 @@ public final class Roster {
                         traceParent(instance),
                         now,
                         List.of(),
-                        holders));
+                        holders,
+                        Map.of(),
+                        null));
         move(instance, Phase.PREPARE);
     }
 

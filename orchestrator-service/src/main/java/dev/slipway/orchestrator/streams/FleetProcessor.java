@@ -56,7 +56,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     private void tick(Effects task) {
         if (registry.answers()) {
             task.send(Output.of(
-                    Topics.HEARTBEATS, "", new NodeSignal(SignalKind.TICK, "", null, clock.instant(), false)));
+                    Topics.HEARTBEATS, "", new NodeSignal(SignalKind.TICK, "", null, clock.instant(), false, null)));
         }
     }
 

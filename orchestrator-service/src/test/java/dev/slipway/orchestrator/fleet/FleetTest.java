@@ -29,6 +29,7 @@ class FleetTest {
 
     private void cache(String node, String... digests) {
         NodeStatus status = NodeStatus.newBuilder().setId(node).build();
-        fleet.apply(new FleetChange(node, new NodeFacts(status, false, null, List.of(digests)), false, List.of()));
+        fleet.apply(new FleetChange(
+                node, new NodeFacts(status, false, null, List.of(digests), null, null, false), false, List.of()));
     }
 }

@@ -116,18 +116,18 @@ class NodeTrackerTest {
         signal(SignalKind.HEARTBEAT, beat);
         beat.setVolumes(reports);
 
-        assertThat(changes(new NodeSignal(SignalKind.HEARTBEAT, "edge", beat, null, false)))
+        assertThat(changes(new NodeSignal(SignalKind.HEARTBEAT, "edge", beat, null, false, null)))
                 .isNotEmpty()
                 .allMatch(change -> change.getVolumes().equals(reports) && change.getFacts() != null);
     }
 
     @Test
     void volumesAreAbandonedOnlyOnRequestAndAlsoOnceTheirNodeIsForgotten() {
-        var abandon = new NodeSignal(SignalKind.FORGET, "edge", null, null, true);
+        var abandon = new NodeSignal(SignalKind.FORGET, "edge", null, null, true, null);
         assertThat(changes(abandon)).isEmpty();
         pass(60);
 
-        assertThat(changes(new NodeSignal(SignalKind.FORGET, "edge", null, null, false)))
+        assertThat(changes(new NodeSignal(SignalKind.FORGET, "edge", null, null, false, null)))
                 .isNotEmpty()
                 .noneMatch(FleetChange::getAbandon);
         assertThat(changes(abandon)).isNotEmpty().allMatch(FleetChange::getAbandon);
@@ -159,7 +159,7 @@ class NodeTrackerTest {
     }
 
     private void signal(SignalKind kind, Heartbeat heartbeat) {
-        Decision decision = tracker.decide(state, new NodeSignal(kind, "edge", heartbeat, now, false), now);
+        Decision decision = tracker.decide(state, new NodeSignal(kind, "edge", heartbeat, now, false, null), now);
         state.apply(decision.writes());
         decision.outputs().stream()
                 .filter(output -> output.topic() == Topics.FLEET_CHANGES)

@@ -95,8 +95,8 @@ public final class World {
                 .setTypes(TYPES)
                 .setCapacity(new Capacity(2.0, 1L << 30))
                 .build();
-        apply(new Input.FleetChanged(
-                new FleetChange(id, new NodeFacts(status, false, "http://" + id, List.of()), false, List.of())));
+        apply(new Input.FleetChanged(new FleetChange(
+                id, new NodeFacts(status, false, "http://" + id, List.of(), null, null, false), false, List.of())));
         return nodes.get(id);
     }
 

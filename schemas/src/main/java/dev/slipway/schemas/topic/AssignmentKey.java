@@ -3,6 +3,10 @@ package dev.slipway.schemas.topic;
 /** A key on the assignments topic, written {@code node/environment/workload/replica}. */
 public record AssignmentKey(String node, String environment, String workload, int replica) {
 
+    public static boolean isValid(String key) {
+        return key.matches("[^/]+/[^/]+/[^/]+/\\d{1,9}");
+    }
+
     public static AssignmentKey parse(String key) {
         String[] parts = key.split("/", -1);
         if (parts.length != 4) {

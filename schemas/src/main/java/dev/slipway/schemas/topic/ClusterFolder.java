@@ -73,6 +73,16 @@ public final class ClusterFolder {
         return wasFree;
     }
 
+    /** What a folder remembers of a cluster of which it knows no more than the topic of the assignments. */
+    public static Map<String, String> knownBy(String clusterId, int assignmentPartitions) {
+        return Map.of(Topics.ASSIGNMENTS.name(), identityOf(clusterId, assignmentPartitions));
+    }
+
+    /** Part of the stored format. */
+    static String identityOf(Object topicId, int partitions) {
+        return topicId + " with " + partitions + " partitions";
+    }
+
     /** A name that all nodes of one cluster share, and no other cluster has. Empty until the folder has joined. */
     public Optional<String> clusterId() {
         return Optional.ofNullable(topics().get(Topics.ASSIGNMENTS.name()))
@@ -94,7 +104,7 @@ public final class ClusterFolder {
     }
 
     /** Adds to what it remembers, since the changelogs are made after the other topics. */
-    synchronized void join(Map<String, String> topics) {
+    public synchronized void join(Map<String, String> topics) {
         Map<String, String> all = new TreeMap<>(topics);
         all.putAll(topics());
         joined = all;

@@ -87,9 +87,10 @@ final class ClusterIdentity {
         Map<String, String> identities = new TreeMap<>();
         found.forEach((name, topic) -> {
             if (lasting.contains(name)) {
-                // Part of the stored format.
                 identities.put(
-                        name, topic.topicId() + " with " + topic.partitions().size() + " partitions");
+                        name,
+                        ClusterFolder.identityOf(
+                                topic.topicId(), topic.partitions().size()));
             }
         });
         return identities;

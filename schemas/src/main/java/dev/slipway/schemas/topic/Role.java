@@ -42,7 +42,8 @@ public enum Role {
      */
     public List<Topic<?>> schemas() {
         return switch (this) {
-            case GATEWAY -> List.of(Topics.HEARTBEATS, Topics.REQUESTS, Topics.TOKENS);
+            case GATEWAY ->
+                List.of(Topics.HEARTBEATS, Topics.REQUESTS, Topics.TOKENS, Topics.STAGE_EVENTS, Topics.LOGS);
             case ORCHESTRATOR -> Topics.ALL;
             case NODE -> List.of(Topics.HEARTBEATS, Topics.STAGE_EVENTS, Topics.LOGS);
         };

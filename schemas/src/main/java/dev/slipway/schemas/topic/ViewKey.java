@@ -7,7 +7,7 @@ import java.util.Locale;
 /**
  * A key on the views topic, written {@code kind/environment/id}. It says all that is needed to apply a tombstone.
  *
- * @param id empty for an environment, {@code deploymentId/sequence} for an event, else the ID or the version
+ * @param id empty for an environment, {@code deploymentId/sequence} for an event, else the ID, the version or the name
  */
 public record ViewKey(ViewKind kind, String environment, String id) {
 
@@ -33,6 +33,10 @@ public record ViewKey(ViewKind kind, String environment, String id) {
 
     public static ViewKey verdict(String environment, String requestId) {
         return new ViewKey(ViewKind.VERDICT, environment, requestId);
+    }
+
+    public static ViewKey secret(String environment, String name) {
+        return new ViewKey(ViewKind.SECRET, environment, name);
     }
 
     public static boolean isValid(String key) {

@@ -75,6 +75,11 @@ public final class AvroBytes {
         }
     }
 
+    /** Reads what {@link #encode} of any release wrote with that schema. */
+    public static <T extends SpecificRecord> T decode(Class<T> type, Schema writer, byte[] bytes) {
+        return read(type, writer, bytes, 0);
+    }
+
     /** Whether the bytes are one value of that schema, and no more. */
     static boolean isExactly(Schema schema, byte[] bytes, int offset) {
         try {

@@ -1,0 +1,61 @@
+package dev.slipway.schemas.link;
+
+import dev.slipway.schemas.wire.AvroBytes;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaNormalization;
+import org.apache.avro.specific.SpecificRecord;
+import org.jspecify.annotations.Nullable;
+
+/** One direction's frames. Each end reads the other's with the other's schema, so no node needs a registry. */
+public final class FrameSchema<T extends SpecificRecord> {
+
+    public static final FrameSchema<Up> UP = new FrameSchema<>(Up.class);
+    public static final FrameSchema<Down> DOWN = new FrameSchema<>(Down.class);
+
+    /** A record of a topic, and the sealed secrets that may come with it. */
+    public static final int MAX_BYTES = 16 << 20;
+
+    /** More releases than one fleet has. Each costs a reader for as long as the process lives. */
+    private static final int MOST_SCHEMAS = 64;
+
+    private final Class<T> type;
+    private final Schema own;
+    private final String fingerprint;
+    private final Map<String, Schema> others = new HashMap<>();
+
+    private FrameSchema(Class<T> type) {
+        this.type = type;
+        own = AvroBytes.schemaOf(type);
+        fingerprint = Long.toHexString(SchemaNormalization.parsingFingerprint64(own));
+    }
+
+    public String fingerprint() {
+        return fingerprint;
+    }
+
+    /** Null for a reader that has the same. */
+    public @Nullable String textFor(String readersFingerprint) {
+        return fingerprint.equals(readersFingerprint) ? null : SchemaNormalization.toParsingForm(own);
+    }
+
+    /** @param written what {@link #textFor} gave at the other end */
+    public Function<byte[], T> readerOf(@Nullable String written) {
+        Schema writer = written == null ? own : parse(written);
+        return bytes -> AvroBytes.decode(type, writer, bytes);
+    }
+
+    private synchronized Schema parse(String text) {
+        if (others.size() >= MOST_SCHEMAS && !others.containsKey(text)) {
+            throw new IllegalArgumentException("expected at most " + MOST_SCHEMAS + " different schemas");
+        }
+        try {
+            return others.computeIfAbsent(text, unknown -> new Schema.Parser().parse(unknown));
+        } catch (AvroRuntimeException e) {
+            throw new IllegalArgumentException("expected an Avro schema and found other text", e);
+        }
+    }
+}

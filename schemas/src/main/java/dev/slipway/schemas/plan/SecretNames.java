@@ -1,0 +1,42 @@
+package dev.slipway.schemas.plan;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The secrets that a workload names. Each set is sorted. */
+public final class SecretNames {
+
+    public static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
+
+    /** In {@code env} and {@code files}. Its group is the name. */
+    public static final Pattern REFERENCE = Pattern.compile("\\$\\{secret:(" + NAME + ")}");
+
+    private SecretNames() {}
+
+    /** Also that of {@code auth}, which only a download needs. */
+    public static Set<String> all(Workload workload) {
+        Set<String> names = held(workload);
+        Optional.ofNullable(workload.getArtifact()).map(Artifact::getAuth).ifPresent(names::add);
+        return names;
+    }
+
+    /** Those whose values an instance is started with. */
+    public static Set<String> held(Workload workload) {
+        Set<String> names = new TreeSet<>(workload.getSecrets().values());
+        Stream.concat(workload.getEnv().values().stream(), workload.getFiles().values().stream())
+                .forEach(text -> names.addAll(in(text)));
+        return names;
+    }
+
+    public static List<String> in(String text) {
+        return REFERENCE
+                .matcher(text)
+                .results()
+                .map(reference -> reference.group(1))
+                .toList();
+    }
+}
