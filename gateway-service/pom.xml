@@ -55,6 +55,15 @@
       <!-- The version that Kafka Streams brings, with which a standalone server shares its classpath. -->
       <version>10.1.3</version>
     </dependency>
+    <!-- The JDK cannot make a certificate. -->
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>

@@ -1,6 +1,7 @@
 package dev.slipway.gateway;
 
 import dev.slipway.gateway.settings.GatewaySettings;
+import dev.slipway.gateway.settings.JoinSettings;
 import dev.slipway.schemas.ContractConfiguration;
 import dev.slipway.schemas.folder.DefaultDataDir;
 import dev.slipway.schemas.topic.Role;
@@ -38,7 +39,7 @@ import org.springframework.context.annotation.Import;
 @SpringBootConfiguration(proxyBeanMethods = false)
 @ComponentScan
 @Import({ContractConfiguration.class, TelemetryConfiguration.class})
-@EnableConfigurationProperties(GatewaySettings.class)
+@EnableConfigurationProperties({GatewaySettings.class, JoinSettings.class})
 @WebServerWithProbes
 @ImportAutoConfiguration({
     // Tokens and OIDC

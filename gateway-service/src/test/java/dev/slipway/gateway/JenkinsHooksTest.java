@@ -3,6 +3,7 @@ package dev.slipway.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.schemas.access.Hook;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Interest;
 import dev.slipway.schemas.plan.Source;

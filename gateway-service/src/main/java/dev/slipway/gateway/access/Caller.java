@@ -40,6 +40,11 @@ public record Caller(
         return (Caller) requireNonNull(((Authentication) request.getUserPrincipal()).getPrincipal());
     }
 
+    /** Its subject is then its name. Other nodes share one credential. */
+    public boolean isLinkedNode() {
+        return role == Permission.NODE && tokenId != null;
+    }
+
     public boolean sees(String environment) {
         return environments.stream().anyMatch(pattern -> PatternMatchUtils.simpleMatch(pattern, environment));
     }

@@ -19,7 +19,7 @@ import org.springframework.beans.factory.annotation.Value;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
-/** Finds the caller behind a bearer token: the admin token, the node credential, a stored token or a JWT. */
+/** Finds the caller behind a bearer token: the admin token, the node credential, a linked node's, a stored token or a JWT. */
 @Component
 final class Credentials {
 
@@ -29,13 +29,16 @@ final class Credentials {
     private final ViewCopy copy;
     private final Tokens tokens;
     private final Jwts jwts;
+    private final NodeBearers nodeBearers;
 
     Credentials(
             GatewaySettings settings,
             @Value("${slipway.node-credential:}") String nodeCredential,
             ViewCopy copy,
             Tokens tokens,
-            Jwts jwts) {
+            Jwts jwts,
+            NodeBearers nodeBearers) {
+        this.nodeBearers = nodeBearers;
         this.copy = copy;
         this.tokens = tokens;
         this.jwts = jwts;
@@ -59,6 +62,9 @@ final class Credentials {
         if (configured != null) {
             return configured;
         }
+        if (NodeBearers.isOne(secret)) {
+            return linkedNode(secret, copy.catchUpFor(request));
+        }
         Optional<String> id = TokenSecrets.idOf(secret);
         if (id.isPresent()) {
             return stored(id.get(), secret, copy.catchUpFor(request));
@@ -69,12 +75,25 @@ final class Credentials {
         throw unknown();
     }
 
+    private Caller linkedNode(String secret, Freshness freshness) {
+        if (freshness == Freshness.BEHIND) {
+            throw ApiException.unavailable(
+                    "This gateway cannot check the node's key until it has caught up with Kafka.");
+        }
+        return nodeBearers
+                .identify(secret)
+                .orElseThrow(() -> new ApiException(
+                        HttpStatus.UNAUTHORIZED, "The node's key is not known here, or has been revoked."));
+    }
+
     private Caller stored(String id, String secret, Freshness freshness) {
         Optional<Token> found = tokens.find(id);
         if (freshness == Freshness.BEHIND || (freshness == Freshness.STALE && found.isEmpty())) {
             throw ApiException.unavailable("This gateway cannot check the token until it has caught up with Kafka.");
         }
-        Token token = found.filter(known -> known.getHook() == null && TokenSecrets.matches(secret, known.getHash()))
+        Token token = found.filter(known -> known.getHook() == null
+                        && known.getInvite() == null
+                        && TokenSecrets.matches(secret, known.getHash()))
                 .orElseThrow(Credentials::unknown);
         if (token.getRevokedAt() != null) {
             throw new ApiException(HttpStatus.UNAUTHORIZED, "The token has been revoked.");

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 public enum Permission {
     /** A JWT that names no role, or a sign-in code. */
     NONE,
-    /** The node credential, which fetches blobs, shares builds and does nothing else. */
+    /** A node, which fetches blobs, shares builds and does nothing else. */
     NODE,
     READ,
     ANNOUNCE,

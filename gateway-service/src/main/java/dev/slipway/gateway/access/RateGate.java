@@ -45,8 +45,10 @@ public final class RateGate implements HandlerInterceptor, WebMvcConfigurer {
     }
 
     public void admit(Caller caller) {
-        // All nodes share one credential, so any rate would be too low for some fleet.
-        if (perSecond > 0 && caller.role() != Permission.NODE && !buckets.take(caller.account())) {
+        // Nodes without a link share one credential, so any rate would be too low for some fleet.
+        if (perSecond > 0
+                && (caller.role() != Permission.NODE || caller.isLinkedNode())
+                && !buckets.take(caller.account())) {
             throw ApiException.tooMany(
                     Limit.REQUESTS_PER_SECOND,
                     "The token of %s is over its limit of %d requests a second. Nothing was changed."

@@ -33,7 +33,7 @@ public final class TokenSecrets {
         return MessageDigest.isEqual(hash(secret).getBytes(UTF_8), hash.getBytes(UTF_8));
     }
 
-    static Optional<String> idOf(String secret) {
+    public static Optional<String> idOf(String secret) {
         Matcher form = FORM.matcher(secret);
         return form.matches() ? Optional.of(form.group(1)) : Optional.empty();
     }

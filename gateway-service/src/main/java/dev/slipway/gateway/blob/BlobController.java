@@ -42,7 +42,7 @@ final class BlobController {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @GetMapping("/v1/blobs/room")
     void checkRoom(@AuthenticationPrincipal Caller caller, @RequestParam long size) {
-        requireNodeOr(Permission.ANNOUNCE, caller);
+        rights.requireMayUpload(caller);
         if (size < 0) {
             throw ApiException.badParameter("size", "expected a number of bytes and found " + size);
         }
@@ -75,6 +75,9 @@ final class BlobController {
         // A blob belongs to no one environment, so a token that is limited to some reads none.
         if (caller.role() != Permission.NODE) {
             caller.requireAdminOfEverything();
+        }
+        if (!rights.mayRead(caller, digest(hex))) {
+            throw missing(hex);
         }
         return download(hex).answer(range, request, response);
     }

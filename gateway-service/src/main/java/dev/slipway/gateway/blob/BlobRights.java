@@ -2,7 +2,9 @@ package dev.slipway.gateway.blob;
 
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
+import dev.slipway.gateway.assignment.NodeRights;
 import dev.slipway.gateway.blob.Uploaders.Uploader;
+import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.view.BlobUsers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,8 +20,10 @@ public final class BlobRights {
     private final Blobs blobs;
     private final Uploaders uploaders;
     private final BlobUsers users;
+    private final NodeRights nodes;
 
-    BlobRights(Blobs blobs, Uploaders uploaders, BlobUsers users) {
+    BlobRights(Blobs blobs, Uploaders uploaders, BlobUsers users, NodeRights nodes) {
+        this.nodes = nodes;
         this.blobs = blobs;
         this.uploaders = uploaders;
         this.users = users;
@@ -40,9 +44,21 @@ public final class BlobRights {
         }
     }
 
+    /** For a node or an admin. */
+    boolean mayRead(Caller caller, String digest) {
+        return !caller.isLinkedNode() || nodes.mayFetchBlob(caller.subject(), digest);
+    }
+
+    void requireMayUpload(Caller caller) {
+        BlobController.requireNodeOr(Permission.ANNOUNCE, caller);
+        if (caller.isLinkedNode() && !nodes.mayUploadABuild(caller.subject())) {
+            throw ApiException.forbidden("A linked node uploads only what it has been told to build.");
+        }
+    }
+
     private boolean mayName(Caller caller, String digest) {
         try {
-            return caller.role() == Permission.NODE
+            return (caller.role() == Permission.NODE && mayRead(caller, digest))
                     || caller.mayDeploy("*")
                     || uploaders.of(digest).stream().anyMatch(uploader -> standsFor(caller, uploader))
                     || users.of(digest).stream().anyMatch(caller::mayDeploy);

@@ -26,7 +26,10 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Lets nodes share builds. Nobody else may say what a build gave. */
+/**
+ * Lets nodes that trust each other share builds. A linked node neither says what a build gave nor hears it: each of its
+ * claims is granted, and none is kept.
+ */
 @Tag(name = "Blobs")
 @RestController
 @RequestMapping("/v1/builds/{key}")
@@ -52,7 +55,7 @@ final class BuildController {
                 fields.text("node", NODE, "a node's ID"),
                 fields.optionalText("sha256", DIGEST, "a digest").orElse(null));
         fields.check();
-        return builds.offer(key, offered);
+        return caller.isLinkedNode() ? offered : builds.offer(key, offered);
     }
 
     @Operation(summary = "For nodes: give up a claim")
@@ -61,7 +64,9 @@ final class BuildController {
     void withdrawBuild(@AuthenticationPrincipal Caller caller, @PathVariable String key, @RequestParam String node)
             throws IOException {
         check(caller, key);
-        builds.withdraw(key, node);
+        if (!caller.isLinkedNode()) {
+            builds.withdraw(key, node);
+        }
     }
 
     private static void check(Caller caller, String key) {

@@ -3,7 +3,6 @@ package dev.slipway.gateway.blob;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import dev.slipway.gateway.access.Caller;
-import dev.slipway.gateway.access.Permission;
 import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.body.BodyRoute;
 import dev.slipway.gateway.body.BodySink;
@@ -40,7 +39,7 @@ final class UploadController implements BodyRoute {
     @Override
     public BodySink openBody(HttpServletRequest request) {
         Caller caller = Caller.of(request);
-        BlobController.requireNodeOr(Permission.ANNOUNCE, caller);
+        rights.requireMayUpload(caller);
         BlobController.digest(BodyRoute.pathVariable(request, "hex"));
         try {
             return blobs.begin(caller, request.getContentLengthLong());

@@ -102,12 +102,29 @@ public final class LocalCopy implements AutoCloseable {
      * not begun anew while it was being read.
      */
     public <T> Optional<T> readWhole(Function<Store, T> reader) {
-        CatchUp current = connection;
-        if (current == null || isInDoubt() || current.ask().join() != Freshness.CURRENT) {
-            return Optional.empty();
-        }
         // A store is emptied only between connections.
-        return Optional.of(reader.apply(store)).filter(result -> !current.isOver());
+        return vouch().join()
+                .flatMap(unbroken -> Optional.of(reader.apply(store)).filter(result -> unbroken.getAsBoolean()));
+    }
+
+    /**
+     * For a reader that must not wait, and tells others what it does not find. Completes once the store holds all that is
+     * committed now, with a test of whether it has only moved forward since. Empty if it cannot get there at present.
+     */
+    public CompletableFuture<Optional<BooleanSupplier>> vouch() {
+        CatchUp current = connection;
+        if (current == null || isInDoubt()) {
+            return CompletableFuture.completedFuture(Optional.empty());
+        }
+        return current.ask()
+                .thenApply(freshness ->
+                        freshness == Freshness.CURRENT ? Optional.of(() -> !current.isOver()) : Optional.empty());
+    }
+
+    /** Whether it is following Kafka, and has caught up since it last connected. */
+    public boolean isConnected() {
+        CatchUp current = connection;
+        return current != null && !current.isOver() && current.hasBeenCurrent();
     }
 
     /** For a thread that must not wait. STALE here says only that Kafka is away, and nothing of what the store holds. */

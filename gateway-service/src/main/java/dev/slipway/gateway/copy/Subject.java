@@ -10,6 +10,8 @@ public record Subject(Kind kind, String name) {
         /** Named by its request's ID. */
         VERDICT,
         NODE,
+        /** Named by the node. */
+        ASSIGNMENTS,
         /** Named by the environment. */
         LOGS;
 

@@ -8,6 +8,7 @@ import dev.slipway.gateway.access.TokenSecrets;
 import dev.slipway.gateway.admission.Admission;
 import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.http.CallersUrl;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.Paging;
 import dev.slipway.gateway.request.Requests;
@@ -40,7 +41,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import org.springframework.web.servlet.support.ServletUriComponentsBuilder;
+import org.springframework.web.util.UriComponentsBuilder;
 
 @Tag(name = "Hooks")
 @RestController
@@ -195,11 +196,7 @@ final class HookController {
         Hook hook = Hooks.of(token);
         Optional<Sender> sender = senders.of(hook.getKind());
         Set<String> options = sender.map(Sender::options).orElse(Set.of());
-        ServletUriComponentsBuilder url = ServletUriComponentsBuilder.fromContextPath(http);
-        // Only the caller can be misled by this header, so it needs no trusted proxy.
-        if ("https".equals(http.getHeader("X-Forwarded-Proto"))) {
-            url.scheme("https");
-        }
+        UriComponentsBuilder url = CallersUrl.of(http);
         return new HookJson(
                 token.getId(),
                 hook.getArtifact(),

@@ -3,7 +3,9 @@ package dev.slipway.gateway.http;
 import dev.slipway.gateway.plan.Fault;
 import dev.slipway.gateway.plan.Suggestions;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -73,6 +75,33 @@ public final class JsonFields {
                 .toList();
     }
 
+    public boolean has(String name) {
+        return object.hasNonNull(name);
+    }
+
+    /** False if it is absent. */
+    public boolean flag(String name) {
+        if (has(name) && !object.path(name).isBoolean()) {
+            fault(name, "expected true or false");
+        }
+        return object.path(name).asBoolean(false);
+    }
+
+    /** Empty if it is absent. Its keys have the same form as its values, and are not empty. */
+    public Map<String, String> textsByName(String name, Pattern form, String expected) {
+        Map<String, String> texts = new HashMap<>();
+        if (has(name) && !object.path(name).isObject()) {
+            fault(name, "expected an object");
+        }
+        for (Map.Entry<String, JsonNode> entry : object.path(name).properties()) {
+            if (entry.getKey().isBlank() || !form.matcher(entry.getKey()).matches()) {
+                fault(name, "expected each key to be " + expected);
+            }
+            texts.put(entry.getKey(), text(entry.getValue(), name + "." + entry.getKey(), form, expected));
+        }
+        return texts;
+    }
+
     /** Throws if anything read so far had a fault. */
     public void check() {
         if (!faults.isEmpty()) {
@@ -88,7 +117,7 @@ public final class JsonFields {
         return value.asString();
     }
 
-    private void fault(String path, String message) {
+    public void fault(String path, String message) {
         faults.add(new Fault(path, null, message));
     }
 }

@@ -13,7 +13,9 @@ import dev.slipway.gateway.plan.Fault;
 import dev.slipway.gateway.publish.Publisher;
 import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.gateway.stream.Streams;
+import dev.slipway.gateway.token.TokenWriter;
 import dev.slipway.gateway.view.Environments;
+import dev.slipway.gateway.view.NodeKeys;
 import dev.slipway.gateway.view.Nodes;
 import dev.slipway.schemas.node.NodeSignal;
 import dev.slipway.schemas.node.SignalKind;
@@ -56,14 +58,24 @@ final class NodeController {
     private static final Set<Stage> OVER = Set.of(Stage.COMPLETED, Stage.STOPPING, Stage.STOPPED, Stage.FAILED);
 
     private final Nodes nodes;
+    private final NodeKeys keys;
+    private final TokenWriter writer;
     private final Environments environments;
     private final Publisher publisher;
     private final Streams streams;
     private final Duration patience;
 
     NodeController(
-            Nodes nodes, Environments environments, Publisher publisher, Streams streams, GatewaySettings settings) {
+            Nodes nodes,
+            NodeKeys keys,
+            TokenWriter writer,
+            Environments environments,
+            Publisher publisher,
+            Streams streams,
+            GatewaySettings settings) {
         this.nodes = nodes;
+        this.keys = keys;
+        this.writer = writer;
         this.environments = environments;
         this.publisher = publisher;
         this.streams = streams;
@@ -114,7 +126,19 @@ final class NodeController {
                 .thenApply(done -> json(node(id)));
     }
 
-    @Operation(summary = "Forget a lost node; one that has volumes only if they are abandoned")
+    @Operation(summary = "Revoke a linked node's key, which cuts it off from gateways, blobs and peers")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @DeleteMapping("/{id}/credential")
+    void revokeCredential(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
+        caller.requireAdminOfEverything();
+        if (keys.of(id).isEmpty()) {
+            throw ApiException.conflict("The node %s has no link, and so no key. Withdraw its Kafka principal instead."
+                    .formatted(node(id).getId()));
+        }
+        keys.validOf(id).ifPresent(writer::revokeNodeKey);
+    }
+
+    @Operation(summary = "Forget a lost node, and revoke its key; one that has volumes only if they are abandoned")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @DeleteMapping("/{id}")
     CompletableFuture<ResponseEntity<Void>> forgetNode(
@@ -134,6 +158,8 @@ final class NodeController {
                             .formatted(id, volumes.size() == 1 ? "a volume" : volumes.size() + " volumes"),
                     volumes);
         }
+        // No list would show a key that outlasted its node.
+        keys.validOf(id).ifPresent(writer::revokeNodeKey);
         return signal(
                         signalTo(id, SignalKind.FORGET).setAbandon(abandon),
                         () -> nodes.find(id).map(NodeController::requireLost).isEmpty())
@@ -173,7 +199,7 @@ final class NodeController {
     }
 
     private NodeJson json(NodeStatus node) {
-        return NodeJson.of(node, nodes.stateOf(node));
+        return NodeJson.of(node, nodes.stateOf(node), keys.of(node.getId()));
     }
 
     private NodeStatus node(String id) {

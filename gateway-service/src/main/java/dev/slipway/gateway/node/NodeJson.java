@@ -1,5 +1,6 @@
 package dev.slipway.gateway.node;
 
+import dev.slipway.schemas.access.Token;
 import dev.slipway.schemas.status.Capacity;
 import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.NodeStatus;
@@ -7,6 +8,7 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +23,15 @@ record NodeJson(
         Instant lastSeenAt,
         Instant staleAt,
         Map<String, String> unavailableTypes,
-        @Nullable String warning) {
+        @Nullable String warning,
+        @Nullable String address,
+        @Nullable Credential credential) {
+
+    /** Of a linked node. */
+    enum Credential {
+        VALID,
+        REVOKED
+    }
 
     /** In cores and bytes. */
     @Schema(name = "Capacity")
@@ -32,7 +42,7 @@ record NodeJson(
         }
     }
 
-    static NodeJson of(NodeStatus node, NodeState state) {
+    static NodeJson of(NodeStatus node, NodeState state, Optional<Token> key) {
         return new NodeJson(
                 node.getId(),
                 state,
@@ -43,6 +53,9 @@ record NodeJson(
                 node.getLastSeenAt(),
                 node.getStaleAt(),
                 new TreeMap<>(node.getUnavailableTypes()),
-                node.getWarning());
+                node.getWarning(),
+                node.getAddress(),
+                key.map(known -> known.getRevokedAt() == null ? Credential.VALID : Credential.REVOKED)
+                        .orElse(null));
     }
 }

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 /** The rules for names, and the variables that names turn into. */
 public final class Names {
 
-    private static final Pattern DNS_LABEL = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
+    public static final Pattern DNS_LABEL = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
 
     private Names() {}
 

@@ -5,6 +5,7 @@ import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.plan.SecretNames;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Update;
@@ -45,7 +46,7 @@ final class WorkloadReader {
             "stopTimeout",
             "vm",
             "parameters");
-    private static final Pattern SECRET_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
+
     private static final Pattern PART_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,62}");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
     private static final Pattern LABEL = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/-]{0,127}");
@@ -240,8 +241,7 @@ final class WorkloadReader {
     }
 
     private static Optional<String> secretName(Field field) {
-        return field.matching(
-                SECRET_NAME, "the name of a secret on the node (letters, digits and . _ -), not its value");
+        return field.matching(SecretNames.NAME, "the name of a secret (letters, digits and . _ -), not its value");
     }
 
     private static Optional<Field> named(String name, Field field) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.SecretNames;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Sources;
@@ -54,6 +55,18 @@ final class WorkloadRules {
         }
         checkPlacement();
         checkPaths();
+        refuseSecretsIn("command", workload.getCommand());
+        refuseSecretsIn("args", workload.getArgs());
+    }
+
+    private void refuseSecretsIn(String key, List<String> words) {
+        for (int i = 0; i < words.size(); i++) {
+            if (!SecretNames.in(words.get(i)).isEmpty()) {
+                fault(
+                        key + "[" + i + "]",
+                        "a secret would show in the list of processes; put it into 'env' or 'files'");
+            }
+        }
     }
 
     private void checkProcess() {

@@ -133,21 +133,25 @@ public final class Requests {
             streams.requireRoomToWait();
             send(draft.get().build());
         }
+        return verdictOn(id).thenApply(verdict -> {
+            submission.requireSameAs(verdict.getFingerprint());
+            Refusal refusal = verdict.getRefusal();
+            if (refusal != null) {
+                throw explain(refusal);
+            }
+            return verdict;
+        });
+    }
+
+    /** For one that has been sent. Fails with a 503 if the orchestrator stays silent. */
+    public CompletableFuture<Verdict> verdictOn(String id) {
         return streams.await(
                         Subject.Kind.VERDICT.named(id),
                         () -> environments.verdict(id).isPresent(),
                         settings.waits().verdict())
-                .thenApply(answered -> {
-                    Verdict verdict = environments
-                            .verdict(id)
-                            .orElseThrow(() -> ApiException.outcomeUnknown(id, "The orchestrator has not answered."));
-                    submission.requireSameAs(verdict.getFingerprint());
-                    Refusal refusal = verdict.getRefusal();
-                    if (refusal != null) {
-                        throw explain(refusal);
-                    }
-                    return verdict;
-                });
+                .thenApply(answered -> environments
+                        .verdict(id)
+                        .orElseThrow(() -> ApiException.outcomeUnknown(id, "The orchestrator has not answered.")));
     }
 
     /** For a request that gets no answer of its own. */

@@ -4,6 +4,7 @@ import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.publish.Publisher;
 import dev.slipway.gateway.request.Submission;
+import dev.slipway.gateway.view.NodeKeyRecords;
 import dev.slipway.gateway.view.TokenRecords;
 import dev.slipway.gateway.view.Tokens;
 import dev.slipway.gateway.view.ViewCopy;
@@ -14,7 +15,7 @@ import java.time.Clock;
 import java.util.List;
 import org.springframework.stereotype.Component;
 
-/** Creates and revokes tokens and hooks, in the records that {@link TokenRecords} adds up. */
+/** Creates and revokes tokens, hooks, invites and nodes' keys, in the records that {@link TokenRecords} adds up. */
 @Component
 public final class TokenWriter {
 
@@ -67,6 +68,17 @@ public final class TokenWriter {
             }
             publish(token.getId(), revoked);
         }
+    }
+
+    /** Whether it counts is known once it has been read back. */
+    public void enrol(Token nodeKey) {
+        publish(NodeKeyRecords.newKey(nodeKey), nodeKey);
+    }
+
+    public void revokeNodeKey(Token nodeKey) {
+        publish(
+                NodeKeyRecords.newKey(nodeKey),
+                Token.newBuilder(nodeKey).setRevokedAt(clock.instant()).build());
     }
 
     /** Cuts a hook off from one environment, for good. */

@@ -10,6 +10,7 @@ import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.view.DeploymentView;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.EventView;
+import dev.slipway.schemas.view.SecretView;
 import dev.slipway.schemas.view.SessionView;
 import dev.slipway.schemas.view.Verdict;
 import dev.slipway.schemas.view.VersionView;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The layout of the copy of the views. Each comment gives a table's key. */
 final class Tables {
 
-    static final int LAYOUT = 3;
+    static final int LAYOUT = 4;
 
     /** The name. */
     static final Table<EnvironmentView> ENVIRONMENTS = Table.of("environment", EnvironmentView.class);
@@ -64,6 +65,18 @@ final class Tables {
 
     /** The ID. */
     static final Table<Token> TOKENS = Table.of("token", Token.class);
+
+    /** The key's pin. */
+    static final Table<Token> NODE_KEYS = Table.of("node-key", Token.class);
+
+    /** The node. The value is the pin of its latest key. */
+    static final Table<String> NODE_PINS = Table.ofText("node-pin");
+
+    /** The invite's ID. The value is how many nodes it has let in. */
+    static final Table<String> INVITE_USES = Table.ofText("invite-use");
+
+    /** The environment, then the name. */
+    static final Table<SecretView> SECRETS = Table.of("secret", SecretView.class);
 
     private Tables() {}
 

@@ -20,7 +20,9 @@ public final class TokenRecords {
     }
 
     static void apply(String key, @Nullable Token token, Batch batch) {
-        if (token == null || key.equals(token.getId())) {
+        if (token != null && token.getNodeKey() != null) {
+            NodeKeyRecords.apply(token, token.getNodeKey(), batch);
+        } else if (token == null || key.equals(token.getId())) {
             batch.put(Tables.TOKENS, key, token);
         } else {
             Token sum = batch.get(Tables.TOKENS, token.getId())

@@ -57,7 +57,7 @@ public final class Tokens {
 
     /** Browsers' sign-ins and the codes for them, valid or not. */
     public List<Token> signIns() {
-        return all(token -> token.getExpiresAt() != null && token.getHook() == null);
+        return all(token -> token.getExpiresAt() != null && token.getHook() == null && token.getInvite() == null);
     }
 
     /** The hooks that name no credential to end with, as 0.1.0 stored those of the admin token and of a JWT. */
@@ -67,23 +67,29 @@ public final class Tokens {
 
     /** The valid hooks that pass a test. */
     public Page<Token> pageOfHooks(Predicate<Token> wanted, Paging paging) {
-        return copy.page(
-                Tables.TOKENS,
-                paging,
-                id -> findValid(id)
-                        .filter(token -> token.getHook() != null)
-                        .filter(wanted)
-                        .isPresent());
+        return pageOfValid(token -> token.getHook() != null && wanted.test(token), paging);
     }
 
-    /** Leaves out sign-in codes and hooks. */
+    /** Valid or not. */
+    public List<Token> invites() {
+        return all(token -> token.getInvite() != null);
+    }
+
+    /** The valid invites that pass a test. */
+    public Page<Token> pageOfInvites(Predicate<Token> wanted, Paging paging) {
+        return pageOfValid(token -> token.getInvite() != null && wanted.test(token), paging);
+    }
+
+    /** Leaves out sign-in codes, hooks and invites. */
     public Page<Token> pageOfValid(Paging paging) {
+        return pageOfValid(
+                token -> token.getCodeExpiresAt() == null && token.getHook() == null && token.getInvite() == null,
+                paging);
+    }
+
+    private Page<Token> pageOfValid(Predicate<Token> wanted, Paging paging) {
         return copy.page(
-                Tables.TOKENS,
-                paging,
-                id -> findValid(id)
-                        .filter(token -> token.getCodeExpiresAt() == null && token.getHook() == null)
-                        .isPresent());
+                Tables.TOKENS, paging, id -> findValid(id).filter(wanted).isPresent());
     }
 
     private static boolean isUnbound(Token token) {

@@ -97,6 +97,7 @@ final class ViewProjection implements Projection {
             case EVENT -> putEvent(key, view.getEvent(), batch);
             case VERSION -> putVersion(key, view.getVersion(), batch);
             case SESSION -> putSession(key, view.getSession(), batch);
+            case SECRET -> batch.put(Tables.SECRETS.under(key.environment()), key.id(), view.getSecret());
             case VERDICT -> {
                 batch.put(Tables.VERDICTS, key.id(), view.getVerdict());
                 batch.wake(Subject.Kind.VERDICT.named(key.id()));

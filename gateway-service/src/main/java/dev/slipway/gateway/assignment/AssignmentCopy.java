@@ -1,0 +1,123 @@
+package dev.slipway.gateway.assignment;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.slipway.gateway.copy.Cluster;
+import dev.slipway.gateway.copy.Freshness;
+import dev.slipway.gateway.copy.LocalCopy;
+import dev.slipway.gateway.copy.Store;
+import dev.slipway.gateway.copy.Watchers;
+import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.settings.GatewaySettings;
+import dev.slipway.schemas.node.Assignment;
+import dev.slipway.schemas.topic.AssignmentKey;
+import dev.slipway.schemas.topic.Topic;
+import dev.slipway.schemas.topic.TopicSettings;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** A copy of the assignments. It is begun when it is first needed, so a cluster without links or secrets has none. */
+@Component
+public final class AssignmentCopy implements AutoCloseable {
+
+    private final Topic<Assignment> topic;
+    private final Supplier<LocalCopy> opener;
+    private volatile @Nullable LocalCopy opened;
+    private boolean closed;
+
+    AssignmentCopy(Cluster cluster, Watchers watchers, Clock clock, GatewaySettings settings, TopicSettings topics) {
+        topic = topics.assignments();
+        opener =
+                () -> new LocalCopy("assignments", new AssignmentProjection(topic), cluster, watchers, clock, settings);
+    }
+
+    /** See {@link LocalCopy#vouch}. */
+    public CompletableFuture<Optional<BooleanSupplier>> vouch() {
+        return copy().vouch();
+    }
+
+    public boolean isConnected() {
+        return copy().isConnected();
+    }
+
+    /** Everything of this node's partition before it has been applied. */
+    public long position(String node) {
+        return copy().positions().getOrDefault(new TopicPartition(topic.name(), topic.partitionOf(node)), 0L);
+    }
+
+    /** From the key of each of the node's assignments to the offset of its last record. */
+    public Map<String, Long> offsets(String node) {
+        Map<String, Long> offsets = new HashMap<>();
+        copy().store()
+                .all(AssignmentProjection.OFFSETS.under(node), row -> Map.entry(row.key(), row.value()))
+                .forEach(row -> offsets.put(node + "/" + row.getKey(), Long.valueOf(row.getValue())));
+        return offsets;
+    }
+
+    /** The keys of which nobody knows what is wanted. */
+    public List<String> unreadable(String node) {
+        return copy().store().all(AssignmentProjection.UNREADABLE.under(node), row -> node + "/" + row.key());
+    }
+
+    public Optional<Assignment> find(String key) {
+        return copy().store().get(AssignmentProjection.ASSIGNMENTS, key);
+    }
+
+    /** Whether its node has this instance, or had it lately. */
+    public boolean wasGiven(AssignmentKey key) {
+        Store store = copy().store();
+        return Stream.of(AssignmentProjection.OFFSETS, AssignmentProjection.FORMER, AssignmentProjection.UNREADABLE)
+                .anyMatch(table -> store.get(table, key.toString()).isPresent());
+    }
+
+    public List<Assignment> of(String node) {
+        return copy().store().all(AssignmentProjection.ASSIGNMENTS.under(node), Store.Row::value);
+    }
+
+    /**
+     * For a question that may be about an assignment which another gateway has only just sent. A no is given only
+     * once the copy has caught up, and a 503 is thrown if it cannot.
+     */
+    public boolean holds(BooleanSupplier question) {
+        if (question.getAsBoolean()) {
+            return true;
+        }
+        if (copy().catchUp() != Freshness.CURRENT) {
+            throw ApiException.unavailable("This gateway has not caught up with the assignments yet.");
+        }
+        return question.getAsBoolean();
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        LocalCopy copy = opened;
+        if (copy != null) {
+            copy.close();
+        }
+    }
+
+    private LocalCopy copy() {
+        LocalCopy copy = opened;
+        return copy != null ? copy : open();
+    }
+
+    private synchronized LocalCopy open() {
+        if (closed) {
+            throw new IllegalStateException("The gateway is stopping");
+        }
+        LocalCopy copy = requireNonNullElseGet(opened, opener);
+        opened = copy;
+        return copy;
+    }
+}
