@@ -1,5 +1,7 @@
 package dev.slipway.node;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
@@ -23,7 +25,7 @@ public record NodeSettings(
         String dataDir,
         @Nullable String secretsDir,
         @DefaultValue Map<String, String> labels,
-        @DefaultValue("127.0.0.1") String advertiseHost,
+        @Nullable String advertiseHost,
         @Nullable String listenHost,
         boolean allowProcesses,
         @DefaultValue("true") boolean allowContainers,
@@ -48,6 +50,10 @@ public record NodeSettings(
 
     public Path dataFolder() {
         return Path.of(dataDir).toAbsolutePath().normalize();
+    }
+
+    public String advertiseHostOrLoopback() {
+        return requireNonNullElse(advertiseHost, "127.0.0.1");
     }
 
     public Path secretsFolder() {

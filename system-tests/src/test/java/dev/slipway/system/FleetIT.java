@@ -12,6 +12,7 @@ import dev.slipway.system.harness.Hub;
 import dev.slipway.system.harness.HubFile;
 import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.Platform;
+import dev.slipway.system.harness.Run;
 import dev.slipway.system.harness.Worker;
 import dev.slipway.system.harness.Workload;
 import java.io.IOException;

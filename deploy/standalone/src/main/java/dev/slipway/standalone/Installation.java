@@ -37,7 +37,7 @@ record Installation(
         int controllerPort,
         int registryPort) {
 
-    private static final String FILE = "installation.json";
+    static final String FILE = "installation.json";
     private static final List<String> PASSWORDS = List.of("ownerPassword", "readerPassword");
     private static final int SECRET_BYTES = 24;
     private static final JsonMapper JSON = JsonMapper.builder()

@@ -1,5 +1,6 @@
 package dev.slipway.standalone;
 
+import dev.slipway.node.link.LinkFiles;
 import dev.slipway.schemas.topic.ClusterFolder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -46,6 +47,7 @@ final class LeaveClusterCommand implements Callable<Integer> {
         }
         for (Path leaving : folders) {
             ClusterFolder.leave(leaving);
+            new LinkFiles(leaving).forget();
             command.commandLine()
                     .getOut()
                     .println(leaving + " will join the cluster in which its service next starts.");

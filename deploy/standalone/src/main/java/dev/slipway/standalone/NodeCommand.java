@@ -1,7 +1,9 @@
 package dev.slipway.standalone;
 
 import dev.slipway.node.NodeApplication;
+import dev.slipway.node.link.LinkFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
@@ -10,10 +12,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** One worker: beside an {@code up} on this machine, or in a cluster. */
+/** One worker: linked to a gateway, beside an {@code up} on this machine, or speaking to a Kafka cluster. */
 @Command(
         name = "node",
-        description = "Run one worker: beside a `slipway up` with --join, else against any Kafka and schema registry.",
+        description = {
+            "Run one worker. With --join URL and --invite it links to a gateway, and later starts need only --data.",
+            "With --join UP_DIR it works for a `slipway up` on this machine, and otherwise against any Kafka and schema registry."
+        },
         sortOptions = false)
 final class NodeCommand implements Callable<Integer> {
 
@@ -30,9 +35,16 @@ final class NodeCommand implements Callable<Integer> {
     @Nullable
     Path data;
 
-    @Option(names = "--join", paramLabel = "UP_DIR", description = "The data folder of the `slipway up` to work for.")
+    @Option(
+            names = "--join",
+            paramLabel = "URL|UP_DIR",
+            description = "A gateway's URL, or the data folder of a `slipway up`.")
     @Nullable
-    Path join;
+    String join;
+
+    @Option(names = "--invite", paramLabel = "TOKEN", description = "What `slipway nodes invite` has printed.")
+    @Nullable
+    String invite;
 
     @Mixin
     NodeOptions node = new NodeOptions();
@@ -47,6 +59,15 @@ final class NodeCommand implements Callable<Integer> {
             throw new CannotRunException(
                     "Expected a node ID of at most 63 lower-case letters, digits and inner hyphens, and found '" + id
                             + "'.");
+        }
+        boolean joinsAGateway = join != null && LinkedNode.isUrl(join);
+        if (invite != null && !joinsAGateway) {
+            throw new CannotRunException(
+                    "An invite needs --join with the gateway's URL, such as https://deploy.example:7443.");
+        }
+        if (joinsAGateway || (join == null && data != null && new LinkFiles(data).exist())) {
+            runLinked(settings);
+            return 1;
         }
         if (join == null) {
             LoneService.run(
@@ -63,12 +84,29 @@ final class NodeCommand implements Callable<Integer> {
             throw new CannotRunException(
                     "The ID '" + id + "' belongs to the node inside `slipway up`; choose another.");
         }
-        if (Installation.isIn(data)) {
+        runBeside(Path.of(join), id, ownFolder(data), settings);
+        return 1;
+    }
+
+    private static Path ownFolder(Path data) {
+        if (Files.exists(data.resolve(Installation.FILE))) {
             throw new CannotRunException(
                     data + " belongs to a `slipway up`; give the node a folder of its own with --data.");
         }
-        runBeside(join, id, data, settings);
-        return 1;
+        return data;
+    }
+
+    private void runLinked(Settings settings) throws IOException, InterruptedException {
+        if (data == null) {
+            throw new CannotRunException("A node that joins needs a folder of its own: add --data DIR.");
+        }
+        try (DataFolder folder = DataFolder.claim(ownFolder(data))) {
+            var linked = new LinkedNode(folder);
+            if (join != null) {
+                linked.join(join, invite, id, settings);
+            }
+            linked.run(id, settings, extra);
+        }
     }
 
     private void runBeside(Path upFolder, String id, Path data, Settings settings)

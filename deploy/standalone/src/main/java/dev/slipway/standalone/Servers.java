@@ -42,8 +42,9 @@ public final class Servers {
     }
 
     @Command(description = "Run one gateway against any Kafka and schema registry.")
-    void gateway(@Mixin ExtraSettings extra) {
-        LoneService.run("gateway", GatewayApplication.builder(), extra.settings());
+    void gateway(@Mixin ExposeOptions expose, @Mixin ExtraSettings extra) {
+        LoneService.run(
+                "gateway", GatewayApplication.builder(), expose.settings().with(extra.settings()));
     }
 
     @Command(description = "Run one orchestrator against any Kafka and schema registry.")

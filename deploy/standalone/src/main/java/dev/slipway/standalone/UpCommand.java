@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,8 @@ import picocli.CommandLine.Parameters;
 /** The three services, a broker and a registry in this JVM. */
 @Command(
         name = "up",
-        description = "Run all of Slipway in one process, on loopback, with a node named local.",
+        description =
+                "Run all of Slipway in one process, with a node named local. Without --expose it stays on loopback.",
         sortOptions = false)
 final class UpCommand implements Callable<Integer> {
 
@@ -48,6 +50,9 @@ final class UpCommand implements Callable<Integer> {
     int port = 7480;
 
     @Mixin
+    ExposeOptions expose = new ExposeOptions();
+
+    @Mixin
     NodeOptions node = new NodeOptions();
 
     @Mixin
@@ -55,7 +60,7 @@ final class UpCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Settings settings = extra.settings();
+        Settings settings = expose.settings().with(extra.settings());
         if (plan != null && (!Files.isReadable(plan) || Files.isDirectory(plan))) {
             throw new CannotRunException("Expected a plan file at " + plan + " and found none that can be read.");
         }
@@ -63,6 +68,7 @@ final class UpCommand implements Callable<Integer> {
             throw new CannotRunException("Expected a port from 0 to %d and found %d.".formatted(LAST_PORT, port));
         }
         try (DataFolder folder = DataFolder.claim(data)) {
+            Optional<Exposure> exposure = Exposure.of(settings);
             var connection = new ConnectionFile(folder.root());
             UpStores.requirePresent(folder.root());
             var disk = new Disk(folder.root());
@@ -78,15 +84,21 @@ final class UpCommand implements Callable<Integer> {
                     .keySet());
 
             var process = new Foreground(
-                    folder, settings, "Stopping Slipway and its workloads. The next `slipway up` brings them back.");
+                    folder,
+                    settings,
+                    exposure.isPresent()
+                            ? "Stopping Slipway. Its workloads go on running."
+                            : "Stopping Slipway and its workloads. The next `slipway up` brings them back.");
             process.say("Starting Slipway in " + folder.root());
             var watch = new NodeWatch(installation, NODE);
-            start(process, folder, disk, installation, wiring);
+            start(process, folder, disk, installation, wiring, exposure);
             process.parts().awaitStarted();
             watch.await(process);
             process.start("connection file", () -> connection.publish(installation));
             process.parts().awaitStarted();
             welcome(process, folder, installation);
+            exposure.ifPresent(exposed -> process.say(
+                    "Other machines reach it at " + exposed.url() + ". To add one: slipway nodes invite NAME"));
             if (plan != null) {
                 deploy(plan, installation);
             }
@@ -106,7 +118,13 @@ final class UpCommand implements Callable<Integer> {
                 .with("slipway.node.id", NODE);
     }
 
-    private void start(Foreground process, DataFolder folder, Disk disk, Installation installation, Settings wiring) {
+    private void start(
+            Foreground process,
+            DataFolder folder,
+            Disk disk,
+            Installation installation,
+            Settings wiring,
+            Optional<Exposure> exposure) {
         Accounts accounts = installation.accounts();
         var readiness = new Readiness(disk);
         Supplier<EmbeddedBroker> broker = () -> EmbeddedBroker.start(
@@ -137,11 +155,14 @@ final class UpCommand implements Callable<Integer> {
                         .with("slipway.gateway.blob-dir", folder.resolve("blobs")));
         process.startService(
                 "node",
-                NodeApplication::builder,
+                () -> NodeApplication.builder()
+                        .properties(exposure.flatMap(Exposure::address)
+                                .map(address -> Map.<String, Object>of("slipway.node.advertise-host", address))
+                                .orElse(Map.of())),
                 wiring.with(node.settings())
                         .with("slipway.node.secrets-dir", folder.resolve("secrets"))
                         .with("slipway.node.allow-processes", true)
-                        .with("slipway.node.stop-workloads-on-exit", true));
+                        .with("slipway.node.stop-workloads-on-exit", exposure.isEmpty()));
     }
 
     private static void welcome(Foreground process, DataFolder folder, Installation installation) {

@@ -1,5 +1,7 @@
 package dev.slipway.node.driver;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.schemas.plan.Workload;
 import java.nio.file.Path;
 import java.util.Map;
@@ -12,7 +14,7 @@ import java.util.function.UnaryOperator;
  * @param listenHost the node's address on which the ports are to be open
  * @param ports from a port's name to its number on the node
  * @param volumes from a volume's name to its folder on the node, which exists
- * @param secrets from a variable's name to its value, which must reach no file and no command line
+ * @param secrets from a secret's name to its value, which must reach no disk and no command line
  * @param upstreams for each workload that it depends on, from a port's name to {@code host:port}
  */
 public record Launch(
@@ -24,6 +26,13 @@ public record Launch(
         Map<String, Path> volumes,
         Map<String, String> secrets,
         Map<String, Map<String, String>> upstreams) {
+
+    /** From each name under the definition's {@code secrets} to its value. */
+    public Map<String, String> secretVariables() {
+        Map<String, String> variables = new TreeMap<>();
+        definition.getSecrets().forEach((variable, name) -> variables.put(variable, requireNonNull(secrets.get(name))));
+        return variables;
+    }
 
     /** The variables of a workload that shares the node's network and files. */
     public Variables variables() {

@@ -1,10 +1,13 @@
 package dev.slipway.node.driver;
 
 import dev.slipway.node.journal.GenerationId;
+import dev.slipway.schemas.plan.SecretNames;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,7 +15,7 @@ import java.util.regex.Pattern;
 /** The names that Slipway gives a workload, and its definition with {@code ${NAME}} filled in for them alone. */
 public final class Variables {
 
-    private static final Pattern REFERENCE = Pattern.compile("\\$\\{(\\w+)}");
+    private static final Pattern REFERENCE = Pattern.compile("\\$\\{(\\w+)}|" + SecretNames.REFERENCE);
 
     private final Launch launch;
     private final Map<String, String> given = new TreeMap<>();
@@ -53,31 +56,67 @@ public final class Variables {
     /** The given names, then {@code env}, then the secrets: a later one wins. */
     public Map<String, String> environment() {
         Map<String, String> environment = new TreeMap<>(given);
-        launch.definition().getEnv().forEach((name, value) -> environment.put(name, expand(value)));
-        environment.putAll(launch.secrets());
+        launch.definition().getEnv().forEach((name, value) -> environment.put(name, expand(value, launch.secrets())));
+        environment.putAll(launch.secretVariables());
         return environment;
     }
 
+    /** The variables whose values must reach no disk. */
+    public Set<String> secretNames() {
+        Set<String> names = new TreeSet<>(launch.definition().getSecrets().keySet());
+        launch.definition().getEnv().forEach((name, value) -> {
+            if (!SecretNames.in(value).isEmpty()) {
+                names.add(name);
+            }
+        });
+        return names;
+    }
+
     public List<String> command() {
-        return launch.definition().getCommand().stream().map(this::expand).toList();
+        return launch.definition().getCommand().stream()
+                .map(word -> expand(word, Map.of()))
+                .toList();
     }
 
     public List<String> args() {
-        return launch.definition().getArgs().stream().map(this::expand).toList();
+        return launch.definition().getArgs().stream()
+                .map(word -> expand(word, Map.of()))
+                .toList();
     }
 
-    /** From each file's path to its content. */
-    public Map<String, String> files() {
-        Map<String, String> files = new TreeMap<>();
-        launch.definition().getFiles().forEach((path, content) -> files.put(path, expand(content)));
+    public record FileContent(String text, boolean holdsSecret) {
+
+        public boolean isScript() {
+            return text.startsWith("#!");
+        }
+
+        @Override
+        public String toString() {
+            return "the content of a file";
+        }
+    }
+
+    /** By each file's path. */
+    public Map<String, FileContent> files() {
+        Map<String, FileContent> files = new TreeMap<>();
+        launch.definition()
+                .getFiles()
+                .forEach((path, content) -> files.put(
+                        path,
+                        new FileContent(
+                                expand(content, launch.secrets()),
+                                !SecretNames.in(content).isEmpty())));
         return files;
     }
 
-    private String expand(String text) {
+    /** In one pass, so that nothing in a value is taken for a reference. */
+    private String expand(String text, Map<String, String> secrets) {
         return REFERENCE
                 .matcher(text)
-                .replaceAll(reference ->
-                        Matcher.quoteReplacement(given.getOrDefault(reference.group(1), reference.group())));
+                .replaceAll(reference -> Matcher.quoteReplacement(
+                        reference.group(1) != null
+                                ? given.getOrDefault(reference.group(1), reference.group())
+                                : secrets.getOrDefault(reference.group(2), reference.group())));
     }
 
     private static String spell(String name) {

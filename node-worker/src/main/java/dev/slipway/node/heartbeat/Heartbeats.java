@@ -1,16 +1,19 @@
 package dev.slipway.node.heartbeat;
 
 import dev.slipway.node.NodeSettings;
+import dev.slipway.node.control.Publisher;
 import dev.slipway.node.driver.Drivers;
 import dev.slipway.node.journal.Journal;
-import dev.slipway.node.kafka.Publisher;
 import dev.slipway.node.machine.Capacity;
+import dev.slipway.node.machine.OwnAddress;
+import dev.slipway.node.machine.Secrets;
 import dev.slipway.node.machine.VolumeMeter;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.NodeSignal;
 import dev.slipway.schemas.node.SignalKind;
 import dev.slipway.schemas.node.VolumeReport;
+import dev.slipway.schemas.node.Whereabouts;
 import dev.slipway.schemas.topic.Topics;
 import java.time.Duration;
 import java.util.List;
@@ -33,6 +36,9 @@ public final class Heartbeats {
     private final Transfers transfers;
     private final VolumeMeter volumes;
     private final Publisher publisher;
+    private final OwnAddress address;
+    private final Secrets secrets;
+    private final String machine = OwnAddress.machine();
 
     Heartbeats(
             NodeSettings settings,
@@ -41,7 +47,11 @@ public final class Heartbeats {
             Capacity capacity,
             Transfers transfers,
             VolumeMeter volumes,
-            Publisher publisher) {
+            Publisher publisher,
+            OwnAddress address,
+            Secrets secrets) {
+        this.address = address;
+        this.secrets = secrets;
         this.settings = settings;
         this.journal = journal;
         this.drivers = drivers;
@@ -63,7 +73,7 @@ public final class Heartbeats {
                 try {
                     Heartbeat beat =
                             Heartbeat.newBuilder(next).setVolumes(reports).build();
-                    var signal = new NodeSignal(SignalKind.HEARTBEAT, settings.id(), beat, null, false);
+                    var signal = new NodeSignal(SignalKind.HEARTBEAT, settings.id(), beat, null, false, null);
                     publisher.send(Topics.HEARTBEATS, settings.id(), signal).get();
                     volumes.sent(reports);
                     last = next;
@@ -92,6 +102,8 @@ public final class Heartbeats {
                 .setAllocated(capacity.allocated())
                 .setPeerUrl(transfers.peerUrl())
                 .setCached(transfers.cached())
+                .setWhereabouts(new Whereabouts(address.host(), machine, null, false))
+                .setSecretFiles(secrets.files())
                 .build();
     }
 }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
@@ -57,6 +58,16 @@ public final class Journal {
         } catch (IOException e) {
             log.warn("Could not set room aside for the next start: {}", e.toString());
         }
+    }
+
+    /** The node whose workloads a data folder holds, if it holds any. No worker need be running. */
+    public static Optional<String> nodeWithWorkloadsIn(Path dataFolder) throws IOException {
+        Path journal = dataFolder.resolve("journal");
+        String[] entries = journal.resolve("generations").toFile().list((folder, name) -> name.endsWith(SUFFIX));
+        return entries == null || entries.length == 0
+                ? Optional.empty()
+                : AvroFile.read(journal.resolve("worker.avro"), WorkerIdentity.class)
+                        .map(WorkerIdentity::getNode);
     }
 
     public String workerId() {

@@ -1,6 +1,8 @@
 package dev.slipway.node.kafka;
 
 import dev.slipway.node.NodeSettings;
+import dev.slipway.node.control.AssignmentListener;
+import dev.slipway.node.control.Assignments;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.topic.AssignmentKey;
 import dev.slipway.schemas.topic.KafkaRefusedException;
@@ -38,7 +40,7 @@ import org.springframework.stereotype.Component;
  * the last word for each instance, so that the node never acts on history.
  */
 @Component
-public final class AssignmentReader {
+final class AssignmentReader {
 
     private static final Logger log = LoggerFactory.getLogger(AssignmentReader.class);
     private static final Duration IDLE_POLL = Duration.ofSeconds(30);
@@ -81,12 +83,12 @@ public final class AssignmentReader {
     }
 
     /** How many records it had yet to read when it last heard from Kafka. */
-    public long lag() {
+    long lag() {
         return lag;
     }
 
     /** Reads until the thread is interrupted. After any fault, or a long time without Kafka, it starts again from the beginning. */
-    public void follow(AssignmentListener listener) throws InterruptedException {
+    void follow(AssignmentListener listener) throws InterruptedException {
         while (true) {
             try {
                 connection.establish();

@@ -22,7 +22,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Publishes through the Kafka binder. Each message carries the future that the broker's answer completes. */
 @Component
-final class BinderPublisher implements Publisher {
+final class BinderPublisher {
 
     private static final String BINDING = "reports";
     private static final String RECEIPT = "slipwayReceipt";
@@ -63,8 +63,7 @@ final class BinderPublisher implements Publisher {
         };
     }
 
-    @Override
-    public <T extends SpecificRecord> CompletableFuture<Void> send(Topic<T> topic, String key, T value)
+    <T extends SpecificRecord> CompletableFuture<Void> send(Topic<T> topic, String key, T value)
             throws InterruptedException {
         connection.await();
         var receipt = new CompletableFuture<Void>();

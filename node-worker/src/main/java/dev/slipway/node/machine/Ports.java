@@ -10,7 +10,6 @@ import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.NetworkInterface;
 import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,16 +30,19 @@ public final class Ports {
     private static final Logger log = LoggerFactory.getLogger(Ports.class);
 
     private final NodeSettings.PortRange range;
-    private final String advertiseHost;
-    private final InetAddress listenAddress;
+    private final OwnAddress own;
+    private volatile InetAddress listenAddress;
     private final Map<Integer, GenerationId> owners = new HashMap<>();
     private @Nullable Map<Integer, List<InetAddress>> listeningAtStart;
 
-    Ports(NodeSettings settings) throws IOException {
+    Ports(NodeSettings settings, OwnAddress own) throws IOException {
         range = settings.ports();
-        advertiseHost = settings.advertiseHost();
+        this.own = own;
         String listenHost = settings.listenHost();
-        listenAddress = listenHost == null ? ownOrAny(advertiseHost) : InetAddress.getByName(listenHost);
+        listenAddress = listenHost == null ? own.toListenOn() : InetAddress.getByName(listenHost);
+        if (listenHost == null) {
+            own.whenMoved(this::follow);
+        }
         if (!isFree(0)) {
             throw new IllegalArgumentException(
                     "expected slipway.node.listen-host to be an address of this machine and found "
@@ -50,7 +52,7 @@ public final class Ports {
 
     /** Where what starts now is to listen, and is listed. */
     public Hosts hosts() {
-        return new Hosts(listenAddress.getHostAddress(), advertiseHost);
+        return new Hosts(listenAddress.getHostAddress(), own.host());
     }
 
     /**
@@ -62,7 +64,7 @@ public final class Ports {
     public Hosts hostsOfAdopted(@Nullable Hosts recorded, Collection<Integer> ports) {
         Hosts started = recorded != null ? recorded : observe(ports);
         boolean reached = started.getListen().equals(listenAddress.getHostAddress()) || isWildcard(started.getListen());
-        return reached ? new Hosts(started.getListen(), advertiseHost) : started;
+        return reached ? new Hosts(started.getListen(), own.host()) : started;
     }
 
     /** Whether the machine still has the address to listen on. */
@@ -193,10 +195,11 @@ public final class Ports {
         }
     }
 
-    /** Behind NAT, the advertised address is none of the machine's own. */
-    private static InetAddress ownOrAny(String host) throws IOException {
-        InetAddress address = InetAddress.getByName(host);
-        boolean own = address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null;
-        return own ? address : InetAddress.getByAddress(new byte[4]);
+    private void follow() {
+        try {
+            listenAddress = own.toListenOn();
+        } catch (IOException e) {
+            log.warn("Workloads go on listening on {}: {}", listenAddress, e.toString());
+        }
     }
 }

@@ -1,23 +1,37 @@
 package dev.slipway.node.machine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.node.NodeSettings;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.journal.OwnKeys;
+import dev.slipway.schemas.link.Keys;
+import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.plan.SecretNames;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
-/** The secrets folder. A secret is read when it is needed, so a restart picks up a new value. */
+/**
+ * The values of a generation's secrets. One of the cluster's comes sealed with the generation, and stays as it came. Any
+ * other is a file in the secrets folder, which is read when it is needed, so a restart picks up a new value.
+ */
 @Component
 public final class Secrets {
 
@@ -26,27 +40,28 @@ public final class Secrets {
     /** Linux takes no variable above 128 KiB. */
     private static final int MAX_BYTES = 120 << 10;
 
-    private final Path root;
+    private static final int MOST_FILES_LISTED = 1_000;
 
-    Secrets(NodeSettings settings) {
+    private final Path root;
+    private final OwnKeys keys;
+
+    Secrets(NodeSettings settings, OwnKeys keys) {
         root = settings.secretsFolder();
+        this.keys = keys;
     }
 
-    /** From each variable's name to its secret's value. */
-    public Map<String, String> read(String environment, Map<String, String> names) throws StepFailure {
-        Map<String, String> values = new HashMap<>();
-        for (Map.Entry<String, String> name : names.entrySet()) {
-            values.put(name.getKey(), read(environment, name.getValue(), ErrorCode.START_FAILED));
-        }
-        return values;
+    /** From the name of each secret that an instance is started with to its value. */
+    public Map<String, String> held(String environment, Generation generation) throws StepFailure {
+        return read(environment, generation, SecretNames.held(generation.getDefinition()), ErrorCode.START_FAILED);
     }
 
     /** The values of those that can be read. */
-    public List<String> readPresent(String environment, Collection<String> names) {
+    public List<String> readPresent(String environment, Generation generation) {
         List<String> values = new ArrayList<>();
-        for (String name : names) {
+        for (String name : SecretNames.held(generation.getDefinition())) {
             try {
-                values.add(read(environment, name, ErrorCode.START_FAILED));
+                values.addAll(read(environment, generation, Set.of(name), ErrorCode.START_FAILED)
+                        .values());
             } catch (StepFailure e) {
                 log.warn("A secret cannot be masked in output: {}", e.getMessage());
             }
@@ -54,10 +69,63 @@ public final class Secrets {
         return values;
     }
 
+    public Map<String, String> read(String environment, Generation generation, Set<String> names, ErrorCode ifMissing)
+            throws StepFailure {
+        boolean anySealed =
+                !Collections.disjoint(names, generation.getSecretVersions().keySet());
+        Map<String, String> sealed = anySealed ? open(generation, ifMissing) : Map.of();
+        Map<String, String> values = new HashMap<>();
+        for (String name : names) {
+            String value = generation.getSecretVersions().containsKey(name)
+                    ? sealed.get(name)
+                    : readFile(environment, name, ifMissing);
+            if (value == null) {
+                throw new StepFailure(
+                        ifMissing,
+                        "expected the secret %s/%s from the gateway and found that it has been removed, or that the gateway lacks its key"
+                                .formatted(environment, name));
+            }
+            values.put(name, value);
+        }
+        return values;
+    }
+
+    /** The files in the folder as {@code ENVIRONMENT/NAME}, sorted. Null if there are too many, or it cannot tell. */
+    public @Nullable List<String> files() {
+        if (Files.notExists(root)) {
+            return List.of();
+        }
+        try (Stream<Path> paths = Files.walk(root, 2, FileVisitOption.FOLLOW_LINKS)) {
+            List<String> names = paths.map(root::relativize)
+                    .filter(path -> path.getNameCount() == 2)
+                    .limit(MOST_FILES_LISTED + 1)
+                    .map(Path::toString)
+                    .sorted()
+                    .toList();
+            return names.size() > MOST_FILES_LISTED ? null : names;
+        } catch (IOException | UncheckedIOException e) {
+            return null;
+        }
+    }
+
+    /** To which a gateway seals, as a JWK. */
+    public String publicKey() throws IOException {
+        return keys.current().toPublicJWK().toJSONString();
+    }
+
+    private Map<String, String> open(Generation generation, ErrorCode code) throws StepFailure {
+        try {
+            return Keys.open(requireNonNullElse(generation.getSealedSecrets(), ""), keys.all());
+        } catch (IOException | IllegalArgumentException e) {
+            throw new StepFailure(
+                    code, "expected secrets that this node's key opens and found others; restart the workload", e);
+        }
+    }
+
     /** The file's text, without the byte order mark and the last line end that editors add. */
-    public String read(String environment, String name, ErrorCode ifMissing) throws StepFailure {
-        String expected =
-                "expected the secret " + environment + "/" + name + " in the node's secrets folder and found ";
+    private String readFile(String environment, String name, ErrorCode ifMissing) throws StepFailure {
+        String expected = "expected the secret " + environment + "/" + name
+                + " in the cluster or in the node's secrets folder and found ";
         try {
             Path file = Names.child(root.resolve(environment), name);
             if (Files.size(file) > MAX_BYTES) {

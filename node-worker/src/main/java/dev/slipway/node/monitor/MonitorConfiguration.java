@@ -1,7 +1,7 @@
 package dev.slipway.node.monitor;
 
 import dev.slipway.node.NodeSettings;
-import dev.slipway.node.kafka.AssignmentReader;
+import dev.slipway.node.control.ControlPlane;
 import dev.slipway.node.reconcile.Vitals;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.telemetry.Meters;
@@ -18,7 +18,7 @@ import org.springframework.context.annotation.Configuration;
 class MonitorConfiguration {
 
     @Bean
-    NodeMeters nodeMeters(Meters meters, Transfers transfers, AssignmentReader assignments) {
+    NodeMeters nodeMeters(Meters meters, Transfers transfers, ControlPlane assignments) {
         var own = new NodeMeters(meters, transfers.traffic(), assignments);
         meters.beforeEachScrape(own::register);
         return own;
@@ -32,6 +32,9 @@ class MonitorConfiguration {
         return port == null
                 ? null
                 : new MonitorServer(
-                        Objects.requireNonNullElse(settings.host(), node.advertiseHost()), port, meters, vitals);
+                        Objects.requireNonNullElse(settings.host(), node.advertiseHostOrLoopback()),
+                        port,
+                        meters,
+                        vitals);
     }
 }

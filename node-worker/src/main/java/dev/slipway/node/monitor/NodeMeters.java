@@ -1,6 +1,6 @@
 package dev.slipway.node.monitor;
 
-import dev.slipway.node.kafka.AssignmentReader;
+import dev.slipway.node.control.ControlPlane;
 import dev.slipway.node.transfer.Traffic;
 import dev.slipway.node.transfer.Traffic.Source;
 import dev.slipway.schemas.topic.Topics;
@@ -16,10 +16,10 @@ final class NodeMeters {
 
     private final Meters meters;
     private final Traffic traffic;
-    private final AssignmentReader assignments;
+    private final ControlPlane assignments;
     private boolean registered;
 
-    NodeMeters(Meters meters, Traffic traffic, AssignmentReader assignments) {
+    NodeMeters(Meters meters, Traffic traffic, ControlPlane assignments) {
         this.meters = meters;
         this.traffic = traffic;
         this.assignments = assignments;
@@ -45,9 +45,11 @@ final class NodeMeters {
                         .register(registry);
             }
         }
-        Gauge.builder(Meters.LAG, assignments::lag)
-                .description(Meters.LAG_DESCRIPTION)
-                .tags("consumer", "node", "topic", Topics.ASSIGNMENTS.name())
-                .register(registry);
+        if (assignments.lag().isPresent()) {
+            Gauge.builder(Meters.LAG, () -> assignments.lag().orElseThrow())
+                    .description(Meters.LAG_DESCRIPTION)
+                    .tags("consumer", "node", "topic", Topics.ASSIGNMENTS.name())
+                    .register(registry);
+        }
     }
 }

@@ -1,8 +1,8 @@
 package dev.slipway.node.output;
 
 import dev.slipway.node.NodeSettings;
+import dev.slipway.node.control.Publisher;
 import dev.slipway.node.journal.GenerationId;
-import dev.slipway.node.kafka.Publisher;
 import dev.slipway.schemas.journal.StoredMask;
 import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.topic.Topics;

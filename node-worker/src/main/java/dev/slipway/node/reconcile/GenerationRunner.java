@@ -1,6 +1,7 @@
 package dev.slipway.node.reconcile;
 
 import dev.slipway.node.driver.Driver;
+import dev.slipway.node.driver.SecretFiles;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.schemas.journal.GenerationEntry;
@@ -180,10 +181,12 @@ final class GenerationRunner {
         }
         Workload definition = state.definition();
         Driver driver = node.drivers().available(definition.getType());
+        var preparing = new Preparing(node, state);
+        preparing.obtainSecrets();
         // A missing secret should be found while the previous version still runs.
         state.transcript()
                 .hide(node.secrets()
-                        .read(state.id().environment(), definition.getSecrets())
+                        .held(state.id().environment(), state.wanted())
                         .values());
         state.save(entry -> entry.setPhase(Phase.ACCEPTED));
         if (Files.exists(state.workspace().folder())) {
@@ -191,7 +194,7 @@ final class GenerationRunner {
             clear();
         }
         Files.createDirectories(state.workspace().folder());
-        driver.prepare(state.workspace(), definition, new Preparing(node, state));
+        driver.prepare(state.workspace(), definition, preparing);
         if (state.wanted().getIntent() == Intent.RUN) {
             // The start is about to save it.
             state.change(entry -> entry.setPhase(Phase.PREPARED));
@@ -286,6 +289,7 @@ final class GenerationRunner {
         if (driver.isPresent()) {
             driver.get().remove(state.workspace());
         }
+        new SecretFiles(state.workspace()).remove();
         DataFolder.deleteTree(state.workspace().folder());
     }
 }

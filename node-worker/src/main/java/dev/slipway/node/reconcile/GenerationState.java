@@ -17,7 +17,6 @@ import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -53,16 +52,10 @@ final class GenerationState implements Steps {
         wanted = entry.getGeneration();
         workspace = new Workspace(id, workspaces.resolve(id.toString()));
         status = node.reporter().statusOf(id, wanted.getDeploymentId(), wanted.getTraceParent());
-        Collection<String> secrets = entry.getPhase() == Phase.ACCEPTED
-                ? List.of()
-                : wanted.getDefinition().getSecrets().values();
-        transcript = node.transcripts()
-                .open(
-                        id,
-                        wanted.getDeploymentId(),
-                        workspace.output(),
-                        entry.getMask(),
-                        node.secrets().readPresent(id.environment(), secrets));
+        List<String> secrets =
+                entry.getPhase() == Phase.ACCEPTED ? List.of() : node.secrets().readPresent(id.environment(), wanted);
+        transcript =
+                node.transcripts().open(id, wanted.getDeploymentId(), workspace.output(), entry.getMask(), secrets);
         boolean started = entry.getPhase() == Phase.LAUNCHED || entry.getPhase() == Phase.READY;
         hosts = started && !entry.getPorts().isEmpty()
                 ? node.ports().hostsOfAdopted(entry.getHosts(), entry.getPorts().values())
@@ -131,10 +124,25 @@ final class GenerationState implements Steps {
     /** A generation never goes back from RUN, whatever a record says. */
     synchronized void want(Generation generation) {
         if (wanted.getIntent() != Intent.RUN || generation.getIntent() == Intent.RUN) {
-            wanted = generation;
+            // Each record brings the latest values, and an instance keeps those that it first got.
+            String sealed = wanted.getSealedSecrets();
+            wanted = sealed == null
+                    ? generation
+                    : Generation.newBuilder(generation).setSealedSecrets(sealed).build();
             belongTo(generation.getDeploymentId());
             notifyAll();
         }
+    }
+
+    /** For a node without a link, which has had to ask for them. */
+    synchronized void keepSecrets(String sealed) {
+        wanted = Generation.newBuilder(wanted).setSealedSecrets(sealed).build();
+    }
+
+    /** Any thread may call it, once the node's own address has changed. */
+    void readdress() {
+        hosts = node.ports().hostsOfAdopted(hosts, entry.getPorts().values());
+        amendStatus();
     }
 
     synchronized void awaitIntentToRun() throws InterruptedException {

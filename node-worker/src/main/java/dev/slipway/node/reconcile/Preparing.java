@@ -2,6 +2,7 @@ package dev.slipway.node.reconcile;
 
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.source.Errand;
 import dev.slipway.node.source.Fetcher;
@@ -11,6 +12,8 @@ import dev.slipway.node.transfer.Fetch;
 import dev.slipway.node.transfer.Peers;
 import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.TransferListener;
+import dev.slipway.node.transfer.origin.HttpOrigin;
+import dev.slipway.node.transfer.origin.HttpService;
 import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.Artifact;
@@ -19,9 +22,12 @@ import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.topic.AssignmentKey;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One generation's way to the node's downloads and its queues. */
@@ -75,7 +81,11 @@ record Preparing(Facilities node, GenerationState state) implements Errand {
     public @Nullable String credential() throws StepFailure {
         Artifact artifact = state.definition().getArtifact();
         String name = artifact == null ? null : artifact.getAuth();
-        return name == null ? null : node.secrets().read(state.id().environment(), name, ErrorCode.ARTIFACT_DENIED);
+        return name == null
+                ? null
+                : node.secrets()
+                        .read(state.id().environment(), state.wanted(), Set.of(name), ErrorCode.ARTIFACT_DENIED)
+                        .get(name);
     }
 
     @Override
@@ -119,6 +129,37 @@ record Preparing(Facilities node, GenerationState state) implements Errand {
     @Override
     public void note(String message) {
         state.note(message);
+    }
+
+    /** A link brings the cluster's secrets with the assignment. A node that speaks Kafka asks a gateway for them. */
+    void obtainSecrets() throws StepFailure, IOException, InterruptedException {
+        Generation wanted = state.wanted();
+        if (wanted.getSecretVersions().isEmpty() || wanted.getSealedSecrets() != null) {
+            return;
+        }
+        HttpOrigin gateway = node.transfers()
+                .gateway()
+                .orElseThrow(() -> new StepFailure(
+                        ErrorCode.START_FAILED,
+                        "expected slipway.node.gateway-url on the node, to fetch secrets from, and found it not set"));
+        GenerationId id = state.id();
+        var key = new AssignmentKey(node.settings().id(), id.environment(), id.workload(), id.replica());
+        Map<String, Object> request = Map.of(
+                "assignment",
+                key.toString(),
+                "generation",
+                id.number(),
+                "key",
+                node.secrets().publicKey());
+        try (var service = new HttpService(gateway, retries().silence())) {
+            state.keepSecrets(retries()
+                    .run(
+                            "a gateway to hand out the secrets",
+                            reached -> service.send("POST", "/v1/secrets/handouts", request)
+                                    .json()
+                                    .path("sealed")
+                                    .asString()));
+        }
     }
 
     private CachedArtifact transfer(Source source, Access access, @Nullable Origin hub)

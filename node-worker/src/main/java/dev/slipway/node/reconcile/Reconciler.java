@@ -1,8 +1,8 @@
 package dev.slipway.node.reconcile;
 
+import dev.slipway.node.control.AssignmentListener;
+import dev.slipway.node.control.Assignments;
 import dev.slipway.node.journal.GenerationId;
-import dev.slipway.node.kafka.AssignmentListener;
-import dev.slipway.node.kafka.Assignments;
 import dev.slipway.schemas.journal.GenerationEntry;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.topic.AssignmentKey;
@@ -80,6 +80,14 @@ final class Reconciler implements AssignmentListener {
         } catch (RuntimeException e) {
             log.error("Could not apply the assignment of {}", key, e);
         }
+    }
+
+    /** Instances that listen on every address are listed under the node's new one. */
+    synchronized void readdress() {
+        instances
+                .values()
+                .forEach(instance ->
+                        instance.runners().forEach(runner -> runner.state().readdress()));
     }
 
     synchronized void restate() {

@@ -5,6 +5,7 @@ import dev.slipway.node.driver.Driver;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.Launch;
+import dev.slipway.node.driver.SecretFiles;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Probe;
 import dev.slipway.node.journal.GenerationId;
@@ -177,7 +178,8 @@ final class Supervisor {
         Generation generation = state.wanted();
         Workload definition = generation.getDefinition();
         Driver driver = node.drivers().available(definition.getType());
-        Map<String, String> secrets = node.secrets().read(id.environment(), definition.getSecrets());
+        Map<String, String> secrets = node.secrets().held(id.environment(), generation);
+        new SecretFiles(state.workspace()).remove();
         state.transcript().hide(secrets.values());
         Map<String, Path> volumes = volumeCheck.open();
         Map<String, Integer> former = state.entry().getPorts();

@@ -1,7 +1,8 @@
 package dev.slipway.node.reconcile;
 
+import dev.slipway.node.control.ControlPlane;
 import dev.slipway.node.heartbeat.Heartbeats;
-import dev.slipway.node.kafka.AssignmentReader;
+import dev.slipway.node.machine.OwnAddress;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -29,11 +30,13 @@ final class Worker implements SmartLifecycle, Vitals {
     Worker(
             Facilities node,
             Reconciler reconciler,
-            AssignmentReader reader,
+            ControlPlane reader,
+            OwnAddress address,
             Heartbeats heartbeats,
             ApplicationEventPublisher events) {
         this.node = node;
         this.reconciler = reconciler;
+        address.whenMoved(reconciler::readdress);
         threads = List.of(
                 thread("node-assignments", () -> reader.follow(reconciler)),
                 thread("node-heartbeats", () -> {

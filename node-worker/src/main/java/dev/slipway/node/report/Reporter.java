@@ -1,9 +1,9 @@
 package dev.slipway.node.report;
 
 import dev.slipway.node.NodeSettings;
+import dev.slipway.node.control.Publisher;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.journal.Journal;
-import dev.slipway.node.kafka.Publisher;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.status.StageEventKind;
 import dev.slipway.schemas.topic.Topics;

@@ -3,6 +3,7 @@ package dev.slipway.node.transfer;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,13 @@ public record Access(List<String> receipts) {
     @Nullable
     String earned() {
         return isAny() ? null : receipts.get(0);
+    }
+
+    /** No more than the other allows. Empty if that leaves nothing. */
+    public Optional<Access> within(List<String> allowed) {
+        List<String> common =
+                isAny() ? allowed : receipts.stream().filter(allowed::contains).toList();
+        return common.isEmpty() ? Optional.empty() : Optional.of(new Access(common));
     }
 
     boolean opens(Collection<String> ofTheArtifact) {

@@ -10,6 +10,7 @@ import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.status.ErrorCode;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +30,7 @@ record Candidates(Membership membership, HttpOrigins http) {
                 // What a node has built is an upload like any other, but a cluster may do with peers alone.
                 // The gateway gives a node any blob, and so is asked only for what the asker is known to have a right
                 // to.
-                if (fetch.access().isAny() && (membership.gatewayUrl() != null || candidates.isEmpty())) {
+                if (fetch.access().isAny() && (gateway().isPresent() || candidates.isEmpty())) {
                     candidates.add(gateway(source));
                 }
             }
@@ -50,16 +51,19 @@ record Candidates(Membership membership, HttpOrigins http) {
     private List<Candidate> peers(Fetch fetch) {
         Source source = fetch.source();
         List<Candidate> candidates = new ArrayList<>();
-        if (source.getSha256() != null && membership.credential() != null) {
+        if (source.getSha256() != null) {
             List<String> awaited = fetch.peers().awaited();
+            String path = PeerServer.BLOBS + source.getSha256();
             Stream.concat(
                             fetch.peers().holders().stream()
                                     .filter(peer -> !awaited.contains(peer))
-                                    .map(peer -> blobUrl(peer, source) + PeerRequests.query(fetch.access(), false)),
+                                    .map(peer ->
+                                            membership.peer(peer, path + PeerRequests.query(fetch.access(), false))),
                             awaited.stream()
-                                    .map(peer -> blobUrl(peer, source) + PeerRequests.query(fetch.access(), true)))
-                    .flatMap(url -> Url.parse(url).stream())
-                    .forEach(url -> candidates.add(new Candidate(http.peer(url, nodeCredentials()), true)));
+                                    .map(peer ->
+                                            membership.peer(peer, path + PeerRequests.query(fetch.access(), true))))
+                    .flatMap(Optional::stream)
+                    .forEach(peer -> candidates.add(new Candidate(peer, true)));
         }
         return candidates;
     }
@@ -87,28 +91,18 @@ record Candidates(Membership membership, HttpOrigins http) {
     }
 
     private Candidate gateway(Source source) throws StepFailure {
-        String gateway = membership.gatewayUrl();
-        if (gateway == null) {
-            throw new StepFailure(
-                    ErrorCode.ARTIFACT_NOT_FOUND,
-                    "expected slipway.node.gateway-url on the node, to fetch an upload from, and found it not set");
-        }
-        return new Candidate(http.gateway(parse(blobUrl(gateway, source)), nodeCredentials()), false);
+        return new Candidate(
+                membership
+                        .gateway(PeerServer.BLOBS + source.getSha256())
+                        .orElseThrow(
+                                () -> new StepFailure(
+                                        ErrorCode.ARTIFACT_NOT_FOUND,
+                                        "expected a URL in slipway.node.gateway-url on the node, to fetch an upload from, and found none")),
+                false);
     }
 
     Optional<HttpOrigin> gateway() {
-        return Optional.ofNullable(membership.gatewayUrl())
-                .flatMap(Url::parse)
-                .map(url -> http.gateway(url, nodeCredentials()));
-    }
-
-    private Credentials nodeCredentials() {
-        String credential = membership.credential();
-        return credential == null ? Credentials.NONE : Credentials.bearer(credential);
-    }
-
-    private static String blobUrl(String base, Source source) {
-        return base.replaceFirst("/+$", "") + PeerServer.BLOBS + source.getSha256();
+        return membership.gateway("");
     }
 
     private static Url parse(String location) throws StepFailure {

@@ -1,25 +1,36 @@
 package dev.slipway.node.transfer;
 
-import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
+import dev.slipway.node.transfer.origin.HttpOrigin;
+import dev.slipway.node.transfer.origin.Origin;
+import java.io.IOException;
+import java.util.Optional;
+import javax.net.ServerSocketFactory;
+import org.apache.hc.core5.http.HttpRequest;
+import org.apache.hc.core5.http.protocol.HttpContext;
 
-/**
- * What downloads need to know of the node and its cluster.
- *
- * @param credential what nodes show to the gateway and to each other; without one, a node neither serves nor asks peers
- */
-record Membership(
-        Path dataDir,
-        String advertiseHost,
-        @Nullable String gatewayUrl,
-        @Nullable String credential) {
+/** How this node is known to its gateway and to other nodes, for what it fetches from them and they from it. */
+public interface Membership {
 
-    Path cacheFolder() {
-        return dataDir.resolve("cache");
-    }
+    /** Empty if it knows of no gateway. */
+    Optional<HttpOrigin> gateway(String path);
 
-    @Override
-    public String toString() {
-        return "the node in " + dataDir;
+    /** Empty for a node that is known in another way than this one. */
+    Optional<Origin> peer(String peerUrl, String target);
+
+    /** Empty if it cannot tell other nodes from strangers. */
+    Optional<PeerDoor> door();
+
+    /** The way in for other nodes. */
+    interface PeerDoor {
+
+        String bindHost() throws IOException;
+
+        ServerSocketFactory sockets();
+
+        String url(int port);
+
+        /** What the asker may take, given the receipts that it shows. Empty for nothing at all. */
+        Optional<Access> admit(HttpRequest request, HttpContext connection, String sha256, Access shown)
+                throws InterruptedException;
     }
 }

@@ -1,7 +1,5 @@
 package dev.slipway.node.transfer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.slipway.node.transfer.origin.Answer;
 import dev.slipway.node.transfer.origin.Range;
 import java.io.IOException;
@@ -10,7 +8,6 @@ import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -52,11 +49,11 @@ final class PeerRequests implements HttpRequestHandler {
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(25);
 
     private final Cache cache;
-    private final byte[] authorization;
+    private final Membership.PeerDoor door;
 
-    PeerRequests(Cache cache, String credential) {
+    PeerRequests(Cache cache, Membership.PeerDoor door) {
         this.cache = cache;
-        this.authorization = ("Bearer " + credential).getBytes(UTF_8);
+        this.door = door;
     }
 
     /** @param wait whether the asker waits for an artifact that is still to come */
@@ -72,24 +69,46 @@ final class PeerRequests implements HttpRequestHandler {
     public void handle(ClassicHttpRequest request, ClassicHttpResponse response, HttpContext context)
             throws IOException {
         Matcher target = TARGET.matcher(request.getPath());
-        if (!MessageDigest.isEqual(header(request, HttpHeaders.AUTHORIZATION).getBytes(UTF_8), authorization)) {
-            response.setCode(HttpStatus.SC_UNAUTHORIZED);
-            response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
-            response.setHeader(HttpHeaders.CONNECTION, "close");
-        } else if (!request.getMethod().equals("GET")) {
+        if (!request.getMethod().equals("GET")) {
             response.setCode(HttpStatus.SC_METHOD_NOT_ALLOWED);
             response.setHeader(HttpHeaders.ALLOW, "GET");
         } else if (!target.matches()) {
             response.setCode(HttpStatus.SC_NOT_FOUND);
         } else {
-            answer(target, request, response);
+            Optional<Access> access = admit(target, request, context);
+            if (access.isPresent()) {
+                answer(target, access.get(), request, response);
+            } else {
+                response.setCode(HttpStatus.SC_UNAUTHORIZED);
+                response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+                response.setHeader(HttpHeaders.CONNECTION, "close");
+            }
         }
     }
 
-    private void answer(Matcher target, ClassicHttpRequest request, ClassicHttpResponse response) throws IOException {
-        String sha256 = target.group("sha256");
+    private Optional<Access> admit(Matcher target, ClassicHttpRequest request, HttpContext context)
+            throws InterruptedIOException {
         String receipts = target.group("receipts");
-        Access access = receipts == null ? Access.ANY : new Access(List.of(receipts.split(",", -1)));
+        try {
+            return door.admit(
+                    request,
+                    context,
+                    target.group("sha256"),
+                    receipts == null ? Access.ANY : new Access(List.of(receipts.split(",", -1))));
+        } catch (InterruptedException e) {
+            throw stopping();
+        }
+    }
+
+    private static InterruptedIOException stopping() {
+        Thread.currentThread().interrupt();
+        return new InterruptedIOException("the peer server stops");
+    }
+
+    private void answer(Matcher target, Access access, ClassicHttpRequest request, ClassicHttpResponse response)
+            throws IOException {
+        String sha256 = target.group("sha256");
+
         boolean whole = cache.contains(sha256, access);
         if (whole && header(request, HttpHeaders.IF_NONE_MATCH).equals(etagOf(sha256))) {
             response.setCode(HttpStatus.SC_NOT_MODIFIED);
@@ -177,8 +196,7 @@ final class PeerRequests implements HttpRequestHandler {
         try {
             Thread.sleep(LOOK_INTERVAL.toMillis());
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("the peer server stops");
+            throw stopping();
         }
     }
 

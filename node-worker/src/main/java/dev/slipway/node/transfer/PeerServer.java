@@ -20,15 +20,16 @@ final class PeerServer implements AutoCloseable {
     static final String BLOBS = "/v1/blobs/sha256:";
 
     private final HttpServer server;
-    private final String url;
+    private final Membership.PeerDoor door;
 
-    PeerServer(TransferSettings settings, Membership membership, PeerRequests requests) throws IOException {
-        String host = membership.advertiseHost();
-        String bindHost = Objects.requireNonNullElse(settings.peerBindHost(), host);
+    PeerServer(TransferSettings settings, Path cacheFolder, Membership.PeerDoor door, PeerRequests requests)
+            throws IOException {
+        this.door = door;
+        String bindHost = Objects.requireNonNullElse(settings.peerBindHost(), door.bindHost());
         try {
             InetAddress address = InetAddress.getByName(bindHost);
             this.server = settings.peerPort() == 0
-                    ? listenAsBefore(address, membership.cacheFolder().resolve("peer-port"), requests)
+                    ? listenAsBefore(address, cacheFolder.resolve("peer-port"), requests)
                     : listen(address, settings.peerPort(), requests);
         } catch (IOException e) {
             throw new IOException(
@@ -36,12 +37,10 @@ final class PeerServer implements AutoCloseable {
                             + "); set peer-bind-host, peer-port or serve-peers under slipway.node.transfer",
                     e);
         }
-        boolean bareIpv6 = host.contains(":") && !host.startsWith("[");
-        this.url = "http://" + (bareIpv6 ? "[" + host + "]" : host) + ":" + server.getLocalPort();
     }
 
     String url() {
-        return url;
+        return door.url(server.getLocalPort());
     }
 
     @Override
@@ -49,8 +48,7 @@ final class PeerServer implements AutoCloseable {
         server.close(CloseMode.IMMEDIATE);
     }
 
-    private static HttpServer listenAsBefore(InetAddress address, Path portFile, PeerRequests requests)
-            throws IOException {
+    private HttpServer listenAsBefore(InetAddress address, Path portFile, PeerRequests requests) throws IOException {
         HttpServer server;
         try {
             server = listen(
@@ -66,8 +64,9 @@ final class PeerServer implements AutoCloseable {
         return server;
     }
 
-    private static HttpServer listen(InetAddress address, int port, PeerRequests requests) throws IOException {
+    private HttpServer listen(InetAddress address, int port, PeerRequests requests) throws IOException {
         HttpServer server = ServerBootstrap.bootstrap()
+                .setServerSocketFactory(door.sockets())
                 .setLocalAddress(address)
                 .setListenerPort(port)
                 .setCanonicalHostName("peer")

@@ -1,6 +1,8 @@
 package dev.slipway.node.transfer;
 
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The base URLs of the nodes to ask for an artifact, best first.
@@ -19,5 +21,15 @@ public record Peers(List<String> awaited, List<String> holders) {
 
     public boolean isEmpty() {
         return awaited.isEmpty() && holders.isEmpty();
+    }
+
+    List<String> all() {
+        return Stream.concat(awaited.stream(), holders.stream()).toList();
+    }
+
+    Peers without(Set<String> some) {
+        return new Peers(
+                awaited.stream().filter(peer -> !some.contains(peer)).toList(),
+                holders.stream().filter(peer -> !some.contains(peer)).toList());
     }
 }

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -18,11 +19,22 @@ import tools.jackson.databind.json.JsonMapper;
  */
 public record Requester(String environment, boolean hasSecret) {
 
+    public static final String IMAGE_PART = "a part of an image";
+
     /** No environment has this name. */
     private static final String ANYONE = "*";
 
     /** The others may be reached with a right that the node has granted, which no plan shows. */
     private static final Set<SourceKind> OPEN_TO_ALL = EnumSet.of(SourceKind.URL, SourceKind.FLIST, SourceKind.IMAGE);
+
+    /** The receipts for the layers that these environments have pulled, and for public ones if there is any environment. */
+    public static List<String> imagePartsOf(List<String> environments) {
+        return environments.stream()
+                .flatMap(environment -> Stream.of(environment, ANYONE))
+                .distinct()
+                .map(holder -> receipt(holder, IMAGE_PART))
+                .toList();
+    }
 
     /** To the file that the source's digest stands for. */
     public Access accessTo(Source source) {

@@ -4,6 +4,7 @@ import dev.slipway.node.transfer.origin.HttpOrigins;
 import dev.slipway.node.unpack.UnpackConfiguration;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -28,17 +29,19 @@ public class TransferConfiguration {
     }
 
     @Bean
-    Transfers transfers(TransferSettings settings, HttpOrigins http, Environment environment) throws IOException {
+    Transfers transfers(
+            TransferSettings settings, HttpOrigins http, Optional<Membership> byLink, Environment environment)
+            throws IOException {
         Binder binder = Binder.get(environment);
         String dataDir = binder.bind("slipway.node.data-dir", String.class)
                 .orElseThrow(() -> new IllegalStateException("slipway.node.data-dir is not set"));
         String advertiseHost = text(binder, "slipway.node.advertise-host");
-        var membership = new Membership(
-                Path.of(dataDir).toAbsolutePath(),
+        Membership membership = byLink.orElseGet(() -> new SharedCredential(
+                http,
                 advertiseHost == null ? "127.0.0.1" : advertiseHost,
                 text(binder, "slipway.node.gateway-url"),
-                text(binder, "slipway.node-credential"));
-        return new Transfers(settings, membership, http);
+                text(binder, "slipway.node-credential")));
+        return new Transfers(settings, Path.of(dataDir, "cache").toAbsolutePath(), membership, http);
     }
 
     private static @Nullable String text(Binder binder, String name) {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ public final class Transfers implements AutoCloseable {
     private final Candidates candidates;
     private final Cache cache;
     private final Lookups lookups;
+    private final PeerReach reach;
     private final Traffic traffic = new Traffic();
     private final @Nullable PeerServer peerServer;
 
@@ -40,21 +42,20 @@ public final class Transfers implements AutoCloseable {
     private final Map<String, Download> downloads = new HashMap<>();
     private volatile boolean closed;
 
-    Transfers(TransferSettings settings, Membership membership, HttpOrigins http) throws IOException {
+    Transfers(TransferSettings settings, Path cacheFolder, Membership membership, HttpOrigins http) throws IOException {
         this.settings = settings;
         this.candidates = new Candidates(membership, http);
         this.cache = new Cache(
-                membership.cacheFolder(),
-                settings.cacheSize().toBytes(),
-                settings.keepFree().toBytes());
-        this.lookups = new Lookups(membership.cacheFolder().resolve("lookups"));
-        String credential = membership.credential();
-        this.peerServer = settings.servePeers() && credential != null
-                ? new PeerServer(settings, membership, new PeerRequests(cache, credential))
+                cacheFolder, settings.cacheSize().toBytes(), settings.keepFree().toBytes());
+        this.lookups = new Lookups(cacheFolder.resolve("lookups"));
+        Membership.PeerDoor door = membership.door().orElse(null);
+        this.peerServer = settings.servePeers() && door != null
+                ? new PeerServer(settings, cacheFolder, door, new PeerRequests(cache, door))
                 : null;
         var factory = new CustomizableThreadFactory("transfer-");
         factory.setDaemon(true);
         this.threads = Executors.newCachedThreadPool(factory);
+        this.reach = new PeerReach(factory);
     }
 
     /**
@@ -64,13 +65,14 @@ public final class Transfers implements AutoCloseable {
      * @throws InterruptedException also when the node shuts down, which is no failure of the artifact
      */
     public CachedArtifact fetch(Fetch fetch, TransferListener listener) throws StepFailure, InterruptedException {
-        return fetch(Wanted.of(fetch), candidates.of(fetch), fetch.stallTimeout(), listener);
+        return fetch(Wanted.of(fetch), candidates.of(withinReach(fetch, listener)), fetch.stallTimeout(), listener);
     }
 
     /** The same from an origin of the caller's making, such as a registry, which stands in for the source's location. */
     public CachedArtifact fetch(Fetch fetch, Origin hub, TransferListener listener)
             throws StepFailure, InterruptedException {
-        return fetch(Wanted.of(fetch), candidates.of(fetch, hub), fetch.stallTimeout(), listener);
+        return fetch(
+                Wanted.of(fetch), candidates.of(withinReach(fetch, listener), hub), fetch.stallTimeout(), listener);
     }
 
     CachedArtifact fetch(Wanted wanted, List<Candidate> sources, Duration stallTimeout, TransferListener listener)
@@ -165,6 +167,21 @@ public final class Transfers implements AutoCloseable {
         if (peerServer != null) {
             peerServer.close();
         }
+    }
+
+    private Fetch withinReach(Fetch fetch, TransferListener listener) {
+        String sha256 = fetch.source().getSha256();
+        if (sha256 == null || fetch.peers().isEmpty() || has(sha256, fetch.access())) {
+            return fetch;
+        }
+        Set<String> silent = reach.silentAmong(fetch.peers().all());
+        silent.forEach(peer -> listener.note("passing over " + peer + ", which this node cannot reach"));
+        return new Fetch(
+                fetch.source(),
+                fetch.credential(),
+                fetch.access(),
+                fetch.peers().without(silent),
+                fetch.stallTimeout());
     }
 
     private Optional<CachedArtifact> obtain(Wanted wanted, Asker asker, TransferListener listener)

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.node.Fixtures;
 import dev.slipway.node.NodeSettings;
+import dev.slipway.node.control.Publisher;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.journal.Journal;
-import dev.slipway.node.kafka.Publisher;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;

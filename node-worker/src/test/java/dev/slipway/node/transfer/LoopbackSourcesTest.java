@@ -52,8 +52,8 @@ class LoopbackSourcesTest {
     void theGatewayPeersAndTheNodesOwnCloudStayWithinReach() throws Exception {
         HttpOrigins http = origins(Map.of());
 
-        assertThat(read(http.gateway(url, Credentials.NONE))).isEqualTo(CONTENT);
-        assertThat(read(http.peer(url, Credentials.NONE))).isEqualTo(CONTENT);
+        assertThat(read(http.gateway(url, Credentials.NONE, null))).isEqualTo(CONTENT);
+        assertThat(read(http.peer(url, Credentials.NONE, null))).isEqualTo(CONTENT);
         assertThat(read(http.configured(url, Credentials.NONE, null))).isEqualTo(CONTENT);
     }
 

@@ -69,8 +69,9 @@ abstract class TransferFixture {
     Transfers startNode(String name) throws IOException {
         TransferSettings bound =
                 new Binder(new MapConfigurationPropertySource(settings)).bindOrCreate("", TransferSettings.class);
-        var membership = new Membership(folder.resolve(name), "127.0.0.1", gatewayUrl, NODE_CREDENTIAL);
-        var transfers = new Transfers(bound, membership, new HttpOrigins(bound.allowedHosts(), environment));
+        var http = new HttpOrigins(bound.allowedHosts(), environment);
+        var membership = new SharedCredential(http, "127.0.0.1", gatewayUrl, NODE_CREDENTIAL);
+        var transfers = new Transfers(bound, folder.resolve(name).resolve("cache"), membership, http);
         running.push(transfers);
         return transfers;
     }

@@ -92,7 +92,7 @@ final class SimulatedFleet implements AutoCloseable {
                 .setTypes(List.of("process"))
                 .setCapacity(new Resources(16_000L, 64L << 30))
                 .build();
-        bus.send(Topics.HEARTBEATS, node, new NodeSignal(SignalKind.HEARTBEAT, node, beat, null, false));
+        bus.send(Topics.HEARTBEATS, node, new NodeSignal(SignalKind.HEARTBEAT, node, beat, null, false, null));
     }
 
     private synchronized void assigned(String key, @Nullable Assignment assignment) {

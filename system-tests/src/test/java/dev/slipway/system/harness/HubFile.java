@@ -50,6 +50,10 @@ public final class HubFile {
         return sha256;
     }
 
+    public byte[] content() {
+        return content;
+    }
+
     public int size() {
         return content.length;
     }

@@ -109,6 +109,28 @@ public final class Platform extends Server {
                 this, "node-" + names.incrementAndGet(), Map.of("SLIPWAY_JAVA_OPTS", options), List.of(arguments));
     }
 
+    /** Gives the answer, with {@code token} and {@code url}. */
+    public JsonNode invite(Map<String, Object> invite) {
+        return api().post("/v1/invites", invite).expect(201).json();
+    }
+
+    /** Invites a node with a new ID that may run processes, and returns once it is online through a link. */
+    public Worker link(Object... arguments) {
+        return linkThrough(null, Map.of(), arguments);
+    }
+
+    /** @param url null for the invite's own */
+    public Worker linkThrough(String url, Map<String, String> variables, Object... arguments) {
+        String id = "edge-" + names.incrementAndGet();
+        JsonNode invite = invite(Map.of("id", id, "allowProcesses", true));
+        return Worker.link(
+                id,
+                url == null ? invite.required("url").asString() : url,
+                invite.required("token").asString(),
+                variables,
+                List.of(arguments));
+    }
+
     @Override
     void awaitReady(Run started) {
         started.awaitWhileAlive("up is ready", () -> {

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A command that keeps running on a data folder, and can be stopped, killed and started again. */
@@ -36,9 +37,9 @@ public abstract sealed class Server implements AutoCloseable permits Platform, W
         return Objects.requireNonNull(run);
     }
 
-    /** Starts the same command on the same folder, and returns once it is ready. */
-    public void start() {
-        Run started = launch();
+    /** Starts the same command on the same folder, with these arguments besides, and returns once it is ready. */
+    public void start(Object... more) {
+        Run started = launch(more);
         try {
             awaitReady(started);
         } catch (RuntimeException | AssertionError e) {
@@ -48,8 +49,11 @@ public abstract sealed class Server implements AutoCloseable permits Platform, W
     }
 
     /** As {@link #start}, but returns at once. */
-    public Run launch() {
-        Run started = Program.start(folder.resolve("output-" + ++starts + ".txt"), variables, arguments);
+    public Run launch(Object... more) {
+        Run started = Program.start(
+                folder.resolve("output-" + ++starts + ".txt"),
+                variables,
+                Stream.concat(arguments.stream(), Stream.of(more)).toList());
         run = started;
         return started;
     }

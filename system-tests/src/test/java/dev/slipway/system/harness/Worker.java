@@ -4,8 +4,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** A real {@code slipway node --join}. */
+/** A real {@code slipway node}, beside a platform or linked to it. */
 public final class Worker extends Server {
 
     private final String id;
@@ -22,6 +23,15 @@ public final class Worker extends Server {
         command.addAll(arguments);
         var worker = new Worker(id, folder, variables, command);
         worker.start();
+        return worker;
+    }
+
+    /** Returns once it is online. Later starts are given nothing but the folder. */
+    static Worker link(String id, String url, String token, Map<String, String> variables, List<Object> arguments) {
+        Path folder = Program.newFolder(id);
+        var worker = new Worker(id, folder, variables, List.of("node", "--data", data(folder)));
+        worker.start(Stream.concat(Stream.of("--join", url, "--invite", token), arguments.stream())
+                .toArray());
         return worker;
     }
 

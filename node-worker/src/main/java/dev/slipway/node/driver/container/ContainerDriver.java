@@ -134,8 +134,7 @@ final class ContainerDriver implements Driver {
         options.addAll(Mounts.options(launch, variables.files(), config));
         options.addAll(limits.options(definition.getResources()));
         var container = new Container(podman, workspace);
-        container.create(
-                options, image, variables.environment(), launch.secrets().keySet());
+        container.create(options, image, variables.environment(), variables.secretNames());
 
         var run = new ContainerRun(
                 container, launcher.launch(workspace, container.attachment(host, LoopbackPorts.of(launch))));

@@ -1,6 +1,8 @@
 package dev.slipway.node.driver.container;
 
 import dev.slipway.node.driver.Launch;
+import dev.slipway.node.driver.SecretFiles;
+import dev.slipway.node.driver.Variables;
 import dev.slipway.node.driver.container.oci.ImageConfig;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
@@ -22,7 +24,7 @@ final class Mounts {
     private Mounts() {}
 
     /** Writes the files afresh. */
-    static List<String> options(Launch launch, Map<String, String> files, ImageConfig image)
+    static List<String> options(Launch launch, Map<String, Variables.FileContent> files, ImageConfig image)
             throws StepFailure, IOException {
         List<String> options = new ArrayList<>();
         for (Map.Entry<String, String> volume : launch.definition().getVolumes().entrySet()) {
@@ -33,11 +35,13 @@ final class Mounts {
         Path folder = launch.workspace().folder().resolve("files");
         DataFolder.deleteTree(folder);
         Files.createDirectory(folder);
-        for (Map.Entry<String, String> entry : files.entrySet()) {
-            Path file = Files.writeString(folder.resolve(Integer.toString(options.size())), entry.getValue());
+        for (Map.Entry<String, Variables.FileContent> entry : files.entrySet()) {
+            Variables.FileContent content = entry.getValue();
+            Path file = content.holdsSecret()
+                    ? new SecretFiles(launch.workspace()).write(content.text())
+                    : Files.writeString(folder.resolve(Integer.toString(options.size())), content.text());
             Files.setPosixFilePermissions(
-                    file,
-                    PosixFilePermissions.fromString(entry.getValue().startsWith("#!") ? "rwxr-xr-x" : "rw-r--r--"));
+                    file, PosixFilePermissions.fromString(content.isScript() ? "rwxr-xr-x" : "rw-r--r--"));
             options.add(bind(file, image.absolute(entry.getKey()), "z,U"));
         }
         return options;

@@ -105,7 +105,7 @@ record HeatDriver(Clouds clouds, Unpacker unpacker, Optional<ClusterFolder> data
                 .ifPresent(earlier -> entry.setName(earlier.getName()));
 
         Map<String, String> parameters = new HashMap<>(launch.definition().getParameters());
-        parameters.putAll(launch.secrets());
+        parameters.putAll(launch.secretVariables());
         var run = new StackRun(clouds, workspace, entry);
         run.submit(templateFor(launch.definition(), workspace), parameters, volume, steps);
         return run;

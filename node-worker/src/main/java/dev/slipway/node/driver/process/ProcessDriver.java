@@ -6,6 +6,7 @@ import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Launch;
 import dev.slipway.node.driver.Meter;
 import dev.slipway.node.driver.Preparation;
+import dev.slipway.node.driver.SecretFiles;
 import dev.slipway.node.driver.Steps;
 import dev.slipway.node.driver.Variables;
 import dev.slipway.node.driver.Workspace;
@@ -60,7 +61,8 @@ final class ProcessDriver implements Driver {
     public Optional<String> unavailable() {
         return allowed
                 ? launcher.unavailable()
-                : Optional.of("processes have no isolation and are off: set slipway.node.allow-processes=true");
+                : Optional.of(
+                        "processes have no isolation and are off: set slipway.node.allow-processes=true, or join with an invite that has --allow-processes");
     }
 
     @Override
@@ -107,7 +109,7 @@ final class ProcessDriver implements Driver {
         Variables variables = launch.variables();
         var folder = new WorkingFolder(workspace.work());
         folder.link(definition.getVolumes(), launch.volumes(), steps);
-        folder.write(variables.files());
+        folder.write(variables.files(), new SecretFiles(workspace));
 
         Map<String, String> environment = Program.baseEnvironment(workspace.work());
         environment.putAll(variables.environment());

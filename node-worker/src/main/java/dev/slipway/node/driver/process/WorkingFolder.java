@@ -1,6 +1,8 @@
 package dev.slipway.node.driver.process;
 
+import dev.slipway.node.driver.SecretFiles;
 import dev.slipway.node.driver.Steps;
+import dev.slipway.node.driver.Variables;
 import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
@@ -34,8 +36,9 @@ record WorkingFolder(Path root) {
         }
     }
 
-    void write(Map<String, String> files) throws StepFailure, IOException {
-        for (Map.Entry<String, String> entry : files.entrySet()) {
+    /** A file that holds a secret is a link into memory. */
+    void write(Map<String, Variables.FileContent> files, SecretFiles memory) throws StepFailure, IOException {
+        for (Map.Entry<String, Variables.FileContent> entry : files.entrySet()) {
             Path file = inside(entry.getKey());
             if (Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS)) {
                 throw new StepFailure(
@@ -44,8 +47,13 @@ record WorkingFolder(Path root) {
             }
             // Replaced, since what is there may be read-only or a link.
             Files.deleteIfExists(file);
-            Files.write(file, entry.getValue().getBytes(StandardCharsets.UTF_8));
-            if (entry.getValue().startsWith("#!")) {
+            Variables.FileContent content = entry.getValue();
+            if (content.holdsSecret()) {
+                Files.createSymbolicLink(file, memory.write(content.text()));
+            } else {
+                Files.write(file, content.text().getBytes(StandardCharsets.UTF_8));
+            }
+            if (content.isScript()) {
                 Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxr-xr-x"));
             }
         }

@@ -4,6 +4,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.config.ConnectionConfig;
@@ -13,6 +14,7 @@ import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.io.HttpClientConnectionManager;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
+import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.io.SocketConfig;
@@ -81,14 +83,19 @@ public final class HttpOrigins {
         return ofAPlan(url, credentials, new Manner(false, accept, true));
     }
 
-    /** The cluster's gateway. It needs no place on the allow-list, and no proxy if it is on this machine. */
-    public HttpOrigin gateway(Url url, Credentials credentials) {
-        boolean local = url.host().equals("localhost")
-                || HostPattern.literal(url.host())
-                        .filter(InetAddress::isLoopbackAddress)
-                        .isPresent();
+    /**
+     * The cluster's gateway. It needs no place on the allow-list, and no proxy if it is on this machine.
+     *
+     * @param pinned null for the JDK's authorities
+     */
+    public HttpOrigin gateway(Url url, Credentials credentials, @Nullable SSLContext pinned) {
         return new HttpOrigin(
-                url, credentials, Manner.CLUSTER, policy, local ? Proxies.NONE : proxies, () -> newClient(tls));
+                url, credentials, Manner.CLUSTER, policy, toGateway(url, proxies), () -> newClient(byPin(pinned)));
+    }
+
+    /** For a link, which takes the same way. */
+    public static Optional<Url> proxyToGateway(Url url, Map<String, String> environment) throws Fault {
+        return toGateway(url, new Proxies(environment)).of(url);
     }
 
     /**
@@ -121,8 +128,23 @@ public final class HttpOrigins {
     }
 
     /** Another node. It needs no place on the allow-list, and is reached directly. */
-    public Origin peer(Url url, Credentials credentials) {
-        return new HttpOrigin(url, credentials, Manner.CLUSTER, policy, Proxies.NONE, () -> newClient(tls));
+    public Origin peer(Url url, Credentials credentials, @Nullable SSLContext pinned) {
+        return new HttpOrigin(url, credentials, Manner.CLUSTER, policy, Proxies.NONE, () -> newClient(byPin(pinned)));
+    }
+
+    private static Proxies toGateway(Url url, Proxies proxies) {
+        boolean local = url.host().equals("localhost")
+                || HostPattern.literal(url.host())
+                        .filter(InetAddress::isLoopbackAddress)
+                        .isPresent();
+        return local ? Proxies.NONE : proxies;
+    }
+
+    /** Whether the host's name matters is left to the context's trust manager. */
+    private Supplier<TlsSocketStrategy> byPin(@Nullable SSLContext pinned) {
+        return pinned == null
+                ? tls
+                : () -> new DefaultClientTlsStrategy(pinned, HostnameVerificationPolicy.BUILTIN, null);
     }
 
     private HttpOrigin ofAPlan(Url url, Credentials credentials, Manner manner) {

@@ -7,6 +7,7 @@ import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Fetch;
 import dev.slipway.node.transfer.Hold;
+import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.Tasks;
 import dev.slipway.node.transfer.TransferListener;
 import dev.slipway.node.transfer.Transfers;
@@ -54,7 +55,7 @@ final class Pull implements AutoCloseable {
         this.repository = repository;
         this.wish = wish;
         this.preparation = preparation;
-        toParts = preparation.requester().accessToParts(wish.source(), "a part of an image", wish.credential() == null);
+        toParts = preparation.requester().accessToParts(wish.source(), Requester.IMAGE_PART, wish.credential() == null);
     }
 
     Image image(ImageName name, Platform platform) throws StepFailure, IOException, InterruptedException {

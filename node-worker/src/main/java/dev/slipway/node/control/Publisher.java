@@ -1,4 +1,4 @@
-package dev.slipway.node.kafka;
+package dev.slipway.node.control;
 
 import dev.slipway.schemas.topic.Topic;
 import java.util.concurrent.CompletableFuture;
@@ -8,7 +8,7 @@ import org.apache.avro.specific.SpecificRecord;
 public interface Publisher {
 
     /**
-     * May block while Kafka or the registry is away.
+     * May block while the control plane is away.
      *
      * @return completes when the broker has the record, and fails within seconds if it may not have
      */

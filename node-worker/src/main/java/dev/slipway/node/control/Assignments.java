@@ -1,4 +1,4 @@
-package dev.slipway.node.kafka;
+package dev.slipway.node.control;
 
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
@@ -19,7 +19,7 @@ public final class Assignments {
                 key.node(), key.environment(), key.workload(), key.replica(), List.of(), List.of(), List.of());
     }
 
-    static Assignment checked(AssignmentKey key, Assignment assignment) {
+    public static Assignment checked(AssignmentKey key, Assignment assignment) {
         if (!NAME.matcher(key.environment()).matches()
                 || !NAME.matcher(key.workload()).matches()) {
             throw new IllegalArgumentException("expected DNS labels in its key and found " + key);

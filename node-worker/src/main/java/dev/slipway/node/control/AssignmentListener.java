@@ -1,11 +1,11 @@
-package dev.slipway.node.kafka;
+package dev.slipway.node.control;
 
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.topic.AssignmentKey;
 import java.util.Map;
 import java.util.Set;
 
-/** Hears what this node should have. It is called on the poll thread, and must return without doing the work. */
+/** Hears what this node should have. It is called on the thread that reads assignments, and must return without doing the work. */
 public interface AssignmentListener {
 
     /**
