@@ -215,6 +215,24 @@
         </plugins>
       </build>
     </profile>
+    <!-- Cuts a node behind NAT off for ten minutes: mvn -q verify -Pfar-node -DskipTests -->
+    <profile>
+      <id>far-node</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <skipTests>false</skipTests>
+              <test>FarNodeIT</test>
+              <systemPropertyVariables>
+                <far-node.blackhole>PT10M</far-node.blackhole>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Runs the tests against a real Keystone, Glance and Heat alone: mvn -q verify -Popenstack -DskipTests -->
     <profile>
       <id>openstack</id>

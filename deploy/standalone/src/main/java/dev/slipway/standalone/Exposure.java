@@ -2,11 +2,13 @@ package dev.slipway.standalone;
 
 import dev.slipway.gateway.settings.JoinSettings;
 import dev.slipway.node.machine.OwnAddress;
+import dev.slipway.trust.Pin;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.URI;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -18,9 +20,10 @@ import org.springframework.core.env.StandardEnvironment;
 /**
  * What it means for {@code up} that other machines reach it.
  *
+ * @param pinned whether it ends TLS itself
  * @param address its own on a private network, under which the node {@code local} lists its instances
  */
-record Exposure(String url, Optional<String> address) {
+record Exposure(String url, boolean pinned, Optional<String> address) {
 
     /** Tailscale's and carriers' addresses, and IPv6's unique local ones, besides those that Java calls site-local. */
     private static final Pattern ALSO_PRIVATE =
@@ -42,7 +45,16 @@ record Exposure(String url, Optional<String> address) {
         join.exposed().ifPresent(Exposure::requireFree);
         return join.url()
                 .map(url -> new Exposure(
-                        url, privateAddress(join.exposed(), URI.create(url).getHost())));
+                        url,
+                        join.exposed().isPresent(),
+                        privateAddress(join.exposed(), URI.create(url).getHost())));
+    }
+
+    List<String> describe(Pin pin) {
+        return List.of(
+                "Other machines reach it at " + url,
+                "  To add a node   slipway nodes invite NAME",
+                "  To use it there slipway login NAME " + url + (pinned ? " --pin " + pin : ""));
     }
 
     /** Workloads listen on it, so a public address is never chosen unasked. */

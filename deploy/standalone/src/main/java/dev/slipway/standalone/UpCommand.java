@@ -6,8 +6,10 @@ import dev.slipway.embedded.EmbeddedBroker;
 import dev.slipway.embedded.EmbeddedRegistry;
 import dev.slipway.embedded.Loopback;
 import dev.slipway.gateway.GatewayApplication;
+import dev.slipway.gateway.keys.InstallationKey;
 import dev.slipway.node.NodeApplication;
 import dev.slipway.orchestrator.OrchestratorApplication;
+import dev.slipway.trust.Pin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,6 +60,10 @@ final class UpCommand implements Callable<Integer> {
     @Mixin
     ExtraSettings extra = new ExtraSettings();
 
+    /** Of the installation's key, once the gateway has started. */
+    @SuppressWarnings("NullAway.Init")
+    private volatile Supplier<Pin> pin;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         Settings settings = expose.settings().with(extra.settings());
@@ -97,8 +103,7 @@ final class UpCommand implements Callable<Integer> {
             process.start("connection file", () -> connection.publish(installation));
             process.parts().awaitStarted();
             welcome(process, folder, installation);
-            exposure.ifPresent(exposed -> process.say(
-                    "Other machines reach it at " + exposed.url() + ". To add one: slipway nodes invite NAME"));
+            exposure.ifPresent(exposed -> exposed.describe(pin.get()).forEach(process::say));
             if (plan != null) {
                 deploy(plan, installation);
             }
@@ -148,7 +153,14 @@ final class UpCommand implements Callable<Integer> {
         process.startService(
                 "gateway",
                 () -> GatewayApplication.builder()
-                        .initializers(context -> context.getBeanFactory().registerSingleton(Readiness.NAME, readiness)),
+                        .initializers(context -> context.getBeanFactory().registerSingleton(Readiness.NAME, readiness))
+                        .listeners(event -> {
+                            if (event instanceof ApplicationReadyEvent ready) {
+                                pin = () -> ready.getApplicationContext()
+                                        .getBean(InstallationKey.class)
+                                        .pin();
+                            }
+                        }),
                 wiring.with("server.port", installation.port())
                         .with(READINESS + "include", "readinessState,gateway," + Readiness.NAME)
                         .with(READINESS + "show-details", "always")

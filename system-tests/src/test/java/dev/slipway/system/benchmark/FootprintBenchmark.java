@@ -116,7 +116,7 @@ class FootprintBenchmark {
         return process.info().totalCpuDuration().orElseThrow();
     }
 
-    private static double pssMegabytes(ProcessHandle process) throws IOException {
+    static double pssMegabytes(ProcessHandle process) throws IOException {
         String pss = Files.readAllLines(Path.of("/proc/" + process.pid() + "/smaps_rollup")).stream()
                 .filter(line -> line.startsWith("Pss:"))
                 .findFirst()

@@ -17,6 +17,7 @@ enum FaultKind {
     PAUSE_REGISTRY(Part.REGISTRY, strike -> strike.pause(strike.rig().registry())),
 
     KILL_GATEWAY(Part.GATEWAYS, strike -> strike.kill(strike.oneOf(strike.rig().gateways()))),
+    KILL_GATEWAY_WHILE_IT_ASSIGNS(Part.GATEWAYS, Strike::killGatewayWhileItAssigns),
     PAUSE_GATEWAY(
             Part.GATEWAYS, strike -> strike.pause(strike.oneOf(strike.rig().gateways()))),
     WIPE_GATEWAY(

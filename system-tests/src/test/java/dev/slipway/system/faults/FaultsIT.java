@@ -24,7 +24,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 class FaultsIT {
 
     /** The first ten faults of the default strike every part, and include a blackout. */
-    private static final long SEED = Long.getLong("faults.seed", 848);
+    private static final long SEED = Long.getLong("faults.seed", 1935);
 
     private static final int FAULTS = Integer.getInteger("faults.count", 10);
     private static final int DEPLOYMENTS = Integer.getInteger("faults.deployments", 40);

@@ -5,13 +5,19 @@ import dev.slipway.system.faults.rig.Machine;
 import dev.slipway.system.faults.rig.Member;
 import dev.slipway.system.faults.rig.Rig;
 import dev.slipway.system.harness.SmallDisk;
+import dev.slipway.system.harness.Unchecked;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** One fault, with its own dice. */
 final class Strike {
+
+    /** Of a frame with nothing in it, as one that begins or ends a set is at least. */
+    private static final int FRAME_BYTES = 9;
 
     private final Rig rig;
     private final FaultKind kind;
@@ -53,6 +59,14 @@ final class Strike {
     void kill(Member member) {
         member.kill();
         bringBack(member);
+    }
+
+    /** The node has heard that a set of assignments begins, and never hears that it ends. */
+    void killGatewayWhileItAssigns() {
+        Machine machine = oneOf(rig.machines().stream().filter(Machine::linked).toList());
+        CompletableFuture<Integer> stalled =
+                machine.cable().stallTheNextSetAfter(dice.nextInt(FRAME_BYTES, 2 * FRAME_BYTES));
+        kill(rig.gatewayAt(Unchecked.get(() -> stalled.get(Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS))));
     }
 
     void stopAndWipe(Member member) {

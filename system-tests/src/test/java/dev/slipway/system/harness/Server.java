@@ -37,8 +37,13 @@ public abstract sealed class Server implements AutoCloseable permits Platform, W
         return Objects.requireNonNull(run);
     }
 
-    /** Starts the same command on the same folder, with these arguments besides, and returns once it is ready. */
-    public void start(Object... more) {
+    /** Starts the same command on the same folder, and returns once it is ready. */
+    public void start() {
+        startAdding();
+    }
+
+    /** The same, with further arguments for this once. */
+    public void startAdding(Object... more) {
         Run started = launch(more);
         try {
             awaitReady(started);

@@ -30,7 +30,7 @@ public final class Worker extends Server {
     static Worker link(String id, String url, String token, Map<String, String> variables, List<Object> arguments) {
         Path folder = Program.newFolder(id);
         var worker = new Worker(id, folder, variables, List.of("node", "--data", data(folder)));
-        worker.start(Stream.concat(Stream.of("--join", url, "--invite", token), arguments.stream())
+        worker.startAdding(Stream.concat(Stream.of("--join", url, "--invite", token), arguments.stream())
                 .toArray());
         return worker;
     }

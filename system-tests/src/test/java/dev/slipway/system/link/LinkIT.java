@@ -174,7 +174,8 @@ class LinkIT {
             assertThat(two.run().awaitExit().exitCode()).isOne();
             assertThat(two.launch().awaitExit().refusal())
                     .contains("The key of node " + two.id() + " has been revoked");
-            two.start("--join", URL, "--invite", token(Map.of("id", two.id(), "allowProcesses", true)), NO_CONTAINERS);
+            two.startAdding(
+                    "--join", URL, "--invite", token(Map.of("id", two.id(), "allowProcesses", true)), NO_CONTAINERS);
             await("it is healthy").until(() -> shop.health().equals("HEALTHY"));
             assertThat(shop.ask("two")).isEqualTo(running);
         }
@@ -231,7 +232,7 @@ class LinkIT {
         Authority authority = Authority.create();
         try (Worker edge = platform.link(NO_CONTAINERS)) {
             platform.stop();
-            platform.start("--certificate", authority.certificate(), "--certificate-key", authority.key());
+            platform.startAdding("--certificate", authority.certificate(), "--certificate-key", authority.key());
 
             assertThat(curl("--cacert", authority.certificate().toString(), ready))
                     .isTrue();

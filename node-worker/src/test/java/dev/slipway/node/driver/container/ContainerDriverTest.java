@@ -184,11 +184,15 @@ class ContainerDriverTest extends DriverContract {
     @Test
     void aSecretIsOnNoCommandLineAndNoDiskAndGoesWithTheContainer() throws Exception {
         String secret = UUID.randomUUID().toString();
-        Workload service = script("echo \"$KEY\" | tr a-z A-Z; sleep 600").build();
+        Workload service = script("echo \"$KEY $URL $(cat /conf)\" | tr a-z A-Z; sleep 600")
+                .setSecrets(Map.of("KEY", "lines"))
+                .setEnv(Map.of("URL", "//${secret:word}"))
+                .setFiles(Map.of("/conf", "key=${secret:word}"))
+                .build();
         prepare(service);
 
-        Execution execution = start(service, Map.of("KEY", "first line\n" + secret));
-        awaitOutput("FIRST LINE\n" + secret.toUpperCase(Locale.ROOT));
+        Execution execution = start(service, Map.of("lines", "first line\n" + secret, "word", secret));
+        awaitOutput("first line\n%1$s //%1$s key=%1$s".formatted(secret).toUpperCase(Locale.ROOT));
 
         Path memory = data.resolve("podman/storage/secrets").toRealPath().getParent();
         assertThat(Fixtures.processesWith(secret)).isEmpty();

@@ -154,10 +154,14 @@ class ProcessDriverTest extends DriverContract {
     @Test
     void aSecretReachesTheProgramAndNoFileOrCommandLine() throws Exception {
         String secret = UUID.randomUUID().toString();
-        Workload definition = shell("echo length ${#KEY}; sleep 600").build();
+        Workload definition = shell("echo length ${#KEY} ${#URL} $(wc -c < conf); sleep 600")
+                .setSecrets(Map.of("KEY", "api-key"))
+                .setEnv(Map.of("URL", "//${secret:api-key}"))
+                .setFiles(Map.of("conf", "key=${secret:api-key}"))
+                .build();
         prepare(definition);
-        start(definition, Map.of("KEY", secret));
-        awaitOutput("length 36");
+        start(definition, Map.of("api-key", secret));
+        awaitOutput("length 36 38 40");
 
         assertThat(Fixtures.processesWith(secret)).isEmpty();
         assertThat(Fixtures.filesWith(secret, data)).isEmpty();

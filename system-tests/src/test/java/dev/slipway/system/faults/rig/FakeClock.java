@@ -14,19 +14,19 @@ public final class FakeClock {
 
     private final Path file;
 
-    FakeClock(Path file) {
+    public FakeClock(Path file) {
         this.file = file;
         shift(Duration.ZERO);
     }
 
-    static Optional<Path> library() {
+    public static Optional<Path> library() {
         return Stream.of("x86_64-linux-gnu", "aarch64-linux-gnu", "")
                 .map(machine -> Path.of("/usr/lib", machine, "faketime/libfaketimeMT.so.1"))
                 .filter(Files::exists)
                 .findFirst();
     }
 
-    Map<String, String> variables() {
+    public Map<String, String> variables() {
         return Map.of(
                 "LD_PRELOAD", library().orElseThrow().toString(),
                 "FAKETIME_TIMESTAMP_FILE", file.toString(),

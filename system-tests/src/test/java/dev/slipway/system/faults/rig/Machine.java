@@ -3,7 +3,8 @@ package dev.slipway.system.faults.rig;
 import dev.slipway.system.harness.SmallDisk;
 
 /** A worker with all that can go wrong around it. */
-public record Machine(Member worker, Cable cable, SmallDisk disk, FakeClock clock) implements AutoCloseable {
+public record Machine(Member worker, Cable cable, SmallDisk disk, FakeClock clock, boolean linked)
+        implements AutoCloseable {
 
     public String name() {
         return worker.name();
@@ -13,5 +14,6 @@ public record Machine(Member worker, Cable cable, SmallDisk disk, FakeClock cloc
     public void close() {
         worker.close();
         disk.close();
+        cable.close();
     }
 }

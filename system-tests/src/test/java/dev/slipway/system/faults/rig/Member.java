@@ -63,6 +63,11 @@ public final class Member implements AutoCloseable {
         return List.copyOf(crashes);
     }
 
+    /** For every later start. */
+    void addArguments(String... arguments) {
+        command.command().addAll(List.of(arguments));
+    }
+
     /** Returns at once. */
     public synchronized void start() {
         Process started = Unchecked.get(command::start);

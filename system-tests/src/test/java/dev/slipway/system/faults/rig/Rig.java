@@ -2,7 +2,10 @@ package dev.slipway.system.faults.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.system.harness.Api;
+import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.Program;
+import dev.slipway.system.harness.Reply;
 import dev.slipway.system.harness.SmallDisk;
 import dev.slipway.system.harness.Tools;
 import java.net.URI;
@@ -12,13 +15,17 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A real cluster on loopback: three brokers, a registry, two gateways, two orchestrators and three workers. */
+/**
+ * A real cluster on loopback: three brokers, a registry, two gateways, two orchestrators and three workers, of which
+ * two are linked.
+ */
 public final class Rig implements AutoCloseable {
 
     /** For whatever has to outwait faults that follow each other. It says nothing about speed. */
@@ -30,6 +37,10 @@ public final class Rig implements AutoCloseable {
     public static final String TOKEN = "a-token-for-the-fault-suite-alone";
 
     private static final int WORKERS = 3;
+    private static final int DIRECT_WORKERS = 1;
+
+    private static final Map<String, String> JAVA =
+            Map.of("SLIPWAY_CACHE", "", "SLIPWAY_JAVA_OPTS", "-Xms128m -Xmx384m");
 
     private static final HttpClient PROBES = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -39,7 +50,7 @@ public final class Rig implements AutoCloseable {
     private final Path folder = Program.newFolder("faults");
     private final int registryPort = Program.freePort();
     private final List<Integer> gatewayPorts = List.of(Program.freePort(), Program.freePort());
-    private final Brokers brokers = new Brokers(folder, WORKERS);
+    private final Brokers brokers = new Brokers(folder, DIRECT_WORKERS);
     private final Member registry = newRegistry();
     private final List<Member> gateways = List.of(newGateway(0), newGateway(1));
     private final List<Member> orchestrators = List.of(newOrchestrator(0), newOrchestrator(1));
@@ -56,9 +67,26 @@ public final class Rig implements AutoCloseable {
         return new Rig();
     }
 
-    /** All at once, so that each meets the absence of the others. */
+    /** All at once, so that each meets the absence of the others. Only an invite needs a gateway first. */
     public void start() {
-        members().forEach(Member::start);
+        List<Machine> linked = machines.stream().filter(Machine::linked).toList();
+        members().stream()
+                .filter(member -> linked.stream().map(Machine::worker).noneMatch(member::equals))
+                .forEach(Member::start);
+        gateways.get(0).awaitUp();
+        for (Machine machine : linked) {
+            Reply invite = Patience.await("an invite")
+                    .until(
+                            () -> new Api(gatewayUrls().get(0))
+                                    .withToken(TOKEN)
+                                    .post("/v1/invites", Map.of("id", machine.name())),
+                            reply -> reply.status() == 201);
+            machine.worker()
+                    .addArguments(
+                            "--join=" + url(machine.cable().ports().get(0)),
+                            "--invite=" + invite.json().required("token").asString());
+            machine.worker().start();
+        }
         members().forEach(Member::awaitUp);
     }
 
@@ -80,6 +108,10 @@ public final class Rig implements AutoCloseable {
 
     public List<Member> gateways() {
         return gateways;
+    }
+
+    public Member gatewayAt(int port) {
+        return gateways.get(gatewayPorts.indexOf(port));
     }
 
     public List<String> gatewayUrls() {
@@ -151,10 +183,11 @@ public final class Rig implements AutoCloseable {
         Path own = folder.resolve(name);
         var disk = new SmallDisk(own.resolve("disk"), 48);
         var clock = new FakeClock(own.resolve("clock"));
-        Cable cable = brokers.cable(number);
+        boolean linked = number >= DIRECT_WORKERS;
+        Cable cable = linked ? Cable.toAnyOf(gatewayPorts) : brokers.cable(number);
         int port = Program.freePort();
         ProcessBuilder command = Program.command(
-                wiring(addresses(cable.ports())),
+                linked ? JAVA : wiring(addresses(cable.ports())),
                 List.of(
                         "node",
                         "--id=" + name,
@@ -162,7 +195,6 @@ public final class Rig implements AutoCloseable {
                         "--slipway.node.allow-processes=true",
                         "--slipway.node.allow-containers=false",
                         "--slipway.node.use-cgroups=false",
-                        "--slipway.node.gateway-url=" + gatewayUrls().get(0),
                         "--slipway.node.monitor.port=" + port,
                         "--slipway.node.transfer.cache-size=8MB",
                         "--slipway.node.transfer.keep-free=1MB",
@@ -170,21 +202,16 @@ public final class Rig implements AutoCloseable {
         command.command().addAll(0, disk.entrance());
         command.environment().putAll(clock.variables());
         var worker = new Member(name, own, command, () -> answers(port, "/actuator/health/liveness"));
-        return new Machine(worker, cable, disk, clock);
+        return new Machine(worker, cable, disk, clock, linked);
     }
 
     private Map<String, String> wiring(String kafka) {
-        return Map.of(
-                "SPRING_KAFKA_BOOTSTRAP_SERVERS",
-                kafka,
-                "SLIPWAY_SCHEMA_REGISTRY_URL",
-                registryUrl(),
-                "SLIPWAY_NODE_CREDENTIAL",
-                "a-credential-for-the-fault-suite-alone",
-                "SLIPWAY_CACHE",
-                "",
-                "SLIPWAY_JAVA_OPTS",
-                "-Xms128m -Xmx384m");
+        Map<String, String> variables = new HashMap<>(JAVA);
+        variables.put("SPRING_KAFKA_BOOTSTRAP_SERVERS", kafka);
+        variables.put("SLIPWAY_SCHEMA_REGISTRY_URL", registryUrl());
+        variables.put("SLIPWAY_NODE_CREDENTIAL", "a-credential-for-the-fault-suite-alone");
+        variables.put("SLIPWAY_NODE_GATEWAY_URL", url(gatewayPorts.get(0)));
+        return variables;
     }
 
     private static boolean answers(int port, String path) {
