@@ -69,6 +69,7 @@ final class NodeCommand implements Callable<Integer> {
             runLinked(settings);
             return 1;
         }
+        FullArchive.require("A node that has not joined a gateway with --join URL");
         if (join == null) {
             LoneService.run(
                     "node",

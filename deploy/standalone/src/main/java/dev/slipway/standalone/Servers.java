@@ -1,10 +1,7 @@
 package dev.slipway.standalone;
 
-import dev.slipway.gateway.GatewayApplication;
-import dev.slipway.orchestrator.OrchestratorApplication;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -12,9 +9,7 @@ import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The main class for the commands that need the services' code. The launcher gives all others to the command line client. */
-@Command(
-        name = "slipway",
-        subcommands = {UpCommand.class, NodeCommand.class, DoctorCommand.class, LeaveClusterCommand.class})
+@Command(name = "slipway")
 public final class Servers {
 
     @Option(
@@ -26,30 +21,40 @@ public final class Servers {
 
     private Servers() {}
 
-    /** Returning leaves the JVM to the threads of whatever was started. */
     public static void main(String[] args) {
-        int exitCode = commandLine().execute(args);
-        if (exitCode != 0) {
-            System.exit(exitCode);
+        try {
+            System.exit(commandLine(args.length == 0 ? "" : args[0]).execute(args));
+        } catch (CannotRunException e) {
+            System.err.println(e.getMessage());
+            System.exit(CommandLine.ExitCode.SOFTWARE);
         }
     }
 
-    static CommandLine commandLine() {
-        return ExtraSettings.allowedIn(new CommandLine(new Servers()))
+    /** It knows this one command, since the archive for nodes lacks the classes of some others. */
+    static CommandLine commandLine(String name) {
+        return ExtraSettings.allowedIn(new CommandLine(new Servers()).addSubcommand(command(name)))
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((fault, args) -> explainUsage(fault))
                 .setExecutionExceptionHandler(Servers::explainFailure);
     }
 
-    @Command(description = "Run one gateway against any Kafka and schema registry.")
-    void gateway(@Mixin ExposeOptions expose, @Mixin ExtraSettings extra) {
-        LoneService.run(
-                "gateway", GatewayApplication.builder(), expose.settings().with(extra.settings()));
+    private static Object command(String name) {
+        return switch (name) {
+            case "node" -> new NodeCommand();
+            case "doctor" -> new DoctorCommand();
+            case "leave-cluster" -> new LeaveClusterCommand();
+            default -> commandOfTheFullArchive(name);
+        };
     }
 
-    @Command(description = "Run one orchestrator against any Kafka and schema registry.")
-    void orchestrator(@Mixin ExtraSettings extra) {
-        LoneService.run("orchestrator", OrchestratorApplication.builder(), extra.settings());
+    private static Object commandOfTheFullArchive(String name) {
+        FullArchive.require("`slipway " + name + "`");
+        return switch (name) {
+            case "up" -> new UpCommand();
+            case "gateway" -> new GatewayCommand();
+            case "orchestrator" -> new OrchestratorCommand();
+            default -> throw new CannotRunException("There is no command '" + name + "'. See `slipway --help`.");
+        };
     }
 
     private static int explainUsage(ParameterException fault) {

@@ -67,7 +67,7 @@ class UpStoresTest {
 
     private int leave(Path folder) {
         var out = new PrintWriter(said, true);
-        return Servers.commandLine().setOut(out).setErr(out).execute("leave-cluster", folder.toString());
+        return Servers.commandLine("leave-cluster").setOut(out).setErr(out).execute("leave-cluster", folder.toString());
     }
 
     private void write(String name) throws IOException {
