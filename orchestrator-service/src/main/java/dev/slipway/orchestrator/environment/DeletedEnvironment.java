@@ -14,7 +14,7 @@ import java.util.Objects;
 
 /**
  * What becomes of an environment after its deletion. For a week a rollback can bring it back. Then {@link History} prunes
- * all its plans and deployments, and it goes itself once nodes have nothing of it.
+ * all its plans, secrets and deployments, and it goes itself once nodes have nothing of it.
  */
 final class DeletedEnvironment {
 
@@ -60,7 +60,7 @@ final class DeletedEnvironment {
                 && stored.getOpenSessions().isEmpty()
                 && roster.size() == 0
                 && roster.nodes().isEmpty();
-        if (!empty || !hasExpired()) {
+        if (!empty || !hasExpired() || !new Secrets(environment).isEmpty()) {
             return;
         }
         String name = environment.name();

@@ -83,6 +83,7 @@ final class History {
         if (all) {
             ledger.delete(Tables.TARGETS.key(environment.name()));
             stored.setLastDeploymentId(null);
+            new Secrets(environment).prune();
         }
         int limit = environment.limits().history();
         pruneVersions(all ? 0 : Math.max(1, limit));

@@ -92,7 +92,8 @@ public final class Orchestrator {
                 existing.ifPresent(environment -> new DeploymentQueue(environment)
                         .cancel(Objects.requireNonNull(request.getDeploymentId()), request.getActor()));
             } else {
-                boolean creates = request.getKind() == RequestKind.CREATE_ENVIRONMENT;
+                boolean creates = request.getKind() == RequestKind.CREATE_ENVIRONMENT
+                        || request.getKind() == RequestKind.PUT_SECRET;
                 var verdicts = new Verdicts(
                         creates ? findOrCreate(request.getEnvironment()) : findOrImagine(request.getEnvironment()),
                         fleet);

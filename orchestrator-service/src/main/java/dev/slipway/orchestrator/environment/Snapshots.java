@@ -4,6 +4,7 @@ import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.rollout.Condition;
 import dev.slipway.orchestrator.rollout.Inventory;
 import dev.slipway.orchestrator.rollout.Roster;
+import dev.slipway.orchestrator.rollout.SecretUses;
 import dev.slipway.orchestrator.state.Digests;
 import dev.slipway.schemas.plan.Interest;
 import dev.slipway.schemas.plan.Plan;
@@ -71,7 +72,7 @@ final class Snapshots {
                 stored.getDeployed(),
                 follows,
                 interests(environment).limit(MAX_INTERESTS).toList(),
-                List.of());
+                SecretUses.of(current, roster));
         String digest = fit(view, condition.instances(), status::setInstances);
         if (!digest.equals(stored.getPublished())) {
             stored.setPublished(digest);

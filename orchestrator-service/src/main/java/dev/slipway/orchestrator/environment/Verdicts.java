@@ -4,6 +4,7 @@ import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.definition.Previews;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.rollout.Inventory;
+import dev.slipway.orchestrator.rollout.MissingSecrets;
 import dev.slipway.orchestrator.rollout.Roster;
 import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.schemas.plan.Plan;
@@ -60,9 +61,7 @@ final class Verdicts {
         var sessions = new Sessions(environment);
         switch (request.getKind()) {
             case CREATE_ENVIRONMENT -> verdict.setCreated(!environmentExisted);
-            case DEPLOY, DEPLOY_SESSION, PREVIEW_ROLLBACK ->
-                verdict.setPreview(preview(
-                        new Targets(environment).of(request, request.getPlan()).getPlan(), request.getPurge()));
+            case DEPLOY, DEPLOY_SESSION, PREVIEW_ROLLBACK -> verdict.setPreview(dryRun(request));
             case PREVIEW_DELETE -> verdict.setPreview(preview(Plans.empty(), request.getPurge()));
             case ABANDON_VOLUME ->
                 abandonVolume(
@@ -77,9 +76,22 @@ final class Verdicts {
             }
             case PUT_PLAN, PUT_WORKLOAD, REMOVE_WORKLOAD -> sessions.edit(request);
             case DISCARD_SESSION -> sessions.discard(Objects.requireNonNull(request.getSessionId()));
+            case PUT_SECRET -> verdict.setCreated(new Secrets(environment).put(request));
+            case REMOVE_SECRET -> new Secrets(environment).remove(request);
+            case RESEAL_SECRET -> new Secrets(environment).reseal(request);
             default -> throw new IllegalArgumentException("this release does not know that kind of request");
         }
         return verdict;
+    }
+
+    /** Only a dry run is refused for a missing secret, since a node may have a file that it has not reported yet. */
+    private Preview dryRun(Request request) throws Refused {
+        Plan target = new Targets(environment).of(request, request.getPlan()).getPlan();
+        MissingSecrets missing = MissingSecrets.of(target, roster(), fleet);
+        if (!missing.workloads().isEmpty()) {
+            throw new Refused(RefusalKind.INVALID, missing.message(), missing.workloads());
+        }
+        return preview(target, request.getPurge());
     }
 
     private Preview preview(Plan target, boolean purge) {

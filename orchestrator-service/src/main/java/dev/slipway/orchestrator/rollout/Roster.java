@@ -9,6 +9,7 @@ import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.SecretNames;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Role;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -125,6 +127,17 @@ public final class Roster {
                         && instance.stored.getFingerprint().equals(Fields.fingerprint(workload)));
     }
 
+    /** The present version of each of these secrets that the environment has. */
+    Map<String, Long> secretVersions(Set<String> names) {
+        Map<String, Long> versions = new TreeMap<>();
+        for (String name : names) {
+            ledger.read(Tables.SECRETS.key(environment.getName(), name))
+                    .filter(secret -> !secret.getRemoved())
+                    .ifPresent(secret -> versions.put(name, secret.getVersion()));
+        }
+        return versions;
+    }
+
     Homes homes() {
         return homes;
     }
@@ -194,7 +207,9 @@ public final class Roster {
     }
 
     void prepare(Instance instance, String node, Workload definition, List<String> peers, List<String> holders) {
+        Map<String, Long> secretVersions = secretVersions(SecretNames.all(definition));
         instance.stored.setNode(node);
+        instance.stored.setHeldSecrets(SecretUses.heldBy(definition, secretVersions));
         ledger.put(
                 generationKey(instance),
                 new Generation(
@@ -209,7 +224,7 @@ public final class Roster {
                         now,
                         List.of(),
                         holders,
-                        Map.of(),
+                        secretVersions,
                         null));
         move(instance, Phase.PREPARE);
     }

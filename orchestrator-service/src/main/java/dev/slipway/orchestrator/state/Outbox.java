@@ -23,6 +23,7 @@ public final class Outbox {
             ViewKind.EVENT,
             ViewKind.VERSION,
             ViewKind.SESSION,
+            ViewKind.SECRET,
             ViewKind.ENVIRONMENT,
             ViewKind.DEPLOYMENT,
             ViewKind.VERDICT);

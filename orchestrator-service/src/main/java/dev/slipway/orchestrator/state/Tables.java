@@ -13,6 +13,7 @@ import dev.slipway.schemas.store.StoredName;
 import dev.slipway.schemas.store.StoredNames;
 import dev.slipway.schemas.store.StoredNode;
 import dev.slipway.schemas.store.StoredPosition;
+import dev.slipway.schemas.store.StoredSecret;
 import dev.slipway.schemas.store.StoredSession;
 import dev.slipway.schemas.store.StoredTimer;
 import dev.slipway.schemas.store.StoredVersion;
@@ -38,6 +39,9 @@ public final class Tables {
 
     /** Environment, ID. */
     public static final Table<StoredSession> SESSIONS = new Table<>("session", StoredSession.class);
+
+    /** Environment, name. */
+    public static final Table<StoredSecret> SECRETS = new Table<>("secret", StoredSecret.class);
 
     /** Environment, request ID: requests that have had their verdict. */
     public static final Table<StoredName> ANSWERED = new Table<>("answered", StoredName.class);
@@ -82,6 +86,7 @@ public final class Tables {
             TARGETS,
             VERSIONS,
             SESSIONS,
+            SECRETS,
             ANSWERED,
             FINISHED,
             INSTANCES,

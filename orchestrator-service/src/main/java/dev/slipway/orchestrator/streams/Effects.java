@@ -15,6 +15,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.KafkaException;
@@ -73,6 +74,12 @@ final class Effects {
 
     /** Returns the decision if it took effect. {@code cause} is the record behind it, and null for a timer. */
     Optional<Decision> attempt(@Nullable Record<String, byte[]> cause, Supplier<Decision> decide) {
+        return attempt(cause, decide, () -> false);
+    }
+
+    /** @param holdsSecret asked after a failure: whether the dead letter must go without the record's value */
+    Optional<Decision> attempt(
+            @Nullable Record<String, byte[]> cause, Supplier<Decision> decide, BooleanSupplier holdsSecret) {
         Decision decision;
         List<Record<String, Outgoing>> records;
         try {
@@ -82,7 +89,7 @@ final class Effects {
         } catch (KafkaException | RegistryUnavailableException notTheRecordsFault) {
             throw notTheRecordsFault;
         } catch (RuntimeException e) {
-            bury(cause, e);
+            bury(cause != null && holdsSecret.getAsBoolean() ? cause.<byte[]>withValue(null) : cause, e);
             return Optional.empty();
         }
         for (Write write : decision.writes()) {

@@ -109,14 +109,19 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         /** Returns whether anything was sent. */
         private boolean handle(Record<String, byte[]> record) {
             attempted = null;
-            Optional<Decision> decision = effects.attempt(record, () -> {
-                Input input = read(record);
-                attempted = input;
-                return decide(input);
-            });
+            Optional<Decision> decision = effects.attempt(
+                    record,
+                    () -> {
+                        Input input = read(record);
+                        attempted = input;
+                        return decide(input);
+                    },
+                    this::holdsSecret);
             if (decision.isEmpty() && attempted instanceof Input.RequestReceived received) {
                 decision = effects.attempt(
-                        record, () -> decide(new Input.RequestAbandoned(received.request(), received.offset())));
+                        record,
+                        () -> decide(new Input.RequestAbandoned(received.request(), received.offset())),
+                        this::holdsSecret);
             }
             if (decision.isPresent() && attempted instanceof Input.FleetChanged changed) {
                 fleet.apply(changed.change());
@@ -124,6 +129,11 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
             decision.ifPresent(this::noteTimers);
             decision.ifPresent(made -> watch.observe(attempted, made));
             return decision.map(made -> !made.outputs().isEmpty()).orElse(true);
+        }
+
+        private boolean holdsSecret() {
+            return attempted instanceof Input.RequestReceived received
+                    && received.request().getSealedSecret() != null;
         }
 
         void fireTimers() {

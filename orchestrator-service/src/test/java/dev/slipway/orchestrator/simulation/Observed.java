@@ -11,6 +11,7 @@ import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.EventView;
+import dev.slipway.schemas.view.SecretView;
 import dev.slipway.schemas.view.SessionView;
 import dev.slipway.schemas.view.Verdict;
 import dev.slipway.schemas.view.VersionView;
@@ -29,6 +30,7 @@ public final class Observed {
     public final Map<String, EventView> events = new LinkedHashMap<>();
     public final Map<String, SessionView> sessions = new LinkedHashMap<>();
     public final Map<String, Verdict> verdicts = new LinkedHashMap<>();
+    public final Map<String, SecretView> secrets = new TreeMap<>();
     public final TreeMap<Long, VersionView> versions = new TreeMap<>();
     public final Map<AssignmentKey, Assignment> assignments = new LinkedHashMap<>();
     /** The IDs of the deployments that found the queue full. */
@@ -73,6 +75,7 @@ public final class Observed {
                                     : value.getDeployment().getStatus());
                 case EVENT -> set(events, key.id(), value.getEvent());
                 case SESSION -> set(sessions, key.id(), value.getSession());
+                case SECRET -> set(secrets, key.id(), value.getSecret());
                 case VERDICT -> set(verdicts, key.id(), value.getVerdict());
                 case VERSION -> set(versions, Long.valueOf(key.id()), value.getVersion());
                 default -> throw new AssertionError(key);

@@ -141,6 +141,13 @@ public final class World {
         apply(new Input.FleetChanged(new FleetChange(node, fleet.find(node).orElseThrow(), false, volumes)));
     }
 
+    /** The node's next heartbeat says something new. */
+    public void amend(String id, Consumer<NodeFacts> change) {
+        NodeFacts facts = NodeFacts.newBuilder(fleet.find(id).orElseThrow()).build();
+        change.accept(facts);
+        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of())));
+    }
+
     /** The node's worker has started again, and its trials have all passed or all failed. */
     public void reportTrials(String id, boolean passed) {
         NodeFacts facts = NodeFacts.newBuilder(fleet.find(id).orElseThrow()).build();
