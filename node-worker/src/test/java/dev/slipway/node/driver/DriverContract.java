@@ -98,6 +98,7 @@ public abstract class DriverContract {
         if (left.isPresent()) {
             left.get().stop(Duration.ZERO);
         }
+        new SecretFiles(workspace).remove();
         driver.remove(workspace);
         worker.close();
         hub.close();

@@ -20,6 +20,7 @@ import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -164,7 +165,10 @@ class ProcessDriverTest extends DriverContract {
         awaitOutput("length 36 38 40");
 
         assertThat(Fixtures.processesWith(secret)).isEmpty();
-        assertThat(Fixtures.filesWith(secret, data)).isEmpty();
+        assertThat(Fixtures.filesWith(secret, data))
+                .singleElement()
+                .satisfies(file ->
+                        assertThat(Files.getFileStore(file.toRealPath()).type()).isEqualTo("tmpfs"));
     }
 
     @Test
