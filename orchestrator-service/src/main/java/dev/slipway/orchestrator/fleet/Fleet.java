@@ -81,6 +81,11 @@ public final class Fleet {
         return find(node).map(NodeFacts::getTimedOut).orElse(false);
     }
 
+    /** Silent for long and yet not lost, since no gateway was there to hear it. */
+    public boolean isUnheard(@Nullable String node) {
+        return find(node).map(NodeFacts::getUnheard).orElse(false);
+    }
+
     private boolean is(@Nullable String node, NodeState state) {
         return find(node).filter(facts -> facts.getStatus().getState() == state).isPresent();
     }

@@ -10,6 +10,7 @@ import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.NodeFacts;
 import dev.slipway.schemas.node.NodeSignal;
+import dev.slipway.schemas.node.Whereabouts;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.status.Capacity;
 import dev.slipway.schemas.status.NodeState;
@@ -28,7 +29,7 @@ import java.util.Objects;
  *
  * <p>Silence is measured in observed time, which passes only as the orchestrator's own ticks come back through the
  * heartbeats topic. An outage of Kafka or of the orchestrator is one long gap between two ticks and counts as a short
- * one, so it makes no node LOST.
+ * one, so it makes no node LOST. A linked node's silence counts only while a gateway listens: see {@link ListeningGateways}.
  */
 public final class NodeTracker {
 
@@ -58,7 +59,12 @@ public final class NodeTracker {
         String id = signal.getNode();
         switch (signal.getKind()) {
             case HEARTBEAT ->
-                step.hear(id, Objects.requireNonNull(signal.getHeartbeat(), "a heartbeat is missing"), now);
+                step.hear(
+                        id,
+                        Objects.requireNonNull(signal.getHeartbeat(), "a heartbeat is missing"),
+                        signal.getGateway() != null,
+                        now);
+            case LISTENING -> step.listen(Objects.requireNonNull(signal.getGateway(), "a gateway has no name"));
             case TICK -> step.tick(Objects.requireNonNull(signal.getSentAt(), "a tick has no time"));
             case DRAIN -> step.drain(id, true);
             case UNDRAIN -> step.drain(id, false);
@@ -76,10 +82,11 @@ public final class NodeTracker {
         Step(Ledger ledger) {
             this.ledger = ledger;
             this.clock = ledger.edit(Tables.CLOCK.key())
-                    .orElseGet(() -> ledger.put(Tables.CLOCK.key(), new StoredClock(0L, Instant.EPOCH)));
+                    .orElseGet(() -> ledger.put(
+                            Tables.CLOCK.key(), StoredClock.newBuilder().build()));
         }
 
-        void hear(String id, Heartbeat beat, Instant now) {
+        void hear(String id, Heartbeat beat, boolean linked, Instant now) {
             Table.checkName(id);
             StoredNode node = ledger.edit(Tables.NODES.key(id)).orElseGet(() -> register(id));
             String worker = beat.getWorkerId() + "/" + beat.getIncarnation();
@@ -92,6 +99,8 @@ public final class NodeTracker {
                 node.setWorker(worker);
             }
             node.setHeardAt(clock.getObservedMillis());
+            node.setHeardAtListened(linked ? clock.getListenedMillis() : null);
+            Whereabouts whereabouts = beat.getWhereabouts();
             var status = new NodeStatus(
                     id,
                     liveState(node),
@@ -103,8 +112,9 @@ public final class NodeTracker {
                     beat.getUnavailableTypes(),
                     clock.getObservedMillis() < node.getTwinUntil() ? TWINS : null,
                     node.getFacts().getStatus().getStaleAt(),
-                    null);
-            var facts = new NodeFacts(status, false, beat.getPeerUrl(), beat.getCached(), null, null, false);
+                    whereabouts == null ? null : whereabouts.getHost());
+            var facts = new NodeFacts(
+                    status, false, beat.getPeerUrl(), beat.getCached(), whereabouts, beat.getSecretFiles(), false);
             boolean changed = !facts.equals(node.getFacts());
             status.setLastSeenAt(now);
             status.setStaleAt(now.plus(lostAfter).plus(TIME_TO_NOTICE));
@@ -116,7 +126,13 @@ public final class NodeTracker {
             }
         }
 
+        void listen(String gateway) {
+            new ListeningGateways(ledger, clock).hear(gateway);
+        }
+
         void tick(Instant sentAt) {
+            var gateways = new ListeningGateways(ledger, clock);
+            gateways.dropSilentOnes();
             long interval = tickInterval().toMillis();
             long gap = Duration.between(clock.getLastTickAt(), sentAt).toMillis();
             clock.setObservedMillis(clock.getObservedMillis() + Math.max(0, Math.min(gap, 2 * interval)));
@@ -124,15 +140,46 @@ public final class NodeTracker {
             for (StoredNode node : ledger.readAll(Tables.NODES.key())) {
                 // The last heartbeat came at some point in the interval after the time that it was noted with.
                 long silence = clock.getObservedMillis() - node.getHeardAt() - interval;
-                NodeFacts facts = node.getFacts();
-                boolean timedOut = silence >= nodeTimeout.toMillis();
-                if (silence >= lostAfter.toMillis() && (!isLost(node) || timedOut != facts.getTimedOut())) {
-                    facts.getStatus().setState(NodeState.LOST);
-                    facts.setTimedOut(timedOut);
-                    ledger.put(Tables.NODES.key(facts.getStatus().getId()), node);
-                    announce(facts.getStatus().getId(), facts);
+                if (silence >= lostAfter.toMillis()) {
+                    judge(node, silence, gateways);
                 }
             }
+        }
+
+        /** For a node that has been silent for long enough to be lost, if it could have been heard. */
+        private void judge(StoredNode node, long silence, ListeningGateways gateways) {
+            Long heardAt = node.getHeardAtListened();
+            if (heardAt == null) {
+                declareLost(node, silence);
+            } else if (isLost(node) || listenedSince(Math.max(heardAt, gateways.changedAt())) >= lostAfter.toMillis()) {
+                declareLost(node, listenedSince(heardAt));
+            } else if (!node.getFacts().getUnheard() && !gateways.areSteadySince(node.getHeardAt())) {
+                node.getFacts().setUnheard(true);
+                save(node);
+            }
+        }
+
+        /** Less the step by which that clock may have been behind then. */
+        private long listenedSince(long listenedMillis) {
+            long step = Math.max(tickInterval().toMillis(), ListeningGateways.SIGNAL_INTERVAL.toMillis());
+            return clock.getListenedMillis() - listenedMillis - step;
+        }
+
+        private void declareLost(StoredNode node, long silence) {
+            NodeFacts facts = node.getFacts();
+            boolean timedOut = silence >= nodeTimeout.toMillis();
+            if (!isLost(node) || timedOut != facts.getTimedOut()) {
+                facts.getStatus().setState(NodeState.LOST);
+                facts.setTimedOut(timedOut);
+                facts.setUnheard(false);
+                save(node);
+            }
+        }
+
+        private void save(StoredNode node) {
+            String id = node.getFacts().getStatus().getId();
+            ledger.put(Tables.NODES.key(id), node);
+            announce(id, node.getFacts());
         }
 
         void drain(String id, boolean draining) {

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Placer {
 
-    private static final Comparator<Rank> BEST_FIRST = Comparator.comparingInt(Rank::replicas)
+    private static final Comparator<Rank> BEST_FIRST = Comparator.comparing(Rank::unheard)
+            .thenComparingInt(Rank::replicas)
             .thenComparing(Rank::mustDownload)
             .thenComparingInt(Rank::instances)
             .thenComparingInt(Rank::lot);
@@ -122,7 +123,12 @@ public final class Placer {
         String id = node.getStatus().getId();
 
         return new Rank(
-                node, load.replicas(id, workload.getName()), !holders.contains(id), load.instances(id), lot(id));
+                node,
+                node.getUnheard(),
+                load.replicas(id, workload.getName()),
+                !holders.contains(id),
+                load.instances(id),
+                lot(id));
     }
 
     /** Spreads environments that would otherwise all choose the same node. */
@@ -163,5 +169,5 @@ public final class Placer {
         return parts.isEmpty() ? "it" : String.join(" and ", parts);
     }
 
-    private record Rank(NodeFacts node, int replicas, boolean mustDownload, int instances, int lot) {}
+    private record Rank(NodeFacts node, boolean unheard, int replicas, boolean mustDownload, int instances, int lot) {}
 }

@@ -34,6 +34,11 @@ final class Patience {
     static void askAgain(Instance instance, Roster roster, Fleet fleet) {
         if (fleet.isLost(instance.node())) {
             instance.stored.setUnanswered(0);
+        } else if (fleet.isUnheard(instance.node())) {
+            // The last questions found no gateway to pass them on. One that has been given up on stays so.
+            if (!isUnanswered(instance)) {
+                instance.stored.setUnanswered(0);
+            }
         } else if (instance.isAwaited()
                 && !roster.now().isBefore(instance.stored.getContactAt().plus(ASK_AGAIN_AFTER))) {
             instance.stored.setUnanswered(instance.stored.getUnanswered() + 1);
@@ -83,7 +88,9 @@ final class Patience {
             times.add(endOfGrace(instance));
         }
         if (instance.isAwaited() && !fleet.isLost(instance.node())) {
-            times.add(instance.stored.getContactAt().plus(ASK_AGAIN_AFTER));
+            // Nobody is woken when a node is heard again, since thousands come back at once.
+            Instant from = fleet.isUnheard(instance.node()) ? now : instance.stored.getContactAt();
+            times.add(from.plus(ASK_AGAIN_AFTER));
         }
         Instant retryAt = instance.stored.getRetryAt();
         if (retryAt != null && retryAt.isBefore(Faults.NEVER)) {

@@ -7,6 +7,7 @@ import dev.slipway.schemas.store.Blueprint;
 import dev.slipway.schemas.store.StoredClock;
 import dev.slipway.schemas.store.StoredDeployment;
 import dev.slipway.schemas.store.StoredEnvironment;
+import dev.slipway.schemas.store.StoredGateways;
 import dev.slipway.schemas.store.StoredHome;
 import dev.slipway.schemas.store.StoredInstance;
 import dev.slipway.schemas.store.StoredName;
@@ -76,6 +77,9 @@ public final class Tables {
     /** A single record, in the heartbeats' partition. */
     public static final Table<StoredClock> CLOCK = new Table<>("clock", StoredClock.class);
 
+    /** A single record beside the clock. Apart from it, since every heartbeat reads that. */
+    public static final Table<StoredGateways> GATEWAYS = new Table<>("gateways", StoredGateways.class);
+
     /** Topic. */
     public static final Table<StoredPosition> POSITIONS = new Table<>("position", StoredPosition.class);
 
@@ -98,6 +102,7 @@ public final class Tables {
             FLEET,
             NODES,
             CLOCK,
+            GATEWAYS,
             POSITIONS);
 
     private Tables() {}

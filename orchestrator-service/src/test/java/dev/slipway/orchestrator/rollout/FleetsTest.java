@@ -9,6 +9,7 @@ import static dev.slipway.orchestrator.simulation.World.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.orchestrator.simulation.World;
+import dev.slipway.orchestrator.state.Output;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.request.RequestKind;
@@ -178,6 +179,34 @@ class FleetsTest {
         assertThat(world.deployment(id).getError()).isNull();
 
         assertThat(world.end(id).getError().getCode()).isEqualTo(ErrorCode.STALLED);
+    }
+
+    @Test
+    void aNodeThatNoGatewayCouldHearIsNotAskedAndThatTimeStallsNothing() {
+        world.nodes.get("a").away = true;
+        String id = world.submit(service("web", 1).setNode("a"));
+        world.runFor(Duration.ofSeconds(35));
+        world.amend("a", facts -> facts.setUnheard(true));
+        List<Output> sent = new ArrayList<>();
+        world.meter = decision -> sent.addAll(decision.outputs());
+
+        world.runFor(Duration.ofHours(1));
+        assertThat(sent).isEmpty();
+
+        world.amend("a", facts -> facts.setUnheard(false));
+        world.runFor(Duration.ofSeconds(100));
+        assertThat(world.deployment(id).getError()).isNull();
+        assertThat(world.end(id).getError().getCode()).isEqualTo(ErrorCode.STALLED);
+    }
+
+    @Test
+    void placementPrefersANodeThatCanBeHeard() {
+        world.amend("a", facts -> facts.setUnheard(true));
+        world.amend("c", facts -> facts.setUnheard(true));
+
+        world.deploy(service("web", 1).setReplicas(2));
+
+        assertThat(nodesOfInstances()).containsExactly("b", "b");
     }
 
     @Test
