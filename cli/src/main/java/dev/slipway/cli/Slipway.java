@@ -4,7 +4,9 @@ import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Connection;
 import dev.slipway.cli.api.Dashboard;
 import dev.slipway.cli.api.Gateway;
+import dev.slipway.cli.api.GatewayUrl;
 import dev.slipway.cli.command.Commands;
+import dev.slipway.cli.terminal.Input;
 import dev.slipway.cli.terminal.Terminal;
 import java.time.Duration;
 import java.util.Map;
@@ -21,7 +23,7 @@ public final class Slipway {
         System.setProperty("picocli.disable.closures", "true");
         Terminal terminal = Terminal.system(System.getenv());
         Runtime.getRuntime().addShutdownHook(new Thread(terminal::interrupt, "farewell"));
-        System.exit(Commands.execute(System.getenv(), terminal, args));
+        System.exit(Commands.execute(System.getenv(), terminal, Input.system(), args));
     }
 
     /**
@@ -30,13 +32,14 @@ public final class Slipway {
      * @return the exit code
      */
     public static int run(Map<String, String> environment, String... args) {
-        return Commands.execute(environment, Terminal.system(environment), args);
+        return Commands.execute(environment, Terminal.system(environment), Input.system(), args);
     }
 
     /** A link that signs one browser in to the dashboard, or nothing if the gateway does not give one promptly. */
     public static Optional<String> signInLink(String url, String token) {
         try {
-            var gateway = new Gateway(new Connection(url, token), Duration.ofSeconds(10), unused -> {});
+            var gateway = new Gateway(
+                    new Connection(new GatewayUrl(url), null, token, null), Duration.ofSeconds(10), unused -> {});
             return Optional.of(new Dashboard(gateway).signInLink().text("url"));
         } catch (CommandFailedException e) {
             return Optional.empty();

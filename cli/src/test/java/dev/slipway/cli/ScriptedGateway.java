@@ -5,9 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
 import dev.slipway.cli.command.Commands;
+import dev.slipway.cli.terminal.Input;
 import dev.slipway.cli.terminal.Size;
 import dev.slipway.cli.terminal.Terminal;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -20,6 +24,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import javax.net.ssl.SSLContext;
 
 /** An HTTP server that gives prepared answers in order, for the faults that a real gateway cannot be asked to have. */
 final class ScriptedGateway implements AutoCloseable {
@@ -29,9 +34,14 @@ final class ScriptedGateway implements AutoCloseable {
 
     private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
     private final HttpServer server;
+    private byte[] input = new byte[0];
 
     ScriptedGateway() throws IOException {
-        server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        this(HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0));
+    }
+
+    private ScriptedGateway(HttpServer server) {
+        this.server = server;
         server.createContext("/", exchange -> {
             requests.add(new Request(
                     exchange.getRequestMethod() + " " + exchange.getRequestURI(),
@@ -42,10 +52,24 @@ final class ScriptedGateway implements AutoCloseable {
         server.start();
         environment.put("SLIPWAY_URL", url());
         environment.put("SLIPWAY_TOKEN", "secret");
+        environment.put("XDG_CONFIG_HOME", "/nonexistent");
+    }
+
+    static ScriptedGateway withTls(SSLContext tls) throws IOException {
+        HttpsServer server = HttpsServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        server.setHttpsConfigurator(new HttpsConfigurator(tls));
+        return new ScriptedGateway(server);
+    }
+
+    /** Standard input of the commands that follow. */
+    ScriptedGateway input(String text) {
+        input = text.getBytes(UTF_8);
+        return this;
     }
 
     String url() {
-        return "http://127.0.0.1:" + server.getAddress().getPort();
+        return (server instanceof HttpsServer ? "https" : "http") + "://127.0.0.1:"
+                + server.getAddress().getPort();
     }
 
     /** Single quotes in the body stand for double ones. */
@@ -73,7 +97,10 @@ final class ScriptedGateway implements AutoCloseable {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         int code = Commands.execute(
-                environment, new Terminal(new PrintStream(out), new PrintStream(err), environment, () -> screen), args);
+                environment,
+                new Terminal(new PrintStream(out), new PrintStream(err), environment, () -> screen),
+                Input.piped(new ByteArrayInputStream(input)),
+                args);
         return new Result(code, out.toString(UTF_8), err.toString(UTF_8));
     }
 
@@ -91,7 +118,12 @@ final class ScriptedGateway implements AutoCloseable {
         };
     }
 
-    record Request(String line, Headers headers, byte[] body) {}
+    record Request(String line, Headers headers, byte[] body) {
+
+        String text() {
+            return new String(body, UTF_8);
+        }
+    }
 
     record Result(int code, String out, String err) {}
 

@@ -2,6 +2,7 @@ package dev.slipway.cli.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.cli.terminal.Shell;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,6 +40,7 @@ public final class Gateway {
     private static final int PAGE_SIZE = 100;
 
     private final Connection connection;
+    private final ServerTrust trust;
     private final Duration patience;
     private final Consumer<String> notices;
     private boolean reached;
@@ -46,6 +48,7 @@ public final class Gateway {
     /** @param notices told, once for each outage, that the gateway is being waited for */
     public Gateway(Connection connection, Duration patience, Consumer<String> notices) {
         this.connection = connection;
+        this.trust = new ServerTrust(connection.url(), connection.pin());
         this.patience = patience;
         this.notices = notices;
     }
@@ -57,7 +60,7 @@ public final class Gateway {
     }
 
     String url() {
-        return connection.url();
+        return connection.url().text();
     }
 
     public Json get(Route route) {
@@ -105,8 +108,15 @@ public final class Gateway {
 
     /** @param body JSON or YAML, which the gateway tells apart by itself */
     public Json send(String method, Route route, byte[] body) {
+        return send(method, route, body.length > 0 && body[0] == '{' ? "application/json" : "application/yaml", body);
+    }
+
+    public Json putText(Route route, byte[] text) {
+        return send("PUT", route, "text/plain; charset=utf-8", text);
+    }
+
+    private Json send(String method, Route route, String type, byte[] body) {
         String key = UUID.randomUUID().toString();
-        String type = body.length > 0 && body[0] == '{' ? "application/json" : "application/yaml";
         return call(method, route, http -> {
             http.setRequestProperty("Idempotency-Key", key);
             http.setRequestProperty("Content-Type", type);
@@ -205,9 +215,9 @@ public final class Gateway {
 
     /** A connection whose answer is a success. Redirects are not followed, so the token stays where it was meant to go. */
     private HttpURLConnection open(String method, Route route, Sender sender) throws IOException {
-        HttpURLConnection http = (HttpURLConnection) URI.create(connection.url() + route.path() + route.query())
-                .toURL()
-                .openConnection();
+        HttpURLConnection http = (HttpURLConnection)
+                URI.create(url() + route.path() + route.query()).toURL().openConnection();
+        trust.applyTo(http);
         http.setRequestMethod(method);
         http.setInstanceFollowRedirects(false);
         http.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
@@ -221,10 +231,15 @@ public final class Gateway {
             return http;
         }
         RefusedException refusal = RefusedException.of(status, read(http.getErrorStream()));
+        if (status == HttpURLConnection.HTTP_UNAUTHORIZED && connection.login() != null) {
+            throw refusal.reworded("the gateway does not accept the token of the login " + connection.login()
+                    + "; store another with: slipway login " + connection.login() + " " + Shell.quote(url())
+                    + (connection.pin() == null ? "" : " --pin " + connection.pin()));
+        }
         throw unlessFinal(
                 status / 100 == 3
                         ? refusal.reworded(connection.url() + " redirects to " + http.getHeaderField("Location")
-                                + "; set SLIPWAY_URL to the gateway's own address")
+                                + "; use the gateway's own address in SLIPWAY_URL or the login")
                         : refusal,
                 Duration.ofSeconds(http.getHeaderFieldInt("Retry-After", 0)));
     }
@@ -247,6 +262,7 @@ public final class Gateway {
             }
             return;
         }
+        trust.failIfUntrusted(failure);
         boolean neverConnected = failure instanceof ConnectException
                 || failure instanceof UnknownHostException
                 || failure instanceof SSLHandshakeException;

@@ -3,6 +3,7 @@ package dev.slipway.cli.command;
 import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.RefusedException;
+import dev.slipway.cli.terminal.Input;
 import dev.slipway.cli.terminal.Terminal;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -10,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -21,10 +23,13 @@ public final class Commands {
     private static final int FAILED = 1;
     private static final int MISUSED = 2;
 
+    /** A stray argument to these may be a secret or a token, and so is not repeated. */
+    private static final Set<String> TAKING_SECRETS = Set.of("secret", "login");
+
     private Commands() {}
 
-    public static int execute(Map<String, String> environment, Terminal terminal, String... args) {
-        Context context = new Context(environment, terminal);
+    public static int execute(Map<String, String> environment, Terminal terminal, Input input, String... args) {
+        Context context = new Context(environment, terminal, input);
         CommandLine line = new CommandLine(CommandSpec.create().name("slipway"));
         line.getCommandSpec().mixinStandardHelpOptions(true).versionProvider(() ->
                 new String[] {"slipway " + version()});
@@ -40,6 +45,9 @@ public final class Commands {
                         "  node          Run a node worker.",
                         "  gateway       Run a gateway.",
                         "  orchestrator  Run an orchestrator.",
+                        "  service       Set up `up` or a node under systemd.",
+                        "  backup        Copy a running `up` into one file.",
+                        "  restore       Bring a backup back, here or into a cluster.",
                         "  doctor        Tell what this machine can run, and what to install.",
                         "  leave-cluster Let a folder join another cluster.",
                         "",
@@ -58,7 +66,8 @@ public final class Commands {
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
-                .setParameterExceptionHandler((misuse, unused) -> explain(misuse, terminal))
+                .setParameterExceptionHandler(
+                        (misuse, unused) -> explain(misuse, terminal, known && TAKING_SECRETS.contains(args[0])))
                 .setExecutionExceptionHandler((failure, unused, parsed) -> report(failure, context));
         int code = line.execute(args.length == 0 ? new String[] {"--help"} : args);
         if (!help.toString().isEmpty()) {
@@ -86,6 +95,8 @@ public final class Commands {
         commands.put("hook", () -> new HookCommand(context));
         commands.put("nodes", () -> new NodesCommand(context));
         commands.put("token", () -> new TokenCommand(context));
+        commands.put("login", () -> new LoginCommand(context));
+        commands.put("logout", () -> new LogoutCommand(context));
         commands.put("dead-letters", () -> new DeadLettersCommand(context));
         return commands;
     }
@@ -102,12 +113,16 @@ public final class Commands {
         command.getSubcommands().values().forEach(Commands::layOutHelp);
     }
 
-    private static int explain(ParameterException misuse, Terminal terminal) {
+    private static int explain(ParameterException misuse, Terminal terminal, boolean mayHoldSecret) {
         String message = misuse.getMessage();
         if (misuse instanceof CommandLine.UnmatchedArgumentException unmatched
                 && !unmatched.getUnmatched().isEmpty()) {
-            message = (unmatched.isUnknownOption() ? "unknown option '" : "did not expect '")
-                    + unmatched.getUnmatched().get(0) + "'"
+            String stray = mayHoldSecret
+                    ? "(not repeated, since it may be a secret)"
+                    : "'" + unmatched.getUnmatched().get(0) + "'";
+            String unexpected = mayHoldSecret ? "did not expect an argument " : "did not expect ";
+            message = (unmatched.isUnknownOption() ? "unknown option " : unexpected)
+                    + stray
                     + unmatched.getSuggestions().stream()
                             .findFirst()
                             .map(nearest -> "; did you mean '" + nearest + "'?")

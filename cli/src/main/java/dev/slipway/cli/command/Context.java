@@ -1,11 +1,16 @@
 package dev.slipway.cli.command;
 
+import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Connection;
+import dev.slipway.cli.api.ConnectionLookup;
 import dev.slipway.cli.api.Gateway;
 import dev.slipway.cli.api.Json;
 import dev.slipway.cli.document.Uploader;
+import dev.slipway.cli.terminal.Input;
+import dev.slipway.cli.terminal.Shell;
 import dev.slipway.cli.terminal.Table;
 import dev.slipway.cli.terminal.Terminal;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -38,29 +43,59 @@ final class Context {
     private @Nullable Path data;
 
     @Option(
+            names = "--login",
+            paramLabel = "NAME",
+            scope = CommandLine.ScopeType.INHERIT,
+            order = 102,
+            description = "Talk to the gateway of this login.")
+    private @Nullable String login;
+
+    @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             scope = CommandLine.ScopeType.INHERIT,
-            order = 102,
+            order = 103,
             description = "Show this help.")
     boolean help;
 
-    private final Map<String, String> environment;
+    private final ConnectionLookup lookup;
     private final Terminal terminal;
+    private final Input input;
     private @Nullable Gateway gateway;
 
-    Context(Map<String, String> environment, Terminal terminal) {
-        this.environment = environment;
+    Context(Map<String, String> environment, Terminal terminal, Input input) {
+        this.lookup = new ConnectionLookup(environment);
         this.terminal = terminal;
+        this.input = input;
     }
 
     Terminal terminal() {
         return terminal;
     }
 
+    Input input() {
+        return input;
+    }
+
+    byte[] readSecret(String prompt, int mostBytes) {
+        try {
+            return input.readSecret(terminal, prompt, mostBytes);
+        } catch (IOException e) {
+            throw CommandFailedException.cannotRead("standard input", e);
+        }
+    }
+
+    ConnectionLookup lookup() {
+        return lookup;
+    }
+
+    Gateway connect(Connection connection) {
+        return new Gateway(connection, REQUEST_PATIENCE, terminal::note);
+    }
+
     Gateway gateway() {
         if (gateway == null) {
-            gateway = new Gateway(Connection.find(environment, data), REQUEST_PATIENCE, terminal::note);
+            gateway = connect(lookup.find(data, login));
         }
         return gateway;
     }
@@ -105,11 +140,9 @@ final class Context {
 
     /** A command for the user to paste, which reaches the same gateway. */
     String commandLine(String arguments) {
-        if (data == null) {
-            return "slipway " + arguments;
+        if (data != null) {
+            return "slipway " + arguments + " --data " + Shell.quote(data.toString());
         }
-        String folder = data.toString();
-        return "slipway " + arguments + " --data "
-                + (folder.matches("[\\w./-]+") ? folder : "'" + folder.replace("'", "'\\''") + "'");
+        return "slipway " + arguments + (login == null ? "" : " --login " + Shell.quote(login));
     }
 }

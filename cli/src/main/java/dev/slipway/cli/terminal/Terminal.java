@@ -110,6 +110,11 @@ public final class Terminal {
         writeAboveLive(err, text.lines().map(Text::defuse).collect(joining("\n")));
     }
 
+    /** Leaves the cursor after the question. */
+    synchronized void prompt(String question) {
+        write(err, Text.defuse(question));
+    }
+
     /** Replaces the live region. The caller keeps it within the terminal's size. */
     public synchronized void showLive(List<Line> lines) {
         if (interrupted) {
