@@ -2,6 +2,7 @@ package dev.slipway.cli.command;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.Route;
 import dev.slipway.cli.terminal.Line;
@@ -11,11 +12,13 @@ import dev.slipway.cli.terminal.Units;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "nodes", description = "List the nodes, or manage one.")
+@Command(name = "nodes", description = "List the nodes, invite one, or manage one.")
 final class NodesCommand extends ClientCommand {
 
     NodesCommand(Context context) {
@@ -33,10 +36,12 @@ final class NodesCommand extends ClientCommand {
         int code = context.showList(
                 nodes,
                 "No node has registered yet.",
-                new Table("NODE", "STATE", "CPU", "MEMORY", "SEEN", "LABELS").endingInProse(),
+                new Table("NODE", "STATE", "LINK", "ADDRESS", "CPU", "MEMORY", "SEEN", "LABELS").endingInProse(),
                 (table, node) -> table.row(
                         node.text("id"),
                         Line.ofState(node.text("state")),
+                        link(node),
+                        node.text("address"),
                         cpu(node),
                         memory(node),
                         Units.ago(node.time("lastSeenAt")),
@@ -53,6 +58,8 @@ final class NodesCommand extends ClientCommand {
             Table facts = new Table()
                     .fact("Node", Line.of(Style.BOLD, node.text("id")))
                     .fact("State", Line.ofState(node.text("state")))
+                    .fact("Link", link(node))
+                    .fact("Address", node.text("address"))
                     .fact("Warning", Line.of(Style.WARNING, node.text("warning")))
                     .fact("Last seen", Units.ago(node.time("lastSeenAt")))
                     .fact("Labels", labels(node))
@@ -97,6 +104,93 @@ final class NodesCommand extends ClientCommand {
         return context.show(
                 gateway().delete(Route.of("nodes", id).withFlag("abandon", abandon)),
                 unused -> terminal().print("Forgot " + id));
+    }
+
+    @Command(name = "invite", description = "Print the command with which a machine joins.")
+    int invite(
+            @Parameters(arity = "0..1", paramLabel = "NAME", description = "The ID that the node will have.") @Nullable
+                    String name,
+            @Option(
+                            names = "--uses",
+                            paramLabel = "N",
+                            description = "In place of NAME: let N nodes join, which name themselves.")
+                    @Nullable
+                    Integer uses,
+            @Option(
+                            names = "--label",
+                            paramLabel = "KEY=VALUE",
+                            description = "A label that the node gets. May be repeated.")
+                    @Nullable
+                    Map<String, String> labels,
+            @Option(
+                            names = "--allow-processes",
+                            description = "Let it run processes, which have the rights of its worker.")
+                    boolean allowProcesses,
+            @Option(
+                            names = "--lifetime",
+                            paramLabel = "DURATION",
+                            description = "How long the invite works, such as 90m or 7d. Default: 1d.")
+                    @Nullable
+                    String lifetime) {
+        if ((name == null) == (uses == null)) {
+            throw misuse("give either the node's NAME, or --uses N for a fleet");
+        }
+        Json created = gateway()
+                .post(
+                        Route.of("invites"),
+                        Json.object()
+                                .with("id", name)
+                                .with("uses", uses)
+                                .with("labels", labels)
+                                .with("allowProcesses", allowProcesses)
+                                .with("lifetime", lifetime));
+        if (!created.has("token")) {
+            // Only the first answer to a request has the token, and this is the answer to a retry.
+            gateway().delete(Route.of("invites", created.text("inviteId")));
+            throw new CommandFailedException(
+                    "the answer with the invite was lost, so it has been revoked; create another");
+        }
+        return context.show(created, invite -> new JoinInstructions(invite).print(terminal()));
+    }
+
+    @Command(name = "invites", description = "List the invites that can still be used.")
+    int invites() {
+        return context.showList(
+                gateway().list(Route.of("invites")),
+                "No invite is open.",
+                new Table("INVITE", "NODE", "USED", "PROCESSES", "EXPIRES", "BY", "LABELS").endingInProse(),
+                (table, invite) -> table.row(
+                        invite.text("inviteId"),
+                        invite.has("id") ? invite.text("id") : "(any)",
+                        invite.number("used") + "/" + invite.number("uses"),
+                        invite.flag("allowProcesses") ? "yes" : "no",
+                        Units.fromNow(invite.time("expiresAt")),
+                        invite.text("createdBy"),
+                        labels(invite)));
+    }
+
+    @Command(name = "uninvite", description = "Revoke an invite. Nodes that have joined with it stay.")
+    int uninvite(
+            @Parameters(paramLabel = "INVITE_ID|NAME", description = "One invite, or all those for a node's name.")
+                    String id) {
+        return context.show(
+                gateway().delete(Route.of("invites", id)), unused -> terminal().print("Revoked the invite " + id));
+    }
+
+    @Command(name = "revoke", description = "Cut a linked node off from gateways, blobs and peers.")
+    int revoke(@Parameters(paramLabel = "NODE", description = "The node's ID.") String id) {
+        return context.show(
+                gateway().delete(Route.of("nodes", id, "credential")),
+                unused -> terminal().print("Revoked the key of " + id + ". It needs a new invite to come back."));
+    }
+
+    /** Empty for a node that speaks to Kafka itself. */
+    private static Line link(Json node) {
+        return switch (node.text("credential")) {
+            case "" -> Line.EMPTY;
+            case "REVOKED" -> Line.of(Style.BAD, "revoked");
+            default -> Line.of("linked");
+        };
     }
 
     private static String cpu(Json node) {

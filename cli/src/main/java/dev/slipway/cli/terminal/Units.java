@@ -40,20 +40,26 @@ public final class Units {
     }
 
     public static String ago(Optional<Instant> time) {
-        return time.map(then -> ago(Duration.between(then, Instant.now()))).orElse("");
+        return time.map(then -> roughly(Duration.between(then, Instant.now())) + " ago")
+                .orElse("");
+    }
+
+    public static String fromNow(Optional<Instant> time) {
+        return time.map(then -> "in " + roughly(Duration.between(Instant.now(), then)))
+                .orElse("");
     }
 
     public static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
     }
 
-    private static String ago(Duration age) {
-        if (age.toMinutes() < 1) {
-            return Math.max(0, age.toSeconds()) + "s ago";
-        } else if (age.toHours() < 1) {
-            return age.toMinutes() + "m ago";
+    private static String roughly(Duration span) {
+        if (span.toMinutes() < 1) {
+            return Math.max(0, span.toSeconds()) + "s";
+        } else if (span.toHours() < 1) {
+            return span.toMinutes() + "m";
         }
-        return age.toDays() < 2 ? age.toHours() + "h ago" : age.toDays() + "d ago";
+        return span.toDays() < 2 ? span.toHours() + "h" : span.toDays() + "d";
     }
 
     private static int power(long bytes) {
