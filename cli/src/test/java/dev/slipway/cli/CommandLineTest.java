@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -32,7 +33,8 @@ class CommandLineTest {
         String help = gateway.run("--help").out();
 
         assertThat(help)
-                .contains("\n  deploy ", "\n  token ", "\n  up ", "\n  node ", "\n  gateway ", "\n  orchestrator ");
+                .contains("\n  deploy ", "\n  token ", "\n  up ", "\n  node ", "\n  gateway ", "\n  orchestrator ")
+                .contains("\n  secret ", "\n  login ", "\n  service ", "\n  backup ", "\n  restore ");
         assertThat(help.lines()).allMatch(line -> line.length() <= 80);
     }
 
@@ -54,6 +56,11 @@ class CommandLineTest {
                 "announce",
                 "nodes",
                 "nodes drain",
+                "nodes invite",
+                "secret set",
+                "secret import",
+                "login",
+                "logout",
                 "token",
                 "token create"
             })
@@ -61,7 +68,7 @@ class CommandLineTest {
         var result = gateway.run((command + " --help").split(" "));
 
         assertThat(result.code()).isZero();
-        assertThat(result.out()).contains("Usage: slipway " + command, "--json");
+        assertThat(result.out()).contains("Usage: slipway " + command, "--json", "--login");
     }
 
     @ParameterizedTest
@@ -75,6 +82,13 @@ class CommandLineTest {
             announce shop          | give one of
             hook list              | either an artifact's NAME or -e ENV
             hook revoke a 1 -e b   | either an artifact's NAME or -e ENV
+            nodes invite           | either the node's NAME, or --uses
+            nodes invite a --uses 2 | either the node's NAME, or --uses
+            secret                 | expected set, list
+            secret set shop        | name the environment and the secret
+            login https://a.example | expected a name for the login
+            login a a.example      | expected the gateway's URL
+            login a https://a.example --pin 12 | 64 hex digits
             token create ci --role deploy | expected -e
             """)
     void aMisuseIsExplainedAndSendsNothing(String command, String message) {
@@ -82,6 +96,29 @@ class CommandLineTest {
 
         assertThat(result.code()).isEqualTo(2);
         assertThat(result.err()).contains(message);
+        assertThat(gateway.requests).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "secret set shop db hunter2",
+                "secret set -e shop db hunter2",
+                "secret set shop db=hunter2",
+                "secret set db=hunter2",
+                "secret set shop hunter2!",
+                "secret set shop db --value=hunter2",
+                "secret import shop db=hunter2",
+                "secret db=hunter2",
+                "login prod https://a.example hunter2",
+                "login prod https://a.example --token=hunter2",
+                "login prod https://me:hunter2@a.example"
+            })
+    void aSecretInAnArgumentIsRefusedAndNotRepeated(String command) {
+        var result = gateway.input("other").run((command + " --json").split(" "));
+
+        assertThat(result.code()).isEqualTo(2);
+        assertThat(result.out() + result.err()).startsWith("slipway: ").doesNotContain("hunter2");
         assertThat(gateway.requests).isEmpty();
     }
 
@@ -151,7 +188,7 @@ class CommandLineTest {
         Files.writeString(
                 Files.createDirectories(base.resolve(below)).resolve("connection.json"),
                 "{\"url\":\"" + gateway.url() + "\",\"token\":\"kept\"}");
-        gateway.environment.clear();
+        gateway.environment.keySet().removeAll(List.of("SLIPWAY_URL", "SLIPWAY_TOKEN"));
         gateway.environment.put(variable, base.toString());
 
         assertThat(gateway.answer(200, "{'items':[]}").run("nodes").code()).isZero();

@@ -90,6 +90,7 @@ public final class Commands {
         commands.put("restart", () -> new RestartCommand(context));
         commands.put("destroy", () -> new DestroyCommand(context));
         commands.put("volumes", () -> new VolumesCommand(context));
+        commands.put("secret", () -> new SecretCommand(context));
         commands.put("session", () -> new SessionCommand(context));
         commands.put("announce", () -> new AnnounceCommand(context));
         commands.put("hook", () -> new HookCommand(context));

@@ -46,18 +46,7 @@ abstract class EnvironmentCommand extends ClientCommand {
     }
 
     String namedOrOnly(List<String> operands) {
-        if (!operands.isEmpty()) {
-            return operands.get(0);
-        }
-        List<String> names = gateway().list(Route.of("environments")).stream()
-                .filter(found -> !found.text("status").equals("DELETED"))
-                .map(found -> found.text("name"))
-                .toList();
-        if (names.size() == 1) {
-            return names.get(0);
-        }
-        throw misuse(
-                "name the environment" + (names.isEmpty() || names.size() > 10 ? "" : ": " + String.join(", ", names)));
+        return operands.isEmpty() ? onlyEnvironment() : operands.get(0);
     }
 
     long versionNumber(String text) {

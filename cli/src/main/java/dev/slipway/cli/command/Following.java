@@ -41,11 +41,15 @@ final class Following {
 
     /** Returns the exit code, which is 0 if the deployment succeeded or was left to run. */
     int start(String environment, Supplier<Json> request) {
+        return follow(submit(environment, request), "SUCCEEDED");
+    }
+
+    Deployment submit(String environment, Supplier<Json> request) {
         context.terminal()
                 .setFarewell(List.of(
                         Line.of("Interrupted. The request may have been accepted; to find out:"),
                         Line.of("  " + context.commandLine("history " + environment + " --deployments"))));
-        return follow(new Deployment(request.get()), "SUCCEEDED");
+        return new Deployment(request.get());
     }
 
     int follow(Deployment deployment, String hopedFor) {

@@ -1,0 +1,185 @@
+package dev.slipway.cli.document;
+
+import dev.slipway.cli.terminal.Units;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.CodingErrorAction;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A {@code .env} file, read to its end whatever is wrong with it. A fault quotes nothing from the file, since any part
+ * of a faulty line may be a value.
+ */
+public final class EnvFile {
+
+    /** @param line counted from 1 */
+    public record Remark(int line, String message) {}
+
+    private static final Pattern ASSIGNMENT = Pattern.compile("[ \\t]*+(?:export[ \\t]++(?!=))?([^\\s=]++)[ \\t]*+=");
+    private static final Pattern BLANK_OR_COMMENT = Pattern.compile("[ \\t]*+(?:#|\\n|\\z)");
+    private static final Pattern OPENING_QUOTE = Pattern.compile("[ \\t]*+[\"']");
+    private static final Pattern INLINE_COMMENT = Pattern.compile("[ \\t]#");
+    private static final Map<Character, Character> ESCAPES =
+            Map.of('n', '\n', 'r', '\r', 't', '\t', '"', '"', '\\', '\\', '$', '$');
+
+    private final Map<String, String> values = new LinkedHashMap<>();
+    private final List<Remark> faults = new ArrayList<>();
+    private final List<Remark> notes = new ArrayList<>();
+    private final String text;
+    private int position;
+    private int line = 1;
+
+    private EnvFile(String text) {
+        this.text = text.replaceFirst("\\A\uFEFF", "").replace("\r\n", "\n").replace('\r', '\n');
+    }
+
+    /** @param bytes UTF-8, or UTF-16 with a byte order mark, as PowerShell writes it */
+    public static EnvFile parse(byte[] bytes) {
+        boolean wide = bytes.length >= 2 && ((bytes[0] == -1 && bytes[1] == -2) || (bytes[0] == -2 && bytes[1] == -1));
+        Charset charset = wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
+        try {
+            // What cannot be decoded becomes a NUL, which no value may hold either. In a comment it does no harm.
+            EnvFile file = new EnvFile(charset.newDecoder()
+                    .onMalformedInput(CodingErrorAction.REPLACE)
+                    .replaceWith("\0")
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString());
+            file.readAll();
+            return file;
+        } catch (CharacterCodingException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** By name, in the file's order, and without the empty ones. */
+    public Map<String, String> values() {
+        return Collections.unmodifiableMap(values);
+    }
+
+    public List<Remark> faults() {
+        return List.copyOf(faults);
+    }
+
+    /** What is not taken as its author may expect. They hold names, so show them only if there is no fault. */
+    public List<Remark> notes() {
+        return List.copyOf(notes);
+    }
+
+    private void readAll() {
+        while (position < text.length()) {
+            int start = position;
+            if (!at(BLANK_OR_COMMENT, position).lookingAt()) {
+                readAssignment();
+            }
+            position = Math.min(endOfLine() + 1, text.length());
+            line += lineBreaks(start, position);
+        }
+    }
+
+    private void readAssignment() {
+        Matcher assignment = at(ASSIGNMENT, position);
+        if (!assignment.lookingAt()) {
+            fault("expected NAME=VALUE; a value of several lines needs quotes");
+            return;
+        }
+        String name = assignment.group(1);
+        if (!SecretRules.isName(name)) {
+            fault(SecretRules.EXPECTED_NAME);
+        }
+        position = assignment.end();
+        Matcher quote = at(OPENING_QUOTE, position);
+        if (quote.lookingAt()) {
+            position = quote.end();
+            readQuoted(name, text.charAt(position - 1));
+        } else {
+            String value = INLINE_COMMENT.split(text.substring(position, endOfLine()), 2)[0].strip();
+            take(name, value, value.contains("${"));
+        }
+    }
+
+    private void readQuoted(String name, char quote) {
+        StringBuilder value = new StringBuilder();
+        boolean refers = false;
+        int next = position;
+        for (; next < text.length() && text.charAt(next) != quote; next++) {
+            if (isEscape(next, quote)) {
+                next++;
+                value.append(ESCAPES.getOrDefault(text.charAt(next), quote).charValue());
+            } else {
+                refers |= quote == '"' && text.startsWith("${", next);
+                value.append(text.charAt(next));
+            }
+        }
+        if (next == text.length()) {
+            fault("the quote that opens here is never closed");
+            return;
+        }
+        if (at(BLANK_OR_COMMENT, next + 1).lookingAt()) {
+            take(name, value.toString(), refers);
+        } else {
+            int lines = lineBreaks(position, next);
+            fault("expected nothing but a comment after the closing quote"
+                    + (lines == 0 ? "" : " in line " + (line + lines)));
+        }
+        position = next;
+    }
+
+    /** In single quotes the only escape is {@code \'}, and not where it ends the line, as in {@code 'C:\temp\'}. */
+    private boolean isEscape(int index, char quote) {
+        if (text.charAt(index) != '\\' || index + 1 == text.length()) {
+            return false;
+        }
+        char escaped = text.charAt(index + 1);
+        return quote == '"'
+                ? ESCAPES.containsKey(escaped)
+                : escaped == quote && !at(BLANK_OR_COMMENT, index + 2).lookingAt();
+    }
+
+    private void take(String name, String value, boolean refersToVariable) {
+        if (value.indexOf('\0') >= 0) {
+            fault("expected UTF-8 text without NUL characters; put other bytes into Base64");
+        } else if (SecretRules.body(value).length > SecretRules.MOST_BYTES) {
+            fault("expected a value of at most " + Units.bytes(SecretRules.MOST_BYTES));
+        }
+        if (values.remove(name) != null) {
+            note(name + " comes again, and this line counts");
+        }
+        if (value.isEmpty()) {
+            note("skipped " + name + ", which is empty");
+            return;
+        }
+        if (refersToVariable) {
+            note(name + " is taken as it is written; ${...} is not expanded");
+        }
+        values.put(name, value);
+    }
+
+    private Matcher at(Pattern pattern, int index) {
+        return pattern.matcher(text).region(index, text.length());
+    }
+
+    private int endOfLine() {
+        int end = text.indexOf('\n', position);
+        return end < 0 ? text.length() : end;
+    }
+
+    private int lineBreaks(int from, int to) {
+        return (int) text.substring(from, to).chars().filter(c -> c == '\n').count();
+    }
+
+    private void fault(String message) {
+        faults.add(new Remark(line, message));
+    }
+
+    private void note(String message) {
+        notes.add(new Remark(line, message));
+    }
+}
