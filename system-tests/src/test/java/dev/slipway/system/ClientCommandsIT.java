@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
@@ -182,6 +183,66 @@ class ClientCommandsIT {
             assertThat(platform.cli("nodes", "forget", worker.id()).refusal()).contains("LOST");
             output(platform, "destroy", shop.name());
         }
+    }
+
+    @Test
+    void aPinnedLoginInvitesANodeAndGivesItsWorkloadSecrets(Hub hub) throws IOException {
+        String address = "127.0.0.1:" + Program.freePort();
+        try (Platform platform = Platform.start("logged-in", "--expose", address);
+                Environment shop = platform.newEnvironment(hub)) {
+            String pin = json(platform, "nodes", "invite", "--uses", "5")
+                    .required("pin")
+                    .asString();
+            String token = platform.connection().required("token").asString();
+            assertThat(asUser(token, "login", "prod", "https://" + address).refusal())
+                    .contains("is not trusted");
+            asUser(token, "login", "prod", "https://" + address, "--pin", pin).succeeded();
+
+            String[] line = asUser("", "nodes", "invite", "edge", "--allow-processes")
+                    .succeeded()
+                    .output()
+                    .split(" ");
+            Path data = Program.newFolder("edge");
+            Run edge = Run.of(
+                    Program.command(
+                            Map.of(),
+                            List.of("node", "--join", line[3], "--invite", line[5], "--data", data.resolve("data"))),
+                    data.resolve("output"));
+            try {
+                edge.awaitOutput("is online");
+                asUser("first\n", "secret", "set", shop.name(), "db").succeeded();
+                shop.deploy(shop.app("web")
+                        .with("secrets", Map.of("PASSWORD", "db"))
+                        .with("update", Map.of("grace", "0s"))
+                        .with("node", "edge"));
+
+                Run imported =
+                        asUser("export db=\"two\\nlines\\n\"\r\n", "secret", "import", shop.name(), "-", "--restart");
+
+                assertThat(imported.succeeded().output())
+                        .contains("old value: web", "SUCCEEDED")
+                        .doesNotContain("lines");
+                assertThat(shop.ask("web").env()).containsEntry("PASSWORD", "two\nlines\n");
+                assertThat(asUser("", "secret", "rotate-key").succeeded().output())
+                        .contains("1 secret");
+                assertThat(asUser("", "secret", "remove", shop.name(), "db")
+                                .succeeded()
+                                .output())
+                        .contains("named by: web");
+                asUser("", "destroy", shop.name()).succeeded();
+                asUser("", "nodes", "revoke", "edge").succeeded();
+                assertThat(asUser("", "nodes").succeeded().output()).containsPattern("edge +\\w+ +revoked");
+            } finally {
+                edge.kill();
+            }
+        }
+    }
+
+    /** With nothing but this test's logins to find a gateway by. */
+    private Run asUser(String input, Object... arguments) throws IOException {
+        ProcessBuilder command = Program.command(Map.of("XDG_CONFIG_HOME", folder.toString()), List.of(arguments))
+                .redirectInput(Files.writeString(folder.resolve("input"), input).toFile());
+        return Run.of(command, Files.createTempFile(folder, "", ".out")).awaitExit();
     }
 
     private Path planOf(Workload workload) throws IOException {

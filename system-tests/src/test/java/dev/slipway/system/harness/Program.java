@@ -96,7 +96,8 @@ public final class Program {
         var builder = new ProcessBuilder(command).directory(SCRATCH.toFile()).redirectErrorStream(true);
         builder.environment().keySet().removeIf(name -> name.startsWith("SLIPWAY_"));
         builder.environment().put("XDG_DATA_HOME", SCRATCH.resolve("no-data").toString());
-        builder.environment().put("XDG_CONFIG_HOME", SCRATCH.resolve("no-config").toString());
+        builder.environment()
+                .put("XDG_CONFIG_HOME", SCRATCH.resolve("no-config").toString());
         builder.environment().put("SLIPWAY_CACHE", cache().toString());
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         builder.environment().putAll(variables);
