@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { comparePlans } from "../../main/resources/dashboard/model/diff.js";
 import { bytes, duration, transfer } from "../../main/resources/dashboard/model/format.js";
+import { downloadAndJoinCommand, obstacleAt, parseLabels } from "../../main/resources/dashboard/model/joining.js";
 import { parseLogLine } from "../../main/resources/dashboard/model/log-line.js";
 import { eventParser } from "../../main/resources/dashboard/model/sse.js";
 import { stepsOf, timeByStage, tracksOf } from "../../main/resources/dashboard/model/stages.js";
@@ -87,4 +88,28 @@ test("figures round into the next unit, and what is unknown is left out", () => 
   assert.deepEqual([0, 1023, 1024, 1048575].map(bytes), ["0 B", "1023 B", "1.0 KiB", "1.0 MiB"]);
   assert.deepEqual([-5, 999.7, 59_600, 3_600_000].map(duration), ["0 ms", "1.0 s", "1 min 0 s", "1 h 0 min"]);
   assert.equal(transfer({ bytes: 2048, totalBytes: null, bytesPerSecond: 512, etaSeconds: null }), "2.0 KiB · 512 B/s");
+});
+
+test("curl is given the pin only for https, and what a shell would expand is quoted", () => {
+  const invite = { url: "https://a.example:7443", token: "slipway_1", curlPin: "sha256//a+b=" };
+
+  assert.equal(
+    downloadAndJoinCommand(invite),
+    "curl -f -k --pinnedpubkey sha256//a+b= https://a.example:7443/node.tar.gz | tar xz && " +
+      "slipway-node/bin/slipway node --join https://a.example:7443 --invite slipway_1 --data ~/slipway-data",
+  );
+  assert.match(downloadAndJoinCommand({ ...invite, url: "http://[::1]:1" }), /^curl -f 'http:\/\/\[::1]:1\/node/);
+});
+
+test("an address that other machines cannot join is told apart", () => {
+  assert.match(obstacleAt("https://127.0.0.1:7443"), /own machine/);
+  assert.match(obstacleAt("http://a.example"), /only over https/);
+  assert.equal(obstacleAt("https://localhost.example"), undefined);
+});
+
+test("labels are separated by commas or spaces", () => {
+  assert.deepEqual(parseLabels(" region = eu,disk=ssd a=b=c "), { region: "eu", disk: "ssd", a: "b=c" });
+  assert.deepEqual(parseLabels("gpu=, a=b"), { gpu: "", a: "b" });
+  assert.deepEqual(parseLabels(""), {});
+  assert.equal(parseLabels("region=eu, ssd"), undefined);
 });

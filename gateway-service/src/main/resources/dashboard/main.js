@@ -30,7 +30,7 @@ function pageAt(pathname, caller) {
   }
   if (section === "deployments")
     return name ? h(DeploymentPage, { key: name, caller, id: name }) : h(DeploymentsPage, { caller });
-  if (section === "nodes") return h(NodesPage, {});
+  if (section === "nodes") return h(NodesPage, { caller });
   if (section === "deploy") return h(DeployPage, { key: location.search, caller });
   return empty("There is no such page", html`<a href="/">See the environments</a>`);
 }

@@ -1,4 +1,4 @@
-/** @import { Caller, Deployment, Environment, Hook, Node, Page, Preview, Version, Volume } from "./shapes" */
+/** @import { Caller, Deployment, Environment, Hook, Invite, Node, Page, Preview, Secret, Version, Volume } from "./shapes" */
 import { json, list, path, request } from "./client.js";
 
 /** @type {() => Promise<Caller>} */
@@ -59,3 +59,37 @@ export const listHooks = async (name) => (await list(path`/environments/${name}/
 
 /** @type {(name: string, id: string) => Promise<unknown>} */
 export const revokeHook = (name, id) => request(path`/environments/${name}/hooks/${id}`, { method: "DELETE" });
+
+/** @type {(invite: {id: string, labels: Record<string, string>, allowProcesses: boolean}) => Promise<Invite>} */
+export const createInvite = (invite) => json("/invites", { method: "POST", body: JSON.stringify(invite) });
+
+/** @type {() => Promise<Invite[]>} */
+export const listInvites = async () => (await list("/invites")).items;
+
+/** @param {string} id */
+export const revokeInvite = (id) => request(path`/invites/${id}`, { method: "DELETE" });
+
+/** @param {string} id */
+export const revokeNode = (id) => request(path`/nodes/${id}/credential`, { method: "DELETE" });
+
+/** @type {(environment: string) => Promise<Secret[]>} */
+export const listSecrets = async (environment) => (await list(path`/environments/${environment}/secrets`)).items;
+
+/** @type {(environment: string, name: string, value: string) => Promise<Secret>} */
+export const setSecret = (environment, name, value) =>
+  json(path`/environments/${environment}/secrets/${name}`, { method: "PUT", body: value });
+
+/** @type {(environment: string, name: string, key: string) => Promise<unknown>} */
+export const removeSecret = (environment, name, key) =>
+  request(path`/environments/${environment}/secrets/${name}`, {
+    method: "DELETE",
+    headers: { "Idempotency-Key": key },
+  });
+
+/** @type {(environment: string, workload: string, message: string, key: string) => Promise<Deployment>} */
+export const restartWorkload = (environment, workload, message, key) =>
+  json(path`/environments/${environment}/workloads/${workload}/restart`, {
+    method: "POST",
+    query: { message },
+    headers: { "Idempotency-Key": key },
+  });

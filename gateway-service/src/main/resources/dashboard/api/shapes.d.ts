@@ -145,6 +145,31 @@ export interface Node {
   allocated: Capacity;
   lastSeenAt: string;
   warning: string | null;
+  address: string | null;
+  credential: string | null;
+}
+
+export interface Invite {
+  inviteId: string;
+  id: string | null;
+  labels: Record<string, string>;
+  uses: number;
+  used: number;
+  allowProcesses: boolean;
+  createdBy: string;
+  expiresAt: string;
+  token: string | null;
+  url: string;
+  curlPin: string | null;
+}
+
+export interface Secret {
+  name: string;
+  version: number;
+  updatedAt: string;
+  updatedBy: string;
+  users: string[];
+  outdated: string[];
 }
 
 export interface Hook {

@@ -6,3 +6,9 @@
  * @param {Caller} caller
  */
 export const mayDeploy = (caller) => caller.role === "deploy" || caller.role === "admin";
+
+/**
+ * Nodes belong to no environment, so only an admin of all environments invites or revokes them.
+ * @param {Caller} caller
+ */
+export const mayManageNodes = (caller) => caller.role === "admin" && caller.environments.includes("*");

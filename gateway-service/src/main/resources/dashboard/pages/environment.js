@@ -13,6 +13,7 @@ import { html } from "../ui/html.js";
 import { InstanceList, instanceRow } from "../ui/instance-list.js";
 import { Logs, logsWithheld } from "../ui/logs.js";
 import { card, pageHeading } from "../ui/parts.js";
+import { SecretList } from "../ui/secret-list.js";
 import { empty, loaded } from "../ui/states.js";
 import { VolumeList, volumeName } from "../ui/volume-list.js";
 import { Versions } from "./versions.js";
@@ -85,6 +86,7 @@ function overview({ name, instances, volumes, openSessions }, recent, caller) {
         </ul>`,
       )
     }
+    ${mayDeploy(caller) && h(SecretList, { environment: name })}
     ${mayDeploy(caller) && h(HookList, { environment: name })}
     ${card(
       "Deployments",

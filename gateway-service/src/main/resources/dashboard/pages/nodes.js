@@ -1,13 +1,17 @@
-/** @import { Instance, Node, Volume } from "../api/shapes" */
+/** @import { Caller, Instance, Node, Volume } from "../api/shapes" */
 import { h } from "preact";
-import { listEnvironments, listNodes } from "../api/routes.js";
+import { listEnvironments, listNodes, revokeNode } from "../api/routes.js";
 import { useTitle } from "../live/address.js";
 import { usePolled } from "../live/polling.js";
+import { mayManageNodes } from "../model/access.js";
 import { bytes, counted } from "../model/format.js";
 import { trackKey } from "../model/stages.js";
-import { stateBadge, tag } from "../ui/badges.js";
+import { badge, labelTags, stateBadge, tag } from "../ui/badges.js";
+import { ConfirmButton } from "../ui/confirm.js";
 import { html } from "../ui/html.js";
 import { InstanceList, instanceRow } from "../ui/instance-list.js";
+import { InviteButton } from "../ui/invite-dialog.js";
+import { InviteList } from "../ui/invite-list.js";
 import { environmentLink, pageHeading, timeAgo } from "../ui/parts.js";
 import { empty, loaded, notice } from "../ui/states.js";
 import { VolumeList } from "../ui/volume-list.js";
@@ -15,12 +19,19 @@ import { VolumeList } from "../ui/volume-list.js";
 /** @typedef {Instance & {environment: string, siblings: Instance[]}} Placed */
 /** @typedef {Volume & {environment: string}} Stored */
 
-export function NodesPage() {
+/** @param {{caller: Caller}} props */
+export function NodesPage({ caller }) {
   useTitle("Nodes");
   const live = usePolled(() => Promise.all([listNodes(), listEnvironments()]), []);
   const online = live.data?.[0].filter((node) => node.state === "ONLINE").length;
+  const manages = mayManageNodes(caller);
   return html`
-    ${pageHeading({ title: "Nodes", below: live.data && `${online} of ${counted(live.data[0].length, "node")} online` })}
+    ${pageHeading({
+      title: "Nodes",
+      below: live.data && `${online} of ${counted(live.data[0].length, "node")} online`,
+      actions: manages && h(InviteButton, {}),
+    })}
+    ${manages && h(InviteList, {})}
     ${loaded(live, ([nodes, environments]) => {
       if (nodes.length === 0)
         return html`<div class="card">
@@ -39,6 +50,7 @@ export function NodesPage() {
           node,
           placed.filter((instance) => instance.node === node.id),
           stored.filter((volume) => volume.node === node.id),
+          manages,
         ),
       );
     })}
@@ -49,22 +61,31 @@ export function NodesPage() {
  * @param {Node} node
  * @param {Placed[]} instances
  * @param {Stored[]} volumes
+ * @param {boolean} mayRevoke
  */
 function nodeCard(
-  { id, state, labels, types, unavailableTypes, capacity, allocated, lastSeenAt, warning },
+  { id, state, labels, types, unavailableTypes, capacity, allocated, lastSeenAt, warning, address, credential },
   instances,
   volumes,
+  mayRevoke,
 ) {
-  const tags = Object.entries(labels).map(([key, value]) => tag(`${key}=${value}`));
+  const revoked = credential === "REVOKED";
+  const linked = Boolean(credential) && !revoked;
   const cannot = Object.entries(unavailableTypes);
   return html`
     <section key=${id} class="card" aria-label="Node ${id}">
       <header>
         <div class="cluster">
           <h2>${id}</h2>
-          ${stateBadge(state)} ${tags}
+          ${stateBadge(state)} ${linked && badge("plain", "Linked")} ${revoked && badge("bad", "Revoked")}
+          ${labelTags(labels)}
         </div>
-        <span class="muted">Seen ${timeAgo(lastSeenAt)}</span>
+        <div class="cluster">
+          <span class="muted"
+            >${address && html`<span class="mono">${address}</span> · `} Seen ${timeAgo(lastSeenAt)}</span
+          >
+          ${mayRevoke && linked && revokeButton(id)}
+        </div>
       </header>
       <div class="facts">
         ${gauge("CPU reserved", allocated.cpu, capacity.cpu, `${Number(allocated.cpu.toFixed(2))} of ${counted(capacity.cpu, "core")}`)}
@@ -80,6 +101,7 @@ function nodeCard(
             ${cannot.map(([type, reason]) => html`<p><strong>${type}:</strong> ${reason}</p>`)}
           </details>`
         }
+        ${revoked && notice("bad", "Its key has been revoked, so it is cut off. It needs a new invite to come back.")}
         ${warning && notice("warning", warning)}
       </div>
       ${
@@ -97,6 +119,20 @@ function nodeCard(
     </section>
   `;
 }
+
+/** @param {string} id */
+const revokeButton = (id) =>
+  h(ConfirmButton, {
+    label: "Revoke",
+    question: `Revoke the key of ${id}?`,
+    consequence: html`<p>
+      It is cut off from gateways, blobs and peers within seconds, and needs a new invite to come back. What runs there
+      goes on running, with the secrets that it has.
+    </p>`,
+    decline: "Keep it",
+    look: "danger",
+    act: () => revokeNode(id),
+  });
 
 /** @param {Placed} instance */
 const row = (instance) =>

@@ -21,6 +21,9 @@ export const badge = (tone, text) => html`<span class="badge ${tone}">${text}</s
 /** @param {string} text */
 export const tag = (text) => html`<span class="tag">${text}</span>`;
 
+/** @param {Record<string, string>} labels */
+export const labelTags = (labels) => Object.entries(labels).map(([key, value]) => tag(`${key}=${value}`));
+
 /** @param {string} state */
 export const stateBadge = (state) => badge(toneOf(state), words(state));
 

@@ -13,7 +13,9 @@ import dev.slipway.system.harness.Environment;
 import dev.slipway.system.harness.Hub;
 import dev.slipway.system.harness.HubFile;
 import dev.slipway.system.harness.Platform;
+import dev.slipway.system.harness.Program;
 import dev.slipway.system.harness.Proxy;
+import dev.slipway.system.harness.Run;
 import dev.slipway.system.harness.SampleApp;
 import dev.slipway.system.harness.SystemTest;
 import dev.slipway.system.harness.Workload;
@@ -157,6 +159,74 @@ class DashboardIT {
     }
 
     @Test
+    void aNodeIsInvitedAndRevokedAndASecretIsSetRolledOutAndRemoved(Platform platform, Environment shop) {
+        String id = "edge-of-" + shop.name();
+        String card = "[aria-label='Node " + id + "']";
+        String invites = "[aria-label='Open invites']";
+        String spare = "[aria-label='Invite for spare']";
+        platform.invite(Map.of("id", "spare", "labels", Map.of("note", MARKUP)));
+        browser.signIn(shop.api(), "/nodes");
+        browser.press(".heading button", "Invite a node");
+        browser.type("[name=node]", id);
+        browser.type("[name=labels]", "region=eu");
+        browser.press("label.check", "Allow processes, which run with the rights of the node's worker");
+        browser.press("dialog button", "Invite");
+        browser.sees("dialog", "slipway node --join", "is not shown again", "--expose");
+        browser.sees(invites, id, "region=eu", "may run processes", MARKUP);
+        String[] line = browser.evaluate("document.querySelector('dialog pre').textContent")
+                .toString()
+                .split(" ");
+        browser.press("dialog button", "Done");
+        browser.seesNo("dialog");
+
+        Path data = Program.newFolder(id);
+        Run edge = Run.of(
+                Program.command(
+                        Map.of(),
+                        List.of("node", "--join", line[3], "--invite", line[5], "--data", data.resolve("data"))),
+                data.resolve("output"));
+        try {
+            edge.awaitOutput("is online");
+            browser.sees(card, "Online", "Linked", "region=eu");
+            browser.sees(
+                    card + " header",
+                    shop.api().read("/v1/nodes/" + id).required("address").asString());
+            browser.press(card + " button", "Revoke");
+            browser.press("dialog button", "Revoke");
+            browser.sees(card, "Revoked", "needs a new invite");
+        } finally {
+            edge.kill();
+        }
+        browser.press(spare + " button", "Revoke");
+        browser.press("dialog button", "Revoke");
+        browser.seesNo(spare);
+
+        String secrets = "[aria-label=Secrets]";
+        shop.api().put(shop.path() + "/secrets/db", "first").expect(201);
+        shop.deploy(shop.app("web").with("secrets", Map.of("PASSWORD", "db")).with("update", Map.of("grace", "0s")));
+        browser.signIn(shop.api(), "/environments/" + shop.name());
+        browser.sees(secrets, "db", "Version 1", "Used by web");
+        browser.type("[name=secret]", "db");
+        browser.type("[name=value]", "two\nlines");
+        browser.press("button", "Set secret");
+        browser.sees(secrets, "Version 2", "web has an old value");
+        assertThat(browser.evaluate("document.querySelector('[name=value]').value"))
+                .isEqualTo("");
+
+        browser.press(secrets + " button", "Restart web");
+        browser.press("dialog button", "Restart web");
+        browser.sees("[aria-label=Deployments]", "A secret has changed");
+        new Deployment(shop.api(), shop.read().path("lastDeploymentId").asString()).succeeds();
+        browser.seesNo(secrets + " .badge");
+        assertThat(shop.ask("web").env()).containsEntry("PASSWORD", "two\nlines");
+
+        browser.press(secrets + " button", "Remove");
+        browser.sees("dialog", "still named by web");
+        browser.press("dialog button", "Remove");
+        browser.seesNo(secrets + " li");
+    }
+
+    @Test
     void aReaderSeesSeparateBadgesAndNoControls(Environment shop) {
         Workload web = shop.app("web");
         shop.deploy(web);
@@ -181,6 +251,12 @@ class DashboardIT {
         browser.seesNo("a[href='/deploy']");
         browser.press("a", "Deploy " + shop.name());
         browser.sees("[aria-label=Logs]", "need a token with the role deploy");
+        browser.open(reader.url() + "/environments/" + shop.name());
+        browser.sees("[aria-label=Instances]", "web/0");
+        browser.seesNo("[aria-label=Secrets]");
+        browser.open(reader.url() + "/nodes");
+        browser.sees("[aria-label='Node local']", "Online");
+        browser.seesNo(".heading button");
         browser.open(reader.url() + "/deployments/none");
         browser.sees("[role=alert]", "Not found");
     }
