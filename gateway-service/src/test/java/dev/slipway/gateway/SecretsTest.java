@@ -91,6 +91,18 @@ class SecretsTest extends LinkCase {
     }
 
     @Test
+void aGatewayThatLacksTheKeysOfTheSecretsMakesNoOthers(@TempDir Path folder) {
+ set(VALUE, 1);
+
+ try (var apart = new TestGateway(cluster, folder).awaitReady()) {
+  assertThat(apart.admin().put(secret, "another").expect(409).text()).contains("none of their keys");
+  apart.admin().post("/v1/secrets/rotate-key", "").expect(409);
+ }
+
+ assertThat(folder.resolve("blobs/keys")).doesNotExist();
+}
+
+@Test
     void whatIsNoSecretIsRefusedWithoutBeingRepeated() {
         assertThat(first.put(path + "/secrets/db=hunter2", "x").expect(422).text())
                 .doesNotContain("hunter2");

@@ -30,14 +30,18 @@ class SecurityConfiguration {
     private static final String SCHEME = "Bearer ";
 
     @Bean
-    SecurityFilterChain api(HttpSecurity http, Credentials credentials, Problems problems) {
+    SecurityFilterChain api(HttpSecurity http, Credentials credentials, Problems problems, JoinSettings join) {
+int exposedPort = join.exposed().map(InetSocketAddress::getPort).orElse(-1);
         AuthenticationEntryPoint refuse = (request, response, failure) -> problems.write(
                 failure.getCause() instanceof ApiException refusal
                         ? refusal
                         : new ApiException(HttpStatus.UNAUTHORIZED, "Expected the header Authorization: Bearer TOKEN."),
                 response);
         return http.csrf(AbstractHttpConfigurer::disable)
-                .logout(AbstractHttpConfigurer::disable)
+                
+// A browser would then insist on https for every port of the host, and workloads have some of those.
+.headers(headers -> headers.httpStrictTransportSecurity(hsts -> hsts.requestMatcher(request -> request.isSecure() && request.getLocalPort() != exposedPort)))
+.logout(AbstractHttpConfigurer::disable)
                 .requestCache(AbstractHttpConfigurer::disable)
                 .sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
                 .authorizeHttpRequests(

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
@@ -162,6 +163,12 @@ public final class Store implements AutoCloseable {
                 rows.prev();
             }
         });
+    }
+
+    public boolean hasAny(Table<?> table) {
+        var found = new AtomicBoolean();
+        scan(table, "", row -> !found.compareAndSet(false, true));
+        return found.get();
     }
 
     /** Something of every row. Only for tables whose size does not grow with history. */

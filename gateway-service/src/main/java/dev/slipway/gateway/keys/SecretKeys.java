@@ -60,6 +60,15 @@ public final class SecretKeys {
         }
     }
 
+    /** A new first key in a folder that has only failed to mount, or is not shared, would split the secrets in two. */
+    public void requireUnless(boolean noSecretExists) {
+        if (!noSecretExists && newest() == 0) {
+            throw ApiException.conflict(
+                    "Secrets exist, and this gateway has none of their keys in " + folder
+                            + ". Give it the folder that the others have, or restore that. If it is lost, remove all secrets and set them again.");
+        }
+    }
+
     /** Returns the number of the new key. */
     public int rotate() {
         int number = newest() + 1;

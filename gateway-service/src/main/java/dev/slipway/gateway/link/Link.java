@@ -29,6 +29,7 @@ final class Link extends Endpoint {
     private final StringBuilder hello = new StringBuilder();
     private volatile @Nullable Outbox outbox;
     private volatile @Nullable Conversation conversation;
+    private volatile boolean closed;
     private boolean answered;
 
     Link(Switchboard switchboard, Greeter.Call call) {
@@ -50,6 +51,11 @@ final class Link extends Endpoint {
 
     @Override
     public void onClose(Session session, CloseReason reason) {
+        closed = true;
+        end();
+    }
+
+    private void end() {
         switchboard.closed(this);
         Conversation ended = conversation;
         if (ended != null) {
@@ -93,13 +99,17 @@ final class Link extends Endpoint {
         hello.trimToSize();
         requireNonNull(outbox).send(new Handshake.Answer(null, admitted.welcome(), null));
         conversation = switchboard.connect(this, admitted, outbox);
+        // Another thread may have closed it meanwhile.
+        if (closed) {
+            end();
+        }
     }
 
     private void readFrame(ByteBuffer piece, boolean last) {
         Conversation running = conversation;
         if (running == null) {
             close();
-        } else {
+        } else if (!closed) {
             running.hear(piece, last);
         }
     }

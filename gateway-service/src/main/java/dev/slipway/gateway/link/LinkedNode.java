@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.nimbusds.jose.jwk.ECKey;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.Whereabouts;
+import dev.slipway.schemas.wire.AvroBytes;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,8 +35,14 @@ record LinkedNode(
     /** A proxy on this machine that does not say whom it forwards. */
     private static final Pattern LOOPBACK = Pattern.compile("127\\..*|[0:]*:1");
 
+    /** More than a worker sends. The orchestrator keeps a heartbeat in memory, once for each partition. */
+    private static final int MAX_HEARTBEAT_BYTES = 512 << 10;
+
     /** Puts what the gateway knows in place of what the node claims. */
     Heartbeat stamp(Heartbeat beat) {
+        if (AvroBytes.encode(beat).length > MAX_HEARTBEAT_BYTES) {
+            throw new IllegalArgumentException("expected a heartbeat of at most " + MAX_HEARTBEAT_BYTES + " bytes");
+        }
         Map<String, String> all = new HashMap<>(beat.getLabels());
         all.putAll(labels);
         beat.setLabels(all);

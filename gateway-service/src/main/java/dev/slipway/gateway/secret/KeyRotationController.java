@@ -47,6 +47,7 @@ final class KeyRotationController {
     CompletableFuture<Rotation> rotateKey(@AuthenticationPrincipal Caller caller, HttpServletRequest http) {
         caller.requireAdminOfEverything();
         Submission submission = requests.begin(caller, http, Bodies.none(http));
+        keys.requireUnless(!secrets.exist());
         int key = keys.rotate();
         int resealed = 0;
         List<String> unreadable = new ArrayList<>();

@@ -96,6 +96,7 @@ final class SecretController {
         Admission.requireName("environment", environment);
         requireName(name);
         String value = valueOf(Bodies.read(http));
+        keys.requireUnless(!secrets.exist());
         if (secrets.find(environment, name)
                 .flatMap(present -> keys.open(environment, name, present.getSealed()))
                 .equals(Optional.of(value))) {

@@ -3,7 +3,6 @@ package dev.slipway.gateway.view;
 import dev.slipway.gateway.copy.Store;
 import dev.slipway.schemas.access.Token;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.springframework.stereotype.Component;
 
 /** Reads the keys of linked nodes from the copy. A key's ID is its pin, and its subject is its node. */
@@ -40,9 +39,7 @@ public final class NodeKeys {
 
     /** Whether any node has ever been linked. */
     public boolean exist() {
-        var found = new AtomicBoolean();
-        store.scan(Tables.NODE_PINS, "", row -> !found.compareAndSet(false, true));
-        return found.get();
+        return store.hasAny(Tables.NODE_PINS);
     }
 
     private static boolean isValid(Token key) {

@@ -27,6 +27,10 @@ public final class Secrets {
         return copy.page(Tables.SECRETS.under(environment), paging, name -> true);
     }
 
+    public boolean exist() {
+        return copy.store().hasAny(Tables.SECRETS);
+    }
+
     public List<String> names(String environment) {
         return copy.store().all(Tables.SECRETS.under(environment), Store.Row::key);
     }
