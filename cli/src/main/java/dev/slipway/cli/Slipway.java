@@ -2,6 +2,7 @@ package dev.slipway.cli;
 
 import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Connection;
+import dev.slipway.cli.api.ConnectionLookup;
 import dev.slipway.cli.api.Dashboard;
 import dev.slipway.cli.api.Gateway;
 import dev.slipway.cli.api.GatewayUrl;
@@ -43,6 +44,19 @@ public final class Slipway {
             return Optional.of(new Dashboard(gateway).signInLink().text("url"));
         } catch (CommandFailedException e) {
             return Optional.empty();
+        }
+    }
+
+    /** Whether a command with no options would reach this gateway, and not another or none. */
+    public static boolean findsByItself(Map<String, String> environment, String url) {
+        try {
+            return new ConnectionLookup(environment)
+                    .find(null, null)
+                    .url()
+                    .text()
+                    .equals(url);
+        } catch (CommandFailedException none) {
+            return false;
         }
     }
 }

@@ -14,12 +14,14 @@ import dev.slipway.schemas.view.SecretView;
 import dev.slipway.schemas.view.View;
 import dev.slipway.schemas.view.ViewKind;
 import java.net.http.HttpRequest;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.json.JsonMapper;
 
 class SecretsTest extends LinkCase {
@@ -91,18 +93,18 @@ class SecretsTest extends LinkCase {
     }
 
     @Test
-void aGatewayThatLacksTheKeysOfTheSecretsMakesNoOthers(@TempDir Path folder) {
- set(VALUE, 1);
+    void aGatewayThatLacksTheKeysOfTheSecretsMakesNoOthers(@TempDir Path folder) {
+        set(VALUE, 1);
 
- try (var apart = new TestGateway(cluster, folder).awaitReady()) {
-  assertThat(apart.admin().put(secret, "another").expect(409).text()).contains("none of their keys");
-  apart.admin().post("/v1/secrets/rotate-key", "").expect(409);
- }
+        try (var apart = new TestGateway(cluster, folder).awaitReady()) {
+            assertThat(apart.admin().put(secret, "another").expect(409).text()).contains("none of their keys");
+            apart.admin().post("/v1/secrets/rotate-key", "").expect(409);
+        }
 
- assertThat(folder.resolve("blobs/keys")).doesNotExist();
-}
+        assertThat(folder.resolve("blobs/keys")).doesNotExist();
+    }
 
-@Test
+    @Test
     void whatIsNoSecretIsRefusedWithoutBeingRepeated() {
         assertThat(first.put(path + "/secrets/db=hunter2", "x").expect(422).text())
                 .doesNotContain("hunter2");

@@ -184,9 +184,8 @@ final class UpCommand implements Callable<Integer> {
         process.say("         The link works once, within minutes. `slipway dashboard` prints another.");
         process.say("  Token  " + folder.resolve("connection.json"));
         process.say("  Log    " + process.logFile());
-        if (!folder.root()
-                .equals(DataFolder.byDefault(System.getenv()).toAbsolutePath().normalize())) {
-            process.say("  For other commands, set SLIPWAY_DATA to " + folder.root());
+        if (!Slipway.findsByItself(System.getenv(), installation.url())) {
+            process.say("  For other commands, give --data or set SLIPWAY_DATA to " + folder.root());
         }
     }
 

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Problems;
+import dev.slipway.gateway.settings.JoinSettings;
 import dev.slipway.telemetry.Meters;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
+import java.net.InetSocketAddress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
@@ -31,17 +33,18 @@ class SecurityConfiguration {
 
     @Bean
     SecurityFilterChain api(HttpSecurity http, Credentials credentials, Problems problems, JoinSettings join) {
-int exposedPort = join.exposed().map(InetSocketAddress::getPort).orElse(-1);
+        int exposedPort = join.exposed().map(InetSocketAddress::getPort).orElse(-1);
         AuthenticationEntryPoint refuse = (request, response, failure) -> problems.write(
                 failure.getCause() instanceof ApiException refusal
                         ? refusal
                         : new ApiException(HttpStatus.UNAUTHORIZED, "Expected the header Authorization: Bearer TOKEN."),
                 response);
         return http.csrf(AbstractHttpConfigurer::disable)
-                
-// A browser would then insist on https for every port of the host, and workloads have some of those.
-.headers(headers -> headers.httpStrictTransportSecurity(hsts -> hsts.requestMatcher(request -> request.isSecure() && request.getLocalPort() != exposedPort)))
-.logout(AbstractHttpConfigurer::disable)
+
+                // A browser would then insist on https for every port of the host, and workloads have some of those.
+                .headers(headers -> headers.httpStrictTransportSecurity(hsts ->
+                        hsts.requestMatcher(request -> request.isSecure() && request.getLocalPort() != exposedPort)))
+                .logout(AbstractHttpConfigurer::disable)
                 .requestCache(AbstractHttpConfigurer::disable)
                 .sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
                 .authorizeHttpRequests(

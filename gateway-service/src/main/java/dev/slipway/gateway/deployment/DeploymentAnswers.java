@@ -62,7 +62,7 @@ public final class DeploymentAnswers {
     /** Output travels on a topic of its own, so it may come a few seconds later. No thread waits for it. */
     CompletableFuture<DeploymentJson> show(DeploymentStatus deployment, Caller caller) {
         boolean lacksOutput = failedGeneration(deployment, caller)
-                .filter(failed -> logs.lastOutput(deployment.getId(), failed).isEmpty())
+                .filter(failed -> logs.lastOutput(deployment, failed).isEmpty())
                 .isPresent();
         return lacksOutput
                 ? logs.startCatchingUp().thenApply(freshness -> showAtOnce(deployment, caller))
@@ -71,7 +71,7 @@ public final class DeploymentAnswers {
 
     DeploymentJson showAtOnce(DeploymentStatus deployment, Caller caller) {
         List<String> output = failedGeneration(deployment, caller)
-                .map(failed -> logs.lastOutput(deployment.getId(), failed))
+                .map(failed -> logs.lastOutput(deployment, failed))
                 .orElse(List.of());
         return DeploymentJson.of(deployment, output);
     }

@@ -28,13 +28,13 @@ final class LogProjection implements Projection {
     /** The environment, then a {@link LogKey}. */
     static final Table<LogBatch> LINES = Table.of("lines", LogBatch.class);
 
-    /** The deployment, then the generation. Kept apart, so that the cause of a failure outlives the lines around it. */
+    /** {@link #ownerOf}, then the generation. Kept apart, so that the cause of a failure outlives the lines around it. */
     static final Table<LogBatch> LAST_OUTPUT = Table.of("last-output", LogBatch.class);
 
     /** The environment. The value is the bytes of its lines. */
     private static final Table<String> SIZES = Table.ofText("size");
 
-    /** The deployment. The value is how many last outputs it has. */
+    /** {@link #ownerOf}. The value is how many last outputs it has. */
     private static final Table<String> LAST_OUTPUT_COUNTS = Table.ofText("last-output-count");
 
     /** A deployment's error names one of the first instances to fail. */
@@ -58,7 +58,7 @@ final class LogProjection implements Projection {
 
     @Override
     public int layout() {
-        return 1;
+        return 2;
     }
 
     @Override
@@ -81,7 +81,8 @@ final class LogProjection implements Projection {
             resize(environment, key.length() + (long) AvroBytes.encode(lines).length, batch);
             batch.wake(Subject.Kind.LOGS.named(environment));
         } else if (lines.getKind() == LogBatchKind.LAST_OUTPUT && deployment != null) {
-            keepLastOutput(deployment, lines, change.time().plus(LAST_OUTPUT_MEMORY), batch);
+            keepLastOutput(
+                    ownerOf(environment, deployment), lines, change.time().plus(LAST_OUTPUT_MEMORY), batch);
         }
     }
 
@@ -120,15 +121,19 @@ final class LogProjection implements Projection {
         return size;
     }
 
-    private static void keepLastOutput(String deployment, LogBatch lines, Instant expiry, Batch batch) {
-        int kept =
-                batch.get(LAST_OUTPUT_COUNTS, deployment).map(Integer::valueOf).orElse(0);
+    /** With the environment, as a node may speak only for those that it serves, whichever deployment it names. */
+    static String ownerOf(String environment, String deployment) {
+        return environment + " " + deployment;
+    }
+
+    private static void keepLastOutput(String owner, LogBatch lines, Instant expiry, Batch batch) {
+        int kept = batch.get(LAST_OUTPUT_COUNTS, owner).map(Integer::valueOf).orElse(0);
         if (kept < LAST_OUTPUTS_KEPT) {
             String generation = Long.toString(lines.getGeneration());
-            batch.put(LAST_OUTPUT.under(deployment), generation, lines);
-            batch.expire(LAST_OUTPUT.under(deployment), generation, expiry);
-            batch.put(LAST_OUTPUT_COUNTS, deployment, Integer.toString(kept + 1));
-            batch.expire(LAST_OUTPUT_COUNTS, deployment, expiry);
+            batch.put(LAST_OUTPUT.under(owner), generation, lines);
+            batch.expire(LAST_OUTPUT.under(owner), generation, expiry);
+            batch.put(LAST_OUTPUT_COUNTS, owner, Integer.toString(kept + 1));
+            batch.expire(LAST_OUTPUT_COUNTS, owner, expiry);
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.slipway.gateway.copy.Store;
 import dev.slipway.gateway.copy.Subject;
 import dev.slipway.gateway.copy.Watchers;
 import dev.slipway.gateway.settings.GatewaySettings;
+import dev.slipway.schemas.status.DeploymentStatus;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
@@ -42,8 +43,9 @@ public final class Logs implements AutoCloseable {
     }
 
     /** The last lines that a generation printed before it failed. */
-    public List<String> lastOutput(String deploymentId, long generation) {
-        return copy.store().get(LogProjection.LAST_OUTPUT.under(deploymentId), Long.toString(generation)).stream()
+    public List<String> lastOutput(DeploymentStatus deployment, long generation) {
+        String owner = LogProjection.ownerOf(deployment.getEnvironment(), deployment.getId());
+        return copy.store().get(LogProjection.LAST_OUTPUT.under(owner), Long.toString(generation)).stream()
                 .flatMap(batch -> batch.getLines().stream())
                 .map(line -> LogText.printable(line.getText()))
                 .toList();

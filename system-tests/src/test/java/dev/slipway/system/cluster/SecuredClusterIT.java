@@ -178,7 +178,7 @@ class SecuredClusterIT {
     private void noRoleMayDoAnothersWork() {
         Map.of(
                         NODE, List.of("slipway.requests", "slipway.assignments", "slipway.tokens", "slipway.views"),
-                        GATEWAY, List.of("slipway.assignments", "slipway.views", "slipway.stage-events"),
+                        GATEWAY, List.of("slipway.assignments", "slipway.views"),
                         ORCHESTRATOR, List.of("slipway.tokens", "slipway.requests", SecuredKafka.OTHER_TOPIC),
                         READER, List.of("slipway.deployment-status", "slipway.stage-events"))
                 .forEach((account, topics) -> assertThat(topics)
@@ -186,7 +186,7 @@ class SecuredClusterIT {
                                 .hasCauseInstanceOf(TopicAuthorizationException.class)));
         Map.of(
                         NODE, List.of("slipway.requests", "slipway.views", "slipway.tokens", "slipway.logs"),
-                        GATEWAY, List.of("slipway.assignments"),
+                        GATEWAY, List.of("slipway.fleet-changes"),
                         ORCHESTRATOR, List.of("slipway.tokens", "slipway.logs"),
                         READER, List.of("slipway.views", "slipway.assignments"))
                 .forEach((account, topics) -> assertThat(topics)
