@@ -7,12 +7,14 @@ import dev.slipway.schemas.store.Blueprint;
 import dev.slipway.schemas.store.StoredClock;
 import dev.slipway.schemas.store.StoredDeployment;
 import dev.slipway.schemas.store.StoredEnvironment;
+import dev.slipway.schemas.store.StoredGateways;
 import dev.slipway.schemas.store.StoredHome;
 import dev.slipway.schemas.store.StoredInstance;
 import dev.slipway.schemas.store.StoredName;
 import dev.slipway.schemas.store.StoredNames;
 import dev.slipway.schemas.store.StoredNode;
 import dev.slipway.schemas.store.StoredPosition;
+import dev.slipway.schemas.store.StoredSecret;
 import dev.slipway.schemas.store.StoredSession;
 import dev.slipway.schemas.store.StoredTimer;
 import dev.slipway.schemas.store.StoredVersion;
@@ -38,6 +40,9 @@ public final class Tables {
 
     /** Environment, ID. */
     public static final Table<StoredSession> SESSIONS = new Table<>("session", StoredSession.class);
+
+    /** Environment, name. */
+    public static final Table<StoredSecret> SECRETS = new Table<>("secret", StoredSecret.class);
 
     /** Environment, request ID: requests that have had their verdict. */
     public static final Table<StoredName> ANSWERED = new Table<>("answered", StoredName.class);
@@ -72,6 +77,9 @@ public final class Tables {
     /** A single record, in the heartbeats' partition. */
     public static final Table<StoredClock> CLOCK = new Table<>("clock", StoredClock.class);
 
+    /** A single record beside the clock. Apart from it, since every heartbeat reads that. */
+    public static final Table<StoredGateways> GATEWAYS = new Table<>("gateways", StoredGateways.class);
+
     /** Topic. */
     public static final Table<StoredPosition> POSITIONS = new Table<>("position", StoredPosition.class);
 
@@ -82,6 +90,7 @@ public final class Tables {
             TARGETS,
             VERSIONS,
             SESSIONS,
+            SECRETS,
             ANSWERED,
             FINISHED,
             INSTANCES,
@@ -93,6 +102,7 @@ public final class Tables {
             FLEET,
             NODES,
             CLOCK,
+            GATEWAYS,
             POSITIONS);
 
     private Tables() {}

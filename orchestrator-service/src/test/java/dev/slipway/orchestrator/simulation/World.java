@@ -95,8 +95,8 @@ public final class World {
                 .setTypes(TYPES)
                 .setCapacity(new Capacity(2.0, 1L << 30))
                 .build();
-        apply(new Input.FleetChanged(
-                new FleetChange(id, new NodeFacts(status, false, "http://" + id, List.of()), false, List.of())));
+        apply(new Input.FleetChanged(new FleetChange(
+                id, new NodeFacts(status, false, "http://" + id, List.of(), null, null, false), false, List.of())));
         return nodes.get(id);
     }
 
@@ -139,6 +139,13 @@ public final class World {
 
     public void heartbeat(String node, List<VolumeReport> volumes) {
         apply(new Input.FleetChanged(new FleetChange(node, fleet.find(node).orElseThrow(), false, volumes)));
+    }
+
+    /** The node's next heartbeat says something new. */
+    public void amend(String id, Consumer<NodeFacts> change) {
+        NodeFacts facts = NodeFacts.newBuilder(fleet.find(id).orElseThrow()).build();
+        change.accept(facts);
+        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of())));
     }
 
     /** The node's worker has started again, and its trials have all passed or all failed. */

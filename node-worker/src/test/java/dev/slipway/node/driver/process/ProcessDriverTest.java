@@ -20,6 +20,7 @@ import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -154,13 +155,20 @@ class ProcessDriverTest extends DriverContract {
     @Test
     void aSecretReachesTheProgramAndNoFileOrCommandLine() throws Exception {
         String secret = UUID.randomUUID().toString();
-        Workload definition = shell("echo length ${#KEY}; sleep 600").build();
+        Workload definition = shell("echo length ${#KEY} ${#URL} $(wc -c < conf); sleep 600")
+                .setSecrets(Map.of("KEY", "api-key"))
+                .setEnv(Map.of("URL", "//${secret:api-key}"))
+                .setFiles(Map.of("conf", "key=${secret:api-key}"))
+                .build();
         prepare(definition);
-        start(definition, Map.of("KEY", secret));
-        awaitOutput("length 36");
+        start(definition, Map.of("api-key", secret));
+        awaitOutput("length 36 38 40");
 
         assertThat(Fixtures.processesWith(secret)).isEmpty();
-        assertThat(Fixtures.filesWith(secret, data)).isEmpty();
+        assertThat(Fixtures.filesWith(secret, data))
+                .singleElement()
+                .satisfies(file ->
+                        assertThat(Files.getFileStore(file.toRealPath()).type()).isEqualTo("tmpfs"));
     }
 
     @Test
