@@ -10,15 +10,15 @@ import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Its message is all that the user sees: what is wrong and, where we know, what to do. */
-final class CannotRunException extends RuntimeException {
+public final class CannotRunException extends RuntimeException {
 
     private static final long serialVersionUID = 1;
 
-    CannotRunException(String message) {
+    public CannotRunException(String message) {
         this(message, null);
     }
 
-    CannotRunException(String message, @Nullable Throwable cause) {
+    public CannotRunException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }
 
@@ -29,7 +29,7 @@ final class CannotRunException extends RuntimeException {
     }
 
     /** The first cause of a failure, as the end of a sentence. */
-    static String reason(Throwable failure) {
+    public static String reason(Throwable failure) {
         String reason = describe(NestedExceptionUtils.getMostSpecificCause(failure));
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof BindException binding) {

@@ -10,14 +10,20 @@ import tools.jackson.databind.json.JsonMapper;
 /** Tells clients that {@code up} takes deployments, and how to reach it. Only a kill leaves it behind. */
 final class ConnectionFile implements AutoCloseable {
 
+    private static final String NAME = "connection.json";
+
     private final Path file;
 
     private record Connection(String url, String token, String kafka, String schemaRegistry, Login reader, long pid) {}
 
     /** Takes away the file of an earlier run. */
     ConnectionFile(Path folder) throws IOException {
-        file = folder.resolve("connection.json");
+        file = folder.resolve(NAME);
         Files.deleteIfExists(file);
+    }
+
+    static boolean isIn(Path folder) {
+        return Files.exists(folder.resolve(NAME));
     }
 
     ConnectionFile publish(Installation up) throws IOException {

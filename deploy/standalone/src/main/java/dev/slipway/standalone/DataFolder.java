@@ -13,6 +13,8 @@ import java.util.Map;
 /** A data folder that this process alone is using. The system ends the claim with the process, however that ends. */
 final class DataFolder implements AutoCloseable {
 
+    static final String LOCK = "slipway.lock";
+
     private final Path root;
     private final FileChannel claim;
 
@@ -42,6 +44,16 @@ final class DataFolder implements AutoCloseable {
         }
     }
 
+    /** Whether another process is using it. Changes nothing. */
+    static boolean isClaimed(Path root) throws IOException {
+        if (!Files.isRegularFile(root.resolve(LOCK))) {
+            return false;
+        }
+        try (var channel = FileChannel.open(root.resolve(LOCK), StandardOpenOption.READ)) {
+            return channel.tryLock(0, Long.MAX_VALUE, true) == null;
+        }
+    }
+
     Path root() {
         return root;
     }
@@ -56,7 +68,7 @@ final class DataFolder implements AutoCloseable {
     }
 
     private static FileChannel lock(Path root) throws IOException {
-        Path file = root.resolve("slipway.lock");
+        Path file = root.resolve(LOCK);
         var channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (channel.tryLock() == null) {
             channel.close();

@@ -6,6 +6,7 @@ import dev.slipway.embedded.Login;
 import dev.slipway.embedded.Loopback;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.topic.Topics;
+import dev.slipway.standalone.backup.Logins;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
@@ -90,9 +92,21 @@ record Installation(
                                 .formatted(remembered, folder.resolve(FILE)));
             }
         }
-        DurableFile.replace(
-                folder.resolve(FILE), JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(installation));
-        return installation;
+        return installation.saveIn(folder);
+    }
+
+    /** Gives a new folder the logins of another, and ports of its own. */
+    static Installation restore(Path folder, Logins logins) throws IOException {
+        return withFreePorts(logins).saveIn(folder);
+    }
+
+    /** Of the settings in {@link #wiring}. */
+    static Set<String> wiringNames() {
+        return new Installation("", "", "", "", 0, 0, 0, 0).wiring().asMap().keySet();
+    }
+
+    Logins logins() {
+        return new Logins(token, nodeCredential, ownerPassword, readerPassword);
     }
 
     String url() {
@@ -140,12 +154,22 @@ record Installation(
                 token, nodeCredential, ownerPassword, readerPassword, newPort, kafkaPort, controllerPort, registryPort);
     }
 
+    private Installation saveIn(Path folder) throws IOException {
+        DurableFile.replace(
+                folder.resolve(FILE), JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(this));
+        return this;
+    }
+
     private static Installation create() {
+        return withFreePorts(new Logins(secret(), secret(), secret(), secret()));
+    }
+
+    private static Installation withFreePorts(Logins logins) {
         return new Installation(
-                secret(),
-                secret(),
-                secret(),
-                secret(),
+                logins.token(),
+                logins.nodeCredential(),
+                logins.ownerPassword(),
+                logins.readerPassword(),
                 0,
                 Loopback.freePort(),
                 Loopback.freePort(),

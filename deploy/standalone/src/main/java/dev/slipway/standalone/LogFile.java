@@ -13,7 +13,6 @@ import ch.qos.logback.core.util.FileSize;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
@@ -23,8 +22,6 @@ import org.springframework.boot.logging.LogLevel;
 import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.boot.logging.logback.StructuredLogEncoder;
 import org.springframework.core.env.Environment;
-import org.springframework.core.env.MapPropertySource;
-import org.springframework.core.env.StandardEnvironment;
 
 /** Sends all that this JVM logs to one file of bounded size, which leaves the terminal to what the user must know. */
 final class LogFile {
@@ -51,6 +48,13 @@ final class LogFile {
         return file;
     }
 
+    /** For a command that prints its own few lines. A level that is set afterwards logs to the terminal. */
+    static void silence() {
+        ((LoggerContext) LoggerFactory.getILoggerFactory())
+                .getLogger(Logger.ROOT_LOGGER_NAME)
+                .setLevel(Level.OFF);
+    }
+
     /** Applies a service's {@code logging.level.*} settings, which then hold for the whole JVM. */
     static void applyLevels(Environment service) {
         var context = (LoggerContext) LoggerFactory.getILoggerFactory();
@@ -70,8 +74,7 @@ final class LogFile {
 
     /** Text, or JSON in the format that {@code logging.structured.format.file} names. */
     private static Encoder<ILoggingEvent> encoder(LoggerContext context, Settings settings) {
-        var environment = new StandardEnvironment();
-        environment.getPropertySources().addFirst(new MapPropertySource("arguments", Map.copyOf(settings.asMap())));
+        Environment environment = settings.asEnvironment();
         String format = environment.getProperty("logging.structured.format.file", "");
         if (format.isBlank()) {
             return textEncoder(context);

@@ -53,6 +53,8 @@ public final class Servers {
             case "up" -> new UpCommand();
             case "gateway" -> new GatewayCommand();
             case "orchestrator" -> new OrchestratorCommand();
+            case "backup" -> new BackupCommand();
+            case "restore" -> new RestoreCommand();
             default -> throw new CannotRunException("There is no command '" + name + "'. See `slipway --help`.");
         };
     }

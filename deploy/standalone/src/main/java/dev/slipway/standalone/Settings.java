@@ -3,6 +3,10 @@ package dev.slipway.standalone;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.StandardEnvironment;
 
 /** Spring settings for one service. Immutable; a later value replaces an earlier one. */
 final class Settings {
@@ -28,6 +32,14 @@ final class Settings {
 
     Map<String, String> asMap() {
         return Map.copyOf(values);
+    }
+
+    /** Above the JVM's properties and the variables, as a service has its arguments. */
+    ConfigurableEnvironment asEnvironment() {
+        var environment = new StandardEnvironment();
+        environment.getPropertySources().addFirst(new MapPropertySource("arguments", Map.copyOf(values)));
+        ConfigurationPropertySources.attach(environment);
+        return environment;
     }
 
     /** For a call inside this JVM. They hold credentials, and so must not become the arguments of a process. */

@@ -64,6 +64,8 @@ final class UpCommand implements Callable<Integer> {
     @SuppressWarnings("NullAway.Init")
     private volatile Supplier<Pin> pin;
 
+    private final BackupSupport backups = new BackupSupport();
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         Settings settings = expose.settings().with(extra.settings());
@@ -98,6 +100,8 @@ final class UpCommand implements Callable<Integer> {
             process.say("Starting Slipway in " + folder.root());
             var watch = new NodeWatch(installation, NODE);
             start(process, folder, disk, installation, wiring, exposure);
+            process.parts().awaitStarted();
+            process.start("support for backups", () -> backups.start(folder.root()));
             process.parts().awaitStarted();
             watch.await(process);
             process.start("connection file", () -> connection.publish(installation));
@@ -140,7 +144,7 @@ final class UpCommand implements Callable<Integer> {
                 () -> EmbeddedRegistry.start(folder.resolve("registry"), installation.registryPort(), accounts));
         process.startService(
                 "orchestrator",
-                () -> OrchestratorApplication.builder().listeners(event -> {
+                () -> OrchestratorApplication.builder().listeners(backups, event -> {
                     if (event instanceof ApplicationReadyEvent ready) {
                         readiness.follow(ready.getApplicationContext());
                     }
@@ -153,6 +157,7 @@ final class UpCommand implements Callable<Integer> {
         process.startService(
                 "gateway",
                 () -> GatewayApplication.builder()
+                        .listeners(backups)
                         .initializers(context -> context.getBeanFactory().registerSingleton(Readiness.NAME, readiness))
                         .listeners(event -> {
                             if (event instanceof ApplicationReadyEvent ready) {
@@ -168,6 +173,7 @@ final class UpCommand implements Callable<Integer> {
         process.startService(
                 "node",
                 () -> NodeApplication.builder()
+                        .listeners(backups)
                         .properties(exposure.flatMap(Exposure::address)
                                 .map(address -> Map.<String, Object>of("slipway.node.advertise-host", address))
                                 .orElse(Map.of())),

@@ -19,6 +19,7 @@ final class UpStores {
     }
 
     static void requirePresent(Path root) throws IOException {
+        RestoredFolder.requireFinished(root);
         if (!hasACluster(root)) {
             return;
         }
