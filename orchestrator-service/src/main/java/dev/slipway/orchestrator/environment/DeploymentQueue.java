@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.environment;
 
 import dev.slipway.orchestrator.definition.Pins;
+import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.rollout.Roster;
 import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.schemas.plan.Plan;
@@ -94,11 +95,11 @@ final class DeploymentQueue {
     }
 
     /** Starts the first queued deployment that can still be carried out, and rejects those before it. */
-    Optional<Deployment> startNext(Roster roster) {
+    Optional<Deployment> startNext(Roster roster, Fleet fleet) {
         while (!stored.getQueue().isEmpty()) {
             Deployment next = environment.deployment(stored.getQueue().get(0)).orElseThrow();
             try {
-                start(next, roster);
+                start(next, roster, fleet);
                 return Optional.of(next);
             } catch (Refused refused) {
                 reject(next, refused.refusal());
@@ -169,7 +170,7 @@ final class DeploymentQueue {
         order.note(announcement);
     }
 
-    private void start(Deployment deployment, Roster roster) throws Refused {
+    private void start(Deployment deployment, Roster roster, Fleet fleet) throws Refused {
         var queuedPlan = Tables.QUEUED_PLANS.key(environment.name(), deployment.id());
         if (!deployment.is(DeploymentKind.DELETE)) {
             Blueprint target = new Targets(environment)
@@ -181,6 +182,7 @@ final class DeploymentQueue {
                 target.setPlan(
                         Pins.assess(target.getPlan(), environment.current().getPlan(), roster::hasInstanceOf));
             }
+            Targets.checkAddresses(deployment.request(), target.getPlan(), roster, fleet);
             environment.ledger().put(Tables.TARGETS.key(environment.name()), target);
             deployment.stored().setInterests(Sources.interests(target.getPlan(), target.getDeclared()));
         }

@@ -235,12 +235,17 @@ public final class Orchestrator {
         }
     }
 
-    /** What decides whether a node's instances may stay. Its load changes far more often, and wakes nobody. */
+    /** What decides whether a node's instances may stay or start. Its load changes far more often, and wakes nobody. */
     private static List<Object> standing(@Nullable NodeFacts facts) {
         if (facts == null) {
             return List.of();
         }
         NodeStatus status = facts.getStatus();
-        return List.of(status.getState(), facts.getTimedOut(), status.getLabels(), status.getTypes());
+        return List.of(
+                status.getState(),
+                facts.getTimedOut(),
+                status.getLabels(),
+                status.getTypes(),
+                Optional.ofNullable(facts.getWhereabouts()));
     }
 }

@@ -89,7 +89,7 @@ final class Pass {
 
     private Optional<Deployment> runningOrNext() {
         return environment.running().or(() -> {
-            Optional<Deployment> next = queue.startNext(roster);
+            Optional<Deployment> next = queue.startNext(roster, fleet);
             next.ifPresent(started -> roster.forgiveFailures());
             return next;
         });

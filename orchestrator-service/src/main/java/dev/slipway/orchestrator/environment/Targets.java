@@ -2,6 +2,9 @@ package dev.slipway.orchestrator.environment;
 
 import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.definition.Wording;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.rollout.AddressConflict;
+import dev.slipway.orchestrator.rollout.Roster;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Workload;
@@ -81,6 +84,18 @@ final class Targets {
                     RefusalKind.TOO_LARGE,
                     "The definitions of all replicas together take " + Wording.size(MAX_ASSIGNED_BYTES)
                             + ", and these have " + (assigned >> 20) + "Mi. Move large files into the artifact.");
+        }
+    }
+
+    /** Refuses a plan under which an instance would have to be given an address that its node cannot use. */
+    static void checkAddresses(Request request, Plan plan, Roster roster, Fleet fleet) throws Refused {
+        String restart = request.getKind() == RequestKind.RESTART ? request.getWorkloadName() : null;
+        Optional<AddressConflict> conflict = AddressConflict.find(plan, restart, roster, fleet);
+        if (conflict.isPresent()) {
+            throw new Refused(
+                    RefusalKind.CONFLICT,
+                    conflict.get().message(),
+                    List.of(conflict.get().workload()));
         }
     }
 

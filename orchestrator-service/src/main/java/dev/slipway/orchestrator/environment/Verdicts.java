@@ -87,10 +87,12 @@ final class Verdicts {
     /** Only a dry run is refused for a missing secret, since a node may have a file that it has not reported yet. */
     private Preview dryRun(Request request) throws Refused {
         Plan target = new Targets(environment).of(request, request.getPlan()).getPlan();
-        MissingSecrets missing = MissingSecrets.of(target, roster(), fleet);
+        Roster roster = roster();
+        MissingSecrets missing = MissingSecrets.of(target, roster, fleet);
         if (!missing.workloads().isEmpty()) {
             throw new Refused(RefusalKind.INVALID, missing.message(), missing.workloads());
         }
+        Targets.checkAddresses(request, target, roster, fleet);
         return preview(target, request.getPurge());
     }
 

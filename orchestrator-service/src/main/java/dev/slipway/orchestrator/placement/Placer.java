@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Placer {
 
-    private static final Comparator<Rank> BEST_FIRST = Comparator.comparing(Rank::unheard)
+    private static final Comparator<Rank> BEST_FIRST = Comparator.comparing(Rank::lacksDependency)
+            .thenComparing(Rank::servesNobody)
+            .thenComparing(Rank::unheard)
             .thenComparingInt(Rank::replicas)
             .thenComparing(Rank::mustDownload)
             .thenComparingInt(Rank::instances)
@@ -38,39 +40,71 @@ public final class Placer {
     private final Workload workload;
     private final Fleet fleet;
     private final Load load;
+    private final Connectivity connectivity;
     private final List<Integer> ports;
     private final Set<String> holders;
     private final Map<List<String>, String> explanations = new HashMap<>();
     private @Nullable PriorityQueue<Rank> ranking;
 
-    public Placer(String environment, Workload workload, Fleet fleet, Load load) {
+    public Placer(String environment, Workload workload, Fleet fleet, Load load, Connectivity connectivity) {
         this.seed = (environment + "/" + workload.getName()).hashCode();
         this.workload = workload;
         this.fleet = fleet;
         this.load = load;
+        this.connectivity = connectivity;
         this.ports = Plans.publishedPorts(workload);
         String digest = Plans.digest(workload);
         this.holders = digest == null ? Set.of() : fleet.holdersOf(digest);
     }
 
-    /** Chooses a node and counts the instance in its load. */
-    public Optional<String> place(Wish wish) {
-        String first = wish.required() != null ? wish.required() : wish.previous();
-        Optional<NodeFacts> chosen = fleet.find(first).filter(node -> obstacle(node, wish) == null);
-        if (chosen.isEmpty() && wish.required() == null) {
-            chosen = best(wish);
+    /** It is one that cannot use the dependencies only if no other can take the instance. */
+    public Optional<NodeFacts> choose(Wish wish) {
+        if (wish.required() != null) {
+            return fleet.find(wish.required()).filter(node -> canTake(node, wish));
         }
-        return chosen.map(node -> {
-            String id = node.getStatus().getId();
-            load.add(id, workload.getName(), ports);
-            if (!id.equals(wish.previous())) {
-                load.reserve(id, workload.getResources());
-            }
-            return id;
-        });
+        return stay(wish).or(() -> best(wish));
     }
 
-    /** Why {@link #place} found nothing. */
+    /** The previous node, if the instance can stay there. */
+    public Optional<NodeFacts> stay(Wish wish) {
+        return fleet.find(wish.previous())
+                .filter(node -> canTake(node, wish))
+                .filter(connectivity.reachesDependencies());
+    }
+
+    /** The node that serves the most of {@code needy}, unless none serves any. The next best sign is {@code everyone}. */
+    public Optional<NodeFacts> chooseToServe(Wish wish, Coverage needy, Coverage everyone) {
+        record Server(int needy, boolean staying, int everyone, Rank rank) {}
+        return fleet.all().stream()
+                .filter(node -> needy.gain(node) > 0 && canTake(node, wish))
+                .filter(connectivity.reachesDependencies())
+                .map(node -> new Server(
+                        needy.gain(node),
+                        node.getStatus().getId().equals(wish.previous()),
+                        everyone.gain(node),
+                        rank(node)))
+                .max(Comparator.comparingInt(Server::needy)
+                        .thenComparing(Server::staying)
+                        .thenComparingInt(Server::everyone)
+                        .thenComparing(Server::rank, BEST_FIRST.reversed()))
+                .map(server -> server.rank().node());
+    }
+
+    /** Whatever the addresses. */
+    public boolean canTake(NodeFacts node, Wish wish) {
+        return obstacle(node, wish) == null;
+    }
+
+    /** Counts an instance in the load of the node that has been chosen for it. */
+    public void reserve(NodeFacts node, Wish wish) {
+        String id = node.getStatus().getId();
+        load.add(id, workload.getName(), ports);
+        if (!id.equals(wish.previous())) {
+            load.reserve(id, workload.getResources());
+        }
+    }
+
+    /** Why {@link #choose} found nothing of use. */
     public String explain(Wish wish) {
         String required = wish.required();
         if (required != null) {
@@ -83,7 +117,9 @@ public final class Placer {
             Map<String, Integer> counts = new TreeMap<>();
             fleet.all()
                     .forEach(node -> counts.merge(
-                            Objects.requireNonNullElse(obstacle(node, wish), "is not ready"), 1, Integer::sum));
+                            Objects.requireNonNullElse(obstacle(node, wish), "cannot use the address of a dependency"),
+                            1,
+                            Integer::sum));
             if (counts.isEmpty()) {
                 return "there is no node";
             }
@@ -124,6 +160,8 @@ public final class Placer {
 
         return new Rank(
                 node,
+                !connectivity.reachesDependencies().test(node),
+                !connectivity.servesDependents().test(node),
                 node.getUnheard(),
                 load.replicas(id, workload.getName()),
                 !holders.contains(id),
@@ -169,5 +207,13 @@ public final class Placer {
         return parts.isEmpty() ? "it" : String.join(" and ", parts);
     }
 
-    private record Rank(NodeFacts node, boolean unheard, int replicas, boolean mustDownload, int instances, int lot) {}
+    private record Rank(
+            NodeFacts node,
+            boolean lacksDependency,
+            boolean servesNobody,
+            boolean unheard,
+            int replicas,
+            boolean mustDownload,
+            int instances,
+            int lot) {}
 }

@@ -2,26 +2,30 @@ package dev.slipway.orchestrator.placement;
 
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.schemas.node.NodeFacts;
+import dev.slipway.schemas.node.Whereabouts;
 import dev.slipway.schemas.status.NodeState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The nodes that have one artifact or are fetching it, as a tree in each region. A node is only ever sent to nodes
- * that joined before it, so nobody waits in a circle and only the first reads the hub.
+ * The nodes that have one artifact or are fetching it, as a tree in each network zone and in each region of that. A node is
+ * only ever sent to nodes that joined before it, so nobody waits in a circle, and only one that can use none of them reads
+ * the hub. Linked nodes and those that speak Kafka do not trust each other, and form separate trees.
  */
 public final class Swarm {
 
     private static final int CHILDREN = 3;
+    private static final int MAX_PEERS = 4;
 
     private final Fleet fleet;
-    private final List<String> everywhere = new ArrayList<>();
-    private final Map<String, List<String>> regions = new HashMap<>();
+    private final Map<TreeKey, Tree> trees = new HashMap<>();
     private final Map<String, List<String>> peersByNode = new HashMap<>();
 
     public Swarm(Fleet fleet, Stream<String> founders) {
@@ -36,19 +40,46 @@ public final class Swarm {
     }
 
     private List<String> attach(NodeFacts node) {
-        List<String> region = regions.computeIfAbsent(
-                node.getStatus().getLabels().getOrDefault("region", ""), name -> new ArrayList<>());
         Set<String> peers = new LinkedHashSet<>();
+        keys(node, NetworkZone.around(node))
+                .map(trees::get)
+                .filter(Objects::nonNull)
+                .forEach(tree -> peers.addAll(tree.nextPeers()));
         String url = node.getPeerUrl();
-        for (List<String> tree : List.of(region, everywhere)) {
-            if (!tree.isEmpty()) {
-                peers.add(tree.get((tree.size() - 1) / CHILDREN));
-                peers.add(tree.get(0));
-            }
-            if (url != null && node.getStatus().getState() != NodeState.LOST) {
-                tree.add(url);
-            }
+        if (url != null && node.getStatus().getState() != NodeState.LOST) {
+            keys(node, NodeAddress.ofUrl(node, url).zones())
+                    .forEach(key -> trees.computeIfAbsent(key, absent -> new Tree())
+                            .urls
+                            .add(url));
         }
-        return List.copyOf(peers);
+        return peers.stream().limit(MAX_PEERS).toList();
+    }
+
+    private static Stream<TreeKey> keys(NodeFacts node, List<NetworkZone> zones) {
+        boolean linked = isLinked(node);
+        String region = node.getStatus().getLabels().getOrDefault("region", "");
+        return zones.stream()
+                .flatMap(zone -> Stream.of(new TreeKey(linked, zone, region), new TreeKey(linked, zone, null)));
+    }
+
+    /** Of a node that serves nothing, only a site tells, which a gateway gives it. */
+    private static boolean isLinked(NodeFacts node) {
+        String url = node.getPeerUrl();
+        Whereabouts whereabouts = node.getWhereabouts();
+        return url != null ? url.startsWith("https:") : whereabouts != null && whereabouts.getSite() != null;
+    }
+
+    /** @param region null for all regions */
+    private record TreeKey(
+            boolean linked, NetworkZone zone, @Nullable String region) {}
+
+    private static final class Tree {
+        final List<String> urls = new ArrayList<>();
+        private int children;
+
+        /** A parent and the root. Nodes behind NAT ask without becoming members, so the parents may come round again. */
+        List<String> nextPeers() {
+            return List.of(urls.get((children++ / CHILDREN) % urls.size()), urls.get(0));
+        }
     }
 }

@@ -92,8 +92,9 @@ final class Faults {
                 && fleet.all().stream()
                         .filter(node -> node.getStatus().getState() == NodeState.ONLINE
                                 && !tried.contains(node.getStatus().getId()))
-                        .anyMatch(node ->
-                                Selector.selects(group.workload, node) && Selector.canRun(group.workload, node));
+                        .anyMatch(node -> Selector.selects(group.workload, node)
+                                && Selector.canRun(group.workload, node)
+                                && !group.lacksAddressOn(node.getStatus().getId()));
     }
 
     private @Nullable Failure faultOf(Group group, Slot slot, Instance candidate) {
@@ -133,6 +134,9 @@ final class Faults {
                     ErrorCode.CONFLICT,
                     "Its volumes are on node " + home
                             + ", which the plan no longer allows. Allow that node, or remove the workload with purge and add it again.");
+        }
+        if (candidate.addressConflict != null) {
+            return candidate.failure(ErrorCode.CONFLICT, candidate.addressConflict.message());
         }
         if (candidate.waitingFor != null
                 && !fleet.isLost(home)

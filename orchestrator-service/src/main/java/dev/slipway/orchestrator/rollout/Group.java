@@ -9,7 +9,6 @@ import dev.slipway.orchestrator.rollout.Slot.State;
 import dev.slipway.schemas.plan.Workload;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,9 +31,7 @@ final class Group {
     private final boolean dependencyGivenUp;
     private final boolean givenUp;
     private final boolean usable;
-    private final Set<Map<String, String>> offered = new HashSet<>();
-    private final Map<String, Map<String, String>> offeredByNode = new HashMap<>();
-    private Map<String, String> firstOffer = Map.of();
+    private final UpstreamOffers offers;
 
     Group(Workload workload, List<Slot> slots, List<Group> dependencies, Goal goal, Fleet fleet, Instant now) {
         this.workload = workload;
@@ -50,7 +47,8 @@ final class Group {
                 .orElse(null);
         this.dependencyGivenUp = dependencies.stream().anyMatch(dependency -> dependency.givenUp);
         slots.forEach(this::assess);
-        collectOffers();
+        this.offers =
+                new UpstreamOffers(slots.stream().map(slot -> slot.current).filter(Objects::nonNull), fleet);
         // Between deployments, one replica that will not start must not keep dependents from being moved.
         boolean lacking =
                 has(State.GIVEN_UP) && !(goal.is(Mode.MAINTAIN) && !Plans.isJob(workload) && has(State.FILLED));
@@ -82,23 +80,43 @@ final class Group {
     }
 
     /**
-     * The addresses that an instance on this node gets: its own node's replica of each dependency, or the first. A guest
-     * is told none, so it can know only published ports, and its node opens the way to those.
+     * The addresses that an instance on this node gets, which are only such as the node can use. A guest is told none, so it
+     * can know only published ports, and its node opens the way to those.
      */
     Map<String, Map<String, String>> upstreamsFor(String node) {
         Map<String, Map<String, String>> upstreams = new HashMap<>();
         for (Group dependency : dependencies) {
-            Map<String, String> offer = dependency.offeredByNode.getOrDefault(node, dependency.firstOffer);
-            if (Plans.isVm(workload)) {
-                upstreams.put(dependency.name(), dependency.publishedAmong(offer));
-            } else if (!offer.isEmpty()) {
-                upstreams.put(dependency.name(), offer);
+            dependency
+                    .offers
+                    .usableFrom(node)
+                    .map(Instance::addresses)
+                    .ifPresent(offer -> upstreams.put(
+                            dependency.name(), Plans.isVm(workload) ? dependency.publishedAmong(offer) : offer));
+            if (Plans.isVm(workload) && dependency.offers.isEmpty()) {
+                upstreams.put(dependency.name(), Map.of());
             }
         }
         return upstreams;
     }
 
-    /** Whether it is a guest that 0.1.0 started, which gave none, and its dependencies are up to say what they offer. */
+    /** The nodes that those are on. */
+    Map<String, String> upstreamNodesFor(String node) {
+        Map<String, String> nodes = new HashMap<>();
+        for (Group dependency : dependencies) {
+            dependency.offers.usableFrom(node).ifPresent(offer -> nodes.put(dependency.name(), offer.placedNode()));
+        }
+        return nodes;
+    }
+
+    /** Whether no instance may start on this node now, since it can use none of the addresses that a dependency has. */
+    boolean lacksAddressOn(String node) {
+        return !Plans.isVm(workload)
+                && dependencies.stream()
+                        .anyMatch(dependency -> !dependency.offers.isEmpty()
+                                && dependency.offers.usableFrom(node).isEmpty());
+    }
+
+    /** Whether it is a guest that lacks an entry, which 0.1.0 did not give or its node could not use, and all are up. */
     boolean lacksUpstreams(Instance instance) {
         return Plans.isVm(workload)
                 && awaited == null
@@ -199,33 +217,14 @@ final class Group {
             return true;
         }
         return dependencies.stream().allMatch(dependency -> {
-            Map<String, String> known = instance.stored.getUpstreams().get(dependency.name());
             if (Plans.isVm(workload)) {
+                Map<String, String> known = instance.stored.getUpstreams().get(dependency.name());
                 // One without an entry is about to be given it. None is rebooted because a dependency has moved.
                 return known == null
-                        || dependency.offered.isEmpty()
-                        || portsOf(known).equals(portsOf(dependency.publishedAmong(dependency.firstOffer)));
+                        || dependency.offers.isEmpty()
+                        || portsOf(known).equals(portsOf(dependency.publishedAmong(dependency.offers.first())));
             }
-            return known == null ? dependency.offered.isEmpty() : dependency.offered.contains(known);
+            return dependency.offers.includeUpstreamOf(instance, dependency.name());
         });
-    }
-
-    private void collectOffers() {
-        List<Instance> serving = slots.stream()
-                .map(slot -> slot.current)
-                .filter(Objects::nonNull)
-                .filter(instance ->
-                        instance.isRunning() && !instance.addresses().isEmpty())
-                .toList();
-        for (Instance instance : serving) {
-            offered.add(instance.addresses());
-            offeredByNode.putIfAbsent(instance.placedNode(), instance.addresses());
-        }
-        firstOffer = serving.stream()
-                .filter(instance -> !fleet.isLost(instance.node()))
-                .findFirst()
-                .or(() -> serving.stream().findFirst())
-                .map(Instance::addresses)
-                .orElse(Map.of());
     }
 }

@@ -71,7 +71,13 @@ final class Handover {
     private void completeUpstreams(Group group, Slot slot) {
         Stream.concat(Stream.ofNullable(slot.current), Stream.ofNullable(slot.candidate))
                 .filter(group::lacksUpstreams)
-                .forEach(guest -> roster.setUpstreams(guest, group.upstreamsFor(guest.placedNode())));
+                .forEach(guest -> {
+                    Map<String, Map<String, String>> upstreams = group.upstreamsFor(guest.placedNode());
+                    upstreams.putAll(guest.stored.getUpstreams());
+                    if (!upstreams.equals(guest.stored.getUpstreams())) {
+                        roster.setUpstreams(guest, upstreams);
+                    }
+                });
     }
 
     private boolean isEverythingPrepared() {
@@ -135,6 +141,8 @@ final class Handover {
             if (isReady(slot)
                     && !slot.isOpen()
                     && group.awaited() == null
+                    && !group.lacksAddressOn(
+                            Objects.requireNonNull(slot.candidate).placedNode())
                     && inTheWayOf(slot).isEmpty()) {
                 run(group, slot);
             } else if (isReady(slot)) {
@@ -157,6 +165,9 @@ final class Handover {
             List<Instance> inTheWay = inTheWayOf(slot);
             if (awaited != null) {
                 candidate.waitingFor = "waiting for " + awaited.name();
+            } else if (group.lacksAddressOn(candidate.placedNode())) {
+                // The scheduler has left it here because a dependency is on its way to a node that this one can use.
+                candidate.waitingFor = "waiting for an address that its node can use";
             } else if (needsTurn && turns <= 0) {
                 candidate.waitingFor = "waiting for its turn";
             } else {
@@ -199,7 +210,8 @@ final class Handover {
 
     private void run(Group group, Slot slot) {
         Instance candidate = Objects.requireNonNull(slot.candidate);
-        roster.run(candidate, group.upstreamsFor(candidate.placedNode()), portsToInherit(slot, candidate));
+        String node = candidate.placedNode();
+        roster.run(candidate, group.upstreamsFor(node), group.upstreamNodesFor(node), portsToInherit(slot, candidate));
     }
 
     /** A successor that takes the same ports spares its dependents a restart. */

@@ -36,6 +36,10 @@ final class Instance {
     @Nullable
     String waitingFor;
 
+    /** Why it has no node, if that is for the sake of an address. Worked out with {@link #waitingFor}. */
+    @Nullable
+    AddressConflict addressConflict;
+
     Instance(StoredInstance stored) {
         this.stored = stored;
     }

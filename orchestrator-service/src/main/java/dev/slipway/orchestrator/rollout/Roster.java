@@ -244,11 +244,16 @@ public final class Roster {
         resend(instance);
     }
 
-    void run(Instance instance, Map<String, Map<String, String>> upstreams, Map<String, Integer> preferredPorts) {
+    void run(
+            Instance instance,
+            Map<String, Map<String, String>> upstreams,
+            Map<String, String> upstreamNodes,
+            Map<String, Integer> preferredPorts) {
         Generation generation = ledger.edit(generationKey(instance)).orElseThrow();
         generation.setIntent(Intent.RUN);
         generation.setPreferredPorts(preferredPorts);
         setUpstreams(instance, upstreams);
+        instance.stored.setUpstreamNodes(upstreamNodes);
         instance.stored.setRan(true);
         homes.settle(instance);
         move(instance, Phase.RUN);

@@ -2,16 +2,15 @@ package dev.slipway.orchestrator.rollout;
 
 import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.fleet.Fleet;
-import dev.slipway.orchestrator.placement.Load;
-import dev.slipway.orchestrator.placement.Placer;
-import dev.slipway.orchestrator.placement.Wish;
 import dev.slipway.orchestrator.rollout.Goal.Mode;
 import dev.slipway.schemas.status.Role;
 import dev.slipway.schemas.store.Phase;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -24,7 +23,7 @@ final class Staffing {
     private final Roster roster;
     private final Fleet fleet;
     private final Survey survey;
-    private final Load load = new Load();
+
     private final Swarms swarms;
 
     Staffing(Goal goal, Roster roster, Fleet fleet, Survey survey) {
@@ -42,30 +41,35 @@ final class Staffing {
             Stream.of(slot.current, slot.candidate).forEach(this::keep);
         });
         Set<List<Object>> lookups = new HashSet<>();
+        Map<Slot, Group> unplaced = new LinkedHashMap<>();
+        boolean preparingDependent = false;
         for (Group group : survey.groups()) {
-            var placer = new Placer(roster.environment(), group.workload, fleet, load);
             Optional<List<Object>> unpinned = Plans.lookUp(group.workload);
             for (Slot slot : settledFirst(group)) {
                 // One instance looks an unpinned source up. The others wait for its digest.
                 if (slot.needsCandidate && unpinned.map(lookups::add).orElse(true)) {
-                    staff(group, slot, placer);
+                    Instance candidate = staff(group, slot);
+                    preparingDependent |= candidate.is(Phase.PREPARE)
+                            && !group.workload.getDependsOn().isEmpty();
+                    if (candidate.is(Phase.UNPLACED)) {
+                        unplaced.put(slot, group);
+                    }
                 }
             }
         }
+        if (preparingDependent || !unplaced.isEmpty()) {
+            ReplicaScheduler scheduler = ReplicaScheduler.schedule(goal, survey, roster.environment(), fleet);
+            scheduler.misplaced().forEach(this::dismissIfOnItsWay);
+            unplaced.forEach((slot, group) -> place(group, slot, scheduler.placementOf(slot)));
+        }
     }
 
-    /** Those that have a node are counted before the others choose one, or two replicas might end up together. */
+    /** A look-up goes to a slot that has begun one, or else to one that has a node. */
     private List<Slot> settledFirst(Group group) {
         return group.slots.stream()
                 .sorted(Comparator.comparing((Slot slot) -> slot.candidate == null)
-                        .thenComparing(this::needsNewNode))
+                        .thenComparing(slot -> ReplicaScheduler.needsNewNode(slot, fleet)))
                 .toList();
-    }
-
-    private boolean needsNewNode(Slot slot) {
-        Instance predecessor = slot.predecessor();
-        return slot.requiredNode == null
-                && (predecessor == null || fleet.isLost(predecessor.node()) || fleet.isDraining(predecessor.node()));
     }
 
     private void dismissIfOnItsWay(Instance surplus) {
@@ -80,20 +84,14 @@ final class Staffing {
     }
 
     private void keep(@Nullable Instance wanted) {
-        if (wanted == null || !wanted.isAssigned()) {
-            return;
-        }
-        if (wanted.is(Phase.WITHDRAWN)) {
+        if (wanted != null && wanted.is(Phase.WITHDRAWN)) {
             roster.reinstate(wanted);
-        }
-        load.add(wanted.placedNode(), wanted.workload(), wanted.stored.getPublishedPorts());
-        if (wanted.report().isEmpty()) {
-            load.reserve(wanted.placedNode(), wanted.stored.getResources());
         }
     }
 
-    private void staff(Group group, Slot slot, Placer placer) {
+    private Instance staff(Group group, Slot slot) {
         Instance candidate = slot.candidate != null ? slot.candidate : recruit(group, slot);
+        slot.candidate = candidate;
         Role role = goal.startedRole();
         // Moving an instance off a node is no part of the deployment that happens to be running.
         if (slot.isOpen()
@@ -104,9 +102,7 @@ final class Staffing {
                 candidate.stored.setSince(roster.now());
             }
         }
-        if (candidate.is(Phase.UNPLACED)) {
-            place(group, slot, candidate, placer);
-        }
+        return candidate;
     }
 
     private Instance recruit(Group group, Slot slot) {
@@ -119,29 +115,35 @@ final class Staffing {
         return candidate;
     }
 
-    private void place(Group group, Slot slot, Instance candidate, Placer placer) {
+    private void place(Group group, Slot slot, Placement placement) {
+        Instance candidate = Objects.requireNonNull(slot.candidate);
         candidate.stored.setNode(slot.requiredNode);
-        Instance predecessor = slot.predecessor();
-        var wish = new Wish(
-                slot.requiredNode, predecessor == null ? null : predecessor.node(), candidate.stored.getRefusedBy());
-        Optional<String> node = placer.place(wish);
-        if (node.isEmpty()) {
-            candidate.waitingFor = "waiting for a node: " + placer.explain(wish);
-            boolean mayAskAgain = !goal.is(Mode.FORWARD) || !Patience.hasWaitedTooLongForRoom(candidate, roster.now());
-            if (mayAskAgain
-                    && !roster.now().isBefore(candidate.stored.getRefusedAt().plus(Patience.REFUSALS_LAST))) {
-                candidate.stored.setRefusedBy(List.of());
+        candidate.addressConflict = null;
+        if (placement instanceof Placement.On on) {
+            String node = on.node();
+            roster.prepare(
+                    candidate,
+                    node,
+                    group.workload,
+                    swarms.peers(group.workload, node),
+                    swarms.holders(group.workload, node));
+            if (canStartAtOnce(group, slot)) {
+                roster.run(candidate, Map.of(), Map.of(), Map.of());
             }
-            return;
+        } else if (placement instanceof Placement.Waiting waiting) {
+            awaitNode(candidate, waiting.reason());
+        } else if (placement instanceof Placement.Conflict found) {
+            candidate.addressConflict = found.conflict();
+            awaitNode(candidate, found.conflict().message());
         }
-        roster.prepare(
-                candidate,
-                node.get(),
-                group.workload,
-                swarms.peers(group.workload, node.get()),
-                swarms.holders(group.workload, node.get()));
-        if (canStartAtOnce(group, slot)) {
-            roster.run(candidate, Map.of(), Map.of());
+    }
+
+    private void awaitNode(Instance candidate, String reason) {
+        candidate.waitingFor = "waiting for a node: " + reason;
+        boolean mayAskAgain = !goal.is(Mode.FORWARD) || !Patience.hasWaitedTooLongForRoom(candidate, roster.now());
+        if (mayAskAgain
+                && !roster.now().isBefore(candidate.stored.getRefusedAt().plus(Patience.REFUSALS_LAST))) {
+            candidate.stored.setRefusedBy(List.of());
         }
     }
 

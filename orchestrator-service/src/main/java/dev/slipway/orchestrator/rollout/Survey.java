@@ -4,6 +4,7 @@ import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.rollout.Slot.State;
 import dev.slipway.schemas.plan.Workload;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -22,6 +23,15 @@ final class Survey {
     private final List<Instance> strays = new ArrayList<>();
 
     Survey(Goal goal, Roster roster, Fleet fleet) {
+        this(goal, roster, fleet, roster.now());
+    }
+
+    /** As a deployment that started now would see it, which tries again what has been given up on. */
+    static Survey forgivingFailures(Goal goal, Roster roster, Fleet fleet) {
+        return new Survey(goal, roster, fleet, Faults.NEVER);
+    }
+
+    private Survey(Goal goal, Roster roster, Fleet fleet, Instant now) {
         List<Instance> instances = roster.all().stream()
                 .filter(instance -> !instance.stored.getPurge())
                 .toList();
@@ -33,7 +43,7 @@ final class Survey {
             List<Group> dependencies = workload.getDependsOn().stream()
                     .map(name -> Objects.requireNonNull(groups.get(name)))
                     .toList();
-            groups.put(workload.getName(), new Group(workload, slots, dependencies, goal, fleet, roster.now()));
+            groups.put(workload.getName(), new Group(workload, slots, dependencies, goal, fleet, now));
             slots.forEach(slot -> slotted.addAll(slot.members));
         }
         instances.stream().filter(instance -> !slotted.contains(instance)).forEach(strays::add);

@@ -41,6 +41,7 @@ final class ADeletedEnvironmentIsPruned extends Invariant {
                 observed.view != null
                         || (observed.assignments.isEmpty()
                                 && observed.versions.isEmpty()
+                                && observed.secrets.isEmpty()
                                 && observed.deployments.isEmpty()),
                 () -> "something is left of an environment that is not listed");
     }
@@ -51,7 +52,8 @@ final class ADeletedEnvironmentIsPruned extends Invariant {
         if (observed.view != null && observed.environment().getStatus() != EnvironmentState.DELETED) {
             return;
         }
-        List<Object> left = List.of(observed.versions, observed.deployments, observed.events, observed.sessions);
+        List<Object> left =
+                List.of(observed.versions, observed.deployments, observed.events, observed.sessions, observed.secrets);
         require(left.stream().allMatch(Map.of()::equals), () -> left + " are left");
         require(
                 observed.view == null

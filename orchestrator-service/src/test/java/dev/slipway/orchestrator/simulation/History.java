@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.simulation;
 
 import dev.slipway.orchestrator.environment.Input;
+import dev.slipway.schemas.node.Whereabouts;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
@@ -21,11 +22,19 @@ final class History {
 
     private final Random random;
     private final RandomUser user;
+
+    /** Whether some nodes cannot use the addresses of others. */
+    private final boolean scattered;
+
     private final List<StageEvent> stragglers = new ArrayList<>();
 
     History(long seed) {
-        world = new World(seed, "a", "b", "c");
+        world = new World(seed);
         random = world.random;
+        scattered = seed % 2 == 1;
+        for (String id : List.of("a", "b", "c")) {
+            world.join(id, Map.of(), scattered ? somewhere(id) : NodeLocations.reachable(id));
+        }
         user = new RandomUser(world);
     }
 
@@ -51,6 +60,9 @@ final class History {
 
     private void live(int requests) {
         for (int i = 0; i < requests; i++) {
+            if (random.nextBoolean()) {
+                user.changeASecret();
+            }
             user.act();
             for (int steps = random.nextInt(3) == 0 ? random.nextInt(10) : random.nextInt(90); steps > 0; steps--) {
                 step();
@@ -87,7 +99,7 @@ final class History {
     private void misfortune() {
         List<SimulatedNode> nodes = List.copyOf(world.nodes.values());
         SimulatedNode node = nodes.get(random.nextInt(nodes.size()));
-        switch (random.nextInt(21)) {
+        switch (random.nextInt(24)) {
             case 0 -> world.declare(node.id, NodeState.LOST, false);
             case 1 -> world.declare(node.id, NodeState.LOST, true);
             case 2 -> world.declare(node.id, NodeState.DRAINING, false);
@@ -104,7 +116,33 @@ final class History {
             case 16 -> node.remount();
             case 17 -> replace(node);
             case 19, 20 -> world.reportTrials(node.id, random.nextInt(3) == 0);
+            case 21 -> relocate(node);
+            case 22 -> user.changeASecret();
+            case 23 ->
+                world.amend(
+                        node.id,
+                        facts -> facts.setSecretFiles(random.nextBoolean() ? List.of() : List.of("shop/token")));
             default -> world.latestBuild++;
+        }
+    }
+
+    /** Hosts repeat from machine to machine and from site to site, as they do in the field. */
+    private Whereabouts somewhere(String id) {
+        String privateHost = "10.0.0." + (1 + random.nextInt(2));
+        return switch (random.nextInt(10)) {
+            case 0, 1, 2 -> NodeLocations.loopback("home");
+            case 3 -> NodeLocations.loopback(id);
+            case 4, 5 -> new Whereabouts(privateHost, id, "shop", true);
+            case 6 -> NodeLocations.behindNat(privateHost, "site-" + id);
+            case 7 -> NodeLocations.linked(id);
+            case 8 -> NodeLocations.reachable(id);
+            default -> null;
+        };
+    }
+
+    private void relocate(SimulatedNode node) {
+        if (scattered) {
+            world.relocate(node.id, somewhere(node.id));
         }
     }
 

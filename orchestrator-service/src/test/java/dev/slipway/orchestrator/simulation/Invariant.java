@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.simulation;
 
 import dev.slipway.orchestrator.state.Output;
+import dev.slipway.orchestrator.state.Write;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.EndStates;
 import dev.slipway.schemas.view.View;
@@ -29,6 +30,9 @@ abstract class Invariant {
                 new NoVolumeGoesUnasked(),
                 new AFailedTrialStopsNothing(),
                 new ADeletedEnvironmentIsPruned(),
+                new NoNodeGetsAnAddressThatItCannotUse(),
+                new SecretUsesTellTheTruth(),
+                new OnlyViewsHoldSealedValues(),
                 new NodeInvariants.NodesEndUpWithTheCurrentVersion());
     }
 
@@ -48,6 +52,9 @@ abstract class Invariant {
     void onEnd(DeploymentStatus deployment, World world) {}
 
     void afterDecision(World world) {}
+
+    /** Called with what a decision stores, which goes to a changelog topic. */
+    void afterWrites(List<Write> writes, World world) {}
 
     /** @param volume as {@code workload/replica/volume} */
     void onVolumeMade(String node, String volume) {}

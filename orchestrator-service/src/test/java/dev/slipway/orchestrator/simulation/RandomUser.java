@@ -25,13 +25,34 @@ final class RandomUser {
 
     private static final List<String> NAMES = List.of("db", "migrate", "web");
 
+    private static final List<String> SECRETS = List.of("db.password", "token");
+
     private final World world;
     private final Random random;
+    private final boolean usesSecrets;
     private final List<String> sessions = new ArrayList<>();
 
     RandomUser(World world) {
         this.world = world;
         this.random = world.random;
+        this.usesSecrets = oneIn(3);
+    }
+
+    /** Sets, removes or reseals one, the last perhaps by a version that is out of date. */
+    void changeASecret() {
+        if (!usesSecrets) {
+            return;
+        }
+        String sealed = OnlyViewsHoldSealedValues.MARK + world.requests.size();
+        Request.Builder request = switch (random.nextInt(5)) {
+            case 0 -> request(RequestKind.REMOVE_SECRET);
+            case 1 ->
+                request(RequestKind.RESEAL_SECRET)
+                        .setVersion(1L + random.nextInt(2))
+                        .setSealedSecret(sealed);
+            default -> request(RequestKind.PUT_SECRET).setSealedSecret(sealed);
+        };
+        world.send(request.setSecretName(pick(SECRETS)));
     }
 
     void act() {
@@ -141,6 +162,9 @@ final class RandomUser {
         if (name.equals("db") && workload.build().getVolumes().isEmpty() && oneIn(3)) {
             workload.setType(WorkloadType.HEAT).setPorts(Map.of());
         }
+        if (usesSecrets) {
+            nameSecrets(workload);
+        }
         if (oneIn(9)) {
             workload.setCommand(Workloads.CRASH);
         }
@@ -151,6 +175,18 @@ final class RandomUser {
             default -> workload.setReplicas(1);
         }
         return workload.build();
+    }
+
+    private void nameSecrets(Workload.Builder workload) {
+        if (oneIn(2)) {
+            workload.setSecrets(Map.of("KEY", pick(SECRETS)));
+        }
+        if (oneIn(4)) {
+            workload.setFiles(Map.of("app.conf", "key = ${secret:" + pick(SECRETS) + "}"));
+        }
+        if (oneIn(6)) {
+            workload.getArtifact().setAuth(pick(SECRETS));
+        }
     }
 
     private boolean oneIn(int chances) {

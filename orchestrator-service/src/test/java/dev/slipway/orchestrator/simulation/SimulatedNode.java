@@ -319,7 +319,7 @@ public final class SimulatedNode {
             int number = published != null
                     ? published
                     : preferred != null && preferred >= 20_000 && !isTaken(preferred) ? preferred : nextPort++;
-            addresses.put(port.getKey(), id + ":" + number);
+            addresses.put(port.getKey(), world.host(id) + ":" + number);
         }
         for (Work other : processes()) {
             assertThat(other.key.equals(work.key)
@@ -374,7 +374,9 @@ public final class SimulatedNode {
 
     private boolean isTaken(int port) {
         return port == foreignPort
-                || processes().stream().anyMatch(work -> work.addresses.containsValue(id + ":" + port));
+                || processes().stream()
+                        .anyMatch(work ->
+                                work.addresses.values().stream().anyMatch(address -> address.endsWith(":" + port)));
     }
 
     private void fail(Work work, ErrorCode code) {

@@ -11,6 +11,7 @@ import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.node.NodeFacts;
 import dev.slipway.schemas.node.VolumeReport;
+import dev.slipway.schemas.node.Whereabouts;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
@@ -69,6 +70,7 @@ public final class World {
 
     final Random random;
     final Deque<StageEvent> inFlight = new ArrayDeque<>();
+    final Map<String, Whereabouts> whereabouts = new TreeMap<>();
     final List<Request> requests = new ArrayList<>();
 
     private final Orchestrator orchestrator = new Orchestrator(LIMITS, Topics.ASSIGNMENTS);
@@ -78,6 +80,7 @@ public final class World {
     private long offset;
     private int firstRecentRequest;
     int nextWorker;
+    boolean anyNodeMoved;
 
     public World(long seed, String... nodeIds) {
         random = new Random(seed);
@@ -87,6 +90,12 @@ public final class World {
     }
 
     public SimulatedNode join(String id, Map<String, String> labels) {
+        return join(id, labels, whereabouts.get(id));
+    }
+
+    /** Without whereabouts it is a worker of 0.1.0, whose host is its name. One with a site is linked. */
+    public SimulatedNode join(String id, Map<String, String> labels, Whereabouts where) {
+        whereabouts.put(id, where);
         nodes.put(id, new SimulatedNode(id, this, inFlight::add));
         NodeStatus status = NodeStatus.newBuilder()
                 .setId(id)
@@ -96,8 +105,31 @@ public final class World {
                 .setCapacity(new Capacity(2.0, 1L << 30))
                 .build();
         apply(new Input.FleetChanged(new FleetChange(
-                id, new NodeFacts(status, false, "http://" + id, List.of(), null, null, false), false, List.of())));
+                id, new NodeFacts(status, false, peerUrl(id), List.of(), where, null, false), false, List.of())));
         return nodes.get(id);
+    }
+
+    /** What runs on it keeps its address. */
+    public void relocate(String id, Whereabouts where) {
+        anyNodeMoved = true;
+        whereabouts.put(id, where);
+        amend(id, facts -> {
+            facts.setWhereabouts(where);
+            facts.setPeerUrl(peerUrl(id));
+        });
+    }
+
+    String host(String id) {
+        return whereabouts.get(id) == null ? id : whereabouts.get(id).getHost();
+    }
+
+    /** Nodes may share a host, so the path names the node. */
+    private String peerUrl(String id) {
+        Whereabouts where = whereabouts.get(id);
+        if (where == null) {
+            return "http://" + id;
+        }
+        return (where.getSite() == null ? "http://" : "https://") + where.getHost() + ":7444/" + id;
     }
 
     /** Its worker starts with an empty data folder, and reads its assignments. */
@@ -253,6 +285,7 @@ public final class World {
             fleet.apply(changed.change());
         }
         meter.accept(decision);
+        invariants.forEach(invariant -> invariant.afterWrites(decision.writes(), this));
         for (Output output : decision.outputs()) {
             observed.apply(output);
             invariants.forEach(invariant -> invariant.afterOutput(output, this));
