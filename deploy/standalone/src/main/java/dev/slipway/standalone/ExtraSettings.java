@@ -30,16 +30,20 @@ final class ExtraSettings {
         return root;
     }
 
-    /** Throws a usage error for an argument that is neither one of the command's options nor a setting. */
     Settings settings() {
+        return of(command.commandLine());
+    }
+
+    /** Throws a usage error for an argument that is neither one of the command's options nor a setting. */
+    static Settings of(CommandLine parsed) {
         Settings settings = Settings.NONE;
-        for (String argument : command.commandLine().getUnmatchedArguments()) {
+        for (String argument : parsed.getUnmatchedArguments()) {
             String[] parts = argument.split("=", 2);
             if (!NAME.matcher(parts[0]).matches()) {
-                throw new UnmatchedArgumentException(command.commandLine(), List.of(parts[0]));
+                throw new UnmatchedArgumentException(parsed, List.of(parts[0]));
             }
             if (parts.length == 1) {
-                throw new ParameterException(command.commandLine(), "Write this setting as " + argument + "=VALUE.");
+                throw new ParameterException(parsed, "Write this setting as " + argument + "=VALUE.");
             }
             settings = settings.with(parts[0].substring("--".length()), parts[1]);
         }

@@ -4,6 +4,7 @@ import dev.slipway.embedded.Loopback;
 import dev.slipway.telemetry.Meters;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.springframework.boot.Banner;
@@ -51,6 +52,13 @@ final class Foreground {
 
     void say(String line) {
         out.println(line);
+    }
+
+    /** Left out under systemd, whose journal others may read. */
+    void sayToAPerson(Supplier<List<String>> lines) {
+        if (!Long.toString(ProcessHandle.current().pid()).equals(System.getenv("SYSTEMD_EXEC_PID"))) {
+            lines.get().forEach(this::say);
+        }
     }
 
     void start(String name, Callable<AutoCloseable> starter) {

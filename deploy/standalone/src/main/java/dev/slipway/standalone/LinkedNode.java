@@ -39,7 +39,7 @@ final class LinkedNode {
     }
 
     /** Makes the folder a node's of that installation, and remembers the settings for later starts. */
-    LinkEntry join(String url, @Nullable String invite, @Nullable String id, Settings settings)
+    void join(String url, @Nullable String invite, @Nullable String id, Settings settings)
             throws IOException, InterruptedException {
         InviteToken token = invite == null
                 ? null
@@ -48,12 +48,10 @@ final class LinkedNode {
                                 () -> new CannotRunException(
                                         "Expected an invite as `slipway nodes invite` prints it, and found one that is cut short or mistyped."));
         try {
-            LinkEntry entry =
-                    new Joiner(folder.root(), System.getenv(), System.out::println).join(checked(url), token, id);
+            new Joiner(folder.root(), System.getenv(), System.out::println).join(checked(url), token, id);
             if (token != null || !settings.asMap().isEmpty()) {
                 remember(token == null ? remembered().with(settings) : settings);
             }
-            return entry;
         } catch (LinkRefusedException e) {
             throw new CannotRunException(String.valueOf(e.getMessage()), e);
         }

@@ -5,6 +5,7 @@ import dev.slipway.node.link.LinkFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,9 @@ final class NodeCommand implements Callable<Integer> {
     @Nullable
     String invite;
 
+    @Option(names = "--join-only", description = "Join the gateway and end, as when preparing a machine.")
+    boolean joinOnly;
+
     @Mixin
     NodeOptions node = new NodeOptions();
 
@@ -61,13 +65,13 @@ final class NodeCommand implements Callable<Integer> {
                             + "'.");
         }
         boolean joinsAGateway = join != null && LinkedNode.isUrl(join);
-        if (invite != null && !joinsAGateway) {
-            throw new CannotRunException(
-                    "An invite needs --join with the gateway's URL, such as https://deploy.example:7443.");
+        if ((invite != null || joinOnly) && !joinsAGateway) {
+            throw new CannotRunException((joinOnly && invite == null ? "--join-only" : "An invite")
+                    + " needs --join with the gateway's URL, such as https://deploy.example:7443.");
         }
         if (joinsAGateway || (join == null && data != null && new LinkFiles(data).exist())) {
             runLinked(settings);
-            return 1;
+            return 0;
         }
         FullArchive.require("A node that has not joined a gateway with --join URL");
         if (join == null) {
@@ -97,6 +101,7 @@ final class NodeCommand implements Callable<Integer> {
         return data;
     }
 
+    /** Returns only with {@code --join-only}. */
     private void runLinked(Settings settings) throws IOException, InterruptedException {
         if (data == null) {
             throw new CannotRunException("A node that joins needs a folder of its own: add --data DIR.");
@@ -106,7 +111,9 @@ final class NodeCommand implements Callable<Integer> {
             if (join != null) {
                 linked.join(join, invite, id, settings);
             }
-            linked.run(id, settings, extra);
+            if (!joinOnly) {
+                linked.run(id, settings, extra);
+            }
         }
     }
 
@@ -124,7 +131,7 @@ final class NodeCommand implements Callable<Integer> {
             process.startService("node", NodeApplication::builder, wiring.with("slipway.node.allow-processes", true));
             watch.await(process);
             process.say("Node %s is online. Its log is %s".formatted(id, process.logFile()));
-            process.say("Press Ctrl-C to stop it. Its workloads go on running.");
+            process.sayToAPerson(() -> List.of("Press Ctrl-C to stop it. Its workloads go on running."));
             process.parts().awaitFailure();
         }
     }

@@ -1,5 +1,6 @@
 package dev.slipway.standalone;
 
+import dev.slipway.cli.terminal.Shell;
 import dev.slipway.embedded.EmbeddedBroker;
 import dev.slipway.embedded.EmbeddedRegistry;
 import dev.slipway.schemas.folder.PrivateFolders;
@@ -91,7 +92,7 @@ final class RestoreCommand implements Callable<Integer> {
                     .formatted(backup.manifest().createdAt(), root));
             report.addAll(backup.manifest().adviceOnVolumes(volumes.toString()));
             report.add("Stop the old one, and start `slipway up --data %s` with the same options."
-                    .formatted(Shell.quote(root)));
+                    .formatted(Shell.quote(root.toString())));
             report.add("Linked nodes go on once their URL leads here.");
             return report;
         }
@@ -112,11 +113,11 @@ final class RestoreCommand implements Callable<Integer> {
                         .formatted(backup.manifest().createdAt()),
                 "Linked nodes go on once their URL leads to the gateways.",
                 "Hooks and sign-ins that were made with the admin token need gateways with the same one:",
-                "  unzip -p %s logins.json".formatted(Shell.quote(file)),
+                "  unzip -p %s logins.json".formatted(Shell.quote(file.toString())),
                 "The node local was part of `up`. Its workloads need a worker with --id local, or a new plan."));
         if (backup.hasSecretFiles()) {
             report.add("That worker also needs the files of its secrets folder:");
-            report.add("  unzip %s 'secrets/*' -d NODE_DATA".formatted(Shell.quote(file)));
+            report.add("  unzip %s 'secrets/*' -d NODE_DATA".formatted(Shell.quote(file.toString())));
         }
         report.addAll(backup.manifest().adviceOnVolumes("NODE_DATA/volumes"));
         return report;

@@ -41,6 +41,7 @@ public final class Servers {
     private static Object command(String name) {
         return switch (name) {
             case "node" -> new NodeCommand();
+            case "service" -> new ServiceCommand();
             case "doctor" -> new DoctorCommand();
             case "leave-cluster" -> new LeaveClusterCommand();
             default -> commandOfTheFullArchive(name);

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -34,6 +35,8 @@ import picocli.CommandLine.Parameters;
 final class UpCommand implements Callable<Integer> {
 
     static final String NODE = "local";
+
+    static final String STOP_WORKLOADS = "slipway.node.stop-workloads-on-exit";
 
     private static final int LAST_PORT = 65_535;
     private static final String READINESS = "management.endpoint.health.group.readiness.";
@@ -94,9 +97,10 @@ final class UpCommand implements Callable<Integer> {
             var process = new Foreground(
                     folder,
                     settings,
-                    exposure.isPresent()
-                            ? "Stopping Slipway. Its workloads go on running."
-                            : "Stopping Slipway and its workloads. The next `slipway up` brings them back.");
+                    Boolean.parseBoolean(
+                                    settings.asMap().getOrDefault(STOP_WORKLOADS, Boolean.toString(exposure.isEmpty())))
+                            ? "Stopping Slipway and its workloads. The next `slipway up` brings them back."
+                            : "Stopping Slipway. Its workloads go on running.");
             process.say("Starting Slipway in " + folder.root());
             var watch = new NodeWatch(installation, NODE);
             start(process, folder, disk, installation, wiring, exposure);
@@ -111,7 +115,7 @@ final class UpCommand implements Callable<Integer> {
             if (plan != null) {
                 deploy(plan, installation);
             }
-            process.say("Press Ctrl-C to stop.");
+            process.sayToAPerson(() -> List.of("Press Ctrl-C to stop."));
             process.parts().awaitFailure();
         }
         return 1;
@@ -180,14 +184,16 @@ final class UpCommand implements Callable<Integer> {
                 wiring.with(node.settings())
                         .with("slipway.node.secrets-dir", folder.resolve("secrets"))
                         .with("slipway.node.allow-processes", true)
-                        .with("slipway.node.stop-workloads-on-exit", exposure.isEmpty()));
+                        .with(STOP_WORKLOADS, exposure.isEmpty()));
     }
 
     private static void welcome(Foreground process, DataFolder folder, Installation installation) {
         process.say("Slipway is ready at " + installation.url());
-        process.say("  Open   "
-                + Slipway.signInLink(installation.url(), installation.token()).orElse(installation.url()));
-        process.say("         The link works once, within minutes. `slipway dashboard` prints another.");
+        process.sayToAPerson(() -> List.of(
+                "  Open   "
+                        + Slipway.signInLink(installation.url(), installation.token())
+                                .orElse(installation.url()),
+                "         The link works once, within minutes. `slipway dashboard` prints another."));
         process.say("  Token  " + folder.resolve("connection.json"));
         process.say("  Log    " + process.logFile());
         if (!Slipway.findsByItself(System.getenv(), installation.url())) {

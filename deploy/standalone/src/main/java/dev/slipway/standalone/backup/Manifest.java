@@ -1,6 +1,6 @@
 package dev.slipway.standalone.backup;
 
-import dev.slipway.standalone.Shell;
+import dev.slipway.cli.terminal.Shell;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
