@@ -84,7 +84,7 @@ class AnnouncingTest extends GatewayCase {
 
     private Views.Keyed following(String environment, Long sequence) {
         return new Views(environment)
-                .environment(view -> view.setFollows(List.of(new Following(name, sequence, List.of()))));
+                .environment(view -> view.setFollows(List.of(new Following(name, sequence, List.of(), null))));
     }
 
     private static String build(int sequence) {

@@ -85,7 +85,7 @@ class BlobRightsTest extends GatewayCase {
 
     @Test
     void anAnnouncementGrantsItsUploadToTheDeployersOfEachFollower() {
-        cluster.write(views.environment(view -> view.setFollows(List.of(new Following(name, null, List.of())))));
+        cluster.write(views.environment(view -> view.setFollows(List.of(new Following(name, null, List.of(), null)))));
         Api builder = token("builder", "announce", name + "*");
         Api deployer = as("deploy");
         builder.put(blob, content).expect(201);

@@ -37,7 +37,7 @@ abstract class HookCase extends GatewayCase {
 
     void follow(Views environment, Interest... interests) {
         cluster.write(environment.environment(view -> {
-            view.setFollows(List.of(new Following(name, null, List.of())));
+            view.setFollows(List.of(new Following(name, null, List.of(), null)));
             view.setInterests(List.of(interests));
         }));
     }

@@ -148,7 +148,7 @@ class JenkinsHooksTest extends HookCase {
         followJob(one, List.of());
         deliver(hook, build(one, 3, "main")).expect(202);
         deliver(hook, build(one, 215, "main")).expect(202);
-        var had = new LastBuild(awaitRequest(2).getAnnouncement().getJob(), 216L);
+        var had = new LastBuild(awaitRequest(2).getAnnouncement().getJob(), 216L, null);
 
         followJob(two, List.of(had));
         deliver(hook, build(two, 3, "main")).expect(202);
@@ -182,7 +182,7 @@ class JenkinsHooksTest extends HookCase {
     /** It has also had a build 500 that named no job. */
     private void followJob(String job, List<LastBuild> had) {
         cluster.write(views.environment(view -> {
-            view.setFollows(List.of(new Following(name, 500L, had)));
+            view.setFollows(List.of(new Following(name, 500L, had, null)));
             view.setInterests(
                     List.of(new Interest(name, SourceKind.URL, "shop.jar", null, job + "1/artifact/target/shop.jar")));
         }));

@@ -161,7 +161,8 @@ final class WorkloadReader {
                 update.get("batch")
                         .flatMap(batch -> batch.integer(1, Integer.MAX_VALUE))
                         .orElse(null),
-                update.get("grace").flatMap(Field::millis).orElse(Defaults.GRACE_MILLIS)));
+                update.get("grace").flatMap(Field::millis).orElse(Defaults.GRACE_MILLIS),
+                0L));
         workload.setStallTimeoutMillis(
                 fields.get("stallTimeout").flatMap(Field::positiveMillis).orElse(Defaults.STALL_TIMEOUT_MILLIS));
         workload.setStopTimeoutMillis(

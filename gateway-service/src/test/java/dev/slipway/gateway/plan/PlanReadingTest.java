@@ -105,7 +105,7 @@ class PlanReadingTest {
                         null,
                         Map.of("region", "eu"),
                         List.of("cache", "db"),
-                        new Update(1, 500L),
+                        new Update(1, 500L, 0L),
                         90_000L,
                         0L,
                         null,

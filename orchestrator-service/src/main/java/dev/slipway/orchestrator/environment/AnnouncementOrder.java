@@ -17,7 +17,7 @@ record AnnouncementOrder(StoredEnvironment stored) {
     private static final int JOBS_REMEMBERED = 8;
 
     Following following(String artifact) {
-        return new Following(artifact, stored.getSequences().get(artifact), lastBuilds(artifact));
+        return new Following(artifact, stored.getSequences().get(artifact), lastBuilds(artifact), null);
     }
 
     /** Empty if it is news. */
@@ -52,7 +52,7 @@ record AnnouncementOrder(StoredEnvironment stored) {
             stored.getLastBuilds()
                     .put(
                             name,
-                            Stream.concat(Stream.of(new LastBuild(job, sequence)), others)
+                            Stream.concat(Stream.of(new LastBuild(job, sequence, null)), others)
                                     .limit(JOBS_REMEMBERED)
                                     .toList());
         }

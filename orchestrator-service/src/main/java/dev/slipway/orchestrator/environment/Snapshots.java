@@ -61,7 +61,9 @@ final class Snapshots {
                 List.copyOf(stored.getOpenSessions()),
                 stored.getLastDeploymentId(),
                 List.of(),
-                new Inventory(roster, current).all(new Inventory(roster, aimedAt)));
+                new Inventory(roster, current).all(new Inventory(roster, aimedAt)),
+                List.of(),
+                List.of());
         List<Following> follows = follows(environment).stream()
                 .map(new AnnouncementOrder(stored)::following)
                 .toList();

@@ -34,7 +34,7 @@ public final class Fleet {
         var fleet = new Fleet();
         new Ledger(state)
                 .readAll(Tables.FLEET.key())
-                .forEach(node -> fleet.apply(new FleetChange(node.getStatus().getId(), node, false, List.of())));
+                .forEach(node -> fleet.apply(new FleetChange(node.getStatus().getId(), node, false, List.of(), null)));
         return fleet;
     }
 

@@ -120,7 +120,7 @@ public final class NodeTracker {
             status.setStaleAt(now.plus(lostAfter).plus(TIME_TO_NOTICE));
             node.setFacts(facts);
             if (changed || !beat.getVolumes().isEmpty()) {
-                announce(new FleetChange(id, facts, false, beat.getVolumes()));
+                announce(new FleetChange(id, facts, false, beat.getVolumes(), null));
             } else {
                 outputs.add(Output.of(Topics.NODE_STATUS, id, status));
             }
@@ -197,7 +197,7 @@ public final class NodeTracker {
             Table.checkName(id);
             if (ledger.read(Tables.NODES.key(id)).map(NodeTracker::isLost).orElse(abandon)) {
                 ledger.delete(Tables.NODES.key(id));
-                announce(new FleetChange(id, null, abandon, List.of()));
+                announce(new FleetChange(id, null, abandon, List.of(), null));
             }
         }
 
@@ -211,7 +211,7 @@ public final class NodeTracker {
         }
 
         private void announce(String id, NodeFacts facts) {
-            announce(new FleetChange(id, facts, false, List.of()));
+            announce(new FleetChange(id, facts, false, List.of(), null));
         }
 
         private void announce(FleetChange change) {

@@ -89,7 +89,10 @@ final class Rows {
                 instance.is(Phase.RUN) && instance.isHealthy() && !lost,
                 movable,
                 role,
-                errorCode(instance));
+                errorCode(instance),
+                null,
+                false,
+                null);
     }
 
     private static @Nullable ErrorCode errorCode(Instance instance) {

@@ -40,14 +40,14 @@ class AnnouncementsTest {
     @Test
     void aQueuedRedeployIsSupersededAndALateNoticeChangesNothing() {
         world.submit(follower(1));
-        assertThat(world.observed.view.getFollows()).containsExactly(new Following("app", null, List.of()));
+        assertThat(world.observed.view.getFollows()).containsExactly(new Following("app", null, List.of(), null));
         String older = announce(11);
         String newer = announce(12);
 
         assertThat(world.deployment(older).getState()).isEqualTo(DeploymentState.SUPERSEDED);
         assertThat(world.end(newer).getVersion()).isEqualTo(2);
         assertThat(world.end(announce(12)).getState()).isEqualTo(DeploymentState.SUPERSEDED);
-        assertThat(world.observed.view.getFollows()).containsExactly(new Following("app", 12L, List.of()));
+        assertThat(world.observed.view.getFollows()).containsExactly(new Following("app", 12L, List.of(), null));
     }
 
     @Test
@@ -63,7 +63,10 @@ class AnnouncementsTest {
         assertThat(running().sha256).isEqualTo(digest(3));
         assertThat(world.observed.view.getFollows())
                 .containsExactly(new Following(
-                        "app", 500L, List.of(new LastBuild("release-2", 3L), new LastBuild("release-1", 215L))));
+                        "app",
+                        500L,
+                        List.of(new LastBuild("release-2", 3L, null), new LastBuild("release-1", 215L, null)),
+                        null));
     }
 
     @Test

@@ -23,13 +23,13 @@ class FleetTest {
         assertThat(fleet.holdersOf("old")).containsExactly("a");
         assertThat(fleet.holdersOf("new")).containsExactly("b");
 
-        fleet.apply(new FleetChange("a", null, false, List.of()));
+        fleet.apply(new FleetChange("a", null, false, List.of(), null));
         assertThat(fleet.holdersOf("old")).isEmpty();
     }
 
     private void cache(String node, String... digests) {
         NodeStatus status = NodeStatus.newBuilder().setId(node).build();
         fleet.apply(new FleetChange(
-                node, new NodeFacts(status, false, null, List.of(digests), null, null, false), false, List.of()));
+                node, new NodeFacts(status, false, null, List.of(digests), null, null, false), false, List.of(), null));
     }
 }

@@ -89,7 +89,7 @@ class UpdatesTest {
             processes.accept(world.processes("web").size());
         };
 
-        world.deploy(service("web", 2).setReplicas(replicas).setUpdate(new Update(batch, 2000L)));
+        world.deploy(service("web", 2).setReplicas(replicas).setUpdate(new Update(batch, 2000L, 0L)));
 
         assertThat(serving.getMin()).isEqualTo(replicas);
         assertThat(processes.getMax()).isEqualTo(most);

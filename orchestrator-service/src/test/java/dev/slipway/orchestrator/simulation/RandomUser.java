@@ -154,7 +154,7 @@ final class RandomUser {
                 .setArtifact(Workloads.artifact(
                         oneIn(5) ? Workloads.latest() : Workloads.build(build), oneIn(2) ? "app" : null))
                 .setEnv(oneIn(4) ? Map.of("MODE", "test") : Map.of())
-                .setUpdate(new Update(oneIn(3) ? (Integer) 2 : null, oneIn(2) ? 0L : 2000L))
+                .setUpdate(new Update(oneIn(3) ? (Integer) 2 : null, oneIn(2) ? 0L : 2000L, 0L))
                 .setStallTimeoutMillis(20_000);
         if (!name.equals("migrate") && oneIn(4)) {
             Workloads.onPort(8000 + random.nextInt(3), workload);

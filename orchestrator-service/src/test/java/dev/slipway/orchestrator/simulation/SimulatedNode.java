@@ -413,6 +413,9 @@ public final class SimulatedNode {
                 work.restarts,
                 work.stage == Stage.FAILED || (work.stage == Stage.WAITING && work.lacksVolume) ? work.failure : null,
                 work.revision,
-                workerId));
+                workerId,
+                null,
+                false,
+                List.of()));
     }
 }

@@ -105,7 +105,7 @@ public final class World {
                 .setCapacity(new Capacity(2.0, 1L << 30))
                 .build();
         apply(new Input.FleetChanged(new FleetChange(
-                id, new NodeFacts(status, false, peerUrl(id), List.of(), where, null, false), false, List.of())));
+                id, new NodeFacts(status, false, peerUrl(id), List.of(), where, null, false), false, List.of(), null)));
         return nodes.get(id);
     }
 
@@ -151,7 +151,7 @@ public final class World {
                 .build();
         facts.getStatus().setState(nodeState);
         nodes.get(id).away = nodeState == NodeState.LOST;
-        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of())));
+        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of(), null)));
         if (nodeState != NodeState.LOST) {
             nodes.get(id).restate();
         }
@@ -162,7 +162,7 @@ public final class World {
         if (abandon) {
             invariants.forEach(invariant -> invariant.onNodeAbandoned(id));
         }
-        apply(new Input.FleetChanged(new FleetChange(id, null, abandon, List.of())));
+        apply(new Input.FleetChanged(new FleetChange(id, null, abandon, List.of(), null)));
     }
 
     void volumeMade(String node, String volume) {
@@ -170,14 +170,14 @@ public final class World {
     }
 
     public void heartbeat(String node, List<VolumeReport> volumes) {
-        apply(new Input.FleetChanged(new FleetChange(node, fleet.find(node).orElseThrow(), false, volumes)));
+        apply(new Input.FleetChanged(new FleetChange(node, fleet.find(node).orElseThrow(), false, volumes, null)));
     }
 
     /** The node's next heartbeat says something new. */
     public void amend(String id, Consumer<NodeFacts> change) {
         NodeFacts facts = NodeFacts.newBuilder(fleet.find(id).orElseThrow()).build();
         change.accept(facts);
-        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of())));
+        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of(), null)));
     }
 
     /** The node's worker has started again, and its trials have all passed or all failed. */
@@ -186,7 +186,7 @@ public final class World {
         facts.getStatus().setTypes(passed ? TYPES : List.of());
         skip(Duration.ZERO);
         invariants.forEach(invariant -> invariant.beforeTrial(this));
-        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of())));
+        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of(), null)));
         skip(Duration.ZERO);
         if (!passed) {
             invariants.forEach(invariant -> invariant.afterFailedTrial(this));
