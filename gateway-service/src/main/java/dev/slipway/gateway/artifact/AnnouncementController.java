@@ -6,8 +6,10 @@ import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
 import dev.slipway.gateway.admission.Admission;
 import dev.slipway.gateway.http.YamlBody;
+import dev.slipway.gateway.plan.Suggestions;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
+import dev.slipway.gateway.view.Environments;
 import dev.slipway.schemas.request.Announcement;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -27,16 +29,22 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 final class AnnouncementController {
 
-    record Announced(List<Announcer.Redeployment> deployments) {}
+    /** @param suggestion if nothing follows the name, the nearest one that an environment of the caller's does */
+    record Announced(
+            List<Announcer.Redeployment> deployments,
+            List<SkippedFollower> skipped,
+            @Nullable String suggestion) {}
 
     private final Announcer announcer;
     private final Admission admission;
     private final Requests requests;
+    private final Environments environments;
 
-    AnnouncementController(Announcer announcer, Admission admission, Requests requests) {
+    AnnouncementController(Announcer announcer, Admission admission, Requests requests, Environments environments) {
         this.announcer = announcer;
         this.admission = admission;
         this.requests = requests;
+        this.environments = environments;
     }
 
     @Operation(summary = "Announce a new artifact, and so redeploy the environments that follow it")
@@ -53,7 +61,14 @@ final class AnnouncementController {
         byte[] body = admission.body(http);
         Submission submission = requests.begin(caller, http, body);
         Announcement announcement = admission.announcement(caller, name, body, upload);
-        return new Announced(
-                announcer.announce(caller, name, submission, message, follower -> Optional.of(announcement)));
+        Announcer.Outcome outcome =
+                announcer.tellFollowers(caller, name, submission, message, follower -> Optional.of(announcement));
+        boolean followed =
+                !outcome.deployments().isEmpty() || !outcome.skipped().isEmpty();
+        String suggestion = followed
+                ? null
+                : Suggestions.nearest(name, environments.followedArtifacts(caller::sees))
+                        .orElse(null);
+        return new Announced(outcome.deployments(), outcome.skipped(), suggestion);
     }
 }

@@ -7,20 +7,16 @@ import dev.slipway.gateway.http.Limit;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
 import dev.slipway.gateway.view.Environments;
-import dev.slipway.schemas.plan.BuildNumbers;
 import dev.slipway.schemas.request.Announcement;
-import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
@@ -38,14 +34,19 @@ public final class Announcer {
             String environment,
             @JsonIgnore @Nullable DeploymentState earlier) {}
 
+    /** Both lists are sorted by environment. */
+    record Outcome(List<Redeployment> deployments, List<SkippedFollower> skipped) {}
+
     private record Due(Submission submission, Announcement announcement) {}
 
     private final Environments environments;
     private final Requests requests;
+    private final EarlierBuilds earlierBuilds;
 
-    Announcer(Environments environments, Requests requests) {
+    Announcer(Environments environments, Requests requests, EarlierBuilds earlierBuilds) {
         this.environments = environments;
         this.requests = requests;
+        this.earlierBuilds = earlierBuilds;
     }
 
     /** @param news what to tell a follower, given its name, if anything */
@@ -55,7 +56,18 @@ public final class Announcer {
             Submission submission,
             @Nullable String message,
             Function<String, Optional<Announcement>> news) {
+        return tellFollowers(caller, artifact, submission, message, news).deployments();
+    }
+
+    /** As {@link #announce}, and also says who was left out for having had the build. */
+    Outcome tellFollowers(
+            Caller caller,
+            String artifact,
+            Submission submission,
+            @Nullable String message,
+            Function<String, Optional<Announcement>> news) {
         List<Redeployment> started = new ArrayList<>();
+        List<SkippedFollower> skipped = new ArrayList<>();
         Map<String, Due> due = new TreeMap<>();
         // A reused key is found out here, before anything is sent.
         for (String environment :
@@ -65,8 +77,11 @@ public final class Announcer {
                     .ifPresentOrElse(
                             earlier -> started.add(new Redeployment(earlier.getId(), environment, earlier.getState())),
                             () -> news.apply(environment)
-                                    .filter(announcement -> isNews(announcement, environment))
-                                    .ifPresent(announcement -> due.put(environment, new Due(part, announcement))));
+                                    .ifPresent(announcement -> earlierBuilds
+                                            .whySkipped(environment, announcement)
+                                            .ifPresentOrElse(
+                                                    skipped::add,
+                                                    () -> due.put(environment, new Due(part, announcement)))));
         }
         List<String> full = new ArrayList<>();
         due.forEach((environment, each) -> {
@@ -94,23 +109,6 @@ public final class Announcer {
                             + ". Every other follower has been told, and a retry with the same key tells only the rest.");
         }
         started.sort(Comparator.comparing(Redeployment::environment));
-        return started;
-    }
-
-    private boolean isNews(Announcement announcement, String environment) {
-        Long sequence = announcement.getSequence();
-        if (sequence == null) {
-            return true;
-        }
-        List<Request> pending = environments.pending(environment);
-        Stream<Long> underWay = pending.stream()
-                .flatMap(request -> Stream.ofNullable(request.getAnnouncement()))
-                .filter(earlier -> earlier.getName().equals(announcement.getName()))
-                .filter(earlier -> Objects.equals(earlier.getJob(), announcement.getJob()))
-                .flatMap(earlier -> Stream.ofNullable(earlier.getSequence()));
-        Stream<Long> had = environments.get(environment).getFollows().stream()
-                .filter(artifact -> artifact.getName().equals(announcement.getName()))
-                .flatMap(artifact -> BuildNumbers.highest(artifact, announcement).stream());
-        return Stream.concat(underWay, had).allMatch(earlier -> earlier < sequence);
+        return new Outcome(started, skipped);
     }
 }

@@ -32,7 +32,10 @@ public record DeploymentJson(
         List<InstanceJson> instances,
         @Nullable String sessionId,
         List<VolumeJson> purgedVolumes,
-        List<VolumeJson> keptVolumes) {
+        List<VolumeJson> keptVolumes,
+        List<String> pendingNodes,
+        List<String> skippedJobs,
+        List<String> jobsNotUndone) {
 
     @Schema(name = "Failure")
     public record ErrorJson(
@@ -43,7 +46,7 @@ public record DeploymentJson(
             @Nullable String node,
             @Nullable Long generation) {
 
-        static ErrorJson of(Failure failure, List<String> output) {
+        public static ErrorJson of(Failure failure, List<String> output) {
             String message = output.isEmpty()
                     ? failure.getMessage()
                     : failure.getMessage() + "\nLast output:\n" + String.join("\n", output);
@@ -79,6 +82,9 @@ public record DeploymentJson(
                 deployment.getInstances().stream().map(InstanceJson::of).toList(),
                 deployment.getSessionId(),
                 VolumeJson.of(deployment.getPurgedVolumes()),
-                VolumeJson.of(deployment.getKeptVolumes()));
+                VolumeJson.of(deployment.getKeptVolumes()),
+                deployment.getPendingNodes(),
+                deployment.getSkippedJobs(),
+                deployment.getJobsNotUndone());
     }
 }

@@ -1,11 +1,14 @@
 package dev.slipway.gateway.deployment;
 
 import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.ExitReason;
 import dev.slipway.schemas.status.InstanceStatus;
+import dev.slipway.schemas.status.LastExit;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Role;
 import dev.slipway.schemas.status.Stage;
 import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +29,14 @@ public record InstanceJson(
         boolean serving,
         boolean movable,
         @Nullable Role role,
-        @Nullable ErrorCode errorCode) {
+        @Nullable ErrorCode errorCode,
+        @Nullable LastExitJson lastExit,
+        boolean crashLooping,
+        @Nullable Long version) {
+
+    @Schema(name = "LastExit")
+    public record LastExitJson(
+            @Nullable Integer code, @Nullable String signal, ExitReason reason, Instant at) {}
 
     @Schema(name = "Progress")
     public record ProgressJson(
@@ -37,6 +47,7 @@ public record InstanceJson(
 
     public static InstanceJson of(InstanceStatus instance) {
         Progress progress = instance.getProgress();
+        LastExit exit = instance.getLastExit();
         return new InstanceJson(
                 instance.getWorkload(),
                 instance.getReplica(),
@@ -58,6 +69,11 @@ public record InstanceJson(
                 instance.getServing(),
                 instance.getMovable(),
                 instance.getRole(),
-                instance.getErrorCode());
+                instance.getErrorCode(),
+                exit == null
+                        ? null
+                        : new LastExitJson(exit.getCode(), exit.getSignal(), exit.getReason(), exit.getAt()),
+                instance.getCrashLooping(),
+                instance.getVersion());
     }
 }

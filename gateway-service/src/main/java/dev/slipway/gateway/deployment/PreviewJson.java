@@ -15,7 +15,10 @@ public record PreviewJson(
         List<String> unresolved,
         List<ChangeJson> changes,
         List<VolumeJson> purgedVolumes,
-        List<VolumeJson> keptVolumes) {
+        List<VolumeJson> keptVolumes,
+        List<String> warnings,
+        List<String> skippedJobs,
+        List<String> jobsNotUndone) {
 
     @Schema(name = "WorkloadChange")
     public record ChangeJson(String workload, List<FieldJson> fields, boolean restarts, List<String> notes) {
@@ -41,6 +44,9 @@ public record PreviewJson(
                 preview.getUnresolved(),
                 preview.getChanges().stream().map(ChangeJson::of).toList(),
                 VolumeJson.of(preview.getPurgedVolumes()),
-                VolumeJson.of(preview.getKeptVolumes()));
+                VolumeJson.of(preview.getKeptVolumes()),
+                preview.getWarnings(),
+                preview.getSkippedJobs(),
+                preview.getJobsNotUndone());
     }
 }

@@ -45,7 +45,7 @@ import org.springframework.web.bind.annotation.RestController;
 final class RolloutController {
 
     @Schema(name = "Rollback")
-    record RollbackJson(long version) {}
+    record RollbackJson(long version, @Nullable Boolean runJobs) {}
 
     private final Environments environments;
     private final Admission admission;
@@ -104,13 +104,15 @@ final class RolloutController {
         caller.require(Permission.DEPLOY, environment);
         byte[] body = Bodies.read(http);
         return answers.startOrPreview(caller, requests.begin(caller, http, body), dryRun, submission -> {
-            var fields = new JsonFields(body, List.of("version"));
+            var fields = new JsonFields(body, List.of("version", "runJobs"));
             long version = fields.wholeNumber("version");
+            boolean runJobs = fields.flag("runJobs");
             fields.check();
             admission.check(planToReturnTo(environment, version));
             return submission
                     .request(dryRun ? RequestKind.PREVIEW_ROLLBACK : RequestKind.ROLLBACK, environment, message)
                     .setVersion(version)
+                    .setRunJobs(runJobs)
                     .setPurge(purge);
         });
     }

@@ -1,12 +1,17 @@
 package dev.slipway.gateway.environment;
 
+import dev.slipway.gateway.deployment.DeploymentJson;
 import dev.slipway.gateway.deployment.InstanceJson;
 import dev.slipway.gateway.deployment.VolumeJson;
 import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.EnvironmentStatus;
+import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.Health;
+import dev.slipway.schemas.status.Hold;
+import dev.slipway.schemas.status.NodeBehind;
 import dev.slipway.schemas.view.EnvironmentView;
 import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +25,31 @@ record EnvironmentJson(
         List<OpenSessionJson> openSessions,
         @Nullable String lastDeploymentId,
         List<InstanceJson> instances,
-        List<VolumeJson> volumes) {
+        List<VolumeJson> volumes,
+        List<NodeBehindJson> behind,
+        List<HoldJson> holds) {
+
+    @Schema(name = "NodeBehind")
+    record NodeBehindJson(String node, DeploymentJson.@Nullable ErrorJson error) {
+
+        static NodeBehindJson of(NodeBehind behind) {
+            Failure failure = behind.getError();
+            return new NodeBehindJson(
+                    behind.getNode(), failure == null ? null : DeploymentJson.ErrorJson.of(failure, List.of()));
+        }
+    }
+
+    @Schema(name = "Hold")
+    record HoldJson(
+            String artifact,
+            Instant since,
+            String rollbackId,
+            @Nullable String heldId) {
+
+        static HoldJson of(Hold hold) {
+            return new HoldJson(hold.getArtifact(), hold.getSince(), hold.getRollbackId(), hold.getHeldId());
+        }
+    }
 
     @Schema(name = "OpenSession")
     record OpenSessionJson(String id, String owner, boolean dirty) {}
@@ -38,6 +67,8 @@ record EnvironmentJson(
                         .toList(),
                 environment.getLastDeploymentId(),
                 environment.getInstances().stream().map(InstanceJson::of).toList(),
-                VolumeJson.of(environment.getVolumes()));
+                VolumeJson.of(environment.getVolumes()),
+                environment.getBehind().stream().map(NodeBehindJson::of).toList(),
+                environment.getHolds().stream().map(HoldJson::of).toList());
     }
 }

@@ -11,6 +11,7 @@ final class Defaults {
     static final long STOP_TIMEOUT_MILLIS = 30_000;
     static final long START_TIMEOUT_MILLIS = 300_000;
     static final long GRACE_MILLIS = 2_000;
+    static final long SETTLE_MILLIS = 10_000;
 
     private Defaults() {}
 

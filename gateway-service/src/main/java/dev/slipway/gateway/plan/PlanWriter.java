@@ -146,6 +146,7 @@ public final class PlanWriter {
         ObjectNode json = object();
         putNumber(json, "batch", update.getBatch());
         putDuration(json, "grace", update.getGraceMillis(), Defaults.GRACE_MILLIS);
+        putDuration(json, "settle", update.getSettleMillis(), Defaults.SETTLE_MILLIS);
         return json;
     }
 

@@ -156,13 +156,13 @@ final class WorkloadReader {
 
     private static void readRollout(Section fields, Workload workload) {
         workload.setDependsOn(List.copyOf(new TreeSet<>(list(fields, "dependsOn", "[db]", Field::dnsLabel))));
-        Section update = fields.getOrBlank("update").section("{batch: 1}", List.of("batch", "grace"));
+        Section update = fields.getOrBlank("update").section("{batch: 1}", List.of("batch", "grace", "settle"));
         workload.setUpdate(new Update(
                 update.get("batch")
                         .flatMap(batch -> batch.integer(1, Integer.MAX_VALUE))
                         .orElse(null),
                 update.get("grace").flatMap(Field::millis).orElse(Defaults.GRACE_MILLIS),
-                0L));
+                update.get("settle").flatMap(Field::millis).orElse(Defaults.SETTLE_MILLIS)));
         workload.setStallTimeoutMillis(
                 fields.get("stallTimeout").flatMap(Field::positiveMillis).orElse(Defaults.STALL_TIMEOUT_MILLIS));
         workload.setStopTimeoutMillis(

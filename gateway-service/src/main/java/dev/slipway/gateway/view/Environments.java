@@ -10,6 +10,7 @@ import dev.slipway.schemas.plan.Interest;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.DeploymentKind;
 import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.OpenSession;
 import dev.slipway.schemas.view.EnvironmentView;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -111,15 +113,35 @@ public final class Environments {
     public List<String> following(String artifact) {
         var names = new TreeSet<String>();
         for (Request request : store.all(Tables.PENDING, Store.Row::value)) {
-            if (planOf(request).stream()
-                    .flatMap(plan -> plan.getWorkloads().stream())
-                    .flatMap(workload -> Stream.ofNullable(workload.getArtifact()))
-                    .anyMatch(wanted -> artifact.equals(wanted.getFollow()))) {
+            if (followedBy(request).anyMatch(artifact::equals)) {
                 names.add(request.getEnvironment());
             }
         }
         names.addAll(store.all(Tables.FOLLOWERS.under(artifact), Store.Row::key));
         return List.copyOf(names);
+    }
+
+    /** The names that these environments follow, or will once the orchestrator reaches their requests. */
+    public Set<String> followedArtifacts(Predicate<String> visible) {
+        var artifacts = new TreeSet<String>();
+        store.all(Tables.PENDING, Store.Row::value).stream()
+                .filter(request -> visible.test(request.getEnvironment()))
+                .flatMap(this::followedBy)
+                .forEach(artifacts::add);
+        for (String key : store.all(Tables.FOLLOWERS, Store.Row::key)) {
+            int slash = key.lastIndexOf('/');
+            if (visible.test(key.substring(slash + 1))) {
+                artifacts.add(key.substring(0, slash));
+            }
+        }
+        return artifacts;
+    }
+
+    private Stream<String> followedBy(Request request) {
+        return planOf(request).stream()
+                .flatMap(plan -> plan.getWorkloads().stream())
+                .flatMap(workload -> Stream.ofNullable(workload.getArtifact()))
+                .flatMap(artifact -> Stream.ofNullable(artifact.getFollow()));
     }
 
     /** Of the version in force, and of all plans that are still to be deployed. */
@@ -172,6 +194,18 @@ public final class Environments {
 
     public Optional<VersionView> version(String name, long version) {
         return store.get(Tables.VERSIONS.under(name), Table.descending(version));
+    }
+
+    /** Whether a rollback made any later version that is still kept. */
+    public boolean wasRolledBackAfter(String name, long version) {
+        var found = new AtomicBoolean();
+        store.scan(Tables.VERSIONS.under(name), "", row -> {
+            VersionView kept = row.value();
+            boolean later = kept.getVersion() > version;
+            found.set(later && kept.getKind() == DeploymentKind.ROLLBACK);
+            return later && !found.get();
+        });
+        return found.get();
     }
 
     /** Newest first. */

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The layout of the copy of the views. Each comment gives a table's key. */
 final class Tables {
 
-    static final int LAYOUT = 4;
+    static final int LAYOUT = 5;
 
     /** The name. */
     static final Table<EnvironmentView> ENVIRONMENTS = Table.of("environment", EnvironmentView.class);

@@ -48,6 +48,8 @@ class PlanFaultsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            command: [a], update: {setle: 5s}                     | update.setle            | did you mean 'settle'?
+            command: [a], update: {settle: -5s}                   | update.settle           | -5s
             comand: [a]                                           | comand                  | did you mean 'command'?
             command: [a], depends_on: []                          | depends_on              | did you mean 'dependsOn'?
             command: [a], environment: {}                         | environment             | did you mean 'env'?

@@ -85,7 +85,7 @@ record PlanGenerator(Random random) {
                 node,
                 node == null ? pick(Map.of(), Map.of("region", "010")) : Map.of(),
                 index == 0 ? List.of() : some("w0"),
-                new Update(pick(null, 2), pick(0L, 2_000L, millis()), 0L),
+                new Update(pick(null, 2), pick(0L, 2_000L, millis()), pick(0L, 10_000L, millis())),
                 pick(120_000L, millis()),
                 pick(0L, 30_000L, millis()),
                 vm

@@ -67,7 +67,7 @@ class PlanReadingTest {
                     replicas: all
                     nodeLabels: {region: eu}
                     dependsOn: [db, cache, db]
-                    update: {batch: 1, grace: 500ms}
+                    update: {batch: 1, grace: 500ms, settle: 1m}
                     stallTimeout: 90s
                     stopTimeout: 0
                   db: {command: [db]}
@@ -105,7 +105,7 @@ class PlanReadingTest {
                         null,
                         Map.of("region", "eu"),
                         List.of("cache", "db"),
-                        new Update(1, 500L, 0L),
+                        new Update(1, 500L, 60_000L),
                         90_000L,
                         0L,
                         null,
