@@ -48,6 +48,7 @@ class CommandLineTest {
                 "cancel",
                 "history",
                 "rollback",
+                "resume",
                 "restart",
                 "destroy",
                 "session",

@@ -10,6 +10,7 @@ import java.util.TreeMap;
  *
  * @param node empty until it is placed
  * @param role what a deployment does with it; empty outside one
+ * @param version the newest that has its definition; 0 while only a running deployment has
  */
 public record Instance(
         String workload,
@@ -22,7 +23,10 @@ public record Instance(
         Optional<Progress> progress,
         Map<String, String> addresses,
         long restarts,
-        boolean unhealthy) {
+        boolean unhealthy,
+        Optional<LastExit> lastExit,
+        boolean crashLooping,
+        long version) {
 
     /** The instances of a deployment or an environment. */
     public static List<Instance> allOf(Json owner) {
@@ -43,7 +47,10 @@ public record Instance(
                 json.has("progress") ? Optional.of(Progress.of(json.get("progress"))) : Optional.empty(),
                 addresses,
                 json.number("restarts"),
-                json.has("healthy") && !json.flag("healthy"));
+                json.has("healthy") && !json.flag("healthy"),
+                json.has("lastExit") ? Optional.of(LastExit.of(json.get("lastExit"))) : Optional.empty(),
+                json.flag("crashLooping"),
+                json.number("version"));
     }
 
     public String name() {

@@ -1,6 +1,6 @@
 package dev.slipway.cli.command;
 
-import dev.slipway.cli.api.Deployment;
+import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.Route;
 import java.nio.file.Path;
@@ -93,31 +93,36 @@ final class AnnounceCommand extends ClientCommand {
                                 .with("mirrors", mirrors.isEmpty() ? null : mirrors)
                                 .with("sequence", sequence));
         List<Json> started = answer.list("deployments");
-        if (started.isEmpty()) {
+        List<Json> skipped = answer.list("skipped");
+        if (started.isEmpty() && skipped.isEmpty()) {
+            return reportNoFollower(answer);
+        }
+        Following following = new Following(context, detach);
+        Following.Followed followed = following.followAll(started);
+        var repeated = new RepeatedAnnouncement(context, following, name, Objects.requireNonNullElse(sequence, 0L));
+        List<RepeatedAnnouncement.Report> reports =
+                skipped.stream().map(repeated::report).toList();
+        if (context.wantsJson()) {
+            context.printJson(answer.with("deployments", followed.deployments())
+                    .with(
+                            "skipped",
+                            reports.stream()
+                                    .map(RepeatedAnnouncement.Report::json)
+                                    .toList()));
+        }
+        return followed.ok() && reports.stream().allMatch(RepeatedAnnouncement.Report::ok) ? 0 : 1;
+    }
+
+    private int reportNoFollower(Json answer) {
+        // A gateway of 0.1.0 gives this answer to a repeated number too.
+        if (sequence != null && !answer.has("skipped")) {
             return context.show(
                     answer,
                     unused -> terminal()
-                            .print("Nothing to deploy: no environment follows " + name
-                                    + (sequence == null ? "" : " and is behind build " + sequence)));
+                            .print("Nothing to deploy: no environment follows " + name + " and is behind build "
+                                    + sequence));
         }
-        if (detach) {
-            return context.show(
-                    answer,
-                    unused -> started.forEach(deployment ->
-                            terminal().print(deployment.text("id") + "  " + deployment.text("environment"))));
-        }
-        return watchAll(started);
-    }
-
-    private int watchAll(List<Json> started) {
-        List<Deployment> ended = started.stream()
-                .map(deployment -> new Following(context)
-                        .watch(new Deployment(gateway().get(Route.deployment(deployment.text("id"))))))
-                .toList();
-        if (context.wantsJson()) {
-            context.printJson(Json.object()
-                    .with("deployments", ended.stream().map(Deployment::json).toList()));
-        }
-        return ended.stream().allMatch(deployment -> deployment.state().equals("SUCCEEDED")) ? 0 : 1;
+        throw new CommandFailedException("no environment that this token may see follows '" + name + "'"
+                + (answer.has("suggestion") ? "; did you mean '" + answer.text("suggestion") + "'?" : ""));
     }
 }

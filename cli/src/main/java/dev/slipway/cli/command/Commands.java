@@ -87,6 +87,7 @@ public final class Commands {
         commands.put("cancel", () -> new CancelCommand(context));
         commands.put("history", () -> new HistoryCommand(context));
         commands.put("rollback", () -> new RollbackCommand(context));
+        commands.put("resume", () -> new ResumeCommand(context));
         commands.put("restart", () -> new RestartCommand(context));
         commands.put("destroy", () -> new DestroyCommand(context));
         commands.put("volumes", () -> new VolumesCommand(context));

@@ -5,6 +5,7 @@ import dev.slipway.cli.terminal.Line;
 import dev.slipway.cli.terminal.Style;
 import dev.slipway.cli.terminal.Terminal;
 import dev.slipway.cli.terminal.Units;
+import dev.slipway.cli.watch.RollbackJobs;
 import dev.slipway.cli.watch.VolumeList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -32,6 +33,8 @@ final class Diff {
             }
         }
         VolumeList.printPreview(preview, terminal);
+        RollbackJobs.print(preview, terminal);
+        preview.texts("warnings").forEach(warning -> terminal.print(Line.of(Style.WARNING, "Warning: " + warning)));
         int purged = preview.list("purgedVolumes").size();
         if (purged > 0) {
             counts.add(Units.count(purged, "volume") + " to delete");

@@ -4,6 +4,7 @@ import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Dashboard;
 import dev.slipway.cli.api.Deployment;
 import dev.slipway.cli.api.Json;
+import dev.slipway.cli.api.Route;
 import dev.slipway.cli.terminal.Line;
 import dev.slipway.cli.terminal.Style;
 import dev.slipway.cli.terminal.Terminal;
@@ -66,6 +67,25 @@ final class Following {
         }
         return ended.state().equals(hopedFor) ? 0 : 1;
     }
+
+    /** For deployments that an answer names as {@code {id, environment}}: watches each in turn, or if detached lists them. */
+    Followed followAll(List<Json> named) {
+        if (detach) {
+            if (!context.wantsJson()) {
+                named.forEach(each -> context.terminal().print(each.text("id") + "  " + each.text("environment")));
+            }
+            return new Followed(named, true);
+        }
+        List<Deployment> ended = named.stream()
+                .map(each -> watch(new Deployment(context.gateway().get(Route.deployment(each.text("id"))))))
+                .toList();
+        return new Followed(
+                ended.stream().map(Deployment::json).toList(),
+                ended.stream().allMatch(deployment -> deployment.state().equals("SUCCEEDED")));
+    }
+
+    /** @param ok whether each has succeeded or was left to run */
+    record Followed(List<Json> deployments, boolean ok) {}
 
     /** Shows the deployment and its outcome, unless the user wants JSON, which is the caller's to print. */
     Deployment watch(Deployment deployment) {

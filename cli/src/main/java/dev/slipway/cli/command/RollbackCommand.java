@@ -15,7 +15,8 @@ import picocli.CommandLine.Option;
         customSynopsis = "slipway rollback [OPTIONS] ENV [VERSION]",
         description = {
             "Deploy an earlier version again, as a new one.",
-            "Without VERSION, that is the one before the current."
+            "Without VERSION, that is the one before the current.",
+            "Announcements are then held, until a newer build comes or 'slipway resume'."
         })
 final class RollbackCommand extends EnvironmentCommand {
 
@@ -30,6 +31,11 @@ final class RollbackCommand extends EnvironmentCommand {
 
     @Option(names = "--purge", description = "Delete the volumes that that version does not have.")
     private boolean purge;
+
+    @Option(
+            names = "--run-jobs",
+            description = "Run that version's jobs again, where they differ from the current ones.")
+    private boolean runJobs;
 
     @Mixin
     private final Following following;
@@ -49,7 +55,8 @@ final class RollbackCommand extends EnvironmentCommand {
                 .withFlag("dryRun", dryRun)
                 .withFlag("purge", purge)
                 .with("message", Objects.requireNonNullElse(message, "Back to version " + version));
-        Json body = Json.object().with("version", version);
+        // Left out unless it is set, because a gateway of 0.1.0 refuses the key.
+        Json body = Json.object().with("version", version).with("runJobs", runJobs ? true : null);
         if (dryRun) {
             return context.show(gateway().post(route, body), preview -> Diff.print(environment, preview, terminal()));
         }

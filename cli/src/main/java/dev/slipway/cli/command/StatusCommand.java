@@ -12,7 +12,10 @@ import dev.slipway.cli.terminal.Table;
 import dev.slipway.cli.terminal.Units;
 import dev.slipway.cli.watch.Gauge;
 import dev.slipway.cli.watch.Outcome;
+import dev.slipway.cli.watch.RollbackJobs;
 import dev.slipway.cli.watch.VolumeList;
+import java.lang.annotation.Target;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -38,7 +41,7 @@ final class StatusCommand extends EnvironmentCommand {
                             environment.text("name"),
                             Line.ofState(environment.text("status")),
                             Line.ofState(environment.text("health")),
-                            environment.number("version"),
+                            new NodesBehind(environment).versionInBrief(),
                             environment.list("instances").size(),
                             editors(environment)));
         }
@@ -47,15 +50,19 @@ final class StatusCommand extends EnvironmentCommand {
     }
 
     private void printEnvironment(Json environment) {
+        NodesBehind behind = new NodesBehind(environment);
         new Table()
                 .fact("Environment", Line.of(Style.BOLD, environment.text("name")))
                 .fact("Status", Line.ofState(environment.text("status")))
                 .fact("Health", Line.ofState(environment.text("health")))
                 .fact("Version", environment.number("version"))
+                .fact("Nodes", behind.summary())
                 .fact("Editing", editors(environment))
                 .fact("Deployment", environment.text("lastDeploymentId"))
                 .print(terminal());
-        printInstances(Instance.allOf(environment));
+        printHolds(environment);
+        behind.print(gateway(), terminal());
+        printInstances(Instance.allOf(environment), environment.text("status").equals("DEPLOYING"));
         printVolumes(environment.list("volumes"));
         if (environment.text("status").endsWith("_FAILURE") && environment.has("lastDeploymentId")) {
             gateway()
@@ -80,8 +87,10 @@ final class StatusCommand extends EnvironmentCommand {
                 .fact("Message", json.text("message"))
                 .fact("Rollback", json.text("rollback"))
                 .fact("Unconfirmed", String.join(", ", json.texts("unconfirmedNodes")))
+                .fact("Pending nodes", String.join(", ", json.texts("pendingNodes")))
                 .print(terminal());
-        printInstances(deployment.instances());
+        RollbackJobs.print(json, terminal());
+        printInstances(deployment.instances(), !deployment.hasEnded());
         VolumeList.printOutcome(json, terminal());
         printCause(json);
     }
@@ -94,29 +103,62 @@ final class StatusCommand extends EnvironmentCommand {
         }
     }
 
-    private void printInstances(List<Instance> instances) {
+    private void printHolds(Json environment) {
+        List<Json> holds = environment.list("holds");
+        if (holds.isEmpty()) {
+            return;
+        }
+        Table table = new Table("HELD", "ROLLED BACK", "WAITING BUILD");
+        holds.forEach(hold -> table.row(
+                Line.of(Style.WARNING, hold.text("artifact")),
+                Units.ago(hold.time("since")) + ", in " + hold.text("rollbackId"),
+                hold.text("heldId")));
+        terminal().print(Line.EMPTY);
+        table.print(terminal());
+        terminal()
+                .print("Only a newer build is deployed, until: "
+                        + context.commandLine("resume " + environment.text("name")));
+    }
+
+    private void printInstances(List<Instance> instances, boolean deploying) {
         if (instances.isEmpty()) {
             return;
         }
-        Table table = new Table("INSTANCE", "NODE", "STAGE", "RESTARTS", "DETAIL");
+        Table table = new Table("INSTANCE", "NODE", "STAGE", "VERSION", "RESTARTS", "DETAIL");
         for (Instance instance : instances) {
             boolean running = instance.stage().equals("RUNNING");
             Line stage = Line.ofState(instance.stage())
                     .add(Style.BAD, running && instance.unhealthy() ? " (unhealthy)" : "")
+                    .add(Style.BAD, instance.crashLooping() ? " (crash loop)" : "")
                     .add(Style.BAD, instance.errorCode().isEmpty() ? "" : " (" + instance.errorCode() + ")");
-            List<String> details = running
-                    ? instance.links()
-                    : List.of(instance.progress().map(Gauge::inWords).orElse(instance.message()));
+            List<String> details = details(instance, deploying);
             table.row(
                     instance.name(),
                     instance.node(),
                     stage,
+                    instance.version() == 0 ? "" : instance.version(),
                     instance.restarts() == 0 ? "" : instance.restarts(),
                     details.isEmpty() ? "" : details.get(0));
-            details.stream().skip(1).forEach(detail -> table.row("", "", "", "", detail));
+            details.stream().skip(1).forEach(detail -> table.row("", "", "", "", "", detail));
         }
         terminal().print(Line.EMPTY);
         table.print(terminal());
+    }
+
+    private static List<String> details(Instance instance, boolean deploying) {
+        List<String> details = new ArrayList<>();
+        if (instance.stage().equals("RUNNING")) {
+            details.addAll(instance.links());
+            // One that no version has yet may still have to settle, and its message says for how long.
+            if (deploying && (instance.version() == 0 || instance.role().equals("NEW"))) {
+                details.add(instance.message());
+            }
+        } else {
+            details.add(instance.progress().map(Gauge::inWords).orElse(instance.message()));
+        }
+        instance.lastExit().ifPresent(exit -> details.add(exit.cause() + ", " + Units.ago(exit.at())));
+        details.removeIf(String::isEmpty);
+        return details;
     }
 
     private void printVolumes(List<Json> volumes) {

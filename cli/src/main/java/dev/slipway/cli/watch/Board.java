@@ -93,7 +93,9 @@ public final class Board {
             case "RESTORED" -> "previous version";
             default -> "";
         };
-        String message = calmness(instance) == 3 ? "" : instance.message();
+        // A new instance that runs may still have to settle, and its message says for how long.
+        boolean arriving = instance.role().equals("NEW") && instance.stage().equals("RUNNING");
+        String message = calmness(instance) == 3 && !arriving ? "" : instance.message();
         return Line.of(Style.DIM, role + (role.isEmpty() || message.isEmpty() ? "" : ": ") + message)
                 .cut(columns);
     }

@@ -41,6 +41,13 @@ public final class Outcome {
         }
         if (deployment.state().equals("SUCCEEDED")) {
             printAddresses(deployment, terminal);
+            RollbackJobs.print(json, terminal);
+        }
+        List<String> pending = json.texts("pendingNodes");
+        if (!pending.isEmpty()) {
+            terminal.print(Line.of(
+                    Style.WARNING,
+                    "Pending nodes, which get this version when they return: " + String.join(", ", pending)));
         }
         VolumeList.printOutcome(json, terminal);
     }
