@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { comparePlans } from "../../main/resources/dashboard/model/diff.js";
-import { bytes, duration, transfer } from "../../main/resources/dashboard/model/format.js";
+import { versionSummary } from "../../main/resources/dashboard/model/fleet.js";
+import { bytes, duration, exitCause, transfer } from "../../main/resources/dashboard/model/format.js";
 import { downloadAndJoinCommand, obstacleAt, parseLabels } from "../../main/resources/dashboard/model/joining.js";
 import { parseLogLine } from "../../main/resources/dashboard/model/log-line.js";
 import { eventParser } from "../../main/resources/dashboard/model/sse.js";
@@ -112,4 +113,20 @@ test("labels are separated by commas or spaces", () => {
   assert.deepEqual(parseLabels("gpu=, a=b"), { gpu: "", a: "b" });
   assert.deepEqual(parseLabels(""), {});
   assert.equal(parseLabels("region=eu, ssd"), undefined);
+});
+
+test("an exit is told by its cause", () => {
+  assert.equal(exitCause({ reason: "EXITED", code: 0, signal: null }), "exited with 0");
+  assert.equal(exitCause({ reason: "SIGNALLED", code: null, signal: "SIGSEGV" }), "killed by SIGSEGV");
+  assert.equal(exitCause({ reason: "OUT_OF_MEMORY", code: null, signal: "SIGKILL" }), "out of memory");
+  assert.equal(exitCause({ reason: "VANISHED", code: null, signal: null }), "found gone");
+});
+
+test("each node counts once, whether it has instances or is only behind", () => {
+  const on = (...nodes) => nodes.map((node) => ({ node }));
+  const summary = (version, instances, behind) => versionSummary({ version, instances, behind });
+  assert.equal(summary(12, on("a", "a", "b", null), on("b", "c")), "1 of 3 nodes on version 12");
+  assert.equal(summary(12, on("a"), on("a")), "0 of 1 node on version 12");
+  assert.equal(summary(12, on("a", "a"), []), "Version 12");
+  assert.equal(summary(0, on("a", "b"), []), "");
 });

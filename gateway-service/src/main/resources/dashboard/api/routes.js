@@ -45,14 +45,26 @@ export const abandonVolume = (environment, { workload, replica, name }, key) =>
     headers: { "Idempotency-Key": key },
   });
 
-/** @type {(name: string, version: number, key: string) => Promise<Deployment>} */
-export const rollBack = (name, version, key) =>
+/** @type {(name: string, version: number, runJobs: boolean) => Promise<Preview>} */
+export const previewRollback = (name, version, runJobs) =>
   json(path`/environments/${name}/rollback`, {
     method: "POST",
-    body: JSON.stringify({ version }),
+    body: JSON.stringify({ version, runJobs }),
+    query: { dryRun: true },
+  });
+
+/** @type {(name: string, version: number, runJobs: boolean, key: string) => Promise<Deployment>} */
+export const rollBack = (name, version, runJobs, key) =>
+  json(path`/environments/${name}/rollback`, {
+    method: "POST",
+    body: JSON.stringify({ version, runJobs }),
     query: { message: `Back to version ${version}` },
     headers: { "Idempotency-Key": key },
   });
+
+/** @type {(name: string, key: string) => Promise<{deployments: {id: string}[]}>} */
+export const resume = (name, key) =>
+  json(path`/environments/${name}/resume`, { method: "POST", headers: { "Idempotency-Key": key } });
 
 /** @type {(name: string) => Promise<Hook[]>} */
 export const listHooks = async (name) => (await list(path`/environments/${name}/hooks`)).items;

@@ -21,6 +21,13 @@ export interface Progress {
   etaSeconds: number | null;
 }
 
+export interface LastExit {
+  code: number | null;
+  signal: string | null;
+  reason: string;
+  at: string;
+}
+
 export interface Instance {
   workload: string;
   replica: number;
@@ -35,6 +42,9 @@ export interface Instance {
   healthy: boolean | null;
   serving: boolean;
   errorCode: string | null;
+  lastExit: LastExit | null;
+  crashLooping: boolean;
+  version: number | null;
 }
 
 export interface Volume {
@@ -72,6 +82,9 @@ export interface Deployment {
   error: Failure | null;
   rollback: string | null;
   unconfirmedNodes: string[];
+  pendingNodes: string[];
+  skippedJobs: string[];
+  jobsNotUndone: string[];
   purgedVolumes: Volume[];
   keptVolumes: Volume[];
   instances: Instance[];
@@ -88,6 +101,18 @@ export interface StageEvent {
   message: string;
 }
 
+export interface NodeBehind {
+  node: string;
+  error: Failure | null;
+}
+
+export interface Hold {
+  artifact: string;
+  since: string;
+  rollbackId: string;
+  heldId: string | null;
+}
+
 export interface Environment {
   name: string;
   status: string;
@@ -96,6 +121,8 @@ export interface Environment {
   dirty: boolean;
   openSessions: { id: string; owner: string; dirty: boolean }[];
   lastDeploymentId: string | null;
+  behind: NodeBehind[];
+  holds: Hold[];
   volumes: Volume[];
   instances: Instance[];
 }
@@ -126,6 +153,9 @@ export interface Preview {
   removed: string[];
   unchanged: string[];
   unresolved: string[];
+  warnings: string[];
+  skippedJobs: string[];
+  jobsNotUndone: string[];
   keptVolumes: Volume[];
   changes: { workload: string; fields: FieldChange[]; restarts: boolean; notes: string[] }[];
 }

@@ -1,4 +1,4 @@
-/** @import { Progress } from "../api/shapes" */
+/** @import { LastExit, Progress } from "../api/shapes" */
 
 /** @param {number} count */
 export function bytes(count) {
@@ -46,6 +46,14 @@ export function transfer({ bytes: done, totalBytes, bytesPerSecond, etaSeconds }
     `${bytes(bytesPerSecond)}/s`,
     ...(etaSeconds === null ? [] : [`${wholeSeconds(etaSeconds)} left`]),
   ].join(" · ");
+}
+
+/** @param {Omit<LastExit, "at">} exit */
+export function exitCause({ reason, code, signal }) {
+  if (reason === "OUT_OF_MEMORY") return "out of memory";
+  if (reason === "VANISHED") return "found gone";
+  if (signal !== null) return `killed by ${signal}`;
+  return code === null ? "exited" : `exited with ${code}`;
 }
 
 /**

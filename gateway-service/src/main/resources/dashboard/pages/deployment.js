@@ -10,6 +10,7 @@ import { mayDeploy } from "../model/access.js";
 import { counted, dateAndTime, duration, instanceName, timeOfDay, words } from "../model/format.js";
 import { trackKey, tracksOf } from "../model/stages.js";
 import { stateBadge, toneOf } from "../ui/badges.js";
+import { jobsNotice } from "../ui/caveats.js";
 import { ConfirmButton } from "../ui/confirm.js";
 import { deploymentTitle } from "../ui/deployment-list.js";
 import { html } from "../ui/html.js";
@@ -35,7 +36,7 @@ export function DeploymentPage({ caller, id }) {
   useTitle(known ? deploymentTitle(known) : "Deployment");
 
   return loaded(live, ({ deployment, events }) => {
-    const { instances, error, finishedAt, unconfirmedNodes, purgedVolumes, keptVolumes } = deployment;
+    const { instances, error, finishedAt, unconfirmedNodes, pendingNodes, purgedVolumes, keptVolumes } = deployment;
     const until = finishedAt ? Date.parse(finishedAt) : time;
     const tracks = tracksOf(events, until);
     /** @param {Instance} instance */
@@ -43,7 +44,9 @@ export function DeploymentPage({ caller, id }) {
     return html`
       ${heading(deployment, caller)} ${error && cause(error)}
       ${unconfirmedNodes.length > 0 && notice("warning", `Lost nodes, which clean up when they return: ${unconfirmedNodes.join(", ")}`)}
-      ${summary(deployment, until)} ${instances.length > 0 && card("Instances", h(InstanceList, { instances, row }))}
+      ${pendingNodes.length > 0 && notice("warning", `Pending nodes, which get this version when they return: ${pendingNodes.join(", ")}`)}
+      ${(!finishedAt || deployment.state === "SUCCEEDED") && jobsNotice(deployment)} ${summary(deployment, until)}
+      ${instances.length > 0 && card("Instances", h(InstanceList, { instances, row }))}
       ${purgedVolumes.length > 0 && card("Purged", h(VolumeList, { volumes: purgedVolumes, stateless: true }))}
       ${keptVolumes.length > 0 && card("Kept until a purge", h(VolumeList, { volumes: keptVolumes, stateless: true }))}
       ${tracks.size > 0 && timeline(deployment, [...tracks.values()], until)}

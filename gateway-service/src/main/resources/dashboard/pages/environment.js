@@ -5,9 +5,12 @@ import { abandonVolume, getEnvironment, listDeployments } from "../api/routes.js
 import { useTitle } from "../live/address.js";
 import { usePolled } from "../live/polling.js";
 import { mayDeploy } from "../model/access.js";
+import { versionSummary } from "../model/fleet.js";
 import { badge, environmentBadges } from "../ui/badges.js";
+import { BehindList } from "../ui/behind-list.js";
 import { ConfirmButton } from "../ui/confirm.js";
 import { deploymentList } from "../ui/deployment-list.js";
+import { holdList } from "../ui/hold-list.js";
 import { HookList } from "../ui/hook-list.js";
 import { html } from "../ui/html.js";
 import { InstanceList, instanceRow } from "../ui/instance-list.js";
@@ -51,7 +54,7 @@ export function EnvironmentPage({ caller, name, tab, version }) {
         title: name,
         above: html`<a href="/">Environments</a>`,
         beside: environmentBadges(environment),
-        below: environment.version > 0 && `Version ${environment.version}`,
+        below: versionSummary(environment),
         actions:
           mayDeploy(caller) &&
           html`<a class="button primary" href=${path`/deploy?environment=${name}`}>Deploy a plan</a>`,
@@ -69,12 +72,15 @@ export function EnvironmentPage({ caller, name, tab, version }) {
  * @param {Deployment[]} recent
  * @param {Caller} caller
  */
-function overview({ name, instances, volumes, openSessions }, recent, caller) {
+function overview(environment, recent, caller) {
+  const { name, version, instances, volumes, openSessions, behind, holds } = environment;
   /** @param {Instance} instance */
   const row = (instance) => instanceRow(instance, instances, instance.node ? `on ${instance.node}` : "not placed");
   /** @param {Volume} volume */
   const action = (volume) => volume.state === "MISSING" && mayDeploy(caller) && abandonButton(name, volume);
   return html`
+    ${holds.length > 0 && holdList(environment, mayDeploy(caller))}
+    ${behind.length > 0 && card(`Nodes behind version ${version}`, h(BehindList, { behind }))}
     ${card("Instances", instances.length > 0 ? h(InstanceList, { instances, row }) : empty("Nothing runs here"))}
     ${volumes.length > 0 && card("Volumes", h(VolumeList, { volumes, action }))}
     ${

@@ -4,6 +4,7 @@ import { listDeployments, listEnvironments } from "../api/routes.js";
 import { parameter, setParameter, useTitle } from "../live/address.js";
 import { usePolled } from "../live/polling.js";
 import { mayDeploy } from "../model/access.js";
+import { versionSummary } from "../model/fleet.js";
 import { counted, instanceName } from "../model/format.js";
 import { environmentBadges } from "../ui/badges.js";
 import { deploymentList } from "../ui/deployment-list.js";
@@ -57,7 +58,7 @@ function list(environments, filter) {
 
 /** @param {Environment} environment */
 function row(environment) {
-  const { name, version, instances } = environment;
+  const { name, instances } = environment;
   const services = instances.filter((instance) => instance.stage !== "COMPLETED");
   // During an update a replica has two instances, and counts once.
   const replicas = new Set(services.map(instanceName)).size;
@@ -72,7 +73,7 @@ function row(environment) {
       </div>
       <div class="detail">${environmentBadges(environment)}</div>
       <div class="end">
-        ${version > 0 && `Version ${version}`}
+        ${versionSummary(environment)}
         <p class="muted">${replicas > 0 && `${up} of ${counted(replicas, "replica")} up`}</p>
       </div>
     </li>

@@ -1,16 +1,16 @@
 /** @import { Environment, Version } from "../api/shapes" */
 import { h } from "preact";
 import { path } from "../api/client.js";
-import { listVersions, rollBack } from "../api/routes.js";
-import { go, parameter, setParameter } from "../live/address.js";
+import { listVersions } from "../api/routes.js";
+import { parameter, setParameter } from "../live/address.js";
 import { useLoaded } from "../live/polling.js";
 import { comparePlans } from "../model/diff.js";
 import { words } from "../model/format.js";
 import { badge } from "../ui/badges.js";
-import { ConfirmButton } from "../ui/confirm.js";
 import { differenceList } from "../ui/differences.js";
 import { html } from "../ui/html.js";
 import { card, select, timeAgo } from "../ui/parts.js";
+import { RollbackButton } from "../ui/rollback-button.js";
 import { empty, loaded } from "../ui/states.js";
 
 /** @param {{environment: Environment, selected: string | undefined}} props */
@@ -98,16 +98,10 @@ function changes(from, to) {
  */
 function rollbackButton(environment, versions, target) {
   const current = versions.find(({ version }) => isCurrent(environment, version));
-  return h(ConfirmButton, {
+  return h(RollbackButton, {
     key: target.version,
-    label: "Roll back",
-    question: `Roll ${environment.name} back to version ${target.version}?`,
-    consequence: html`
-      <p>Its plan is deployed again, as a new version. Data in volumes is not rolled back.</p>
-      <div class="card" tabindex="0" role="group" aria-label="Changes">${changes(current, target)}</div>
-    `,
-    decline: "Not now",
-    look: "primary",
-    act: async (key) => go(path`/deployments/${(await rollBack(environment.name, target.version, key)).id}`),
+    environment: environment.name,
+    version: target.version,
+    comparison: changes(current, target),
   });
 }

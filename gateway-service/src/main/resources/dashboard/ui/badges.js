@@ -28,9 +28,10 @@ export const labelTags = (labels) => Object.entries(labels).map(([key, value]) =
 export const stateBadge = (state) => badge(toneOf(state), words(state));
 
 /** @param {import("../api/shapes").Instance} instance */
-export function stageBadge({ stage, healthy, errorCode }) {
+export function stageBadge({ stage, healthy, errorCode, crashLooping }) {
   if (healthy === null) return badge("warning", "Node lost");
   if (errorCode === "VOLUME_MISSING") return badge("bad", "Volume missing");
+  if (crashLooping && stage !== "FAILED" && !stage.startsWith("STOP")) return badge("bad", "Crash loop");
   if (stage === "RUNNING") return healthy ? badge("good", "Running") : badge("bad", "Unhealthy");
   const idle = ["QUEUED", "WAITING", "STOPPED", "COMPLETED", "FAILED"].includes(stage);
   return badge(idle ? toneOf(stage) : "busy", words(stage));
@@ -38,15 +39,16 @@ export function stageBadge({ stage, healthy, errorCode }) {
 
 /**
  * Four separate answers: how the last deployment went, whether it is up, whether changes wait, and who is editing.
+ * A hold is shown beside them.
  * @param {Environment} environment
  */
-export function environmentBadges({ status, health, dirty, openSessions }) {
+export function environmentBadges({ status, health, dirty, openSessions, holds }) {
   const editors = [...new Set(openSessions.map((session) => session.owner))];
   const named = editors.length > 2 ? `${editors[0]} and ${editors.length - 1} others` : editors.join(" and ");
   return html`<span class="cluster">
     ${stateBadge(status)}
     ${health !== "NONE" && badge(toneOf(health), health === "UNKNOWN" ? "Health unknown" : words(health))}
-    ${dirty && badge("warning", "Undeployed changes")}
+    ${holds.length > 0 && badge("warning", "Announcements held")} ${dirty && badge("warning", "Undeployed changes")}
     ${editors.length > 0 && badge("plain", `${named} ${editors.length > 1 ? "are" : "is"} editing`)}
   </span>`;
 }

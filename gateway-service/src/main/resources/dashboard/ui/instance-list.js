@@ -4,15 +4,16 @@ import { counted, instanceName } from "../model/format.js";
 import { isAtRest, trackKey } from "../model/stages.js";
 import { stageBadge, tag } from "./badges.js";
 import { html } from "./html.js";
-import { addressesOf, showMore, transferBar } from "./parts.js";
+import { addressesOf, lastExitNote, showMore, transferBar } from "./parts.js";
 
 /** @typedef {import("./html.js").View} View */
 
 const AT_FIRST = 25;
 
 /** @param {Instance} instance */
-function urgency({ stage, healthy, errorCode }) {
-  if (stage === "FAILED" || errorCode || healthy === null || (stage === "RUNNING" && !healthy)) return 2;
+function urgency({ stage, healthy, errorCode, crashLooping }) {
+  if (stage === "FAILED" || errorCode || crashLooping || healthy === null || (stage === "RUNNING" && !healthy))
+    return 2;
   return isAtRest(stage) || stage === "QUEUED" || stage === "WAITING" ? 0 : 1;
 }
 
@@ -43,14 +44,16 @@ export function InstanceList({ instances, row }) {
 export function instanceRow(instance, siblings, place, key = trackKey(instance)) {
   const name = instanceName(instance);
   const twin = siblings.find((other) => instanceName(other) === name && other.generation !== instance.generation);
-  const { stage, progress, message, restarts, healthy, serving } = instance;
+  const { stage, progress, message, restarts, healthy, serving, lastExit, version } = instance;
+  // One that no version has yet may still have to settle, and its message says for how long.
+  const settled = healthy && serving && version !== null;
   return html`
     <li key=${key} class="row instance-row">
       <div class="main">
         <div class="cluster">
           <strong>${name}</strong>${twin && tag((twin.generation ?? 0) > (instance.generation ?? 0) ? "old" : "new")}
         </div>
-        <p class="muted clipped">${place}</p>
+        <p class="muted clipped">${place}${version !== null && ` · version ${version}`}</p>
       </div>
       <div>${stageBadge(instance)}</div>
       <div class="detail">
@@ -59,7 +62,8 @@ export function instanceRow(instance, siblings, place, key = trackKey(instance))
             ? transferBar(name, progress)
             : html`<div class="cluster">
                 ${stage === "RUNNING" && addressesOf(instance)} ${restarts > 0 && tag(counted(restarts, "restart"))}
-                ${!(healthy && serving) && html`<span class="muted">${message}</span>`}
+                ${!settled && message && html`<span class="muted">${message}</span>`}
+                ${lastExit && lastExitNote(lastExit)}
               </div>`
         }
       </div>

@@ -1,8 +1,8 @@
-/** @import { Instance, Progress } from "../api/shapes" */
+/** @import { Instance, LastExit, Progress } from "../api/shapes" */
 /** @import { Tone } from "./badges.js" */
 /** @import { View } from "./html.js" */
 import { now, path } from "../api/client.js";
-import { ago, transfer } from "../model/format.js";
+import { ago, exitCause, transfer } from "../model/format.js";
 import { html, withValue } from "./html.js";
 
 /** @type {(heading: {title: string, above?: View, beside?: View, below?: View, actions?: View}) => View} */
@@ -54,6 +54,9 @@ export const transferBar = (name, progress) => html`
 /** @param {string} time */
 export const timeAgo = (time) =>
   html`<time datetime=${time} title=${new Date(time).toLocaleString()}>${ago(now() - Date.parse(time))}</time>`;
+
+/** @param {LastExit} exit */
+export const lastExitNote = (exit) => html`<span class="muted">${exitCause(exit)}, ${timeAgo(exit.at)}</span>`;
 
 /** @param {string} name */
 export const environmentLink = (name) => html`<a href=${path`/environments/${name}`}>${name}</a>`;

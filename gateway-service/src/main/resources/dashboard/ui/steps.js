@@ -4,7 +4,7 @@ import { duration, instanceName, words } from "../model/format.js";
 import { isAtRest, stepsOf, trackKey } from "../model/stages.js";
 import { tag } from "./badges.js";
 import { html } from "./html.js";
-import { addressesOf, transferBar } from "./parts.js";
+import { addressesOf, lastExitNote, transferBar } from "./parts.js";
 
 const ROLES = new Map([
   ["KEPT", "unchanged"],
@@ -21,10 +21,13 @@ const SPOKEN = { done: "done", current: "under way", ahead: "to come", failed: "
  * @param {boolean} ended
  */
 export function steppedRow(instance, spans, ended) {
-  const { stage, node, progress, message } = instance;
+  const { stage, node, progress, message, lastExit } = instance;
   const name = instanceName(instance);
   const role = instance.role === "NEW" && stage === "STOPPED" ? "undone" : ROLES.get(instance.role ?? "");
   const moving = progress && !ended && !isAtRest(stage);
+  // A new instance that runs may still have to settle, and its message says for how long.
+  const arriving = !ended && instance.role === "NEW" && stage === "RUNNING";
+  const telling = !isAtRest(stage) || stage === "FAILED" || arriving;
   return html`
     <li key=${trackKey(instance)} class="row stepped-row" data-stage=${stage}>
       <div class="main">
@@ -36,7 +39,8 @@ export function steppedRow(instance, spans, ended) {
         <ol class="steps" aria-label="Stages of ${name}">
           ${stepsOf(instance, spans, ended).map(step)}
         </ol>
-        ${moving ? transferBar(name, progress) : message && (!isAtRest(stage) || stage === "FAILED") && html`<p class="muted">${message}</p>`}
+        ${moving ? transferBar(name, progress) : message && telling && html`<p class="muted">${message}</p>`}
+        ${lastExit && html`<p>${lastExitNote(lastExit)}</p>`}
       </div>
     </li>
   `;

@@ -1,0 +1,25 @@
+/** @import { Preview } from "../api/shapes" */
+import { html } from "./html.js";
+import { notice } from "./states.js";
+
+/** @param {Preview} preview */
+export const warningNotice = ({ warnings }) =>
+  warnings.length > 0 &&
+  notice(
+    "warning",
+    warnings.map((warning) => html`<p>${warning}</p>`),
+  );
+
+/**
+ * What a rollback leaves as it is.
+ * @param {Pick<Preview, "skippedJobs" | "jobsNotUndone">} rollback its status or its preview
+ */
+export const jobsNotice = ({ skippedJobs, jobsNotUndone }) =>
+  skippedJobs.length + jobsNotUndone.length > 0 &&
+  notice(
+    "warning",
+    html`
+      ${skippedJobs.length > 0 && html`<p>Jobs that are not run again: ${skippedJobs.join(", ")}</p>`}
+      ${jobsNotUndone.length > 0 && html`<p>Jobs whose effects stay: ${jobsNotUndone.join(", ")}</p>`}
+    `,
+  );
