@@ -23,5 +23,5 @@ workloads:
         database = http://${DB_HTTP_ADDRESS}
     ports: {http: {}}
     health: {http: /}
-    replicas: 2 # replaced one at a time, each only after its successor is healthy
+    replicas: 2 # replaced one at a time, each only after its successor has stayed healthy for 10s
     dependsOn: [db, migrate]
