@@ -2,6 +2,7 @@ package dev.slipway.system;
 
 import static dev.slipway.system.harness.Builds.KIB;
 import static dev.slipway.system.harness.Builds.MIB;
+import static dev.slipway.system.harness.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.system.harness.Api;
@@ -136,6 +137,26 @@ class DashboardIT {
 
         browser.sees(".summary", "version 3");
         assertThat(shop.ask("web").env()).containsEntry("MODE", "calm");
+    }
+
+    @Test
+    void aRollbackRunsItsJobsOnRequestAndItsHoldIsLifted(Environment shop) {
+        Workload web = shop.app("web").withArtifact("follow", shop.name());
+        shop.deploy(web, Workload.script("migrate", "echo first").with("lifecycle", "job"));
+        shop.deploy(web, Workload.script("migrate", "echo second").with("lifecycle", "job"));
+        browser.signIn(shop.api(), "/environments/" + shop.name() + "/versions/1");
+
+        browser.press(".toolbar > button", "Roll back");
+        browser.sees("dialog", "Jobs that are not run again: migrate");
+        browser.press("dialog label", "Run the jobs of version 1 again");
+        browser.press("dialog button", "Roll back");
+        browser.sees(".summary", "version 3");
+        new Deployment(shop.api(), shop.read().path("lastDeploymentId").asString()).awaitLog("first");
+
+        browser.press(".crumbs a", shop.name());
+        browser.press("[aria-label='Announcements held'] button", "Resume");
+        browser.press("dialog button", "Resume");
+        await("the hold is lifted").until(() -> shop.read().path("holds").isEmpty());
     }
 
     @Test

@@ -7,6 +7,14 @@ import java.util.Map;
 /** One entry of a plan. Immutable, so that a test can deploy it again or make the next version from it. */
 public record Workload(String name, Map<String, Object> fields) {
 
+    /** Unless a test sets {@code update.settle}, it is 0s: the default would add ten seconds to every batch. */
+    public Workload {
+        Map<Object, Object> update = new LinkedHashMap<>((Map<?, ?>) fields.getOrDefault("update", Map.of()));
+        update.putIfAbsent("settle", "0s");
+        fields = new LinkedHashMap<>(fields);
+        fields.put("update", update);
+    }
+
     /** A shell script with no artifact, on the platform's own node. */
     public static Workload script(String name, String script) {
         return new Workload(name, Map.of("command", List.of("/bin/sh", "-c", script), "node", "local"));

@@ -215,6 +215,7 @@ class FarNodeIT {
                     nodeLabels: {region: eu}
                     ports: {http: {}}
                     health: {http: /}
+                    update: {settle: 0s}
                     secrets: {PASSWORD: db}
                     files: {db.conf: "password = ${secret:db}"}
                 """);
