@@ -10,7 +10,7 @@ import java.util.Optional;
 public interface Execution {
 
     /** How it ended, or empty if it still runs after this long. Cheap enough to call in a loop. */
-    Optional<Exit> awaitExit(Duration patience) throws InterruptedException;
+    Optional<Exit> awaitExit(Duration timeout) throws InterruptedException;
 
     /**
      * Asks it to end, kills it after {@code grace}, and returns once none of its descendants is left. It is called also

@@ -127,8 +127,8 @@ final class AssignmentReader {
             confirmCluster(metadata);
             listener.caughtUp(Map.copyOf(latest), Set.copyOf(unreadable));
             latest.clear();
-            var contact = new Contact(wallClock, () -> consumer.endOffsets(List.of(partition), IDLE_POLL));
-            while (contact.isRecent()) {
+            var freshness = new PositionFreshness(wallClock, () -> consumer.endOffsets(List.of(partition), IDLE_POLL));
+            while (freshness.isRecent()) {
                 collect(consumer.poll(latest.isEmpty() ? IDLE_POLL : BUSY_POLL), latest, unreadable);
                 lag = Math.max(0, consumer.currentLag(partition).orElse(0));
                 if (lag == 0) {

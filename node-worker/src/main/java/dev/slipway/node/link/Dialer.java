@@ -56,7 +56,7 @@ final class Dialer {
     private final HttpClient http;
 
     /** A link that is open to a gateway which has proved itself. */
-    record Greeted(Line line, Greeting greeting, long deadline) implements AutoCloseable {
+    record Greeted(LinkSocket line, Greeting greeting, long deadline) implements AutoCloseable {
 
         @Override
         public void close() {
@@ -103,7 +103,7 @@ final class Dialer {
     Greeted call() throws IOException, LinkRefusedException, InterruptedException {
         long deadline = System.nanoTime() + Handshake.TIME_LIMIT.toNanos();
         String nonce = Handshake.newNonce();
-        Line line = open(nonce);
+        LinkSocket line = open(nonce);
         try {
             Keys.Signed signed =
                     Keys.verify(requireNonNullElse(answer(line, deadline).signedGreeting(), ""));
@@ -139,7 +139,7 @@ final class Dialer {
                 .orElseThrow(() -> new IOException("the gateway spoke out of turn"));
     }
 
-    private Line open(String nonce) throws IOException, LinkRefusedException, InterruptedException {
+    private LinkSocket open(String nonce) throws IOException, LinkRefusedException, InterruptedException {
         URI target = URI.create("%s%s?protocol=%d&nonce=%s&reads=%s"
                 .formatted(
                         url.replaceFirst("^http", "ws"),
@@ -149,7 +149,7 @@ final class Dialer {
                         FrameSchema.DOWN.fingerprint()));
         WebSocket.Builder request = http.newWebSocketBuilder().connectTimeout(Handshake.TIME_LIMIT);
         proxy.map(Url::login).ifPresent(login -> request.header("Proxy-Authorization", Credentials.basicHeader(login)));
-        var line = new Line();
+        var line = new LinkSocket();
         try {
             request.buildAsync(target, line).get(Handshake.TIME_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
             return line;
@@ -168,7 +168,7 @@ final class Dialer {
         }
     }
 
-    private static Answer answer(Line line, long deadline)
+    private static Answer answer(LinkSocket line, long deadline)
             throws IOException, LinkRefusedException, InterruptedException {
         String text = line.take(String.class, Duration.ofNanos(deadline - System.nanoTime()))
                 .orElseThrow(() -> new IOException("no answer"));

@@ -19,13 +19,13 @@ final class Exchange {
     private static final int MOST_AWAITED = 2_000;
 
     private final Map<Long, CompletableFuture<Down>> awaited = new HashMap<>();
-    private @Nullable Line line;
+    private @Nullable LinkSocket line;
     private @Nullable Heartbeat lastBeat;
     private boolean beatIsKnown;
     private long number;
 
     /** The node has its assignments, and may speak. */
-    synchronized void open(Line opened) {
+    synchronized void open(LinkSocket opened) {
         line = opened;
         if (lastBeat != null) {
             var unused = beat(lastBeat);

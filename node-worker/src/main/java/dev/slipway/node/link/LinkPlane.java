@@ -132,7 +132,7 @@ final class LinkPlane implements ControlPlane {
         assignments.newLink(gateway.greeting().cluster(), found);
         Function<byte[], Down> reader =
                 FrameSchema.DOWN.readerOf(gateway.greeting().writes());
-        Line line = gateway.line();
+        LinkSocket line = gateway.line();
         while (line.unanswered().compareTo(LONGEST_UNANSWERED) < 0) {
             Duration untilKeepAlive = keepAlive.minus(line.sinceLastSend());
             if (untilKeepAlive.isNegative()) {
@@ -147,7 +147,7 @@ final class LinkPlane implements ControlPlane {
         throw new IOException("no answer");
     }
 
-    private void take(Down frame, Line line, AssignmentSet assignments) throws IOException {
+    private void take(Down frame, LinkSocket line, AssignmentSet assignments) throws IOException {
         switch (frame.getKind()) {
             case RECEIPT -> exchange.settle(frame);
             case SET_BEGINS -> assignments.begin();

@@ -2,7 +2,7 @@ package dev.slipway.node.monitor;
 
 import dev.slipway.node.NodeSettings;
 import dev.slipway.node.control.ControlPlane;
-import dev.slipway.node.reconcile.Vitals;
+import dev.slipway.node.reconcile.WorkerHealth;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.telemetry.Meters;
 import java.io.IOException;
@@ -26,7 +26,7 @@ class MonitorConfiguration {
 
     @Bean
     @Nullable
-    MonitorServer monitorServer(MonitorSettings settings, NodeSettings node, Meters meters, Vitals vitals)
+    MonitorServer monitorServer(MonitorSettings settings, NodeSettings node, Meters meters, WorkerHealth health)
             throws IOException {
         Integer port = settings.port();
         return port == null
@@ -35,6 +35,6 @@ class MonitorConfiguration {
                         Objects.requireNonNullElse(settings.host(), node.advertiseHostOrLoopback()),
                         port,
                         meters,
-                        vitals);
+                        health);
     }
 }

@@ -1,6 +1,6 @@
 package dev.slipway.node.monitor;
 
-import dev.slipway.node.reconcile.Vitals;
+import dev.slipway.node.reconcile.WorkerHealth;
 import dev.slipway.telemetry.Meters;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -23,12 +23,12 @@ import org.apache.hc.core5.util.Timeout;
 final class MonitorServer implements AutoCloseable {
 
     private final Meters meters;
-    private final Vitals vitals;
+    private final WorkerHealth health;
     private final HttpServer server;
 
-    MonitorServer(String host, int port, Meters meters, Vitals vitals) throws IOException {
+    MonitorServer(String host, int port, Meters meters, WorkerHealth health) throws IOException {
         this.meters = meters;
-        this.vitals = vitals;
+        this.health = health;
         try {
             server = ServerBootstrap.bootstrap()
                     .setLocalAddress(InetAddress.getByName(host))
@@ -70,8 +70,8 @@ final class MonitorServer implements AutoCloseable {
         switch (request.getPath().split("\\?", 2)[0]) {
             case Meters.PATH ->
                 response.setEntity(new StringEntity(meters.scrape(), ContentType.parse(Meters.CONTENT_TYPE)));
-            case "/actuator/health/liveness" -> probe(vitals.isAlive(), response);
-            case "/actuator/health/readiness" -> probe(vitals.isReady(), response);
+            case "/actuator/health/liveness" -> probe(health.isAlive(), response);
+            case "/actuator/health/readiness" -> probe(health.isReady(), response);
             default -> response.setCode(HttpStatus.SC_NOT_FOUND);
         }
     }

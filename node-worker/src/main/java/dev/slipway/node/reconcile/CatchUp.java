@@ -10,10 +10,10 @@ import org.springframework.stereotype.Component;
 final class CatchUp {
 
     private final CountDownLatch done = new CountDownLatch(1);
-    private final long patienceEndsAt;
+    private final long deadline;
 
     CatchUp(NodeSettings settings) {
-        patienceEndsAt = System.nanoTime() + settings.catchUpPatience().toNanos();
+        deadline = System.nanoTime() + settings.catchUpPatience().toNanos();
     }
 
     void complete() {
@@ -29,7 +29,7 @@ final class CatchUp {
     }
 
     /** For a service that is down: it is better brought back on the journal's word than left down while Kafka is away. */
-    void awaitWithinPatience() throws InterruptedException {
-        boolean unused = done.await(patienceEndsAt - System.nanoTime(), TimeUnit.NANOSECONDS);
+    void awaitUntilDeadline() throws InterruptedException {
+        boolean unused = done.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
     }
 }

@@ -33,7 +33,7 @@ final class GenerationRunner {
 
     private static final Logger log = LoggerFactory.getLogger(GenerationRunner.class);
 
-    private final Facilities node;
+    private final NodeServices node;
     private final GenerationState state;
     private final Supervisor supervisor;
     private final Supplier<Future<?>> predecessors;
@@ -47,7 +47,7 @@ final class GenerationRunner {
     private boolean endingBegan;
 
     /** @param predecessors completes when the retired generations of the instance are gone, and their volumes purged */
-    GenerationRunner(Facilities node, GenerationState state, Supplier<Future<?>> predecessors) {
+    GenerationRunner(NodeServices node, GenerationState state, Supplier<Future<?>> predecessors) {
         this.node = node;
         this.state = state;
         this.predecessors = predecessors;
@@ -181,10 +181,10 @@ final class GenerationRunner {
         }
         Workload definition = state.definition();
         Driver driver = node.drivers().available(definition.getType());
-        var preparing = new Preparing(node, state);
+        var preparing = new GenerationFetchContext(node, state);
         preparing.obtainSecrets();
         // A missing secret should be found while the previous version still runs.
-        state.transcript()
+        state.outputLog()
                 .hide(node.secrets()
                         .held(state.id().environment(), state.wanted())
                         .values());
@@ -231,7 +231,7 @@ final class GenerationRunner {
         state.release();
         Failure failure = state.entry().getFailure();
         if (failure != null) {
-            node.transcripts().sendLastOutput(state.transcript());
+            node.outputShipper().sendLastOutput(state.outputLog());
         }
         Stage stage = failure == null ? Stage.COMPLETED : Stage.FAILED;
         String message = failure == null ? "The job exited with code 0" : failure.getMessage();
@@ -273,13 +273,13 @@ final class GenerationRunner {
                 state.enter(Stage.STOPPING, "Stopping");
             }
             supervisor.stop();
-            state.transcript().drain();
+            state.outputLog().drain();
             clear();
             node.journal().forget(state.id());
         });
         state.release();
         state.note("Removed");
-        state.transcript().close();
+        state.outputLog().close();
         gone.complete(null);
     }
 

@@ -4,7 +4,7 @@ import dev.slipway.node.driver.Steps;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.machine.Ports;
-import dev.slipway.node.output.Transcript;
+import dev.slipway.node.output.OutputLog;
 import dev.slipway.node.report.Status;
 import dev.slipway.node.transfer.Hold;
 import dev.slipway.schemas.journal.GenerationEntry;
@@ -36,10 +36,10 @@ final class GenerationState implements Steps {
 
     private static final Logger log = LoggerFactory.getLogger(GenerationState.class);
 
-    private final Facilities node;
+    private final NodeServices node;
     private final Workspace workspace;
     private final Status status;
-    private final Transcript transcript;
+    private final OutputLog outputLog;
 
     private volatile GenerationEntry entry;
     private volatile Hosts hosts;
@@ -48,7 +48,7 @@ final class GenerationState implements Steps {
     private Generation wanted;
     private Hold hold = () -> {};
 
-    GenerationState(Facilities node, GenerationEntry entry, Path workspaces) {
+    GenerationState(NodeServices node, GenerationEntry entry, Path workspaces) {
         GenerationId id = GenerationId.of(entry);
         this.node = node;
         this.entry = entry;
@@ -57,8 +57,8 @@ final class GenerationState implements Steps {
         status = node.reporter().statusOf(id, wanted.getDeploymentId(), wanted.getTraceParent());
         List<String> secrets =
                 entry.getPhase() == Phase.ACCEPTED ? List.of() : node.secrets().readPresent(id.environment(), wanted);
-        transcript =
-                node.transcripts().open(id, wanted.getDeploymentId(), workspace.output(), entry.getMask(), secrets);
+        outputLog =
+                node.outputShipper().open(id, wanted.getDeploymentId(), workspace.output(), entry.getMask(), secrets);
         boolean started = entry.getPhase() == Phase.LAUNCHED || entry.getPhase() == Phase.READY;
         hosts = started && !entry.getPorts().isEmpty()
                 ? node.ports().hostsOfAdopted(entry.getHosts(), entry.getPorts().values())
@@ -79,8 +79,8 @@ final class GenerationState implements Steps {
         return status;
     }
 
-    Transcript transcript() {
-        return transcript;
+    OutputLog outputLog() {
+        return outputLog;
     }
 
     GenerationEntry entry() {
@@ -149,8 +149,8 @@ final class GenerationState implements Steps {
     }
 
     /** A guest that 0.1.0 started has none. The orchestrator adds them as it starts, and a boot without them closes their ports. */
-    synchronized void awaitGuestsUpstreams(Duration patience) throws InterruptedException {
-        long deadline = System.nanoTime() + patience.toNanos();
+    synchronized void awaitGuestsUpstreams(Duration timeout) throws InterruptedException {
+        long deadline = System.nanoTime() + timeout.toNanos();
         while (definition().getType() == WorkloadType.VM
                 && !wanted.getUpstreams().keySet().containsAll(definition().getDependsOn())
                 && deadline - System.nanoTime() > 0) {
@@ -166,13 +166,13 @@ final class GenerationState implements Steps {
 
     void belongTo(@Nullable String deploymentId) {
         status.amend(event -> event.setDeploymentId(deploymentId));
-        transcript.belongTo(deploymentId);
+        outputLog.belongTo(deploymentId);
     }
 
     /** Changes the entry in memory alone. The next event and the next save carry the change. */
     void change(Consumer<GenerationEntry.Builder> change) {
         GenerationEntry.Builder next =
-                GenerationEntry.newBuilder(entry).setGeneration(wanted()).setMask(transcript.storedMask());
+                GenerationEntry.newBuilder(entry).setGeneration(wanted()).setMask(outputLog.storedMask());
         change.accept(next);
         entry = next.build();
         amendStatus();
@@ -230,7 +230,7 @@ final class GenerationState implements Steps {
     @Override
     public void note(String message) {
         log.debug("{}: {}", id(), message);
-        transcript.note(message);
+        outputLog.note(message);
     }
 
     private void amendStatus() {

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 /** The generations and retirements of one replica on this node. All of its state is guarded by the reconciler's lock. */
 final class Instance {
 
-    private final Facilities node;
+    private final NodeServices node;
     private final AssignmentKey key;
     private final Path workspaces;
     private final Object lock;
@@ -45,7 +45,7 @@ final class Instance {
 
     /** @param forget is told when nothing is left of the instance */
     Instance(
-            Facilities node,
+            NodeServices node,
             AssignmentKey key,
             Path workspaces,
             Object lock,

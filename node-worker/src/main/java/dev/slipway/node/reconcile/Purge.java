@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Deletes volumes of one instance, and first what they stand for. It reports as the retirement that asked for it. */
-record Purge(Facilities node, GenerationId id, @Nullable String deploymentId, List<String> names, Status status)
+record Purge(NodeServices node, GenerationId id, @Nullable String deploymentId, List<String> names, Status status)
         implements Steps {
 
     private static final Logger log = LoggerFactory.getLogger(Purge.class);

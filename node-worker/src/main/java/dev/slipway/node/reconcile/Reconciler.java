@@ -27,7 +27,7 @@ final class Reconciler implements AssignmentListener {
     private static final Logger log = LoggerFactory.getLogger(Reconciler.class);
     private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(5);
 
-    private final Facilities node;
+    private final NodeServices node;
     private final Path workspaces;
     private final Map<AssignmentKey, Instance> instances = new HashMap<>();
     /** A thread for each purge, as for each generation, since a stack may take an hour to go. */
@@ -37,7 +37,7 @@ final class Reconciler implements AssignmentListener {
         return thread;
     });
 
-    Reconciler(Facilities node) throws IOException {
+    Reconciler(NodeServices node) throws IOException {
         this.node = node;
         workspaces = node.data().folder("instances");
     }

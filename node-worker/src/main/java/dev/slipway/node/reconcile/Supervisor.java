@@ -33,11 +33,11 @@ final class Supervisor {
     private static final Duration LONGEST_FIRST_PROBE_PAUSE = Duration.ofMillis(500);
     private static final Duration PROBE_RETRY = Duration.ofSeconds(1);
 
-    private final Facilities node;
+    private final NodeServices node;
     private final GenerationState state;
     private @Nullable Execution execution;
 
-    Supervisor(Facilities node, GenerationState state) {
+    Supervisor(NodeServices node, GenerationState state) {
         this.node = node;
         this.state = state;
     }
@@ -170,7 +170,7 @@ final class Supervisor {
             if (state.status().stage() == Stage.UNKNOWN) {
                 state.enter(Stage.STARTING, "Starting again with the worker");
             }
-            node.catchUp().awaitWithinPatience();
+            node.catchUp().awaitUntilDeadline();
             if (node.catchUp().isComplete()) {
                 state.awaitGuestsUpstreams(node.settings().catchUpPatience());
             }
@@ -183,7 +183,7 @@ final class Supervisor {
         Driver driver = node.drivers().available(definition.getType());
         Map<String, String> secrets = node.secrets().held(id.environment(), generation);
         new SecretFiles(state.workspace()).remove();
-        state.transcript().hide(secrets.values());
+        state.outputLog().hide(secrets.values());
         Map<String, Path> volumes = volumeCheck.open();
         Map<String, Integer> former = state.entry().getPorts();
         Map<String, Integer> ports = node.ports()

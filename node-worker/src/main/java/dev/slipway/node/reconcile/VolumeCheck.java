@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Keeps a generation from starting on an empty folder where its data should be. */
-record VolumeCheck(Facilities node, GenerationState state) {
+record VolumeCheck(NodeServices node, GenerationState state) {
 
     private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
 

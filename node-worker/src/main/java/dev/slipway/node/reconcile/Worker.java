@@ -17,18 +17,18 @@ import org.springframework.stereotype.Component;
 
 /** Starts the parts of the worker in order and stops them in reverse, while Kafka can still be written to. */
 @Component
-final class Worker implements SmartLifecycle, Vitals {
+final class Worker implements SmartLifecycle, WorkerHealth {
 
     private static final Logger log = LoggerFactory.getLogger(Worker.class);
     private static final Duration TIME_TO_END = Duration.ofSeconds(5);
 
-    private final Facilities node;
+    private final NodeServices node;
     private final Reconciler reconciler;
     private final List<Thread> threads;
     private volatile boolean running;
 
     Worker(
-            Facilities node,
+            NodeServices node,
             Reconciler reconciler,
             ControlPlane reader,
             OwnAddress address,
@@ -63,7 +63,7 @@ final class Worker implements SmartLifecycle, Vitals {
             throw new UncheckedIOException("Could not read the journal", e);
         }
 
-        node.transcripts().start();
+        node.outputShipper().start();
         running = true;
         threads.forEach(Thread::start);
     }
@@ -80,7 +80,7 @@ final class Worker implements SmartLifecycle, Vitals {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        node.transcripts().stop();
+        node.outputShipper().stop();
         node.reporter().stop();
     }
 

@@ -12,8 +12,8 @@ public interface Fetcher {
 
     SourceKind kind();
 
-    /** As {@link Preparation#fetch}. Tell {@link Errand#verified} the digest that pins the source. */
-    CachedArtifact fetch(Source source, Errand errand) throws StepFailure, IOException, InterruptedException;
+    /** As {@link Preparation#fetch}. Tell {@link FetchContext#verified} the digest that pins the source. */
+    CachedArtifact fetch(Source source, FetchContext context) throws StepFailure, IOException, InterruptedException;
 
     /** Ends what a fetch may have left running when its worker was killed. It is called for every workspace. */
     default void abandon(Workspace workspace) throws IOException, InterruptedException {}

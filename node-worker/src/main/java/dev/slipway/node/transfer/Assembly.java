@@ -25,13 +25,13 @@ final class Assembly {
 
     private static final int MOST_WRONG_DIGESTS = 3;
 
-    private final Wanted wanted;
+    private final DownloadTarget wanted;
     private final Cache cache;
-    private final Roster roster;
+    private final SourceSelector selector;
     private final Connections connections;
     private final Watchdog watchdog;
     private final Consumer<String> notes;
-    private final Set<Standing> contributors = new LinkedHashSet<>();
+    private final Set<SourceHealth> contributors = new LinkedHashSet<>();
     private final List<String> wrongDigests = new ArrayList<>();
     private final Set<String> earlierReadings = new HashSet<>();
     private Part part;
@@ -47,16 +47,16 @@ final class Assembly {
     private boolean unmixed;
 
     Assembly(
-            Wanted wanted,
+            DownloadTarget wanted,
             Cache cache,
-            Roster roster,
+            SourceSelector selector,
             Connections connections,
             Watchdog watchdog,
             Consumer<String> notes)
             throws IOException {
         this.wanted = wanted;
         this.cache = cache;
-        this.roster = roster;
+        this.selector = selector;
         this.connections = connections;
         this.watchdog = watchdog;
         this.notes = notes;
@@ -77,7 +77,7 @@ final class Assembly {
     Optional<Origin> soleSender() {
         return contributors.stream()
                 .filter(source -> contributors.size() == 1 && !source.isPeer() && !(wanted.isPinned() && doubtful))
-                .map(Standing::origin)
+                .map(SourceHealth::origin)
                 .findFirst();
     }
 
@@ -87,7 +87,7 @@ final class Assembly {
 
     /** Whether the body may be written to {@link #part}, which is a new one if the old bytes had to go. */
     boolean admit(Connection connection, Answer.Bytes answer, long now) throws Fault, StepFailure, IOException {
-        Standing source = connection.source();
+        SourceHealth source = connection.source();
         Range range = answer.range();
         Range asked = connection.asked();
         if (range != null && asked != null && !range.overlaps(asked)) {
@@ -157,7 +157,7 @@ final class Assembly {
             Fault fault = Fault.permanent(
                     ErrorCode.CHECKSUM_MISMATCH,
                     "other bytes in each of " + MOST_WRONG_DIGESTS + " readings, with no length to show a cut,");
-            contributors.forEach(source -> roster.dismiss(source, fault));
+            contributors.forEach(source -> selector.dismiss(source, fault));
         }
         watchdog.forget(now);
         startOver(null, "the server gave no length, so a second reading must show that the file is whole", now);
@@ -166,15 +166,16 @@ final class Assembly {
     /** Dismisses whoever is surely to blame, and starts over. */
     private void reject(String found, long now) throws IOException {
         Fault fault = Fault.permanent(ErrorCode.CHECKSUM_MISMATCH, "sha256 " + found);
-        List<Standing> peers = contributors.stream().filter(Standing::isPeer).toList();
+        List<SourceHealth> peers =
+                contributors.stream().filter(SourceHealth::isPeer).toList();
         boolean seenBefore = wrongDigests.contains(found);
         wrongDigests.add(found);
         if (!peers.isEmpty()) {
-            peers.forEach(peer -> roster.dismiss(peer, fault));
+            peers.forEach(peer -> selector.dismiss(peer, fault));
         } else if (contributors.size() > 1) {
             unmixed = true;
         } else if (!doubtful || seenBefore || wrongDigests.size() >= MOST_WRONG_DIGESTS) {
-            contributors.forEach(source -> roster.dismiss(source, fault));
+            contributors.forEach(source -> selector.dismiss(source, fault));
             wrongDigests.clear();
         }
         watchdog.forget(now);
@@ -182,7 +183,7 @@ final class Assembly {
     }
 
     private boolean admitWhole(Connection connection, Answer.Bytes answer, long now) throws IOException {
-        Standing source = connection.source();
+        SourceHealth source = connection.source();
         source.gaveWhole();
         if (connections.count(other -> other != connection && other.isAnswered()) > 0) {
             return false;
@@ -200,7 +201,7 @@ final class Assembly {
     }
 
     private boolean admitRange(Connection connection, Answer.Bytes answer, Range range) throws Fault {
-        Standing source = connection.source();
+        SourceHealth source = connection.source();
         Long total = answer.total();
         boolean everything = total != null && range.length() == total && part.heldBytes() == 0;
         Range asked = connection.asked();
@@ -225,7 +226,7 @@ final class Assembly {
 
     /** A source gives another size than the file has. It is believed unless it is a peer, or another is delivering. */
     private void resize(Connection connection, long size, long now) throws Fault, IOException {
-        Standing source = connection.source();
+        SourceHealth source = connection.source();
         String found = "a file of another size, " + size + " bytes,";
         if (source.isPeer() || connections.count(other -> other.source() != source && other.isAnswered()) > 0) {
             throw Fault.passing(found);
@@ -234,7 +235,7 @@ final class Assembly {
     }
 
     private void startOver(@Nullable Connection survivor, String reason, long now) throws IOException {
-        if (roster.remaining().findAny().isPresent()) {
+        if (selector.remaining().findAny().isPresent()) {
             notes.accept(reason + "; starting over");
         }
         connections.dropAll(connection -> connection != survivor);

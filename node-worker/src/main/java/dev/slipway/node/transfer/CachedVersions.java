@@ -16,13 +16,13 @@ import java.util.Optional;
  */
 final class CachedVersions implements Hold {
 
-    private final Wanted wanted;
+    private final DownloadTarget wanted;
     private final Cache cache;
     private final Lookups lookups;
     private final Map<Origin, Lookup> byOrigin = new HashMap<>();
     private final List<Hold> holds = new ArrayList<>();
 
-    CachedVersions(Wanted wanted, Cache cache, Lookups lookups) {
+    CachedVersions(DownloadTarget wanted, Cache cache, Lookups lookups) {
         this.wanted = wanted;
         this.cache = cache;
         this.lookups = lookups;

@@ -21,7 +21,7 @@ final class Connection {
     private static final long FLOWING = Duration.ofMillis(250).toNanos();
     private static final int BUFFER_SIZE = 128 * 1024;
 
-    private final Standing source;
+    private final SourceHealth source;
     private final @Nullable Range asked;
     private final Origin.Call call;
     private final long askedAt;
@@ -39,7 +39,7 @@ final class Connection {
      * @param asked null for the whole artifact
      * @param mark the most bytes that the download has held so far
      */
-    Connection(Standing source, @Nullable Range asked, @Nullable Version unless, long mark, long now) {
+    Connection(SourceHealth source, @Nullable Range asked, @Nullable Version unless, long mark, long now) {
         this.source = source;
         this.asked = asked;
         this.call = source.origin().call(asked, unless);
@@ -104,7 +104,7 @@ final class Connection {
         read(answer.body(), buffer, 1);
     }
 
-    Standing source() {
+    SourceHealth source() {
         return source;
     }
 
@@ -146,7 +146,7 @@ final class Connection {
     }
 
     /** While nothing flows, a second request to the same source would only wait too, and then bring the same bytes. */
-    Planner.Claim claim(Standing taker, long now) {
+    Planner.Claim claim(SourceHealth taker, long now) {
         var rest = new Range(expected.start() + received.get(), expected.end());
         boolean flowing = answered && now - heardAt < FLOWING;
         boolean comparable = flowing || (taker != source && (answered || !source.isPeer()));

@@ -19,12 +19,12 @@ final class Connections {
 
     private final List<Connection> open = new ArrayList<>();
     private final TransferSettings settings;
-    private final Roster roster;
+    private final SourceSelector selector;
     private final Consumer<String> notes;
 
-    Connections(TransferSettings settings, Roster roster, Consumer<String> notes) {
+    Connections(TransferSettings settings, SourceSelector selector, Consumer<String> notes) {
         this.settings = settings;
-        this.roster = roster;
+        this.selector = selector;
         this.notes = notes;
     }
 
@@ -50,13 +50,13 @@ final class Connections {
         return (int) open.stream().filter(which).count();
     }
 
-    private int countOf(Standing source) {
+    private int countOf(SourceHealth source) {
         return count(connection -> connection.source() == source);
     }
 
     /** A connection has ended by itself. A cut is no mark against a source that brought the download further first. */
     void finish(Connection connection, @Nullable Fault fault, Part part, long now, Duration stallTimeout) {
-        Standing source = connection.source();
+        SourceHealth source = connection.source();
         drop(connection);
         boolean advanced = connection.hasAdvanced(part);
         if (advanced) {
@@ -67,7 +67,7 @@ final class Connections {
             return;
         }
         if (!advanced || fault.code() != null) {
-            roster.blame(connection, fault, countOf(source), now, stallTimeout);
+            selector.blame(connection, fault, countOf(source), now, stallTimeout);
             return;
         }
         source.breathe(now);
@@ -79,7 +79,7 @@ final class Connections {
     /** Measures each source by its fastest connection, and drops the silent ones. */
     void review(long now, Duration stallTimeout) {
         dropAll(connection -> connection.source().isDismissed());
-        roster.remaining()
+        selector.remaining()
                 .forEach(source -> open.stream()
                         .filter(connection ->
                                 connection.source() == source && connection.isAnswered() && connection.isSettled(now))
@@ -87,9 +87,9 @@ final class Connections {
                         .max()
                         .ifPresent(source::measured));
         for (Connection connection : List.copyOf(open)) {
-            Duration patience = patience(connection.source(), stallTimeout);
-            if (contains(connection) && connection.silence(now).compareTo(patience) > 0) {
-                dropSilent(connection, patience, now, stallTimeout);
+            Duration timeout = timeout(connection.source(), stallTimeout);
+            if (contains(connection) && connection.silence(now).compareTo(timeout) > 0) {
+                dropSilent(connection, timeout, now, stallTimeout);
             }
         }
     }
@@ -100,16 +100,17 @@ final class Connections {
      * @param timeLeft zero if no other source is to be tried for its speed
      * @param opener is given a null range for the whole artifact, and must {@link #add} the connection
      */
-    void fill(Part part, long now, Duration timeLeft, BiConsumer<Standing, @Nullable Range> opener) {
-        Standing best =
-                roster.best(now).filter(source -> !source.isResting(now)).orElse(null);
+    void fill(Part part, long now, Duration timeLeft, BiConsumer<SourceHealth, @Nullable Range> opener) {
+        SourceHealth best =
+                selector.best(now).filter(source -> !source.isResting(now)).orElse(null);
         if (best == null) {
             return;
         }
         Long total = part.total();
         if (total == null || best.isWholeOnly()) {
             if (open.isEmpty()) {
-                opener.accept(best, best.ranges() == Standing.RangeSupport.UNUSABLE ? null : firstMissing(part, best));
+                opener.accept(
+                        best, best.ranges() == SourceHealth.RangeSupport.UNUSABLE ? null : firstMissing(part, best));
             }
         } else {
             moveSlowRangesTo(best, now);
@@ -123,17 +124,17 @@ final class Connections {
             }
         }
         if (total != null && open.size() <= settings.connections()) {
-            roster.worthAProbe(best, timeLeft)
+            selector.worthAProbe(best, timeLeft)
                     .ifPresent(other -> plan(part, total, other, now)
                             .ifPresent(range -> opener.accept(other, range.first(Planner.FIRST_PIECE))));
         }
     }
 
-    private void moveSlowRangesTo(Standing best, long now) {
+    private void moveSlowRangesTo(SourceHealth best, long now) {
         List<Connection> slow = open.stream()
                 .filter(connection -> connection.source() != best && connection.isAnswered())
                 .filter(connection -> connection.claim(best, now).isSlow()
-                        && connection.speed(now) * Roster.CLEARLY_FASTER < best.speed())
+                        && connection.speed(now) * SourceSelector.CLEARLY_FASTER < best.speed())
                 .toList();
         if (!slow.isEmpty()) {
             notes.accept("moving from " + slow.get(0).source().name() + " to " + best.name() + ", which is faster");
@@ -142,7 +143,7 @@ final class Connections {
     }
 
     /** One connection can be slow by itself, on a bad route or to a busy server of a farm. */
-    private void replaceStragglers(Standing source, long now) {
+    private void replaceStragglers(SourceHealth source, long now) {
         List<Connection> stragglers = open.stream()
                 .filter(connection -> connection.source() == source && connection.isMature(now))
                 .filter(connection -> connection.speed(now) * STRAGGLING < source.promise())
@@ -155,7 +156,7 @@ final class Connections {
     }
 
     /** A peer answers with whatever it has of a range, so it is asked for whole gaps. */
-    private Optional<Range> plan(Part part, long total, Standing source, long now) {
+    private Optional<Range> plan(Part part, long total, SourceHealth source, long now) {
         // Connections count their bytes under this lock, so the claims and the file agree.
         List<Planner.Claim> claims;
         Ranges held;
@@ -168,29 +169,30 @@ final class Connections {
         return Planner.next(held, total, claims, source.isPeer() ? 1 : settings.connections(), source.speed());
     }
 
-    private static Range firstMissing(Part part, Standing source) {
+    private static Range firstMissing(Part part, SourceHealth source) {
         Long total = part.total();
         Range gap = part.held().gapsWithin(new Range(0, total == null ? Long.MAX_VALUE : total)).stream()
                 .findFirst()
                 .orElseGet(() -> new Range(0, 1));
         return gap.first(
-                source.ranges() == Standing.RangeSupport.OFFERED ? Planner.LARGEST_PIECE : Planner.FIRST_PIECE);
+                source.ranges() == SourceHealth.RangeSupport.OFFERED ? Planner.LARGEST_PIECE : Planner.FIRST_PIECE);
     }
 
-    private Duration patience(Standing source, Duration stallTimeout) {
+    private Duration timeout(SourceHealth source, Duration stallTimeout) {
         if (source.isPeer()) {
             return settings.silence();
         }
         Duration half = stallTimeout.dividedBy(2);
-        boolean wouldOnlyStartOver = source.isWholeOnly() && roster.remaining().count() == 1;
-        return source.patience(wouldOnlyStartOver ? half : Roster.shorter(settings.silence(), half));
+        boolean wouldOnlyStartOver =
+                source.isWholeOnly() && selector.remaining().count() == 1;
+        return source.timeout(wouldOnlyStartOver ? half : SourceSelector.shorter(settings.silence(), half));
     }
 
     /** One silent connection among lively ones is only replaced. If all are silent, the source is. */
-    private void dropSilent(Connection connection, Duration patience, long now, Duration stallTimeout) {
-        Standing source = connection.source();
+    private void dropSilent(Connection connection, Duration timeout, long now, Duration stallTimeout) {
+        SourceHealth source = connection.source();
         drop(connection);
-        Duration lately = patience.dividedBy(2);
+        Duration lately = timeout.dividedBy(2);
         if (count(other -> other.source() == source
                         && other.isAnswered()
                         && other.silence(now).compareTo(lately) < 0)
@@ -198,12 +200,12 @@ final class Connections {
             return;
         }
         dropAll(other -> other.source() == source);
-        Fault fault = Fault.passing("silence for " + Figures.time(patience));
+        Fault fault = Fault.passing("silence for " + Figures.time(timeout));
         source.wasSilent();
         if (source.isPeer()) {
-            roster.dismiss(source, fault);
+            selector.dismiss(source, fault);
         } else {
-            roster.blame(connection, fault, 0, now, stallTimeout);
+            selector.blame(connection, fault, 0, now, stallTimeout);
         }
     }
 }

@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One artifact on its way into the cache, for any number of askers. One thread steers, one hashes, and each connection
+ * One artifact on its way into the cache, for any number of waiters. One thread steers, one hashes, and each connection
  * has one. All decisions are made under this object's lock, which is never held while waiting for the network. Locks
  * are taken in the order download, cache, part.
  */
@@ -35,20 +35,20 @@ final class Download {
     private static final long CHECKPOINT_INTERVAL = Duration.ofMillis(200).toNanos();
     private static final long PROBE_AFTER = Duration.ofSeconds(1).toNanos();
 
-    private final Wanted wanted;
+    private final DownloadTarget wanted;
     private final Cache cache;
     private final Lookups lookups;
     private final TransferSettings settings;
     private final Executor threads;
-    private final Traffic.Tally tally;
+    private final Traffic.Counter counter;
     private final long startedAt = System.nanoTime();
-    private final List<Asker> askers = new ArrayList<>();
+    private final List<Waiter> waiters = new ArrayList<>();
     private final List<Hold> holds = new ArrayList<>();
     private final AtomicLong received = new AtomicLong();
     private final Speedometer speedometer = new Speedometer(startedAt);
     private final Watchdog watchdog = new Watchdog(startedAt);
     private final CountDownLatch ended = new CountDownLatch(1);
-    private final Roster roster;
+    private final SourceSelector selector;
     private final Connections connections;
     private final Assembly assembly;
     private final CachedVersions cached;
@@ -59,7 +59,7 @@ final class Download {
     private @Nullable StepFailure failure;
 
     /**
-     * What an asker sees.
+     * What a waiter sees.
      *
      * @param progress null while the artifact may yet turn out to be in the cache
      * @param complete whether all bytes are here
@@ -70,30 +70,36 @@ final class Download {
             boolean complete,
             @Nullable String sha256) {}
 
-    Download(Wanted wanted, Cache cache, Lookups lookups, TransferSettings settings, Executor threads, Traffic traffic)
+    Download(
+            DownloadTarget wanted,
+            Cache cache,
+            Lookups lookups,
+            TransferSettings settings,
+            Executor threads,
+            Traffic traffic)
             throws IOException {
         this.wanted = wanted;
         this.cache = cache;
         this.lookups = lookups;
         this.settings = settings;
         this.threads = threads;
-        this.tally = traffic.newDownload();
-        this.roster = new Roster(settings, this::note);
-        this.connections = new Connections(settings, roster, this::note);
-        this.assembly = new Assembly(wanted, cache, roster, connections, watchdog, this::note);
+        this.counter = traffic.newDownload();
+        this.selector = new SourceSelector(settings, this::note);
+        this.connections = new Connections(settings, selector, this::note);
+        this.assembly = new Assembly(wanted, cache, selector, connections, watchdog, this::note);
         this.cached = new CachedVersions(wanted, cache, lookups);
         holds.add(cached);
     }
 
-    /** The first asker starts the download. False if it has ended, so that the asker needs a new one. */
-    synchronized boolean join(Asker asker) {
+    /** The first waiter starts the download. False if it has ended, so that the waiter needs a new one. */
+    synchronized boolean join(Waiter waiter) {
         if (hasEnded()) {
             return false;
         }
-        askers.add(asker);
-        roster.add(asker.candidates(), System.nanoTime());
-        if (askers.size() == 1) {
-            asker.candidates().forEach(cached::add);
+        waiters.add(waiter);
+        selector.add(waiter.candidates(), System.nanoTime());
+        if (waiters.size() == 1) {
+            waiter.candidates().forEach(cached::add);
             if (assembly.part().heldBytes() > 0) {
                 note("resuming with " + Figures.size(assembly.part().heldBytes()) + " from an earlier download");
             }
@@ -102,10 +108,10 @@ final class Download {
         return true;
     }
 
-    /** True for the last asker, by whose return every connection is closed and the partial file is saved. */
-    synchronized boolean leave(Asker asker) {
-        askers.remove(asker);
-        if (!askers.isEmpty()) {
+    /** True for the last waiter, by whose return every connection is closed and the partial file is saved. */
+    synchronized boolean leave(Waiter waiter) {
+        waiters.remove(waiter);
+        if (!waiters.isEmpty()) {
             return false;
         }
         fail(new StepFailure(ErrorCode.INTERNAL, "the download was cancelled"));
@@ -113,8 +119,8 @@ final class Download {
         return true;
     }
 
-    Traffic.Tally tally() {
-        return tally;
+    Traffic.Counter counter() {
+        return counter;
     }
 
     void awaitEnd(Duration atMost) throws InterruptedException {
@@ -129,29 +135,30 @@ final class Download {
         }
     }
 
-    synchronized boolean isOfTheSameFile(Wanted other, Asker asker) {
+    synchronized boolean isOfTheSameFile(DownloadTarget other, Waiter waiter) {
         return Objects.equals(wanted.sha256(), other.sha256())
-                && !asker.addresses().isEmpty()
-                && askers.stream().anyMatch(own -> own.addresses().equals(asker.addresses()));
+                && !waiter.addresses().isEmpty()
+                && waiters.stream().anyMatch(own -> own.addresses().equals(waiter.addresses()));
     }
 
-    /** Throws if the download has failed, or has stalled for as long as this asker will wait. */
-    synchronized Status statusFor(Asker asker) throws StepFailure {
+    /** Throws if the download has failed, or has stalled for as long as this waiter will wait. */
+    synchronized Status statusFor(Waiter waiter) throws StepFailure {
         long now = System.nanoTime();
         if (failure != null) {
             throw new StepFailure(failure.code(), failure.getMessage(), failure);
         }
         if (hasEnded() && result == null) {
-            throw roster.failureOf(asker.candidates(), wanted.toString());
+            throw selector.failureOf(waiter.candidates(), wanted.toString());
         }
         Part part = assembly.part();
         watchdog.observe(now, part.heldBytes(), received.get());
-        Duration limit = asker.stallTimeout().plus(roster.timeToReachTheUntried());
-        if (!hasEnded() && !part.isComplete() && asker.hasWaitedItsTimeout(now) && watchdog.hasStalled(now, limit)) {
+        Duration limit = waiter.stallTimeout().plus(selector.timeToReachTheUntried());
+        if (!hasEnded() && !part.isComplete() && waiter.hasWaitedItsTimeout(now) && watchdog.hasStalled(now, limit)) {
             throw new StepFailure(
                     ErrorCode.STALLED,
                     "expected the download to get beyond " + Figures.size(watchdog.mark()) + " within "
-                            + Figures.time(asker.stallTimeout()) + " and found " + roster.findings(asker.candidates()));
+                            + Figures.time(waiter.stallTimeout()) + " and found "
+                            + selector.findings(waiter.candidates()));
         }
         boolean mayBeCached = !cached.isEmpty() && (hasEnded() || now - startedAt < PROBE_AFTER);
         return new Status(mayBeCached ? null : progress(now), part.isComplete(), result);
@@ -196,7 +203,7 @@ final class Download {
             return;
         }
         connections.review(now, stallTimeout());
-        if (roster.remaining().findAny().isEmpty()) {
+        if (selector.remaining().findAny().isEmpty()) {
             suspend();
             return;
         }
@@ -206,12 +213,12 @@ final class Download {
                 part, now, Duration.ofSeconds(mayProbe ? Objects.requireNonNull(secondsLeft) : 0), this::connect);
     }
 
-    private void connect(Standing source, @Nullable Range range) {
+    private void connect(SourceHealth source, @Nullable Range range) {
         long now = System.nanoTime();
         if (!source.isTried()) {
             source.asked();
             watchdog.extend(now);
-            if (roster.remaining().count() > 1 || now - startedAt > PROBE_AFTER) {
+            if (selector.remaining().count() > 1 || now - startedAt > PROBE_AFTER) {
                 note("asking " + source.name());
             }
         }
@@ -229,7 +236,7 @@ final class Download {
                 if (part.isPresent()) {
                     connection.copy(bytes, part.get(), cache, count -> {
                         received.addAndGet(count);
-                        tally.received(connection.source().isPeer(), count);
+                        counter.received(connection.source().isPeer(), count);
                     });
                 }
             } else {
@@ -264,7 +271,7 @@ final class Download {
 
     private synchronized void consider(Connection connection, Answer answer) throws Fault, IOException {
         long now = System.nanoTime();
-        Standing source = connection.source();
+        SourceHealth source = connection.source();
         if (!connections.contains(connection)) {
             return;
         }
@@ -278,7 +285,7 @@ final class Download {
             assembly.pastTheEnd(connection, past.total(), now);
         } else if (answer instanceof Answer.NotYet notYet && source.isPeer()) {
             source.holds(notYet.held(), now);
-            roster.waitFor(connection, Fault.passing("no progress"), settings.peerPatience(), now);
+            selector.waitFor(connection, Fault.passing("no progress"), settings.peerPatience(), now);
         } else if (answer instanceof Answer.RangeRefused && connection.asked() != null) {
             source.avoidRanges();
         } else {
@@ -346,7 +353,7 @@ final class Download {
     private void end(@Nullable String sha256) {
         result = sha256;
         connections.dropAll(connection -> true);
-        roster.close();
+        selector.close();
         ended.countDown();
         notifyAll();
     }
@@ -355,19 +362,19 @@ final class Download {
         return ended.getCount() == 0;
     }
 
-    /** That of the least patient asker, so that it sees retries and other sources before it gives up. */
+    /** That of the least patient waiter, so that it sees retries and other sources before it gives up. */
     private Duration stallTimeout() {
-        return askers.stream()
-                .map(Asker::stallTimeout)
+        return waiters.stream()
+                .map(Waiter::stallTimeout)
                 .min(Comparator.naturalOrder())
                 .orElseThrow();
     }
 
     private void note(String message) {
-        askers.forEach(asker -> asker.tell(message));
+        waiters.forEach(waiter -> waiter.tell(message));
     }
 
-    /** Whatever ends one of the download's threads ends the download, so that no asker waits for nothing. */
+    /** Whatever ends one of the download's threads ends the download, so that no waiter waits for nothing. */
     private void spawn(Task task) {
         threads.execute(() -> {
             try {

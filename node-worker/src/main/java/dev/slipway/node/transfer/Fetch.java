@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A wish for an artifact.
+ * A request for an artifact.
  *
  * @param credential the content of the {@code auth} secret: {@code user:password}, or a bearer token
  * @param stallTimeout how long the download may go without getting further than before

@@ -79,7 +79,7 @@ final class PeerReach {
         }
     }
 
-    private static boolean connect(String peer, Duration patience) {
+    private static boolean connect(String peer, Duration timeout) {
         Url url = Url.parse(peer).orElse(null);
         if (url == null) {
             return false;
@@ -89,7 +89,7 @@ final class PeerReach {
             if (address.isLinkLocalAddress()) {
                 return false;
             }
-            socket.connect(new InetSocketAddress(address, url.port()), (int) patience.toMillis());
+            socket.connect(new InetSocketAddress(address, url.port()), (int) timeout.toMillis());
             return true;
         } catch (ConnectException refused) {
             return String.valueOf(refused.getMessage()).contains("refused");

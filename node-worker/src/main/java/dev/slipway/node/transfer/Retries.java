@@ -23,7 +23,7 @@ public record Retries(Duration stallTimeout, Consumer<String> notes) {
 
     /** How long one request may give nothing, so that there is time left for another. */
     public Duration silence() {
-        return Roster.shorter(stallTimeout, Duration.ofDays(30)).dividedBy(2);
+        return SourceSelector.shorter(stallTimeout, Duration.ofDays(30)).dividedBy(2);
     }
 
     /** @param expected completes "expected ... and found" */
@@ -36,7 +36,7 @@ public record Retries(Duration stallTimeout, Consumer<String> notes) {
             }
         };
         String noted = "";
-        for (Duration pause = FIRST_PAUSE; ; pause = Roster.shorter(pause.multipliedBy(2), LONGEST_PAUSE)) {
+        for (Duration pause = FIRST_PAUSE; ; pause = SourceSelector.shorter(pause.multipliedBy(2), LONGEST_PAUSE)) {
             try {
                 return attempt.run(reached);
             } catch (Fault fault) {

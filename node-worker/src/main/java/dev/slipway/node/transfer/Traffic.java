@@ -32,12 +32,12 @@ public final class Traffic {
         fetches.merge(source, 1L, Long::sum);
     }
 
-    Tally newDownload() {
-        return new Tally();
+    Counter newDownload() {
+        return new Counter();
     }
 
     /** One download's share. */
-    final class Tally {
+    final class Counter {
 
         private long fromPeers;
         private long fromOrigins;

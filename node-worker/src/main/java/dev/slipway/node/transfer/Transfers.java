@@ -65,22 +65,27 @@ public final class Transfers implements AutoCloseable {
      * @throws InterruptedException also when the node shuts down, which is no failure of the artifact
      */
     public CachedArtifact fetch(Fetch fetch, TransferListener listener) throws StepFailure, InterruptedException {
-        return fetch(Wanted.of(fetch), candidates.of(withinReach(fetch, listener)), fetch.stallTimeout(), listener);
+        return fetch(
+                DownloadTarget.of(fetch), candidates.of(withinReach(fetch, listener)), fetch.stallTimeout(), listener);
     }
 
     /** The same from an origin of the caller's making, such as a registry, which stands in for the source's location. */
     public CachedArtifact fetch(Fetch fetch, Origin hub, TransferListener listener)
             throws StepFailure, InterruptedException {
         return fetch(
-                Wanted.of(fetch), candidates.of(withinReach(fetch, listener), hub), fetch.stallTimeout(), listener);
+                DownloadTarget.of(fetch),
+                candidates.of(withinReach(fetch, listener), hub),
+                fetch.stallTimeout(),
+                listener);
     }
 
-    CachedArtifact fetch(Wanted wanted, List<Candidate> sources, Duration stallTimeout, TransferListener listener)
+    CachedArtifact fetch(
+            DownloadTarget wanted, List<Candidate> sources, Duration stallTimeout, TransferListener listener)
             throws StepFailure, InterruptedException {
         try {
             // A cached file that proves damaged is removed by the first round and downloaded by the second.
             for (int round = 0; round < 3; round++) {
-                Optional<CachedArtifact> artifact = obtain(wanted, new Asker(sources, stallTimeout), listener);
+                Optional<CachedArtifact> artifact = obtain(wanted, new Waiter(sources, stallTimeout), listener);
                 if (artifact.isPresent()) {
                     return credit(artifact.get(), wanted.access());
                 }
@@ -184,24 +189,24 @@ public final class Transfers implements AutoCloseable {
                 fetch.stallTimeout());
     }
 
-    private Optional<CachedArtifact> obtain(Wanted wanted, Asker asker, TransferListener listener)
+    private Optional<CachedArtifact> obtain(DownloadTarget wanted, Waiter waiter, TransferListener listener)
             throws StepFailure, IOException, InterruptedException {
-        Download download = joinInTurn(wanted, asker, listener);
+        Download download = joinInTurn(wanted, waiter, listener);
         if (download == null) {
             Optional<CachedArtifact> cached = cache.find(Objects.requireNonNull(wanted.sha256()));
             cached.ifPresent(found -> traffic.served(Traffic.Source.CACHE));
             return cached;
         }
         try {
-            Optional<CachedArtifact> fetched = cache.find(follow(download, asker, listener));
-            fetched.ifPresent(found -> download.tally().served());
+            Optional<CachedArtifact> fetched = cache.find(follow(download, waiter, listener));
+            fetched.ifPresent(found -> download.counter().served());
             return fetched;
         } catch (StepFailure e) {
             throwIfClosed();
-            asker.takeNotes().forEach(listener::note);
+            waiter.takeNotes().forEach(listener::note);
             throw e;
         } finally {
-            leave(wanted, download, asker);
+            leave(wanted, download, waiter);
         }
     }
 
@@ -209,7 +214,7 @@ public final class Transfers implements AutoCloseable {
      * The followers of an announcement ask for one file at once, each with credentials of its own. So one waits for another
      * that is getting the file from the same places, and then needs only a conditional request.
      */
-    private @Nullable Download joinInTurn(Wanted wanted, Asker asker, TransferListener listener)
+    private @Nullable Download joinInTurn(DownloadTarget wanted, Waiter waiter, TransferListener listener)
             throws IOException, InterruptedException {
         Optional<Download> ahead;
         synchronized (this) {
@@ -217,23 +222,24 @@ public final class Transfers implements AutoCloseable {
             ahead = downloads.containsKey(wanted.name()) || (sha256 != null && cache.contains(sha256))
                     ? Optional.empty()
                     : downloads.values().stream()
-                            .filter(other -> other.isOfTheSameFile(wanted, asker))
+                            .filter(other -> other.isOfTheSameFile(wanted, waiter))
                             .findFirst();
             if (ahead.isEmpty()) {
-                return join(wanted, asker);
+                return join(wanted, waiter);
             }
         }
         listener.downloading(new Progress(0L, null, 0L, null));
         listener.note("waiting for another download from there, which may spare this one");
         ahead.get().awaitEndWhileItMoves();
-        return join(wanted, asker);
+        return join(wanted, waiter);
     }
 
-    /** Null if the cache has the artifact for this asker. */
-    private synchronized @Nullable Download join(Wanted wanted, Asker asker) throws IOException, InterruptedException {
+    /** Null if the cache has the artifact for this waiter. */
+    private synchronized @Nullable Download join(DownloadTarget wanted, Waiter waiter)
+            throws IOException, InterruptedException {
         throwIfClosed();
         Download running = downloads.get(wanted.name());
-        if (running != null && running.join(asker)) {
+        if (running != null && running.join(waiter)) {
             return running;
         }
         String sha256 = wanted.sha256();
@@ -242,21 +248,21 @@ public final class Transfers implements AutoCloseable {
         }
         var download = new Download(wanted, cache, lookups, settings, threads, traffic);
         downloads.put(wanted.name(), download);
-        download.join(asker);
+        download.join(waiter);
         return download;
     }
 
-    private synchronized void leave(Wanted wanted, Download download, Asker asker) {
-        if (download.leave(asker)) {
+    private synchronized void leave(DownloadTarget wanted, Download download, Waiter waiter) {
+        if (download.leave(waiter)) {
             downloads.remove(wanted.name(), download);
         }
     }
 
-    private static String follow(Download download, Asker asker, TransferListener listener)
+    private static String follow(Download download, Waiter waiter, TransferListener listener)
             throws StepFailure, InterruptedException {
         boolean verifying = false;
         while (true) {
-            Download.Status status = download.statusFor(asker);
+            Download.Status status = download.statusFor(waiter);
             Progress progress = status.progress();
             if (progress != null && !(verifying && status.complete())) {
                 listener.downloading(progress);
@@ -265,7 +271,7 @@ public final class Transfers implements AutoCloseable {
                     listener.verifying();
                 }
             }
-            asker.takeNotes().forEach(listener::note);
+            waiter.takeNotes().forEach(listener::note);
             if (status.sha256() != null) {
                 return status.sha256();
             }

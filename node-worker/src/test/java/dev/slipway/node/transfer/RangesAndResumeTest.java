@@ -202,7 +202,7 @@ class RangesAndResumeTest extends TransferFixture {
     }
 
     @Test
-    void concurrentAskersShareOneDownloadThatOutlivesTheFirst() throws Exception {
+    void concurrentWaitersShareOneDownloadThatOutlivesTheFirst() throws Exception {
         Hub hub = hub(4 * MIB);
         Fetching first = fetchUntil(MIB, hub, unpinned(hub.url()));
         Fetching second = fetch(unpinned(hub.url()));
@@ -218,7 +218,7 @@ class RangesAndResumeTest extends TransferFixture {
     }
 
     @Test
-    void anAskerWithAGoodUrlRescuesOneWithASilentHub() throws Exception {
+    void aWaiterWithAGoodUrlRescuesOneWithASilentHub() throws Exception {
         Hub silent = hub(KIB);
         var asked = new CountDownLatch(1);
         silent.handler = exchange -> {
@@ -234,7 +234,7 @@ class RangesAndResumeTest extends TransferFixture {
     }
 
     @Test
-    void theLastAskerToLeaveClosesEveryConnection() throws Exception {
+    void theLastWaiterToLeaveClosesEveryConnection() throws Exception {
         Hub hub = hub(16 * MIB);
         hub.handler = exchange -> hub.requests.size() > 4 && exchange.staySilent();
         hub.rate = exchange -> 10 * KIB;

@@ -156,7 +156,7 @@ class TransferPropertiesTest extends TransferFixture {
                         random.nextBoolean()));
             }
             Collections.shuffle(sources, random);
-            var wanted = new Wanted(sha256(content), sha256(content), Access.ANY);
+            var wanted = new DownloadTarget(sha256(content), sha256(content), Access.ANY);
             contents.add(content);
             fetches.add(new Fetching(listener -> node.fetch(wanted, sources, Duration.ofSeconds(10), listener)));
         }

@@ -46,7 +46,7 @@ record Container(Podman podman, Workspace workspace) {
         arguments.addAll(options);
         arguments.addAll(pass(variables, secretNames));
         arguments.add(image);
-        Podman.Result created = podman.attempt(arguments, Podman.PATIENCE);
+        Podman.Result created = podman.attempt(arguments, Podman.TIMEOUT);
         if (created.code() != 0) {
             throw new StepFailure(
                     ErrorCode.START_FAILED, "Podman could not create the container: " + created.complaint());
@@ -80,7 +80,7 @@ record Container(Podman podman, Workspace workspace) {
     void stop(Duration grace) throws IOException, InterruptedException {
         podman.attempt(
                 List.of("stop", "--ignore", "--time=" + grace.plusMillis(999).toSeconds(), name()),
-                grace.plus(Podman.PATIENCE));
+                grace.plus(Podman.TIMEOUT));
     }
 
     void remove() throws IOException, InterruptedException {

@@ -51,7 +51,7 @@ final class ContainerDriver implements Driver {
     private final ImageStore images;
     private final LayerHolds layers;
     private final Limits limits;
-    private volatile Trial trial;
+    private volatile SelfTest selfTest;
 
     ContainerDriver(NodeSettings settings, Launcher launcher, Registries registries, Transfers transfers)
             throws IOException, InterruptedException {
@@ -60,8 +60,8 @@ final class ContainerDriver implements Driver {
         this.transfers = transfers;
         this.settings = settings;
         folder = Files.createDirectories(settings.dataFolder()).toRealPath().resolve("podman");
-        trial = runTrial();
-        podman = new Podman(host, folder, trial.choice());
+        selfTest = runSelfTest();
+        podman = new Podman(host, folder, selfTest.choice());
         images = new ImageStore(podman, folder);
         layers = new LayerHolds(transfers);
         limits = new Limits(podman);
@@ -74,14 +74,14 @@ final class ContainerDriver implements Driver {
 
     @Override
     public Optional<String> unavailable() {
-        return trial.failure();
+        return selfTest.failure();
     }
 
     @Override
     public Optional<String> tryAgain() throws InterruptedException {
-        trial = runTrial();
-        podman.choose(trial.choice());
-        return trial.failure();
+        selfTest = runSelfTest();
+        podman.choose(selfTest.choice());
+        return selfTest.failure();
     }
 
     @Override
@@ -183,9 +183,9 @@ final class ContainerDriver implements Driver {
         }
     }
 
-    private Trial runTrial() throws InterruptedException {
+    private SelfTest runSelfTest() throws InterruptedException {
         Optional<String> obstacle = launcher.unavailable().or(() -> obstacleIn(settings, folder));
-        return obstacle.isPresent() ? Trial.skipped(host, folder, obstacle.get()) : Trial.run(host, folder);
+        return obstacle.isPresent() ? SelfTest.skipped(host, folder, obstacle.get()) : SelfTest.run(host, folder);
     }
 
     private static Optional<String> obstacleIn(NodeSettings settings, Path folder) {

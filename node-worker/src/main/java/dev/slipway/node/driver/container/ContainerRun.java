@@ -24,7 +24,7 @@ record ContainerRun(Container container, DetachedProcess attachment) implements 
 
     /** Tells a container that Podman could not start from one that started and exited. */
     void awaitStart() throws StepFailure, IOException, InterruptedException {
-        long deadline = System.nanoTime() + Podman.PATIENCE.toNanos();
+        long deadline = System.nanoTime() + Podman.TIMEOUT.toNanos();
         while (!container.hasStarted()) {
             if (attachment.awaitExit(LOOK_INTERVAL).isPresent() && !container.hasStarted()) {
                 throw refusal();
@@ -36,8 +36,8 @@ record ContainerRun(Container container, DetachedProcess attachment) implements 
     }
 
     @Override
-    public Optional<Exit> awaitExit(Duration patience) throws InterruptedException {
-        Optional<Exit> exit = attachment.awaitExit(patience);
+    public Optional<Exit> awaitExit(Duration timeout) throws InterruptedException {
+        Optional<Exit> exit = attachment.awaitExit(timeout);
         if (exit.isPresent() && Objects.equals(exit.get().code(), KILLED)) {
             try {
                 return Optional.of(new Exit(KILLED, container.ranOutOfMemory()));

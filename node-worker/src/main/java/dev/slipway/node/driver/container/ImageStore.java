@@ -100,7 +100,7 @@ final class ImageStore {
     private void remove(List<String> images) throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(List.of("rmi", "--ignore", "--no-prune"));
         arguments.addAll(images);
-        Podman.Result result = podman.attempt(arguments, Podman.PATIENCE);
+        Podman.Result result = podman.attempt(arguments, Podman.TIMEOUT);
         if (result.code() != 0) {
             log.info("An unused image stays for now: {}", result.complaint());
         }

@@ -29,7 +29,7 @@ import tools.jackson.databind.json.JsonMapper;
  */
 final class Podman {
 
-    static final Duration PATIENCE = Duration.ofMinutes(2);
+    static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     /** Also writes the strings and lists of TOML. */
     static final JsonMapper JSON = JsonMapper.builder()
@@ -109,7 +109,7 @@ final class Podman {
 
     /** Gives the output of a command that must work. */
     String run(String... arguments) throws IOException, InterruptedException {
-        Result result = attempt(List.of(arguments), PATIENCE);
+        Result result = attempt(List.of(arguments), TIMEOUT);
         if (result.code() != 0) {
             throw new IOException("podman " + arguments[0] + " failed: " + result.complaint());
         }
@@ -117,7 +117,7 @@ final class Podman {
     }
 
     /** The command has ended when this returns or throws, and ends with the worker if that is killed. */
-    Result attempt(List<String> arguments, Duration patience) throws IOException, InterruptedException {
+    Result attempt(List<String> arguments, Duration timeout) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>();
         host.program("setpriv")
                 .ifPresent(setpriv -> command.addAll(List.of(setpriv.toString(), "--pdeathsig", "KILL")));
@@ -131,7 +131,7 @@ final class Podman {
                     .redirectError(streams.resolve("err").toFile());
             builder.environment().clear();
             builder.environment().putAll(variables());
-            int code = await(builder.start(), patience, arguments.get(0));
+            int code = await(builder.start(), timeout, arguments.get(0));
             return new Result(code, read(streams.resolve("out")), read(streams.resolve("err")));
         } finally {
             DataFolder.deleteTree(streams);
@@ -152,12 +152,12 @@ final class Podman {
 
     /** Without root, what containers have written belongs to subordinate users, and only Podman can take it back. */
     void reclaim(Path path) throws IOException, InterruptedException {
-        attempt(List.of("unshare", "chown", "-R", "-h", "0:0", "--", path.toString()), PATIENCE);
+        attempt(List.of("unshare", "chown", "-R", "-h", "0:0", "--", path.toString()), TIMEOUT);
     }
 
     /** The length of all files in a folder that belongs to subordinate users. A file that goes meanwhile is no fault. */
     Optional<Long> measure(Path folder) throws IOException, InterruptedException {
-        String total = attempt(List.of("unshare", "du", "-sb", "--", folder.toString()), PATIENCE)
+        String total = attempt(List.of("unshare", "du", "-sb", "--", folder.toString()), TIMEOUT)
                 .output()
                 .split("\\s", 2)[0];
         return total.matches("\\d{1,18}") ? Optional.of(Long.valueOf(total)) : Optional.empty();
@@ -268,10 +268,10 @@ final class Podman {
         return JSON.writer().without(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(value);
     }
 
-    private static int await(Process process, Duration patience, String name) throws IOException, InterruptedException {
+    private static int await(Process process, Duration timeout, String name) throws IOException, InterruptedException {
         try {
-            if (!process.waitFor(patience.toMillis(), TimeUnit.MILLISECONDS)) {
-                throw new IOException("podman " + name + " did not end within " + patience.toSeconds() + " s");
+            if (!process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
+                throw new IOException("podman " + name + " did not end within " + timeout.toSeconds() + " s");
             }
             return process.exitValue();
         } finally {

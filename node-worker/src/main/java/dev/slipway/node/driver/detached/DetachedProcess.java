@@ -65,11 +65,11 @@ public final class DetachedProcess implements Execution {
     }
 
     @Override
-    public Optional<Exit> awaitExit(Duration patience) throws InterruptedException {
+    public Optional<Exit> awaitExit(Duration timeout) throws InterruptedException {
         if (child != null) {
-            return child.waitFor(patience.toMillis(), TimeUnit.MILLISECONDS) ? Optional.of(exit()) : Optional.empty();
+            return child.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS) ? Optional.of(exit()) : Optional.empty();
         }
-        for (long left = patience.toMillis(); shellLives(); left -= ADOPTED_POLL_MILLIS) {
+        for (long left = timeout.toMillis(); shellLives(); left -= ADOPTED_POLL_MILLIS) {
             if (left <= 0) {
                 return Optional.empty();
             }

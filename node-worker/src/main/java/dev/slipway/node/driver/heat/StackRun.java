@@ -123,8 +123,8 @@ final class StackRun implements Execution {
 
     /** A stack that is gone or has failed counts as an exit, after which it is sent again. A cloud that is away does not. */
     @Override
-    public Optional<Exit> awaitExit(Duration patience) throws InterruptedException {
-        long deadline = System.nanoTime() + patience.toNanos();
+    public Optional<Exit> awaitExit(Duration timeout) throws InterruptedException {
+        long deadline = System.nanoTime() + timeout.toNanos();
         while (deadline - lookedAt > LOOK_INTERVAL.toNanos()) {
             TimeUnit.NANOSECONDS.sleep(lookedAt + LOOK_INTERVAL.toNanos() - System.nanoTime());
             try (var stack = new Stack(clouds, entry, note -> {})) {

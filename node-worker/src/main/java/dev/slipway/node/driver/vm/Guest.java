@@ -25,8 +25,8 @@ record Guest(Workspace workspace, Execution qemu) implements Execution {
     private static final Duration TIME_TO_FLUSH = Duration.ofSeconds(10);
 
     @Override
-    public Optional<Exit> awaitExit(Duration patience) throws InterruptedException {
-        return qemu.awaitExit(patience);
+    public Optional<Exit> awaitExit(Duration timeout) throws InterruptedException {
+        return qemu.awaitExit(timeout);
     }
 
     @Override

@@ -25,7 +25,7 @@ record Monitor(Path folder) {
     static final String SOCKET = "monitor";
     static final String PID_FILE = "qemu.pid";
 
-    private static final long PATIENCE_SECONDS = 5;
+    private static final long TIMEOUT_SECONDS = 5;
 
     /** What a QEMU that was killed leaves behind. */
     void forget() throws IOException {
@@ -58,7 +58,7 @@ record Monitor(Path folder) {
         try (SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX)) {
             var finished = new CompletableFuture<Void>();
             // A channel has no time limit of its own, but closing it ends a wait.
-            var unused = finished.orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS).exceptionally(late -> {
+            var unused = finished.orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS).exceptionally(late -> {
                 close(channel);
                 return null;
             });

@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 /** One of QEMU's programs, by its path or by its name on the worker's PATH. */
 record Tool(String name) {
 
-    private static final Duration PATIENCE = Duration.ofMinutes(10);
+    private static final Duration TIMEOUT = Duration.ofMinutes(10);
     private static final int MAX_COMPLAINT_BYTES = 300;
 
     /** @param complaint the start of its standard error, on one line */
@@ -68,8 +68,8 @@ record Tool(String name) {
             } catch (IOException endedWithoutReading) {
                 // Its exit code says more.
             }
-            if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
-                throw new IOException(name + " did not end within " + PATIENCE.toMinutes() + " minutes");
+            if (!process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS)) {
+                throw new IOException(name + " did not end within " + TIMEOUT.toMinutes() + " minutes");
             }
             return process.exitValue();
         } finally {

@@ -32,7 +32,7 @@ import org.springframework.stereotype.Component;
 @EnableConfigurationProperties(VmSettings.class)
 final class VmDriver implements Driver {
 
-    private static final Duration SET_UP_PATIENCE = Duration.ofMinutes(1);
+    private static final Duration SET_UP_TIMEOUT = Duration.ofMinutes(1);
     private static final Duration SET_UP_POLL = Duration.ofMillis(20);
 
     private final Launcher launcher;
@@ -137,7 +137,7 @@ final class VmDriver implements Driver {
 
     /** QEMU answers once its ports are open. If it exits instead, that is reported as any exit is, with its output. */
     private static String awaitSetUp(Guest guest) throws StepFailure, InterruptedException {
-        long deadline = System.nanoTime() + SET_UP_PATIENCE.toNanos();
+        long deadline = System.nanoTime() + SET_UP_TIMEOUT.toNanos();
         while (guest.awaitExit(SET_UP_POLL).isEmpty()) {
             try {
                 return guest.monitor().usesKvm() ? "Booting the guest with KVM" : "Booting the guest in emulation";

@@ -4,9 +4,9 @@ import dev.slipway.node.NodeSettings;
 import dev.slipway.node.driver.Meter;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
-import dev.slipway.node.source.Errand;
+import dev.slipway.node.source.FetchContext;
 import dev.slipway.node.source.Fetcher;
-import dev.slipway.node.source.Recipes;
+import dev.slipway.node.source.RecipeLocks;
 import dev.slipway.node.source.Tars;
 import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
@@ -41,7 +41,7 @@ final class FlistFetcher implements Fetcher {
     private final Transfers transfers;
     private final HttpOrigins http;
     private final BlockCache cache;
-    private final Recipes recipes = new Recipes();
+    private final RecipeLocks recipes = new RecipeLocks();
 
     FlistFetcher(FlistSettings settings, NodeSettings node, Transfers transfers, HttpOrigins http) {
         this.settings = settings;
@@ -57,56 +57,57 @@ final class FlistFetcher implements Fetcher {
     }
 
     @Override
-    public CachedArtifact fetch(Source source, Errand errand) throws StepFailure, IOException, InterruptedException {
-        try (CachedArtifact file = errand.download(source, errand.requester().accessTo(source), null)) {
-            errand.verified(file.sha256());
+    public CachedArtifact fetch(Source source, FetchContext context)
+            throws StepFailure, IOException, InterruptedException {
+        try (CachedArtifact file = context.download(source, context.requester().accessTo(source), null)) {
+            context.verified(file.sha256());
             String recipe = "flist " + file.sha256();
-            try (Hold unused = recipes.take(recipe, errand)) {
-                Access access = errand.requester().accessToParts(source, recipe, loginOf(source, errand) == null);
+            try (Hold unused = recipes.take(recipe, context)) {
+                Access access = context.requester().accessToParts(source, recipe, loginOf(source, context) == null);
                 Optional<String> made = transfers.recall(recipe);
                 Optional<CachedArtifact> tree =
                         made.isPresent() ? transfers.find(made.get(), access) : Optional.empty();
                 if (tree.isPresent()) {
                     return tree.get();
                 }
-                Path tar = assemble(Flist.read(file.file(), settings.maxEntries()), source, errand);
+                Path tar = assemble(Flist.read(file.file(), settings.maxEntries()), source, context);
                 return transfers.credit(transfers.store(tar, recipe), access);
             }
         }
     }
 
-    private Path assemble(Flist flist, Source source, Errand errand)
+    private Path assemble(Flist flist, Source source, FetchContext context)
             throws StepFailure, IOException, InterruptedException {
         Map<Block, Long> missing = flist.blocks();
-        String login = loginOf(source, errand);
+        String login = loginOf(source, context);
         boolean anonymous = login == null
                 && flist.routes().stream().map(Flist.Route::url).allMatch(url -> url.equals(Locations.redact(url)));
-        Access access = errand.requester().accessToParts(source, "a block of an flist", anonymous);
+        Access access = context.requester().accessToParts(source, "a block of an flist", anonymous);
         try (var blocks = new Blocks(cache, missing.keySet(), access);
-                var stores = new Stores(flist.routes(), http, credentials(source, login), errand.retries())) {
+                var stores = new Stores(flist.routes(), http, credentials(source, login), context.retries())) {
             missing.keySet().removeIf(blocks::has);
             stores.requireRoutesFor(missing.keySet());
-            Path tar = errand.workspace().folder().resolve("tree.tar");
+            Path tar = context.workspace().folder().resolve("tree.tar");
             long size = flist.entries().stream()
                     .mapToLong(entry -> entry.header().getSize())
                     .sum();
-            long room = errand.workspace().folder().toFile().getUsableSpace();
+            long room = context.workspace().folder().toFile().getUsableSpace();
             if (size > room) {
                 throw new StepFailure(
                         ErrorCode.NO_SPACE,
                         "expected room for the flist's " + Figures.size(size) + " and found " + Figures.size(room));
             }
             if (!missing.isEmpty()) {
-                try (Turns.Turn downloading = errand.awaitDownloadTurn(source)) {
-                    new BlockDownload(missing, stores, blocks).run(settings.connections(), errand);
+                try (Turns.Turn downloading = context.awaitDownloadTurn(source)) {
+                    new BlockDownload(missing, stores, blocks).run(settings.connections(), context);
                 }
             }
-            try (Turns.Turn writing = errand.awaitDiskTurn();
+            try (Turns.Turn writing = context.awaitDiskTurn();
                     var out = Tars.writer(Files.newOutputStream(tar))) {
                 var meter = new Meter(size);
-                errand.enter(Stage.VERIFYING, "Verifying and decrypting the blocks", meter.at(0));
+                context.enter(Stage.VERIFYING, "Verifying and decrypting the blocks", meter.at(0));
                 for (Flist.Entry entry : flist.entries()) {
-                    write(entry, out, blocks, stores, () -> errand.progress(meter.at(out.getBytesWritten())));
+                    write(entry, out, blocks, stores, () -> context.progress(meter.at(out.getBytesWritten())));
                 }
             }
             return tar;
@@ -151,9 +152,9 @@ final class FlistFetcher implements Fetcher {
         return fetched;
     }
 
-    private static @Nullable String loginOf(Source source, Errand errand) throws StepFailure {
+    private static @Nullable String loginOf(Source source, FetchContext context) throws StepFailure {
         String written = Url.parse(source.getLocation()).map(Url::login).orElse(null);
-        return written != null ? written : errand.credential();
+        return written != null ? written : context.credential();
     }
 
     /** The flist names its stores and the plan does not, so only one on the flist's own site gets the plan's login. */

@@ -2,7 +2,7 @@ package dev.slipway.node.source.git;
 
 import dev.slipway.node.driver.Meter;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.source.Errand;
+import dev.slipway.node.source.FetchContext;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Figures;
 import dev.slipway.node.transfer.origin.Fault;
@@ -32,14 +32,14 @@ final class Claim implements AutoCloseable {
     private final @Nullable HttpService gateway;
     private final String node;
     private final String path;
-    private final Errand errand;
+    private final FetchContext context;
     private final Thread renewer = new Thread(this::renewUntilClosed, "build-claim");
 
-    Claim(Optional<HttpOrigin> gateway, String node, String key, Errand errand) {
+    Claim(Optional<HttpOrigin> gateway, String node, String key, FetchContext context) {
         this.gateway = gateway.map(origin -> new HttpService(origin, SILENCE)).orElse(null);
         this.node = node;
         this.path = "/v1/builds/" + key;
-        this.errand = errand;
+        this.context = context;
         renewer.setDaemon(true);
     }
 
@@ -47,22 +47,23 @@ final class Claim implements AutoCloseable {
     Optional<String> awaitResultOrTurn() throws InterruptedException {
         String awaited = "";
         while (gateway != null) {
-            JsonNode standing;
+            JsonNode state;
             try {
-                standing = gateway.send("PUT", path, Map.of("node", node)).json();
+                state = gateway.send("PUT", path, Map.of("node", node)).json();
             } catch (Fault e) {
-                errand.note("The build is not shared through the gateway: found " + e.getMessage());
+                context.note("The build is not shared through the gateway: found " + e.getMessage());
                 break;
             }
-            String builder = standing.path("node").asString("");
-            if (standing.hasNonNull("sha256")) {
-                return Optional.of(standing.path("sha256").asString());
+            String builder = state.path("node").asString("");
+            if (state.hasNonNull("sha256")) {
+                return Optional.of(state.path("sha256").asString());
             } else if (builder.equals(node)) {
                 renewer.start();
                 break;
             } else if (!builder.equals(awaited)) {
                 awaited = builder;
-                errand.enter(Stage.QUEUED, "Waiting for node " + builder + ", which is building the same commit", null);
+                context.enter(
+                        Stage.QUEUED, "Waiting for node " + builder + ", which is building the same commit", null);
             }
             Thread.sleep(LOOK_INTERVAL.toMillis());
         }
@@ -75,21 +76,21 @@ final class Claim implements AutoCloseable {
         if (service == null || !renewer.isAlive()) {
             return;
         }
-        errand.note(
+        context.note(
                 "Uploading " + Figures.size(artifact.size()) + " to the gateway, for other nodes and for rollbacks");
         try {
-            errand.retries().run("the gateway to take it", reached -> {
+            context.retries().run("the gateway to take it", reached -> {
                 var meter = new Meter(artifact.size());
                 service.upload("/v1/blobs/sha256:" + artifact.sha256(), artifact.file(), sent -> {
                             reached.accept(sent);
-                            errand.progress(meter.at(sent));
+                            context.progress(meter.at(sent));
                         })
                         .content();
                 return service.send("PUT", path, Map.of("node", node, "sha256", artifact.sha256()))
                         .content();
             });
         } catch (StepFailure e) {
-            errand.note("Only nodes will have it: " + e.getMessage());
+            context.note("Only nodes will have it: " + e.getMessage());
         }
     }
 

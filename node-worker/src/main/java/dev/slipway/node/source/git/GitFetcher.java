@@ -7,9 +7,9 @@ import dev.slipway.node.driver.detached.DetachedProcess;
 import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
-import dev.slipway.node.source.Errand;
+import dev.slipway.node.source.FetchContext;
 import dev.slipway.node.source.Fetcher;
-import dev.slipway.node.source.Recipes;
+import dev.slipway.node.source.RecipeLocks;
 import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Figures;
@@ -50,7 +50,7 @@ final class GitFetcher implements Fetcher {
     private final Launcher launcher;
     private final Transfers transfers;
     private final HttpOrigins http;
-    private final Recipes recipes = new Recipes();
+    private final RecipeLocks recipes = new RecipeLocks();
 
     GitFetcher(NodeSettings settings, GitSettings git, Launcher launcher, Transfers transfers, HttpOrigins http) {
         this.settings = settings;
@@ -66,12 +66,13 @@ final class GitFetcher implements Fetcher {
     }
 
     @Override
-    public CachedArtifact fetch(Source source, Errand errand) throws StepFailure, IOException, InterruptedException {
+    public CachedArtifact fetch(Source source, FetchContext context)
+            throws StepFailure, IOException, InterruptedException {
         String pin = source.getSha256();
         Optional<CachedArtifact> kept = pin == null || Sources.isStale(source)
                 ? Optional.empty()
-                : findKept(source, pin, errand.requester().accessTo(source), errand);
-        CachedArtifact artifact = kept.isPresent() ? kept.get() : fromRepository(source, errand);
+                : findKept(source, pin, context.requester().accessTo(source), context);
+        CachedArtifact artifact = kept.isPresent() ? kept.get() : fromRepository(source, context);
         if (pin != null && !pin.equals(artifact.sha256())) {
             artifact.close();
             throw new StepFailure(
@@ -84,7 +85,7 @@ final class GitFetcher implements Fetcher {
                                             : "its source",
                                     artifact.sha256()));
         }
-        errand.verified(artifact.sha256());
+        context.verified(artifact.sha256());
         return artifact;
     }
 
@@ -98,9 +99,9 @@ final class GitFetcher implements Fetcher {
         }
     }
 
-    private Optional<CachedArtifact> findKept(Source source, String sha256, Access access, Errand errand)
+    private Optional<CachedArtifact> findKept(Source source, String sha256, Access access, FetchContext context)
             throws StepFailure, InterruptedException {
-        if (!access.isAny() && !transfers.has(sha256, access) && errand.peers().isEmpty()) {
+        if (!access.isAny() && !transfers.has(sha256, access) && context.peers().isEmpty()) {
             return Optional.empty();
         }
         try {
@@ -109,12 +110,12 @@ final class GitFetcher implements Fetcher {
                     .setSha256(sha256)
                     .setLocation("what was made of " + Locations.redact(source.getLocation()))
                     .build();
-            return Optional.of(errand.download(build, access, null));
+            return Optional.of(context.download(build, access, null));
         } catch (StepFailure e) {
             if (e.code() == ErrorCode.NO_SPACE || (e.code() == ErrorCode.STALLED && access.isAny())) {
                 throw e;
             }
-            errand.note(
+            context.note(
                     access.isAny()
                             ? "It has to be made anew: " + e.getMessage()
                             : "No peer has the build for this environment, so the repository is asked");
@@ -122,13 +123,13 @@ final class GitFetcher implements Fetcher {
         }
     }
 
-    private CachedArtifact fromRepository(Source source, Errand errand)
+    private CachedArtifact fromRepository(Source source, FetchContext context)
             throws StepFailure, IOException, InterruptedException {
         Git git = Objects.requireNonNull(source.getGit());
-        try (var repository = new Repository(source.getLocation(), errand, credentials, launcher, http)) {
+        try (var repository = new Repository(source.getLocation(), context, credentials, launcher, http)) {
             String commit = commitOf(source, git.getRef(), repository);
-            errand.resolved(commit);
-            Access access = errand.requester()
+            context.resolved(commit);
+            Access access = context.requester()
                     .accessTo(Source.newBuilder(source).setRevision(commit).build());
             String recipe = JsonMapper.shared()
                     .writeValueAsString(List.of(
@@ -138,22 +139,22 @@ final class GitFetcher implements Fetcher {
                             commit,
                             git.getBuild(),
                             Objects.requireNonNullElse(git.getOutput(), "")));
-            try (Hold unused = recipes.take(recipe, errand);
-                    var claim = new Claim(transfers.gateway(), settings.id(), Sha256.of(recipe), errand)) {
+            try (Hold unused = recipes.take(recipe, context);
+                    var claim = new Claim(transfers.gateway(), settings.id(), Sha256.of(recipe), context)) {
                 Optional<String> built = claim.awaitResultOrTurn().or(() -> transfers.recall(recipe));
                 Optional<CachedArtifact> known = Optional.empty();
                 if (built.isPresent()) {
                     if (source.getPinState() != PinState.CONFIRMED && !transfers.has(built.get(), access)) {
                         repository.requireAccessTo(commit);
                     }
-                    known = findKept(source, built.get(), Access.ANY, errand);
+                    known = findKept(source, built.get(), Access.ANY, context);
                 }
                 if (known.isPresent()) {
-                    errand.note("Commit " + commit + " has been through this before, and that result is used");
+                    context.note("Commit " + commit + " has been through this before, and that result is used");
                 }
                 CachedArtifact artifact = known.isPresent()
                         ? known.get()
-                        : transfers.store(make(repository, commit, git, errand), recipe);
+                        : transfers.store(make(repository, commit, git, context), recipe);
                 try {
                     transfers.credit(artifact, access);
                     claim.share(artifact);
@@ -182,7 +183,7 @@ final class GitFetcher implements Fetcher {
         return commit;
     }
 
-    private Path make(Repository repository, String commit, Git git, Errand errand)
+    private Path make(Repository repository, String commit, Git git, FetchContext context)
             throws StepFailure, IOException, InterruptedException {
         if (!git.getBuild().isEmpty() && !settings.allowProcesses()) {
             throw new StepFailure(
@@ -191,27 +192,27 @@ final class GitFetcher implements Fetcher {
         }
         Path checkout = repository.checkOut(commit);
         if (!git.getBuild().isEmpty()) {
-            try (Turns.Turn unused = errand.awaitBuildTurn()) {
-                build(git.getBuild(), commit, checkout, errand);
+            try (Turns.Turn unused = context.awaitBuildTurn()) {
+                build(git.getBuild(), commit, checkout, context);
             }
         }
-        try (Turns.Turn unused = errand.awaitDiskTurn()) {
-            errand.enter(git.getBuild().isEmpty() ? Stage.DOWNLOADING : Stage.BUILDING, "Packing the artifact", null);
+        try (Turns.Turn unused = context.awaitDiskTurn()) {
+            context.enter(git.getBuild().isEmpty() ? Stage.DOWNLOADING : Stage.BUILDING, "Packing the artifact", null);
             return Packer.pack(checkout, git, checkout.resolveSibling("artifact"));
         }
     }
 
     /** It prints where the workload will, and so into the logs. */
-    private void build(List<String> command, String commit, Path checkout, Errand errand)
+    private void build(List<String> command, String commit, Path checkout, FetchContext context)
             throws StepFailure, IOException, InterruptedException {
-        errand.enter(Stage.BUILDING, "Building commit " + commit, null);
+        context.enter(Stage.BUILDING, "Building commit " + commit, null);
         Map<String, String> variables = Command.environment(Files.createDirectory(checkout.resolveSibling("home")));
         variables.put("SLIPWAY_COMMIT", commit);
-        Exit exit = new Command(launcher, errand.workspace(), variables, errand.stallTimeout())
+        Exit exit = new Command(launcher, context.workspace(), variables, context.stallTimeout())
                 .run(command, checkout, () -> 0)
                 .orElseThrow(() -> new StepFailure(
                         ErrorCode.STALLED,
-                        "expected output from the build within " + Figures.time(errand.stallTimeout())
+                        "expected output from the build within " + Figures.time(context.stallTimeout())
                                 + " and found it silent"));
         if (!exit.succeeded()) {
             throw new StepFailure(

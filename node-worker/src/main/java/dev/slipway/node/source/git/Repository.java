@@ -6,7 +6,7 @@ import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.machine.Turns;
-import dev.slipway.node.source.Errand;
+import dev.slipway.node.source.FetchContext;
 import dev.slipway.node.transfer.Speedometer;
 import dev.slipway.node.transfer.origin.Fault;
 import dev.slipway.node.transfer.origin.HttpOrigins;
@@ -39,7 +39,7 @@ final class Repository implements AutoCloseable {
     private static final int MAX_OUTPUT_BYTES = 1 << 20;
 
     private final Remote remote;
-    private final Errand errand;
+    private final FetchContext context;
     private final HttpOrigins http;
     private final Workspace workspace;
     private final Path checkout;
@@ -47,14 +47,15 @@ final class Repository implements AutoCloseable {
     private @Nullable String listed;
     private @Nullable String checkedOut;
 
-    Repository(String location, Errand errand, WorkerCredentials credentials, Launcher launcher, HttpOrigins http)
+    Repository(
+            String location, FetchContext context, WorkerCredentials credentials, Launcher launcher, HttpOrigins http)
             throws StepFailure, IOException {
-        this.remote = Remote.of(location, errand.credential());
+        this.remote = Remote.of(location, context.credential());
         Map<String, String> variables =
-                credentials.variablesFor(errand.workspace().id().environment(), remote);
-        this.errand = errand;
+                credentials.variablesFor(context.workspace().id().environment(), remote);
+        this.context = context;
         this.http = http;
-        workspace = workspaceIn(errand.workspace());
+        workspace = workspaceIn(context.workspace());
         checkout = Files.createDirectories(workspace.folder().resolve("checkout"));
         variables.put("LC_ALL", "C");
         variables.put("GIT_CEILING_DIRECTORIES", workspace.folder().toString());
@@ -64,7 +65,7 @@ final class Repository implements AutoCloseable {
                     ErrorCode.BUILD_FAILED,
                     "expected git and setsid on the node and found one missing: install git and util-linux");
         }
-        command = new Command(launcher, workspace, variables, errand.retries().silence());
+        command = new Command(launcher, workspace, variables, context.retries().silence());
     }
 
     /** Git's own output stays out of the logs. */
@@ -77,13 +78,13 @@ final class Repository implements AutoCloseable {
         if (COMMIT.matcher(ref).matches()) {
             return ref.toLowerCase(Locale.ROOT);
         }
-        errand.enter(Stage.DOWNLOADING, "Looking up " + ref + " at " + remote, null);
+        context.enter(Stage.DOWNLOADING, "Looking up " + ref + " at " + remote, null);
         // An annotated tag is listed twice, and the line with the suffix has its commit.
         List<String> names = Sources.fullRefs(ref).stream()
                 .flatMap(name -> Stream.of(name + "^{}", name))
                 .toList();
         String listing =
-                errand.retries().run("the repository " + remote, reached -> ask(List.of("ls-remote"), names, reached));
+                context.retries().run("the repository " + remote, reached -> ask(List.of("ls-remote"), names, reached));
         Map<String, String> commits = new HashMap<>();
         LISTED.matcher(listing).results().forEach(line -> commits.put(line.group(2), line.group(1)));
         String commit = names.stream()
@@ -97,7 +98,7 @@ final class Repository implements AutoCloseable {
                                         ref,
                                         remote,
                                         ref.matches("\\p{XDigit}{6,}") ? "; a commit needs its whole ID" : "")));
-        errand.note(ref + " is at commit " + commit);
+        context.note(ref + " is at commit " + commit);
         listed = commit;
         return commit;
     }
@@ -121,14 +122,14 @@ final class Repository implements AutoCloseable {
                 "--quiet",
                 "--template=",
                 "--object-format=" + (commit.length() == SHA256_DIGITS ? "sha256" : "sha1"));
-        try (Turns.Turn unused = errand.awaitDownloadTurn(
+        try (Turns.Turn unused = context.awaitDownloadTurn(
                 Source.newBuilder().setLocation(remote + " " + commit).build())) {
-            errand.enter(Stage.DOWNLOADING, "Fetching commit " + commit + " from " + remote, null);
-            errand.retries().run("commit " + commit + " at " + remote, reached -> fetch(commit, reached));
+            context.enter(Stage.DOWNLOADING, "Fetching commit " + commit + " from " + remote, null);
+            context.retries().run("commit " + commit + " at " + remote, reached -> fetch(commit, reached));
         }
         run("checkout", "--progress", "--detach", commit, "--");
         if (Files.exists(checkout.resolve(".gitmodules"))) {
-            errand.note("The commit has submodules, which are not fetched");
+            context.note("The commit has submodules, which are not fetched");
         }
         checkedOut = commit;
         return checkout;
@@ -168,13 +169,13 @@ final class Repository implements AutoCloseable {
                 if (bytes > 0) {
                     reached.accept(bytes);
                     speed.record(System.nanoTime(), bytes);
-                    errand.progress(new Progress(bytes, null, (long) speed.bytesPerSecond(), null));
+                    context.progress(new Progress(bytes, null, (long) speed.bytesPerSecond(), null));
                 }
                 return bytes;
             });
             if (!exit.orElseThrow(() -> Fault.passing("silence")).succeeded()) {
                 // The address may hold any of the words that tell a cause.
-                throw Complaint.in(output().replace(remote.address(), "the repository"));
+                throw GitErrors.in(output().replace(remote.address(), "the repository"));
             }
             return output();
         } catch (IOException e) {
@@ -191,11 +192,11 @@ final class Repository implements AutoCloseable {
             String output = output();
             ErrorCode code = output.contains("not a tree")
                     ? ErrorCode.ARTIFACT_NOT_FOUND
-                    : Complaint.in(output).code();
+                    : GitErrors.in(output).code();
             throw new StepFailure(
                     code == null ? ErrorCode.BAD_ARTIFACT : code,
                     "expected the commit's files and found that git %s says: %s"
-                            .formatted(arguments[0], Complaint.cause(output)));
+                            .formatted(arguments[0], GitErrors.cause(output)));
         }
     }
 

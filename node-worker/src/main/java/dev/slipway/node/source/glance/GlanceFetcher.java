@@ -4,7 +4,7 @@ import dev.slipway.node.driver.Meter;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.openstack.Cloud;
 import dev.slipway.node.openstack.Clouds;
-import dev.slipway.node.source.Errand;
+import dev.slipway.node.source.FetchContext;
 import dev.slipway.node.source.Fetcher;
 import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
@@ -34,21 +34,22 @@ record GlanceFetcher(Clouds clouds, Transfers transfers) implements Fetcher {
     }
 
     @Override
-    public CachedArtifact fetch(Source source, Errand errand) throws StepFailure, IOException, InterruptedException {
+    public CachedArtifact fetch(Source source, FetchContext context)
+            throws StepFailure, IOException, InterruptedException {
         String pin = source.getSha256();
-        Access access = errand.requester().accessTo(source);
+        Access access = context.requester().accessTo(source);
         // A rollback to what is cached needs no cloud.
         Optional<CachedArtifact> cached =
                 pin == null || Sources.isStale(source) ? Optional.empty() : transfers.find(pin, access);
-        CachedArtifact artifact = cached.isPresent() ? cached.get() : fromGlance(source, access, errand);
-        errand.verified(artifact.sha256());
+        CachedArtifact artifact = cached.isPresent() ? cached.get() : fromGlance(source, access, context);
+        context.verified(artifact.sha256());
         return artifact;
     }
 
-    private CachedArtifact fromGlance(Source source, Access access, Errand errand)
+    private CachedArtifact fromGlance(Source source, Access access, FetchContext context)
             throws StepFailure, IOException, InterruptedException {
-        clouds.requireGrant(errand.workspace().id().environment());
-        Retries retries = errand.retries();
+        clouds.requireGrant(context.workspace().id().environment());
+        Retries retries = context.retries();
         Cloud cloud = clouds.open(retries);
         Url api = retries.run("Glance", reached -> versioned(cloud.endpoint("image")));
         boolean byName = source.getRevision() == null || source.getPinState() == PinState.STALE_REVISION;
@@ -63,33 +64,33 @@ record GlanceFetcher(Clouds clouds, Transfers transfers) implements Fetcher {
                     "expected the image %s, which the plan still pins as 'revision', and found that '%s' is %s"
                             .formatted(source.getRevision(), wanted, image.id()));
         }
-        errand.resolved(image.id());
+        context.resolved(image.id());
         Url url = api.below("/images/" + image.id() + "/file");
         Source data = Source.newBuilder(source).setLocation(url.toString()).build();
         var origin = new ImageData(cloud.origin(url), image);
-        CachedArtifact artifact = errand.download(data, access, origin);
+        CachedArtifact artifact = context.download(data, access, origin);
         try {
             if (source.getSha256() == null) {
-                verify(image, artifact, origin, errand);
+                verify(image, artifact, origin, context);
             }
             Source resolved = Source.newBuilder(source).setRevision(image.id()).build();
-            return transfers.credit(artifact, errand.requester().accessTo(resolved));
+            return transfers.credit(artifact, context.requester().accessTo(resolved));
         } catch (StepFailure | IOException | InterruptedException | RuntimeException e) {
             artifact.close();
             throw e;
         }
     }
 
-    private void verify(GlanceImage image, CachedArtifact artifact, Origin origin, Errand errand)
+    private void verify(GlanceImage image, CachedArtifact artifact, Origin origin, FetchContext context)
             throws StepFailure, IOException, InterruptedException {
         if (image.hash().isEmpty()) {
-            errand.note("Glance has no hash for the image " + image.id() + ", so its bytes are taken as they came");
+            context.note("Glance has no hash for the image " + image.id() + ", so its bytes are taken as they came");
             return;
         }
         var meter = new Meter(artifact.size());
-        errand.enter(Stage.VERIFYING, "Verifying Glance's " + image.algorithm(), meter.at(0));
+        context.enter(Stage.VERIFYING, "Verifying Glance's " + image.algorithm(), meter.at(0));
         try {
-            image.verify(artifact.file(), bytes -> errand.progress(meter.at(bytes)));
+            image.verify(artifact.file(), bytes -> context.progress(meter.at(bytes)));
         } catch (StepFailure wrong) {
             transfers.forget(origin);
             throw wrong;

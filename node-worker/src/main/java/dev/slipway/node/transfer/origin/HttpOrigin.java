@@ -14,7 +14,7 @@ public final class HttpOrigin implements Origin {
 
     private final Url url;
     private final Credentials credentials;
-    private final Manner manner;
+    private final RequestPolicy requestPolicy;
     private final AddressPolicy policy;
     private final Proxies proxies;
     private final Supplier<CloseableHttpClient> clients;
@@ -24,13 +24,13 @@ public final class HttpOrigin implements Origin {
     HttpOrigin(
             Url url,
             Credentials credentials,
-            Manner manner,
+            RequestPolicy requestPolicy,
             AddressPolicy policy,
             Proxies proxies,
             Supplier<CloseableHttpClient> clients) {
         this.url = url;
         this.credentials = credentials;
-        this.manner = manner;
+        this.requestPolicy = requestPolicy;
         this.policy = policy;
         this.proxies = proxies;
         this.clients = clients;
@@ -57,12 +57,12 @@ public final class HttpOrigin implements Origin {
 
     /** Checks that a request may go to this hop, and says through which proxy. */
     Optional<Url> admit(Url hop) throws Fault, AddressPolicy.Forbidden {
-        if (manner.staysSecure()
+        if (requestPolicy.staysSecure()
                 && url.scheme().equals("https")
                 && !hop.scheme().equals("https")) {
             throw new AddressPolicy.Forbidden("a redirect from https to plain HTTP");
         }
-        if (!(manner.ofTheCluster() && hop.isSameSite(url))) {
+        if (!(requestPolicy.ofTheCluster() && hop.isSameSite(url))) {
             policy.checkListed(hop);
         }
         Optional<Url> proxy = proxies.of(hop);
@@ -75,7 +75,7 @@ public final class HttpOrigin implements Origin {
     }
 
     String accept() {
-        return manner.accept();
+        return requestPolicy.accept();
     }
 
     synchronized CloseableHttpClient client() {

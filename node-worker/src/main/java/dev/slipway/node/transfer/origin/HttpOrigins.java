@@ -70,17 +70,17 @@ public final class HttpOrigins {
 
     /** A URL from a plan. If it is https, a redirect to plain HTTP is refused. */
     public HttpOrigin external(Url url, Credentials credentials) {
-        return ofAPlan(url, credentials, Manner.EXTERNAL);
+        return ofAPlan(url, credentials, RequestPolicy.EXTERNAL);
     }
 
     /** The same for content that is held to a digest, and so may come over plain HTTP. */
     public HttpOrigin pinned(Url url, Credentials credentials) {
-        return ofAPlan(url, credentials, Manner.PINNED);
+        return ofAPlan(url, credentials, RequestPolicy.PINNED);
     }
 
     /** A URL of an API that goes by {@code Accept}. If it is https, a redirect to plain HTTP is refused. */
     public Origin api(Url url, Credentials credentials, String accept) {
-        return ofAPlan(url, credentials, new Manner(false, accept, true));
+        return ofAPlan(url, credentials, new RequestPolicy(false, accept, true));
     }
 
     /**
@@ -90,7 +90,12 @@ public final class HttpOrigins {
      */
     public HttpOrigin gateway(Url url, Credentials credentials, @Nullable SSLContext pinned) {
         return new HttpOrigin(
-                url, credentials, Manner.CLUSTER, policy, toGateway(url, proxies), () -> newClient(byPin(pinned)));
+                url,
+                credentials,
+                RequestPolicy.CLUSTER,
+                policy,
+                toGateway(url, proxies),
+                () -> newClient(byPin(pinned)));
     }
 
     /** For a link, which takes the same way. */
@@ -105,7 +110,8 @@ public final class HttpOrigins {
      */
     public HttpOrigin configured(Url url, Credentials credentials, @Nullable SSLContext trusted) {
         Supplier<TlsSocketStrategy> trust = trusted == null ? tls : () -> new DefaultClientTlsStrategy(trusted);
-        return new HttpOrigin(url, credentials, new Manner(true, "*/*", true), policy, proxies, () -> newClient(trust));
+        return new HttpOrigin(
+                url, credentials, new RequestPolicy(true, "*/*", true), policy, proxies, () -> newClient(trust));
     }
 
     /**
@@ -129,7 +135,8 @@ public final class HttpOrigins {
 
     /** Another node. It needs no place on the allow-list, and is reached directly. */
     public Origin peer(Url url, Credentials credentials, @Nullable SSLContext pinned) {
-        return new HttpOrigin(url, credentials, Manner.CLUSTER, policy, Proxies.NONE, () -> newClient(byPin(pinned)));
+        return new HttpOrigin(
+                url, credentials, RequestPolicy.CLUSTER, policy, Proxies.NONE, () -> newClient(byPin(pinned)));
     }
 
     private static Proxies toGateway(Url url, Proxies proxies) {
@@ -147,8 +154,8 @@ public final class HttpOrigins {
                 : () -> new DefaultClientTlsStrategy(pinned, HostnameVerificationPolicy.BUILTIN, null);
     }
 
-    private HttpOrigin ofAPlan(Url url, Credentials credentials, Manner manner) {
-        return new HttpOrigin(url, credentials, manner, planPolicy, proxies, () -> newClient(tls, planPolicy));
+    private HttpOrigin ofAPlan(Url url, Credentials credentials, RequestPolicy requestPolicy) {
+        return new HttpOrigin(url, credentials, requestPolicy, planPolicy, proxies, () -> newClient(tls, planPolicy));
     }
 
     private CloseableHttpClient newClient(Supplier<TlsSocketStrategy> trust) {

@@ -12,7 +12,7 @@ import dev.slipway.node.driver.Launch;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.journal.AvroFile;
 import dev.slipway.node.openstack.Clouds;
-import dev.slipway.node.source.QuietErrand;
+import dev.slipway.node.source.QuietFetchContext;
 import dev.slipway.node.transfer.TransferConfiguration;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.schemas.journal.StackEntry;
@@ -167,7 +167,7 @@ class HeatDriverTest {
     @Test
     void theStackOfAnotherNodeCanBeDeletedOnlyOnceItHasComeUp() throws Exception {
         Execution run = send("shop");
-        run.awaitSetUp(errand("shop"));
+        run.awaitSetUp(context("shop"));
         release("first");
         assertThat(tags).isNotNull();
 
@@ -195,16 +195,16 @@ class HeatDriverTest {
     }
 
     private void release(String deploymentId) throws Exception {
-        node.getBean(HeatDriver.class).release(volume(), deploymentId, errand("shop"));
+        node.getBean(HeatDriver.class).release(volume(), deploymentId, context("shop"));
     }
 
-    private QuietErrand errand(String environment) {
-        return new QuietErrand(node.getBean(Transfers.class), data, environment);
+    private QuietFetchContext context(String environment) {
+        return new QuietFetchContext(node.getBean(Transfers.class), data, environment);
     }
 
     private Execution send(String environment) throws Exception {
-        QuietErrand errand = errand(environment);
-        Workspace workspace = errand.workspace();
+        QuietFetchContext context = context(environment);
+        Workspace workspace = context.workspace();
         Files.writeString(workspace.folder().resolve("template"), "parameters:\n  key: {type: string}\n");
         Workload stack = Fixtures.workload().setSecrets(Map.of("key", "key")).build();
         Map<String, Path> volumes = Map.of(Volumes.STACK, volume());
@@ -212,7 +212,7 @@ class HeatDriverTest {
                 .start(
                         new Launch(
                                 "here", workspace, stack, "127.0.0.1", Map.of(), volumes, Map.of("key", "k"), Map.of()),
-                        errand);
+                        context);
     }
 
     /** Each request is complete at once, and leaves one event. */

@@ -8,7 +8,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.openstack.Clouds;
-import dev.slipway.node.source.QuietErrand;
+import dev.slipway.node.source.QuietFetchContext;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.TransferConfiguration;
 import dev.slipway.node.transfer.Transfers;
@@ -221,7 +221,7 @@ class GlanceFetcherTest {
 
     private byte[] fetch(Source source, String environment) throws Exception {
         try (CachedArtifact image = node.getBean(GlanceFetcher.class)
-                .fetch(source, new QuietErrand(node.getBean(Transfers.class), data, environment))) {
+                .fetch(source, new QuietFetchContext(node.getBean(Transfers.class), data, environment))) {
             return Files.readAllBytes(image.file());
         }
     }

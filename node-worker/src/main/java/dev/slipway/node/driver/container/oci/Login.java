@@ -33,7 +33,7 @@ final class Login implements Credentials {
 
     private static final Pattern PARAMETER = Pattern.compile("(\\w+)\\s*=\\s*(?:\"([^\"]*)\"|([^\\s,]*))");
     private static final int MAX_ANSWER_BYTES = 256 << 10;
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     private final String repository;
     private final @Nullable String secret;
@@ -103,7 +103,7 @@ final class Login implements Credentials {
         try (Origin server = http.api(realm, own, "application/json")) {
             Origin.Call call = server.call(null, null);
             asking = call;
-            CompletableFuture.delayedExecutor(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+            CompletableFuture.delayedExecutor(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                     .execute(call::abort);
             JsonNode answer = call.send() instanceof Answer.Bytes bytes
                     ? Documents.JSON.readTree(bytes.body().readNBytes(MAX_ANSWER_BYTES))

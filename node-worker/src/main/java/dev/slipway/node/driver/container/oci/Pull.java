@@ -41,7 +41,7 @@ final class Pull implements AutoCloseable {
 
     private final Transfers transfers;
     private final Repository repository;
-    private final Fetch wish;
+    private final Fetch request;
     private final Preparation preparation;
 
     /** Anyone can write a manifest that names a layer, so a layer needs a right of its own. */
@@ -50,12 +50,14 @@ final class Pull implements AutoCloseable {
     private final List<Hold> holds = new CopyOnWriteArrayList<>();
     private Turns.@Nullable Turn turn;
 
-    Pull(Transfers transfers, Repository repository, Fetch wish, Preparation preparation) {
+    Pull(Transfers transfers, Repository repository, Fetch request, Preparation preparation) {
         this.transfers = transfers;
         this.repository = repository;
-        this.wish = wish;
+        this.request = request;
         this.preparation = preparation;
-        toParts = preparation.requester().accessToParts(wish.source(), Requester.IMAGE_PART, wish.credential() == null);
+        toParts = preparation
+                .requester()
+                .accessToParts(request.source(), Requester.IMAGE_PART, request.credential() == null);
     }
 
     Image image(ImageName name, Platform platform) throws StepFailure, IOException, InterruptedException {
@@ -96,11 +98,11 @@ final class Pull implements AutoCloseable {
 
     /** A pin is taken whatever the tag says, unless it was written for another name. */
     private CachedArtifact named(ImageName name) throws StepFailure, InterruptedException {
-        String pin = wish.source().getSha256();
-        if (pin != null && (name.byDigestAlone() || !Sources.isStale(wish.source()))) {
-            return document(repository.manifest("sha256:" + pin), pin, wish.access());
+        String pin = request.source().getSha256();
+        if (pin != null && (name.byDigestAlone() || !Sources.isStale(request.source()))) {
+            return document(repository.manifest("sha256:" + pin), pin, request.access());
         }
-        CachedArtifact tagged = document(repository.manifest(name.tag()), null, wish.access());
+        CachedArtifact tagged = document(repository.manifest(name.tag()), null, request.access());
         if (pin != null && !pin.equals(tagged.sha256())) {
             throw new StepFailure(
                     ErrorCode.CHECKSUM_MISMATCH,
@@ -121,12 +123,12 @@ final class Pull implements AutoCloseable {
         if (sha256 == null || !transfers.has(sha256, access)) {
             beginDownloading();
         }
-        return fetch(origin, sha256, access, new Tally.Notes(preparation::note));
+        return fetch(origin, sha256, access, new PullProgress.Notes(preparation::note));
     }
 
     private List<CachedArtifact> layers(List<Blob> layers) throws StepFailure, InterruptedException {
-        var tally = new Tally(layers, layer -> transfers.has(layer.sha256(), toParts));
-        if (!tally.isComplete()) {
+        var pullProgress = new PullProgress(layers, layer -> transfers.has(layer.sha256(), toParts));
+        if (!pullProgress.isComplete()) {
             beginDownloading();
         }
         ExecutorService threads =
@@ -135,13 +137,13 @@ final class Pull implements AutoCloseable {
             var arrivals = new ExecutorCompletionService<CachedArtifact>(threads);
             for (Blob layer : layers) {
                 arrivals.submit(() -> {
-                    CachedArtifact file =
-                            fetch(repository.blob(layer.sha256()), layer.sha256(), toParts, tally.listenerFor(layer));
-                    tally.arrived(layer);
+                    CachedArtifact file = fetch(
+                            repository.blob(layer.sha256()), layer.sha256(), toParts, pullProgress.listenerFor(layer));
+                    pullProgress.arrived(layer);
                     return layer.check(file);
                 });
             }
-            return collect(arrivals, layers.size(), tally);
+            return collect(arrivals, layers.size(), pullProgress);
         } finally {
             threads.shutdownNow();
             repository.close();
@@ -150,20 +152,21 @@ final class Pull implements AutoCloseable {
     }
 
     /** Reports on the preparation's own thread, until all have arrived or one has failed. */
-    private List<CachedArtifact> collect(ExecutorCompletionService<CachedArtifact> arrivals, int count, Tally tally)
+    private List<CachedArtifact> collect(
+            ExecutorCompletionService<CachedArtifact> arrivals, int count, PullProgress pullProgress)
             throws StepFailure, InterruptedException {
         List<CachedArtifact> arrived = new ArrayList<>();
-        boolean verifying = tally.isComplete();
+        boolean verifying = pullProgress.isComplete();
         while (arrived.size() < count) {
             Future<CachedArtifact> next = arrivals.poll(REPORT_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
-            tally.takeNotes().forEach(preparation::note);
+            pullProgress.takeNotes().forEach(preparation::note);
             if (next != null) {
                 arrived.add(Tasks.resultOf(next));
             }
             if (!verifying) {
-                preparation.progress(tally.progress());
+                preparation.progress(pullProgress.progress());
             }
-            if (verifying != tally.isComplete()) {
+            if (verifying != pullProgress.isComplete()) {
                 verifying = !verifying;
                 if (verifying) {
                     preparation.enter(Stage.VERIFYING, "Verifying the layers", null);
@@ -183,7 +186,9 @@ final class Pull implements AutoCloseable {
                 .setSha256(sha256)
                 .build();
         CachedArtifact file = transfers.fetch(
-                new Fetch(source, wish.credential(), access, wish.peers(), wish.stallTimeout()), origin, listener);
+                new Fetch(source, request.credential(), access, request.peers(), request.stallTimeout()),
+                origin,
+                listener);
         holds.add(file);
         return file;
     }
@@ -191,12 +196,12 @@ final class Pull implements AutoCloseable {
     /** The whole image takes one turn, and a cached one takes none. */
     private void beginDownloading() throws InterruptedException {
         if (turn == null) {
-            turn = preparation.awaitDownloadTurn(wish.source());
+            turn = preparation.awaitDownloadTurn(request.source());
             enterDownloading();
         }
     }
 
     private void enterDownloading() {
-        preparation.enter(Stage.DOWNLOADING, "Pulling " + wish.source().getLocation(), null);
+        preparation.enter(Stage.DOWNLOADING, "Pulling " + request.source().getLocation(), null);
     }
 }

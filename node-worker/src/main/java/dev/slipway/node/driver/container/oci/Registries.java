@@ -33,14 +33,14 @@ public final class Registries {
     public Image pull(Source source, Duration stallTimeout, Preparation preparation)
             throws StepFailure, IOException, InterruptedException {
         ImageName name = ImageName.parse(source.getLocation(), settings.defaultHost());
-        var wish = new Fetch(
+        var request = new Fetch(
                 source,
                 preparation.credential(),
                 preparation.requester().accessTo(source),
                 preparation.peers(),
                 stallTimeout);
-        try (var repository = new Repository(name, wish.credential(), settings, http);
-                var pull = new Pull(transfers, repository, wish, preparation)) {
+        try (var repository = new Repository(name, request.credential(), settings, http);
+                var pull = new Pull(transfers, repository, request, preparation)) {
             return pull.image(name, Platform.ofNode(System.getProperty("os.arch")));
         } catch (StepFailure e) {
             throw new StepFailure(e.code(), "could not pull " + source.getLocation() + ": " + e.getMessage(), e);

@@ -13,7 +13,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** What the node offers a {@link Fetcher}. */
-public interface Errand extends Preparation {
+public interface FetchContext extends Preparation {
 
     /** It may keep files there while it works. */
     Workspace workspace();

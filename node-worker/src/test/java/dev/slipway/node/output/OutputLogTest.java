@@ -19,27 +19,27 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class TranscriptTest {
+class OutputLogTest {
 
     private static final String SECRET = "größe-s3cret";
 
     private OutputSegments output;
     private Path file;
-    private Transcript transcript;
+    private OutputLog outputLog;
 
     @BeforeEach
     void start(@TempDir Path folder) {
         AvroBytes.trustGeneratedClasses();
         output = new OutputSegments(folder);
         file = output.file(0);
-        transcript = open("1000Gi");
+        outputLog = open("1000Gi");
     }
 
     @Test
     void notesStandInLineWithTheOutput() throws IOException {
-        transcript.note("Starting");
+        outputLog.note("Starting");
         print("one\r\n\ntwo\n");
-        transcript.note("Exited");
+        outputLog.note("Exited");
 
         assertThat(ship()).containsExactly("NODE Starting", "OUTPUT one", "OUTPUT ", "OUTPUT two", "NODE Exited");
     }
@@ -49,9 +49,9 @@ class TranscriptTest {
         print("sent\n");
         ship();
         print("lost on the way\n");
-        transcript.take();
+        outputLog.take();
 
-        transcript = open("1000Gi");
+        outputLog = open("1000Gi");
 
         assertThat(ship()).containsExactly("OUTPUT lost on the way");
     }
@@ -93,7 +93,7 @@ class TranscriptTest {
         List<String> shipped = new ArrayList<>();
         for (int round = 0; round < 40; round++) {
             print(("x".repeat(99) + "\n").repeat(1000));
-            transcript.watch();
+            outputLog.watch();
             shipped.addAll(ship());
         }
 
@@ -105,21 +105,21 @@ class TranscriptTest {
 
     @Test
     void aFloodIsHeldBackCutAndMarkedAndItsEndIsKept() throws IOException {
-        transcript = open("1");
+        outputLog = open("1");
         print("first\n");
         ship();
         print("flood, and more of it\n".repeat(100_000) + "the end\n");
         assertThat(ship()).isEmpty();
 
-        transcript.watch();
+        outputLog.watch();
 
         assertThat(ship()).singleElement().asString().matches("GAP About \\d{7} bytes.*");
-        assertThat(transcript.lastOutput().getLines())
+        assertThat(outputLog.lastOutput().getLines())
                 .hasSize(20)
                 .last()
                 .extracting(LogLine::getText)
                 .isEqualTo("the end");
-        transcript.drain();
+        outputLog.drain();
         assertThat(ship())
                 .filteredOn(line -> !line.startsWith("GAP"))
                 .containsOnly("OUTPUT flood, and more of it", "OUTPUT the end")
@@ -128,12 +128,12 @@ class TranscriptTest {
 
     @Test
     void theNextWorkerMasksValuesThatItHasNeverReadWhereverAReadEnds() throws IOException {
-        transcript.hide(List.of("x1", "{\n  key-material\n}"));
-        StoredMask stored = transcript.storedMask();
+        outputLog.hide(List.of("x1", "{\n  key-material\n}"));
+        StoredMask stored = outputLog.storedMask();
         assertThat(String.valueOf(stored)).doesNotContain("s3cret", "key-material");
 
-        transcript = new Transcript(LogBatch.newBuilder(), output, stored, limits("1000Gi"), Clock.systemUTC());
-        transcript.hide(List.of("another"));
+        outputLog = new OutputLog(LogBatch.newBuilder(), output, stored, limits("1000Gi"), Clock.systemUTC());
+        outputLog.hide(List.of("another"));
 
         print(SECRET + " x1 x2 { key-material } another " + SECRET + "\n");
         assertThat(ship()).containsExactly("OUTPUT ***** ***** x2 { ***** } ***** *****");
@@ -159,14 +159,14 @@ class TranscriptTest {
     void anUnfinishedLineIsShownInTheEndButNotTheStartOfASecret() throws IOException {
         print("password: größe");
 
-        transcript.drain();
+        outputLog.drain();
 
         assertThat(ship()).containsExactly("OUTPUT password: ");
     }
 
     @Test
     void eachLineOfALongSecretIsMaskedAndBytesThatAreNotTextDoNoHarm() throws IOException {
-        transcript.hide(List.of("{\n  key-material\n}"));
+        outputLog.hide(List.of("{\n  key-material\n}"));
         Files.write(file, new byte[] {(byte) 0xff});
         print("{ key-material }\n");
 
@@ -183,8 +183,8 @@ class TranscriptTest {
         assertThat(ship()).hasSize(2).endsWith("OUTPUT anew").first().asString().startsWith("GAP");
     }
 
-    private Transcript open(String rate) {
-        var opened = new Transcript(LogBatch.newBuilder(), output, null, limits(rate), Clock.systemUTC());
+    private OutputLog open(String rate) {
+        var opened = new OutputLog(LogBatch.newBuilder(), output, null, limits(rate), Clock.systemUTC());
         opened.hide(List.of(SECRET));
         return opened;
     }
@@ -198,8 +198,8 @@ class TranscriptTest {
     }
 
     private List<String> ship() {
-        Optional<Transcript.Shipment> shipment = transcript.take();
-        shipment.ifPresent(transcript::acknowledge);
+        Optional<OutputLog.Shipment> shipment = outputLog.take();
+        shipment.ifPresent(outputLog::acknowledge);
         return shipment.stream()
                 .flatMap(sent -> sent.batch().getLines().stream())
                 .map(line -> line.getOrigin() + " " + line.getText())

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 
-/** One of the fetches that wait for a download. Each has its own sources, its own patience and its own notes. */
-final class Asker {
+/** One of the fetches that wait for a download. Each has its own sources, its own timeout and its own notes. */
+final class Waiter {
 
     private static final int MOST_UNREAD_NOTES = 32;
 
@@ -16,10 +16,10 @@ final class Asker {
     private final long since = System.nanoTime();
     private final BlockingQueue<String> notes = new ArrayBlockingQueue<>(MOST_UNREAD_NOTES);
 
-    Asker(List<Candidate> candidates, Duration stallTimeout) {
+    Waiter(List<Candidate> candidates, Duration stallTimeout) {
         this.candidates = candidates;
         // Far longer than any download, and short enough to count in nanoseconds.
-        this.stallTimeout = Roster.shorter(stallTimeout, Duration.ofDays(30));
+        this.stallTimeout = SourceSelector.shorter(stallTimeout, Duration.ofDays(30));
     }
 
     List<Candidate> candidates() {
@@ -42,7 +42,7 @@ final class Asker {
         return now - since > stallTimeout.toNanos();
     }
 
-    /** Drops the oldest note if the asker does not keep up. */
+    /** Drops the oldest note if the waiter does not keep up. */
     void tell(String note) {
         while (!notes.offer(note)) {
             notes.poll();

@@ -19,12 +19,12 @@ import org.slf4j.LoggerFactory;
  * @param choice the settings that worked, or else the likeliest
  * @param failure why none worked, and what to do about it
  */
-record Trial(Podman.Choice choice, Optional<String> failure) {
+record SelfTest(Podman.Choice choice, Optional<String> failure) {
 
-    private static final Logger log = LoggerFactory.getLogger(Trial.class);
+    private static final Logger log = LoggerFactory.getLogger(SelfTest.class);
 
     /** @param store the folder of the Podman that the settings are for */
-    static Trial run(Host host, Path store) throws InterruptedException {
+    static SelfTest run(Host host, Path store) throws InterruptedException {
         Optional<String> lack = host.lack();
         if (lack.isPresent()) {
             return skipped(host, store, lack.get());
@@ -36,7 +36,7 @@ record Trial(Podman.Choice choice, Optional<String> failure) {
                 var choice = new Podman.Choice(runtime, storageDriver);
                 Optional<String> complaint = attempt(host, new Podman(host, store, choice).scratch());
                 if (complaint.isEmpty()) {
-                    return new Trial(choice, Optional.empty());
+                    return new SelfTest(choice, Optional.empty());
                 }
                 log.info("Podman does not work with {} on {}: {}", runtime, storageDriver, complaint.get());
                 complaints.add(complaint.get());
@@ -49,8 +49,8 @@ record Trial(Podman.Choice choice, Optional<String> failure) {
     }
 
     /** Containers from earlier must still be stopped and removed, for which any settings do. */
-    static Trial skipped(Host host, Path store, String reason) {
-        return new Trial(
+    static SelfTest skipped(Host host, Path store, String reason) {
+        return new SelfTest(
                 new Podman.Choice(
                         host.runtimes().stream().findFirst().orElse("runc"),
                         Podman.storageDriverIn(store).orElse("overlay")),

@@ -10,7 +10,7 @@ import org.apache.kafka.common.errors.TimeoutException;
  * Whether a consumer can trust its position in a compacted topic. One that has been cut off for long would miss the
  * tombstones that Kafka has dropped meanwhile, and its polls do not tell an outage from a quiet topic.
  */
-final class Contact {
+final class PositionFreshness {
 
     private static final Duration PROBE_INTERVAL = Duration.ofHours(1);
 
@@ -22,7 +22,7 @@ final class Contact {
     private Instant askedAt;
 
     /** @param probe asks the broker something, and throws {@link TimeoutException} if it gets no answer */
-    Contact(InstantSource clock, Runnable probe) {
+    PositionFreshness(InstantSource clock, Runnable probe) {
         this.clock = clock;
         this.probe = probe;
         answeredAt = clock.instant();

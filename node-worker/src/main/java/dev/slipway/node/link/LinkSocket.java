@@ -19,7 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One WebSocket. One thread takes its messages, and any may send. Nothing is read ahead of the one that is being taken. */
-final class Line implements WebSocket.Listener, AutoCloseable {
+final class LinkSocket implements WebSocket.Listener, AutoCloseable {
 
     private final CompletableFuture<WebSocket> opened = new CompletableFuture<>();
 
@@ -36,8 +36,8 @@ final class Line implements WebSocket.Listener, AutoCloseable {
     private boolean awaitsAnswer;
 
     /** Empty if none is whole within that time. */
-    <T> Optional<T> take(Class<T> type, Duration patience) throws IOException, InterruptedException {
-        Object message = arrived.poll(patience.toNanos(), TimeUnit.NANOSECONDS);
+    <T> Optional<T> take(Class<T> type, Duration timeout) throws IOException, InterruptedException {
+        Object message = arrived.poll(timeout.toNanos(), TimeUnit.NANOSECONDS);
         if (message instanceof IOException end) {
             throw end;
         } else if (message == null) {

@@ -7,7 +7,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /** Lets one preparation at a time make each thing, so that the others find it made. Thread-safe. */
-public final class Recipes {
+public final class RecipeLocks {
 
     private final Set<String> inHand = new HashSet<>();
 

@@ -7,7 +7,7 @@ import dev.slipway.node.journal.Journal;
 import dev.slipway.node.machine.Capacity;
 import dev.slipway.node.machine.Ports;
 import dev.slipway.node.machine.Secrets;
-import dev.slipway.node.output.Transcripts;
+import dev.slipway.node.output.OutputShipper;
 import dev.slipway.node.report.Reporter;
 import dev.slipway.node.source.Fetchers;
 import dev.slipway.node.transfer.Transfers;
@@ -17,7 +17,7 @@ import org.springframework.stereotype.Component;
 
 /** The parts of the node that every generation works with. */
 @Component
-record Facilities(
+record NodeServices(
         NodeSettings settings,
         DataFolder data,
         Journal journal,
@@ -32,4 +32,4 @@ record Facilities(
         PreparationTurns turns,
         CatchUp catchUp,
         Reporter reporter,
-        Transcripts transcripts) {}
+        OutputShipper outputShipper) {}

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The candidates of one download: which to use now, and what a fault costs them. Guarded by the download's lock. */
-final class Roster {
+final class SourceSelector {
 
     static final double CLEARLY_FASTER = 2;
 
@@ -25,38 +25,38 @@ final class Roster {
     private static final Duration WORTH_A_PROBE = Duration.ofSeconds(5);
     private static final Duration WORTH_A_PROBE_OF_THE_HUB = Duration.ofSeconds(30);
 
-    private final Map<Candidate, Standing> standings = new LinkedHashMap<>();
+    private final Map<Candidate, SourceHealth> sources = new LinkedHashMap<>();
     private final TransferSettings settings;
     private final Consumer<String> notes;
 
-    Roster(TransferSettings settings, Consumer<String> notes) {
+    SourceSelector(TransferSettings settings, Consumer<String> notes) {
         this.settings = settings;
         this.notes = notes;
     }
 
     void add(List<Candidate> candidates, long now) {
         candidates.forEach(candidate ->
-                standings.computeIfAbsent(candidate, unused -> new Standing(candidate, settings.connections(), now)));
+                sources.computeIfAbsent(candidate, unused -> new SourceHealth(candidate, settings.connections(), now)));
     }
 
-    Stream<Standing> remaining() {
-        return standings.values().stream().filter(standing -> !standing.isDismissed());
+    Stream<SourceHealth> remaining() {
+        return sources.values().stream().filter(health -> !health.isDismissed());
     }
 
     /** The first of those with the fewest troubles, among the peers while any is left, unless another is much faster. */
-    Optional<Standing> best(long now) {
-        boolean peersLeft = remaining().anyMatch(Standing::isPeer);
+    Optional<SourceHealth> best(long now) {
+        boolean peersLeft = remaining().anyMatch(SourceHealth::isPeer);
         return available(now)
-                .filter(standing -> standing.isPeer() == peersLeft)
-                .min(Comparator.comparingInt(Standing::troubles))
+                .filter(health -> health.isPeer() == peersLeft)
+                .min(Comparator.comparingInt(SourceHealth::troubles))
                 .map(preferred -> available(now)
                         .filter(other -> beats(other, preferred))
-                        .max(Comparator.comparingDouble(Standing::speed))
+                        .max(Comparator.comparingDouble(SourceHealth::speed))
                         .orElse(preferred));
     }
 
     /** One that has not been tried, if the download has long enough to go for a faster source to matter. */
-    Optional<Standing> worthAProbe(Standing best, Duration timeLeft) {
+    Optional<SourceHealth> worthAProbe(SourceHealth best, Duration timeLeft) {
         boolean hubToo = !best.isRelaying() && timeLeft.compareTo(WORTH_A_PROBE_OF_THE_HUB) > 0;
         return remaining()
                 .filter(other -> !other.isTried() && timeLeft.compareTo(WORTH_A_PROBE) > 0)
@@ -66,7 +66,7 @@ final class Roster {
 
     /** However short the stall timeout, every source gets its turn: this is time enough to give up on the present one. */
     Duration timeToReachTheUntried() {
-        return remaining().allMatch(Standing::isTried)
+        return remaining().allMatch(SourceHealth::isTried)
                 ? Duration.ZERO
                 : settings.peerPatience().plus(settings.silence()).multipliedBy(2);
     }
@@ -77,7 +77,7 @@ final class Roster {
      * @param siblings its source's other open connections; a refusal beside those is taken to mean "not so many"
      */
     void blame(Connection connection, Fault fault, int siblings, long now, Duration stallTimeout) {
-        Standing source = connection.source();
+        SourceHealth source = connection.source();
         if (!connection.isAnswered()) {
             source.limitTo(siblings);
         }
@@ -87,7 +87,7 @@ final class Roster {
             return;
         }
         boolean mayBeCrowding =
-                siblings > 0 || (source.ranges() == Standing.RangeSupport.OFFERED && source.troubles() == 0);
+                siblings > 0 || (source.ranges() == SourceHealth.RangeSupport.OFFERED && source.troubles() == 0);
         boolean notWorthWaitingFor = source.isPeer()
                 && (!fault.retryAfter().isZero() || (siblings == 0 && source.troubles() >= PEER_RETRIES));
         if ((fault.code() != null && !mayBeCrowding) || notWorthWaitingFor) {
@@ -100,20 +100,20 @@ final class Roster {
     }
 
     /** A peer has nothing to give yet. The others get their turn, until none of them has moved for too long. */
-    void waitFor(Connection connection, Fault fault, Duration patience, long now) {
-        Standing peer = connection.source();
+    void waitFor(Connection connection, Fault fault, Duration timeout, long now) {
+        SourceHealth peer = connection.source();
         peer.breathe(now);
         if (peer.movedAt() - connection.askedAt() > 0) {
             return;
         }
-        if (remaining().filter(Standing::isPeer).allMatch(any -> now - any.movedAt() > patience.toNanos())) {
+        if (remaining().filter(SourceHealth::isPeer).allMatch(any -> now - any.movedAt() > timeout.toNanos())) {
             dismiss(peer, fault);
         } else {
             peer.troubled(fault, connection.askedAt(), now, Duration.ZERO);
         }
     }
 
-    void dismiss(Standing source, Fault fault) {
+    void dismiss(SourceHealth source, Fault fault) {
         if (!source.isDismissed()) {
             source.dismiss(fault);
             notes.accept("found " + fault.getMessage() + " at " + source.name() + "; giving up on it");
@@ -139,25 +139,25 @@ final class Roster {
     }
 
     void close() {
-        standings.values().forEach(standing -> standing.origin().close());
+        sources.values().forEach(health -> health.origin().close());
     }
 
     static Duration shorter(Duration one, Duration other) {
         return one.compareTo(other) <= 0 ? one : other;
     }
 
-    private Stream<Standing> troubled(List<Candidate> candidates) {
+    private Stream<SourceHealth> troubled(List<Candidate> candidates) {
         return candidates.stream()
                 .distinct()
-                .map(candidate -> Objects.requireNonNull(standings.get(candidate)))
+                .map(candidate -> Objects.requireNonNull(sources.get(candidate)))
                 .filter(source -> !source.isPeer() && source.lastFault() != null);
     }
 
-    private Stream<Standing> available(long now) {
-        return remaining().filter(standing -> standing.troubles() == 0 || !standing.isResting(now));
+    private Stream<SourceHealth> available(long now) {
+        return remaining().filter(health -> health.troubles() == 0 || !health.isResting(now));
     }
 
-    private static boolean beats(Standing other, Standing preferred) {
+    private static boolean beats(SourceHealth other, SourceHealth preferred) {
         if (other.troubles() > preferred.troubles() || other.isWholeOnly()) {
             return false;
         }

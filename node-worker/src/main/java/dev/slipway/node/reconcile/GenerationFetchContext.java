@@ -4,7 +4,7 @@ import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.machine.Turns;
-import dev.slipway.node.source.Errand;
+import dev.slipway.node.source.FetchContext;
 import dev.slipway.node.source.Fetcher;
 import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
@@ -31,7 +31,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One generation's way to the node's downloads and its queues. */
-record Preparing(Facilities node, GenerationState state) implements Errand {
+record GenerationFetchContext(NodeServices node, GenerationState state) implements FetchContext {
 
     @Override
     public CachedArtifact fetch(Source source) throws StepFailure, IOException, InterruptedException {

@@ -8,12 +8,12 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.junit.jupiter.api.Test;
 
-class ContactTest {
+class PositionFreshnessTest {
 
     private Instant now = Instant.EPOCH;
     private boolean cutOff;
     private int probes;
-    private final Contact contact = new Contact(() -> now, () -> {
+    private final PositionFreshness freshness = new PositionFreshness(() -> now, () -> {
         probes++;
         if (cutOff) {
             throw new TimeoutException();
@@ -38,13 +38,13 @@ class ContactTest {
     @Test
     void soIsHalfADayAsleep() {
         now = now.plus(Duration.ofHours(13));
-        assertThat(contact.isRecent()).isFalse();
+        assertThat(freshness.isRecent()).isFalse();
     }
 
     private boolean staysRecentFor(int hours) {
         return IntStream.range(0, hours * 60).allMatch(minute -> {
             now = now.plusSeconds(60);
-            return contact.isRecent();
+            return freshness.isRecent();
         });
     }
 }

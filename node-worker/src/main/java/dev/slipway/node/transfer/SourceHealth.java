@@ -9,7 +9,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** What one download has learned about one of its candidates. Guarded by the download's lock. */
-final class Standing {
+final class SourceHealth {
 
     private static final long FIRST_BACK_OFF = Duration.ofMillis(100).toNanos();
     private static final long BREATHER = Duration.ofMillis(20).toNanos();
@@ -43,7 +43,7 @@ final class Standing {
     private long peerHeld;
     private long movedAt;
 
-    Standing(Candidate candidate, int mostConnections, long now) {
+    SourceHealth(Candidate candidate, int mostConnections, long now) {
         this.candidate = candidate;
         this.mostConnections = mostConnections;
         this.restUntil = now;
@@ -113,7 +113,7 @@ final class Standing {
     }
 
     /** Doubles with each silence, because some servers think for a long time before their first byte. */
-    Duration patience(Duration atFirst) {
+    Duration timeout(Duration atFirst) {
         return atFirst.multipliedBy(1L << Math.min(silences, 10));
     }
 

@@ -27,9 +27,9 @@ import org.springframework.stereotype.Component;
  * and may be held up by it.
  */
 @Component
-public final class Transcripts {
+public final class OutputShipper {
 
-    private static final Logger log = LoggerFactory.getLogger(Transcripts.class);
+    private static final Logger log = LoggerFactory.getLogger(OutputShipper.class);
     private static final Duration ROUND = Duration.ofMillis(200);
     private static final Duration FAREWELL = Duration.ofSeconds(1);
 
@@ -39,13 +39,13 @@ public final class Transcripts {
     private final NodeSettings settings;
     private final Publisher publisher;
     private final Clock clock;
-    private final Set<Transcript> open = ConcurrentHashMap.newKeySet();
+    private final Set<OutputLog> open = ConcurrentHashMap.newKeySet();
     private final Thread watcher =
-            new Thread(() -> repeat(() -> open.forEach(Transcript::watch)), "node-output-watcher");
+            new Thread(() -> repeat(() -> open.forEach(OutputLog::watch)), "node-output-watcher");
     private final Thread sender = new Thread(() -> repeat(this::ship), "node-output-sender");
     private final CountDownLatch closing = new CountDownLatch(1);
 
-    Transcripts(NodeSettings settings, Publisher publisher, Clock clock) {
+    OutputShipper(NodeSettings settings, Publisher publisher, Clock clock) {
         this.settings = settings;
         this.publisher = publisher;
         this.clock = clock;
@@ -59,7 +59,7 @@ public final class Transcripts {
     }
 
     /** Follows a generation's output from where the last worker left off. The secrets are masked from the start. */
-    public Transcript open(
+    public OutputLog open(
             GenerationId id,
             @Nullable String deploymentId,
             OutputSegments output,
@@ -72,15 +72,15 @@ public final class Transcripts {
                 .setReplica(id.replica())
                 .setGeneration(id.number())
                 .setDeploymentId(deploymentId);
-        var transcript = new Transcript(heading, output, mask, settings.output(), clock);
-        transcript.hide(secrets);
-        open.add(transcript);
-        return transcript;
+        var outputLog = new OutputLog(heading, output, mask, settings.output(), clock);
+        outputLog.hide(secrets);
+        open.add(outputLog);
+        return outputLog;
     }
 
     /** Returns once Kafka has the last lines that the workload printed. */
-    public void sendLastOutput(Transcript transcript) throws InterruptedException {
-        LogBatch batch = transcript.lastOutput();
+    public void sendLastOutput(OutputLog outputLog) throws InterruptedException {
+        LogBatch batch = outputLog.lastOutput();
         deliver(batch, send(batch));
     }
 
@@ -111,10 +111,10 @@ public final class Transcripts {
     private void ship() throws InterruptedException {
         List<InFlight> inFlight = new ArrayList<>();
         long characters = 0;
-        for (Transcript transcript : open) {
-            Transcript.Shipment shipment = transcript.take().orElse(null);
+        for (OutputLog outputLog : open) {
+            OutputLog.Shipment shipment = outputLog.take().orElse(null);
             if (shipment != null) {
-                inFlight.add(new InFlight(transcript, shipment, send(shipment.batch())));
+                inFlight.add(new InFlight(outputLog, shipment, send(shipment.batch())));
                 characters += shipment.batch().getLines().stream()
                         .mapToLong(line -> line.getText().length() + 1)
                         .sum();
@@ -125,13 +125,13 @@ public final class Transcripts {
             }
         }
         settle(inFlight);
-        open.removeIf(Transcript::isFinished);
+        open.removeIf(OutputLog::isFinished);
     }
 
     private void settle(List<InFlight> inFlight) throws InterruptedException {
         for (InFlight sent : inFlight) {
             deliver(sent.shipment().batch(), sent.receipt());
-            sent.transcript().acknowledge(sent.shipment());
+            sent.outputLog().acknowledge(sent.shipment());
         }
         inFlight.clear();
     }
@@ -156,5 +156,5 @@ public final class Transcripts {
         void run() throws InterruptedException;
     }
 
-    private record InFlight(Transcript transcript, Transcript.Shipment shipment, CompletableFuture<Void> receipt) {}
+    private record InFlight(OutputLog outputLog, OutputLog.Shipment shipment, CompletableFuture<Void> receipt) {}
 }

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Adds the downloads of an image's layers up to one progress. Thread-safe. */
-final class Tally {
+final class PullProgress {
 
     private static final int MOST_UNREAD_NOTES = 64;
 
@@ -21,7 +21,7 @@ final class Tally {
     private final BlockingQueue<String> notes = new LinkedBlockingQueue<>(MOST_UNREAD_NOTES);
 
     /** @param cached which layers count as done from the start */
-    Tally(List<Blob> layers, Predicate<Blob> cached) {
+    PullProgress(List<Blob> layers, Predicate<Blob> cached) {
         totalBytes = layers.stream().mapToLong(Blob::size).sum();
         layers.stream().filter(cached).forEach(layer -> shares.put(layer, new Share(layer.size(), 0)));
     }

@@ -1,7 +1,7 @@
 package dev.slipway.node.reconcile;
 
 /** What the worker's probes ask. */
-public interface Vitals {
+public interface WorkerHealth {
 
     /** False once a thread that it cannot do without has died. Only a restart mends that. */
     boolean isAlive();

@@ -19,7 +19,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /** As much of a node as a fetcher needs. It has no queues, and reports to nobody. */
-public record QuietErrand(Transfers transfers, Path folder, String environment) implements Errand, TransferListener {
+public record QuietFetchContext(Transfers transfers, Path folder, String environment)
+        implements FetchContext, TransferListener {
 
     @Override
     public CachedArtifact download(Source source, Access access, Origin hub) throws StepFailure, InterruptedException {

@@ -5,7 +5,7 @@ import dev.slipway.schemas.status.ErrorCode;
 import java.util.regex.Pattern;
 
 /** Reads what git printed when it failed. Its exit code is the same for every cause. */
-final class Complaint {
+final class GitErrors {
 
     private static final Pattern CAUSE = Pattern.compile("(?i)^(fatal|error|ssh)|denied|verification failed");
     private static final Pattern REDIRECTED = Pattern.compile("returned error: 30\\d");
@@ -18,7 +18,7 @@ final class Complaint {
                     + "|strange (hostname|pathname)|cannot run ssh");
     private static final int MAX_LENGTH = 300;
 
-    private Complaint() {}
+    private GitErrors() {}
 
     static Fault in(String output) {
         String found = "that git says: " + cause(output);

@@ -27,9 +27,9 @@ import org.slf4j.LoggerFactory;
  * The log of one generation: what it printed, in line with what the node did for it. Lines wait here, within a bound,
  * until Kafka acknowledges them; after a crash the last ones may be sent twice. Thread-safe.
  */
-public final class Transcript {
+public final class OutputLog {
 
-    private static final Logger log = LoggerFactory.getLogger(Transcript.class);
+    private static final Logger log = LoggerFactory.getLogger(OutputLog.class);
     private static final int LAST_LINES = 20;
     private static final int LAST_BYTES = 8 << 10;
 
@@ -65,7 +65,7 @@ public final class Transcript {
     private boolean drained;
     private boolean closed;
 
-    Transcript(
+    OutputLog(
             LogBatch.Builder heading,
             OutputSegments output,
             @Nullable StoredMask stored,
