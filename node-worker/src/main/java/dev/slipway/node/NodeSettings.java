@@ -107,6 +107,11 @@ public record NodeSettings(
             expectPositive("restart.first-pause", firstPause);
             expectPositive("restart.longest-pause", longestPause);
         }
+
+        /** A service that stays up for this long starts over with the first pause, and is in no crash loop. */
+        public Duration stablePeriod() {
+            return longestPause.multipliedBy(2);
+        }
     }
 
     /** Limits for each instance: how much output is shipped a second, and how much waits on disk. */

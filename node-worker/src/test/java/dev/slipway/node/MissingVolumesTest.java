@@ -14,11 +14,14 @@ import dev.slipway.schemas.journal.StackEntry;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.node.VolumeReport;
+import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
+import dev.slipway.schemas.status.StageEventKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -171,6 +174,50 @@ class MissingVolumesTest {
         assertThat(event.getError().getCode()).isEqualTo(ErrorCode.VOLUME_MISSING);
         assertThat(event.getStage()).isEqualTo(Stage.WAITING);
         return event;
+    }
+
+    @Test
+    void aFailedFirstStartNamesItsEmptyVolumesAndALaterOneStartsOnThem() {
+        Map<String, String> volumes = Map.of("data", "data", "used", "used");
+        db.run(Fixtures.shell("touch used/file; exit 1")
+                .setLifecycle(Lifecycle.JOB)
+                .setVolumes(volumes));
+
+        assertThat(db.reaches(Stage.FAILED).getEmptyVolumes()).containsExactly("data");
+        assertThat(db.retire(1).getEmptyVolumes()).containsExactly("data");
+        assertThat(db.volume("data")).isEmptyDirectory();
+
+        db.assign(List.of(Replica.generation(2, Intent.RUN, Replica.idler("").setVolumes(volumes))));
+        db.reaches(2, Stage.RUNNING);
+        assertThat(db.retire(2).getEmptyVolumes()).isEmpty();
+    }
+
+    @Test
+    void aVolumeThatWasYetToBeMadeCountsAsEmptyAndAMissingOneDoesNot() throws IOException {
+        Files.createDirectories(db.volume("unmounted"));
+        Files.createFile(db.volume("unmounted.mounted"));
+        Generation generation = Replica.generation(
+                1, Intent.RUN, Replica.idler("").setVolumes(Map.of("fresh", "a", "gone", "b", "unmounted", "c")));
+        generation.setNewVolumes(List.of("fresh"));
+        db.assign(List.of(generation));
+
+        assertThat(db.reaches(Stage.WAITING).getEmptyVolumes()).isEmpty();
+        assertThat(db.retire(1).getEmptyVolumes()).containsExactly("fresh");
+    }
+
+    @Test
+    void aRepeatedFailureDoesNotCallAVolumeEmptyThatHasBeenFilledSince() throws IOException {
+        Workload.Builder job =
+                Fixtures.shell("exit 1").setLifecycle(Lifecycle.JOB).setVolumes(Map.of("data", "data"));
+        db.run(job);
+        assertThat(db.reaches(Stage.FAILED).getEmptyVolumes()).containsExactly("data");
+
+        Files.createFile(db.volume("data").resolve("file"));
+        db.run(job);
+
+        assertThat(db.says(event -> event.getStage() == Stage.FAILED && event.getKind() == StageEventKind.UPDATE)
+                        .getEmptyVolumes())
+                .isEmpty();
     }
 
     private void reports(Predicate<VolumeReport> wanted) {

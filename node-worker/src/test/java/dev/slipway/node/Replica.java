@@ -112,6 +112,21 @@ record Replica(Cluster cluster, AssignmentKey key) {
         return Fixtures.processesWith(key.environment() + "\0");
     }
 
+    void kill() {
+        Fixtures.soon().until(() -> !processes().isEmpty());
+        processes().forEach(ProcessHandle::destroyForcibly);
+    }
+
+    /** Once it is healthy after so many restarts. */
+    StageEvent runsAfter(int restarts) {
+        return says(event -> event.getRestarts() == restarts && event.getHealthy());
+    }
+
+    /** The first event of a later worker than this one's. */
+    StageEvent saysAfterWorkerOf(StageEvent before) {
+        return says(event -> event.getIncarnation() > before.getIncarnation());
+    }
+
     Path folder(long generation) {
         return cluster.dataOf(key.node()).resolve("instances/" + key.environment() + ".web.0." + generation);
     }

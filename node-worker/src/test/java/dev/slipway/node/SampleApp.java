@@ -7,7 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A web app that answers with its pid, or with 503 while a file named {@code sick} is in its folder. */
+/** A web app that answers with its pid, or with 503 while a file named {@code sick} is in its folder, and once for one named {@code hiccup}. */
 public final class SampleApp {
 
     private SampleApp() {}
@@ -18,7 +18,8 @@ public final class SampleApp {
         HttpServer server = HttpServer.create(address, 0);
         server.createContext("/", exchange -> {
             byte[] body = Long.toString(ProcessHandle.current().pid()).getBytes(StandardCharsets.UTF_8);
-            exchange.sendResponseHeaders(Files.exists(Path.of("sick")) ? 503 : 200, body.length);
+            exchange.sendResponseHeaders(
+                    Files.exists(Path.of("sick")) || Files.deleteIfExists(Path.of("hiccup")) ? 503 : 200, body.length);
             exchange.getResponseBody().write(body);
             exchange.close();
         });

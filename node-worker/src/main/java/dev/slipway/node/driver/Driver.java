@@ -42,6 +42,15 @@ public interface Driver {
     void prepare(Workspace workspace, Workload definition, Preparation preparation)
             throws StepFailure, IOException, InterruptedException;
 
+    /** Whether what {@link #prepare} left is still there. If not, the workspace is removed and prepared again. */
+    boolean isPrepared(Workspace workspace);
+
+    /**
+     * The workspace has been deleted after a start, wholly or in part. Writes back what {@link #adopt} needs to find
+     * whatever still runs.
+     */
+    default void recover(Workspace workspace) throws IOException {}
+
     /**
      * Starts the workload, so that it outlives the worker and adds what it prints to {@link Workspace#output()}. It
      * is called again for each restart, once the last execution has been stopped. The driver reports STARTING

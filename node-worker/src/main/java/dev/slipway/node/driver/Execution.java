@@ -4,6 +4,7 @@ import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 
 /** One run of a workload, from a start to its stop. */
@@ -11,6 +12,11 @@ public interface Execution {
 
     /** How it ended, or empty if it still runs after this long. Cheap enough to call in a loop. */
     Optional<Exit> awaitExit(Duration timeout) throws InterruptedException;
+
+    /** When it ended, if that is on record. It may be long before a worker learns of it. */
+    default Optional<Instant> endedAt() {
+        return Optional.empty();
+    }
 
     /**
      * Asks it to end, kills it after {@code grace}, and returns once none of its descendants is left. It is called also

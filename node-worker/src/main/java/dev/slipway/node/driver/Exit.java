@@ -1,6 +1,9 @@
 package dev.slipway.node.driver;
 
-import java.util.Map;
+import dev.slipway.schemas.status.ExitReason;
+import dev.slipway.schemas.status.LastExit;
+import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +18,13 @@ public record Exit(
         boolean outOfMemory,
         @Nullable String account) {
 
-    private static final Map<Integer, String> SIGNALS =
-            Map.of(134, "SIGABRT", 137, "SIGKILL", 139, "SIGSEGV", 143, "SIGTERM");
+    /** Linux's signals, from number 1 on. */
+    private static final List<String> SIGNALS = List.of(
+            ("HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP TTIN TTOU"
+                            + " URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS")
+                    .split(" "));
+
+    private static final int FIRST_SIGNAL_CODE = 129;
 
     public Exit(@Nullable Integer code, boolean outOfMemory) {
         this(code, outOfMemory, null);
@@ -31,7 +39,30 @@ public record Exit(
         if (code == null) {
             return Objects.requireNonNullElse(account, "ended without an exit code, as when the machine restarts");
         }
-        String cause = outOfMemory && code != 0 ? "over its memory limit" : SIGNALS.get(code);
-        return "exited with code " + code + (cause == null ? "" : " (" + cause + ")");
+        String signal = signal();
+        String end = signal == null ? "exited with code " + code : "was killed by " + signal + " (code " + code + ")";
+        return reason() == ExitReason.OUT_OF_MEMORY ? "ran out of memory and " + end : end;
+    }
+
+    /** As stage events carry it. */
+    public LastExit at(Instant time) {
+        String signal = signal();
+        return new LastExit(signal == null ? code : null, signal, reason(), time);
+    }
+
+    private ExitReason reason() {
+        if (code == null) {
+            return ExitReason.VANISHED;
+        }
+        if (outOfMemory && code != 0) {
+            return ExitReason.OUT_OF_MEMORY;
+        }
+        return signal() == null ? ExitReason.EXITED : ExitReason.SIGNALLED;
+    }
+
+    /** Neither a shell nor Podman tells a signal from a program that exits with that signal's code. */
+    private @Nullable String signal() {
+        int index = code == null ? -1 : code - FIRST_SIGNAL_CODE;
+        return index >= 0 && index < SIGNALS.size() ? "SIG" + SIGNALS.get(index) : null;
     }
 }

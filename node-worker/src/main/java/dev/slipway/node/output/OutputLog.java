@@ -122,7 +122,8 @@ public final class OutputLog {
         closed = true;
     }
 
-    synchronized LogBatch lastOutput() {
+    /** The last lines that the workload printed, for an error's message. */
+    public synchronized LogBatch lastOutput() {
         List<LogLine> lines = new ArrayList<>();
         var tail = new OutputReader(output, 0, mask, (origin, text) -> {
             if (origin == LogOrigin.OUTPUT) {

@@ -1,9 +1,6 @@
 package dev.slipway.node.reconcile;
 
-import dev.slipway.node.driver.Driver;
-import dev.slipway.node.driver.SecretFiles;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.journal.DataFolder;
 import dev.slipway.schemas.journal.GenerationEntry;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Intent;
@@ -35,6 +32,7 @@ final class GenerationRunner {
 
     private final NodeServices node;
     private final GenerationState state;
+    private final Preparer preparer;
     private final Supervisor supervisor;
     private final Supplier<Future<?>> predecessors;
     private final Thread thread;
@@ -51,7 +49,9 @@ final class GenerationRunner {
         this.node = node;
         this.state = state;
         this.predecessors = predecessors;
-        supervisor = new Supervisor(node, state);
+        preparer = new Preparer(node, state);
+        supervisor = new Supervisor(node, state, preparer);
+        state.status().findEmptyVolumesWith(new VolumeCheck(node, state)::empty);
         retired = state.entry().getRetired();
         thread = new Thread(() -> state.status().logContext().run(this::run), "node-" + state.id());
         thread.setDaemon(true);
@@ -179,10 +179,8 @@ final class GenerationRunner {
         if (refusal != null) {
             throw refusal;
         }
-        Workload definition = state.definition();
-        Driver driver = node.drivers().available(definition.getType());
-        var preparing = new GenerationFetchContext(node, state);
-        preparing.obtainSecrets();
+        node.drivers().available(state.definition().getType());
+        new GenerationFetchContext(node, state).obtainSecrets();
         // A missing secret should be found while the previous version still runs.
         state.outputLog()
                 .hide(node.secrets()
@@ -191,10 +189,9 @@ final class GenerationRunner {
         state.save(entry -> entry.setPhase(Phase.ACCEPTED));
         if (Files.exists(state.workspace().folder())) {
             supervisor.stop();
-            clear();
+            preparer.clear();
         }
-        Files.createDirectories(state.workspace().folder());
-        driver.prepare(state.workspace(), definition, preparing);
+        preparer.prepare();
         if (state.wanted().getIntent() == Intent.RUN) {
             // The start is about to save it.
             state.change(entry -> entry.setPhase(Phase.PREPARED));
@@ -274,22 +271,12 @@ final class GenerationRunner {
             }
             supervisor.stop();
             state.outputLog().drain();
-            clear();
+            preparer.clear();
             node.journal().forget(state.id());
         });
         state.release();
         state.note("Removed");
         state.outputLog().close();
         gone.complete(null);
-    }
-
-    private void clear() throws IOException, InterruptedException {
-        node.fetchers().abandon(state.workspace());
-        Optional<Driver> driver = node.drivers().any(state.definition().getType());
-        if (driver.isPresent()) {
-            driver.get().remove(state.workspace());
-        }
-        new SecretFiles(state.workspace()).remove();
-        DataFolder.deleteTree(state.workspace().folder());
     }
 }

@@ -44,8 +44,10 @@ final class GenerationState implements Steps {
     private volatile GenerationEntry entry;
     private volatile Hosts hosts;
 
+    // Changed under this object's lock, and read without it, since the status reads it under its own.
+    private volatile Generation wanted;
+
     // Guarded by this.
-    private Generation wanted;
     private Hold hold = () -> {};
 
     GenerationState(NodeServices node, GenerationEntry entry, Path workspaces) {
@@ -95,7 +97,8 @@ final class GenerationState implements Steps {
     /** Comes before each start. */
     void saveLaunch(Map<String, Integer> ports) throws IOException {
         hosts = node.ports().hosts();
-        save(next -> next.setPhase(Phase.LAUNCHED).setPorts(ports).setHosts(hosts));
+        save(next ->
+                next.setPhase(Phase.LAUNCHED).setPorts(ports).setHosts(hosts).setUpSince(null));
     }
 
     /** Writes down what 0.1.0 did not, before the settings or a secret can change. */
@@ -105,13 +108,19 @@ final class GenerationState implements Steps {
         }
     }
 
+    /** Whether a start has been tried, whatever came of it. */
+    boolean wasLaunched() {
+        GenerationEntry known = entry;
+        return known.getHosts() != null || known.getEstablished() || known.getPhase() == Phase.LAUNCHED;
+    }
+
     /** Whether it may have written to its volumes. */
     boolean hasStarted() {
         GenerationEntry known = entry;
         return known.getEstablished() || (known.getPhase() != Phase.ACCEPTED && known.getPhase() != Phase.PREPARED);
     }
 
-    synchronized Generation wanted() {
+    Generation wanted() {
         return wanted;
     }
 
@@ -217,6 +226,17 @@ final class GenerationState implements Steps {
         status.enter(stage, message, progress, false);
     }
 
+    /**
+     * Comes before the word of an exit or a failed check, which may fail a deployment. Has the last lines sent ahead of
+     * that word, the first time only, and waits for nothing. The caller saves the entry.
+     */
+    void sendLastOutputOnce() {
+        if (wanted.getDeploymentId() != null && !entry.getLastOutputSent()) {
+            status.precedeNextStageWith(outputLog.lastOutput());
+            change(next -> next.setLastOutputSent(true));
+        }
+    }
+
     void running(String message, boolean healthy) {
         note(message);
         status.enter(Stage.RUNNING, message, null, healthy);
@@ -237,7 +257,10 @@ final class GenerationState implements Steps {
         GenerationEntry known = entry;
         status.amend(event -> event.setSha256(known.getSha256())
                 .setRevision(known.getRevision())
-                .setAddresses(Ports.addresses(hosts, known.getPorts()))
-                .setRestarts(known.getRestarts()));
+                .setAddresses(Ports.addresses(hosts, known.getPorts())));
+        // The first event that shows these can fail a deployment, so it must be the one whose message says why.
+        status.amendWithNextStage(event -> event.setRestarts(known.getRestarts())
+                .setLastExit(known.getLastExit())
+                .setCrashLooping(ExitHistory.isCrashLooping(known)));
     }
 }

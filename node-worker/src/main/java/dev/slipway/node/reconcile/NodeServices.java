@@ -13,12 +13,14 @@ import dev.slipway.node.source.Fetchers;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.volume.VolumeMeter;
 import dev.slipway.node.volume.VolumeStore;
+import java.time.Clock;
 import org.springframework.stereotype.Component;
 
 /** The parts of the node that every generation works with. */
 @Component
 record NodeServices(
         NodeSettings settings,
+        Clock clock,
         DataFolder data,
         Journal journal,
         Drivers drivers,

@@ -31,15 +31,18 @@ final class Supervisor {
 
     private static final Duration LONG_WAIT = Duration.ofMinutes(10);
     private static final Duration LONGEST_FIRST_PROBE_PAUSE = Duration.ofMillis(500);
-    private static final Duration PROBE_RETRY = Duration.ofSeconds(1);
 
     private final NodeServices node;
     private final GenerationState state;
+    private final Preparer preparer;
+    private final ExitHistory exits;
     private @Nullable Execution execution;
 
-    Supervisor(NodeServices node, GenerationState state) {
+    Supervisor(NodeServices node, GenerationState state, Preparer preparer) {
         this.node = node;
         this.state = state;
+        this.preparer = preparer;
+        exits = new ExitHistory(node, state);
     }
 
     /** Returns when the job has exited with 0. */
@@ -51,6 +54,7 @@ final class Supervisor {
             state.status().resume(Stage.STARTING, "Running the job", false);
         }
         Exit exit = awaitExit(job);
+        exits.add(job, exit);
         if (!exit.succeeded()) {
             throw new StepFailure(
                     ErrorCode.EXITED, "expected the job to exit with code 0 and found that it " + exit.description());
@@ -62,10 +66,10 @@ final class Supervisor {
         NodeSettings.BackOff backOff = node.settings().restart();
         Duration pause = backOff.firstPause();
         while (true) {
-            long began = System.nanoTime();
-            String reason;
+            StepFailure cause;
             try {
-                reason = "it " + watch(bringUp()).description();
+                Execution service = bringUp();
+                cause = new ServiceWatch(node, state, preparer, probeOf(service)).watch(service);
             } catch (StepFailure | IOException | RuntimeException e) {
                 if (!state.entry().getEstablished()) {
                     throw e;
@@ -73,13 +77,14 @@ final class Supervisor {
                 if (Thread.interrupted()) {
                     throw new InterruptedException();
                 }
-                reason = Failures.of(state.id(), e).getMessage();
+                cause = Failures.of(state.id(), e);
             }
-            if (since(began).compareTo(backOff.longestPause().multipliedBy(2)) > 0) {
+            if (cause.code() == ErrorCode.EXITED && !ExitHistory.isCrashLooping(state.entry())) {
                 pause = backOff.firstPause();
             }
+            state.sendLastOutputOnce();
             state.saveIfPossible(entry -> entry.setPhase(Phase.PREPARED).setRestarts(entry.getRestarts() + 1));
-            state.enter(Stage.STARTING, "Restarting in " + Durations.describe(pause) + ": " + reason);
+            state.enter(Stage.STARTING, cause.getMessage() + "; restarting in " + Durations.describe(pause));
             stop();
             Thread.sleep(pause.toMillis());
             pause = Durations.min(pause.multipliedBy(2), backOff.longestPause());
@@ -121,6 +126,9 @@ final class Supervisor {
     private @Nullable Execution find() throws IOException, InterruptedException {
         Driver driver = node.drivers().any(state.definition().getType()).orElse(null);
         if (execution == null && driver != null) {
+            if (state.wasLaunched() && preparer.isLost()) {
+                driver.recover(state.workspace());
+            }
             execution = driver.adopt(state.workspace()).orElse(null);
         }
         return execution;
@@ -158,7 +166,9 @@ final class Supervisor {
         service.awaitSetUp(state);
         awaitReady(service);
         service.cameUp();
-        state.saveIfPossible(entry -> entry.setPhase(Phase.READY).setEstablished(true));
+        state.saveIfPossible(entry -> entry.setPhase(Phase.READY)
+                .setEstablished(true)
+                .setUpSince(node.clock().instant()));
         state.running("Running", true);
         return service;
     }
@@ -177,6 +187,7 @@ final class Supervisor {
         }
         var volumeCheck = new VolumeCheck(node, state);
         volumeCheck.await();
+        preparer.prepareAgainIfLost();
         GenerationId id = state.id();
         Generation generation = state.wanted();
         Workload definition = generation.getDefinition();
@@ -236,46 +247,6 @@ final class Supervisor {
         }
     }
 
-    /** Goes on checking a service that has come up, until it exits. */
-    private Exit watch(Execution service) throws InterruptedException {
-        Probe probe = probeOf(service);
-        NodeSettings.Checks checks = node.settings().health();
-        int failures = 0;
-        if (state.status().stage() != Stage.RUNNING) {
-            Optional<Exit> missed = service.awaitExit(Duration.ZERO);
-            if (missed.isPresent()) {
-                return missed.get();
-            }
-            Optional<String> fault = probe == null ? Optional.empty() : probe.fault();
-            failures = fault.isPresent() ? checks.failures() : 0;
-            state.status()
-                    .resume(
-                            Stage.RUNNING,
-                            fault.map(found -> "Fails its check: found " + found)
-                                    .orElse("Running"),
-                            fault.isEmpty());
-        }
-        if (probe == null) {
-            return awaitExit(service);
-        }
-        while (true) {
-            Optional<Exit> exit = service.awaitExit(
-                    failures == 0 ? checks.interval() : Durations.min(checks.interval(), PROBE_RETRY));
-            if (exit.isPresent()) {
-                return exit.get();
-            }
-            Optional<String> fault = probe.fault();
-            if (fault.isEmpty()) {
-                if (failures >= checks.failures()) {
-                    state.running("Passes its check again", true);
-                }
-                failures = 0;
-            } else if (failures < checks.failures() && ++failures == checks.failures()) {
-                state.running("Fails its check: expected " + probe.expectation() + " and found " + fault.get(), false);
-            }
-        }
-    }
-
     private @Nullable Probe probeOf(Execution service) {
         HealthCheck check = state.definition().getHealth();
         String name = check.getPort();
@@ -289,12 +260,10 @@ final class Supervisor {
                 node.settings().health().timeout());
     }
 
-    private static void expectAlive(Execution service, Duration time) throws StepFailure, InterruptedException {
+    private void expectAlive(Execution service, Duration time) throws StepFailure, InterruptedException {
         Optional<Exit> exit = service.awaitExit(time);
         if (exit.isPresent()) {
-            throw new StepFailure(
-                    ErrorCode.EXITED,
-                    "expected it to stay up and found that it " + exit.get().description());
+            throw exits.addCrash(service, exit.get());
         }
     }
 

@@ -2,6 +2,8 @@ package dev.slipway.node.reconcile;
 
 import dev.slipway.node.driver.Driver;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.schemas.journal.GenerationEntry;
+import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
@@ -49,6 +51,21 @@ record VolumeCheck(NodeServices node, GenerationState state) {
         Map<String, Path> folders = node.volumes().open(state.id(), names(), newVolumes());
         node.meter().reportSoon(state.id(), newVolumes());
         return folders;
+    }
+
+    /** Those that hold nothing, if the generation never came up or completed. Any thread may ask. */
+    List<String> empty() {
+        GenerationEntry entry = state.entry();
+        if (entry.getEstablished() || entry.getPhase() == Phase.COMPLETED) {
+            return List.of();
+        }
+        // A start makes them, so one that is absent afterwards is missing.
+        List<String> unmade = state.wasLaunched() ? List.of() : state.wanted().getNewVolumes();
+        return names().stream()
+                .filter(name -> !name.equals(Volumes.STACK))
+                .filter(name -> node.volumes().holdsNothing(state.id(), name, unmade.contains(name)))
+                .sorted()
+                .toList();
     }
 
     private List<String> missing() {

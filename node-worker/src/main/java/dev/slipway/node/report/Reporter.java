@@ -4,6 +4,7 @@ import dev.slipway.node.NodeSettings;
 import dev.slipway.node.control.Publisher;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.journal.Journal;
+import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.status.StageEventKind;
 import dev.slipway.schemas.topic.Topics;
@@ -51,6 +52,9 @@ public final class Reporter {
     // Guarded by this.
     private final NavigableMap<Long, StageEvent> waiting = new TreeMap<>();
     private final Map<GenerationId, Long> waitingUpdates = new HashMap<>();
+    /** Output that goes ahead of the waiting event with this sequence. */
+    private final Map<Long, LogBatch> waitingOutput = new HashMap<>();
+
     private long sequence;
     private boolean closing;
 
@@ -94,7 +98,7 @@ public final class Reporter {
                         .setDeploymentId(deploymentId));
     }
 
-    synchronized void add(StageEvent event) {
+    synchronized void add(StageEvent event, @Nullable LogBatch output) {
         event.setSequence(++sequence);
         event.setTime(clock.instant());
         Long outdated = event.getKind() == StageEventKind.UPDATE
@@ -104,6 +108,9 @@ public final class Reporter {
             waiting.remove(outdated);
         }
         waiting.put(sequence, event);
+        if (output != null) {
+            waitingOutput.put(sequence, output);
+        }
         if (waiting.size() > MAX_WAITING) {
             remove(waiting.firstEntry().getValue());
         }
@@ -115,6 +122,7 @@ public final class Reporter {
         GenerationId id = generationOf(event);
         waiting.values().removeIf(other -> generationOf(other).equals(id));
         waitingUpdates.remove(id);
+        waitingOutput.keySet().retainAll(waiting.keySet());
     }
 
     /** Gives what is waiting a moment to leave. The next start says it again in any case. */
@@ -156,6 +164,8 @@ public final class Reporter {
     }
 
     private void send(List<StageEvent> batch) throws InterruptedException, ExecutionException {
+        // Output that does not get through holds no event back, or trouble with the logs would hide every stage.
+        sendOutputOf(batch);
         List<CompletableFuture<Void>> receipts = new ArrayList<>();
         for (StageEvent event : batch) {
             CompletableFuture<Void> receipt = publisher.send(Topics.STAGE_EVENTS, event.getEnvironment(), event);
@@ -166,8 +176,33 @@ public final class Reporter {
         }
         for (int i = 0; i < receipts.size(); i++) {
             receipts.get(i).get();
+            // An outage may have ended between the output and the event.
+            sendOutputOf(List.of(batch.get(i)));
             remove(batch.get(i));
         }
+    }
+
+    /** Tries once to send the output that still waits for these events. */
+    private void sendOutputOf(List<StageEvent> events) throws InterruptedException {
+        try {
+            for (StageEvent event : events) {
+                LogBatch output = outputOf(event);
+                if (output != null) {
+                    publisher.send(Topics.LOGS, output.getEnvironment(), output).get();
+                    forgetOutputOf(event);
+                }
+            }
+        } catch (ExecutionException e) {
+            log.debug("Last output could not be sent: {}", e.getMessage());
+        }
+    }
+
+    private synchronized @Nullable LogBatch outputOf(StageEvent event) {
+        return waitingOutput.get(event.getSequence());
+    }
+
+    private synchronized void forgetOutputOf(StageEvent event) {
+        waitingOutput.remove(event.getSequence());
     }
 
     /** Empty once it is closing and all is sent. */
@@ -180,6 +215,7 @@ public final class Reporter {
 
     private synchronized void remove(StageEvent event) {
         waiting.remove(event.getSequence());
+        waitingOutput.remove(event.getSequence());
         waitingUpdates.remove(generationOf(event), event.getSequence());
     }
 

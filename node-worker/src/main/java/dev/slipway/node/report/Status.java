@@ -1,5 +1,6 @@
 package dev.slipway.node.report;
 
+import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
@@ -7,7 +8,9 @@ import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.status.StageEventKind;
 import dev.slipway.telemetry.LogContext;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +26,9 @@ public final class Status {
     private final StageTrace trace;
     private final LogContext logContext;
     private final StageEvent.Builder state;
+    private Consumer<StageEvent.Builder> nextAmendment = event -> {};
+    private @Nullable LogBatch nextOutput;
+    private Supplier<List<String>> emptyVolumes = List::of;
     private long sampledAt;
     private boolean disowned;
 
@@ -45,6 +51,24 @@ public final class Status {
     /** Changes what the next event will say, without sending one. */
     public synchronized void amend(Consumer<StageEvent.Builder> change) {
         change.accept(state);
+    }
+
+    /** As {@link #amend}, but no event says it before the next stage is set. It replaces a change that still waits. */
+    public synchronized void amendWithNextStage(Consumer<StageEvent.Builder> change) {
+        nextAmendment = change;
+    }
+
+    /** Has the batch sent ahead of the next event that tells of something that happened. */
+    public synchronized void precedeNextStageWith(LogBatch output) {
+        nextOutput = output;
+    }
+
+    /**
+     * It is asked for each FAILED or STOPPED event, a repeated one too, since a successor may have filled a volume
+     * meanwhile. It must be quick, and take no lock.
+     */
+    public synchronized void findEmptyVolumesWith(Supplier<List<String>> finder) {
+        emptyVolumes = finder;
     }
 
     public synchronized Stage stage() {
@@ -108,6 +132,8 @@ public final class Status {
 
     /** A deployment may end on the first event that says "established", so none says it before RUNNING does. */
     private void set(Stage stage, String message, boolean healthy) {
+        nextAmendment.accept(state);
+        nextAmendment = event -> {};
         state.setStage(stage)
                 .setEstablished(state.getEstablished() || stage == Stage.RUNNING)
                 .setMessage(shorten(message))
@@ -117,8 +143,14 @@ public final class Status {
     }
 
     private void send(StageEventKind kind) {
-        StageEvent event = state.setKind(kind).build();
+        boolean ended = state.getStage() == Stage.FAILED || state.getStage() == Stage.STOPPED;
+        StageEvent event = state.setKind(kind)
+                .setEmptyVolumes(ended ? emptyVolumes.get() : List.of())
+                .build();
+        LogBatch output = null;
         if (kind == StageEventKind.STAGE) {
+            output = nextOutput;
+            nextOutput = null;
             trace.entered(event);
             logContext.run(() ->
                     log.info("Replica {} of {} is {}", event.getReplica(), event.getWorkload(), event.getStage()));
@@ -126,7 +158,7 @@ public final class Status {
             trace.restated(event);
         }
         if (!disowned) {
-            reporter.add(event);
+            reporter.add(event, output);
         }
     }
 }

@@ -4,8 +4,11 @@ import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.machine.Names;
 import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -63,6 +66,18 @@ public final class VolumeStore {
 
     public boolean isMissing(GenerationId id, String name) {
         return isMissing(VolumeId.of(id, name));
+    }
+
+    /** Whether it is an empty folder and not missing, or is absent and yet to be made. In doubt it holds something. */
+    public boolean holdsNothing(GenerationId id, String name, boolean yetToBeMade) {
+        try {
+            Path folder = find(id, name);
+            return Files.notExists(folder, LinkOption.NOFOLLOW_LINKS)
+                    ? yetToBeMade
+                    : !isMissing(id, name) && isEmpty(folder);
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     Path find(VolumeId volume) throws IOException {
@@ -143,8 +158,11 @@ public final class VolumeStore {
 
     /** One that the worker may not read belongs to a container's user, so something has run on it. */
     private static boolean isEmpty(Path folder) {
-        String[] names = folder.toFile().list();
-        return names != null && names.length == 0;
+        try (DirectoryStream<Path> children = Files.newDirectoryStream(folder)) {
+            return !children.iterator().hasNext();
+        } catch (IOException | DirectoryIteratorException unreadable) {
+            return false;
+        }
     }
 
     private static List<String> foldersIn(Path folder) {

@@ -12,6 +12,7 @@ import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
 import dev.slipway.node.health.Probe;
+import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.Access;
@@ -134,6 +135,29 @@ public abstract class DriverContract {
         assertThat(driver.adopt(workspace).orElseThrow().awaitExit(Duration.ZERO))
                 .get()
                 .matches(Exit::succeeded);
+        assertThat(driver.adopt(workspace).orElseThrow().endedAt()).isPresent();
+    }
+
+    @Test
+    void aServiceWhoseFolderHasGoneIsFoundStoppedAndPreparedAgain() throws Exception {
+        Workload service = service().build();
+        Execution first = run(service);
+        soon().until(() -> probe(service, first).fault().isEmpty());
+        assertThat(driver.isPrepared(workspace)).isTrue();
+
+        DataFolder.deleteTree(Files.move(workspace.folder(), data.resolve("deleted")));
+        restartWorker();
+        driver.recover(workspace);
+
+        assertThat(driver.isPrepared(workspace)).isFalse();
+        Execution adopted = driver.adopt(workspace).orElseThrow();
+        assertThat(adopted.awaitExit(Duration.ZERO)).isEmpty();
+        adopted.stop(Duration.ZERO);
+        assertThat(Fixtures.processesWith(workspace.id().toString())).isEmpty();
+        driver.remove(workspace);
+        DataFolder.deleteTree(workspace.folder());
+        Execution second = run(service);
+        soon().until(() -> probe(service, second).fault().isEmpty());
     }
 
     @Test

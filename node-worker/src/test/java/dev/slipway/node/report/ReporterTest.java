@@ -9,10 +9,12 @@ import dev.slipway.node.control.Publisher;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.journal.Journal;
+import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.topic.Topic;
+import dev.slipway.schemas.topic.Topics;
 import dev.slipway.telemetry.Tracing;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,7 +35,9 @@ class ReporterTest implements Publisher {
 
     private final List<StageEvent> delivered = new CopyOnWriteArrayList<>();
     private final AtomicInteger refused = new AtomicInteger();
+    private final List<String> topics = new CopyOnWriteArrayList<>();
     private volatile boolean away;
+    private volatile boolean logsAway;
     private Reporter reporter;
     private Status status;
 
@@ -55,11 +59,14 @@ class ReporterTest implements Publisher {
 
     @Override
     public <T extends SpecificRecord> CompletableFuture<Void> send(Topic<T> topic, String key, T value) {
-        if (away) {
+        if (away || (logsAway && value instanceof LogBatch)) {
             refused.incrementAndGet();
             return CompletableFuture.failedFuture(new IOException("away"));
         }
-        delivered.add((StageEvent) value);
+        topics.add(topic.name());
+        if (value instanceof StageEvent event) {
+            delivered.add(event);
+        }
         return CompletableFuture.completedFuture(null);
     }
 
@@ -125,6 +132,48 @@ class ReporterTest implements Publisher {
 
         soon().until(() -> delivered.size() == 3);
         assertThat(delivered).extracting(StageEvent::getEstablished).containsExactly(false, true, true);
+    }
+
+    @Test
+    void lastOutputGoesAheadOfItsEvent() {
+        status.precedeNextStageWith(LogBatch.newBuilder().build());
+        status.enter(Stage.STARTING, "", null, false);
+        status.enter(Stage.RUNNING, "", null, true);
+
+        soon().until(() -> delivered.size() == 2);
+        assertThat(topics).containsExactly(Topics.LOGS.name(), Topics.STAGE_EVENTS.name(), Topics.STAGE_EVENTS.name());
+    }
+
+    @Test
+    void lastOutputOutlastsAnOutageAndHoldsUpNoCaller() {
+        away = true;
+        status.precedeNextStageWith(LogBatch.newBuilder().build());
+        status.enter(Stage.STARTING, "", null, false);
+        soon().until(() -> refused.get() > 2);
+        away = false;
+
+        soon().untilAsserted(() -> assertThat(topics).containsOnlyOnce(Topics.LOGS.name()));
+    }
+
+    @Test
+    void lastOutputThatIsRefusedHoldsBackNoEvent() {
+        logsAway = true;
+        status.precedeNextStageWith(LogBatch.newBuilder().build());
+        status.enter(Stage.STARTING, "", null, false);
+
+        soon().untilAsserted(() -> assertThat(delivered).hasSize(1));
+    }
+
+    @Test
+    void aRestartIsNotCountedInAnEventThatStillHasTheOldMessage() {
+        status.enter(Stage.RUNNING, "Running", null, true);
+        status.amendWithNextStage(event -> event.setRestarts(1));
+        status.restate();
+        soon().until(() -> delivered.size() == 2);
+        status.enter(Stage.STARTING, "It exited", null, false);
+
+        soon().until(() -> delivered.size() == 3);
+        assertThat(delivered).extracting(StageEvent::getRestarts).containsExactly(0, 0, 1);
     }
 
     @Test

@@ -109,6 +109,16 @@ final class ContainerDriver implements Driver {
     }
 
     @Override
+    public boolean isPrepared(Workspace workspace) {
+        return Files.exists(configFile(workspace)) && images.imageOf(workspace).isPresent();
+    }
+
+    @Override
+    public void recover(Workspace workspace) throws IOException {
+        launcher.recover(workspace);
+    }
+
+    @Override
     public Execution start(Launch launch, Steps steps) throws StepFailure, IOException, InterruptedException {
         Workspace workspace = launch.workspace();
         Workload definition = launch.definition();

@@ -8,6 +8,7 @@ import dev.slipway.node.health.Endpoint;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -46,6 +47,11 @@ record ContainerRun(Container container, DetachedProcess attachment) implements 
             }
         }
         return exit;
+    }
+
+    @Override
+    public Optional<Instant> endedAt() {
+        return attachment.endedAt();
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +77,11 @@ public final class DetachedProcess implements Execution {
             Thread.sleep(Math.min(left, ADOPTED_POLL_MILLIS));
         }
         return Optional.of(exit());
+    }
+
+    @Override
+    public Optional<Instant> endedAt() {
+        return exitFile().codeWrittenAt();
     }
 
     /** Every process gets SIGTERM once. Those that they start to clean up with are left alone until the grace is over. */
@@ -189,6 +195,10 @@ public final class DetachedProcess implements Execution {
     private Exit exit() throws InterruptedException {
         awaitCopier(TIME_FOR_LAST_OUTPUT);
         Integer code = exitFile().code().orElse(null);
+        if (child != null && !Files.exists(exitFile().path())) {
+            // The folder has gone. The shell ends with the program's code, which only its parent can see.
+            code = child.exitValue();
+        }
         return new Exit(code, code != null && groups.stream().anyMatch(Cgroup::ranOutOfMemory));
     }
 }

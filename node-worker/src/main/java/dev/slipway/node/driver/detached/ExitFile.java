@@ -5,6 +5,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +37,11 @@ record ExitFile(Path path) {
     Optional<Integer> code() {
         String text = text();
         return number(text.substring(0, Math.min(text.length(), NO_CODE.length())));
+    }
+
+    Optional<Instant> codeWrittenAt() {
+        long millis = path.toFile().lastModified();
+        return code().filter(code -> millis > 0).map(code -> Instant.ofEpochMilli(millis));
     }
 
     /** Empty for a program that 0.1.0 started, which prints straight into its file. */

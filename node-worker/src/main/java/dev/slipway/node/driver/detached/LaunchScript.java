@@ -58,8 +58,9 @@ final class LaunchScript {
         }
         lines.add(exec + " </dev/null >&4 2>&4 4>&-");
         lines.add(")");
-        lines.add("echo $? 1<>" + quote(exitFile.path()));
-        lines.add("exit");
+        lines.add("code=$?");
+        lines.add("echo $code 1<>" + quote(exitFile.path()));
+        lines.add("exit $code");
         lines.add("}\n");
         return String.join("\n", lines);
     }

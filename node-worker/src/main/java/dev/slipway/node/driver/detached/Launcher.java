@@ -17,11 +17,14 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -92,11 +95,8 @@ public final class Launcher {
         String mark = DetachedProcess.markOf(workspace);
         List<Cgroup> groups = cgroups.plan(mark, program.limits());
         var builder = new ProcessBuilder(
-                        setsid.orElseThrow().toString(),
-                        "/bin/sh",
-                        "-s",
-                        "slipway",
-                        workspace.id().toString())
+                        Stream.concat(Stream.of(setsid.orElseThrow().toString()), shellCommand(workspace).stream())
+                                .toList())
                 .directory(new File("/"));
         builder.environment().clear();
         Process shell = builder.start();
@@ -149,5 +149,38 @@ public final class Launcher {
             return Optional.empty();
         }
         return Optional.of(process);
+    }
+
+    /**
+     * Writes the record of a launch anew if it has been deleted. The program is found by its control groups and its
+     * mark, and its shell leads their session. Without a shell, {@link #adopt} finds an exit that nobody saw.
+     */
+    public void recover(Workspace workspace) throws IOException {
+        if (Files.exists(DetachedProcess.entryFile(workspace))) {
+            return;
+        }
+        String mark = DetachedProcess.markOf(workspace);
+        Set<Long> members =
+                new HashSet<>(table.family(mark, workspace.output().file(0).toString(), -1, -1));
+        List<String> groups = new ArrayList<>();
+        for (Cgroup group : cgroups.plan(mark, new Resources(1L, 1L))) {
+            if (Files.exists(group.folder())) {
+                groups.add(group.folder().toString());
+                members.addAll(group.members());
+            }
+        }
+        ProcessEntry entry = members.stream()
+                .flatMap(pid -> ProcessFacts.of(pid).stream())
+                .flatMap(member -> ProcessFacts.of(member.session()).stream())
+                .filter(leader -> leader.command().equals(shellCommand(workspace)))
+                .findFirst()
+                .map(shell -> new ProcessEntry(shell.pid(), shell.startTicks(), bootId, groups))
+                .orElseGet(() -> new ProcessEntry(-1L, 0L, bootId, groups));
+        Files.createDirectories(workspace.folder());
+        AvroFile.write(DetachedProcess.entryFile(workspace), entry);
+    }
+
+    private static List<String> shellCommand(Workspace workspace) {
+        return List.of("/bin/sh", "-s", "slipway", workspace.id().toString());
     }
 }

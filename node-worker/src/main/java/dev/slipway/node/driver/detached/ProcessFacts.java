@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /** What Linux says of a living process. */
@@ -31,6 +32,10 @@ record ProcessFacts(long pid, long parent, long session, long startTicks) {
         String variables = "\0" + read(pid, "environ") + "\0";
         int at = variables.indexOf("\0" + name + "=");
         return at < 0 ? "" : variables.substring(at + name.length() + 2, variables.indexOf('\0', at + 1));
+    }
+
+    List<String> command() {
+        return List.of(read(pid, "cmdline").split("\0"));
     }
 
     /** Where its standard input comes from, or nothing. */

@@ -88,6 +88,11 @@ record HeatDriver(Clouds clouds, Unpacker unpacker, Optional<ClusterFolder> data
     }
 
     @Override
+    public boolean isPrepared(Workspace workspace) {
+        return Files.exists(templateIn(workspace));
+    }
+
+    @Override
     public Execution start(Launch launch, Steps steps) throws StepFailure, IOException, InterruptedException {
         Workspace workspace = launch.workspace();
         GenerationId id = workspace.id();

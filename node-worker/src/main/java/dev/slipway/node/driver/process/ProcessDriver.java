@@ -99,6 +99,16 @@ final class ProcessDriver implements Driver {
     }
 
     @Override
+    public boolean isPrepared(Workspace workspace) {
+        return Files.isDirectory(workspace.work());
+    }
+
+    @Override
+    public void recover(Workspace workspace) throws IOException {
+        launcher.recover(workspace);
+    }
+
+    @Override
     public Execution start(Launch launch, Steps steps) throws StepFailure, IOException, InterruptedException {
         Workspace workspace = launch.workspace();
         Workload definition = launch.definition();

@@ -7,6 +7,7 @@ import dev.slipway.node.health.Endpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +28,11 @@ record Guest(Workspace workspace, Execution qemu) implements Execution {
     @Override
     public Optional<Exit> awaitExit(Duration timeout) throws InterruptedException {
         return qemu.awaitExit(timeout);
+    }
+
+    @Override
+    public Optional<Instant> endedAt() {
+        return qemu.endedAt();
     }
 
     @Override

@@ -70,6 +70,11 @@ final class Images {
         return of(workspace);
     }
 
+    boolean isInstalled(Workspace workspace) {
+        String[] names = workspace.folder().toFile().list((folder, name) -> name.endsWith(SUFFIX));
+        return names != null && names.length > 0;
+    }
+
     /** The image that was installed here. */
     Image of(Workspace workspace) throws StepFailure, IOException {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(workspace.folder(), "*" + SUFFIX)) {

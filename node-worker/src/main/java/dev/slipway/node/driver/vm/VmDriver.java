@@ -100,6 +100,16 @@ final class VmDriver implements Driver {
     }
 
     @Override
+    public boolean isPrepared(Workspace workspace) {
+        return images.isInstalled(workspace);
+    }
+
+    @Override
+    public void recover(Workspace workspace) throws IOException {
+        launcher.recover(workspace);
+    }
+
+    @Override
     public Execution start(Launch launch, Steps steps) throws StepFailure, IOException, InterruptedException {
         Workspace workspace = launch.workspace();
         Vm vm = vmOf(launch.definition());

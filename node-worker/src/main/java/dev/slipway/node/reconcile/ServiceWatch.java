@@ -1,0 +1,107 @@
+package dev.slipway.node.reconcile;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.node.NodeSettings;
+import dev.slipway.node.driver.Execution;
+import dev.slipway.node.driver.Exit;
+import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.health.Probe;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Stage;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Checks one run of a service that has come up, and reports each change of its health. */
+final class ServiceWatch {
+
+    private static final Duration LONG_WAIT = Duration.ofMinutes(10);
+    private static final Duration PROBE_RETRY = Duration.ofSeconds(1);
+
+    private final NodeSettings settings;
+    private final GenerationState state;
+    private final ExitHistory exits;
+    private final Preparer preparer;
+    private final @Nullable Probe probe;
+    private int failures;
+
+    /** Why it is reported as unhealthy. Null while it is not. */
+    private @Nullable String reportedFault;
+
+    ServiceWatch(NodeServices node, GenerationState state, Preparer preparer, @Nullable Probe probe) {
+        settings = node.settings();
+        this.state = state;
+        exits = new ExitHistory(node, state);
+        this.preparer = preparer;
+        this.probe = probe;
+    }
+
+    /** Returns why the service has to be started again. */
+    StepFailure watch(Execution service) throws InterruptedException {
+        for (Duration pause = isUnreported() ? Duration.ZERO : nextPause(); ; pause = nextPause()) {
+            Optional<Exit> exit = service.awaitExit(pause);
+            if (exit.isPresent()) {
+                return exits.addCrash(service, exit.get());
+            }
+            if (exits.forgetIfStable() && !isUnreported()) {
+                String stable = "Has stayed up for "
+                        + Durations.describe(settings.restart().stablePeriod());
+                state.running(requireNonNullElse(reportedFault, stable), reportedFault == null);
+            }
+            String fault = check();
+            if (fault == null) {
+                passed();
+                continue;
+            }
+            failures = Math.min(failures + 1, settings.health().failures());
+            if (failures == settings.health().failures()) {
+                if (preparer.isLost()) {
+                    // It would not get well by itself, and need never exit.
+                    return new StepFailure(ErrorCode.UNHEALTHY, fault + ", and its folder gone");
+                }
+                turnUnhealthy(fault);
+            }
+        }
+    }
+
+    /** Nothing is said of an adopted service until it passes a check, or fails as many as any other must. */
+    private boolean isUnreported() {
+        return state.status().stage() != Stage.RUNNING;
+    }
+
+    private Duration nextPause() {
+        Duration interval = probe == null ? LONG_WAIT : settings.health().interval();
+        Duration pause = failures == 0 ? interval : Durations.min(interval, PROBE_RETRY);
+        return Durations.min(pause, exits.timeUntilStable().orElse(pause).plusMillis(1));
+    }
+
+    private @Nullable String check() {
+        if (probe == null) {
+            return null;
+        }
+        String expectation = probe.expectation();
+        return probe.fault()
+                .map(found -> "expected " + expectation + " and found " + found)
+                .orElse(null);
+    }
+
+    private void passed() {
+        if (isUnreported()) {
+            state.status().resume(Stage.RUNNING, "Running", true);
+        } else if (reportedFault != null) {
+            state.running("Passes its check again", true);
+        }
+        failures = 0;
+        reportedFault = null;
+    }
+
+    private void turnUnhealthy(String fault) {
+        if (reportedFault == null) {
+            reportedFault = fault;
+            state.sendLastOutputOnce();
+            state.running(fault, false);
+            state.saveIfPossible(entry -> {});
+        }
+    }
+}
