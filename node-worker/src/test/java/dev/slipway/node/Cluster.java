@@ -18,6 +18,7 @@ import dev.slipway.schemas.wire.RegistryGuard;
 import dev.slipway.schemas.wire.RegistrySettings;
 import dev.slipway.schemas.wire.StoredRecords;
 import dev.slipway.schemas.wire.WireFormat;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -122,6 +123,22 @@ final class Cluster implements AutoCloseable {
         return NodeApplication.builder()
                 .registerShutdownHook(false)
                 .run(arguments(node, settings).toArray(String[]::new));
+    }
+
+    /** A worker in a JVM of its own, which can be killed or paused. */
+    Process forkWorker(String node, String... settings) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                NodeApplication.class.getName()));
+        command.addAll(arguments(node, settings));
+        return new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(home.resolve(node + ".log").toFile())
+                .start();
     }
 
     void send(AssignmentKey key, Assignment assignment) {

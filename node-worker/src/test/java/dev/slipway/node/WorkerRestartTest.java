@@ -16,15 +16,18 @@ import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Retirement;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -86,18 +89,7 @@ class WorkerRestartTest {
         Replica steady = Replica.on(cluster, "far");
         Replica crashing = Replica.on(cluster, "far");
         Replica moved = Replica.on(cluster, "far");
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin/java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                NodeApplication.class.getName()));
-        command.addAll(cluster.arguments("far"));
-        Process doomed = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(home.resolve("far.log").toFile())
-                .start();
+        Process doomed = cluster.forkWorker("far");
         try {
             steady.run(idler("echo before; until [ -e go ]; do sleep 0.1; done; echo after"));
             crashing.run(idler(""));
@@ -133,6 +125,44 @@ class WorkerRestartTest {
             soon().until(() -> moved.processes().isEmpty());
         } finally {
             cluster.startKafka();
+        }
+    }
+
+    @Test
+    void aPauseOfTheWorkerCountsTowardsNoTimeout() throws Exception {
+        Replica starting = Replica.on(cluster, "paused");
+        Replica fetching = Replica.on(cluster, "paused");
+        Duration timeout = Duration.ofSeconds(10);
+        var gate = new CountDownLatch(1);
+        Process worker = cluster.forkWorker("paused", STOP_ON_EXIT);
+        try (var hub = new Hub()) {
+            Workload.Builder app = Fixtures.webApp(hub.sampleApp()).setFiles(Map.of("sick", ""));
+            app.getHealth().setStartTimeoutMillis(timeout.toMillis());
+            Workload.Builder download = idler("")
+                    .setArtifact(hub.serve("file", bytes("slow"), gate))
+                    .setStallTimeoutMillis(timeout.toMillis());
+            starting.run(app);
+            starting.prints("ready");
+            fetching.run(download);
+            fetching.reaches(Stage.DOWNLOADING);
+
+            signal("STOP", worker);
+            Thread.sleep(timeout.toMillis());
+            signal("CONT", worker);
+
+            // A check that takes the file away has been made, and failed, after the pause.
+            Path hiccup = Files.createFile(starting.folder(1).resolve("work/hiccup"));
+            Files.delete(starting.folder(1).resolve("work/sick"));
+            soon().until(() -> !Files.exists(hiccup));
+            gate.countDown();
+            starting.reaches(Stage.RUNNING);
+            fetching.reaches(Stage.RUNNING);
+        } finally {
+            signal("CONT", worker);
+            worker.destroy();
+            if (!worker.waitFor(1, TimeUnit.MINUTES)) {
+                worker.destroyForcibly();
+            }
         }
     }
 
@@ -250,6 +280,13 @@ class WorkerRestartTest {
             web.prints("wanted");
             assertThat(web.processes()).isNotEmpty().doesNotContainAnyElementsOf(forgotten);
         }
+    }
+
+    private static void signal(String name, Process process) throws IOException, InterruptedException {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 
     private static void editJournalOf(Replica replica, Consumer<GenerationEntry> change) throws IOException {

@@ -1,5 +1,6 @@
 package dev.slipway.node.health;
 
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Locations;
@@ -27,16 +28,27 @@ public record Probe(HealthCheck check, Endpoint endpoint, Duration timeout) {
     private static final int WITNESS_PAUSE_MILLIS = 50;
     private static final int MAX_BODY_BYTES = 256 << 10;
 
+    /** How often a check that timed out on a starved node is made again, each time with twice as long. */
+    private static final int MAX_REPEATS = 3;
+
     /** What was found instead of a healthy answer, in words that hold nothing of the workload's own. */
     public Optional<String> fault() {
-        try {
-            return check.getKind() == CheckKind.HTTP ? get() : connect();
-        } catch (SocketTimeoutException e) {
-            return Optional.of("no answer within " + timeout.toMillis() + " ms");
-        } catch (ConnectException e) {
-            return Optional.of("nothing listening");
-        } catch (IOException | URISyntaxException e) {
-            return Optional.of("a broken connection");
+        long began = AwakeClock.nanoTime();
+        for (int repeat = 0; ; repeat++) {
+            try {
+                return new Probe(check, endpoint, timeout.multipliedBy(1L << repeat)).attempt();
+            } catch (SocketTimeoutException e) {
+                boolean starved = AwakeClock.since(began)
+                                .compareTo(timeout.multipliedBy(3).dividedBy(4))
+                        < 0;
+                if (!starved || repeat == MAX_REPEATS) {
+                    return Optional.of("no answer within " + timeout.toMillis() + " ms");
+                }
+            } catch (ConnectException e) {
+                return Optional.of("nothing listening");
+            } catch (IOException | URISyntaxException e) {
+                return Optional.of("a broken connection");
+            }
         }
     }
 
@@ -45,6 +57,10 @@ public record Probe(HealthCheck check, Endpoint endpoint, Duration timeout) {
         return check.getKind() == CheckKind.HTTP
                 ? "an answer to GET " + Locations.redact(path()) + " on port " + endpoint.port()
                 : "a listener on port " + endpoint.port();
+    }
+
+    private Optional<String> attempt() throws IOException, URISyntaxException {
+        return check.getKind() == CheckKind.HTTP ? get() : connect();
     }
 
     private Optional<String> get() throws IOException, URISyntaxException {

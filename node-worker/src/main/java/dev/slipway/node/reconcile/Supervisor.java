@@ -1,6 +1,7 @@
 package dev.slipway.node.reconcile;
 
 import dev.slipway.node.NodeSettings;
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.Driver;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
@@ -217,6 +218,7 @@ final class Supervisor {
     /** Probes follow each other closely at first, so that a quick start is seen quickly, and then ever more slowly. */
     private void awaitReady(Execution service) throws StepFailure, InterruptedException {
         long began = System.nanoTime();
+        long beganAwake = AwakeClock.nanoTime();
         HealthCheck check = state.definition().getHealth();
         Duration minUptime = Duration.ofMillis(check.getMinUptimeMillis());
         Probe probe = probeOf(service);
@@ -227,6 +229,8 @@ final class Supervisor {
         state.enter(Stage.HEALTH_CHECKING, "Waiting for " + probe.expectation());
         Duration startTimeout = Duration.ofMillis(check.getStartTimeoutMillis());
         while (true) {
+            // Asked first, so that only a check which began after the timeout can be the last.
+            boolean late = AwakeClock.since(beganAwake).compareTo(startTimeout) >= 0;
             String fault = probe.fault().orElse(null);
             Duration elapsed = since(began);
             if (fault == null && elapsed.compareTo(minUptime) >= 0) {
@@ -238,7 +242,7 @@ final class Supervisor {
                     fault == null
                             ? minUptime.minus(elapsed)
                             : Durations.min(elapsed.dividedBy(20).plusMillis(5), LONGEST_FIRST_PROBE_PAUSE));
-            if (fault != null && elapsed.compareTo(startTimeout) >= 0) {
+            if (fault != null && late) {
                 throw new StepFailure(
                         ErrorCode.UNHEALTHY,
                         "expected %s within %s and found %s"

@@ -1,5 +1,6 @@
 package dev.slipway.node.transfer;
 
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.origin.Answer;
 import dev.slipway.node.transfer.origin.Fault;
@@ -98,7 +99,7 @@ final class Connection {
             }
             position += count;
             onReceived.accept(count);
-            heardAt = System.nanoTime();
+            heardAt = AwakeClock.nanoTime();
         }
         // Seeing the end of the body is what frees the connection for the next range.
         read(answer.body(), buffer, 1);

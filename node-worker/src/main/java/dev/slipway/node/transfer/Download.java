@@ -1,5 +1,6 @@
 package dev.slipway.node.transfer;
 
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.origin.Answer;
 import dev.slipway.node.transfer.origin.Fault;
@@ -41,11 +42,11 @@ final class Download {
     private final TransferSettings settings;
     private final Executor threads;
     private final Traffic.Counter counter;
-    private final long startedAt = System.nanoTime();
+    private final long startedAt = AwakeClock.nanoTime();
     private final List<Waiter> waiters = new ArrayList<>();
     private final List<Hold> holds = new ArrayList<>();
     private final AtomicLong received = new AtomicLong();
-    private final Speedometer speedometer = new Speedometer(startedAt);
+    private final Speedometer speedometer = new Speedometer(System.nanoTime());
     private final Watchdog watchdog = new Watchdog(startedAt);
     private final CountDownLatch ended = new CountDownLatch(1);
     private final SourceSelector selector;
@@ -97,7 +98,7 @@ final class Download {
             return false;
         }
         waiters.add(waiter);
-        selector.add(waiter.candidates(), System.nanoTime());
+        selector.add(waiter.candidates(), AwakeClock.nanoTime());
         if (waiters.size() == 1) {
             waiter.candidates().forEach(cached::add);
             if (assembly.part().heldBytes() > 0) {
@@ -143,7 +144,7 @@ final class Download {
 
     /** Throws if the download has failed, or has stalled for as long as this waiter will wait. */
     synchronized Status statusFor(Waiter waiter) throws StepFailure {
-        long now = System.nanoTime();
+        long now = AwakeClock.nanoTime();
         if (failure != null) {
             throw new StepFailure(failure.code(), failure.getMessage(), failure);
         }
@@ -161,7 +162,7 @@ final class Download {
                             + selector.findings(waiter.candidates()));
         }
         boolean mayBeCached = !cached.isEmpty() && (hasEnded() || now - startedAt < PROBE_AFTER);
-        return new Status(mayBeCached ? null : progress(now), part.isComplete(), result);
+        return new Status(mayBeCached ? null : progress(), part.isComplete(), result);
     }
 
     synchronized void fail(StepFailure cause) {
@@ -171,8 +172,8 @@ final class Download {
         }
     }
 
-    private Progress progress(long now) {
-        speedometer.record(now, received.get());
+    private Progress progress() {
+        speedometer.record(System.nanoTime(), received.get());
         long speed = (long) speedometer.bytesPerSecond();
         long bytes = assembly.part().heldBytes();
         Long total = assembly.part().total();
@@ -182,7 +183,7 @@ final class Download {
 
     private synchronized void steer() throws IOException, InterruptedException {
         while (!hasEnded()) {
-            step(System.nanoTime());
+            step(AwakeClock.nanoTime());
             wait(TICK_MILLIS);
         }
     }
@@ -207,14 +208,14 @@ final class Download {
             suspend();
             return;
         }
-        Long secondsLeft = progress(now).getEtaSeconds();
+        Long secondsLeft = progress().getEtaSeconds();
         boolean mayProbe = secondsLeft != null && now - startedAt > PROBE_AFTER && assembly.mayMixSources();
         connections.fill(
                 part, now, Duration.ofSeconds(mayProbe ? Objects.requireNonNull(secondsLeft) : 0), this::connect);
     }
 
     private void connect(SourceHealth source, @Nullable Range range) {
-        long now = System.nanoTime();
+        long now = AwakeClock.nanoTime();
         if (!source.isTried()) {
             source.asked();
             watchdog.extend(now);
@@ -256,7 +257,7 @@ final class Download {
 
     private synchronized Optional<Part> admit(Connection connection, Answer.Bytes answer)
             throws Fault, StepFailure, IOException {
-        long now = System.nanoTime();
+        long now = AwakeClock.nanoTime();
         if (!connections.contains(connection)) {
             return Optional.empty();
         }
@@ -270,7 +271,7 @@ final class Download {
     }
 
     private synchronized void consider(Connection connection, Answer answer) throws Fault, IOException {
-        long now = System.nanoTime();
+        long now = AwakeClock.nanoTime();
         SourceHealth source = connection.source();
         if (!connections.contains(connection)) {
             return;
@@ -295,7 +296,7 @@ final class Download {
 
     private synchronized void finished(Connection connection, @Nullable Fault fault) {
         if (connections.contains(connection)) {
-            connections.finish(connection, fault, assembly.part(), System.nanoTime(), stallTimeout());
+            connections.finish(connection, fault, assembly.part(), AwakeClock.nanoTime(), stallTimeout());
             notifyAll();
         }
     }
@@ -323,7 +324,7 @@ final class Download {
         if (!isCurrent(part)) {
             return;
         }
-        if (!assembly.accept(sha256, System.nanoTime())) {
+        if (!assembly.accept(sha256, AwakeClock.nanoTime())) {
             notifyAll();
             return;
         }

@@ -1,5 +1,6 @@
 package dev.slipway.node.transfer;
 
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.origin.Fault;
 import dev.slipway.schemas.status.ErrorCode;
@@ -29,10 +30,10 @@ public record Retries(Duration stallTimeout, Consumer<String> notes) {
     /** @param expected completes "expected ... and found" */
     public <T> T run(String expected, Attempt<T> attempt) throws StepFailure, InterruptedException {
         var furthest = new AtomicLong();
-        var movedAt = new AtomicLong(System.nanoTime());
+        var movedAt = new AtomicLong(AwakeClock.nanoTime());
         LongConsumer reached = mark -> {
             if (mark > furthest.getAndAccumulate(mark, Math::max)) {
-                movedAt.set(System.nanoTime());
+                movedAt.set(AwakeClock.nanoTime());
             }
         };
         String noted = "";
@@ -41,7 +42,7 @@ public record Retries(Duration stallTimeout, Consumer<String> notes) {
                 return attempt.run(reached);
             } catch (Fault fault) {
                 ErrorCode code = fault.code();
-                Duration left = stallTimeout.minusNanos(System.nanoTime() - movedAt.get());
+                Duration left = stallTimeout.minusNanos(AwakeClock.nanoTime() - movedAt.get());
                 if (code != null) {
                     throw new StepFailure(code, "expected " + expected + " and found " + fault.getMessage(), fault);
                 } else if (left.isNegative()) {

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** Bytes a second over the last few seconds. Times are from {@code System.nanoTime}. Not for several threads. */
+/** Bytes a second over the last few seconds. Times are nanoseconds of one clock. Not for several threads. */
 public final class Speedometer {
 
     private static final long WINDOW = Duration.ofSeconds(3).toNanos();

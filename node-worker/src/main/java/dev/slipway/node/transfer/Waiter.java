@@ -1,5 +1,6 @@
 package dev.slipway.node.transfer;
 
+import dev.slipway.node.clock.AwakeClock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,7 @@ final class Waiter {
 
     private final List<Candidate> candidates;
     private final Duration stallTimeout;
-    private final long since = System.nanoTime();
+    private final long since = AwakeClock.nanoTime();
     private final BlockingQueue<String> notes = new ArrayBlockingQueue<>(MOST_UNREAD_NOTES);
 
     Waiter(List<Candidate> candidates, Duration stallTimeout) {

@@ -4,7 +4,7 @@ import java.time.Duration;
 
 /**
  * Decides when a download has stalled. Progress is holding more bytes than ever before, so a hub that breaks off at the
- * same place again and again makes none. Times are from {@code System.nanoTime}. Not for several threads.
+ * same place again and again makes none. Times are from {@code AwakeClock}. Not for several threads.
  */
 final class Watchdog {
 

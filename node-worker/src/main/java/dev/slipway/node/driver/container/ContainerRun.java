@@ -1,5 +1,6 @@
 package dev.slipway.node.driver.container;
 
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.detached.DetachedProcess;
@@ -25,11 +26,11 @@ record ContainerRun(Container container, DetachedProcess attachment) implements 
 
     /** Tells a container that Podman could not start from one that started and exited. */
     void awaitStart() throws StepFailure, IOException, InterruptedException {
-        long deadline = System.nanoTime() + Podman.TIMEOUT.toNanos();
+        long deadline = AwakeClock.nanoTime() + Podman.TIMEOUT.toNanos();
         while (!container.hasStarted()) {
             if (attachment.awaitExit(LOOK_INTERVAL).isPresent() && !container.hasStarted()) {
                 throw refusal();
-            } else if (System.nanoTime() - deadline > 0) {
+            } else if (AwakeClock.nanoTime() - deadline > 0) {
                 throw new StepFailure(
                         ErrorCode.START_FAILED, "expected Podman to start the container and found that it hangs");
             }

@@ -2,6 +2,7 @@ package dev.slipway.node.driver.container;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.schemas.plan.Resources;
@@ -18,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.json.JsonMapper;
@@ -270,7 +270,7 @@ final class Podman {
 
     private static int await(Process process, Duration timeout, String name) throws IOException, InterruptedException {
         try {
-            if (!process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (!AwakeClock.waitFor(process, timeout)) {
                 throw new IOException("podman " + name + " did not end within " + timeout.toSeconds() + " s");
             }
             return process.exitValue();

@@ -1,5 +1,6 @@
 package dev.slipway.node.driver.heat;
 
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.openstack.Cloud;
 import dev.slipway.node.openstack.Clouds;
@@ -186,7 +187,7 @@ final class Stack implements AutoCloseable {
     private Optional<State> follow(boolean expected, Consumer<Events.Event> listener, Action whileInProgress)
             throws StepFailure, InterruptedException {
         boolean begun = !expected;
-        long movedAt = System.nanoTime();
+        long movedAt = AwakeClock.nanoTime();
         while (true) {
             Optional<State> found = find();
             if (found.isEmpty()) {
@@ -205,8 +206,8 @@ final class Stack implements AutoCloseable {
             }
             begun |= state.isInProgress()
                     || news.stream().anyMatch(event -> event.resource().equals(name));
-            movedAt = news.isEmpty() ? movedAt : System.nanoTime();
-            Duration silent = Duration.ofNanos(System.nanoTime() - movedAt);
+            movedAt = news.isEmpty() ? movedAt : AwakeClock.nanoTime();
+            Duration silent = Duration.ofNanos(AwakeClock.nanoTime() - movedAt);
             if (silent.compareTo(retries.stallTimeout()) > 0) {
                 throw new StepFailure(
                         ErrorCode.STALLED,

@@ -1,5 +1,6 @@
 package dev.slipway.node.driver.vm;
 
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.detached.Launcher;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -10,7 +11,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 
 /** One of QEMU's programs, by its path or by its name on the worker's PATH. */
 record Tool(String name) {
@@ -68,7 +68,7 @@ record Tool(String name) {
             } catch (IOException endedWithoutReading) {
                 // Its exit code says more.
             }
-            if (!process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS)) {
+            if (!AwakeClock.waitFor(process, TIMEOUT)) {
                 throw new IOException(name + " did not end within " + TIMEOUT.toMinutes() + " minutes");
             }
             return process.exitValue();

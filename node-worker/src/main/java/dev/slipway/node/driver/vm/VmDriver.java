@@ -1,5 +1,6 @@
 package dev.slipway.node.driver.vm;
 
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.Driver;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Launch;
@@ -147,12 +148,12 @@ final class VmDriver implements Driver {
 
     /** QEMU answers once its ports are open. If it exits instead, that is reported as any exit is, with its output. */
     private static String awaitSetUp(Guest guest) throws StepFailure, InterruptedException {
-        long deadline = System.nanoTime() + SET_UP_TIMEOUT.toNanos();
+        long deadline = AwakeClock.nanoTime() + SET_UP_TIMEOUT.toNanos();
         while (guest.awaitExit(SET_UP_POLL).isEmpty()) {
             try {
                 return guest.monitor().usesKvm() ? "Booting the guest with KVM" : "Booting the guest in emulation";
             } catch (IOException notYet) {
-                if (System.nanoTime() - deadline >= 0) {
+                if (AwakeClock.nanoTime() - deadline >= 0) {
                     throw new StepFailure(
                             ErrorCode.START_FAILED,
                             "expected QEMU to answer within a minute and found it silent",

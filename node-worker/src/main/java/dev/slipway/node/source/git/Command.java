@@ -1,5 +1,6 @@
 package dev.slipway.node.source.git;
 
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.driver.detached.DetachedProcess;
@@ -45,12 +46,12 @@ record Command(Launcher launcher, Workspace workspace, Map<String, String> varia
                 launcher.launch(workspace, new Program(words, variables, folder, new Resources(0L, 0L)));
         try {
             List<Long> before = List.of();
-            long movedAt = System.nanoTime();
+            long movedAt = AwakeClock.nanoTime();
             Optional<Exit> exit = Optional.empty();
-            while (exit.isEmpty() && silence.compareTo(Duration.ofNanos(System.nanoTime() - movedAt)) > 0) {
+            while (exit.isEmpty() && silence.compareTo(Duration.ofNanos(AwakeClock.nanoTime() - movedAt)) > 0) {
                 exit = process.awaitExit(LOOK_INTERVAL);
                 List<Long> signs = List.of(workspace.output().end(), work.getAsLong());
-                movedAt = signs.equals(before) ? movedAt : System.nanoTime();
+                movedAt = signs.equals(before) ? movedAt : AwakeClock.nanoTime();
                 before = signs;
             }
             return exit;

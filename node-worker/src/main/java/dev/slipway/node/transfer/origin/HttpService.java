@@ -2,6 +2,7 @@ package dev.slipway.node.transfer.origin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -136,7 +137,7 @@ public final class HttpService implements AutoCloseable {
 
         private final HttpCall call;
         private final LongConsumer received;
-        private volatile long movedAt = System.nanoTime();
+        private volatile long movedAt = AwakeClock.nanoTime();
 
         Exchange(String path, LongConsumer received) {
             this.call = origin.callBelow(path);
@@ -146,7 +147,7 @@ public final class HttpService implements AutoCloseable {
         Reply run(String method, @Nullable HttpEntity body, int maxBytes) throws Fault, InterruptedException {
             Future<Reply> reply = WAITERS.submit(() -> read(call.exchange(method, body), maxBytes));
             try {
-                while (System.nanoTime() - movedAt < silence.toNanos()) {
+                while (AwakeClock.nanoTime() - movedAt < silence.toNanos()) {
                     try {
                         return reply.get(LOOK_MILLIS, TimeUnit.MILLISECONDS);
                     } catch (TimeoutException notYet) {
@@ -186,7 +187,7 @@ public final class HttpService implements AutoCloseable {
             for (int count = in.read(buffer); count >= 0 && total <= limit; count = in.read(buffer)) {
                 out.write(buffer, 0, count);
                 total += count;
-                movedAt = System.nanoTime();
+                movedAt = AwakeClock.nanoTime();
                 copied.accept(total);
             }
             return total <= limit;
