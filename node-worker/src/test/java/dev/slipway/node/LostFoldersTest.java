@@ -6,7 +6,9 @@ import static dev.slipway.node.Replica.generation;
 import static dev.slipway.node.Replica.idler;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.node.journal.AvroFile;
 import dev.slipway.node.journal.DataFolder;
+import dev.slipway.schemas.journal.GenerationEntry;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Workload;
@@ -20,6 +22,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
+import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.specific.SpecificDatumWriter;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -164,6 +169,29 @@ class LostFoldersTest {
     }
 
     @Test
+    void aGenerationOfTheFirstReleaseIsAdoptedAndKeepsItsFolderThoughThatHasNoMark() throws IOException {
+        Replica old = Replica.on(cluster, "upgraded");
+        try (var unused = cluster.startWorker("upgraded")) {
+            old.run(idler(""));
+            old.runsAfter(0);
+        }
+        Files.delete(old.folder(1).resolve("prepared"));
+        Path own = Files.createFile(old.folder(1).resolve("work/own"));
+        keepFieldsUpTo(
+                "failure",
+                cluster.dataOf("upgraded")
+                        .resolve("journal/generations/" + old.folder(1).getFileName() + ".avro"));
+
+        try (var unused = cluster.startWorker("upgraded", STOP_ON_EXIT)) {
+            assertThat(old.saysAfterWorkerOf(old.runsAfter(0)))
+                    .matches(event -> event.getHealthy() && event.getLastExit() == null);
+            old.kill();
+            old.runsAfter(1);
+            assertThat(own).exists();
+        }
+    }
+
+    @Test
     void filesWithSecretsLeaveTheMemoryThoughTheirLinkHasGone() throws IOException {
         Files.writeString(
                 Files.createDirectories(cluster.dataOf("main")
@@ -193,5 +221,24 @@ class LostFoldersTest {
     /** Moved first, since the worker may be writing into it. */
     private static void delete(Path folder) throws IOException {
         DataFolder.deleteTree(Files.move(folder, home.resolve(UUID.randomUUID().toString())));
+    }
+
+    private static void keepFieldsUpTo(String last, Path journalFile) throws IOException {
+        GenerationEntry entry =
+                AvroFile.read(journalFile, GenerationEntry.class).orElseThrow();
+        Schema present = entry.getSchema();
+        Schema earlier = Schema.createRecord(
+                present.getName(),
+                null,
+                present.getNamespace(),
+                false,
+                present.getFields().stream()
+                        .limit(present.getField(last).pos() + 1L)
+                        .map(field -> new Schema.Field(field, field.schema()))
+                        .toList());
+        try (var writer =
+                new DataFileWriter<GenerationEntry>(new SpecificDatumWriter<>(earlier, entry.getSpecificData()))) {
+            writer.create(earlier, journalFile.toFile()).append(entry);
+        }
     }
 }
