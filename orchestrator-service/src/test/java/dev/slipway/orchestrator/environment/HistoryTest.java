@@ -43,7 +43,7 @@ class HistoryTest {
         String id = world.submit(service("web", 1));
         Generation first = world.observed.wanted().get(0);
         for (int sequence = 0; sequence < History.EVENTS_AT_A_TIME * 3 / 2; sequence++) {
-            world.apply(new Input.StageReached(StageEvent.newBuilder()
+            world.deliver(StageEvent.newBuilder()
                     .setKind(StageEventKind.STAGE)
                     .setWorkerId("a talkative one")
                     .setEnvironment(World.ENVIRONMENT)
@@ -52,7 +52,7 @@ class HistoryTest {
                     .setGeneration(first.getNumber())
                     .setSequence(sequence)
                     .setStage(Stage.DOWNLOADING)
-                    .build()));
+                    .build());
         }
         world.end(id);
         for (int build = 2; build <= 2 + World.LIMITS.history(); build++) {

@@ -3,7 +3,6 @@ package dev.slipway.orchestrator.rollout;
 import static dev.slipway.orchestrator.simulation.Workloads.service;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.orchestrator.environment.Input;
 import dev.slipway.orchestrator.simulation.World;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
@@ -46,7 +45,7 @@ class ReportsTest {
                 .setNode("a")
                 .setGeneration(1)
                 .setStage(stage);
-        world.apply(new Input.StageReached(change.apply(event).build()));
+        world.deliver(change.apply(event).build());
         world.skip(Duration.ofSeconds(1));
     }
 

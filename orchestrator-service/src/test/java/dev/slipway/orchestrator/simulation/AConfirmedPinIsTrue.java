@@ -1,6 +1,5 @@
 package dev.slipway.orchestrator.simulation;
 
-import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
@@ -14,7 +13,7 @@ final class AConfirmedPinIsTrue extends Invariant {
     void afterDecision(World world) {
         Stream<Workload> assigned = world.observed.wanted().stream().map(Generation::getDefinition);
         Stream.concat(assigned, world.observed.current().getWorkloads().stream())
-                .flatMap(workload -> Plans.source(workload).stream())
+                .map(workload -> workload.getArtifact().getSource())
                 .filter(source -> source.getPinState() == PinState.CONFIRMED)
                 .forEach(source ->
                         require(isTrue(source, world), () -> source + " is confirmed, after " + world.fetched));

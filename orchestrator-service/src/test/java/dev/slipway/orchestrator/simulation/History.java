@@ -1,6 +1,5 @@
 package dev.slipway.orchestrator.simulation;
 
-import dev.slipway.orchestrator.environment.Input;
 import dev.slipway.schemas.node.Whereabouts;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
@@ -9,6 +8,7 @@ import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.StageEvent;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -18,31 +18,51 @@ final class History {
 
     private static final int REQUESTS = 7;
 
+    /** The first environment. */
     final World world;
 
     private final Random random;
-    private final RandomUser user;
+    private final Map<World, RandomUser> users = new LinkedHashMap<>();
 
     /** Whether some nodes cannot use the addresses of others. */
     private final boolean scattered;
 
+    /** Steps between two requests grow with the work that one makes. */
+    private final int mostSteps;
+
     private final List<StageEvent> stragglers = new ArrayList<>();
 
+    /** Most are small, since faults then meet more often. One in five has two environments. */
     History(long seed) {
         world = new World(seed);
         random = world.random;
         scattered = seed % 2 == 1;
-        for (String id : List.of("a", "b", "c")) {
+        int size = random.nextInt(100);
+        int nodes = size < 88 ? 3 : size < 99 ? 5 : 9;
+        int mostReplicas = size < 88 ? 3 : size < 99 ? 6 : 24;
+        mostSteps = 30 * mostReplicas;
+        if (random.nextInt(5) == 0) {
+            new World(world.cluster, "blog");
+        }
+        for (int i = 0; i < nodes; i++) {
+            String id = Character.toString('a' + i);
             world.join(id, Map.of(), scattered ? somewhere(id) : NodeLocations.reachable(id));
         }
-        user = new RandomUser(world);
+        world.cluster.worlds.forEach(each -> users.put(each, new RandomUser(each, mostReplicas)));
     }
 
     void run() {
         live(REQUESTS);
-        if (random.nextInt(4) == 0) {
+        if (users.size() == 1 && random.nextInt(4) == 0) {
             deleteAndWait();
         }
+        users.values().forEach(RandomUser::deploySomethingSound);
+        world.runFor(Duration.ofSeconds(10));
+        users.keySet().forEach(World::checkAtRest);
+    }
+
+    private World anyWorld() {
+        return world.cluster.worlds.get(random.nextInt(users.size()));
     }
 
     /** A node may miss the deletion and the fortnight after it, and return to an environment that has been made again. */
@@ -59,25 +79,28 @@ final class History {
     }
 
     private void live(int requests) {
-        for (int i = 0; i < requests; i++) {
+        for (int i = 0; i < requests * users.size(); i++) {
+            RandomUser user = users.get(anyWorld());
             if (random.nextBoolean()) {
                 user.changeASecret();
             }
             user.act();
-            for (int steps = random.nextInt(3) == 0 ? random.nextInt(10) : random.nextInt(90); steps > 0; steps--) {
-                step();
+            for (int steps = random.nextInt(3) == 0 ? random.nextInt(10) : random.nextInt(mostSteps);
+                    steps > 0;
+                    steps--) {
+                step(anyWorld());
             }
         }
         heal();
-        world.checkAtRest();
+        users.keySet().forEach(World::checkAtRest);
     }
 
-    private void step() {
+    private void step(World world) {
         int dice = random.nextInt(100);
         if (dice < 2) {
-            misfortune();
+            misfortune(world);
         } else if (dice < 5 && !stragglers.isEmpty()) {
-            world.apply(new Input.StageReached(stragglers.remove(random.nextInt(stragglers.size()))));
+            world.deliver(stragglers.remove(random.nextInt(stragglers.size())));
         } else if (dice < 55 && !world.inFlight.isEmpty()) {
             carry(world.inFlight.poll());
         } else if (!world.moveNode() && world.inFlight.isEmpty()) {
@@ -92,11 +115,11 @@ final class History {
             stragglers.add(event);
         }
         if (dice >= 10) {
-            world.apply(new Input.StageReached(event));
+            world.deliver(event);
         }
     }
 
-    private void misfortune() {
+    private void misfortune(World world) {
         List<SimulatedNode> nodes = List.copyOf(world.nodes.values());
         SimulatedNode node = nodes.get(random.nextInt(nodes.size()));
         switch (random.nextInt(24)) {
@@ -117,7 +140,7 @@ final class History {
             case 17 -> replace(node);
             case 19, 20 -> world.reportTrials(node.id, random.nextInt(3) == 0);
             case 21 -> relocate(node);
-            case 22 -> user.changeASecret();
+            case 22 -> users.get(world).changeASecret();
             case 23 ->
                 world.amend(
                         node.id,
@@ -156,28 +179,32 @@ final class History {
     /** It is lost and forgotten. Then one with its name joins, with its disk unless that was abandoned. */
     private void replace(SimulatedNode node) {
         boolean abandon = random.nextBoolean();
+        List<SimulatedNode> before = world.cluster.slicesOf(node.id);
         world.declare(node.id, NodeState.LOST, true);
         world.forget(node.id, abandon);
         world.skip(Duration.ofSeconds(random.nextInt(30)));
-        SimulatedNode successor = world.join(node.id, Map.of());
-        if (!abandon) {
-            node.remount();
-            successor.volumes.addAll(node.volumes);
+        world.join(node.id, Map.of());
+        for (int i = 0; i < before.size() && !abandon; i++) {
+            before.get(i).remount();
+            world.cluster.slicesOf(node.id).get(i).volumes.addAll(before.get(i).volumes);
         }
     }
 
     private void heal() {
-        for (SimulatedNode node : world.nodes.values()) {
-            node.full = false;
-            node.remount();
-            node.foreignPort = 0;
-            node.failingStarts = 0;
-            world.reportTrials(node.id, true);
-            world.declare(node.id, NodeState.ONLINE, false);
+        for (String id : world.nodes.keySet()) {
+            for (SimulatedNode node : world.cluster.slicesOf(id)) {
+                node.full = false;
+                node.remount();
+                node.foreignPort = 0;
+                node.failingStarts = 0;
+            }
+            world.reportTrials(id, true);
+            world.declare(id, NodeState.ONLINE, false);
         }
-        world.runUntil(() -> world.observed.deployments.values().stream()
+        world.runUntil(() -> users.keySet().stream()
+                .flatMap(each -> each.observed.deployments.values().stream())
                 .allMatch(deployment -> deployment.getFinishedAt() != null));
-        world.runFor(Duration.ofSeconds(70));
-        stragglers.forEach(event -> world.apply(new Input.StageReached(event)));
+        world.runFor(Duration.ofMinutes(3));
+        stragglers.forEach(event -> world.deliver(event));
     }
 }

@@ -33,7 +33,8 @@ abstract class Invariant {
                 new NoNodeGetsAnAddressThatItCannotUse(),
                 new SecretUsesTellTheTruth(),
                 new OnlyViewsHoldSealedValues(),
-                new NodeInvariants.NodesEndUpWithTheCurrentVersion());
+                new ServingNeverFallsBelowTheFloor(),
+                new EveryHistoryConverges());
     }
 
     /** Called with each record, once it has been observed and before the next one is. */

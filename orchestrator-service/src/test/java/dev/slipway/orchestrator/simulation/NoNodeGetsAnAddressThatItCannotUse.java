@@ -50,7 +50,7 @@ final class NoNodeGetsAnAddressThatItCannotUse extends Invariant {
     void atRest(World world) {
         boolean allUp = listedBefore.stream()
                 .allMatch(instance -> instance.getStage() == Stage.RUNNING || instance.getStage() == Stage.COMPLETED);
-        if (allUp && !world.anyNodeMoved) {
+        if (allUp && !world.cluster.anyNodeMoved) {
             world.observed
                     .assignments
                     .values()
@@ -62,27 +62,34 @@ final class NoNodeGetsAnAddressThatItCannotUse extends Invariant {
     }
 
     private void checkUpstreams(String node, Generation generation, List<InstanceStatus> instances, World world) {
-        generation.getUpstreams().forEach((dependency, addresses) -> addresses.values().forEach(address ->
-            require(
-                    instances.stream()
-                            .filter(instance -> instance.getWorkload().equals(dependency) && instance.getAddresses().containsValue(address))
-                            .anyMatch(instance -> canUse(node, instance.getNode(), address.split(":")[0], world)),
-                    () -> node + " has " + address + " for " + dependency + ", among " + world.whereabouts + " and " + instances)));
+        generation
+                .getUpstreams()
+                .forEach((dependency, addresses) -> addresses
+                        .values()
+                        .forEach(address -> require(
+                                instances.stream()
+                                        .filter(instance -> instance.getWorkload()
+                                                        .equals(dependency)
+                                                && instance.getAddresses().containsValue(address))
+                                        .anyMatch(instance ->
+                                                canUse(node, instance.getNode(), address.split(":")[0], world)),
+                                () -> node + " has " + address + " for " + dependency + ", among "
+                                        + world.cluster.whereabouts + " and " + instances)));
     }
 
     private void checkPeer(String node, URI peer, World world) {
         String server =
                 peer.getPath().isEmpty() ? peer.getHost() : peer.getPath().substring(1);
-        Whereabouts where = world.whereabouts.get(node);
+        Whereabouts where = world.cluster.whereabouts.get(node);
         boolean linked = where != null && where.getSite() != null;
         require(
                 linked == peer.getScheme().equals("https") && canUse(node, server, peer.getHost(), world),
-                () -> node + " is sent to " + peer + ", among " + world.whereabouts);
+                () -> node + " is sent to " + peer + ", among " + world.cluster.whereabouts);
     }
 
     private static boolean canUse(String client, String server, String host, World world) {
-        Whereabouts from = world.whereabouts.get(client);
-        Whereabouts to = world.whereabouts.get(server);
+        Whereabouts from = world.cluster.whereabouts.get(client);
+        Whereabouts to = world.cluster.whereabouts.get(server);
         if (client.equals(server)
                 || from == null
                 || to == null

@@ -1,7 +1,5 @@
 package dev.slipway.orchestrator.simulation;
 
-import dev.slipway.orchestrator.definition.Fields;
-import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.simulation.SimulatedNode.Work;
 import dev.slipway.orchestrator.state.Output;
 import dev.slipway.schemas.node.Assignment;
@@ -11,7 +9,6 @@ import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.DeploymentKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
-import dev.slipway.schemas.status.Health;
 import dev.slipway.schemas.status.RollbackOutcome;
 import dev.slipway.schemas.status.Stage;
 import java.util.HashMap;
@@ -34,13 +31,13 @@ final class NodeInvariants {
     }
 
     private static boolean isCurrent(Workload definition, World world) {
-        Workload current = Plans.byName(world.observed.current()).get(definition.getName());
-        return current != null && Fields.fingerprint(current).equals(Fields.fingerprint(definition));
+        Workload current = Workloads.byName(world.observed.current()).get(definition.getName());
+        return current != null && Workloads.fingerprint(current).equals(Workloads.fingerprint(definition));
     }
 
     private static List<Workload> countedServices(World world) {
         return world.observed.current().getWorkloads().stream()
-                .filter(workload -> !Plans.isJob(workload) && !workload.getEveryNode())
+                .filter(workload -> !Workloads.isJob(workload) && !workload.getEveryNode())
                 .toList();
     }
 
@@ -138,7 +135,8 @@ final class NodeInvariants {
             for (Workload workload : countedServices(world)) {
                 long replicas = world.processes(workload.getName()).stream()
                         .filter(work -> work.established
-                                && work.sha256.equals(Plans.digest(workload))
+                                && work.sha256.equals(
+                                        workload.getArtifact().getSource().getSha256())
                                 && work.definition().getEnv().equals(workload.getEnv()))
                         .map(work -> work.key.replica())
                         .filter(replica -> replica < workload.getReplicas())
@@ -161,7 +159,7 @@ final class NodeInvariants {
             }
             for (Generation generation : assignment.getGenerations()) {
                 DeploymentStatus by = world.deployment(generation.getDeploymentId());
-                if (Plans.isJob(generation.getDefinition())
+                if (Workloads.isJob(generation.getDefinition())
                         && generation.getIntent() == Intent.RUN
                         && toldToRun.add(generation.getNumber())) {
                     boolean undoing =
@@ -170,58 +168,6 @@ final class NodeInvariants {
                             && !generation.getDefinition().getEveryNode();
                     require(!undoing && !unasked, () -> generation + " is told to run");
                 }
-            }
-        }
-    }
-
-    static final class NodesEndUpWithTheCurrentVersion extends Invariant {
-        @Override
-        void atRest(World world) {
-            // An instance that has been given up on, or has nowhere to go, says so. Then less is promised.
-            if (world.observed.view == null
-                    || world.observed.environment().getInstances().stream()
-                            .anyMatch(instance ->
-                                    instance.getStage() == Stage.FAILED || instance.getStage() == Stage.QUEUED)) {
-                return;
-            }
-            int processes = 0;
-            for (Workload workload : world.observed.current().getWorkloads()) {
-                List<Work> running = world.processes(workload.getName());
-                int expected = Plans.isJob(workload)
-                        ? 0
-                        : workload.getEveryNode() ? world.nodes.size() : workload.getReplicas();
-                require(
-                        running.size() == expected,
-                        () -> running.size() + " processes run for " + workload + ", which shows as "
-                                + world.observed.environment());
-                running.forEach(work -> check(work, world));
-                processes += expected;
-            }
-            int found = world.nodes.values().stream()
-                    .mapToInt(node -> node.processes().size())
-                    .sum();
-            require(found == processes, () -> "a process runs that the current version does not have");
-            Health health = world.observed.environment().getHealth();
-            require(
-                    health == (processes == 0 ? Health.NONE : Health.HEALTHY),
-                    () -> "all is up, and health is " + health);
-        }
-
-        private void check(Work work, World world) {
-            require(
-                    work.stage == Stage.RUNNING
-                            && isCurrent(Plans.pinned(work.definition(), work.sha256, work.revision), world),
-                    () -> work.generation + " is " + work.stage);
-            for (String dependency : work.definition().getDependsOn()) {
-                List<Work> offered = world.processes(dependency).stream()
-                        .filter(other -> !other.addresses.isEmpty())
-                        .toList();
-                var known = work.generation.getUpstreams().get(dependency);
-                require(
-                        known == null
-                                ? offered.isEmpty()
-                                : offered.stream().anyMatch(other -> other.addresses.equals(known)),
-                        () -> work.generation + " has a dead address for " + dependency);
             }
         }
     }

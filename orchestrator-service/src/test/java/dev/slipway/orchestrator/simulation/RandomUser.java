@@ -1,8 +1,8 @@
 package dev.slipway.orchestrator.simulation;
 
 import static dev.slipway.orchestrator.simulation.World.request;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Update;
@@ -11,6 +11,8 @@ import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.VolumeState;
 import dev.slipway.schemas.status.VolumeStatus;
 import java.util.ArrayList;
@@ -30,9 +32,12 @@ final class RandomUser {
     private final World world;
     private final Random random;
     private final boolean usesSecrets;
+    private final int mostReplicas;
     private final List<String> sessions = new ArrayList<>();
 
-    RandomUser(World world) {
+    /** @param mostReplicas of one workload */
+    RandomUser(World world, int mostReplicas) {
+        this.mostReplicas = mostReplicas;
         this.world = world;
         this.random = world.random;
         this.usesSecrets = oneIn(3);
@@ -99,6 +104,16 @@ final class RandomUser {
         }
     }
 
+    /** Whatever has gone before, this must succeed once the faults have stopped. */
+    void deploySomethingSound() {
+        DeploymentStatus last = world.deploy(
+                Workloads.service("db", 9).setReplicas(2),
+                Workloads.service("web", 9)
+                        .setEveryNode(true)
+                        .setDependsOn(world.isScattered() ? List.of() : List.of("db")));
+        assertThat(last.getState()).as(last::toString).isEqualTo(DeploymentState.SUCCEEDED);
+    }
+
     private void sendOrPreview(Request.Builder request, RequestKind preview) {
         world.send(oneIn(8) ? request.setKind(preview).setDryRun(true) : request);
     }
@@ -124,15 +139,17 @@ final class RandomUser {
 
     /** Mostly the current plan with some of it changed. */
     private Plan plan() {
-        Map<String, Workload> current = Plans.byName(world.observed.current());
+        Map<String, Workload> current = Workloads.byName(world.observed.current());
         List<Workload> workloads = new ArrayList<>();
         List<String> earlier = new ArrayList<>();
         for (String name : NAMES) {
             Workload kept = current.get(name);
             if (kept != null && earlier.containsAll(kept.getDependsOn()) && oneIn(2)) {
-                Source source = Plans.source(kept).orElseThrow();
+                Source source = kept.getArtifact().getSource();
                 workloads.add(
-                        oneIn(6) ? Plans.withSource(kept, Workloads.editedTo(1 + random.nextInt(3), source)) : kept);
+                        oneIn(6)
+                                ? Workloads.withSource(kept, Workloads.editedTo(1 + random.nextInt(3), source))
+                                : kept);
             } else if (oneIn(name.equals("migrate") ? 3 : 1) && !oneIn(5)) {
                 workloads.add(workload(
                         name, earlier.stream().filter(other -> !oneIn(3)).toList()));
@@ -171,8 +188,8 @@ final class RandomUser {
         switch (random.nextInt(8)) {
             case 0 -> workload.setEveryNode(true);
             case 1 -> workload.setNode(pick(List.copyOf(world.nodes.keySet())));
-            case 2, 3 -> workload.setReplicas(2 + random.nextInt(2));
-            default -> workload.setReplicas(1);
+            case 2, 3 -> workload.setReplicas(2 + random.nextInt(mostReplicas - 1));
+            default -> workload.setReplicas(mostReplicas > 3 && oneIn(2) ? mostReplicas : 1);
         }
         return workload.build();
     }

@@ -1,6 +1,5 @@
 package dev.slipway.orchestrator.simulation;
 
-import dev.slipway.orchestrator.definition.Plans;
 import dev.slipway.orchestrator.state.Output;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
@@ -67,7 +66,7 @@ final class SecretUsesTellTheTruth extends Invariant {
         return world.observed.wanted().stream()
                 .filter(generation -> generation.getIntent() == Intent.RUN)
                 .filter(generation -> generation.getDefinition().getName().equals(workload)
-                        && !Plans.isJob(generation.getDefinition())
+                        && !Workloads.isJob(generation.getDefinition())
                         && SecretNames.held(generation.getDefinition()).contains(secret))
                 .map(generation -> generation.getSecretVersions().getOrDefault(secret, 0L))
                 .min(Comparator.naturalOrder())

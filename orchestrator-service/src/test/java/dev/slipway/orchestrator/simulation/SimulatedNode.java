@@ -71,13 +71,14 @@ public final class SimulatedNode {
     private final String workerId;
     private long incarnation = 1;
     private long sequence;
-    private int nextPort = 20_000;
+    private int nextPort;
 
     SimulatedNode(String id, World world, Consumer<StageEvent> network) {
         this.id = id;
         this.world = world;
-        this.workerId = id + "/" + world.nextWorker++;
+        this.workerId = id + "/" + world.cluster.nextWorker++;
         this.network = network;
+        this.nextPort = 20_000 + 10_000 * world.cluster.worlds.indexOf(world);
     }
 
     /** One generation on this node. */
@@ -177,7 +178,7 @@ public final class SimulatedNode {
             String[] parts = volume.split("/", -1);
             boolean missing = !volumes.contains(volume);
             reports.add(new VolumeReport(
-                    World.ENVIRONMENT,
+                    world.name,
                     parts[0],
                     Integer.valueOf(parts[1]),
                     parts[2],
@@ -374,7 +375,8 @@ public final class SimulatedNode {
 
     private boolean isTaken(int port) {
         return port == foreignPort
-                || processes().stream()
+                || world.cluster.slicesOf(id).stream()
+                        .flatMap(slice -> slice.processes().stream())
                         .anyMatch(work ->
                                 work.addresses.values().stream().anyMatch(address -> address.endsWith(":" + port)));
     }

@@ -1,5 +1,6 @@
 package dev.slipway.orchestrator.simulation;
 
+import dev.slipway.orchestrator.definition.Fields;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.PinState;
@@ -10,8 +11,10 @@ import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.wire.AvroBytes;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -96,5 +99,43 @@ public final class Workloads {
 
     public static Plan plan(Workload.Builder... workloads) {
         return new Plan(Arrays.stream(workloads).map(Workload.Builder::build).toList());
+    }
+
+    public static Map<String, Workload> byName(Plan plan) {
+        Map<String, Workload> workloads = new LinkedHashMap<>();
+        plan.getWorkloads().forEach(workload -> workloads.put(workload.getName(), workload));
+        return workloads;
+    }
+
+    public static Workload withSource(Workload workload, Source source) {
+        Workload copy = Workload.newBuilder(workload).build();
+        copy.getArtifact().setSource(source);
+        return copy;
+    }
+
+    public static String fingerprint(Workload workload) {
+        return Fields.fingerprint(workload);
+    }
+
+    static boolean isJob(Workload workload) {
+        return workload.getLifecycle() == Lifecycle.JOB;
+    }
+
+    static boolean isBroken(Workload workload) {
+        return workload.getCommand().equals(CRASH);
+    }
+
+    static List<Integer> publishedPorts(Workload workload) {
+        return workload.getPorts().values().stream()
+                .map(Port::getPublished)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** By the digest that it has fetched, which its node may not have been told again. */
+    static boolean isInstanceOf(Workload workload, SimulatedNode.Work work) {
+        Source source = workload.getArtifact().getSource();
+        return source.getSha256().equals(work.sha256)
+                && fingerprint(workload).equals(fingerprint(withSource(work.definition(), source)));
     }
 }

@@ -2,13 +2,9 @@ package dev.slipway.orchestrator.simulation;
 
 import dev.slipway.orchestrator.environment.Input;
 import dev.slipway.orchestrator.environment.Limits;
-import dev.slipway.orchestrator.environment.Orchestrator;
-import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.state.Decision;
 import dev.slipway.orchestrator.state.Output;
-import dev.slipway.orchestrator.state.Timers;
 import dev.slipway.schemas.node.Assignment;
-import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.node.NodeFacts;
 import dev.slipway.schemas.node.VolumeReport;
 import dev.slipway.schemas.node.Whereabouts;
@@ -21,9 +17,9 @@ import dev.slipway.schemas.status.EndStates;
 import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.status.StageEvent;
-import dev.slipway.schemas.store.StoredTimer;
 import dev.slipway.schemas.topic.AssignmentKey;
 import dev.slipway.schemas.topic.Topics;
+import dev.slipway.schemas.topic.ViewKey;
 import dev.slipway.schemas.view.Verdict;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,6 +29,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -40,7 +37,7 @@ import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** The core, one environment, simulated nodes, a network and a clock. Every invariant is checked after every decision. */
+/** One environment on simulated nodes, with a network and a clock. Every invariant is checked after every decision. */
 public final class World {
 
     public static final String ENVIRONMENT = "shop";
@@ -51,7 +48,7 @@ public final class World {
 
     public final Observed observed = new Observed();
     public final Map<String, SimulatedNode> nodes = new TreeMap<>();
-    public final MemoryState state = new MemoryState();
+    public final MemoryState state;
 
     /** Every process that any node has started, in order. */
     public final List<SimulatedNode.Work> starts = new ArrayList<>();
@@ -68,35 +65,39 @@ public final class World {
     /** Called with each decision. */
     public Consumer<Decision> meter = decision -> {};
 
+    final Cluster cluster;
+    final String name;
     final Random random;
     final Deque<StageEvent> inFlight = new ArrayDeque<>();
-    final Map<String, Whereabouts> whereabouts = new TreeMap<>();
     final List<Request> requests = new ArrayList<>();
+    final List<Invariant> invariants = new ArrayList<>(Invariant.all());
 
-    private final Orchestrator orchestrator = new Orchestrator(LIMITS, Topics.ASSIGNMENTS);
-    private final List<Invariant> invariants = Invariant.all();
-    private Fleet fleet = Fleet.load(state);
-    private Instant now = Instant.parse("2030-01-01T00:00:00Z");
-    private long offset;
     private int firstRecentRequest;
-    int nextWorker;
-    boolean anyNodeMoved;
 
     public World(long seed, String... nodeIds) {
-        random = new Random(seed);
+        this(new Cluster(seed), ENVIRONMENT);
         for (String id : nodeIds) {
             join(id, Map.of());
         }
     }
 
+    /** Another environment in the same partition, and on the nodes that join from now on. */
+    World(Cluster cluster, String name) {
+        this.cluster = cluster;
+        this.name = name;
+        state = cluster.state;
+        random = cluster.random;
+        cluster.worlds.add(this);
+    }
+
     public SimulatedNode join(String id, Map<String, String> labels) {
-        return join(id, labels, whereabouts.get(id));
+        return join(id, labels, cluster.whereabouts.get(id));
     }
 
     /** Without whereabouts it is a worker of 0.1.0, whose host is its name. One with a site is linked. */
     public SimulatedNode join(String id, Map<String, String> labels, Whereabouts where) {
-        whereabouts.put(id, where);
-        nodes.put(id, new SimulatedNode(id, this, inFlight::add));
+        cluster.whereabouts.put(id, where);
+        cluster.worlds.forEach(world -> world.nodes.put(id, new SimulatedNode(id, world, world.inFlight::add)));
         NodeStatus status = NodeStatus.newBuilder()
                 .setId(id)
                 .setState(NodeState.ONLINE)
@@ -104,28 +105,39 @@ public final class World {
                 .setTypes(TYPES)
                 .setCapacity(new Capacity(2.0, 1L << 30))
                 .build();
-        apply(new Input.FleetChanged(new FleetChange(
-                id, new NodeFacts(status, false, peerUrl(id), List.of(), where, null, false), false, List.of(), null)));
+        cluster.announce(
+                id, new NodeFacts(status, false, peerUrl(id), List.of(), where, null, false), false, List.of());
         return nodes.get(id);
     }
 
     /** What runs on it keeps its address. */
     public void relocate(String id, Whereabouts where) {
-        anyNodeMoved = true;
-        whereabouts.put(id, where);
+        cluster.anyNodeMoved = true;
+        cluster.whereabouts.put(id, where);
         amend(id, facts -> {
             facts.setWhereabouts(where);
             facts.setPeerUrl(peerUrl(id));
         });
     }
 
+    /** Whether some node's address may be of no use to another. */
+    boolean isScattered() {
+        return cluster.anyNodeMoved
+                || cluster.whereabouts.values().stream()
+                        .filter(Objects::nonNull)
+                        .anyMatch(
+                                where -> where.getBehindNat() || where.getHost().equals("127.0.0.1"));
+    }
+
     String host(String id) {
-        return whereabouts.get(id) == null ? id : whereabouts.get(id).getHost();
+        return cluster.whereabouts.get(id) == null
+                ? id
+                : cluster.whereabouts.get(id).getHost();
     }
 
     /** Nodes may share a host, so the path names the node. */
     private String peerUrl(String id) {
-        Whereabouts where = whereabouts.get(id);
+        Whereabouts where = cluster.whereabouts.get(id);
         if (where == null) {
             return "http://" + id;
         }
@@ -146,23 +158,24 @@ public final class World {
 
     /** Changes what the orchestrator believes of a node. A node that is back says its state again. */
     public void declare(String id, NodeState nodeState, boolean timedOut) {
-        NodeFacts facts = NodeFacts.newBuilder(fleet.find(id).orElseThrow())
-                .setTimedOut(timedOut)
-                .build();
-        facts.getStatus().setState(nodeState);
-        nodes.get(id).away = nodeState == NodeState.LOST;
-        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of(), null)));
+        cluster.slicesOf(id).forEach(node -> node.away = nodeState == NodeState.LOST);
+        amend(id, facts -> {
+            facts.setTimedOut(timedOut);
+            facts.getStatus().setState(nodeState);
+        });
         if (nodeState != NodeState.LOST) {
-            nodes.get(id).restate();
+            cluster.slicesOf(id).forEach(SimulatedNode::restate);
         }
     }
 
     public void forget(String id, boolean abandon) {
-        nodes.remove(id);
-        if (abandon) {
-            invariants.forEach(invariant -> invariant.onNodeAbandoned(id));
+        for (World world : cluster.worlds) {
+            world.nodes.remove(id);
+            if (abandon) {
+                world.invariants.forEach(invariant -> invariant.onNodeAbandoned(id));
+            }
         }
-        apply(new Input.FleetChanged(new FleetChange(id, null, abandon, List.of(), null)));
+        cluster.announce(id, null, abandon, List.of());
     }
 
     void volumeMade(String node, String volume) {
@@ -170,23 +183,19 @@ public final class World {
     }
 
     public void heartbeat(String node, List<VolumeReport> volumes) {
-        apply(new Input.FleetChanged(new FleetChange(node, fleet.find(node).orElseThrow(), false, volumes, null)));
+        cluster.announce(node, cluster.facts.get(node), false, volumes);
     }
 
     /** The node's next heartbeat says something new. */
     public void amend(String id, Consumer<NodeFacts> change) {
-        NodeFacts facts = NodeFacts.newBuilder(fleet.find(id).orElseThrow()).build();
-        change.accept(facts);
-        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of(), null)));
+        cluster.amend(id, change);
     }
 
     /** The node's worker has started again, and its trials have all passed or all failed. */
     public void reportTrials(String id, boolean passed) {
-        NodeFacts facts = NodeFacts.newBuilder(fleet.find(id).orElseThrow()).build();
-        facts.getStatus().setTypes(passed ? TYPES : List.of());
         skip(Duration.ZERO);
         invariants.forEach(invariant -> invariant.beforeTrial(this));
-        apply(new Input.FleetChanged(new FleetChange(id, facts, false, List.of(), null)));
+        amend(id, facts -> facts.getStatus().setTypes(passed ? TYPES : List.of()));
         skip(Duration.ZERO);
         if (!passed) {
             invariants.forEach(invariant -> invariant.afterFailedTrial(this));
@@ -205,7 +214,8 @@ public final class World {
     }
 
     public boolean isLost(String node) {
-        return fleet.isLost(node);
+        return cluster.facts.containsKey(node)
+                && cluster.facts.get(node).getStatus().getState() == NodeState.LOST;
     }
 
     public static Request.Builder request(RequestKind kind) {
@@ -214,7 +224,10 @@ public final class World {
 
     /** Returns the request's ID. */
     public String send(Request.Builder builder) {
-        Request request = builder.setId("r" + requests.size()).setCreatedAt(now).build();
+        Request request = builder.setEnvironment(name)
+                .setId("r" + requests.size())
+                .setCreatedAt(cluster.now)
+                .build();
         requests.add(request);
         resend(request);
         return request.getId();
@@ -252,9 +265,9 @@ public final class World {
 
     /** Time passes only when nothing else can happen. */
     public void runUntil(BooleanSupplier condition) {
-        Instant deadline = now.plus(LONGEST_WAIT);
+        Instant deadline = cluster.now.plus(LONGEST_WAIT);
         while (!condition.getAsBoolean()) {
-            if (!move() && !fireNextTimer(deadline)) {
+            if (!move() && !cluster.fireNextTimer(deadline)) {
                 throw new AssertionError(
                         "nothing more happens, and the world is still waiting: " + observed.deployments.values());
             }
@@ -262,12 +275,12 @@ public final class World {
     }
 
     public void runFor(Duration duration) {
-        Instant deadline = now.plus(duration);
+        Instant deadline = cluster.now.plus(duration);
         boolean busy = true;
         while (busy) {
-            busy = move() || fireNextTimer(deadline);
+            busy = move() || cluster.fireNextTimer(deadline);
         }
-        now = deadline;
+        cluster.now = deadline;
     }
 
     /** The processes of a workload, on all nodes. */
@@ -278,15 +291,20 @@ public final class World {
                 .toList();
     }
 
+    public void deliver(StageEvent event) {
+        cluster.apply(new Input.StageReached(event));
+    }
+
     public void apply(Input input) {
-        Decision decision = orchestrator.decide(state, fleet, input, now);
-        state.apply(decision.writes());
-        if (input instanceof Input.FleetChanged changed) {
-            fleet.apply(changed.change());
-        }
+        cluster.apply(input);
+    }
+
+    void observe(Decision decision) {
         meter.accept(decision);
         invariants.forEach(invariant -> invariant.afterWrites(decision.writes(), this));
-        for (Output output : decision.outputs()) {
+        List<Output> own = decision.outputs().stream().filter(this::concerns).toList();
+        for (Output output : own) {
+
             observed.apply(output);
             invariants.forEach(invariant -> invariant.afterOutput(output, this));
             if (output.topic() == Topics.ASSIGNMENTS) {
@@ -295,19 +313,32 @@ public final class World {
                         .ifPresent(node -> node.offer(key, (Assignment) output.value()));
             }
         }
-        if (!decision.outputs().isEmpty()) {
+        if (own.stream().anyMatch(output -> output.topic() == Topics.ASSIGNMENTS || output.topic() == Topics.VIEWS)) {
             invariants.forEach(invariant -> invariant.afterDecision(this));
         }
         watcher.run();
     }
 
+    private boolean concerns(Output output) {
+        if (output.topic() == Topics.ASSIGNMENTS) {
+            return AssignmentKey.parse(output.key()).environment().equals(name);
+        }
+        if (output.topic() == Topics.ENVIRONMENT_STATUS) {
+            return output.key().equals(name);
+        }
+        return output.topic() != Topics.VIEWS
+                || ViewKey.parse(output.key()).environment().equals(name);
+    }
+
     /** Delivers the oldest event, or else gives a node a turn. Returns whether there was anything to do. */
     public boolean move() {
-        if (!inFlight.isEmpty()) {
-            apply(new Input.StageReached(inFlight.poll()));
-            return true;
+        for (World world : cluster.worlds) {
+            if (!world.inFlight.isEmpty()) {
+                deliver(world.inFlight.poll());
+                return true;
+            }
         }
-        return moveNode();
+        return cluster.worlds.stream().anyMatch(World::moveNode);
     }
 
     boolean moveNode() {
@@ -321,36 +352,25 @@ public final class World {
     }
 
     void resend(Request request) {
-        apply(new Input.RequestReceived(request, offset++));
+        apply(new Input.RequestReceived(request, cluster.offset++));
     }
 
     /** Moves the clock and fires what is due, while nodes and the network stand still. */
     public void skip(Duration duration) {
-        Instant deadline = now.plus(duration);
+        Instant deadline = cluster.now.plus(duration);
         boolean fired = true;
         while (fired) {
-            fired = fireNextTimer(deadline);
+            fired = cluster.fireNextTimer(deadline);
         }
-        now = deadline;
+        cluster.now = deadline;
     }
 
     /** The orchestrator is away for a while, and comes back with nothing but its store. */
     public void restartOrchestrator(Duration outage) {
-        now = now.plus(outage);
-        fleet = Fleet.load(state);
+        cluster.restartOrchestrator(outage);
     }
 
     void checkAtRest() {
         invariants.forEach(invariant -> invariant.atRest(this));
-    }
-
-    private boolean fireNextTimer(Instant deadline) {
-        Optional<StoredTimer> next = Timers.next(state, Instant.EPOCH)
-                .filter(timer -> !timer.getDue().isAfter(deadline));
-        next.ifPresent(timer -> {
-            now = timer.getDue().isAfter(now) ? timer.getDue() : now;
-            apply(new Input.TimerFired(timer));
-        });
-        return next.isPresent();
     }
 }
