@@ -1,166 +1,140 @@
 package dev.slipway.orchestrator.environment;
 
-import dev.slipway.orchestrator.definition.Wording;
-import dev.slipway.orchestrator.rollout.Inventory;
-import dev.slipway.orchestrator.state.Tables;
-import dev.slipway.schemas.request.Request;
-import dev.slipway.schemas.status.DeploymentKind;
-import dev.slipway.schemas.status.DeploymentState;
-import dev.slipway.schemas.status.DeploymentStatus;
-import dev.slipway.schemas.status.Failure;
-import dev.slipway.schemas.status.InstanceStatus;
-import dev.slipway.schemas.status.StageEvent;
-import dev.slipway.schemas.status.VolumeStatus;
-import dev.slipway.schemas.store.StoredDeployment;
-import dev.slipway.schemas.topic.Topics;
-import dev.slipway.schemas.topic.ViewKey;
-import dev.slipway.schemas.view.DeploymentView;
-import dev.slipway.schemas.view.EventView;
-import dev.slipway.schemas.view.View;
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.orchestrator.plan.Interest;
+import dev.slipway.orchestrator.status.DeploymentKind;
+import dev.slipway.orchestrator.status.DeploymentState;
+import dev.slipway.orchestrator.status.DeploymentStatus;
+import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** One deployment's own record: its state, its events and its snapshots. */
-record Deployment(Environment environment, StoredDeployment stored) {
+/**
+ * @param status without its instances
+ * @param request null once it has ended
+ * @param firstGeneration generations below this one were there before it
+ * @param interests the workloads of its plan that follow an artifact
+ * @param overtook whether an earlier announcement's deployment was cancelled for it
+ */
+public record Deployment(
+        DeploymentStatus status,
+        @Nullable Order request,
+        DeploymentPhase phase,
+        long firstGeneration,
+        List<Interest> interests,
+        boolean queueWasFull,
+        boolean overtook,
+        Feed feed) {
 
-    /** Beyond this, only events about the deployment as a whole are kept. */
-    private static final long MAX_EVENTS = 200_000;
+    /** @param fingerprint a digest of the HTTP request */
+    public record Order(Change change, @Nullable String fingerprint) {}
 
-    private static final int MAX_MESSAGE = 2000;
+    /** @param published a digest of the last snapshot, so that an identical one is not sent */
+    public record Feed(
+            long events,
+            @Nullable String published,
+            @Nullable String traceParent) {
 
-    static Deployment create(Environment environment, Request request, DeploymentKind kind) {
-        DeploymentStatus status = DeploymentStatus.newBuilder()
-                .setId(request.getId())
-                .setEnvironment(environment.name())
-                .setKind(kind)
-                .setActor(request.getActor())
-                .setMessage(request.getMessage())
-                .setState(DeploymentState.QUEUED)
-                .setCreatedAt(request.getCreatedAt())
-                .setSessionId(request.getSessionId())
-                .build();
-        StoredDeployment stored = StoredDeployment.newBuilder()
-                .setStatus(status)
-                .setTraceParent(request.getTraceParent())
-                .setRequest(Request.newBuilder(request).setPlan(null).build())
-                .build();
+        public Feed withEvents(long events) {
+            return new Feed(events, published, traceParent);
+        }
+
+        public Feed withPublished(@Nullable String published) {
+            return new Feed(events, published, traceParent);
+        }
+    }
+
+    public static Deployment queued(DeploymentStatus.Origin origin, Order order, @Nullable String traceParent) {
         return new Deployment(
-                environment,
-                environment.ledger().put(Tables.DEPLOYMENTS.key(environment.name(), request.getId()), stored));
+                DeploymentStatus.queued(origin),
+                order,
+                DeploymentPhase.FORWARD,
+                0,
+                List.of(),
+                false,
+                false,
+                new Feed(0, null, traceParent));
     }
 
-    String id() {
-        return status().getId();
+    public String id() {
+        return status.origin().id();
     }
 
-    DeploymentStatus status() {
-        return stored.getStatus();
+    public boolean is(DeploymentKind kind) {
+        return status.origin().kind() == kind;
     }
 
-    boolean is(DeploymentKind kind) {
-        return status().getKind() == kind;
-    }
-
-    boolean is(DeploymentState state) {
-        return status().getState() == state;
+    public boolean is(DeploymentState state) {
+        return status.course().state() == state;
     }
 
     /** Only until it has ended. */
-    Request request() {
-        return Objects.requireNonNull(stored.getRequest());
+    public Change change() {
+        return requireNonNull(request).change();
     }
 
-    /** Adds to what it has had nodes delete, and returns whether there was anything to add. */
-    boolean notePurged(List<VolumeStatus> volumes) {
-        status().setPurgedVolumes(Stream.concat(status().getPurgedVolumes().stream(), volumes.stream())
-                .limit(Inventory.MAX_LISTED)
-                .toList());
-        return !volumes.isEmpty();
+    public Deployment asking(Change change) {
+        return withRequest(new Order(change, requireNonNull(request).fingerprint()));
     }
 
-    /** Adds an event about the deployment as a whole. */
-    void tell(String message) {
-        add(EventView.newBuilder().setMessage(Wording.shorten(message, MAX_MESSAGE)));
+    public Deployment waitingAt(int position) {
+        return inState(new DeploymentStatus.Course(DeploymentState.QUEUED, position, null, null));
     }
 
-    void tell(StageEvent event) {
-        if (stored.getEvents() >= MAX_EVENTS) {
-            return;
-        }
-        Failure error = event.getError();
-        String said = error != null ? error.getMessage() : event.getMessage();
-        String stage = event.getStage().name().toLowerCase(Locale.ROOT).replace('_', ' ');
-        add(EventView.newBuilder()
-                .setWorkload(event.getWorkload())
-                .setReplica(event.getReplica())
-                .setNode(event.getNode())
-                .setGeneration(event.getGeneration())
-                .setStage(event.getStage())
-                .setMessage(Wording.shorten(Objects.requireNonNullElse(said, stage), MAX_MESSAGE)));
+    public Deployment started(long nextGeneration, Instant now) {
+        return withFirstGeneration(nextGeneration)
+                .inState(new DeploymentStatus.Course(DeploymentState.RUNNING, null, now, null));
     }
 
-    /** Sends a snapshot with the next revision, unless it would say nothing new. */
-    void publish(List<InstanceStatus> instances) {
-        DeploymentStatus status = status();
-        status.setPercent(is(DeploymentState.SUCCEEDED) ? 100 : Math.max(status.getPercent(), Percent.of(instances)));
-        DeploymentStatus snapshot =
-                DeploymentStatus.newBuilder(status).setRevision(0).build();
-        String digest = Snapshots.fit(snapshot, instances, snapshot::setInstances);
-        if (digest.equals(stored.getPublished())) {
-            return;
-        }
-        stored.setPublished(digest);
-        status.setRevision(status.getRevision() + 1);
-        snapshot.setRevision(status.getRevision());
-        environment.outbox().publish(Topics.DEPLOYMENT_STATUS, id(), snapshot);
-        environment
-                .outbox()
-                .show(
-                        ViewKey.deployment(environment.name(), id()),
-                        View.newBuilder()
-                                .setDeployment(new DeploymentView(
-                                        snapshot, request().getFingerprint(), stored.getQueueWasFull())));
+    public Deployment cancelling() {
+        return withPhase(DeploymentPhase.RESTORING)
+                .inState(new DeploymentStatus.Course(
+                        DeploymentState.CANCELLING, null, status.course().startedAt(), null));
     }
 
-    /** Its last event and its last snapshot. */
-    void end(DeploymentState state, String message, List<InstanceStatus> instances) {
-        status().setState(state);
-        status().setFinishedAt(environment.now());
-        status().setQueuePosition(null);
-        tell(message);
-        publish(instances);
-        stored.setRequest(null);
-        stored.setInterests(List.of());
-        environment.ledger().delete(Tables.QUEUED_PLANS.key(environment.name(), id()));
+    public Deployment ended(DeploymentState state, Instant now) {
+        return inState(new DeploymentStatus.Course(state, null, status.course().startedAt(), now));
     }
 
-    /** Removes its last events, and returns how many. */
-    long eraseEvents(long most) {
-        long count = Math.min(most, stored.getEvents());
-        for (long erased = 0; erased < count; erased++) {
-            environment.outbox().erase(ViewKey.event(environment.name(), id(), stored.getEvents() - erased));
-        }
-        stored.setEvents(stored.getEvents() - count);
-        return count;
+    public Deployment withOutcome(UnaryOperator<DeploymentStatus.Outcome> change) {
+        return withStatus(status.withOutcome(change.apply(status.outcome())));
     }
 
-    /** Removes every trace of it, once its events have gone. */
-    void erase() {
-        environment.outbox().erase(ViewKey.deployment(environment.name(), id()));
-        environment.outbox().publish(Topics.DEPLOYMENT_STATUS, id(), null);
-        environment.ledger().delete(Tables.DEPLOYMENTS.key(environment.name(), id()));
+    private Deployment inState(DeploymentStatus.Course course) {
+        return withStatus(status.withCourse(course));
     }
 
-    private void add(EventView.Builder event) {
-        long sequence = stored.getEvents() + 1;
-        stored.setEvents(sequence);
-        event.setDeploymentId(id()).setSequence(sequence).setTime(environment.now());
-        environment
-                .outbox()
-                .show(
-                        ViewKey.event(environment.name(), id(), sequence),
-                        View.newBuilder().setEvent(event.build()));
+    public Deployment withStatus(DeploymentStatus status) {
+        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+    }
+
+    public Deployment withRequest(@Nullable Order request) {
+        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+    }
+
+    public Deployment withPhase(DeploymentPhase phase) {
+        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+    }
+
+    private Deployment withFirstGeneration(long firstGeneration) {
+        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+    }
+
+    public Deployment withInterests(List<Interest> interests) {
+        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+    }
+
+    public Deployment withQueueWasFull(boolean queueWasFull) {
+        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+    }
+
+    public Deployment withOvertook(boolean overtook) {
+        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+    }
+
+    public Deployment withFeed(Feed feed) {
+        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
     }
 }

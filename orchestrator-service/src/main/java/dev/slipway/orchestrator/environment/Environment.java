@@ -1,81 +1,91 @@
 package dev.slipway.orchestrator.environment;
 
-import dev.slipway.orchestrator.definition.Plans;
-import dev.slipway.orchestrator.state.Ledger;
-import dev.slipway.orchestrator.state.Outbox;
-import dev.slipway.orchestrator.state.Tables;
-import dev.slipway.orchestrator.state.Timers;
-import dev.slipway.schemas.store.Blueprint;
-import dev.slipway.schemas.store.StoredEnvironment;
-import dev.slipway.schemas.store.StoredTimer;
-import dev.slipway.schemas.store.StoredVersion;
-import dev.slipway.schemas.store.TimerKind;
+import dev.slipway.orchestrator.plan.Definition;
+import dev.slipway.orchestrator.plan.Workload;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
-/** One environment for the length of one decision. */
-record Environment(StoredEnvironment stored, Ledger ledger, Outbox outbox, Limits limits, Instant now) {
+/** An environment at one moment, as controllers and the reconciler see it. Nothing here changes it. */
+public final class Environment {
 
-    String name() {
-        return stored.getName();
+    private final EnvironmentScope scope;
+    private final Header header;
+    private final List<Instance> instances;
+    private final VolumeLocations volumes;
+
+    Environment(EnvironmentScope scope) {
+        this.scope = scope;
+        header = scope.header();
+        instances = scope.work().all(Tables.INSTANCES.key(header.name()));
+        volumes = new VolumeLocations(scope.work().all(Tables.VOLUME_LOCATIONS.key(header.name())));
     }
 
-    /** The version in force, which is empty before the first success and after a deletion. */
-    Blueprint current() {
-        return stored.getDeployed()
-                ? version(stored.getVersion()).orElseThrow().getBlueprint()
-                : new Blueprint(Plans.empty(), new HashMap<>());
+    public String name() {
+        return header.name();
     }
 
-    /** What an announcement patches: the version in force, or else the last attempt at one. */
-    Blueprint latest() {
-        return stored.getDeployed() ? current() : target().orElseGet(this::current);
+    /** By the wall clock. */
+    public Instant now() {
+        return scope.now();
     }
 
-    Optional<Blueprint> target() {
-        return ledger.read(Tables.TARGETS.key(name()));
+    /** By the clock for timeouts, which stands still while the orchestrator is behind or away. */
+    public Instant checkedAt() {
+        return header.schedule().checkedAt();
     }
 
-    Optional<StoredVersion> version(long number) {
-        return number < 0 ? Optional.empty() : ledger.read(Tables.VERSIONS.key(name(), number));
+    public long nextGeneration() {
+        return header.nextGeneration();
     }
 
-    Optional<Deployment> deployment(String id) {
-        return ledger.edit(Tables.DEPLOYMENTS.key(name(), id)).map(deployment -> new Deployment(this, deployment));
+    /** Oldest first. */
+    public List<Instance> instances() {
+        return instances;
     }
 
-    Optional<Deployment> running() {
-        return Optional.ofNullable(stored.getActive()).flatMap(this::deployment);
+    public VolumeLocations volumes() {
+        return volumes;
     }
 
-    /** The next first. */
-    List<Deployment> queued() {
-        return stored.getQueue().stream()
-                .map(id -> deployment(id).orElseThrow())
-                .toList();
+    /** The nodes whose changes matter here. */
+    public Set<String> nodes() {
+        Set<String> nodes = new TreeSet<>();
+        instances.stream()
+                .filter(instance -> instance.node() != null && !instance.is(Phase.ENDED))
+                .forEach(instance -> nodes.add(instance.placedNode()));
+        volumes.all().forEach(location -> nodes.add(location.node()));
+        return nodes;
     }
 
-    void setTimer(Instant due, TimerKind kind, String id) {
-        Timers.set(ledger, due, kind, name(), id);
+    /** Whether a plan with this digest for this workload could be met with no new instance. */
+    public boolean hasInstanceOf(String workload, String sha256) {
+        return instances.stream()
+                .anyMatch(instance -> instance.mayServe()
+                        && instance.workload().equals(workload)
+                        && sha256.equals(instance.spec().sha256()));
     }
 
-    /** Makes sure that a pass runs no later than this. There is only ever one such timer. */
-    void passBy(Instant due) {
-        Instant planned = stored.getNextPassAt();
-        if (planned == null || due.isBefore(planned)) {
-            cancelPass();
-            stored.setNextPassAt(due);
-            setTimer(due, TimerKind.PASS, "");
+    /** Empty for one that never had a node. */
+    public Optional<Generation> generationOf(Instance instance) {
+        return scope.work().get(Tables.GENERATIONS.key(name(), instance.generation()));
+    }
+
+    /** Whether it is on its node as this type of workload, has run there as this job, or is what the node falls back to. */
+    public boolean isOfType(Instance instance, Workload workload) {
+        if (instance.run().completed()) {
+            return instance.isOf(Definition.of(workload));
         }
+        return (instance.isAssigned() || instance.spec().version() != null)
+                && generationOf(instance)
+                        .filter(generation -> generation.definition().type() == workload.type())
+                        .isPresent();
     }
 
-    void cancelPass() {
-        Instant planned = stored.getNextPassAt();
-        if (planned != null) {
-            Timers.clear(ledger, new StoredTimer(planned, TimerKind.PASS, name(), ""));
-            stored.setNextPassAt(null);
-        }
+    public Map<String, Long> secretVersions(Set<String> names) {
+        return scope.secretVersions(names);
     }
 }

@@ -1,4 +1,4 @@
-/** An environment's queue, status, versions and sessions. */
+/** An environment as it is stored, and the one applier that changes its instances and volumes. */
 @NullMarked
 package dev.slipway.orchestrator.environment;
 

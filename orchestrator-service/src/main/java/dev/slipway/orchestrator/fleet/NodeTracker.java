@@ -1,28 +1,20 @@
 package dev.slipway.orchestrator.fleet;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.orchestrator.fleet.NodeSignal.Heartbeat;
+import dev.slipway.orchestrator.fleet.NodeStatus.Capacity;
+import dev.slipway.orchestrator.fleet.NodeStatus.Freshness;
+import dev.slipway.orchestrator.fleet.TrackedNode.Workers;
 import dev.slipway.orchestrator.state.Decision;
-import dev.slipway.orchestrator.state.Ledger;
-import dev.slipway.orchestrator.state.Output;
-import dev.slipway.orchestrator.state.StoredState;
+import dev.slipway.orchestrator.state.Message;
+import dev.slipway.orchestrator.state.Store;
 import dev.slipway.orchestrator.state.Table;
-import dev.slipway.orchestrator.state.Tables;
-import dev.slipway.schemas.node.FleetChange;
-import dev.slipway.schemas.node.Heartbeat;
-import dev.slipway.schemas.node.NodeFacts;
-import dev.slipway.schemas.node.NodeSignal;
-import dev.slipway.schemas.node.Whereabouts;
-import dev.slipway.schemas.plan.Resources;
-import dev.slipway.schemas.status.Capacity;
-import dev.slipway.schemas.status.NodeState;
-import dev.slipway.schemas.status.NodeStatus;
-import dev.slipway.schemas.store.StoredClock;
-import dev.slipway.schemas.store.StoredNode;
-import dev.slipway.schemas.topic.Topics;
+import dev.slipway.orchestrator.state.UnitOfWork;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Turns heartbeats and their absence into node states. A pure function.
@@ -54,185 +46,169 @@ public final class NodeTracker {
         return lostAfter.dividedBy(TICKS_UNTIL_LOST);
     }
 
-    public Decision decide(StoredState state, NodeSignal signal, Instant now) {
-        var step = new Step(new Ledger(state));
-        String id = signal.getNode();
-        switch (signal.getKind()) {
+    public Decision decide(Store store, NodeSignal signal, Instant now) {
+        var step = new Step(new UnitOfWork(store));
+        String id = signal.node();
+        switch (signal.kind()) {
             case HEARTBEAT ->
                 step.hear(
                         id,
-                        Objects.requireNonNull(signal.getHeartbeat(), "a heartbeat is missing"),
-                        signal.getGateway() != null,
+                        requireNonNull(signal.heartbeat(), "a heartbeat is missing"),
+                        signal.gateway() != null,
                         now);
-            case LISTENING -> step.listen(Objects.requireNonNull(signal.getGateway(), "a gateway has no name"));
-            case TICK -> step.tick(Objects.requireNonNull(signal.getSentAt(), "a tick has no time"));
+            case LISTENING -> step.listen(requireNonNull(signal.gateway(), "a gateway has no name"));
+            case TICK -> step.tick(requireNonNull(signal.sentAt(), "a tick has no time"));
             case DRAIN -> step.drain(id, true);
             case UNDRAIN -> step.drain(id, false);
-            case FORGET -> step.forget(id, signal.getAbandon());
+            case FORGET -> step.forget(id, signal.abandon());
             case UNKNOWN -> throw new IllegalArgumentException("this release does not know that kind of signal");
         }
-        return new Decision(step.ledger.writes(), step.outputs);
+        return step.work.decision();
     }
 
     private final class Step {
-        private final Ledger ledger;
-        private final StoredClock clock;
-        private final List<Output> outputs = new ArrayList<>();
 
-        Step(Ledger ledger) {
-            this.ledger = ledger;
-            this.clock = ledger.edit(Tables.CLOCK.key())
-                    .orElseGet(() -> ledger.put(
-                            Tables.CLOCK.key(), StoredClock.newBuilder().build()));
+        private final UnitOfWork work;
+
+        Step(UnitOfWork work) {
+            this.work = work;
         }
 
         void hear(String id, Heartbeat beat, boolean linked, Instant now) {
             Table.checkName(id);
-            StoredNode node = ledger.edit(Tables.NODES.key(id)).orElseGet(() -> register(id));
-            String worker = beat.getWorkerId() + "/" + beat.getIncarnation();
-            if (!worker.equals(node.getWorker())) {
-                // A restart moves on to a new worker. Only two at once go back to the one before.
-                if (worker.equals(node.getPreviousWorker())) {
-                    node.setTwinUntil(clock.getObservedMillis() + lostAfter.toMillis());
-                }
-                node.setPreviousWorker(node.getWorker());
-                node.setWorker(worker);
-            }
-            node.setHeardAt(clock.getObservedMillis());
-            node.setHeardAtListened(linked ? clock.getListenedMillis() : null);
-            Whereabouts whereabouts = beat.getWhereabouts();
+            ObservedClock clock = clock();
+            Optional<TrackedNode> before = work.get(TrackedNode.TABLE.key(id));
+            boolean draining = before.map(TrackedNode::draining).orElse(false);
+            Workers workers = before.map(TrackedNode::workers)
+                    .orElse(Workers.NONE)
+                    .heardFrom(
+                            beat.workerId() + "/" + beat.incarnation(), clock.observedMillis() + lostAfter.toMillis());
             var status = new NodeStatus(
                     id,
-                    liveState(node),
-                    beat.getLabels(),
-                    beat.getTypes(),
-                    capacity(beat.getCapacity()),
-                    capacity(beat.getAllocated()),
-                    node.getFacts().getStatus().getLastSeenAt(),
-                    beat.getUnavailableTypes(),
-                    clock.getObservedMillis() < node.getTwinUntil() ? TWINS : null,
-                    node.getFacts().getStatus().getStaleAt(),
-                    whereabouts == null ? null : whereabouts.getHost());
-            var facts = new NodeFacts(
-                    status, false, beat.getPeerUrl(), beat.getCached(), whereabouts, beat.getSecretFiles(), false);
-            boolean changed = !facts.equals(node.getFacts());
-            status.setLastSeenAt(now);
-            status.setStaleAt(now.plus(lostAfter).plus(TIME_TO_NOTICE));
-            node.setFacts(facts);
-            if (changed || !beat.getVolumes().isEmpty()) {
-                announce(new FleetChange(id, facts, false, beat.getVolumes(), null));
+                    liveState(draining),
+                    beat.labels(),
+                    beat.types(),
+                    beat.unavailableTypes(),
+                    Capacity.of(beat.capacity()),
+                    Capacity.of(beat.allocated()),
+                    clock.observedMillis() < workers.twinUntil() ? TWINS : null,
+                    Optional.ofNullable(beat.whereabouts())
+                            .map(Whereabouts::host)
+                            .orElse(null),
+                    new Freshness(now, now.plus(lostAfter).plus(TIME_TO_NOTICE)));
+            var facts = new Node(
+                    status, false, beat.peerUrl(), beat.cached(), beat.whereabouts(), beat.secretFiles(), false);
+            work.put(
+                    TrackedNode.TABLE.key(id),
+                    new TrackedNode(
+                            facts, draining, clock.observedMillis(), linked ? clock.listenedMillis() : null, workers));
+            boolean same = before.map(TrackedNode::facts)
+                    .filter(old -> old.withStatus(old.status().withFreshness(status.freshness()))
+                            .equals(facts))
+                    .isPresent();
+            if (same && beat.volumes().isEmpty()) {
+                work.send(Message.Kind.NODE_STATUS, id, "", status);
             } else {
-                outputs.add(Output.of(Topics.NODE_STATUS, id, status));
+                announce(new FleetChange(id, facts, false, beat.volumes()));
             }
         }
 
         void listen(String gateway) {
-            new ListeningGateways(ledger, clock).hear(gateway);
+            Table.checkName(gateway);
+            ListeningGateways gateways = gateways();
+            if (gateways.hasRoomFor(gateway)) {
+                work.put(ObservedClock.TABLE.key(), gateways.advance(clock()));
+                work.put(ListeningGateways.TABLE.key(), gateways.with(gateway, clock()));
+            }
         }
 
         void tick(Instant sentAt) {
-            var gateways = new ListeningGateways(ledger, clock);
-            gateways.dropSilentOnes();
-            long interval = tickInterval().toMillis();
-            long gap = Duration.between(clock.getLastTickAt(), sentAt).toMillis();
-            clock.setObservedMillis(clock.getObservedMillis() + Math.max(0, Math.min(gap, 2 * interval)));
-            clock.setLastTickAt(sentAt);
-            for (StoredNode node : ledger.readAll(Tables.NODES.key())) {
+            work.put(ListeningGateways.TABLE.key(), gateways().withoutSilentOnes(clock()));
+            ObservedClock clock = clock().tick(sentAt, tickInterval().multipliedBy(2));
+            work.put(ObservedClock.TABLE.key(), clock);
+            for (TrackedNode node : work.all(TrackedNode.TABLE.key())) {
                 // The last heartbeat came at some point in the interval after the time that it was noted with.
-                long silence = clock.getObservedMillis() - node.getHeardAt() - interval;
+                long silence =
+                        clock.observedMillis() - node.heardAt() - tickInterval().toMillis();
                 if (silence >= lostAfter.toMillis()) {
-                    judge(node, silence, gateways);
+                    judge(node, silence);
                 }
             }
         }
 
         /** For a node that has been silent for long enough to be lost, if it could have been heard. */
-        private void judge(StoredNode node, long silence, ListeningGateways gateways) {
-            Long heardAt = node.getHeardAtListened();
+        private void judge(TrackedNode node, long silence) {
+            Long heardAt = node.heardAtListened();
             if (heardAt == null) {
                 declareLost(node, silence);
-            } else if (isLost(node) || listenedSince(Math.max(heardAt, gateways.changedAt())) >= lostAfter.toMillis()) {
+            } else if (node.isLost()
+                    || listenedSince(Math.max(heardAt, gateways().changedAtListened())) >= lostAfter.toMillis()) {
                 declareLost(node, listenedSince(heardAt));
-            } else if (!node.getFacts().getUnheard() && !gateways.areSteadySince(node.getHeardAt())) {
-                node.getFacts().setUnheard(true);
-                save(node);
+            } else if (!node.facts().unheard() && !gateways().areSteadySince(node.heardAt())) {
+                save(node.withFacts(node.facts().withUnheard(true)));
             }
         }
 
         /** Less the step by which that clock may have been behind then. */
         private long listenedSince(long listenedMillis) {
             long step = Math.max(tickInterval().toMillis(), ListeningGateways.SIGNAL_INTERVAL.toMillis());
-            return clock.getListenedMillis() - listenedMillis - step;
+            return clock().listenedMillis() - listenedMillis - step;
         }
 
-        private void declareLost(StoredNode node, long silence) {
-            NodeFacts facts = node.getFacts();
+        private void declareLost(TrackedNode node, long silence) {
             boolean timedOut = silence >= nodeTimeout.toMillis();
-            if (!isLost(node) || timedOut != facts.getTimedOut()) {
-                facts.getStatus().setState(NodeState.LOST);
-                facts.setTimedOut(timedOut);
-                facts.setUnheard(false);
-                save(node);
+            if (!node.isLost() || timedOut != node.facts().timedOut()) {
+                save(node.withFacts(
+                        inState(node, NodeState.LOST).withTimedOut(timedOut).withUnheard(false)));
             }
         }
 
-        private void save(StoredNode node) {
-            String id = node.getFacts().getStatus().getId();
-            ledger.put(Tables.NODES.key(id), node);
-            announce(id, node.getFacts());
-        }
-
         void drain(String id, boolean draining) {
-            ledger.edit(Tables.NODES.key(id)).ifPresent(node -> {
-                node.setDraining(draining);
-                if (!isLost(node)) {
-                    node.getFacts().getStatus().setState(liveState(node));
-                    announce(id, node.getFacts());
-                }
-            });
+            work.get(TrackedNode.TABLE.key(id))
+                    .map(node -> node.withDraining(draining))
+                    .ifPresent(node -> {
+                        if (node.isLost()) {
+                            work.put(TrackedNode.TABLE.key(id), node);
+                        } else {
+                            save(node.withFacts(inState(node, liveState(draining))));
+                        }
+                    });
         }
 
         /** The volumes of a node that was forgotten without them can still be abandoned. */
         void forget(String id, boolean abandon) {
             Table.checkName(id);
-            if (ledger.read(Tables.NODES.key(id)).map(NodeTracker::isLost).orElse(abandon)) {
-                ledger.delete(Tables.NODES.key(id));
-                announce(new FleetChange(id, null, abandon, List.of(), null));
+            if (work.get(TrackedNode.TABLE.key(id)).map(TrackedNode::isLost).orElse(abandon)) {
+                work.delete(TrackedNode.TABLE.key(id));
+                announce(new FleetChange(id, null, abandon, List.of()));
             }
         }
 
-        private StoredNode register(String id) {
-            NodeFacts unknown = NodeFacts.newBuilder()
-                    .setStatus(NodeStatus.newBuilder().build())
-                    .build();
-            return ledger.put(
-                    Tables.NODES.key(id),
-                    StoredNode.newBuilder().setFacts(unknown).build());
-        }
-
-        private void announce(String id, NodeFacts facts) {
-            announce(new FleetChange(id, facts, false, List.of(), null));
+        private void save(TrackedNode node) {
+            work.put(TrackedNode.TABLE.key(node.facts().id()), node);
+            announce(FleetChange.of(node.facts()));
         }
 
         private void announce(FleetChange change) {
-            String id = change.getNode();
-            NodeFacts facts = change.getFacts();
-            for (int partition = 0; partition < Topics.FLEET_CHANGES.partitions(); partition++) {
-                outputs.add(new Output(Topics.FLEET_CHANGES, partition, id, change));
-            }
-            outputs.add(Output.of(Topics.NODE_STATUS, id, facts == null ? null : facts.getStatus()));
+            Node facts = change.facts();
+            work.send(Message.Kind.FLEET_CHANGE, change.node(), "", change);
+            work.send(Message.Kind.NODE_STATUS, change.node(), "", facts == null ? null : facts.status());
+        }
+
+        private ObservedClock clock() {
+            return work.get(ObservedClock.TABLE.key()).orElse(ObservedClock.START);
+        }
+
+        private ListeningGateways gateways() {
+            return work.get(ListeningGateways.TABLE.key()).orElse(ListeningGateways.NONE);
         }
     }
 
-    private static boolean isLost(StoredNode node) {
-        return node.getFacts().getStatus().getState() == NodeState.LOST;
+    private static Node inState(TrackedNode node, NodeState state) {
+        return node.facts().withStatus(node.facts().status().withState(state));
     }
 
-    private static NodeState liveState(StoredNode node) {
-        return node.getDraining() ? NodeState.DRAINING : NodeState.ONLINE;
-    }
-
-    private static Capacity capacity(Resources resources) {
-        return new Capacity(resources.getCpuMillis() / 1000.0, resources.getMemoryBytes());
+    private static NodeState liveState(boolean draining) {
+        return draining ? NodeState.DRAINING : NodeState.ONLINE;
     }
 }

@@ -1,6 +1,6 @@
 package dev.slipway.orchestrator.placement;
 
-import dev.slipway.schemas.node.NodeFacts;
+import dev.slipway.orchestrator.fleet.Node;
 import java.util.function.Predicate;
 
 /**
@@ -9,4 +9,4 @@ import java.util.function.Predicate;
  * @param reachesDependencies whether the node can use an address of each of them
  * @param servesDependents whether any of them could use its address, or there are none
  */
-public record Connectivity(Predicate<NodeFacts> reachesDependencies, Predicate<NodeFacts> servesDependents) {}
+public record Connectivity(Predicate<Node> reachesDependencies, Predicate<Node> servesDependents) {}

@@ -1,6 +1,6 @@
 package dev.slipway.orchestrator.placement;
 
-import dev.slipway.schemas.node.NodeFacts;
+import dev.slipway.orchestrator.fleet.Node;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
@@ -32,7 +32,7 @@ public final class Coverage {
     }
 
     /** The same for the next instance on this node. */
-    public int gain(NodeFacts node) {
+    public int gain(Node node) {
         return unserved.isEmpty() ? 0 : gain(NodeAddress.of(node).zones());
     }
 

@@ -1,7 +1,7 @@
 package dev.slipway.orchestrator.placement;
 
-import dev.slipway.schemas.plan.Resources;
-import dev.slipway.schemas.status.NodeStatus;
+import dev.slipway.orchestrator.fleet.NodeStatus;
+import dev.slipway.orchestrator.plan.Resources;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,8 +27,8 @@ public final class Load {
     /** Counts resources that the node does not know of yet. */
     public void reserve(String node, Resources resources) {
         Use use = on(node);
-        use.cpuMillis += resources.getCpuMillis();
-        use.memoryBytes += resources.getMemoryBytes();
+        use.cpuMillis += resources.cpuMillis();
+        use.memoryBytes += resources.memoryBytes();
     }
 
     int replicas(String node, String workload) {
@@ -44,12 +44,10 @@ public final class Load {
     }
 
     boolean hasRoom(NodeStatus node, Resources wanted) {
-        Use use = of(node.getId());
-        long cpu = Math.round(1000
-                        * (node.getCapacity().getCpu() - node.getAllocated().getCpu()))
-                - use.cpuMillis;
-        long memory = node.getCapacity().getMemory() - node.getAllocated().getMemory() - use.memoryBytes;
-        return wanted.getCpuMillis() <= Math.max(0, cpu) && wanted.getMemoryBytes() <= Math.max(0, memory);
+        Use use = of(node.id());
+        long cpu = Math.round(1000 * (node.capacity().cpu() - node.allocated().cpu())) - use.cpuMillis;
+        long memory = node.capacity().memory() - node.allocated().memory() - use.memoryBytes;
+        return wanted.cpuMillis() <= Math.max(0, cpu) && wanted.memoryBytes() <= Math.max(0, memory);
     }
 
     /** Only to look at. */

@@ -1,7 +1,7 @@
 package dev.slipway.orchestrator.placement;
 
-import dev.slipway.schemas.node.NodeFacts;
-import dev.slipway.schemas.node.Whereabouts;
+import dev.slipway.orchestrator.fleet.Node;
+import dev.slipway.orchestrator.fleet.Whereabouts;
 import java.util.Collection;
 import java.util.List;
 
@@ -24,23 +24,23 @@ public record NetworkZone(Kind kind, String name) {
     static final NetworkZone UNLOCATED = new NetworkZone(Kind.UNLOCATED, "");
 
     /** The zones that a node is in, the narrowest first. */
-    public static List<NetworkZone> around(NodeFacts node) {
-        Whereabouts whereabouts = node.getWhereabouts();
+    public static List<NetworkZone> around(Node node) {
+        Whereabouts whereabouts = node.whereabouts();
         if (whereabouts == null) {
             return List.of(UNLOCATED, EVERYWHERE);
         }
-        String site = whereabouts.getSite();
+        String site = whereabouts.site();
         return site == null
                 ? List.of(machine(whereabouts), EVERYWHERE)
                 : List.of(machine(whereabouts), site(site), EVERYWHERE);
     }
 
-    public static boolean isInAny(NodeFacts node, Collection<NetworkZone> zones) {
+    public static boolean isInAny(Node node, Collection<NetworkZone> zones) {
         return around(node).stream().anyMatch(zones::contains);
     }
 
     static NetworkZone machine(Whereabouts whereabouts) {
-        return new NetworkZone(Kind.MACHINE, whereabouts.getMachine());
+        return new NetworkZone(Kind.MACHINE, whereabouts.machine());
     }
 
     static NetworkZone site(String site) {

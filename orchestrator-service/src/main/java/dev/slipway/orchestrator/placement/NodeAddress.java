@@ -1,14 +1,14 @@
 package dev.slipway.orchestrator.placement;
 
-import dev.slipway.schemas.node.NodeFacts;
-import dev.slipway.schemas.node.Whereabouts;
+import dev.slipway.orchestrator.fleet.Node;
+import dev.slipway.orchestrator.fleet.Whereabouts;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A host under which something on a node is listed, and who can use it. No name is looked up. */
-public record NodeAddress(NodeFacts node, String host) {
+public record NodeAddress(Node node, String host) {
 
     /** A wildcard counts too: whoever connects to it reaches their own machine. */
     private static final Pattern LOOPBACK = Pattern.compile(
@@ -17,26 +17,26 @@ public record NodeAddress(NodeFacts node, String host) {
     private static final Pattern URL_HOST = Pattern.compile("://(\\[[^\\]]*]|[^:/]*)");
 
     /** That of the next instance which the node starts. */
-    public static NodeAddress of(NodeFacts node) {
-        Whereabouts whereabouts = node.getWhereabouts();
-        return new NodeAddress(node, whereabouts == null ? "" : whereabouts.getHost());
+    public static NodeAddress of(Node node) {
+        Whereabouts whereabouts = node.whereabouts();
+        return new NodeAddress(node, whereabouts == null ? "" : whereabouts.host());
     }
 
     /** @param addresses an instance's, as {@code host:port}. They share one host, and there are none before its start */
-    public static NodeAddress ofInstance(NodeFacts node, Map<String, String> addresses) {
+    public static NodeAddress ofInstance(Node node, Map<String, String> addresses) {
         return addresses.values().stream()
                 .findFirst()
                 .map(address -> new NodeAddress(node, address.substring(0, address.lastIndexOf(':'))))
                 .orElseGet(() -> of(node));
     }
 
-    static NodeAddress ofUrl(NodeFacts node, String url) {
+    static NodeAddress ofUrl(Node node, String url) {
         Matcher host = URL_HOST.matcher(url);
         return host.find() ? new NodeAddress(node, host.group(1)) : of(node);
     }
 
     public String nodeId() {
-        return node.getStatus().getId();
+        return node.id();
     }
 
     public boolean isLoopback() {
@@ -45,18 +45,18 @@ public record NodeAddress(NodeFacts node, String host) {
 
     /** Where it can be used. */
     public List<NetworkZone> zones() {
-        Whereabouts whereabouts = node.getWhereabouts();
+        Whereabouts whereabouts = node.whereabouts();
         boolean loopback = isLoopback();
-        if (whereabouts == null || !(loopback || whereabouts.getBehindNat())) {
+        if (whereabouts == null || !(loopback || whereabouts.behindNat())) {
             return List.of(NetworkZone.EVERYWHERE);
         }
-        String site = whereabouts.getSite();
+        String site = whereabouts.site();
         return loopback || site == null
                 ? List.of(NetworkZone.machine(whereabouts), NetworkZone.UNLOCATED)
                 : List.of(NetworkZone.machine(whereabouts), NetworkZone.site(site), NetworkZone.UNLOCATED);
     }
 
-    public boolean isUsableFrom(NodeFacts other) {
+    public boolean isUsableFrom(Node other) {
         return NetworkZone.isInAny(other, zones());
     }
 }

@@ -1,12 +1,11 @@
 package dev.slipway.orchestrator.placement;
 
-import dev.slipway.orchestrator.definition.Plans;
-import dev.slipway.orchestrator.definition.Wording;
 import dev.slipway.orchestrator.fleet.Fleet;
-import dev.slipway.schemas.node.NodeFacts;
-import dev.slipway.schemas.plan.Resources;
-import dev.slipway.schemas.plan.Workload;
-import dev.slipway.schemas.status.NodeState;
+import dev.slipway.orchestrator.fleet.Node;
+import dev.slipway.orchestrator.fleet.NodeState;
+import dev.slipway.orchestrator.plan.Resources;
+import dev.slipway.orchestrator.plan.Wording;
+import dev.slipway.orchestrator.plan.Workload;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -47,42 +46,39 @@ public final class Placer {
     private @Nullable PriorityQueue<Rank> ranking;
 
     public Placer(String environment, Workload workload, Fleet fleet, Load load, Connectivity connectivity) {
-        this.seed = (environment + "/" + workload.getName()).hashCode();
+        this.seed = (environment + "/" + workload.name()).hashCode();
         this.workload = workload;
         this.fleet = fleet;
         this.load = load;
         this.connectivity = connectivity;
-        this.ports = Plans.publishedPorts(workload);
-        String digest = Plans.digest(workload);
+        this.ports = workload.publishedPorts();
+        String digest = workload.digest();
         this.holders = digest == null ? Set.of() : fleet.holdersOf(digest);
     }
 
     /** It is one that cannot use the dependencies only if no other can take the instance. */
-    public Optional<NodeFacts> choose(Wish wish) {
-        if (wish.required() != null) {
-            return fleet.find(wish.required()).filter(node -> canTake(node, wish));
+    public Optional<Node> choose(PlacementRequest request) {
+        if (request.required() != null) {
+            return fleet.find(request.required()).filter(node -> canTake(node, request));
         }
-        return stay(wish).or(() -> best(wish));
+        return stay(request).or(() -> best(request));
     }
 
     /** The previous node, if the instance can stay there. */
-    public Optional<NodeFacts> stay(Wish wish) {
-        return fleet.find(wish.previous())
-                .filter(node -> canTake(node, wish))
+    public Optional<Node> stay(PlacementRequest request) {
+        return fleet.find(request.previous())
+                .filter(node -> canTake(node, request))
                 .filter(connectivity.reachesDependencies());
     }
 
     /** The node that serves the most of {@code needy}, unless none serves any. The next best sign is {@code everyone}. */
-    public Optional<NodeFacts> chooseToServe(Wish wish, Coverage needy, Coverage everyone) {
+    public Optional<Node> chooseToServe(PlacementRequest request, Coverage needy, Coverage everyone) {
         record Server(int needy, boolean staying, int everyone, Rank rank) {}
         return fleet.all().stream()
-                .filter(node -> needy.gain(node) > 0 && canTake(node, wish))
+                .filter(node -> needy.gain(node) > 0 && canTake(node, request))
                 .filter(connectivity.reachesDependencies())
                 .map(node -> new Server(
-                        needy.gain(node),
-                        node.getStatus().getId().equals(wish.previous()),
-                        everyone.gain(node),
-                        rank(node)))
+                        needy.gain(node), node.id().equals(request.previous()), everyone.gain(node), rank(node)))
                 .max(Comparator.comparingInt(Server::needy)
                         .thenComparing(Server::staying)
                         .thenComparingInt(Server::everyone)
@@ -91,33 +87,34 @@ public final class Placer {
     }
 
     /** Whatever the addresses. */
-    public boolean canTake(NodeFacts node, Wish wish) {
-        return obstacle(node, wish) == null;
+    public boolean canTake(Node node, PlacementRequest request) {
+        return obstacle(node, request) == null;
     }
 
     /** Counts an instance in the load of the node that has been chosen for it. */
-    public void reserve(NodeFacts node, Wish wish) {
-        String id = node.getStatus().getId();
-        load.add(id, workload.getName(), ports);
-        if (!id.equals(wish.previous())) {
-            load.reserve(id, workload.getResources());
+    public void reserve(Node node, PlacementRequest request) {
+        String id = node.id();
+        load.add(id, workload.name(), ports);
+        if (!id.equals(request.previous())) {
+            load.reserve(id, workload.resources());
         }
     }
 
     /** Why {@link #choose} found nothing of use. */
-    public String explain(Wish wish) {
-        String required = wish.required();
+    public String explain(PlacementRequest request) {
+        String required = request.required();
         if (required != null) {
             return "node " + required + " "
                     + fleet.find(required)
-                            .map(node -> Objects.requireNonNullElse(obstacle(node, wish), "is not ready"))
+                            .map(node -> Objects.requireNonNullElse(obstacle(node, request), "is not ready"))
                             .orElse("is not known");
         }
-        return explanations.computeIfAbsent(wish.refusedBy(), refusedBy -> {
+        return explanations.computeIfAbsent(request.refusedBy(), refusedBy -> {
             Map<String, Integer> counts = new TreeMap<>();
             fleet.all()
                     .forEach(node -> counts.merge(
-                            Objects.requireNonNullElse(obstacle(node, wish), "cannot use the address of a dependency"),
+                            Objects.requireNonNullElse(
+                                    obstacle(node, request), "cannot use the address of a dependency"),
                             1,
                             Integer::sum));
             if (counts.isEmpty()) {
@@ -131,7 +128,7 @@ public final class Placer {
     }
 
     /** Keeps the nodes in a heap, so that placing n instances on n nodes does not cost n squared. */
-    private Optional<NodeFacts> best(Wish wish) {
+    private Optional<Node> best(PlacementRequest request) {
         if (ranking == null) {
             ranking = new PriorityQueue<>(BEST_FIRST);
             fleet.all().stream().map(this::rank).forEach(ranking::add);
@@ -142,10 +139,10 @@ public final class Placer {
                 Rank fresh = rank(top.node());
                 if (fresh.instances() != top.instances()) {
                     ranking.add(fresh);
-                } else if (obstacle(top.node(), wish) == null) {
+                } else if (obstacle(top.node(), request) == null) {
                     passedOver.add(top);
                     return Optional.of(top.node());
-                } else if (wish.refusedBy().contains(top.node().getStatus().getId())) {
+                } else if (request.refusedBy().contains(top.node().id())) {
                     passedOver.add(top);
                 }
             }
@@ -155,15 +152,15 @@ public final class Placer {
         }
     }
 
-    private Rank rank(NodeFacts node) {
-        String id = node.getStatus().getId();
+    private Rank rank(Node node) {
+        String id = node.id();
 
         return new Rank(
                 node,
                 !connectivity.reachesDependencies().test(node),
                 !connectivity.servesDependents().test(node),
-                node.getUnheard(),
-                load.replicas(id, workload.getName()),
+                node.unheard(),
+                load.replicas(id, workload.name()),
                 !holders.contains(id),
                 load.instances(id),
                 lot(id));
@@ -175,40 +172,40 @@ public final class Placer {
         return (mixed ^ (mixed >>> 15)) * GOLDEN_RATIO;
     }
 
-    private @Nullable String obstacle(NodeFacts node, Wish wish) {
-        String id = node.getStatus().getId();
+    private @Nullable String obstacle(Node node, PlacementRequest request) {
+        String id = node.id();
         // An instance reserves the largest of its generations, so on its own node only the node can tell what fits.
-        boolean staying = id.equals(wish.previous());
+        boolean staying = id.equals(request.previous());
         if (!Selector.selects(workload, node)) {
-            return "lacks the labels " + new TreeMap<>(workload.getNodeLabels());
+            return "lacks the labels " + new TreeMap<>(workload.nodeLabels());
         } else if (!Selector.canRun(workload, node)) {
             return "cannot run this type of workload";
-        } else if (node.getStatus().getState() == NodeState.LOST) {
+        } else if (node.state() == NodeState.LOST) {
             return "is lost";
-        } else if (node.getStatus().getState() == NodeState.DRAINING && !(staying && id.equals(wish.required()))) {
+        } else if (node.state() == NodeState.DRAINING && !(staying && id.equals(request.required()))) {
             return "is draining";
         } else if (load.holdsAny(id, ports)) {
             return "already publishes one of the ports " + ports;
-        } else if (wish.refusedBy().contains(id)
-                || !(staying || load.hasRoom(node.getStatus(), workload.getResources()))) {
-            return "has no room for " + describe(workload.getResources());
+        } else if (request.refusedBy().contains(id)
+                || !(staying || load.hasRoom(node.status(), workload.resources()))) {
+            return "has no room for " + describe(workload.resources());
         }
         return null;
     }
 
     private static String describe(Resources resources) {
         List<String> parts = new ArrayList<>();
-        if (resources.getCpuMillis() > 0) {
-            parts.add(Wording.cores(resources.getCpuMillis()) + " cpu");
+        if (resources.cpuMillis() > 0) {
+            parts.add(Wording.cores(resources.cpuMillis()) + " cpu");
         }
-        if (resources.getMemoryBytes() > 0) {
-            parts.add(Wording.size(resources.getMemoryBytes()) + " of memory");
+        if (resources.memoryBytes() > 0) {
+            parts.add(Wording.size(resources.memoryBytes()) + " of memory");
         }
         return parts.isEmpty() ? "it" : String.join(" and ", parts);
     }
 
     private record Rank(
-            NodeFacts node,
+            Node node,
             boolean lacksDependency,
             boolean servesNobody,
             boolean unheard,

@@ -1,9 +1,9 @@
 package dev.slipway.orchestrator.placement;
 
 import dev.slipway.orchestrator.fleet.Fleet;
-import dev.slipway.schemas.node.NodeFacts;
-import dev.slipway.schemas.node.Whereabouts;
-import dev.slipway.schemas.status.NodeState;
+import dev.slipway.orchestrator.fleet.Node;
+import dev.slipway.orchestrator.fleet.NodeState;
+import dev.slipway.orchestrator.fleet.Whereabouts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -39,14 +39,14 @@ public final class Swarm {
                 node, id -> fleet.find(id).map(this::attach).orElse(List.of()));
     }
 
-    private List<String> attach(NodeFacts node) {
+    private List<String> attach(Node node) {
         Set<String> peers = new LinkedHashSet<>();
         keys(node, NetworkZone.around(node))
                 .map(trees::get)
                 .filter(Objects::nonNull)
                 .forEach(tree -> peers.addAll(tree.nextPeers()));
-        String url = node.getPeerUrl();
-        if (url != null && node.getStatus().getState() != NodeState.LOST) {
+        String url = node.peerUrl();
+        if (url != null && node.state() != NodeState.LOST) {
             keys(node, NodeAddress.ofUrl(node, url).zones())
                     .forEach(key -> trees.computeIfAbsent(key, absent -> new Tree())
                             .urls
@@ -55,18 +55,18 @@ public final class Swarm {
         return peers.stream().limit(MAX_PEERS).toList();
     }
 
-    private static Stream<TreeKey> keys(NodeFacts node, List<NetworkZone> zones) {
+    private static Stream<TreeKey> keys(Node node, List<NetworkZone> zones) {
         boolean linked = isLinked(node);
-        String region = node.getStatus().getLabels().getOrDefault("region", "");
+        String region = node.labels().getOrDefault("region", "");
         return zones.stream()
                 .flatMap(zone -> Stream.of(new TreeKey(linked, zone, region), new TreeKey(linked, zone, null)));
     }
 
     /** Of a node that serves nothing, only a site tells, which a gateway gives it. */
-    private static boolean isLinked(NodeFacts node) {
-        String url = node.getPeerUrl();
-        Whereabouts whereabouts = node.getWhereabouts();
-        return url != null ? url.startsWith("https:") : whereabouts != null && whereabouts.getSite() != null;
+    private static boolean isLinked(Node node) {
+        String url = node.peerUrl();
+        Whereabouts whereabouts = node.whereabouts();
+        return url != null ? url.startsWith("https:") : whereabouts != null && whereabouts.site() != null;
     }
 
     /** @param region null for all regions */

@@ -1,4 +1,4 @@
-/** What a decision reads, and the writes and messages that it returns instead of making them. */
+/** What a decision reads and what it gives: typed keys, immutable values, writes and messages. */
 @NullMarked
 package dev.slipway.orchestrator.state;
 

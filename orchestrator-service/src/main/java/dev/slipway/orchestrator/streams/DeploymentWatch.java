@@ -1,17 +1,15 @@
 package dev.slipway.orchestrator.streams;
 
-import dev.slipway.orchestrator.environment.Input;
+import dev.slipway.orchestrator.engine.Input;
+import dev.slipway.orchestrator.environment.Report;
+import dev.slipway.orchestrator.environment.Tables;
+import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.state.Decision;
-import dev.slipway.orchestrator.state.Ledger;
-import dev.slipway.orchestrator.state.Output;
-import dev.slipway.orchestrator.state.StoredState;
-import dev.slipway.orchestrator.state.Tables;
-import dev.slipway.schemas.status.DeploymentState;
-import dev.slipway.schemas.status.DeploymentStatus;
-import dev.slipway.schemas.status.Stage;
-import dev.slipway.schemas.status.StageEvent;
-import dev.slipway.schemas.store.StoredDeployment;
-import dev.slipway.schemas.view.View;
+import dev.slipway.orchestrator.state.Message;
+import dev.slipway.orchestrator.state.Store;
+import dev.slipway.orchestrator.status.DeploymentState;
+import dev.slipway.orchestrator.status.DeploymentStatus;
+import dev.slipway.orchestrator.status.Stage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -31,13 +29,13 @@ final class DeploymentWatch {
     private record Entered(Stage stage, Instant time) {}
 
     private final Observer observer;
-    private final StoredState state;
+    private final Store state;
     private final Map<String, DeploymentState> states = new HashMap<>();
 
     /** By deployment, then by generation. */
     private final Map<String, Map<Long, Entered>> stages = new HashMap<>();
 
-    DeploymentWatch(Observer observer, StoredState state) {
+    DeploymentWatch(Observer observer, Store state) {
         this.observer = observer;
         this.state = state;
     }
@@ -53,47 +51,51 @@ final class DeploymentWatch {
 
     private void read(@Nullable Input input, Decision decision) {
         // Stages come first, since the decision that notes the last one may also end the deployment.
-        if (input instanceof Input.StageReached reached) {
-            for (Output output : decision.outputs()) {
-                if (output.value() instanceof View view
-                        && view.getEvent() != null
-                        && view.getEvent().getStage() != null) {
-                    onStage(view.getEvent().getDeploymentId(), reached.event());
+        if (input instanceof Input.Reported reported) {
+            for (Message message : decision.messages()) {
+                if (message.value() instanceof DeploymentLog.Event event
+                        && event.subject().stage() != null) {
+                    onStage(event.deploymentId(), reported.report());
                 }
             }
         }
-        for (Output output : decision.outputs()) {
-            if (output.value() instanceof DeploymentStatus deployment) {
+        for (Message message : decision.messages()) {
+            if (message.value() instanceof DeploymentStatus deployment) {
                 onSnapshot(deployment);
             }
         }
     }
 
     /** Both times are by the node's clock, so an orchestrator that is behind measures the same. */
-    private void onStage(String deploymentId, StageEvent event) {
+    private void onStage(String deploymentId, Report event) {
         Map<Long, Entered> generations = stages.computeIfAbsent(deploymentId, id -> new HashMap<>());
-        Entered last = generations.get(event.getGeneration());
-        if (last != null && last.stage() == event.getStage()) {
+        Entered last = generations.get(event.sender().generation());
+        if (last != null && last.stage() == event.stage()) {
             return;
         }
-        generations.put(event.getGeneration(), new Entered(event.getStage(), event.getTime()));
+        generations.put(
+                event.sender().generation(),
+                new Entered(event.stage(), event.sender().time()));
         if (last != null) {
-            observer.stageLeft(last.stage(), Duration.between(last.time(), event.getTime()));
+            observer.stageLeft(
+                    last.stage(), Duration.between(last.time(), event.sender().time()));
         }
     }
 
     private void onSnapshot(DeploymentStatus deployment) {
-        if (states.put(deployment.getId(), deployment.getState()) != deployment.getState()) {
+        if (states.put(deployment.origin().id(), deployment.course().state())
+                != deployment.course().state()) {
             observer.entered(
                     deployment,
-                    new Ledger(state)
-                            .read(Tables.DEPLOYMENTS.key(deployment.getEnvironment(), deployment.getId()))
-                            .map(StoredDeployment::getTraceParent)
+                    state.get(Tables.DEPLOYMENTS.key(
+                                    deployment.origin().environment(),
+                                    deployment.origin().id()))
+                            .map(stored -> stored.feed().traceParent())
                             .orElse(null));
         }
-        if (deployment.getFinishedAt() != null) {
-            states.remove(deployment.getId());
-            stages.remove(deployment.getId());
+        if (deployment.course().finishedAt() != null) {
+            states.remove(deployment.origin().id());
+            stages.remove(deployment.origin().id());
         }
     }
 }

@@ -1,21 +1,22 @@
 package dev.slipway.orchestrator.streams;
 
 import dev.slipway.orchestrator.state.Decision;
-import dev.slipway.orchestrator.state.Ledger;
-import dev.slipway.orchestrator.state.Output;
-import dev.slipway.orchestrator.state.StoredState;
-import dev.slipway.orchestrator.state.Tables;
 import dev.slipway.orchestrator.state.Write;
+import dev.slipway.orchestrator.store.Output;
+import dev.slipway.orchestrator.store.Outputs;
+import dev.slipway.orchestrator.store.Position;
 import dev.slipway.schemas.request.DeadLetter;
-import dev.slipway.schemas.store.StoredPosition;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.wire.RegistryUnavailableException;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.KafkaException;
@@ -35,6 +36,7 @@ final class Effects {
 
     private final ProcessorContext<String, Outgoing> context;
     private final TaskState state;
+    private final Outputs outputs;
     private final Clock clock;
     private final Observer observer;
 
@@ -42,15 +44,17 @@ final class Effects {
             ProcessorContext<String, Outgoing> context,
             String store,
             PatientWire wire,
+            Outputs outputs,
             Clock clock,
             Observer observer) {
         this.context = context;
         this.state = new TaskState(context.getStateStore(store), wire);
+        this.outputs = outputs;
         this.clock = clock;
         this.observer = observer;
     }
 
-    StoredState state() {
+    TaskState state() {
         return state;
     }
 
@@ -60,15 +64,14 @@ final class Effects {
      */
     boolean take(Record<String, byte[]> record) {
         RecordMetadata origin = context.recordMetadata().orElseThrow();
-        var key = Tables.POSITIONS.key(origin.topic());
-        StoredPosition last = new Ledger(state).read(key).orElseGet(() -> new StoredPosition(-1L, Instant.EPOCH));
+        var key = Position.TABLE.key(origin.topic());
+        Position last = state.get(key).orElseGet(() -> new Position(-1, Instant.EPOCH));
         Instant appended = Instant.ofEpochMilli(record.timestamp());
-        boolean later = appended.isAfter(last.getTime());
-        if (origin.offset() <= last.getOffset() && !later) {
+        boolean later = appended.isAfter(last.time());
+        if (origin.offset() <= last.offset() && !later) {
             return false;
         }
-        state.store()
-                .put(key.text(), state.encode(new StoredPosition(origin.offset(), later ? appended : last.getTime())));
+        state.store().put(key.text(), state.toStored(new Position(origin.offset(), later ? appended : last.time())));
         return true;
     }
 
@@ -80,21 +83,36 @@ final class Effects {
     /** @param holdsSecret asked after a failure: whether the dead letter must go without the record's value */
     Optional<Decision> attempt(
             @Nullable Record<String, byte[]> cause, Supplier<Decision> decide, BooleanSupplier holdsSecret) {
+        return attempt(
+                decide,
+                fault -> bury(
+                        cause != null && holdsSecret.getAsBoolean() ? cause.<byte[]>withValue(null) : cause, fault));
+    }
+
+    /** For what is left to do of an input that has its dead letter already. */
+    Optional<Decision> salvage(Supplier<Decision> decide) {
+        return attempt(decide, fault -> log.warn("Nothing could be salvaged of that input", fault));
+    }
+
+    private Optional<Decision> attempt(Supplier<Decision> decide, Consumer<RuntimeException> onFault) {
         Decision decision;
         List<Record<String, Outgoing>> records;
+        Map<String, Optional<byte[]>> writes = new LinkedHashMap<>();
         try {
             decision = decide.get();
-            records = decision.outputs().stream().map(this::encode).toList();
-            decision.writes().forEach(write -> checkSize(write.key(), write.value()));
+            records = outputs.of(decision).stream().map(this::encode).toList();
+            for (Write write : decision.writes()) {
+                Optional<byte[]> bytes = Optional.ofNullable(write.value()).map(state::toStored);
+                checkSize(write.key(), bytes.orElse(null));
+                writes.put(write.key(), bytes);
+            }
         } catch (KafkaException | RegistryUnavailableException notTheRecordsFault) {
             throw notTheRecordsFault;
         } catch (RuntimeException e) {
-            bury(cause != null && holdsSecret.getAsBoolean() ? cause.<byte[]>withValue(null) : cause, e);
+            onFault.accept(e);
             return Optional.empty();
         }
-        for (Write write : decision.writes()) {
-            state.store().put(write.key(), write.value());
-        }
+        writes.forEach((key, bytes) -> state.store().put(key, bytes.orElse(null)));
         records.forEach(context::forward);
         return Optional.of(decision);
     }

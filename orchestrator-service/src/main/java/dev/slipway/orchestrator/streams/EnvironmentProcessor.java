@@ -1,16 +1,20 @@
 package dev.slipway.orchestrator.streams;
 
-import dev.slipway.orchestrator.environment.Input;
-import dev.slipway.orchestrator.environment.Orchestrator;
-import dev.slipway.orchestrator.environment.Upgrade;
+import dev.slipway.orchestrator.engine.Command;
+import dev.slipway.orchestrator.engine.Input;
+import dev.slipway.orchestrator.engine.Orchestrator;
+import dev.slipway.orchestrator.engine.Upgrade;
+import dev.slipway.orchestrator.environment.Report;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.state.Decision;
-import dev.slipway.orchestrator.state.Output;
-import dev.slipway.orchestrator.state.Timers;
+import dev.slipway.orchestrator.state.Timer;
+import dev.slipway.orchestrator.state.Write;
+import dev.slipway.orchestrator.store.AvroMapping;
+import dev.slipway.orchestrator.store.Output;
+import dev.slipway.orchestrator.store.Outputs;
+import dev.slipway.orchestrator.store.Requests;
 import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.request.Request;
-import dev.slipway.schemas.status.StageEvent;
-import dev.slipway.schemas.store.StoredTimer;
 import dev.slipway.schemas.topic.Topics;
 import java.time.Clock;
 import java.time.Duration;
@@ -37,11 +41,13 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
 
     private final Orchestrator orchestrator;
     private final PatientWire wire;
+    private final Outputs outputs;
     private final Clock clock;
     private final Observer observer;
     private @Nullable Task task;
 
-    EnvironmentProcessor(Orchestrator orchestrator, PatientWire wire, Clock clock, Observer observer) {
+    EnvironmentProcessor(Orchestrator orchestrator, PatientWire wire, Outputs outputs, Clock clock, Observer observer) {
+        this.outputs = outputs;
         this.orchestrator = orchestrator;
         this.wire = wire;
         this.clock = clock;
@@ -73,9 +79,10 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         private final Fleet fleet;
         private final DeploymentWatch watch;
         private final Alarm alarm;
+        private final Backlog backlog = new Backlog();
 
         /** Due at once, and in no store. */
-        private final Deque<StoredTimer> missingTimers;
+        private final Deque<Timer> missingTimers;
 
         /** No timer is due before this, so the store is not searched, nor its tombstones stepped over, until then. */
         private Instant noTimerBefore = Instant.EPOCH;
@@ -91,7 +98,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
 
         Task(ProcessorContext<String, Outgoing> context) {
             this.context = context;
-            this.effects = new Effects(context, STORE, wire, clock, observer);
+            this.effects = new Effects(context, STORE, wire, outputs, clock, observer);
             this.watch = observer.watch(effects.state());
             this.fleet = Fleet.load(effects.state());
             this.missingTimers = new ArrayDeque<>(Upgrade.missingTimers(effects.state()));
@@ -117,32 +124,33 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
                         return decide(input);
                     },
                     this::holdsSecret);
-            if (decision.isEmpty() && attempted instanceof Input.RequestReceived received) {
-                decision = effects.attempt(
-                        record,
-                        () -> decide(new Input.RequestAbandoned(received.request(), received.offset())),
-                        this::holdsSecret);
+            Input failed = attempted;
+            if (decision.isEmpty() && failed != null && !(failed instanceof Input.FleetChanged)) {
+                decision = effects.salvage(() -> decide(new Input.Failed(failed)));
             }
             if (decision.isPresent() && attempted instanceof Input.FleetChanged changed) {
                 fleet.apply(changed.change());
             }
             decision.ifPresent(this::noteTimers);
             decision.ifPresent(made -> watch.observe(attempted, made));
-            return decision.map(made -> !made.outputs().isEmpty()).orElse(true);
+            return decision.map(made -> !made.messages().isEmpty()).orElse(true);
         }
 
         private boolean holdsSecret() {
-            return attempted instanceof Input.RequestReceived received
-                    && received.request().getSealedSecret() != null;
+            return attempted instanceof Input.Requested requested
+                    && (requested.command() instanceof Command.PutSecret
+                            || requested.command() instanceof Command.ResealSecret
+                            || (requested.command() instanceof Command.Unreadable unreadable
+                                    && unreadable.holdsSecret()));
         }
 
         void fireTimers() {
             Instant now = clock.instant();
             for (int fired = 0; fired < TIMERS_AT_A_TIME && !now.isBefore(noTimerBefore); fired++) {
-                Optional<StoredTimer> next =
-                        Optional.ofNullable(missingTimers.peek()).or(() -> Timers.next(effects.state(), noTimerBefore));
-                noTimerBefore = next.map(StoredTimer::getDue).orElse(Instant.MAX);
-                Optional<StoredTimer> due = next.filter(timer -> !now.isBefore(timer.getDue()));
+                Optional<Timer> next =
+                        Optional.ofNullable(missingTimers.peek()).or(() -> Timer.next(effects.state(), noTimerBefore));
+                noTimerBefore = next.map(Timer::due).orElse(Instant.MAX);
+                Optional<Timer> due = next.filter(timer -> !now.isBefore(timer.due()));
                 if (due.isPresent() && !hasOffset) {
                     nudge();
                     alarm.ringBy(now.plus(NUDGE_INTERVAL));
@@ -163,14 +171,14 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
             GroupCommit.decided(true, context::commit);
         }
 
-        private void fire(StoredTimer timer) {
+        private void fire(Timer timer) {
             missingTimers.remove(timer);
             effects.attempt(null, () -> decide(new Input.TimerFired(timer)))
-                    .or(() -> effects.attempt(null, () -> decide(new Input.TimerPostponed(timer))))
+                    .or(() -> effects.salvage(() -> decide(new Input.Failed(new Input.TimerFired(timer)))))
                     .ifPresent(made -> {
                         noteTimers(made);
                         watch.observe(null, made);
-                        GroupCommit.decided(!made.outputs().isEmpty(), context::commit);
+                        GroupCommit.decided(!made.messages().isEmpty(), context::commit);
                     });
         }
 
@@ -179,26 +187,37 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         }
 
         private void noteTimers(Decision decision) {
-            decision.writes()
-                    .forEach(write ->
-                            Timers.setBy(write).filter(noTimerBefore::isAfter).ifPresent(due -> noTimerBefore = due));
+            for (Write write : decision.writes()) {
+                if (write.value() instanceof Timer timer && timer.due().isBefore(noTimerBefore)) {
+                    noTimerBefore = timer.due();
+                }
+            }
         }
 
         private Input read(Record<String, byte[]> record) {
             RecordMetadata origin = context.recordMetadata().orElseThrow();
             byte[] value = Objects.requireNonNull(record.value(), "the record has no value");
+            Instant appended = Instant.ofEpochMilli(record.timestamp());
             if (origin.topic().equals(Topics.FLEET_CHANGES.name())) {
                 FleetChange change = wire.decode(FleetChange.class, value);
-                return change.getNode().isEmpty() ? new Input.Nudged() : new Input.FleetChanged(change);
+                if (!change.getNode().isEmpty()) {
+                    return new Input.FleetChanged(
+                            AvroMapping.fromAvro(dev.slipway.orchestrator.fleet.FleetChange.class, change));
+                }
+                // One that is passed over is sent again.
+                return change.getEcho() == null || backlog.isOvertakenBy(appended, clock.instant())
+                        ? new Input.Nudged()
+                        : AvroMapping.fromAvro(Input.Echo.class, change.getEcho());
             }
             if (origin.topic().equals(Topics.STAGE_EVENTS.name())) {
-                return new Input.StageReached(wire.decode(StageEvent.class, value));
+                backlog.tookEvent(appended, clock.instant());
+                return new Input.Reported(effects.state().decode(Report.class, value));
             }
             Request request = wire.decode(Request.class, value);
             if (Topics.REQUESTS.partitionOf(request.getEnvironment()) != origin.partition()) {
                 throw new IllegalArgumentException("the request is not in its environment's partition");
             }
-            return new Input.RequestReceived(request, origin.offset());
+            return Requests.toInput(request, origin.offset());
         }
     }
 }

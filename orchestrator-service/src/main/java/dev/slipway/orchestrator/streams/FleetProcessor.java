@@ -1,10 +1,12 @@
 package dev.slipway.orchestrator.streams;
 
+import dev.slipway.orchestrator.fleet.NodeSignal;
 import dev.slipway.orchestrator.fleet.NodeTracker;
 import dev.slipway.orchestrator.state.Decision;
-import dev.slipway.orchestrator.state.Output;
-import dev.slipway.schemas.node.NodeSignal;
-import dev.slipway.schemas.node.SignalKind;
+import dev.slipway.orchestrator.state.Message;
+import dev.slipway.orchestrator.store.AvroMapping;
+import dev.slipway.orchestrator.store.Output;
+import dev.slipway.orchestrator.store.Outputs;
 import dev.slipway.schemas.topic.Topics;
 import java.time.Clock;
 import java.util.Objects;
@@ -23,6 +25,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
 
     private final NodeTracker tracker;
     private final PatientWire wire;
+    private final Outputs outputs;
     private final RegistryWatch registry;
     private final Clock clock;
     private final Observer observer;
@@ -30,7 +33,14 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     private @Nullable Effects effects;
     private Cancellable ticks = () -> {};
 
-    FleetProcessor(NodeTracker tracker, PatientWire wire, RegistryWatch registry, Clock clock, Observer observer) {
+    FleetProcessor(
+            NodeTracker tracker,
+            PatientWire wire,
+            Outputs outputs,
+            RegistryWatch registry,
+            Clock clock,
+            Observer observer) {
+        this.outputs = outputs;
         this.tracker = tracker;
         this.wire = wire;
         this.registry = registry;
@@ -40,7 +50,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
 
     @Override
     public void init(ProcessorContext<String, Outgoing> context) {
-        var started = new Effects(context, STORE, wire, clock, observer);
+        var started = new Effects(context, STORE, wire, outputs, clock, observer);
         ticks = context.schedule(tracker.tickInterval(), PunctuationType.WALL_CLOCK_TIME, time -> tick(started));
         this.context = context;
         effects = started;
@@ -56,7 +66,9 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     private void tick(Effects task) {
         if (registry.answers()) {
             task.send(Output.of(
-                    Topics.HEARTBEATS, "", new NodeSignal(SignalKind.TICK, "", null, clock.instant(), false, null)));
+                    Topics.HEARTBEATS,
+                    "",
+                    AvroMapping.toAvro(new NodeSignal(NodeSignal.Kind.TICK, "", null, clock.instant(), false, null))));
         }
     }
 
@@ -66,14 +78,14 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
         Optional<Decision> decision =
                 task.take(record) ? task.attempt(record, () -> decide(task, record)) : Optional.empty();
         boolean changed = decision.stream()
-                .flatMap(made -> made.outputs().stream())
-                .anyMatch(output -> output.topic().equals(Topics.FLEET_CHANGES));
+                .flatMap(made -> made.messages().stream())
+                .anyMatch(message -> message.kind() == Message.Kind.FLEET_CHANGE);
         GroupCommit.processed(changed, Objects.requireNonNull(context)::commit);
     }
 
     private Decision decide(Effects task, Record<String, byte[]> record) {
-        NodeSignal signal =
-                wire.decode(NodeSignal.class, Objects.requireNonNull(record.value(), "the record has no value"));
+        NodeSignal signal = task.state()
+                .decode(NodeSignal.class, Objects.requireNonNull(record.value(), "the record has no value"));
         return tracker.decide(task.state(), signal, clock.instant());
     }
 }

@@ -1,13 +1,12 @@
 package dev.slipway.orchestrator.streams;
 
-import dev.slipway.orchestrator.state.StoredState;
-import dev.slipway.schemas.status.DeploymentKind;
-import dev.slipway.schemas.status.DeploymentState;
-import dev.slipway.schemas.status.DeploymentStatus;
-import dev.slipway.schemas.status.EndStates;
-import dev.slipway.schemas.status.ErrorCode;
-import dev.slipway.schemas.status.Failure;
-import dev.slipway.schemas.status.Stage;
+import dev.slipway.orchestrator.state.Store;
+import dev.slipway.orchestrator.status.DeploymentKind;
+import dev.slipway.orchestrator.status.DeploymentState;
+import dev.slipway.orchestrator.status.DeploymentStatus;
+import dev.slipway.orchestrator.status.ErrorCode;
+import dev.slipway.orchestrator.status.Failure;
+import dev.slipway.orchestrator.status.Stage;
 import dev.slipway.telemetry.LogContext;
 import dev.slipway.telemetry.Tracing;
 import io.micrometer.core.instrument.Counter;
@@ -65,13 +64,15 @@ final class Observer {
                 .description("Records that could not be read or applied")
                 .register(registry);
         for (DeploymentKind kind : EnumSet.complementOf(EnumSet.of(DeploymentKind.UNKNOWN))) {
-            Stream.of(DeploymentState.values()).filter(EndStates::contains).forEach(outcome -> outcomes(kind, outcome));
+            Stream.of(DeploymentState.values())
+                    .filter(DeploymentState::isEnd)
+                    .forEach(outcome -> outcomes(kind, outcome));
         }
         Stream.of(ErrorCode.values()).forEach(this::failures);
     }
 
     /** For one task. */
-    DeploymentWatch watch(StoredState state) {
+    DeploymentWatch watch(Store state) {
         return new DeploymentWatch(this, state);
     }
 
@@ -87,13 +88,13 @@ final class Observer {
     }
 
     void entered(DeploymentStatus deployment, @Nullable String traceParent) {
-        Failure error = deployment.getError();
-        new LogContext(deployment.getId(), deployment.getEnvironment(), traceParent)
+        Failure error = deployment.outcome().error();
+        new LogContext(deployment.origin().id(), deployment.origin().environment(), traceParent)
                 .run(() -> log.info(
                         "The deployment is {}{}",
-                        deployment.getState(),
-                        error == null ? "" : ", with " + error.getCode()));
-        Instant end = deployment.getFinishedAt();
+                        deployment.course().state(),
+                        error == null ? "" : ", with " + error.code()));
+        Instant end = deployment.course().finishedAt();
         if (end != null) {
             measure(deployment, end);
             if (traceParent != null) {
@@ -103,12 +104,12 @@ final class Observer {
     }
 
     private void measure(DeploymentStatus deployment, Instant end) {
-        outcomes(deployment.getKind(), deployment.getState()).increment();
-        Failure error = deployment.getError();
+        outcomes(deployment.origin().kind(), deployment.course().state()).increment();
+        Failure error = deployment.outcome().error();
         if (error != null) {
-            failures(error.getCode()).increment();
+            failures(error.code()).increment();
         }
-        Instant start = deployment.getStartedAt();
+        Instant start = deployment.course().startedAt();
         if (start != null) {
             waits.record(Duration.between(acceptance(deployment, start), start));
             rollouts.record(Duration.between(start, end));
@@ -117,16 +118,17 @@ final class Observer {
 
     /** Both spans are made at the end, from stored times, so they are whole even if another orchestrator began. */
     private void trace(DeploymentStatus deployment, Instant end, String traceParent) {
-        Instant start = deployment.getStartedAt();
+        Instant start = deployment.course().startedAt();
         Span last = span("queue", deployment, acceptance(deployment, start == null ? end : start), traceParent);
         if (start != null) {
             last.end(start);
             last = span("rollout", deployment, start, traceParent);
         }
-        last.setAttribute("slipway.deployment.outcome", deployment.getState().name());
-        Failure error = deployment.getError();
+        last.setAttribute(
+                "slipway.deployment.outcome", deployment.course().state().name());
+        Failure error = deployment.outcome().error();
         if (error != null) {
-            last.setStatus(StatusCode.ERROR, error.getCode().name());
+            last.setStatus(StatusCode.ERROR, error.code().name());
         }
         last.end(end);
     }
@@ -135,15 +137,18 @@ final class Observer {
         return tracing.span(name, traceParent)
                 .setSpanKind(SpanKind.CONSUMER)
                 .setStartTimestamp(start)
-                .setAttribute(Tracing.DEPLOYMENT, deployment.getId())
-                .setAttribute(Tracing.ENVIRONMENT, deployment.getEnvironment())
-                .setAttribute("slipway.deployment.kind", deployment.getKind().name())
+                .setAttribute(Tracing.DEPLOYMENT, deployment.origin().id())
+                .setAttribute(Tracing.ENVIRONMENT, deployment.origin().environment())
+                .setAttribute(
+                        "slipway.deployment.kind", deployment.origin().kind().name())
                 .startSpan();
     }
 
     /** The gateway's clock may be ahead of this one. */
     private static Instant acceptance(DeploymentStatus deployment, Instant latest) {
-        return deployment.getCreatedAt().isAfter(latest) ? latest : deployment.getCreatedAt();
+        return deployment.origin().createdAt().isAfter(latest)
+                ? latest
+                : deployment.origin().createdAt();
     }
 
     private Counter outcomes(DeploymentKind kind, DeploymentState outcome) {

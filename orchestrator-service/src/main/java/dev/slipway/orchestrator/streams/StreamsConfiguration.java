@@ -1,9 +1,9 @@
 package dev.slipway.orchestrator.streams;
 
-import dev.slipway.orchestrator.environment.Orchestrator;
+import dev.slipway.orchestrator.engine.Orchestrator;
 import dev.slipway.orchestrator.fleet.NodeTracker;
-import dev.slipway.orchestrator.state.Table;
-import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.orchestrator.store.AvroMapping;
+import dev.slipway.orchestrator.store.Outputs;
 import dev.slipway.schemas.topic.ClusterFolder;
 import dev.slipway.schemas.topic.Replication;
 import dev.slipway.schemas.topic.TopicSettings;
@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.function.BiConsumer;
-import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.streams.KafkaStreams.State;
@@ -53,10 +52,7 @@ public class StreamsConfiguration {
 
     @Bean
     StoredRecords storedRecords() {
-        return new StoredRecords(Tables.ALL.stream()
-                .<Class<? extends SpecificRecord>>map(Table::type)
-                .distinct()
-                .toList());
+        return AvroMapping.storedRecords();
     }
 
     @Bean
@@ -90,9 +86,10 @@ public class StreamsConfiguration {
             Clock clock,
             Observer observer) {
         return new Topology(
-                new Orchestrator(settings.limits(), topics.assignments()),
+                new Orchestrator(settings.limits()),
                 new NodeTracker(settings.lostAfter(), settings.nodeTimeout()),
                 wire,
+                new Outputs(topics.assignments()),
                 registry,
                 clock,
                 observer);

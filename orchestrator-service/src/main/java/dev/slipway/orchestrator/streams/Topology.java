@@ -1,7 +1,8 @@
 package dev.slipway.orchestrator.streams;
 
-import dev.slipway.orchestrator.environment.Orchestrator;
+import dev.slipway.orchestrator.engine.Orchestrator;
 import dev.slipway.orchestrator.fleet.NodeTracker;
+import dev.slipway.orchestrator.store.Outputs;
 import dev.slipway.schemas.topic.Topics;
 import java.time.Clock;
 import java.util.Map;
@@ -39,6 +40,7 @@ final class Topology implements BiConsumer<KStream<String, byte[]>, KStream<Stri
     private final Orchestrator orchestrator;
     private final NodeTracker tracker;
     private final PatientWire wire;
+    private final Outputs outputs;
     private final RegistryWatch registry;
     private final Clock clock;
     private final Observer observer;
@@ -47,12 +49,14 @@ final class Topology implements BiConsumer<KStream<String, byte[]>, KStream<Stri
             Orchestrator orchestrator,
             NodeTracker tracker,
             PatientWire wire,
+            Outputs outputs,
             RegistryWatch registry,
             Clock clock,
             Observer observer) {
         this.orchestrator = orchestrator;
         this.tracker = tracker;
         this.wire = wire;
+        this.outputs = outputs;
         this.registry = registry;
         this.clock = clock;
         this.observer = observer;
@@ -63,8 +67,11 @@ final class Topology implements BiConsumer<KStream<String, byte[]>, KStream<Stri
         attach(
                 environmentInputs,
                 EnvironmentProcessor.STORE,
-                () -> new EnvironmentProcessor(orchestrator, wire, clock, observer));
-        attach(heartbeats, FleetProcessor.STORE, () -> new FleetProcessor(tracker, wire, registry, clock, observer));
+                () -> new EnvironmentProcessor(orchestrator, wire, outputs, clock, observer));
+        attach(
+                heartbeats,
+                FleetProcessor.STORE,
+                () -> new FleetProcessor(tracker, wire, outputs, registry, clock, observer));
     }
 
     @SuppressWarnings("removal") // A partitioner has no other abstract method yet.

@@ -3,7 +3,7 @@ package dev.slipway.orchestrator.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.orchestrator.simulation.MemoryState;
-import dev.slipway.schemas.node.FleetChange;
+import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.node.NodeFacts;
 import dev.slipway.schemas.status.NodeStatus;
 import java.util.List;
@@ -23,13 +23,13 @@ class FleetTest {
         assertThat(fleet.holdersOf("old")).containsExactly("a");
         assertThat(fleet.holdersOf("new")).containsExactly("b");
 
-        fleet.apply(new FleetChange("a", null, false, List.of(), null));
+        fleet.apply(new FleetChange("a", null, false, List.of()));
         assertThat(fleet.holdersOf("old")).isEmpty();
     }
 
     private void cache(String node, String... digests) {
         NodeStatus status = NodeStatus.newBuilder().setId(node).build();
-        fleet.apply(new FleetChange(
-                node, new NodeFacts(status, false, null, List.of(digests), null, null, false), false, List.of(), null));
+        fleet.apply(FleetChange.of(AvroMapping.fromAvro(
+                Node.class, new NodeFacts(status, false, null, List.of(digests), null, null, false))));
     }
 }

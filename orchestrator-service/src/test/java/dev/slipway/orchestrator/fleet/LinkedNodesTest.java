@@ -2,10 +2,9 @@ package dev.slipway.orchestrator.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.orchestrator.simulation.Decided;
 import dev.slipway.orchestrator.simulation.MemoryState;
-import dev.slipway.orchestrator.state.Decision;
-import dev.slipway.orchestrator.state.Ledger;
-import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.NodeFacts;
@@ -136,7 +135,7 @@ class LinkedNodesTest {
         pass(40);
 
         assertThat(state()).isEqualTo(NodeState.LOST);
-        assertThat(new Ledger(state).read(Tables.GATEWAYS.key()).orElseThrow().getHeardAt())
+        assertThat(state.get(ListeningGateways.TABLE.key()).orElseThrow().heardAt())
                 .hasSize(ListeningGateways.MAX_GATEWAYS);
     }
 
@@ -172,7 +171,8 @@ class LinkedNodesTest {
     }
 
     private void signal(NodeSignal.Builder signal) {
-        Decision decision = tracker.decide(state, signal.build(), now);
+        Decided decision = Decided.of(tracker.decide(
+                state, AvroMapping.fromAvro(dev.slipway.orchestrator.fleet.NodeSignal.class, signal.build()), now));
         state.apply(decision.writes());
         decision.outputs().stream()
                 .filter(output -> output.topic() == Topics.FLEET_CHANGES && output.partition() == 0)

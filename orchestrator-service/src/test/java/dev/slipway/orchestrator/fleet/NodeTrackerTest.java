@@ -2,8 +2,9 @@ package dev.slipway.orchestrator.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.orchestrator.simulation.Decided;
 import dev.slipway.orchestrator.simulation.MemoryState;
-import dev.slipway.orchestrator.state.Decision;
+import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.NodeFacts;
@@ -134,7 +135,7 @@ class NodeTrackerTest {
     }
 
     private List<FleetChange> changes(NodeSignal signal) {
-        Decision decision = tracker.decide(state, signal, now);
+        Decided decision = decide(signal);
         state.apply(decision.writes());
         return decision.outputs().stream()
                 .filter(output -> output.topic() == Topics.FLEET_CHANGES)
@@ -159,7 +160,7 @@ class NodeTrackerTest {
     }
 
     private void signal(SignalKind kind, Heartbeat heartbeat) {
-        Decision decision = tracker.decide(state, new NodeSignal(kind, "edge", heartbeat, now, false, null), now);
+        Decided decision = decide(new NodeSignal(kind, "edge", heartbeat, now, false, null));
         state.apply(decision.writes());
         decision.outputs().stream()
                 .filter(output -> output.topic() == Topics.FLEET_CHANGES)
@@ -167,5 +168,10 @@ class NodeTrackerTest {
                     facts = ((FleetChange) output.value()).getFacts();
                     broadcasts++;
                 });
+    }
+
+    private Decided decide(NodeSignal signal) {
+        return Decided.of(tracker.decide(
+                state, AvroMapping.fromAvro(dev.slipway.orchestrator.fleet.NodeSignal.class, signal), now));
     }
 }

@@ -5,6 +5,8 @@ import static dev.slipway.orchestrator.simulation.NodeLocations.loopback;
 import static dev.slipway.orchestrator.simulation.NodeLocations.reachable;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.orchestrator.fleet.Node;
+import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.node.NodeFacts;
 import dev.slipway.schemas.node.Whereabouts;
 import dev.slipway.schemas.status.NodeStatus;
@@ -71,10 +73,12 @@ class NodeAddressTest {
                 .isTrue();
     }
 
-    private static NodeFacts node(Whereabouts where) {
-        return NodeFacts.newBuilder()
-                .setStatus(NodeStatus.newBuilder().build())
-                .setWhereabouts(where)
-                .build();
+    private static Node node(Whereabouts where) {
+        return AvroMapping.fromAvro(
+                Node.class,
+                NodeFacts.newBuilder()
+                        .setStatus(NodeStatus.newBuilder().build())
+                        .setWhereabouts(where)
+                        .build());
     }
 }

@@ -1,19 +1,25 @@
 package dev.slipway.orchestrator.simulation;
 
-import dev.slipway.orchestrator.environment.Input;
-import dev.slipway.orchestrator.environment.Orchestrator;
+import dev.slipway.orchestrator.engine.Input;
+import dev.slipway.orchestrator.engine.Orchestrator;
+import dev.slipway.orchestrator.environment.Report;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.state.Decision;
-import dev.slipway.orchestrator.state.Timers;
+import dev.slipway.orchestrator.state.Timer;
+import dev.slipway.orchestrator.store.AvroMapping;
+import dev.slipway.orchestrator.store.Output;
+import dev.slipway.orchestrator.store.Requests;
 import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.node.NodeFacts;
 import dev.slipway.schemas.node.VolumeReport;
 import dev.slipway.schemas.node.Whereabouts;
-import dev.slipway.schemas.store.StoredTimer;
-import dev.slipway.schemas.topic.Topics;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.StageEvent;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,6 +27,8 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.apache.avro.specific.SpecificRecord;
 
 /** What simulated environments share: the core with its store, what it knows of the nodes, the clock and the dice. */
 final class Cluster {
@@ -31,30 +39,62 @@ final class Cluster {
     final Map<String, NodeFacts> facts = new TreeMap<>();
     final Random random;
     Instant now = Instant.parse("2030-01-01T00:00:00Z");
-    long offset;
+
+    /** The time that has passed with the orchestrator there, and not behind. */
+    Duration attentive = Duration.ZERO;
+
     int nextWorker;
     boolean anyNodeMoved;
 
-    private final Orchestrator orchestrator = new Orchestrator(World.LIMITS, Topics.ASSIGNMENTS);
+    /** Whether what throws is salvaged, as in the service. Otherwise it fails the test. */
+    boolean salvaging;
+
+    /** Where faults are planted: in what the core takes from a record, in the rest of its input, and in what it decides. */
+    UnaryOperator<SpecificRecord> misreading = UnaryOperator.identity();
+
+    UnaryOperator<Input> mishearing = UnaryOperator.identity();
+    UnaryOperator<Decided> misdeciding = UnaryOperator.identity();
+
+    private final Orchestrator orchestrator = new Orchestrator(World.LIMITS);
+    private final Deque<Input.Echo> echoes = new ArrayDeque<>();
     private Fleet fleet = Fleet.load(state);
+    private long offset;
 
     Cluster(long seed) {
         random = new Random(seed);
     }
 
-    void apply(Input input) {
-        Decision decision = orchestrator.decide(state, fleet, input, now);
-        state.apply(decision.writes());
+    void read(SpecificRecord sent) {
+        SpecificRecord record = misreading.apply(sent);
+        if (record instanceof Request request) {
+            apply(Requests.toInput(request, offset++));
+        } else if (record instanceof StageEvent) {
+            apply(new Input.Reported(AvroMapping.fromAvro(Report.class, record)));
+        } else {
+            apply(new Input.FleetChanged(
+                    AvroMapping.fromAvro(dev.slipway.orchestrator.fleet.FleetChange.class, record)));
+        }
+    }
+
+    void apply(Input heard) {
+        Input input = mishearing.apply(heard);
+        Decided decided = misdeciding.apply(Decided.of(decide(input)));
+        state.apply(decided.writes());
         if (input instanceof Input.FleetChanged changed) {
             fleet.apply(changed.change());
         }
-        worlds.forEach(world -> world.observe(decision));
+        for (Output output : decided.outputs()) {
+            if (output.value() instanceof FleetChange change) {
+                echoes.add(AvroMapping.fromAvro(Input.Echo.class, change.getEcho()));
+            }
+        }
+        worlds.forEach(world -> world.observe(decided));
     }
 
     /** Without facts the node is forgotten. */
     void announce(String id, NodeFacts node, boolean abandon, List<VolumeReport> volumes) {
         facts.compute(id, (key, before) -> node);
-        apply(new Input.FleetChanged(new FleetChange(id, node, abandon, volumes, null)));
+        read(new FleetChange(id, node, abandon, volumes, null));
     }
 
     void amend(String id, Consumer<NodeFacts> change) {
@@ -73,16 +113,44 @@ final class Cluster {
 
     void restartOrchestrator(Duration outage) {
         now = now.plus(outage);
+        state.reopen();
         fleet = Fleet.load(state);
     }
 
+    /** An echo comes first, but waits in line behind every event that is on its way. */
     boolean fireNextTimer(Instant deadline) {
-        Optional<StoredTimer> next = Timers.next(state, Instant.EPOCH)
-                .filter(timer -> !timer.getDue().isAfter(deadline));
+        if (!echoes.isEmpty() && !isBehind()) {
+            apply(echoes.poll());
+            return true;
+        }
+        Optional<Timer> next =
+                Timer.next(state, Instant.EPOCH).filter(timer -> !timer.due().isAfter(deadline));
         next.ifPresent(timer -> {
-            now = timer.getDue().isAfter(now) ? timer.getDue() : now;
+            advanceTo(timer.due());
             apply(new Input.TimerFired(timer));
         });
         return next.isPresent();
+    }
+
+    void advanceTo(Instant time) {
+        if (time.isAfter(now)) {
+            attentive = echoes.isEmpty() ? attentive.plus(Duration.between(now, time)) : attentive;
+            now = time;
+        }
+    }
+
+    private boolean isBehind() {
+        return worlds.stream().anyMatch(world -> !world.inFlight.isEmpty());
+    }
+
+    private Decision decide(Input input) {
+        try {
+            return orchestrator.decide(state, fleet, input, now);
+        } catch (RuntimeException e) {
+            if (!salvaging) {
+                throw e;
+            }
+            return orchestrator.decide(state, fleet, new Input.Failed(input), now);
+        }
     }
 }

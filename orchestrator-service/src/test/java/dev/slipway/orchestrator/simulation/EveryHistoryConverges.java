@@ -63,10 +63,13 @@ final class EveryHistoryConverges extends Invariant {
     }
 
     private boolean isStuckForGood(InstanceStatus instance, Workload workload, World world) {
+        boolean fellBack = world.observed.environment().getBehind().stream()
+                .anyMatch(node -> node.getError() != null && node.getNode().equals(instance.getNode()));
         boolean contested = !Workloads.publishedPorts(workload).isEmpty();
         return switch (instance.getStage()) {
             case FAILED ->
                 anyUndoingFellShort
+                        || fellBack
                         || contested
                         || Workloads.isBroken(workload)
                         || Workloads.isJob(workload)
@@ -114,8 +117,9 @@ final class EveryHistoryConverges extends Invariant {
                 all.stream().allMatch(work -> workloads.containsKey(work.key.workload())),
                 () -> "a process runs that the current version does not have: " + world.observed.environment());
         Health health = world.observed.environment().getHealth();
+        boolean looping = all.stream().anyMatch(work -> Workloads.isBroken(work.definition()));
         require(
-                health == (all.isEmpty() ? Health.NONE : Health.HEALTHY),
+                health == (all.isEmpty() ? Health.NONE : looping ? Health.DEGRADED : Health.HEALTHY),
                 () -> "all is up, and it shows as " + world.observed.environment());
     }
 }

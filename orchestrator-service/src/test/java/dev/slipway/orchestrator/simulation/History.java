@@ -101,6 +101,8 @@ final class History {
             misfortune(world);
         } else if (dice < 5 && !stragglers.isEmpty()) {
             world.deliver(stragglers.remove(random.nextInt(stragglers.size())));
+        } else if (dice < 12) {
+            world.skip(Duration.ZERO);
         } else if (dice < 55 && !world.inFlight.isEmpty()) {
             carry(world.inFlight.poll());
         } else if (!world.moveNode() && world.inFlight.isEmpty()) {
@@ -122,7 +124,7 @@ final class History {
     private void misfortune(World world) {
         List<SimulatedNode> nodes = List.copyOf(world.nodes.values());
         SimulatedNode node = nodes.get(random.nextInt(nodes.size()));
-        switch (random.nextInt(24)) {
+        switch (random.nextInt(27)) {
             case 0 -> world.declare(node.id, NodeState.LOST, false);
             case 1 -> world.declare(node.id, NodeState.LOST, true);
             case 2 -> world.declare(node.id, NodeState.DRAINING, false);
@@ -139,6 +141,11 @@ final class History {
             case 16 -> node.remount();
             case 17 -> replace(node);
             case 19, 20 -> world.reportTrials(node.id, random.nextInt(3) == 0);
+            case 24 -> node.processes().stream().findFirst().ifPresent(node::sicken);
+            case 25, 26 ->
+                world.nodes
+                        .values()
+                        .forEach(each -> each.slowDigest = each.slowDigest == null ? Workloads.digest(2) : null);
             case 21 -> relocate(node);
             case 22 -> users.get(world).changeASecret();
             case 23 ->
@@ -197,6 +204,8 @@ final class History {
                 node.remount();
                 node.foreignPort = 0;
                 node.failingStarts = 0;
+                node.slowDigest = null;
+                node.processes().stream().filter(work -> work.unhealthy).forEach(node::crash);
             }
             world.reportTrials(id, true);
             world.declare(id, NodeState.ONLINE, false);

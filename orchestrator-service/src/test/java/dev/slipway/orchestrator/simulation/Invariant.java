@@ -1,7 +1,8 @@
 package dev.slipway.orchestrator.simulation;
 
-import dev.slipway.orchestrator.state.Output;
 import dev.slipway.orchestrator.state.Write;
+import dev.slipway.orchestrator.store.Output;
+import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.EndStates;
 import dev.slipway.schemas.view.View;
@@ -33,6 +34,10 @@ abstract class Invariant {
                 new NoNodeGetsAnAddressThatItCannotUse(),
                 new SecretUsesTellTheTruth(),
                 new OnlyViewsHoldSealedValues(),
+                new ABuildThatDiesReplacesNothing(),
+                new ANodeThatWasAwayKeepsWhatWorks(),
+                new ARollbackSticks(),
+                new OwnSlownessFailsNobody(),
                 new ServingNeverFallsBelowTheFloor(),
                 new EveryHistoryConverges());
     }
@@ -61,6 +66,11 @@ abstract class Invariant {
     void onVolumeMade(String node, String volume) {}
 
     void onNodeAbandoned(String node) {}
+
+    void onNodeForgotten(String node) {}
+
+    /** Called before the core gets it. */
+    void onRequest(Request request) {}
 
     /** Called just before a node says which types it runs. */
     void beforeTrial(World world) {}

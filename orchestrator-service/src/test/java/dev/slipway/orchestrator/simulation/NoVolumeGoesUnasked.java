@@ -1,6 +1,6 @@
 package dev.slipway.orchestrator.simulation;
 
-import dev.slipway.orchestrator.state.Output;
+import dev.slipway.orchestrator.store.Output;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Retirement;
@@ -46,7 +46,7 @@ final class NoVolumeGoesUnasked extends Invariant {
         } else if (output.value() instanceof View view
                 && view.getVerdict() != null
                 && view.getVerdict().getRefusal() == null) {
-            Request request = request(view.getVerdict().getRequestId(), world);
+            Request request = world.request(view.getVerdict().getRequestId()).orElseThrow();
             if (request.getKind() == RequestKind.ABANDON_VOLUME) {
                 withData.remove(path(request.getWorkloadName(), request.getReplica(), request.getVolumeName()));
             }
@@ -70,7 +70,7 @@ final class NoVolumeGoesUnasked extends Invariant {
         }
         for (InstanceStatus instance : world.observed.environment().getInstances()) {
             boolean ran = instance.getStage() == Stage.RUNNING || instance.getStage() == Stage.COMPLETED;
-            if (ran && seenRunning.add(instance.getGeneration())) {
+            if (ran && generations.containsKey(instance.getGeneration()) && seenRunning.add(instance.getGeneration())) {
                 Volumes.of(generations.get(instance.getGeneration()).getDefinition())
                         .forEach(name -> withData.put(
                                 path(instance.getWorkload(), instance.getReplica(), name), instance.getNode()));
@@ -105,16 +105,11 @@ final class NoVolumeGoesUnasked extends Invariant {
         for (String name : retirement.getPurge()) {
             String volume = path(assignment.getWorkload(), assignment.getReplica(), name);
             boolean unfinishedStack = withData.remove(volume) == null && name.equals(Volumes.STACK);
-            require(request(by, world).getPurge() || unfinishedStack, () -> by + " deletes " + volume + " unasked");
+            require(
+                    world.request(by).filter(Request::getPurge).isPresent() || unfinishedStack,
+                    () -> by + " deletes " + volume + " unasked");
             purgedBy.computeIfAbsent(by, id -> new HashSet<>()).add(volume);
         }
-    }
-
-    private static Request request(String id, World world) {
-        return world.requests.stream()
-                .filter(request -> request.getId().equals(id))
-                .findFirst()
-                .orElseThrow();
     }
 
     private static String path(VolumeStatus volume) {

@@ -1,7 +1,7 @@
 package dev.slipway.orchestrator.simulation;
 
 import dev.slipway.orchestrator.simulation.SimulatedNode.Work;
-import dev.slipway.orchestrator.state.Output;
+import dev.slipway.orchestrator.store.Output;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
@@ -166,7 +166,10 @@ final class NodeInvariants {
                             by != null && (by.getError() != null || by.getState() == DeploymentState.CANCELLING);
                     boolean unasked = generation.getDeploymentId() == null
                             && !generation.getDefinition().getEveryNode();
-                    require(!undoing && !unasked, () -> generation + " is told to run");
+                    boolean skipped = by != null
+                            && by.getSkippedJobs()
+                                    .contains(generation.getDefinition().getName());
+                    require(!undoing && !unasked && !skipped, () -> generation + " is told to run");
                 }
             }
         }

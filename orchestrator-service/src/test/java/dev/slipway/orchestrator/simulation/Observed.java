@@ -1,6 +1,6 @@
 package dev.slipway.orchestrator.simulation;
 
-import dev.slipway.orchestrator.state.Output;
+import dev.slipway.orchestrator.store.Output;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.Plan;

@@ -1,7 +1,7 @@
 package dev.slipway.orchestrator.simulation;
 
-import dev.slipway.orchestrator.state.Output;
 import dev.slipway.orchestrator.state.Write;
+import dev.slipway.orchestrator.store.Output;
 import dev.slipway.schemas.view.View;
 import dev.slipway.schemas.view.ViewKind;
 import dev.slipway.schemas.wire.AvroBytes;
@@ -20,7 +20,9 @@ final class OnlyViewsHoldSealedValues extends Invariant {
     void afterWrites(List<Write> writes, World world) {
         anySent = anySent || world.requests.stream().anyMatch(request -> request.getSealedSecret() != null);
         if (anySent) {
-            writes.stream().filter(write -> write.value() != null).forEach(write -> check(write.key(), write.value()));
+            writes.stream()
+                    .filter(write -> write.value() != null)
+                    .forEach(write -> check(write.key(), world.state.encode(write.value())));
         }
     }
 

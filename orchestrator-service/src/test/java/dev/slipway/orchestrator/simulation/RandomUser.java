@@ -71,6 +71,10 @@ final class RandomUser {
                     .setWorkloadName(missing.get().getWorkload())
                     .setReplica(missing.get().getReplica())
                     .setVolumeName(missing.get().getName()));
+        } else if (world.observed.view != null
+                && !world.observed.environment().getHolds().isEmpty()
+                && oneIn(4)) {
+            world.send(request(RequestKind.RESUME));
         } else if (dice < 38 || world.recentRequests().isEmpty()) {
             world.send(request(RequestKind.DEPLOY)
                     .setPlan(plan())
@@ -85,11 +89,12 @@ final class RandomUser {
             int build = 1 + random.nextInt(6);
             world.send(request(RequestKind.ANNOUNCE)
                     .setAnnouncement(new Announcement(
-                            "app", Workloads.build(build), oneIn(4) ? null : (Long) (long) build, null, null)));
+                            "app", Workloads.build(build), oneIn(2) ? null : (Long) (long) build, null, null)));
         } else if (dice < 63) {
             sendOrPreview(
                     request(RequestKind.ROLLBACK)
                             .setVersion(1L + random.nextInt(3))
+                            .setRunJobs(oneIn(4))
                             .setPurge(oneIn(4)),
                     RequestKind.PREVIEW_ROLLBACK);
         } else if (dice < 67) {
@@ -171,7 +176,7 @@ final class RandomUser {
                 .setArtifact(Workloads.artifact(
                         oneIn(5) ? Workloads.latest() : Workloads.build(build), oneIn(2) ? "app" : null))
                 .setEnv(oneIn(4) ? Map.of("MODE", "test") : Map.of())
-                .setUpdate(new Update(oneIn(3) ? (Integer) 2 : null, oneIn(2) ? 0L : 2000L, 0L))
+                .setUpdate(new Update(oneIn(3) ? (Integer) 2 : null, oneIn(2) ? 0L : 2000L, oneIn(3) ? 0L : 3000L))
                 .setStallTimeoutMillis(20_000);
         if (!name.equals("migrate") && oneIn(4)) {
             Workloads.onPort(8000 + random.nextInt(3), workload);
@@ -182,11 +187,11 @@ final class RandomUser {
         if (usesSecrets) {
             nameSecrets(workload);
         }
-        if (oneIn(9)) {
-            workload.setCommand(Workloads.CRASH);
+        if (oneIn(7)) {
+            workload.setCommand(oneIn(2) ? Workloads.CRASH : Workloads.DIES);
         }
         switch (random.nextInt(8)) {
-            case 0 -> workload.setEveryNode(true);
+            case 0, 4 -> workload.setEveryNode(true);
             case 1 -> workload.setNode(pick(List.copyOf(world.nodes.keySet())));
             case 2, 3 -> workload.setReplicas(2 + random.nextInt(mostReplicas - 1));
             default -> workload.setReplicas(mostReplicas > 3 && oneIn(2) ? mostReplicas : 1);

@@ -63,6 +63,7 @@ final class ServingNeverFallsBelowTheFloor extends Invariant {
             boolean retired =
                     after != null && after.getStage() == Stage.RUNNING && !wanted.contains(before.getGeneration());
             if ((withdrawn || retired)
+                    && world.nodes.containsKey(before.getNode())
                     && !world.isLost(before.getNode())
                     && isWanted(before, world)
                     && !isReplaced(before, wanted, world)) {

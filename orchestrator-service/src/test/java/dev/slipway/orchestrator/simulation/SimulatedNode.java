@@ -13,7 +13,9 @@ import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.ExitReason;
 import dev.slipway.schemas.status.Failure;
+import dev.slipway.schemas.status.LastExit;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
@@ -97,6 +99,12 @@ public final class SimulatedNode {
         boolean unwanted;
         boolean hasProcess;
         boolean lacksVolume;
+        boolean unhealthy;
+        LastExit lastExit;
+        Instant upSince;
+
+        /** The volumes that it was allowed to make, and has written nothing to. */
+        final List<String> emptyVolumes = new ArrayList<>();
 
         Work(AssignmentKey key, long number) {
             this.key = key;
@@ -153,10 +161,26 @@ public final class SimulatedNode {
     public void crash(Work work) {
         if (work.stage == Stage.RUNNING) {
             work.restarts++;
+            work.lastExit = new LastExit(7, null, ExitReason.EXITED, world.cluster.now);
+            work.unhealthy = false;
             if (!awaitsVolume(work)) {
                 reach(work, Stage.STARTING);
             }
         }
+    }
+
+    /** It runs on and fails its check, until it crashes. */
+    public void sicken(Work work) {
+        if (work.stage == Stage.RUNNING) {
+            work.unhealthy = true;
+            report(work, StageEventKind.STAGE);
+        }
+    }
+
+    private static boolean isAboutToDie(Work work) {
+        return work.stage == Stage.RUNNING
+                && work.restarts < 2
+                && work.definition().getCommand().equals(Workloads.DIES);
     }
 
     /** The volume vanishes. What runs on it runs on. */
@@ -261,7 +285,8 @@ public final class SimulatedNode {
                     && !(cannotStop && work.stage == Stage.STOPPING);
         }
         return switch (work.stage) {
-            case RUNNING, COMPLETED, FAILED -> false;
+            case RUNNING -> isAboutToDie(work);
+            case COMPLETED, FAILED -> false;
             case WAITING -> work.lacksVolume ? missing(work).isEmpty() : work.generation.getIntent() == Intent.RUN;
             case DOWNLOADING ->
                 slowDigest == null
@@ -298,6 +323,7 @@ public final class SimulatedNode {
                 goOn(work);
             }
             case WAITING -> goOn(work);
+            case RUNNING -> crash(work);
             default -> finishStarting(work);
         }
     }
@@ -309,6 +335,9 @@ public final class SimulatedNode {
     }
 
     private void start(Work work) {
+        work.generation.getNewVolumes().stream()
+                .filter(name -> !volumes.contains(volume(work, name)))
+                .forEach(work.emptyVolumes::add);
         Map<String, String> addresses = new HashMap<>();
         for (var port : work.definition().getPorts().entrySet()) {
             Integer published = port.getValue().getPublished();
@@ -348,9 +377,12 @@ public final class SimulatedNode {
             fail(work, ErrorCode.EXITED);
         } else if (work.definition().getLifecycle() == Lifecycle.JOB) {
             work.hasProcess = false;
+            work.emptyVolumes.clear();
             reach(work, Stage.COMPLETED);
         } else {
             work.established = true;
+            work.upSince = world.cluster.now;
+            work.emptyVolumes.clear();
             reach(work, Stage.RUNNING);
         }
     }
@@ -393,6 +425,12 @@ public final class SimulatedNode {
     }
 
     private void report(Work work, StageEventKind kind) {
+        if (kind == StageEventKind.UPDATE
+                && work.generation != null
+                && isAboutToDie(work)
+                && world.cluster.now.isAfter(work.upSince.plusSeconds(1))) {
+            crash(work);
+        }
         Progress progress = work.stage == Stage.DOWNLOADING ? new Progress(sequence % 100, 100L, 1L, 1L) : null;
         network.accept(new StageEvent(
                 kind,
@@ -410,14 +448,16 @@ public final class SimulatedNode {
                 progress,
                 work.sha256,
                 work.addresses,
-                work.stage == Stage.RUNNING,
+                work.stage == Stage.RUNNING && !work.unhealthy,
                 work.established,
                 work.restarts,
                 work.stage == Stage.FAILED || (work.stage == Stage.WAITING && work.lacksVolume) ? work.failure : null,
                 work.revision,
                 workerId,
-                null,
-                false,
-                List.of()));
+                work.lastExit,
+                work.restarts >= 2 && work.definition().getCommand().equals(Workloads.DIES),
+                work.stage == Stage.FAILED || work.stage == Stage.STOPPED
+                        ? List.copyOf(work.emptyVolumes)
+                        : List.of()));
     }
 }

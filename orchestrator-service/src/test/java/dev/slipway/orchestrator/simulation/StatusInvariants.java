@@ -30,10 +30,6 @@ final class StatusInvariants {
                 .toList();
     }
 
-    private static int ordinal(DeploymentStatus deployment) {
-        return Integer.parseInt(deployment.getId().substring(1));
-    }
-
     static final class StatusFollowsLastOutcome extends Invariant {
         private final TreeMap<Integer, EnvironmentState> outcomes =
                 new TreeMap<>(Map.of(-1, EnvironmentState.NEVER_DEPLOYED));
@@ -42,10 +38,12 @@ final class StatusInvariants {
         void onEnd(DeploymentStatus deployment, World world) {
             boolean deletion = deployment.getKind() == DeploymentKind.DELETE;
             if (deployment.getState() == DeploymentState.SUCCEEDED) {
-                outcomes.put(ordinal(deployment), deletion ? EnvironmentState.DELETED : EnvironmentState.DEPLOYED);
+                outcomes.put(
+                        world.ordinalOf(deployment.getId()),
+                        deletion ? EnvironmentState.DELETED : EnvironmentState.DEPLOYED);
             } else if (deployment.getState() == DeploymentState.FAILED) {
                 outcomes.put(
-                        ordinal(deployment),
+                        world.ordinalOf(deployment.getId()),
                         deletion ? EnvironmentState.DELETE_FAILURE : EnvironmentState.DEPLOY_FAILURE);
             }
         }
@@ -138,7 +136,9 @@ final class StatusInvariants {
                     () -> running + " run, and " + queued + " wait");
             for (int i = 0; i < queued.size(); i++) {
                 require(
-                        queued.get(i).getQueuePosition() == i + 1 && ordinal(queued.get(i)) > ordinal(running.get(0)),
+                        queued.get(i).getQueuePosition() == i + 1
+                                && world.ordinalOf(queued.get(i).getId())
+                                        > world.ordinalOf(running.get(0).getId()),
                         () -> "the queue is " + queued);
             }
         }

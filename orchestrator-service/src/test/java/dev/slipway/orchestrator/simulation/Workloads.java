@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.simulation;
 
-import dev.slipway.orchestrator.definition.Fields;
+import dev.slipway.orchestrator.plan.Fingerprint;
+import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.PinState;
@@ -23,6 +24,9 @@ public final class Workloads {
 
     /** A command that exits before it is RUNNING. */
     public static final List<String> CRASH = List.of("crash");
+
+    /** A command that exits twice within a second of being RUNNING, and counts as a crash loop from then on. */
+    public static final List<String> DIES = List.of("dies");
 
     private static final Pattern URL_OF_A_BUILD = Pattern.compile("http://hub/(\\d+)/app");
 
@@ -114,7 +118,7 @@ public final class Workloads {
     }
 
     public static String fingerprint(Workload workload) {
-        return Fields.fingerprint(workload);
+        return Fingerprint.of(AvroMapping.fromAvro(dev.slipway.orchestrator.plan.Workload.class, workload));
     }
 
     static boolean isJob(Workload workload) {
@@ -122,7 +126,7 @@ public final class Workloads {
     }
 
     static boolean isBroken(Workload workload) {
-        return workload.getCommand().equals(CRASH);
+        return workload.getCommand().equals(CRASH) || workload.getCommand().equals(DIES);
     }
 
     static List<Integer> publishedPorts(Workload workload) {

@@ -1,9 +1,8 @@
 package dev.slipway.orchestrator.simulation;
 
-import dev.slipway.orchestrator.environment.Input;
+import dev.slipway.orchestrator.engine.Input;
 import dev.slipway.orchestrator.environment.Limits;
-import dev.slipway.orchestrator.state.Decision;
-import dev.slipway.orchestrator.state.Output;
+import dev.slipway.orchestrator.store.Output;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.NodeFacts;
 import dev.slipway.schemas.node.VolumeReport;
@@ -21,11 +20,13 @@ import dev.slipway.schemas.topic.AssignmentKey;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
 import dev.slipway.schemas.view.Verdict;
+import dev.slipway.schemas.view.View;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +64,7 @@ public final class World {
     public Runnable watcher = () -> {};
 
     /** Called with each decision. */
-    public Consumer<Decision> meter = decision -> {};
+    public Consumer<Decided> meter = decision -> {};
 
     final Cluster cluster;
     final String name;
@@ -72,6 +73,7 @@ public final class World {
     final List<Request> requests = new ArrayList<>();
     final List<Invariant> invariants = new ArrayList<>(Invariant.all());
 
+    private final Map<String, Integer> ordinals = new HashMap<>();
     private int firstRecentRequest;
 
     public World(long seed, String... nodeIds) {
@@ -171,6 +173,7 @@ public final class World {
     public void forget(String id, boolean abandon) {
         for (World world : cluster.worlds) {
             world.nodes.remove(id);
+            world.invariants.forEach(invariant -> invariant.onNodeForgotten(id));
             if (abandon) {
                 world.invariants.forEach(invariant -> invariant.onNodeAbandoned(id));
             }
@@ -207,6 +210,20 @@ public final class World {
         runFor(Duration.ofDays(15));
         firstRecentRequest = requests.size();
         invariants.forEach(invariant -> invariant.afterAFortnight(this));
+    }
+
+    /** In the order of acceptance. A held build's deployment has an ID of its own, and is accepted when it is first heard of. */
+    int ordinalOf(String deploymentId) {
+        return ordinals.computeIfAbsent(deploymentId, id -> ordinals.size());
+    }
+
+    Optional<Request> request(String id) {
+        return requests.stream().filter(request -> request.getId().equals(id)).findFirst();
+    }
+
+    /** From now on an input that makes the core throw is salvaged, as the service does. */
+    public void salvageWhatThrows() {
+        cluster.salvaging = true;
     }
 
     List<Request> recentRequests() {
@@ -280,7 +297,7 @@ public final class World {
         while (busy) {
             busy = move() || cluster.fireNextTimer(deadline);
         }
-        cluster.now = deadline;
+        cluster.advanceTo(deadline);
     }
 
     /** The processes of a workload, on all nodes. */
@@ -292,20 +309,23 @@ public final class World {
     }
 
     public void deliver(StageEvent event) {
-        cluster.apply(new Input.StageReached(event));
+        cluster.read(event);
     }
 
     public void apply(Input input) {
         cluster.apply(input);
     }
 
-    void observe(Decision decision) {
+    void observe(Decided decision) {
         meter.accept(decision);
         invariants.forEach(invariant -> invariant.afterWrites(decision.writes(), this));
         List<Output> own = decision.outputs().stream().filter(this::concerns).toList();
         for (Output output : own) {
 
             observed.apply(output);
+            if (output.value() instanceof View view && view.getEvent() != null) {
+                ordinalOf(view.getEvent().getDeploymentId());
+            }
             invariants.forEach(invariant -> invariant.afterOutput(output, this));
             if (output.topic() == Topics.ASSIGNMENTS) {
                 AssignmentKey key = AssignmentKey.parse(output.key());
@@ -352,7 +372,8 @@ public final class World {
     }
 
     void resend(Request request) {
-        apply(new Input.RequestReceived(request, cluster.offset++));
+        invariants.forEach(invariant -> invariant.onRequest(request));
+        cluster.read(request);
     }
 
     /** Moves the clock and fires what is due, while nodes and the network stand still. */
@@ -362,7 +383,7 @@ public final class World {
         while (fired) {
             fired = cluster.fireNextTimer(deadline);
         }
-        cluster.now = deadline;
+        cluster.advanceTo(deadline);
     }
 
     /** The orchestrator is away for a while, and comes back with nothing but its store. */

@@ -2,14 +2,14 @@ package dev.slipway.orchestrator.streams;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.orchestrator.environment.Input;
+import dev.slipway.orchestrator.engine.Input;
+import dev.slipway.orchestrator.environment.Report;
+import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.state.Decision;
-import dev.slipway.orchestrator.state.Output;
+import dev.slipway.orchestrator.state.Message;
+import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
-import dev.slipway.schemas.topic.Topics;
-import dev.slipway.schemas.view.EventView;
-import dev.slipway.schemas.view.View;
 import dev.slipway.schemas.wire.AvroBytes;
 import dev.slipway.telemetry.Tracing;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -56,14 +56,12 @@ class DeploymentWatchTest {
                 .setStage(stage)
                 .setTime(Instant.ofEpochSecond(second))
                 .build();
-        View told = View.newBuilder()
-                .setEvent(EventView.newBuilder()
-                        .setDeploymentId("d1")
-                        .setStage(stage)
-                        .build())
-                .build();
+        Report report = AvroMapping.fromAvro(Report.class, event);
+        var told = new DeploymentLog.Event(
+                "d1", 1, Instant.EPOCH, new DeploymentLog.Subject(null, null, null, generation, report.stage()), "");
         watch.observe(
-                new Input.StageReached(event), new Decision(List.of(), List.of(Output.of(Topics.VIEWS, "key", told))));
+                new Input.Reported(report),
+                new Decision(List.of(), List.of(new Message(Message.Kind.EVENT, "shop", "d1/1", told))));
     }
 
     private Timer timer(Stage stage) {

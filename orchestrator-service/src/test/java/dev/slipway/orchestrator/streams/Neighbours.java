@@ -4,7 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.slipway.embedded.EmbeddedBroker;
 import dev.slipway.embedded.EmbeddedRegistry;
-import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.orchestrator.environment.Tables;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.NodeSignal;
@@ -161,7 +161,7 @@ final class Neighbours implements AutoCloseable {
         producer.send(new ProducerRecord<>(
                 "slipway.orchestrator-environments-changelog",
                 Topics.REQUESTS.partitionOf(environment.getName()),
-                Tables.ENVIRONMENTS.key(environment.getName()).text(),
+                Tables.HEADERS.key(environment.getName()).text(),
                 wire.encode(StoredRecords.topicOf(environment.getSchema()), environment)));
         producer.flush();
     }

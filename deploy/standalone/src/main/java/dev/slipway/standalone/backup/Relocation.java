@@ -1,7 +1,7 @@
 package dev.slipway.standalone.backup;
 
-import dev.slipway.orchestrator.state.Table;
-import dev.slipway.orchestrator.state.Tables;
+
+import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.store.StoredEnvironment;
 import dev.slipway.schemas.store.StoredPosition;
@@ -20,10 +20,7 @@ import org.apache.avro.specific.SpecificRecord;
 /** What must change in a record for it to be true in another Kafka: its partition, and the offsets that it names. */
 final class Relocation {
 
-    static final StoredRecords STORED = new StoredRecords(Tables.ALL.stream()
-            .<Class<? extends SpecificRecord>>map(Table::type)
-            .distinct()
-            .toList());
+    static final StoredRecords STORED = AvroMapping.storedRecords();
 
     /** Before every request of the new topic. With the old offset, gateways would take new requests for pruned ones. */
     private static final long NO_REQUEST_YET = -1;

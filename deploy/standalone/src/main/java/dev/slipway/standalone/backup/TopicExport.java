@@ -2,7 +2,8 @@ package dev.slipway.standalone.backup;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.orchestrator.state.Tables;
+import dev.slipway.orchestrator.environment.Tables;
+import dev.slipway.orchestrator.store.Position;
 import dev.slipway.schemas.store.StoredHome;
 import dev.slipway.schemas.store.StoredPosition;
 import dev.slipway.schemas.topic.Topic;
@@ -141,9 +142,9 @@ final class TopicExport {
 
     private void note(SavedRecord stored) {
         String[] key = stored.key().split("/", 2);
-        if (key[0].equals(Tables.POSITIONS.name())) {
+        if (key[0].equals(Position.TABLE.name())) {
             positions.put(new TopicPartition(key[1], stored.partition()), schemas.decode(StoredPosition.class, stored));
-        } else if (key[0].equals(Tables.HOMES.name())) {
+        } else if (key[0].equals(Tables.VOLUME_LOCATIONS.name())) {
             nodesWithVolumes.add(schemas.decode(StoredHome.class, stored).getNode());
         }
     }

@@ -1,0 +1,98 @@
+package dev.slipway.orchestrator.controller;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.orchestrator.controller.strategy.RollingUpdate;
+import dev.slipway.orchestrator.environment.Instance;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.reconcile.DesiredReplica;
+import dev.slipway.orchestrator.reconcile.DesiredReplica.Terms;
+import dev.slipway.orchestrator.reconcile.DesiredState;
+import dev.slipway.orchestrator.reconcile.Gate;
+import dev.slipway.orchestrator.reconcile.Group;
+import dev.slipway.orchestrator.reconcile.InstanceDiff;
+import dev.slipway.orchestrator.reconcile.Slot;
+import dev.slipway.orchestrator.reconcile.UpstreamUse;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A desired state while a controller puts it together. */
+final class Draft {
+
+    final InstanceDiff diff;
+
+    private final UpstreamUse upstreamUse;
+    private final Fleet fleet;
+    private final Map<Slot, DesiredReplica> replicas = new LinkedHashMap<>();
+    private final List<Instance> released = new ArrayList<>();
+
+    /** @param stuck slots whose old instances keep no dependency alive */
+    Draft(InstanceDiff diff, Predicate<Slot> stuck, Fleet fleet) {
+        this.diff = diff;
+        this.fleet = fleet;
+        this.upstreamUse = new UpstreamUse(diff, stuck, fleet);
+    }
+
+    /** Asks for every slot, and releases what has been replaced. Moving an instance that fills its slot is a repair. */
+    void fillEverySlot(Function<Slot, Terms> termsIfEmpty, Function<Slot, Optional<Gate>> outer) {
+        var strategy = new RollingUpdate(upstreamUse, fleet);
+        for (Group group : diff.groups()) {
+            Map<Slot, Gate> gates = strategy.gates(group, outer);
+            for (Slot slot : group.slots()) {
+                boolean filled = slot.is(Slot.State.FILLED);
+                replicas.put(
+                        slot,
+                        new DesiredReplica(slot, gates.get(slot), filled ? Terms.REPAIR : termsIfEmpty.apply(slot)));
+                if (filled) {
+                    release(slot.others());
+                }
+            }
+        }
+    }
+
+    @Nullable
+    Gate gateOf(Slot slot) {
+        return requireNonNull(replicas.get(slot)).gate();
+    }
+
+    void addStandIn(Slot standIn) {
+        replicas.put(
+                standIn,
+                new DesiredReplica(standIn, Gate.ofDependencies(standIn).orElse(null), Terms.REPAIR));
+    }
+
+    /** For one with the slot's own definition, since both would claim one candidate. */
+    void replaceWithStandIn(Slot slot, Slot standIn) {
+        replicas.remove(slot);
+        addStandIn(standIn);
+    }
+
+    /** Each as soon as no dependent has its address any more. */
+    void release(Stream<Instance> instances) {
+        instances.filter(instance -> !upstreamUse.includes(instance)).forEach(released::add);
+    }
+
+    /** Of the workloads that the target lacks, what stays on a node until that has caught up. */
+    Predicate<Instance> neededByNodesBehind() {
+        Set<String> behind = diff.slots()
+                .filter(slot -> slot.workload().everyNode() && !slot.workload().isJob() && !slot.is(Slot.State.FILLED))
+                .map(Slot::requiredNode)
+                .collect(Collectors.toSet());
+        return stray -> stray.isUp()
+                && behind.contains(stray.node())
+                && diff.group(stray.workload()).isEmpty();
+    }
+
+    DesiredState finish(@Nullable String deploymentId, Predicate<Instance> shown, Predicate<Instance> spared) {
+        return new DesiredState(diff, List.copyOf(replicas.values()), released, deploymentId, shown, spared);
+    }
+}

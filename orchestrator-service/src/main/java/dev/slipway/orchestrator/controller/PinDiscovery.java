@@ -1,0 +1,74 @@
+package dev.slipway.orchestrator.controller;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.orchestrator.environment.Action;
+import dev.slipway.orchestrator.environment.Environment;
+import dev.slipway.orchestrator.environment.Instance;
+import dev.slipway.orchestrator.environment.Report;
+import dev.slipway.orchestrator.plan.Definition;
+import dev.slipway.orchestrator.plan.Fingerprint;
+import dev.slipway.orchestrator.plan.Plan;
+import dev.slipway.orchestrator.plan.Source;
+import dev.slipway.orchestrator.plan.Workload;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a deployment's instances have shown of its plan's sources.
+ *
+ * @param plan with the digests that have been found, and the pins that have been confirmed
+ */
+public record PinDiscovery(Plan plan, List<Action.Pin> actions) {
+
+    public static PinDiscovery of(Plan target, Environment environment, String deploymentId) {
+        Plan plan = target;
+        List<Action.Pin> actions = new ArrayList<>();
+        Set<List<String>> prepared = new HashSet<>();
+        for (Instance instance : environment.instances()) {
+            Workload pinned = foundBy(instance, plan, deploymentId).orElse(null);
+            if (pinned != null) {
+                // Every workload that names the same place gets the digest that one node found.
+                Optional<List<Object>> lookUp =
+                        requireNonNull(plan.byName().get(instance.workload())).lookUp();
+                plan = plan.map(workload -> workload.lookUp().equals(lookUp) ? workload.pinnedLike(pinned) : workload);
+                actions.add(new Action.Pin(instance.generation(), pinned));
+            }
+            // A digest is reported sooner, but only a prepared instance shows that the environment may have the
+            // content.
+            if (instance.mayServe()
+                    && instance.isPrepared()
+                    && (pinned != null || instance.spec().sha256() != null)) {
+                prepared.add(List.of(
+                        instance.workload(),
+                        pinned != null
+                                ? Fingerprint.of(pinned)
+                                : instance.spec().fingerprint()));
+            }
+        }
+        return new PinDiscovery(
+                plan.map(workload ->
+                        !workload.isConfirmed() && prepared.contains(List.of(workload.name(), Fingerprint.of(workload)))
+                                ? workload.confirmed()
+                                : workload),
+                actions);
+    }
+
+    private static Optional<Workload> foundBy(Instance instance, Plan plan, String deploymentId) {
+        Report report = instance.report();
+        if (report == null
+                || report.sha256() == null
+                || instance.spec().sha256() != null
+                || !instance.wasStartedBy(deploymentId)
+                || !instance.mayServe()) {
+            return Optional.empty();
+        }
+        return Optional.ofNullable(plan.byName().get(instance.workload()))
+                .filter(asked -> asked.unpinnedSource().isPresent() && instance.isOf(Definition.of(asked)))
+                .map(asked -> asked.pinned(
+                        report.sha256(), asked.source().map(Source::revision).orElse(report.revision())));
+    }
+}

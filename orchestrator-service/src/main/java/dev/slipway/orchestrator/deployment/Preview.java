@@ -1,0 +1,67 @@
+package dev.slipway.orchestrator.deployment;
+
+import dev.slipway.orchestrator.controller.RolloutController;
+import dev.slipway.orchestrator.environment.Change;
+import dev.slipway.orchestrator.environment.Environment;
+import dev.slipway.orchestrator.environment.EnvironmentScope;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.plan.Blueprint;
+import dev.slipway.orchestrator.plan.Plan;
+import dev.slipway.orchestrator.plan.PlanComparison;
+import dev.slipway.orchestrator.plan.PlanDiff;
+import dev.slipway.orchestrator.reconcile.Forecast;
+import dev.slipway.orchestrator.reconcile.MissingSecrets;
+import dev.slipway.orchestrator.status.RefusalKind;
+import dev.slipway.orchestrator.status.Refused;
+import dev.slipway.orchestrator.status.RollbackJobs;
+import dev.slipway.orchestrator.status.VolumeStatus;
+import dev.slipway.orchestrator.volume.Inventory;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a deployment would do. It comes from the code that would do the work.
+ *
+ * @param purgedVolumes what it would delete, whichever version left it
+ * @param keptVolumes what would stay on nodes although the outcome has no use for it
+ */
+public record Preview(
+        PlanDiff diff,
+        List<VolumeStatus> purgedVolumes,
+        List<VolumeStatus> keptVolumes,
+        List<String> warnings,
+        RollbackJobs jobs) {
+
+    /** Only a dry run is refused for a missing secret, since a node may have a file that it has not reported yet. */
+    public static Preview of(Change change, @Nullable Plan plan, EnvironmentScope scope, Fleet fleet) throws Refused {
+        var targets = new Targets(scope);
+        Blueprint target = targets.of(change, plan);
+        Environment environment = scope.environment();
+        MissingSecrets missing = MissingSecrets.of(target.plan(), environment, fleet);
+        if (!missing.workloads().isEmpty()) {
+            throw new Refused(RefusalKind.INVALID, missing.message(), missing.workloads());
+        }
+        RollbackJobs jobs = targets.jobsOf(change, target.plan(), environment);
+        var forecast = new Forecast(
+                RolloutController.targetOf(change, target.plan(), Long.MAX_VALUE, jobs), environment, fleet);
+        forecast.checkVolumes();
+        forecast.checkAddresses();
+
+        Map<String, String> remarks = new HashMap<>();
+        target.declared()
+                .keySet()
+                .forEach(name -> remarks.put(
+                        name, "runs the build that was last announced for it, not the one that the plan names"));
+        var inventory = new Inventory(environment, target.plan());
+        return new Preview(
+                PlanComparison.between(scope.current().plan(), target.plan(), remarks),
+                change.purge() ? inventory.purgeable(fleet) : List.of(),
+                change.purge() ? inventory.keptByPurge(fleet) : inventory.unused(),
+                change instanceof Change.Delete delete && !delete.abandon()
+                        ? forecast.warningsForADeletion()
+                        : forecast.warnings(),
+                jobs);
+    }
+}

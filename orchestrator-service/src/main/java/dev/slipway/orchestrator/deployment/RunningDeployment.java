@@ -1,0 +1,196 @@
+package dev.slipway.orchestrator.deployment;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.orchestrator.artifact.Overtaking;
+import dev.slipway.orchestrator.controller.PinDiscovery;
+import dev.slipway.orchestrator.controller.RolloutController;
+import dev.slipway.orchestrator.controller.Step;
+import dev.slipway.orchestrator.controller.UndoController;
+import dev.slipway.orchestrator.controller.UpkeepController;
+import dev.slipway.orchestrator.environment.Action;
+import dev.slipway.orchestrator.environment.Applier;
+import dev.slipway.orchestrator.environment.Deployment;
+import dev.slipway.orchestrator.environment.DeploymentPhase;
+import dev.slipway.orchestrator.environment.EnvironmentScope;
+import dev.slipway.orchestrator.environment.Tables;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.plan.Plan;
+import dev.slipway.orchestrator.plan.Workload;
+import dev.slipway.orchestrator.projection.DeploymentLog;
+import dev.slipway.orchestrator.projection.Rows;
+import dev.slipway.orchestrator.reconcile.Target;
+import dev.slipway.orchestrator.status.DeploymentKind;
+import dev.slipway.orchestrator.status.Failure;
+import dev.slipway.orchestrator.status.RollbackOutcome;
+import dev.slipway.orchestrator.status.VolumeStatus;
+import dev.slipway.orchestrator.volume.Inventory;
+import dev.slipway.orchestrator.volume.Purges;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The state machine of the deployment whose turn it is. Each {@link DeploymentPhase} has its controller take one step, and then
+ * stays, goes on to a later phase, or ends.
+ */
+public final class RunningDeployment {
+
+    private final DeploymentLog log;
+    private final EnvironmentScope scope;
+    private final Applier applier;
+    private final Fleet fleet;
+    private final Target inForce;
+
+    /** @param inForce the version in force */
+    public RunningDeployment(DeploymentLog log, Target inForce, Applier applier, Fleet fleet) {
+        this.log = log;
+        this.scope = log.scope();
+        this.inForce = inForce;
+        this.applier = applier;
+        this.fleet = fleet;
+    }
+
+    /** Returns the last step that it took. */
+    public Step advance() {
+        applier.apply(
+                Purges.noteDependencies(scope.environment(), scope.current().plan()));
+        return switch (log.get().phase()) {
+            case FORWARD -> goForward();
+            case PURGING -> purge();
+            case RESTORING -> goBack();
+        };
+    }
+
+    private Step goForward() {
+        Optional<Deployment> newer = Overtaking.of(log.get(), scope);
+        if (newer.isPresent()) {
+            new DeploymentLog(scope, newer.get().id()).update(deployment -> deployment.withOvertook(true));
+            new DeploymentQueue(scope)
+                    .cancel(log.id(), "the newer build of " + newer.get().id());
+            return goBack();
+        }
+        Deployment deployment = log.get();
+        Plan plan = discoverPins();
+        var controller = new RolloutController(
+                deployment,
+                RolloutController.targetOf(
+                        deployment.change(),
+                        plan,
+                        deployment.firstGeneration(),
+                        deployment.status().outcome().jobs()),
+                inForce);
+        Optional<Failure> lapse = controller.lapse(scope.environment());
+        if (lapse.isPresent()) {
+            applier.apply(List.of(new Action.Fail(requireNonNull(lapse.get().generation()), lapse.get(), null)));
+            return fail(lapse.get());
+        }
+        Step step = Step.take(controller, scope, applier, fleet);
+        applier.apply(Purges.noteDependencies(step.environment(), plan));
+        Optional<Failure> failure =
+                Optional.ofNullable(step.reconciliation().failure()).or(() -> controller.impasse(step));
+        if (failure.isPresent()) {
+            return fail(failure.get());
+        } else if (!step.isSettled(controller.awaitsLostNodes())) {
+            return stay(step);
+        }
+        // Volumes and stacks go last of all, because nothing can put them back.
+        if (deployment.change().purge() && begin(purges(plan).ofUnused())) {
+            log.update(before -> before.withPhase(DeploymentPhase.PURGING));
+            log.tell("Deleting volumes; it is too late to cancel");
+            return purge();
+        }
+        ending(step).arrive(purges(plan).failure());
+        return step;
+    }
+
+    /** The previous version would find its volumes gone, so what goes wrong with an instance now is left to upkeep. */
+    private Step purge() {
+        Plan plan = targetPlan();
+        Target target = Target.of(plan)
+                .withRuns(job -> job.everyNode()
+                        && !log.get().status().outcome().jobs().skippedJobs().contains(job.name()));
+        Step step = Step.take(new UpkeepController(target, log.id()), scope, applier, fleet);
+        if (step.isPurging() || begin(purges(plan).ofUnused())) {
+            return stay(step);
+        }
+        ending(step).arrive(purges(plan).failure());
+        return step;
+    }
+
+    private Step goBack() {
+        var controller = new UndoController(log.id(), inForce);
+        Step step = Step.take(controller, scope, applier, fleet);
+        Plan plan = scope.current().plan();
+        if (!step.isSettled(false) || begin(purges(plan).ofUnfinishedStacks())) {
+            return stay(step);
+        }
+        ending(step)
+                .giveUp(
+                        purges(plan).failure().isPresent()
+                                ? RollbackOutcome.INCOMPLETE
+                                : controller.outcome(step.diff(), step.environment()));
+        return step;
+    }
+
+    private Step fail(Failure failure) {
+        applier.apply(JobRecords.afterFailure(failure, scope.environment()));
+        log.update(deployment ->
+                deployment.withPhase(DeploymentPhase.RESTORING).withOutcome(outcome -> outcome.withError(failure)));
+        log.tell(failure.workload() + " failed with " + failure.code() + "; undoing what the deployment has done");
+        return goBack();
+    }
+
+    private Step stay(Step step) {
+        log.publish(new Rows(
+                        inForce,
+                        scope.header().release().version(),
+                        step.reconciliation().waits(),
+                        fleet)
+                .ofDeployment(log.id(), step.diff()));
+        return step;
+    }
+
+    private Plan discoverPins() {
+        Plan plan = targetPlan();
+        if (plan.workloads().stream().allMatch(Workload::isConfirmed)) {
+            return plan;
+        }
+        PinDiscovery found = PinDiscovery.of(plan, scope.environment(), log.id());
+        applier.apply(found.actions());
+        scope.work()
+                .put(
+                        Tables.TARGETS.key(scope.name()),
+                        scope.target().orElseThrow().withPlan(found.plan()));
+        return found.plan();
+    }
+
+    /** Returns whether there was anything to delete. A node that is away sends no answer, so a pass follows anyway. */
+    private boolean begin(List<Action.Purge> purges) {
+        if (purges.isEmpty()) {
+            return false;
+        }
+        applier.apply(purges);
+        log.updateOutcome(outcome -> outcome.withPurgedVolumes(Stream.concat(
+                        outcome.purgedVolumes().stream(),
+                        purges.stream().flatMap(purge -> Inventory.describeUnused(purge.location(), purge.volumes())))
+                .limit(VolumeStatus.MAX_LISTED)
+                .toList()));
+        scope.timers().passBy(scope.now());
+        return true;
+    }
+
+    private Plan targetPlan() {
+        return log.get().is(DeploymentKind.DELETE)
+                ? Plan.EMPTY
+                : scope.target().orElseThrow().plan();
+    }
+
+    private Purges purges(Plan plan) {
+        return new Purges(scope.environment(), plan, log.id(), fleet);
+    }
+
+    private Ending ending(Step step) {
+        return new Ending(log, step, applier);
+    }
+}

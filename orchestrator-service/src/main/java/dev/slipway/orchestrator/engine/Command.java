@@ -1,0 +1,48 @@
+package dev.slipway.orchestrator.engine;
+
+import dev.slipway.orchestrator.environment.Change;
+import dev.slipway.orchestrator.plan.Plan;
+import dev.slipway.orchestrator.plan.Workload;
+import org.jspecify.annotations.Nullable;
+
+/** What a gateway asks of an environment. */
+public sealed interface Command {
+
+    /**
+     * Becomes a deployment with the request's ID.
+     *
+     * @param plan that of a {@link Change.Deploy}
+     */
+    record Submit(Change change, @Nullable Plan plan) implements Command {}
+
+    /** Gets no answer of its own. All the rest get a {@link Verdict}. */
+    record Cancel(String deploymentId) implements Command {}
+
+    record DryRun(Change change, @Nullable Plan plan) implements Command {}
+
+    record CreateEnvironment() implements Command {}
+
+    /** The request's ID becomes the session's. */
+    record OpenSession() implements Command {}
+
+    record PutPlan(String sessionId, Plan plan) implements Command {}
+
+    record PutWorkload(String sessionId, Workload workload) implements Command {}
+
+    record RemoveWorkload(String sessionId, String workloadName) implements Command {}
+
+    record DiscardSession(String sessionId) implements Command {}
+
+    record AbandonVolume(String workloadName, int replica, String volumeName) implements Command {}
+
+    record PutSecret(String secretName, String sealedSecret) implements Command {}
+
+    record RemoveSecret(String secretName) implements Command {}
+
+    record ResealSecret(String secretName, long version, String sealedSecret) implements Command {}
+
+    record Resume() implements Command {}
+
+    /** Of a later release, or without what its kind needs. */
+    record Unreadable(String why, boolean holdsSecret) implements Command {}
+}

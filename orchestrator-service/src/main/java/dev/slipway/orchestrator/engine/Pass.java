@@ -1,0 +1,151 @@
+package dev.slipway.orchestrator.engine;
+
+import dev.slipway.orchestrator.controller.Step;
+import dev.slipway.orchestrator.controller.UpkeepController;
+import dev.slipway.orchestrator.deployment.DeploymentQueue;
+import dev.slipway.orchestrator.deployment.RunningDeployment;
+import dev.slipway.orchestrator.environment.Applier;
+import dev.slipway.orchestrator.environment.Environment;
+import dev.slipway.orchestrator.environment.EnvironmentScope;
+import dev.slipway.orchestrator.environment.Header;
+import dev.slipway.orchestrator.environment.Phase;
+import dev.slipway.orchestrator.environment.Timers;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.history.DeletedEnvironment;
+import dev.slipway.orchestrator.plan.Workload;
+import dev.slipway.orchestrator.projection.DeploymentLog;
+import dev.slipway.orchestrator.projection.EnvironmentSnapshots;
+import dev.slipway.orchestrator.reconcile.Housekeeping;
+import dev.slipway.orchestrator.reconcile.InstanceDiff;
+import dev.slipway.orchestrator.reconcile.Target;
+import dev.slipway.orchestrator.reconcile.Timeouts;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Takes an environment one step on: the running deployment, each queued one that follows if that ends, and else the upkeep of the
+ * version in force. It reads every instance, so large environments get one pass for many events.
+ */
+final class Pass {
+
+    /** Up to this many instances, every event gets a pass of its own. */
+    private static final int SMALL = 32;
+
+    private static final Duration PAUSE_FOR_EACH_INSTANCE = Duration.ofNanos(400_000);
+    private static final Duration LONGEST_PAUSE = Duration.ofMillis(900);
+
+    private final EnvironmentScope scope;
+    private final Fleet fleet;
+    private final Applier applier;
+    private final DeploymentQueue queue;
+    private Target inForce;
+
+    private Pass(EnvironmentScope scope, Fleet fleet) {
+        this.scope = scope;
+        this.fleet = fleet;
+        this.applier = new Applier(scope);
+        this.queue = new DeploymentQueue(scope);
+        this.inForce = Target.of(scope.current().plan());
+    }
+
+    static void now(EnvironmentScope scope, Fleet fleet) {
+        if (scope.exists()) {
+            new Pass(scope, fleet).run();
+        }
+    }
+
+    static void soon(EnvironmentScope scope, Fleet fleet) {
+        if (scope.header().schedule().size() <= SMALL) {
+            now(scope, fleet);
+        } else {
+            scope.timers().passBy(earliestNext(scope));
+        }
+    }
+
+    /** The pause grows with what a pass costs, so that a rollout's passes together cost no more than its events. */
+    private static Instant earliestNext(EnvironmentScope scope) {
+        Header.Schedule schedule = scope.header().schedule();
+        long pause = schedule.size() <= SMALL
+                ? 0
+                : Math.min(PAUSE_FOR_EACH_INSTANCE.multipliedBy(schedule.size()).toMillis(), LONGEST_PAUSE.toMillis());
+        return schedule.lastPassAt().plusMillis(pause);
+    }
+
+    private void run() {
+        scope.timers().movePass(null);
+        applier.apply(Housekeeping.before(scope.environment(), fleet));
+        applier.apply(Housekeeping.labelOutdated(scope, scope.environment(), inForce));
+        Optional<Step> deploying = advanceDeployments();
+        Step step = deploying.orElseGet(this::keepUp);
+        applier.sendAssignments();
+        queue.publishPositions();
+
+        Environment environment = scope.environment();
+        var snapshots = new EnvironmentSnapshots(scope, fleet);
+        snapshots.publish(
+                environment,
+                inForce,
+                deploying.isPresent() ? new InstanceDiff(inForce, environment, fleet) : step.diff(),
+                step.reconciliation().waits());
+        Watchers.update(scope, watchesWholeFleet(step) ? Set.of(Watchers.ANY_NODE) : environment.nodes());
+        schedule(environment, step);
+        if (new DeletedEnvironment(scope).canBePruned(environment)) {
+            snapshots.erase();
+            scope.timers().movePass(null);
+            scope.work().delete(Watchers.WATCHED.key(scope.name()));
+            scope.update(Header::pruned);
+        }
+    }
+
+    /** Returns the step of a deployment that is still running afterwards. */
+    private Optional<Step> advanceDeployments() {
+        for (Optional<DeploymentLog> log = runningOrNext(); log.isPresent(); log = runningOrNext()) {
+            Step step = new RunningDeployment(log.get(), inForce, applier, fleet).advance();
+            if (scope.header().line().active() != null) {
+                return Optional.of(step);
+            }
+            inForce = Target.of(scope.current().plan());
+            applier.apply(Housekeeping.labelOutdated(scope, scope.environment(), inForce));
+        }
+        return Optional.empty();
+    }
+
+    private Optional<DeploymentLog> runningOrNext() {
+        return scope.running()
+                .map(running -> new DeploymentLog(scope, running.id()))
+                .or(() -> {
+                    Optional<DeploymentLog> next = queue.startNext(fleet);
+                    next.ifPresent(started -> applier.apply(Housekeeping.forgive(scope.environment())));
+                    return next;
+                });
+    }
+
+    private Step keepUp() {
+        // A job runs on a node that joins under `replicas: all`, and never to make up for a loss.
+        Step step = Step.take(new UpkeepController(inForce.withRuns(Workload::everyNode), null), scope, applier, fleet);
+        applier.apply(Housekeeping.tidy(step.diff(), step.environment()));
+        return step;
+    }
+
+    private void schedule(Environment environment, Step step) {
+        Timers timers = scope.timers();
+        scope.updateSchedule(
+                schedule -> schedule.afterPass(environment.instances().size(), scope.now()));
+        Timeouts.nextPass(environment).ifPresent(timers::passBy);
+        if (step.reconciliation().opensNextStep()) {
+            timers.passBy(earliestNext(scope));
+        }
+        Timeouts.nextCheck(environment, scope.header().line().active(), fleet)
+                .ifPresentOrElse(timers::checkBy, () -> timers.moveCheck(null));
+    }
+
+    /** Whether a change of any node matters, not only of those that it has instances on. */
+    private boolean watchesWholeFleet(Step step) {
+        return step.diff().groups().stream().anyMatch(group -> group.workload().everyNode())
+                || inForce.definitions().stream()
+                        .anyMatch(definition -> definition.workload().everyNode())
+                || step.environment().instances().stream().anyMatch(instance -> instance.is(Phase.UNPLACED));
+    }
+}

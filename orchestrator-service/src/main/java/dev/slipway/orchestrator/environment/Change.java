@@ -1,0 +1,70 @@
+package dev.slipway.orchestrator.environment;
+
+import dev.slipway.orchestrator.status.DeploymentKind;
+import org.jspecify.annotations.Nullable;
+
+/** What a deployment is asked to do. */
+public sealed interface Change {
+
+    DeploymentKind kind();
+
+    /** Whether it deletes the volumes that its outcome has no use for. */
+    default boolean purge() {
+        return false;
+    }
+
+    /**
+     * Its plan is stored apart.
+     *
+     * @param baseVersion the version at which the environment must be when its turn comes
+     * @param refresh whether unpinned sources of workloads that hold data are looked up too
+     */
+    record Deploy(@Nullable Long baseVersion, boolean refresh, boolean purge) implements Change {
+
+        @Override
+        public DeploymentKind kind() {
+            return DeploymentKind.DEPLOY;
+        }
+    }
+
+    record DeploySession(String sessionId, boolean refresh, boolean purge) implements Change {
+
+        @Override
+        public DeploymentKind kind() {
+            return DeploymentKind.DEPLOY;
+        }
+    }
+
+    record Announce(Announcement announcement) implements Change {
+
+        @Override
+        public DeploymentKind kind() {
+            return DeploymentKind.ARTIFACT;
+        }
+    }
+
+    record Rollback(long version, boolean runJobs, boolean purge) implements Change {
+
+        @Override
+        public DeploymentKind kind() {
+            return DeploymentKind.ROLLBACK;
+        }
+    }
+
+    record Restart(String workloadName) implements Change {
+
+        @Override
+        public DeploymentKind kind() {
+            return DeploymentKind.RESTART;
+        }
+    }
+
+    /** @param abandon whether it goes on without lost nodes */
+    record Delete(boolean abandon, boolean purge) implements Change {
+
+        @Override
+        public DeploymentKind kind() {
+            return DeploymentKind.DELETE;
+        }
+    }
+}

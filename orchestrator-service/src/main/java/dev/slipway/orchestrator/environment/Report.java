@@ -1,0 +1,91 @@
+package dev.slipway.orchestrator.environment;
+
+import dev.slipway.orchestrator.status.Failure;
+import dev.slipway.orchestrator.status.LastExit;
+import dev.slipway.orchestrator.status.Progress;
+import dev.slipway.orchestrator.status.Stage;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A stage event: the whole state of one generation, as its node tells it. */
+public record Report(
+        Sender sender,
+        Stage stage,
+        @Nullable String message,
+        @Nullable Progress progress,
+        @Nullable Failure error,
+        @Nullable String sha256,
+        @Nullable String revision,
+        Map<String, String> addresses,
+        Vitals vitals,
+        List<String> emptyVolumes) {
+
+    public enum Kind {
+        UNKNOWN,
+        STAGE,
+        UPDATE
+    }
+
+    /** What it is about, and where it stands among the others. */
+    public record Sender(
+            Kind kind,
+            String environment,
+            String workload,
+            int replica,
+            String node,
+            long generation,
+            String workerId,
+            long incarnation,
+            long sequence,
+            Instant time) {
+
+        boolean follows(Sender last) {
+            return !workerId.equals(last.workerId)
+                    || incarnation > last.incarnation
+                    || (incarnation == last.incarnation && sequence > last.sequence);
+        }
+    }
+
+    /** @param established whether it has ever been RUNNING. From then on the node restarts it */
+    public record Vitals(
+            boolean healthy,
+            boolean established,
+            int restarts,
+            @Nullable LastExit lastExit,
+            boolean crashLooping) {
+
+        Vitals withHealthy(boolean healthy) {
+            return new Vitals(healthy, established, restarts, lastExit, crashLooping);
+        }
+
+        Vitals withEstablished(boolean established) {
+            return new Vitals(healthy, established, restarts, lastExit, crashLooping);
+        }
+    }
+
+    Report withSender(Sender sender) {
+        return new Report(sender, stage, message, progress, error, sha256, revision, addresses, vitals, emptyVolumes);
+    }
+
+    Report withMessage(@Nullable String message) {
+        return new Report(sender, stage, message, progress, error, sha256, revision, addresses, vitals, emptyVolumes);
+    }
+
+    Report withError(@Nullable Failure error) {
+        return new Report(sender, stage, message, progress, error, sha256, revision, addresses, vitals, emptyVolumes);
+    }
+
+    Report withSha256(@Nullable String sha256) {
+        return new Report(sender, stage, message, progress, error, sha256, revision, addresses, vitals, emptyVolumes);
+    }
+
+    Report withAddresses(Map<String, String> addresses) {
+        return new Report(sender, stage, message, progress, error, sha256, revision, addresses, vitals, emptyVolumes);
+    }
+
+    Report withVitals(Vitals vitals) {
+        return new Report(sender, stage, message, progress, error, sha256, revision, addresses, vitals, emptyVolumes);
+    }
+}

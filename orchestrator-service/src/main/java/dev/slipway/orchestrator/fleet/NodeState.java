@@ -1,0 +1,8 @@
+package dev.slipway.orchestrator.fleet;
+
+public enum NodeState {
+    UNKNOWN,
+    ONLINE,
+    DRAINING,
+    LOST
+}

@@ -1,0 +1,9 @@
+package dev.slipway.orchestrator.plan;
+
+import org.jspecify.annotations.Nullable;
+
+public record Artifact(
+        Source source,
+        @Nullable String auth,
+        int strip,
+        @Nullable String follow) {}

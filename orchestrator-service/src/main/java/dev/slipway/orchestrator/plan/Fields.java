@@ -1,0 +1,121 @@
+package dev.slipway.orchestrator.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A workload as paths and values, the way a plan spells them. It is only ever shown, so it can be reworded. */
+final class Fields {
+
+    private final SortedMap<String, String> values = new TreeMap<>();
+
+    private Fields() {}
+
+    static SortedMap<String, String> of(Workload workload) {
+        var fields = new Fields();
+        fields.addProgram(workload);
+        fields.addPlacement(workload);
+        fields.addTimes(workload);
+        Optional.ofNullable(workload.artifact()).ifPresent(fields::addArtifact);
+        Optional.ofNullable(workload.vm()).ifPresent(fields::addVm);
+        return fields.values;
+    }
+
+    private void addProgram(Workload workload) {
+        put("type", workload.type());
+        put("lifecycle", workload.lifecycle());
+        put("command", workload.command());
+        put("args", workload.args());
+        put("dependsOn", workload.dependsOn());
+        Map.of(
+                        "env",
+                        workload.env(),
+                        "files",
+                        workload.files(),
+                        "secrets",
+                        workload.secrets(),
+                        "volumes",
+                        workload.volumes(),
+                        "parameters",
+                        workload.parameters(),
+                        "nodeLabels",
+                        workload.nodeLabels())
+                .forEach((path, entries) -> entries.forEach((key, value) -> put(path + "." + key, value)));
+        workload.ports().forEach((name, port) -> {
+            put("ports." + name, requireNonNullElse(port.published(), "dynamic"));
+            put("ports." + name + ".target", port.target());
+        });
+        put("health.http", workload.health().path());
+        put(
+                workload.health().kind() == HealthCheck.Kind.TCP ? "health.tcp" : "health.port",
+                workload.health().port());
+    }
+
+    private void addPlacement(Workload workload) {
+        Resources resources = workload.resources();
+        put("replicas", workload.everyNode() ? "all" : workload.replicas());
+        put("node", workload.node());
+        put("resources.cpu", resources.cpuMillis() == 0 ? null : Wording.cores(resources.cpuMillis()));
+        put("resources.memory", resources.memoryBytes() == 0 ? null : Wording.size(resources.memoryBytes()));
+    }
+
+    private void addTimes(Workload workload) {
+        put("health.startTimeout", workload.health().startTimeout());
+        put("health.minUptime", workload.health().minUptime());
+        put("update.batch", workload.update().batch());
+        put("update.grace", workload.update().grace());
+        put("update.settle", workload.update().settle());
+        put("stallTimeout", workload.stallTimeout());
+        put("stopTimeout", workload.stopTimeout());
+    }
+
+    private void addArtifact(Artifact artifact) {
+        Source source = artifact.source();
+        put("artifact." + Wording.lower(source.kind()), source.location());
+        put("artifact.sha256", source.sha256());
+        put("artifact.revision", source.revision());
+        put("artifact.name", source.kind() == SourceKind.IMAGE ? null : source.fileName());
+        put("artifact.strip", artifact.strip() == 0 ? null : artifact.strip());
+        put("artifact.auth", artifact.auth());
+        put("artifact.follow", artifact.follow());
+        for (int i = 0; i < source.mirrors().size(); i++) {
+            put("artifact.mirrors[" + i + "]", source.mirrors().get(i));
+        }
+        Optional.ofNullable(source.git()).ifPresent(git -> {
+            put("artifact.git.ref", git.ref());
+            put("artifact.git.build", git.build());
+            put("artifact.git.output", git.output());
+        });
+    }
+
+    private void addVm(Vm vm) {
+        put("vm.disk", Optional.ofNullable(vm.diskBytes()).map(Wording::size).orElse(null));
+        put("vm.sshKeys", vm.sshKeys());
+        put("vm.userData", vm.userData());
+        put("vm.disposable", vm.disposable() ? true : null);
+    }
+
+    private void put(String path, @Nullable Object value) {
+        if (value != null && !value.equals(List.of())) {
+            values.put(path, spell(value));
+        }
+    }
+
+    private static String spell(Object value) {
+        if (value instanceof List<?> items) {
+            return items.stream()
+                    .map(item -> '"' + item.toString().replaceAll("[\\\\\"]", "\\\\$0") + '"')
+                    .collect(Collectors.joining(", ", "[", "]"));
+        } else if (value instanceof Duration duration) {
+            return Wording.duration(duration);
+        }
+        return value instanceof Enum<?> symbol ? Wording.lower(symbol) : value.toString();
+    }
+}

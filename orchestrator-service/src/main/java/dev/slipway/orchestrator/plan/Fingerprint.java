@@ -1,0 +1,141 @@
+package dev.slipway.orchestrator.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.slipway.orchestrator.state.Digests;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Equal for two definitions exactly when an instance of one is also an instance of the other.
+ *
+ * <p>Fingerprints are stored, and a different one restarts the instance. So this encoding is frozen, and shares nothing with
+ * what users are shown. A key that is added later is left out while it has its default.
+ */
+public final class Fingerprint {
+
+    private final SortedMap<String, String> entries = new TreeMap<>();
+
+    private Fingerprint() {}
+
+    public static String of(Workload workload) {
+        var fingerprint = new Fingerprint();
+        fingerprint.addProgram(workload);
+        fingerprint.addSurroundings(workload);
+        Optional.ofNullable(workload.artifact()).ifPresent(fingerprint::addContent);
+        workload.unpinnedSource().ifPresent(fingerprint::addRecipe);
+        Optional.ofNullable(workload.vm()).ifPresent(fingerprint::addVm);
+        var text = new StringBuilder();
+        fingerprint.entries.forEach((key, value) -> text.append(quote(key)).append(quote(value)));
+        return Digests.of(text.toString().getBytes(UTF_8));
+    }
+
+    private void addProgram(Workload workload) {
+        put("type", workload.type().name().toLowerCase(Locale.ROOT));
+        put("lifecycle", workload.lifecycle().name().toLowerCase(Locale.ROOT));
+        putList("command", workload.command());
+        putList("args", workload.args());
+        putMap("env", workload.env());
+        putMap("files", workload.files());
+        putMap("secrets", workload.secrets());
+        putMap("parameters", workload.parameters());
+        putDuration("stopTimeout", workload.stopTimeout());
+        HealthCheck check = workload.health();
+        put("health.http", check.path());
+        put(check.kind() == HealthCheck.Kind.TCP ? "health.tcp" : "health.port", check.port());
+        putDuration("health.startTimeout", check.startTimeout());
+        putDuration("health.minUptime", check.minUptime());
+    }
+
+    private void addSurroundings(Workload workload) {
+        putMap("volumes", workload.volumes());
+        putList("dependsOn", workload.dependsOn());
+        workload.ports().forEach((name, port) -> {
+            put("ports." + name, port.published() == null ? "dynamic" : port.published());
+            put("ports." + name + ".target", port.target());
+        });
+        Resources resources = workload.resources();
+        if (resources.cpuMillis() != 0) {
+            put(
+                    "resources.cpu",
+                    BigDecimal.valueOf(resources.cpuMillis(), 3)
+                            .stripTrailingZeros()
+                            .toPlainString());
+        }
+        putSize("resources.memory", resources.memoryBytes() == 0 ? null : resources.memoryBytes());
+    }
+
+    private void addContent(Artifact artifact) {
+        Source source = artifact.source();
+        put("artifact.sha256", source.sha256());
+        put("artifact.name", source.kind() == SourceKind.IMAGE ? null : source.fileName());
+        put("artifact.strip", artifact.strip() == 0 ? null : artifact.strip());
+    }
+
+    /** Until the content is known, how it is got stands for it. */
+    private void addRecipe(Source source) {
+        put("unpinned", source.location());
+        put("artifact.revision", source.revision());
+        Git git = source.git();
+        if (git != null) {
+            put("artifact.git.ref", git.ref());
+            putList("artifact.git.build", git.build());
+            put("artifact.git.output", git.output());
+        }
+    }
+
+    private void addVm(Vm vm) {
+        putSize("vm.disk", vm.diskBytes());
+        putList("vm.sshKeys", vm.sshKeys());
+        put("vm.userData", vm.userData());
+        put("vm.disposable", vm.disposable() ? true : null);
+    }
+
+    private void putDuration(String key, Duration duration) {
+        long millis = duration.toMillis();
+        if (millis % 1000 != 0) {
+            put(key, millis + "ms");
+        } else if (millis == 0 || millis % 60_000 != 0) {
+            put(key, millis / 1000 + "s");
+        } else {
+            put(key, millis % 3_600_000 == 0 ? millis / 3_600_000 + "h" : millis / 60_000 + "m");
+        }
+    }
+
+    private void putSize(String key, @Nullable Long bytes) {
+        if (bytes != null) {
+            int unit = bytes == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(bytes) / 10, 4);
+            put(
+                    key,
+                    (bytes >> (10 * unit)) + List.of("", "Ki", "Mi", "Gi", "Ti").get(unit));
+        }
+    }
+
+    private void putList(String key, List<String> items) {
+        if (!items.isEmpty()) {
+            put(key, items.stream().map(Fingerprint::quote).collect(Collectors.joining(", ", "[", "]")));
+        }
+    }
+
+    private void putMap(String prefix, Map<String, String> map) {
+        map.forEach((key, value) -> put(prefix + "." + key, value));
+    }
+
+    private void put(String key, @Nullable Object value) {
+        if (value != null) {
+            entries.put(key, value.toString());
+        }
+    }
+
+    private static String quote(String text) {
+        return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+    }
+}

@@ -1,0 +1,6 @@
+package dev.slipway.orchestrator.plan;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+public record Git(String ref, List<String> build, @Nullable String output) {}

@@ -1,0 +1,5 @@
+package dev.slipway.orchestrator.plan;
+
+import org.jspecify.annotations.Nullable;
+
+public record Port(@Nullable Integer published, @Nullable Integer target) {}

@@ -1,0 +1,23 @@
+package dev.slipway.orchestrator.plan;
+
+import java.net.URL;
+
+public enum SourceKind {
+    UNKNOWN,
+    URL,
+    BLOB,
+    IMAGE,
+    GIT,
+    GLANCE,
+    FLIST;
+
+    public boolean suits(WorkloadType type) {
+        return switch (this) {
+            case IMAGE -> type == WorkloadType.CONTAINER;
+            case FLIST -> type == WorkloadType.CONTAINER || type == WorkloadType.PROCESS;
+            case GLANCE -> type == WorkloadType.VM || type == WorkloadType.PROCESS;
+            case URL, BLOB, GIT -> type != WorkloadType.CONTAINER;
+            case UNKNOWN -> false;
+        };
+    }
+}

@@ -1,0 +1,184 @@
+package dev.slipway.orchestrator.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.schemas.plan.SecretNames;
+import dev.slipway.schemas.plan.Volumes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+public record Workload(
+        String name,
+        WorkloadType type,
+        Lifecycle lifecycle,
+        @Nullable Artifact artifact,
+        List<String> command,
+        List<String> args,
+        Map<String, String> env,
+        Map<String, String> files,
+        Map<String, String> secrets,
+        Map<String, Port> ports,
+        HealthCheck health,
+        Map<String, String> volumes,
+        Resources resources,
+        int replicas,
+        boolean everyNode,
+        @Nullable String node,
+        Map<String, String> nodeLabels,
+        List<String> dependsOn,
+        Update update,
+        Duration stallTimeout,
+        Duration stopTimeout,
+        @Nullable Vm vm,
+        Map<String, String> parameters) {
+
+    public enum Lifecycle {
+        UNKNOWN,
+        SERVICE,
+        JOB
+    }
+
+    /** A guest is not told the addresses of its dependencies, so a change in those does not restart it. */
+    public boolean isVm() {
+        return type == WorkloadType.VM;
+    }
+
+    public boolean isJob() {
+        return lifecycle == Lifecycle.JOB;
+    }
+
+    /** Whether nothing in its definition ties an instance to the node that it is on. */
+    public boolean isMovable() {
+        return !everyNode && node == null && !hasVolumes();
+    }
+
+    public boolean hasVolumes() {
+        return !volumeNames().isEmpty();
+    }
+
+    /** Whether a new artifact could harm what it has stored. A stack is there to be updated. */
+    public boolean holdsData() {
+        return hasVolumes() && type != WorkloadType.HEAT;
+    }
+
+    /** Sorted. A VM's disk and a stack count as volumes. */
+    public List<String> volumeNames() {
+        String own = isVm() ? Volumes.VM_DISK : type == WorkloadType.HEAT ? Volumes.STACK : null;
+        return Stream.concat(Stream.ofNullable(own), volumes.keySet().stream())
+                .sorted()
+                .toList();
+    }
+
+    public List<Integer> publishedPorts() {
+        return ports.values().stream()
+                .map(Port::published)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** Also that of {@code auth}, which only a download needs. */
+    public Set<String> secretNames() {
+        Set<String> names = heldSecretNames();
+        Optional.ofNullable(artifact).map(Artifact::auth).ifPresent(names::add);
+        return names;
+    }
+
+    /** Those whose values an instance is started with. */
+    public Set<String> heldSecretNames() {
+        Set<String> names = new TreeSet<>(secrets.values());
+        Stream.concat(env.values().stream(), files.values().stream())
+                .forEach(text -> names.addAll(SecretNames.in(text)));
+        return names;
+    }
+
+    public Optional<String> follow() {
+        return Optional.ofNullable(artifact).map(Artifact::follow);
+    }
+
+    public Optional<Source> source() {
+        return Optional.ofNullable(artifact).map(Artifact::source);
+    }
+
+    /** A source that a node has yet to look up: it has no digest, or one that was written for another source. */
+    public Optional<Source> unpinnedSource() {
+        return source().filter(source -> source.sha256() == null || source.isStale());
+    }
+
+    public @Nullable String digest() {
+        return source().filter(source -> !source.isStale()).map(Source::sha256).orElse(null);
+    }
+
+    /** Equal for two workloads that one look-up serves. Empty for one that needs none. */
+    public Optional<List<Object>> lookUp() {
+        return unpinnedSource()
+                .map(source -> List.of(
+                        source.place(),
+                        Optional.ofNullable(source.revision()),
+                        Optional.ofNullable(source.sha256()),
+                        source.pinState()));
+    }
+
+    /** Also true without an artifact. */
+    public boolean isConfirmed() {
+        return source().map(source -> source.pinState() == PinState.CONFIRMED).orElse(true);
+    }
+
+    public Workload confirmed() {
+        return isConfirmed() ? this : withPinState(PinState.CONFIRMED);
+    }
+
+    public Workload pinned(@Nullable String sha256, @Nullable String revision) {
+        return withSource(source().orElseThrow().pinned(sha256, revision));
+    }
+
+    /** With the other's digest, if it has none itself and both name one place. */
+    public Workload pinnedLike(Workload other) {
+        return unpinnedSource()
+                .flatMap(unpinned -> other.source().filter(unpinned::names))
+                .map(known -> pinned(known.sha256(), known.revision()))
+                .orElse(this);
+    }
+
+    Workload withPinState(PinState state) {
+        return withSource(source().orElseThrow().withPinState(state));
+    }
+
+    public Workload withSource(Source source) {
+        Artifact before = requireNonNull(artifact);
+        return withArtifact(new Artifact(source, before.auth(), before.strip(), before.follow()));
+    }
+
+    private Workload withArtifact(@Nullable Artifact artifact) {
+        return new Workload(
+                name,
+                type,
+                lifecycle,
+                artifact,
+                command,
+                args,
+                env,
+                files,
+                secrets,
+                ports,
+                health,
+                volumes,
+                resources,
+                replicas,
+                everyNode,
+                node,
+                nodeLabels,
+                dependsOn,
+                update,
+                stallTimeout,
+                stopTimeout,
+                vm,
+                parameters);
+    }
+}

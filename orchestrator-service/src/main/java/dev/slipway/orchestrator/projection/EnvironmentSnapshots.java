@@ -1,0 +1,154 @@
+package dev.slipway.orchestrator.projection;
+
+import dev.slipway.orchestrator.environment.Builds;
+import dev.slipway.orchestrator.environment.Environment;
+import dev.slipway.orchestrator.environment.EnvironmentScope;
+import dev.slipway.orchestrator.environment.Header;
+import dev.slipway.orchestrator.environment.Instance;
+import dev.slipway.orchestrator.environment.SecretUse;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.plan.Blueprint;
+import dev.slipway.orchestrator.plan.Interest;
+import dev.slipway.orchestrator.plan.Plan;
+import dev.slipway.orchestrator.reconcile.InstanceDiff;
+import dev.slipway.orchestrator.reconcile.Target;
+import dev.slipway.orchestrator.state.Message;
+import dev.slipway.orchestrator.status.DeploymentKind;
+import dev.slipway.orchestrator.status.EnvironmentState;
+import dev.slipway.orchestrator.status.EnvironmentStatus;
+import dev.slipway.orchestrator.status.Health;
+import dev.slipway.orchestrator.status.InstanceStatus;
+import dev.slipway.orchestrator.status.OpenSession;
+import dev.slipway.orchestrator.status.VolumeStatus;
+import dev.slipway.orchestrator.volume.Inventory;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the world is told of an environment. A snapshot is sent only if it says something new. */
+public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
+
+    /** A full queue of large plans, all different, would make a view that Kafka refuses. */
+    private static final int MAX_INTERESTS = 1000;
+
+    public record View(
+            EnvironmentStatus status,
+            long requestOffset,
+            int queued,
+            boolean deployed,
+            List<Following> follows,
+            List<Interest> interests,
+            List<SecretUse> secretUses) {}
+
+    public record Following(
+            String name, @Nullable Long sequence, @Nullable String deploymentId, List<Builds.LastBuild> lastBuilds) {}
+
+    /** In place of the view of an environment that no longer exists. */
+    public record Pruned(long prunedThrough) {}
+
+    /**
+     * @param diff against the version in force
+     * @param waits by generation, what the orchestrator makes an instance wait for
+     */
+    public void publish(Environment environment, Target inForce, InstanceDiff diff, Map<Long, String> waits) {
+        Plan current = scope.current().plan();
+        Plan aimedAt = scope.running()
+                .flatMap(running -> scope.target())
+                .map(Blueprint::plan)
+                .orElse(current);
+        Header header = scope.header();
+        publish(
+                Condition.of(diff, header.line().active(), fleet),
+                new Rows(inForce, header.release().version(), waits, fleet).ofEnvironment(environment, aimedAt),
+                new Inventory(environment, current).all(new Inventory(environment, aimedAt)),
+                interests().toList(),
+                SecretUse.of(current, environment));
+    }
+
+    /** For when a pass has failed. It reads no plan, since that may be the cause. */
+    public void publishBare() {
+        Environment environment = scope.environment();
+        var unplanned = new Inventory(environment, Plan.EMPTY);
+        publish(
+                new Condition(
+                        environment.instances().stream().anyMatch(Instance::isLive) ? Health.UNKNOWN : Health.NONE,
+                        List.of()),
+                new Rows(Target.of(Plan.EMPTY), 0, Map.of(), fleet).ofEnvironment(environment, Plan.EMPTY),
+                unplanned.all(unplanned),
+                List.of(),
+                List.of());
+    }
+
+    public void erase() {
+        scope.send(Message.Kind.ENVIRONMENT_STATUS, "", null);
+        scope.send(
+                Message.Kind.ENVIRONMENT, "", new Pruned(scope.header().line().requestOffset()));
+    }
+
+    /** Plans that are still to be deployed count, since an announcement takes its turn after them. */
+    public Stream<Interest> interests() {
+        return Stream.concat(
+                        scope.latest().interests().stream(),
+                        Stream.concat(scope.running().stream(), scope.queued().stream())
+                                .flatMap(deployment -> deployment.interests().stream()))
+                .distinct()
+                .limit(MAX_INTERESTS);
+    }
+
+    private void publish(
+            Condition condition,
+            List<InstanceStatus> rows,
+            List<VolumeStatus> volumes,
+            List<Interest> interests,
+            List<SecretUse> secretUses) {
+        Header header = scope.header();
+        Builds builds = header.builds();
+        var status = new EnvironmentStatus(
+                header.name(),
+                state(),
+                header.release().version(),
+                condition.health(),
+                header.openSessions().stream().anyMatch(OpenSession::dirty),
+                header.openSessions(),
+                header.line().lastDeploymentId(),
+                List.of(),
+                volumes,
+                condition.behind(),
+                builds.holds());
+        List<Following> follows = interests.stream()
+                .map(Interest::artifact)
+                .distinct()
+                .sorted()
+                .map(artifact -> new Following(
+                        artifact,
+                        builds.sequences().get(artifact),
+                        builds.announcedBy().get(artifact),
+                        builds.lastBuildsOf(artifact)))
+                .toList();
+        Fitted<View> fitted = Fitted.of(
+                rows,
+                listed -> new View(
+                        status.withInstances(listed),
+                        header.line().requestOffset(),
+                        header.line().queue().size(),
+                        header.release().deployed(),
+                        follows,
+                        interests,
+                        secretUses),
+                scope.work());
+        if (!fitted.digest().equals(header.published())) {
+            scope.update(before -> before.withPublished(fitted.digest()));
+            scope.send(Message.Kind.ENVIRONMENT_STATUS, "", fitted.snapshot().status());
+            scope.send(Message.Kind.ENVIRONMENT, "", fitted.snapshot());
+        }
+    }
+
+    /** The running deployment's, else the stored outcome. Sessions have no say in it. */
+    private EnvironmentState state() {
+        return scope.running()
+                .map(running ->
+                        running.is(DeploymentKind.DELETE) ? EnvironmentState.DELETING : EnvironmentState.DEPLOYING)
+                .orElse(scope.header().release().outcome());
+    }
+}

@@ -1,0 +1,33 @@
+package dev.slipway.orchestrator.projection;
+
+import dev.slipway.orchestrator.state.Digests;
+import dev.slipway.orchestrator.state.UnitOfWork;
+import dev.slipway.orchestrator.status.InstanceStatus;
+import dev.slipway.schemas.topic.Topics;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * A snapshot that fits in a record. One that Kafka refused would stop the partition for good, so one that is too large loses its
+ * instances' messages, and if that is not enough, instances.
+ *
+ * @param digest tells whether it says anything new
+ */
+record Fitted<T extends Record>(T snapshot, String digest) {
+
+    private static final int MAX_BYTES = Topics.MAX_RECORD_BYTES - (256 << 10);
+
+    static <T extends Record> Fitted<T> of(
+            List<InstanceStatus> instances, Function<List<InstanceStatus>, T> snapshotWith, UnitOfWork work) {
+        T snapshot = snapshotWith.apply(instances);
+        byte[] bytes = work.encode(snapshot);
+        for (int count = instances.size(); bytes.length > MAX_BYTES && count > 0; count /= 2) {
+            snapshot = snapshotWith.apply(instances.stream()
+                    .limit(count)
+                    .map(instance -> instance.withMessage(null))
+                    .toList());
+            bytes = work.encode(snapshot);
+        }
+        return new Fitted<>(snapshot, Digests.of(bytes));
+    }
+}

@@ -1,0 +1,151 @@
+package dev.slipway.orchestrator.reconcile;
+
+import dev.slipway.orchestrator.environment.Instance;
+import dev.slipway.orchestrator.environment.Phase;
+import dev.slipway.orchestrator.placement.PlacementRequest;
+import dev.slipway.orchestrator.plan.Definition;
+import dev.slipway.orchestrator.plan.Workload;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One replica of one definition, and the generations that are or were there for it. Two slots are equal only if they are the same. */
+public final class Slot {
+
+    public enum State {
+        /** It has an instance of the definition. */
+        FILLED,
+
+        /** It still needs one. */
+        OPEN,
+
+        /** Nobody waits for it: a lost node under {@code replicas: all}, or a job that must not run now. */
+        EXCUSED,
+
+        /** It will not be filled for now. */
+        GIVEN_UP
+    }
+
+    /**
+     * @param current the instance that fills it
+     * @param candidate the one on its way to fill it, or to take over from a current one whose node is draining or gone
+     */
+    record Standing(
+            State state,
+            @Nullable Instance current,
+            @Nullable Instance candidate,
+            boolean needsCandidate) {}
+
+    private final Definition definition;
+    private final Upstreams upstreams;
+    private final Layout.Position position;
+    private final Standing standing;
+
+    Slot(Definition definition, Upstreams upstreams, Layout.Position position, Standing standing) {
+        this.definition = definition;
+        this.upstreams = upstreams;
+        this.position = position;
+        this.standing = standing;
+    }
+
+    public Definition definition() {
+        return definition;
+    }
+
+    public Workload workload() {
+        return definition.workload();
+    }
+
+    public Upstreams upstreams() {
+        return upstreams;
+    }
+
+    public int replica() {
+        return position.replica();
+    }
+
+    public @Nullable String requiredNode() {
+        return position.requiredNode();
+    }
+
+    /** Oldest first. */
+    public List<Instance> members() {
+        return position.members();
+    }
+
+    public boolean is(State state) {
+        return standing.state == state;
+    }
+
+    public boolean isOpen() {
+        return is(State.OPEN);
+    }
+
+    public @Nullable Instance current() {
+        return standing.current;
+    }
+
+    public @Nullable Instance candidate() {
+        return standing.candidate;
+    }
+
+    public boolean needsCandidate() {
+        return standing.needsCandidate;
+    }
+
+    /** Whether its candidate only waits to be told to run. */
+    public boolean isReady() {
+        Instance candidate = standing.candidate;
+        return standing.needsCandidate && candidate != null && candidate.is(Phase.PREPARE) && candidate.isPrepared();
+    }
+
+    /** Members that are neither current nor on their way to be. */
+    public Stream<Instance> others() {
+        return members().stream()
+                .filter(member -> !isSame(member, standing.current) && !isSame(member, standing.candidate));
+    }
+
+    /** The newest member that came up or completed, whether or not it still runs. */
+    public @Nullable Instance predecessor() {
+        return newest(member -> (member.wasEstablished() || member.hasArrived()) && !isSame(member, standing.candidate))
+                .orElse(null);
+    }
+
+    /** The newest member of an earlier version that came up here, for as long as the slot is not filled. */
+    public Optional<Instance> fallback() {
+        return is(State.FILLED)
+                ? Optional.empty()
+                : newest(member ->
+                        member.wasEstablished() && member.spec().version() != null && !member.isOf(definition));
+    }
+
+    PlacementRequest placementRequest() {
+        Instance predecessor = predecessor();
+        Instance candidate = standing.candidate;
+        return new PlacementRequest(
+                requiredNode(),
+                predecessor == null ? null : predecessor.node(),
+                candidate == null ? nodesToAvoid() : candidate.setbacks().refusedBy());
+    }
+
+    /** Where the last attempt failed. */
+    List<String> nodesToAvoid() {
+        return newest(member -> requiredNode() == null && member.setbacks().retryAt() != null)
+                .map(Instance::nodesTried)
+                .orElse(List.of());
+    }
+
+    Layout.Position position() {
+        return position;
+    }
+
+    private Optional<Instance> newest(Predicate<Instance> test) {
+        return members().stream().filter(test).reduce((older, newer) -> newer);
+    }
+
+    private static boolean isSame(Instance member, @Nullable Instance other) {
+        return other != null && member.generation() == other.generation();
+    }
+}

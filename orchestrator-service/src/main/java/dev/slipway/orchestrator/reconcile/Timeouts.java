@@ -1,0 +1,143 @@
+package dev.slipway.orchestrator.reconcile;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.orchestrator.environment.Action;
+import dev.slipway.orchestrator.environment.Environment;
+import dev.slipway.orchestrator.environment.Instance;
+import dev.slipway.orchestrator.environment.Phase;
+import dev.slipway.orchestrator.fleet.Fleet;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How long an instance is waited for. There is no deadline on work: a node that answers has all the time that it needs.
+ *
+ * <p>Waiting is counted only by {@link #check}, which runs once all earlier input has been read. A check that comes late means
+ * that the orchestrator was behind or away, and then the time since the one before counts for nothing.
+ */
+public final class Timeouts {
+
+    public static final Instant NEVER = Instant.parse("9999-01-01T00:00:00Z");
+
+    static final Duration RETRY_AFTER = Duration.ofMinutes(1);
+    static final Duration REFUSALS_LAST = Duration.ofSeconds(5);
+
+    private static final Duration ASK_AGAIN_AFTER = Duration.ofSeconds(10);
+    private static final Duration LOOK_FOR_ROOM_EVERY = Duration.ofSeconds(2);
+    private static final Duration LATE = Duration.ofSeconds(2);
+
+    /** Longer than it takes to notice a lost node, which is the better explanation of silence. */
+    private static final Duration LEAST_SILENCE = Duration.ofMinutes(1);
+
+    private Timeouts() {}
+
+    /** Repeats the assignments that nodes have said nothing of for a while. */
+    public static List<Action> check(Environment environment, Instant due, Fleet fleet) {
+        Instant now = environment.now();
+        boolean late = now.isAfter(due.plus(LATE));
+        List<Action> actions = new ArrayList<>();
+        for (Instance instance : environment.instances()) {
+            if (late && instance.isLive() && !instance.isUp()) {
+                Duration counted = environment.checkedAt().isAfter(instance.since())
+                        ? Duration.between(instance.since(), environment.checkedAt())
+                        : Duration.ZERO;
+                actions.add(new Action.CountWaitFrom(instance.generation(), now.minus(counted)));
+            }
+            if (instance.isAwaited() && canAnswer(instance, fleet) && !now.isBefore(nextQuestion(instance))) {
+                actions.add(
+                        new Action.Ask(instance.generation(), instance.contact().unanswered() + (late ? 0 : 1)));
+            }
+        }
+        return actions;
+    }
+
+    /** What needs no check: a silence that has an excuse, and the end of a probation, which only the node can confirm. */
+    public static Stream<Action> attendTo(Instance instance, Fleet fleet, Instant now) {
+        // Questions that found no gateway to pass them on do not count. One that has been given up on stays so.
+        boolean excused =
+                fleet.isLost(instance.node()) || (fleet.isUnheard(instance.node()) && !isUnanswered(instance));
+        if (excused && instance.contact().unanswered() > 0) {
+            return Stream.of(new Action.ExcuseSilence(instance.generation()));
+        }
+        return instance
+                .endOfProbation()
+                .filter(end ->
+                        !now.isBefore(end) && instance.contact().contactAt().isBefore(end))
+                .stream()
+                .map(end -> new Action.Ask(instance.generation(), 0));
+    }
+
+    public static boolean isUnanswered(Instance instance) {
+        return instance.contact().unanswered() > 0
+                && instance.isAwaited()
+                && ASK_AGAIN_AFTER.multipliedBy(instance.contact().unanswered()).compareTo(silenceLimit(instance)) >= 0;
+    }
+
+    /** Whether there is no point in waiting for its node to confirm anything. */
+    public static boolean isOutOfReach(Instance instance, Fleet fleet) {
+        return fleet.isLost(instance.node()) || isUnanswered(instance);
+    }
+
+    public static boolean hasWaitedForANode(Instance instance, Duration limit, Environment environment) {
+        return instance.is(Phase.UNPLACED)
+                && !environment.checkedAt().isBefore(instance.since().plus(limit));
+    }
+
+    /** When the wall clock next changes something. */
+    public static Optional<Instant> nextPass(Environment environment) {
+        Instant now = environment.now();
+        return environment.instances().stream()
+                .flatMap(instance -> Stream.of(
+                        instance.is(Phase.UNPLACED) ? now.plus(LOOK_FOR_ROOM_EVERY) : NEVER,
+                        instance.is(Phase.WITHDRAWN) ? endOfGrace(instance) : NEVER,
+                        instance.endOfProbation().orElse(NEVER),
+                        requireNonNullElse(instance.setbacks().retryAt(), NEVER)))
+                .filter(time -> time.isAfter(now) && time.isBefore(NEVER))
+                .min(Comparator.naturalOrder());
+    }
+
+    /** @param deploymentId the running one, whose instances alone have a limit on their wait for a node */
+    public static Optional<Instant> nextCheck(Environment environment, @Nullable String deploymentId, Fleet fleet) {
+        Instant now = environment.now();
+        return environment.instances().stream()
+                .map(instance -> {
+                    if (instance.is(Phase.UNPLACED) && instance.wasStartedBy(deploymentId)) {
+                        return now.plus(LOOK_FOR_ROOM_EVERY);
+                    } else if (!instance.isAwaited() || fleet.isLost(instance.node())) {
+                        return NEVER;
+                    }
+                    // Nobody is woken when a node is heard again, since thousands come back at once.
+                    return fleet.isUnheard(instance.node())
+                            ? now.plus(ASK_AGAIN_AFTER)
+                            : Collections.max(List.of(now, nextQuestion(instance)));
+                })
+                .filter(NEVER::isAfter)
+                .min(Comparator.naturalOrder());
+    }
+
+    static Duration silenceLimit(Instance instance) {
+        Duration stopping = instance.is(Phase.RETIRED) ? instance.spec().stopTimeout() : Duration.ZERO;
+        return Collections.max(List.of(LEAST_SILENCE, instance.spec().stallTimeout()))
+                .plus(stopping);
+    }
+
+    static Instant endOfGrace(Instance withdrawn) {
+        return withdrawn.since().plus(withdrawn.spec().grace());
+    }
+
+    private static boolean canAnswer(Instance instance, Fleet fleet) {
+        return !fleet.isLost(instance.node()) && !fleet.isUnheard(instance.node());
+    }
+
+    private static Instant nextQuestion(Instance instance) {
+        return instance.contact().contactAt().plus(ASK_AGAIN_AFTER);
+    }
+}

@@ -1,0 +1,4 @@
+package dev.slipway.orchestrator.state;
+
+/** An entry of an index. */
+public record Name(String name) {}

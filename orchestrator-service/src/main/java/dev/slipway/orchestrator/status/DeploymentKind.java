@@ -1,0 +1,10 @@
+package dev.slipway.orchestrator.status;
+
+public enum DeploymentKind {
+    UNKNOWN,
+    DEPLOY,
+    ARTIFACT,
+    ROLLBACK,
+    RESTART,
+    DELETE
+}

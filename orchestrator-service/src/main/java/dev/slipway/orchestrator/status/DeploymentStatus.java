@@ -1,0 +1,89 @@
+package dev.slipway.orchestrator.status;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+public record DeploymentStatus(
+        Origin origin, Course course, long revision, int percent, Outcome outcome, List<InstanceStatus> instances) {
+
+    /** What never changes. */
+    public record Origin(
+            String id,
+            String environment,
+            DeploymentKind kind,
+            String actor,
+            @Nullable String message,
+            Instant createdAt,
+            @Nullable String sessionId) {}
+
+    public record Course(
+            DeploymentState state,
+            @Nullable Integer queuePosition,
+            @Nullable Instant startedAt,
+            @Nullable Instant finishedAt) {}
+
+    /** Filled in as it becomes known. */
+    public record Outcome(
+            @Nullable Long version,
+            @Nullable Failure error,
+            @Nullable RollbackOutcome rollback,
+            List<VolumeStatus> purgedVolumes,
+            RollbackJobs jobs,
+            Leftovers leftovers) {
+
+        public Outcome withVersion(@Nullable Long version) {
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers);
+        }
+
+        public Outcome withError(@Nullable Failure error) {
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers);
+        }
+
+        public Outcome withRollback(@Nullable RollbackOutcome rollback) {
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers);
+        }
+
+        public Outcome withPurgedVolumes(List<VolumeStatus> purgedVolumes) {
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers);
+        }
+
+        public Outcome withJobs(RollbackJobs jobs) {
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers);
+        }
+
+        public Outcome withLeftovers(Leftovers leftovers) {
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers);
+        }
+    }
+
+    /** What is not as the version in force says when it ends. */
+    public record Leftovers(List<String> unconfirmedNodes, List<String> pendingNodes, List<VolumeStatus> keptVolumes) {}
+
+    public static DeploymentStatus queued(Origin origin) {
+        var outcome = new Outcome(
+                null, null, null, List.of(), RollbackJobs.NONE, new Leftovers(List.of(), List.of(), List.of()));
+        return new DeploymentStatus(
+                origin, new Course(DeploymentState.QUEUED, null, null, null), 0, 0, outcome, List.of());
+    }
+
+    public DeploymentStatus withCourse(Course course) {
+        return new DeploymentStatus(origin, course, revision, percent, outcome, instances);
+    }
+
+    public DeploymentStatus withRevision(long revision) {
+        return new DeploymentStatus(origin, course, revision, percent, outcome, instances);
+    }
+
+    public DeploymentStatus withPercent(int percent) {
+        return new DeploymentStatus(origin, course, revision, percent, outcome, instances);
+    }
+
+    public DeploymentStatus withOutcome(Outcome outcome) {
+        return new DeploymentStatus(origin, course, revision, percent, outcome, instances);
+    }
+
+    public DeploymentStatus withInstances(List<InstanceStatus> instances) {
+        return new DeploymentStatus(origin, course, revision, percent, outcome, instances);
+    }
+}

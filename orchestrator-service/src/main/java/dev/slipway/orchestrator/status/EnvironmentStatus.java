@@ -1,0 +1,33 @@
+package dev.slipway.orchestrator.status;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+public record EnvironmentStatus(
+        String name,
+        EnvironmentState status,
+        long version,
+        Health health,
+        boolean dirty,
+        List<OpenSession> openSessions,
+        @Nullable String lastDeploymentId,
+        List<InstanceStatus> instances,
+        List<VolumeStatus> volumes,
+        List<NodeBehind> behind,
+        List<Hold> holds) {
+
+    public EnvironmentStatus withInstances(List<InstanceStatus> instances) {
+        return new EnvironmentStatus(
+                name,
+                status,
+                version,
+                health,
+                dirty,
+                openSessions,
+                lastDeploymentId,
+                instances,
+                volumes,
+                behind,
+                holds);
+    }
+}

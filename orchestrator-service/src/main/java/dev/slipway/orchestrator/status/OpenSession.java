@@ -1,0 +1,3 @@
+package dev.slipway.orchestrator.status;
+
+public record OpenSession(String id, String owner, boolean dirty) {}
