@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.http.Digests;
 import dev.slipway.gateway.keys.SecretKeys;
+import dev.slipway.schemas.link.Down;
+import dev.slipway.schemas.link.FrameSchema;
 import dev.slipway.schemas.link.Keys;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.topic.ViewKey;
@@ -13,8 +15,11 @@ import dev.slipway.schemas.view.SecretUse;
 import dev.slipway.schemas.view.SecretView;
 import dev.slipway.schemas.view.View;
 import dev.slipway.schemas.view.ViewKind;
+import dev.slipway.schemas.wire.AvroBytes;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,6 +65,26 @@ class SecretsTest extends LinkCase {
         assertThat(Keys.open(sealed, List.of(key))).isEqualTo(Map.of("db", VALUE));
         assertThatThrownBy(() -> Keys.open(sealed, List.of(Keys.generate())))
                 .isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
+    void secretsThatAreTooLargeForAFrameFailTheirWorkloadAndNotTheLink() {
+        SecretKeys keys = shared.first.bean(SecretKeys.class);
+        // JSON spells each of these with six characters.
+        String large = "\1".repeat(Bodies.SMALL);
+        Map<String, Long> versions = new HashMap<>();
+        for (int i = 0; i < 33; i++) {
+            String each = "large-" + i;
+            cluster.write(viewOf(new SecretView(each, 1L, keys.seal(name, each, large), Instant.EPOCH, "admin")));
+            versions.put(each, 1L);
+        }
+        assign(node, Views.web(), versions);
+
+        Down frame = join().set().get(0);
+
+        assertThat(AvroBytes.encode(frame).length).isLessThan(FrameSchema.MAX_BYTES);
+        assertThat(Keys.open(frame.getAssignment().getGenerations().get(0).getSealedSecrets(), List.of(key)))
+                .isEmpty();
     }
 
     @Test
@@ -130,15 +155,16 @@ class SecretsTest extends LinkCase {
         var stored =
                 new SecretView("db", version, request.getSealedSecret(), request.getCreatedAt(), request.getActor());
         cluster.write(
-                new Views.Keyed(
-                        ViewKey.secret(name, "db"),
-                        View.newBuilder()
-                                .setKind(ViewKind.SECRET)
-                                .setSecret(stored)
-                                .build()),
+                viewOf(stored),
                 views.environment(view -> view.setSecretUses(List.of(uses))),
                 views.verdict(request, verdict -> verdict.setCreated(true)));
         return reply.join();
+    }
+
+    private Views.Keyed viewOf(SecretView stored) {
+        return new Views.Keyed(
+                ViewKey.secret(name, stored.getName()),
+                View.newBuilder().setKind(ViewKind.SECRET).setSecret(stored).build());
     }
 
     private Api.Reply handOut(Api caller, String assignment, long generation) {

@@ -20,6 +20,9 @@ public final class Handout {
 
     private static final Logger log = LoggerFactory.getLogger(Handout.class);
 
+    /** An assignment's generations must fit into one frame. One that does not would end each link of its node. */
+    private static final int MOST_SEALED_BYTES = 3 << 20;
+
     private final ViewCopy copy;
     private final Secrets secrets;
     private final SecretKeys keys;
@@ -32,7 +35,8 @@ public final class Handout {
 
     /**
      * Only the latest value of each is kept, so one may be newer than the generation says. One that has been removed
-     * since, or whose key is lost, is left out. Throws a 503 if the copy is behind the assignment and stays so.
+     * since, or whose key is lost, is left out, and all are if they are too large together. Throws a 503 if the copy is
+     * behind the assignment and stays so.
      */
     public String seal(String environment, Generation generation, ECKey node) {
         boolean behind = generation.getSecretVersions().entrySet().stream()
@@ -51,6 +55,14 @@ public final class Handout {
                                     () -> log.error(
                                             "No key of this gateway opens the secret {}/{}", environment, name)));
         }
-        return Keys.seal(values, node);
+        String sealed = Keys.seal(values, node);
+        if (sealed.length() <= MOST_SEALED_BYTES) {
+            return sealed;
+        }
+        log.error(
+                "The secrets of {}/{} are too large together",
+                environment,
+                generation.getDefinition().getName());
+        return Keys.seal(Map.of(), node);
     }
 }

@@ -82,7 +82,7 @@ public final class Secrets {
             if (value == null) {
                 throw new StepFailure(
                         ifMissing,
-                        "expected the secret %s/%s from the gateway and found that it has been removed, or that the gateway lacks its key"
+                        "expected the secret %s/%s from the gateway and found that it has been removed, that the gateway lacks its key, or that the workload's secrets have over 2 MiB together"
                                 .formatted(environment, name));
             }
             values.put(name, value);
