@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.io.BinaryEncoder;
@@ -191,8 +192,25 @@ class LinksTest extends LinkCase {
                         .getWorkerId())
                 .isEqualTo("its worker");
         assigned.getAssignment().getGenerations().get(0).setAssignedAt(Instant.ofEpochMilli(7));
-        assertThat(FrameSchema.DOWN.readerOf(link.greeted().writes()).apply(AvroBytes.encode(assigned)))
+        assertThat(FrameSchema.DOWN.readerOf(link.greeted().writes(), null).apply(AvroBytes.encode(assigned)))
                 .hasToString(assigned.toString());
+    }
+
+    @Test
+    void aNodeThatKeepsChangingItsSchemaLocksNoOtherOut() {
+        join();
+        IntFunction<String> schema = number -> SchemaBuilder.record(Up.class.getName())
+                .fields()
+                .requiredString("field" + number)
+                .endRecord()
+                .toString();
+        for (int i = 0; i < 70; i++) {
+            call(first).hello(key, null, null, schema.apply(i)).answer();
+        }
+
+        TestLink older = call(first).hello(Keys.generate(), invite("{'uses': 1}"), node + "-older", schema.apply(99));
+
+        assertThat(older.answer().refusal()).isNull();
     }
 
     @Test

@@ -127,7 +127,7 @@ final class Greeter {
                         call.from(),
                         hello.address(),
                         keepAlive),
-                FrameSchema.UP.readerOf(hello.writes()),
+                FrameSchema.UP.readerOf(hello.writes(), stored.getSubject()),
                 new Welcome(
                         stored.getSubject(),
                         bearers.of(stored.getId()),

@@ -131,7 +131,7 @@ final class LinkPlane implements ControlPlane {
         address.movedTo(found);
         assignments.newLink(gateway.greeting().cluster(), found);
         Function<byte[], Down> reader =
-                FrameSchema.DOWN.readerOf(gateway.greeting().writes());
+                FrameSchema.DOWN.readerOf(gateway.greeting().writes(), null);
         Line line = gateway.line();
         while (line.unanswered().compareTo(LONGEST_UNANSWERED) < 0) {
             Duration untilKeepAlive = keepAlive.minus(line.sinceLastSend());

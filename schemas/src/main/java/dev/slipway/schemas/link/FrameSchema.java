@@ -22,10 +22,14 @@ public final class FrameSchema<T extends SpecificRecord> {
     /** More releases than one fleet has. Each costs a reader for as long as the process lives. */
     private static final int MOST_SCHEMAS = 64;
 
+    /** So that one node cannot use up the room, and lock out every worker of another release. */
+    private static final int MOST_SCHEMAS_OF_A_NODE = 4;
+
     private final Class<T> type;
     private final Schema own;
     private final String fingerprint;
     private final Map<String, Schema> others = new HashMap<>();
+    private final Map<String, Integer> broughtBy = new HashMap<>();
 
     private FrameSchema(Class<T> type) {
         this.type = type;
@@ -42,20 +46,37 @@ public final class FrameSchema<T extends SpecificRecord> {
         return fingerprint.equals(readersFingerprint) ? null : SchemaNormalization.toParsingForm(own);
     }
 
-    /** @param written what {@link #textFor} gave at the other end */
-    public Function<byte[], T> readerOf(@Nullable String written) {
-        Schema writer = written == null ? own : parse(written);
+    /**
+     * @param written what {@link #textFor} gave at the other end
+     * @param node the name of that end, or null for a gateway
+     */
+    public Function<byte[], T> readerOf(@Nullable String written, @Nullable String node) {
+        Schema writer = written == null ? own : parse(written, node);
         return bytes -> AvroBytes.decode(type, writer, bytes);
     }
 
-    private synchronized Schema parse(String text) {
-        if (others.size() >= MOST_SCHEMAS && !others.containsKey(text)) {
+    private synchronized Schema parse(String text, @Nullable String node) {
+        Schema known = others.get(text);
+        if (known != null) {
+            return known;
+        }
+        if (others.size() >= MOST_SCHEMAS) {
             throw new IllegalArgumentException("expected at most " + MOST_SCHEMAS + " different schemas");
         }
+        if (node != null && broughtBy.getOrDefault(node, 0) >= MOST_SCHEMAS_OF_A_NODE) {
+            throw new IllegalArgumentException(
+                    "expected at most " + MOST_SCHEMAS_OF_A_NODE + " different schemas from one node");
+        }
+        Schema schema;
         try {
-            return others.computeIfAbsent(text, unknown -> new Schema.Parser().parse(unknown));
+            schema = new Schema.Parser().parse(text);
         } catch (AvroRuntimeException e) {
             throw new IllegalArgumentException("expected an Avro schema and found other text", e);
         }
+        others.put(text, schema);
+        if (node != null) {
+            broughtBy.merge(node, 1, Integer::sum);
+        }
+        return schema;
     }
 }
