@@ -102,6 +102,10 @@ public final class EnvFile {
         } else {
             String value = INLINE_COMMENT.split(text.substring(position, endOfLine()), 2)[0].strip();
             take(name, value, value.contains("${"));
+            // They quote for Node's dotenv, run a command in a shell, and are text for Compose.
+            if (value.startsWith("`")) {
+                note(name + " is taken with its backticks; only ' and \" quote");
+            }
         }
     }
 

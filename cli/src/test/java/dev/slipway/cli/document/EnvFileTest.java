@@ -71,6 +71,14 @@ class EnvFileTest {
     }
 
     @Test
+    void backticksStayAndAreNoted() {
+        EnvFile file = parse("A=`x y`\nB=x`y\nC='`x`'");
+
+        assertThat(file.values()).containsExactly(entry("A", "`x y`"), entry("B", "x`y"), entry("C", "`x`"));
+        assertThat(file.notes()).map(EnvFile.Remark::line).containsExactly(1);
+    }
+
+    @Test
     void eachFaultHasItsLineAndQuotesNothing() {
         EnvFile file = parse("A='x\ny'\nhunter1\nhunter+2=x\nB=\"hunter\n3\"4\n=hunter5\nC=hunter\0\nD="
                 + "hunter".repeat(11_000) + "\nE=\"hunter6\nF=fine\nexport hunter7");
