@@ -92,6 +92,8 @@ public final class AssignmentCopy implements AutoCloseable {
         if (question.getAsBoolean()) {
             return true;
         }
+        // This very question may have begun the copy.
+        copy().awaitFirstTry();
         if (copy().catchUp() != Freshness.CURRENT) {
             throw ApiException.unavailable("This gateway has not caught up with the assignments yet.");
         }

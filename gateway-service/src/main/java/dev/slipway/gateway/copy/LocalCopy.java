@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -56,6 +57,7 @@ public final class LocalCopy implements AutoCloseable {
     private final Store store;
     private final Bookmarks bookmarks;
     private final Thread follower;
+    private final CountDownLatch tried = new CountDownLatch(1);
 
     private volatile @Nullable CatchUp connection;
     private volatile Map<TopicPartition, Long> reached = Map.of();
@@ -119,6 +121,15 @@ public final class LocalCopy implements AutoCloseable {
         return current.ask()
                 .thenApply(freshness ->
                         freshness == Freshness.CURRENT ? Optional.of(() -> !current.isOver()) : Optional.empty());
+    }
+
+    /** Waits, for a bounded time, until its first try to connect is over. Before that it takes Kafka to be away. */
+    public void awaitFirstTry() {
+        try {
+            var unused = tried.await(patience.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** Whether it is following Kafka, and has caught up since it last connected. */
@@ -189,6 +200,7 @@ public final class LocalCopy implements AutoCloseable {
                 try {
                     connect();
                 } catch (ExecutionException | RuntimeException e) {
+                    tried.countDown();
                     if (!closed) {
                         log.warn("The copy of the {} is held up: {}", name, e.toString());
                         Thread.sleep(RETRY_PAUSE.toMillis());
@@ -213,6 +225,7 @@ public final class LocalCopy implements AutoCloseable {
                 inDoubtUntil = clock.instant().plus(patience.multipliedBy(2));
             }
             connection = catchUp;
+            tried.countDown();
             KafkaConsumer<String, byte[]> consumer = cluster.follower(name, source.metadata);
             try {
                 seek(consumer);
