@@ -36,6 +36,32 @@ class JoiningTest extends LinkCase {
     }
 
     @Test
+    void aNodeThatHasJoinedIsToldOfAnInviteForAnotherAndUsesNoneUp() {
+        join();
+        String anothers = invite("{'id': '" + node + "-2'}");
+
+        assertThat(call(first)
+                        .hello(key, anothers, null, null)
+                        .answer()
+                        .refusal()
+                        .message())
+                .contains("named " + node + "-2", "joined as " + node + ".", "--data");
+        assertThat(call(first)
+                        .hello(key, invite("{'uses': 2}"), null, null)
+                        .answer()
+                        .welcome()
+                        .node())
+                .as("a fleet's script that is run again with a later invite")
+                .isEqualTo(node);
+        assertThat(call(first)
+                        .hello(Keys.generate(), anothers, null, null)
+                        .answer()
+                        .welcome()
+                        .node())
+                .isEqualTo(node + "-2");
+    }
+
+    @Test
     void everyGatewayProvesTheKeyThatTheInvitePins() {
         Pin pin = InviteToken.parse(invite("{'id': '" + node + "'}"))
                 .orElseThrow()

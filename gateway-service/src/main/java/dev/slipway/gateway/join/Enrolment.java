@@ -55,6 +55,7 @@ public final class Enrolment {
                             .formatted(known.get().getSubject()));
         }
         if (known.isPresent()) {
+            refuseAnothersInvite(known.get().getSubject(), hello.invite());
             return known.get();
         }
         Token invite = inviteOf(hello.invite());
@@ -97,14 +98,31 @@ public final class Enrolment {
                         taken + " by a node without a link. To replace it, stop its worker and wait until it is LOST.");
     }
 
+    /** Otherwise the node would come up under its old name, and its owner wait for the new one. */
+    private void refuseAnothersInvite(String node, @Nullable String secret) throws RefusedException {
+        Optional<String> invited = Optional.ofNullable(secret)
+                .flatMap(this::findInvite)
+                .map(token -> requireNonNull(token.getInvite()).getNode())
+                .filter(name -> !name.equals(node));
+        if (invited.isPresent()) {
+            throw RefusedException.denied(
+                    "The invite is for a node named %s, and this folder has joined as %s. Choose another with --data."
+                            .formatted(invited.get(), node));
+        }
+    }
+
+    private Optional<Token> findInvite(String secret) {
+        return TokenSecrets.idOf(secret)
+                .flatMap(tokens::find)
+                .filter(token -> token.getInvite() != null && TokenSecrets.matches(secret, token.getHash()));
+    }
+
     private Token inviteOf(@Nullable String secret) throws RefusedException {
         if (secret == null) {
             throw RefusedException.denied(
                     "The gateway does not know this node's key. Put the cluster's own Kafka back, or join with a new invite.");
         }
-        Token invite = TokenSecrets.idOf(secret)
-                .flatMap(tokens::find)
-                .filter(token -> token.getInvite() != null && TokenSecrets.matches(secret, token.getHash()))
+        Token invite = findInvite(secret)
                 .orElseThrow(() ->
                         RefusedException.denied("The gateway does not know this invite. Check that it is whole."));
         if (invite.getRevokedAt() != null) {
