@@ -46,6 +46,12 @@ class ServiceIT {
             String join = "slipway service install node --join https://127.0.0.1:%d --invite ".formatted(port);
             assertThat(machine.shell(join + invite.substring(5)).output())
                     .contains("cut short or mistyped", "No service was installed");
+            machine.run("install -d -m 700 /var/home");
+            assertThat(machine.shell(join + invite + " --data /var/home/slipway-data")
+                            .output())
+                    .as("as an invite prints it, where a home is closed to others")
+                    .contains("slipway cannot enter /var/home", "Leave --data out");
+            assertThat(machine.run("ls -A /var/home")).isEmpty();
             assertThat(machine.run(join + invite)).contains("slipway-node is running");
             assertThat(machine.run("systemctl cat slipway-node")).doesNotContain(invite);
             assertThat(machine.run("systemd-analyze verify --man=no /etc/systemd/system/slipway-*.service"))

@@ -6,6 +6,7 @@ import dev.slipway.standalone.CannotRunException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -57,8 +58,9 @@ public record ServiceUser(String name, String groupId, Path home) {
         return new ServiceUser(entry[0], entry[3], Path.of(entry[5]));
     }
 
-    /** Makes the folder theirs, unless it holds something. */
+    /** Makes the folder theirs, unless it holds something. Throws if they could not get to it, as in another's home. */
     public void own(Path data) throws IOException, InterruptedException {
+        requireAWayTo(data);
         if (!holdsAnything(data)) {
             SystemTool.run(
                     "install", "--directory", "--mode=700", "--owner=" + name, "--group=" + groupId, data.toString());
@@ -73,6 +75,23 @@ public record ServiceUser(String name, String groupId, Path home) {
     Map<String, String> variables() {
         return new TreeMap<>(
                 Map.of("HOME", home.toString(), "USER", name, "JAVA_HOME", System.getProperty("java.home")));
+    }
+
+    private void requireAWayTo(Path data) throws IOException, InterruptedException {
+        Path above = data.getParent();
+        while (above != null && !Files.isDirectory(above)) {
+            above = above.getParent();
+        }
+        if (above == null) {
+            return;
+        }
+        List<String> enter = new ArrayList<>(switchTo());
+        enter.addAll(List.of("test", "-x", above.toString()));
+        if (!SystemTool.succeeds(new ProcessBuilder(enter))) {
+            throw new CannotRunException(
+                    "The user %s cannot enter %s. Leave --data out, or name a user who can with `install --user NAME`."
+                            .formatted(name, above));
+        }
     }
 
     private static boolean holdsAnything(Path folder) throws IOException {
