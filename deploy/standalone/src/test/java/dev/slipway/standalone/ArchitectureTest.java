@@ -7,6 +7,9 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.slipway.orchestrator.environment.Applier;
+import dev.slipway.orchestrator.state.UnitOfWork;
+import org.apache.avro.generic.GenericContainer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -69,20 +72,41 @@ class ArchitectureTest {
                 .check(SLIPWAY);
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"environment", "rollout", "placement", "fleet", "state"})
-    void theOrchestratorsCoreKnowsNothingOfSpringOrKafka(String core) {
+    @Test
+    void theOrchestratorsCoreKnowsNothingOfAvroSpringOrKafka() {
         noClasses()
                 .that()
-                .resideInAPackage("dev.slipway.orchestrator." + core + "..")
+                .resideInAPackage("dev.slipway.orchestrator.*..")
+                .and()
+                .resideOutsideOfPackages("dev.slipway.orchestrator.store", "dev.slipway.orchestrator.streams")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(
+                        "org.apache.avro..",
                         "org.springframework..",
                         "org.apache.kafka..",
                         "io.micrometer..",
                         "io.opentelemetry..",
                         "dev.slipway.telemetry..")
+                .orShould()
+                .dependOnClassesThat()
+                .areAssignableTo(GenericContainer.class)
+                .check(SLIPWAY);
+    }
+
+    @Test
+    void controllersAndTheReconcilerChangeNothing() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "dev.slipway.orchestrator.reconcile",
+                        "dev.slipway.orchestrator.controller..",
+                        "dev.slipway.orchestrator.placement")
+                .and()
+                .doNotHaveSimpleName("Step")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Applier.class, UnitOfWork.class)
                 .check(SLIPWAY);
     }
 

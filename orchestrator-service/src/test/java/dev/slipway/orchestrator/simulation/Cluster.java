@@ -49,10 +49,9 @@ final class Cluster {
     /** Whether what throws is salvaged, as in the service. Otherwise it fails the test. */
     boolean salvaging;
 
-    /** Where faults are planted: in what the core takes from a record, in the rest of its input, and in what it decides. */
+    /** Where faults are planted: in what the core takes from a record, and in what it decides. */
     UnaryOperator<SpecificRecord> misreading = UnaryOperator.identity();
 
-    UnaryOperator<Input> mishearing = UnaryOperator.identity();
     UnaryOperator<Decided> misdeciding = UnaryOperator.identity();
 
     private final Orchestrator orchestrator = new Orchestrator(World.LIMITS);
@@ -76,8 +75,7 @@ final class Cluster {
         }
     }
 
-    void apply(Input heard) {
-        Input input = mishearing.apply(heard);
+    void apply(Input input) {
         Decided decided = misdeciding.apply(Decided.of(decide(input)));
         state.apply(decided.writes());
         if (input instanceof Input.FleetChanged changed) {

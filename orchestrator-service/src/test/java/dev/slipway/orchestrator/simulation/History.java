@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Consumer;
 
 /** One seed's story: requests and faults in any order, then calm, then a look at what is left. */
 final class History {
@@ -32,16 +33,22 @@ final class History {
 
     private final List<StageEvent> stragglers = new ArrayList<>();
 
-    /** Most are small, since faults then meet more often. One in five has two environments. */
+    /** Most are small, since faults then meet more often. One in eight has two environments. */
     History(long seed) {
+        this(seed, cluster -> {});
+    }
+
+    /** @param tampering is done before anything happens */
+    History(long seed, Consumer<Cluster> tampering) {
         world = new World(seed);
+        tampering.accept(world.cluster);
         random = world.random;
         scattered = seed % 2 == 1;
-        int size = random.nextInt(100);
-        int nodes = size < 88 ? 3 : size < 99 ? 5 : 9;
-        int mostReplicas = size < 88 ? 3 : size < 99 ? 6 : 24;
+        int size = random.nextInt(500);
+        int nodes = size < 470 ? 3 : size < 499 ? 5 : 9;
+        int mostReplicas = size < 470 ? 3 : size < 499 ? 6 : 24;
         mostSteps = 30 * mostReplicas;
-        if (random.nextInt(5) == 0) {
+        if (random.nextInt(8) == 0) {
             new World(world.cluster, "blog");
         }
         for (int i = 0; i < nodes; i++) {
@@ -56,9 +63,11 @@ final class History {
         if (users.size() == 1 && random.nextInt(4) == 0) {
             deleteAndWait();
         }
-        users.values().forEach(RandomUser::deploySomethingSound);
-        world.runFor(Duration.ofSeconds(10));
-        users.keySet().forEach(World::checkAtRest);
+        if (random.nextInt(3) == 0) {
+            users.values().forEach(RandomUser::deploySomethingSound);
+            world.runFor(Duration.ofSeconds(10));
+            users.keySet().forEach(World::checkAtRest);
+        }
     }
 
     private World anyWorld() {

@@ -2,6 +2,7 @@ package dev.slipway.orchestrator.simulation;
 
 import dev.slipway.orchestrator.state.Write;
 import dev.slipway.orchestrator.store.Output;
+import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.view.View;
 import dev.slipway.schemas.view.ViewKind;
 import dev.slipway.schemas.wire.AvroBytes;
@@ -14,12 +15,17 @@ final class OnlyViewsHoldSealedValues extends Invariant {
     /** With which every simulated one begins. */
     static final String MARK = "SEALED:";
 
-    private boolean anySent;
+    /** The core can have one only in the decision about its request, unless that stores it. */
+    private boolean inHand;
+
+    @Override
+    void onRequest(Request request) {
+        inHand = request.getSealedSecret() != null;
+    }
 
     @Override
     void afterWrites(List<Write> writes, World world) {
-        anySent = anySent || world.requests.stream().anyMatch(request -> request.getSealedSecret() != null);
-        if (anySent) {
+        if (inHand) {
             writes.stream()
                     .filter(write -> write.value() != null)
                     .forEach(write -> check(write.key(), world.state.encode(write.value())));
@@ -27,9 +33,14 @@ final class OnlyViewsHoldSealedValues extends Invariant {
     }
 
     @Override
+    void afterDecision(World world) {
+        inHand = false;
+    }
+
+    @Override
     void afterOutput(Output output, World world) {
         boolean allowed = output.value() instanceof View view && view.getKind() == ViewKind.SECRET;
-        if (anySent && !allowed && output.value() != null) {
+        if (inHand && !allowed && output.value() != null) {
             check(output.topic().name() + " " + output.key(), AvroBytes.encode(output.value()));
         }
     }

@@ -308,6 +308,10 @@ public final class World {
                 .toList();
     }
 
+    public boolean hasEventsInLine() {
+        return !inFlight.isEmpty();
+    }
+
     public void deliver(StageEvent event) {
         cluster.read(event);
     }

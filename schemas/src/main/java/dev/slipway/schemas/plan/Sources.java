@@ -2,8 +2,8 @@ package dev.slipway.schemas.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import java.net.URL;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** The rules on sources that the gateway and the orchestrator must agree on. */
@@ -38,30 +38,24 @@ public final class Sources {
 
     /** For a plan as its author wrote it. */
     public static List<Interest> interests(Plan plan) {
-        return interests(plan, Map.of());
-    }
-
-    /** @param declared for each workload that has an announced build, the source that its author wrote */
-    public static List<Interest> interests(Plan plan, Map<String, Source> declared) {
         return plan.getWorkloads().stream()
                 .flatMap(workload -> Stream.ofNullable(workload.getArtifact())
                         .filter(artifact -> artifact.getFollow() != null)
-                        .map(artifact ->
-                                interest(artifact, declared.getOrDefault(workload.getName(), artifact.getSource()))))
+                        .map(Sources::interest))
                 .distinct()
                 .toList();
     }
 
-    private static Interest interest(Artifact artifact, Source declared) {
+    private static Interest interest(Artifact artifact) {
         Source source = artifact.getSource();
         String place = switch (source.getKind()) {
             case GIT -> requireNonNull(source.getGit()).getRef();
             case IMAGE -> source.getLocation();
             default -> source.getFileName();
         };
-        String written = switch (declared.getKind()) {
-            case IMAGE -> declared.getLocation();
-            case URL -> Locations.redact(declared.getLocation());
+        String written = switch (source.getKind()) {
+            case IMAGE -> source.getLocation();
+            case URL -> Locations.redact(source.getLocation());
             default -> "";
         };
         return new Interest(

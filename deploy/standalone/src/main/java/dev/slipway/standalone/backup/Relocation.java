@@ -1,6 +1,5 @@
 package dev.slipway.standalone.backup;
 
-
 import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.store.StoredEnvironment;

@@ -1,0 +1,262 @@
+package dev.slipway.orchestrator.simulation;
+
+import static java.util.Map.entry;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.orchestrator.state.Timer;
+import dev.slipway.orchestrator.state.Write;
+import dev.slipway.orchestrator.store.AvroMapping;
+import dev.slipway.orchestrator.store.Output;
+import dev.slipway.schemas.node.Assignment;
+import dev.slipway.schemas.node.FleetChange;
+import dev.slipway.schemas.plan.PinState;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.status.EnvironmentState;
+import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.status.RollbackOutcome;
+import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.status.StageEvent;
+import dev.slipway.schemas.store.Phase;
+import dev.slipway.schemas.store.StoredEnvironment;
+import dev.slipway.schemas.store.StoredInstance;
+import dev.slipway.schemas.topic.Topics;
+import dev.slipway.schemas.view.DeploymentView;
+import dev.slipway.schemas.view.EnvironmentView;
+import dev.slipway.schemas.view.VersionView;
+import dev.slipway.schemas.view.View;
+import dev.slipway.schemas.wire.AvroBytes;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.avro.specific.SpecificRecord;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** No invariant is one that cannot fail: for each, a fault is planted in what the core reads, stores or says, and it must find that. */
+class PlantedFaultsTest {
+
+    private static final int MOST_HISTORIES = 3000;
+
+    private static final Map<String, Consumer<Cluster>> FAULTS = Map.ofEntries(
+            entry(
+                    "StatusFollowsLastOutcome",
+                    saying(EnvironmentView.class, view -> view.getStatus().setStatus(EnvironmentState.DEPLOYED))),
+            entry(
+                    "AnEndStateNeverChanges",
+                    saying(DeploymentView.class, view -> view.getStatus().setRevision(1))),
+            entry("VersionsOnlyGrow", saying(VersionView.class, version -> version.setDeploymentId("another"))),
+            entry(
+                    "OneDeploymentAtATimeInOrder",
+                    saying(DeploymentView.class, view -> view.getStatus().setQueuePosition(2))),
+            entry(
+                    "AnEndComesAfterItsEffects",
+                    cluster -> cluster.misdeciding = decided -> new Decided(
+                            decided.writes(),
+                            decided.outputs().stream()
+                                    .sorted(Comparator.comparing(
+                                            output -> !output.key().startsWith("deployment/")))
+                                    .toList())),
+            entry(
+                    "DirtyFollowsOpenSessions",
+                    saying(EnvironmentView.class, view -> view.getStatus().setDirty(false))),
+            entry(
+                    "EveryAcceptedDeploymentEnds",
+                    reading(
+                            Request.class,
+                            request -> request.setDryRun(
+                                    request.getDryRun() || request.getKind() == RequestKind.RESTART))),
+            entry(
+                    "AFailureLeavesThePreviousVersionWanted",
+                    saying(DeploymentView.class, view -> view.getStatus().setRollback(RollbackOutcome.RESTORED))),
+            entry(
+                    "NothingIsWantedAfterADeletion",
+                    cluster -> cluster.misdeciding = decided -> new Decided(
+                            decided.writes(),
+                            decided.outputs().stream()
+                                    .filter(output -> output.topic() != Topics.ASSIGNMENTS || output.value() != null)
+                                    .toList())),
+            entry(
+                    "NothingGoesOnAfterTheEnd",
+                    reading(
+                            StageEvent.class,
+                            event -> event.setStage(
+                                    event.getStage() == Stage.STOPPING ? Stage.STOPPED : event.getStage()))),
+            entry(
+                    "SuccessMeansThatItRuns",
+                    reading(
+                            StageEvent.class,
+                            event -> event.setEstablished(
+                                    event.getEstablished() || event.getStage() == Stage.STARTING))),
+            entry(
+                    "NoJobRunsInARollback",
+                    saying(
+                            Assignment.class,
+                            assignment -> assignment
+                                    .getGenerations()
+                                    .forEach(generation -> generation.setDeploymentId(null)))),
+            entry(
+                    "AConfirmedPinIsTrue",
+                    saying(
+                            Assignment.class,
+                            assignment -> assignment
+                                    .getGenerations()
+                                    .forEach(generation -> generation
+                                            .getDefinition()
+                                            .getArtifact()
+                                            .getSource()
+                                            .setPinState(PinState.CONFIRMED)))),
+            entry(
+                    "OnlyAQueuedBuildCountsAsHad",
+                    reading(
+                            Request.class,
+                            request -> Optional.ofNullable(request.getAnnouncement())
+                                    .ifPresent(announced -> announced.setSequence(99L)))),
+            entry("NoVolumeGoesUnasked", reading(Request.class, request -> request.setPurge(true))),
+            entry(
+                    "AFailedTrialStopsNothing",
+                    reading(
+                            FleetChange.class,
+                            change -> Optional.ofNullable(change.getFacts())
+                                    .filter(facts ->
+                                            facts.getStatus().getTypes().isEmpty())
+                                    .ifPresent(facts -> facts.getStatus().setState(NodeState.LOST)))),
+            entry(
+                    "ADeletedEnvironmentIsPruned",
+                    cluster -> cluster.misdeciding = decided -> new Decided(
+                            decided.writes().stream()
+                                    .filter(write ->
+                                            !(write.value() instanceof Timer timer && timer.kind() == Timer.Kind.PRUNE))
+                                    .toList(),
+                            decided.outputs())),
+            entry(
+                    "NoNodeGetsAnAddressThatItCannotUse",
+                    reading(
+                            FleetChange.class,
+                            change -> Optional.ofNullable(change.getFacts())
+                                    .ifPresent(facts -> facts.setWhereabouts(null)))),
+            entry(
+                    "SecretUsesTellTheTruth",
+                    saying(
+                            Assignment.class,
+                            assignment -> assignment
+                                    .getGenerations()
+                                    .forEach(generation -> generation.setSecretVersions(Map.of())))),
+            entry(
+                    "OnlyViewsHoldSealedValues",
+                    reading(Request.class, request -> request.setActor(String.valueOf(request.getSealedSecret())))),
+            entry(
+                    "ABuildThatDiesReplacesNothing",
+                    storing(StoredInstance.class, instance -> instance.setProbationMillis(0))),
+            entry(
+                    "ANodeThatWasAwayKeepsWhatWorks",
+                    storing(StoredInstance.class, instance -> instance.setVersion(null))),
+            entry("ARollbackSticks", storing(StoredEnvironment.class, environment -> environment.setHolds(List.of()))),
+            entry(
+                    "OwnSlownessFailsNobody",
+                    storing(
+                            StoredInstance.class,
+                            instance -> instance.setSince(
+                                    instance.getPhase() == Phase.UNPLACED ? Instant.EPOCH : instance.getSince()))),
+            entry(
+                    "ServingNeverFallsBelowTheFloor",
+                    reading(
+                                    Request.class,
+                                    request -> Stream.ofNullable(request.getPlan())
+                                            .flatMap(plan -> plan.getWorkloads().stream())
+                                            .forEach(workload ->
+                                                    workload.getUpdate().setBatch(99)))
+                            .andThen(saying(
+                                    Assignment.class,
+                                    assignment -> assignment
+                                            .getGenerations()
+                                            .forEach(generation -> generation
+                                                    .getDefinition()
+                                                    .getUpdate()
+                                                    .setBatch(1))))),
+            entry(
+                    "EveryHistoryConverges",
+                    cluster -> cluster.misdeciding = decided -> new Decided(
+                            decided.writes().stream()
+                                    .filter(write -> !write.key().startsWith("watcher/"))
+                                    .toList(),
+                            decided.outputs())));
+
+    static Stream<String> invariants() {
+        return Invariant.all().stream().map(invariant -> invariant.getClass().getSimpleName());
+    }
+
+    @ParameterizedTest
+    @MethodSource("invariants")
+    void findsItsFault(String invariant) {
+        OptionalLong seed = LongStream.range(0, MOST_HISTORIES)
+                .filter(each -> isViolated(invariant, each))
+                .findFirst();
+
+        assertThat(seed).isPresent();
+        System.out.println(invariant + " found its fault in history " + seed.getAsLong());
+    }
+
+    /** A fault may also derail a history in ways that are no business of this invariant. */
+    private static boolean isViolated(String invariant, long seed) {
+        var history = new History(seed, FAULTS.get(invariant));
+        history.world.cluster.worlds.forEach(world -> world.invariants.removeIf(
+                other -> !other.getClass().getSimpleName().equals(invariant)));
+        try {
+            history.run();
+            return false;
+        } catch (AssertionError | RuntimeException e) {
+            return String.valueOf(e.getMessage()).startsWith(invariant + ": ");
+        }
+    }
+
+    private static <T extends SpecificRecord> Consumer<Cluster> reading(Class<T> type, Consumer<T> fault) {
+        return cluster -> cluster.misreading = record -> {
+            if (!type.isInstance(record)) {
+                return record;
+            }
+            T copy = AvroBytes.decode(type, AvroBytes.encode(record));
+            fault.accept(copy);
+            return copy;
+        };
+    }
+
+    private static <T extends SpecificRecord> Consumer<Cluster> storing(Class<T> type, Consumer<T> fault) {
+        return cluster -> cluster.misdeciding = decided -> new Decided(
+                decided.writes().stream()
+                        .map(write -> {
+                            if (write.value() == null
+                                    || AvroMapping.avroTypeOf(write.value().getClass()) != type) {
+                                return write;
+                            }
+                            T avro = type.cast(AvroMapping.toAvro(write.value()));
+                            fault.accept(avro);
+                            return new Write(
+                                    write.key(),
+                                    AvroMapping.fromAvro(write.value().getClass(), avro));
+                        })
+                        .toList(),
+                decided.outputs());
+    }
+
+    /** In a record, or in what a view holds. */
+    private static <T extends SpecificRecord> Consumer<Cluster> saying(Class<T> type, Consumer<T> fault) {
+        return cluster -> cluster.misdeciding = decided -> {
+            decided.outputs().stream()
+                    .map(Output::value)
+                    .flatMap(value -> value instanceof View view
+                            ? Stream.of(view.getEnvironment(), view.getDeployment(), view.getVersion())
+                            : Stream.of(value))
+                    .filter(type::isInstance)
+                    .map(type::cast)
+                    .forEach(fault);
+            return decided;
+        };
+    }
+}
