@@ -53,7 +53,7 @@ final class Draft {
                         slot,
                         new DesiredReplica(slot, gates.get(slot), filled ? Terms.REPAIR : termsIfEmpty.apply(slot)));
                 if (filled) {
-                    release(slot.others());
+                    release(slot.replaced());
                 }
             }
         }
@@ -79,6 +79,12 @@ final class Draft {
     /** Each as soon as no dependent has its address any more. */
     void release(Stream<Instance> instances) {
         instances.filter(instance -> !upstreamUse.includes(instance)).forEach(released::add);
+    }
+
+    /** Releases what nothing replaces. */
+    void releaseRemoved(Predicate<Instance> spared) {
+        release(diff.strays().stream().filter(spared.negate()));
+        release(diff.slots().filter(slot -> slot.is(Slot.State.FILLED)).flatMap(Slot::others));
     }
 
     /** Of the workloads that the target lacks, what stays on a node until that has caught up. */

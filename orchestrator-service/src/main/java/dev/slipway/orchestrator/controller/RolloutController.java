@@ -67,7 +67,7 @@ public record RolloutController(Deployment deployment, Target target, Target inF
         } else if (!awaitsLostNodes()
                 || environment.instances().stream()
                         .noneMatch(instance -> instance.occupiesNode() && fleet.isLost(instance.node()))) {
-            draft.release(draft.diff.strays().stream().filter(spared.negate()));
+            draft.releaseRemoved(spared);
         }
         return draft.finish(deployment.id(), instance -> false, spared);
     }

@@ -44,7 +44,7 @@ public record UndoController(String deploymentId, Target inForce) implements Con
                 .filter(UndoController::isLeftEmpty)
                 .flatMap(Slot::others)
                 .filter(own));
-        draft.release(draft.diff.strays().stream().filter(spared.negate()));
+        draft.releaseRemoved(spared);
         return draft.finish(deploymentId, own, spared);
     }
 

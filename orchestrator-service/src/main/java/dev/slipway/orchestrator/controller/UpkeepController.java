@@ -43,7 +43,7 @@ public record UpkeepController(Target target, @Nullable String purgingFor) imple
             givenUp.forEach(slot -> standIns.fallBack(slot).ifPresent(draft::addStandIn));
         }
         Predicate<Instance> spared = purgingFor == null ? draft.neededByNodesBehind() : stray -> false;
-        draft.release(draft.diff.strays().stream().filter(spared.negate()));
+        draft.releaseRemoved(spared);
         return draft.finish(purgingFor, instance -> false, spared);
     }
 }

@@ -107,6 +107,11 @@ public final class Slot {
                 .filter(member -> !isSame(member, standing.current) && !isSame(member, standing.candidate));
     }
 
+    /** Those of the others that are of its replica. Under {@code replicas: all} a node may still have further replicas, which are only removed. */
+    public Stream<Instance> replaced() {
+        return others().filter(member -> member.replica() == replica());
+    }
+
     /** The newest member that came up or completed, whether or not it still runs. */
     public @Nullable Instance predecessor() {
         return newest(member -> (member.wasEstablished() || member.hasArrived()) && !isSame(member, standing.candidate))

@@ -5,6 +5,7 @@ import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -92,6 +93,9 @@ final class History {
             RandomUser user = users.get(anyWorld());
             if (random.nextBoolean()) {
                 user.changeASecret();
+            }
+            if (random.nextInt(12) == 0) {
+                world.declare("b", NodeState.LOST, false);
             }
             user.act();
             for (int steps = random.nextInt(3) == 0 ? random.nextInt(10) : random.nextInt(mostSteps);
@@ -222,7 +226,14 @@ final class History {
         world.runUntil(() -> users.keySet().stream()
                 .flatMap(each -> each.observed.deployments.values().stream())
                 .allMatch(deployment -> deployment.getFinishedAt() != null));
-        world.runFor(Duration.ofMinutes(3));
+        world.runFor(Duration.ofSeconds(70));
+        // What has failed is tried again after a minute, and its dependents after that.
+        if (users.keySet().stream()
+                .anyMatch(each -> each.observed.view != null
+                        && each.observed.environment().getInstances().stream()
+                                .anyMatch(instance -> instance.getStage() == Stage.FAILED))) {
+            world.runFor(Duration.ofMinutes(2));
+        }
         stragglers.forEach(event -> world.deliver(event));
     }
 }

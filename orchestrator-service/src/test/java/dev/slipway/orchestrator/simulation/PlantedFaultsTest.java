@@ -10,6 +10,9 @@ import dev.slipway.orchestrator.store.Output;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.plan.PinState;
+import dev.slipway.schemas.plan.Update;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.EnvironmentState;
@@ -26,6 +29,7 @@ import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.VersionView;
 import dev.slipway.schemas.view.View;
 import dev.slipway.schemas.wire.AvroBytes;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -42,7 +46,43 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** No invariant is one that cannot fail: for each, a fault is planted in what the core reads, stores or says, and it must find that. */
 class PlantedFaultsTest {
 
-    private static final int MOST_HISTORIES = 3000;
+    private static final int MOST_HISTORIES = 200;
+
+    /** For faults that only one history in hundreds would show. */
+    private static final Map<String, Consumer<World>> STORIES = Map.of(
+            "AFailureLeavesThePreviousVersionWanted",
+                    world -> {
+                        world.deploy(pinned(1));
+                        world.nodes.get("a").failingStarts = 2;
+                        world.deploy(pinned(2));
+                    },
+            "ABuildThatDiesReplacesNothing",
+                    world -> {
+                        world.deploy(pinned(1));
+                        world.deploy(pinned(2).setCommand(Workloads.DIES).setUpdate(new Update(null, 0L, 3000L)));
+                    },
+            "ANodeThatWasAwayKeepsWhatWorks",
+                    world -> {
+                        world.deploy(pinned(1).setEveryNode(true));
+                        world.declare("a", NodeState.LOST, false);
+                        world.deploy(pinned(2).setEveryNode(true).setCommand(Workloads.CRASH));
+                        world.declare("a", NodeState.ONLINE, false);
+                        world.runFor(Duration.ofMinutes(1));
+                        world.checkAtRest();
+                    },
+            "ARollbackSticks",
+                    world -> {
+                        world.deploy(pinned(1));
+                        world.deploy(pinned(2));
+                        world.carryOut(World.request(RequestKind.ROLLBACK).setVersion(1L));
+                        world.carryOut(World.request(RequestKind.ANNOUNCE)
+                                .setAnnouncement(new Announcement("app", Workloads.build(2), null, null, null)));
+                    },
+            "ServingNeverFallsBelowTheFloor",
+                    world -> {
+                        world.deploy(Workloads.database("db", 1).setReplicas(3));
+                        world.deploy(Workloads.database("db", 2).setReplicas(3));
+                    });
 
     private static final Map<String, Consumer<Cluster>> FAULTS = Map.ofEntries(
             entry(
@@ -200,7 +240,6 @@ class PlantedFaultsTest {
                 .findFirst();
 
         assertThat(seed).isPresent();
-        System.out.println(invariant + " found its fault in history " + seed.getAsLong());
     }
 
     /** A fault may also derail a history in ways that are no business of this invariant. */
@@ -209,11 +248,21 @@ class PlantedFaultsTest {
         history.world.cluster.worlds.forEach(world -> world.invariants.removeIf(
                 other -> !other.getClass().getSimpleName().equals(invariant)));
         try {
-            history.run();
+            if (STORIES.containsKey(invariant)) {
+                STORIES.get(invariant).accept(history.world);
+            } else {
+                history.run();
+            }
             return false;
         } catch (AssertionError | RuntimeException e) {
             return String.valueOf(e.getMessage()).startsWith(invariant + ": ");
         }
+    }
+
+    private static Workload.Builder pinned(int build) {
+        return Workloads.onPort(80, Workloads.service("web", build))
+                .setNode("a")
+                .setArtifact(Workloads.artifact(Workloads.build(build), "app"));
     }
 
     private static <T extends SpecificRecord> Consumer<Cluster> reading(Class<T> type, Consumer<T> fault) {

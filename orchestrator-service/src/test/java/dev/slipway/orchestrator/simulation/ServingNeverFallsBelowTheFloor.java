@@ -7,6 +7,8 @@ import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.InstanceStatus;
@@ -38,6 +40,14 @@ final class ServingNeverFallsBelowTheFloor extends Invariant {
     private final Map<Replica, Long> takenDown = new HashMap<>();
 
     private List<InstanceStatus> servingBefore = List.of();
+
+    /** What runs on an abandoned volume is replaced because a user has asked for that. */
+    @Override
+    void onRequest(Request request) {
+        if (request.getKind() == RequestKind.ABANDON_VOLUME) {
+            servingBefore = List.of();
+        }
+    }
 
     @Override
     void afterDecision(World world) {
@@ -117,6 +127,13 @@ final class ServingNeverFallsBelowTheFloor extends Invariant {
             return false;
         }
         DeploymentStatus last = world.deployment(world.observed.environment().getLastDeploymentId());
+        boolean undoing = last != null && (last.getError() != null || last.getState() == DeploymentState.CANCELLING);
+        if (last != null
+                && !undoing
+                && last.getInstances().stream().noneMatch(row -> Replica.of(row).equals(Replica.of(instance)))
+                && last.getState() != DeploymentState.CANCELLED) {
+            return false;
+        }
         return last == null
                 || last.getInstances().stream()
                         .filter(row -> instance.getGeneration().equals(row.getGeneration()))

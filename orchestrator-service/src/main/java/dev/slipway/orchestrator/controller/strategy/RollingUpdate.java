@@ -52,7 +52,7 @@ public record RollingUpdate(UpstreamUse upstreamUse, Fleet fleet) {
                         || (slot.isReady() && slot.members().stream().noneMatch(this::isUp)))) {
             return true;
         }
-        return slot.others()
+        return slot.replaced()
                 .filter(old -> old.wasEstablished() && old.occupiesNode() && !Timeouts.isOutOfReach(old, fleet))
                 .anyMatch(old -> !old.is(Phase.RUN) || (slot.current() != null && !upstreamUse.includes(old)));
     }
