@@ -102,8 +102,6 @@ class ArchitectureTest {
                         "dev.slipway.orchestrator.reconcile",
                         "dev.slipway.orchestrator.controller..",
                         "dev.slipway.orchestrator.placement")
-                .and()
-                .doNotHaveSimpleName("Step")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Applier.class, UnitOfWork.class)

@@ -87,11 +87,11 @@ public record RolloutController(Deployment deployment, Target target, Target inF
     }
 
     /** Why it cannot go on although no instance has failed. */
-    public Optional<Failure> impasse(Step step) {
-        return step.diff().groups().stream()
+    public Optional<Failure> impasse(InstanceDiff diff, Environment environment, Fleet fleet) {
+        return diff.groups().stream()
                 .flatMap(group -> nobodyToLookUp(group).stream())
                 .findFirst()
-                .or(() -> awaitsLostNodes() ? unconfirmedDeletion(step.environment(), step.fleet()) : Optional.empty());
+                .or(() -> awaitsLostNodes() ? unconfirmedDeletion(environment, fleet) : Optional.empty());
     }
 
     private Terms termsFor(Slot slot) {

@@ -95,7 +95,7 @@ public record DeploymentQueue(EnvironmentScope scope) {
         List<Deployment> queued = scope.queued();
         for (int i = 0; i < queued.size(); i++) {
             int position = i + 1;
-            if (!Objects.equals(queued.get(i).status().course().queuePosition(), position)) {
+            if (!Objects.equals(queued.get(i).status().timeline().queuePosition(), position)) {
                 DeploymentLog log = logOf(queued.get(i));
                 log.update(deployment -> deployment.waitingAt(position));
                 log.publish(List.of());
@@ -114,13 +114,13 @@ public record DeploymentQueue(EnvironmentScope scope) {
 
     void start(DeploymentLog log) {
         scope.work().delete(Tables.QUEUED_PLANS.key(scope.name(), log.id()));
-        scope.updateLine(line -> line.starting(log.id()));
+        scope.updateQueue(queue -> queue.starting(log.id()));
         log.update(deployment -> deployment.started(scope.header().nextGeneration(), scope.now()));
         log.tell("Started");
     }
 
     void end(DeploymentLog log, DeploymentState state, String message, List<InstanceStatus> instances) {
-        scope.updateLine(line -> line.minus(log.id()));
+        scope.updateQueue(queue -> queue.minus(log.id()));
         scope.work().delete(Tables.QUEUED_PLANS.key(scope.name(), log.id()));
         log.end(state, message, instances);
         new Sessions(scope).deploymentEnded(log.get());
@@ -132,7 +132,7 @@ public record DeploymentQueue(EnvironmentScope scope) {
     /** @param superseded queued ones whose place it takes, unless it is refused */
     private void enqueue(DeploymentLog log, @Nullable Plan plan, List<Deployment> superseded) throws Refused {
         int limit = scope.limits().queuedDeployments();
-        if (scope.header().line().queue().size() - superseded.size() >= limit) {
+        if (scope.header().deployments().queue().size() - superseded.size() >= limit) {
             log.update(deployment -> deployment.withQueueWasFull(true));
             throw new Refused(
                     RefusalKind.TOO_MANY,
@@ -150,7 +150,7 @@ public record DeploymentQueue(EnvironmentScope scope) {
                 .withOvertook(superseded.stream().anyMatch(Deployment::overtook)));
         superseded.forEach(
                 older -> end(logOf(older), DeploymentState.SUPERSEDED, "Superseded by " + log.id(), List.of()));
-        scope.updateLine(line -> line.plus(log.id()));
+        scope.updateQueue(queue -> queue.plus(log.id()));
     }
 
     /** It counts as had only once it is queued, so that one which finds the queue full can be sent again. */

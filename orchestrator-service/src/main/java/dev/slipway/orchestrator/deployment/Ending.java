@@ -2,7 +2,6 @@ package dev.slipway.orchestrator.deployment;
 
 import dev.slipway.orchestrator.artifact.FormerBuilds;
 import dev.slipway.orchestrator.artifact.Holds;
-import dev.slipway.orchestrator.controller.Step;
 import dev.slipway.orchestrator.environment.Applier;
 import dev.slipway.orchestrator.environment.Deployment;
 import dev.slipway.orchestrator.environment.Environment;

@@ -32,7 +32,7 @@ public record Rescue(EnvironmentScope scope, Applier applier, Fleet fleet) {
 
     /** What the deployment has started and has not come up is stopped. All else is left as it is. */
     public void cancel(String id, String actor) {
-        if (!id.equals(scope.header().line().active())) {
+        if (!id.equals(scope.header().deployments().active())) {
             new DeploymentQueue(scope).cancel(id, actor);
             return;
         }
@@ -50,8 +50,8 @@ public record Rescue(EnvironmentScope scope, Applier applier, Fleet fleet) {
     /** It goes ahead of all others, and stops everything at once. */
     public void delete(Deployment deletion) {
         String by = "the deletion " + deletion.id();
-        scope.header().line().queue().forEach(id -> cancel(id, by));
-        Optional.ofNullable(scope.header().line().active()).ifPresent(id -> cancel(id, by));
+        scope.header().deployments().queue().forEach(id -> cancel(id, by));
+        Optional.ofNullable(scope.header().deployments().active()).ifPresent(id -> cancel(id, by));
         var log = DeploymentLog.create(scope, deletion);
         log.tell("Accepted");
         new DeploymentQueue(scope).start(log);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.slipway.orchestrator.artifact.Overtaking;
 import dev.slipway.orchestrator.controller.PinDiscovery;
 import dev.slipway.orchestrator.controller.RolloutController;
-import dev.slipway.orchestrator.controller.Step;
 import dev.slipway.orchestrator.controller.UndoController;
 import dev.slipway.orchestrator.controller.UpkeepController;
 import dev.slipway.orchestrator.environment.Action;
@@ -87,8 +86,8 @@ public final class RunningDeployment {
         }
         Step step = Step.take(controller, scope, applier, fleet);
         applier.apply(Purges.noteDependencies(step.environment(), plan));
-        Optional<Failure> failure =
-                Optional.ofNullable(step.reconciliation().failure()).or(() -> controller.impasse(step));
+        Optional<Failure> failure = Optional.ofNullable(step.reconciliation().failure())
+                .or(() -> controller.impasse(step.diff(), step.environment(), fleet));
         if (failure.isPresent()) {
             return fail(failure.get());
         } else if (!step.isSettled(controller.awaitsLostNodes())) {

@@ -93,7 +93,7 @@ public record Orchestrator(Limits limits) {
             EnvironmentScope scope = scope(report.sender().environment());
             new Applier(scope).apply(report).ifPresent(observed -> {
                 Owner owner = observed.instance().owner();
-                String running = scope.header().line().active();
+                String running = scope.header().deployments().active();
                 if (observed.isNews()
                         && owner.role() != null
                         && running != null
@@ -229,7 +229,7 @@ public record Orchestrator(Limits limits) {
         /** The first record with an ID counts. Gateways learn from the offset that it has been reached. */
         private static boolean isNew(Input.Requested requested, EnvironmentScope scope) {
             scope.create();
-            scope.updateLine(line -> line.withRequestOffset(requested.offset()));
+            scope.updateQueue(queue -> queue.withRequestOffset(requested.offset()));
             return scope.deployment(requested.envelope().id()).isEmpty();
         }
 

@@ -1,9 +1,9 @@
 package dev.slipway.orchestrator.engine;
 
-import dev.slipway.orchestrator.controller.Step;
 import dev.slipway.orchestrator.controller.UpkeepController;
 import dev.slipway.orchestrator.deployment.DeploymentQueue;
 import dev.slipway.orchestrator.deployment.RunningDeployment;
+import dev.slipway.orchestrator.deployment.Step;
 import dev.slipway.orchestrator.environment.Applier;
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.EnvironmentScope;
@@ -103,7 +103,7 @@ final class Pass {
     private Optional<Step> advanceDeployments() {
         for (Optional<DeploymentLog> log = runningOrNext(); log.isPresent(); log = runningOrNext()) {
             Step step = new RunningDeployment(log.get(), inForce, applier, fleet).advance();
-            if (scope.header().line().active() != null) {
+            if (scope.header().deployments().active() != null) {
                 return Optional.of(step);
             }
             inForce = Target.of(scope.current().plan());
@@ -137,7 +137,7 @@ final class Pass {
         if (step.reconciliation().opensNextStep()) {
             timers.passBy(earliestNext(scope));
         }
-        Timeouts.nextCheck(environment, scope.header().line().active(), fleet)
+        Timeouts.nextCheck(environment, scope.header().deployments().active(), fleet)
                 .ifPresentOrElse(timers::checkBy, () -> timers.moveCheck(null));
     }
 

@@ -67,7 +67,7 @@ public record Deployment(
     }
 
     public boolean is(DeploymentState state) {
-        return status.course().state() == state;
+        return status.timeline().state() == state;
     }
 
     /** Only until it has ended. */
@@ -80,30 +80,31 @@ public record Deployment(
     }
 
     public Deployment waitingAt(int position) {
-        return inState(new DeploymentStatus.Course(DeploymentState.QUEUED, position, null, null));
+        return inState(new DeploymentStatus.Timeline(DeploymentState.QUEUED, position, null, null));
     }
 
     public Deployment started(long nextGeneration, Instant now) {
         return withFirstGeneration(nextGeneration)
-                .inState(new DeploymentStatus.Course(DeploymentState.RUNNING, null, now, null));
+                .inState(new DeploymentStatus.Timeline(DeploymentState.RUNNING, null, now, null));
     }
 
     public Deployment cancelling() {
         return withPhase(DeploymentPhase.RESTORING)
-                .inState(new DeploymentStatus.Course(
-                        DeploymentState.CANCELLING, null, status.course().startedAt(), null));
+                .inState(new DeploymentStatus.Timeline(
+                        DeploymentState.CANCELLING, null, status.timeline().startedAt(), null));
     }
 
     public Deployment ended(DeploymentState state, Instant now) {
-        return inState(new DeploymentStatus.Course(state, null, status.course().startedAt(), now));
+        return inState(
+                new DeploymentStatus.Timeline(state, null, status.timeline().startedAt(), now));
     }
 
     public Deployment withOutcome(UnaryOperator<DeploymentStatus.Outcome> change) {
         return withStatus(status.withOutcome(change.apply(status.outcome())));
     }
 
-    private Deployment inState(DeploymentStatus.Course course) {
-        return withStatus(status.withCourse(course));
+    private Deployment inState(DeploymentStatus.Timeline timeline) {
+        return withStatus(status.withTimeline(timeline));
     }
 
     public Deployment withStatus(DeploymentStatus status) {

@@ -40,8 +40,8 @@ public record EnvironmentScope(String name, UnitOfWork work, Limits limits, Inst
         update(header -> header.withRelease(change.apply(header.release())));
     }
 
-    public void updateLine(UnaryOperator<Header.Queue> change) {
-        update(header -> header.withLine(change.apply(header.line())));
+    public void updateQueue(UnaryOperator<Header.Queue> change) {
+        update(header -> header.withDeployments(change.apply(header.deployments())));
     }
 
     public void updateBuilds(UnaryOperator<Builds> change) {
@@ -91,12 +91,12 @@ public record EnvironmentScope(String name, UnitOfWork work, Limits limits, Inst
     }
 
     public Optional<Deployment> running() {
-        return Optional.ofNullable(header().line().active()).flatMap(this::deployment);
+        return Optional.ofNullable(header().deployments().active()).flatMap(this::deployment);
     }
 
     /** The next first. */
     public List<Deployment> queued() {
-        return header().line().queue().stream()
+        return header().deployments().queue().stream()
                 .map(id -> deployment(id).orElseThrow())
                 .toList();
     }

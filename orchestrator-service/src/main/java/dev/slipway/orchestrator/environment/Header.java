@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record Header(
         String name,
         Release release,
-        Queue line,
+        Queue deployments,
         List<OpenSession> openSessions,
         long nextGeneration,
         Builds builds,
@@ -153,39 +153,47 @@ public record Header(
     public Header pruned() {
         Header empty = empty(name);
         return empty.withNextGeneration(nextGeneration)
-                .withLine(empty.line.withRequestOffset(line.requestOffset))
+                .withDeployments(empty.deployments.withRequestOffset(deployments.requestOffset))
                 .withRetention(new Retention(0, 0, retention.oldestVersion, 0, true));
     }
 
     public Header withRelease(Release release) {
-        return new Header(name, release, line, openSessions, nextGeneration, builds, retention, schedule, published);
+        return new Header(
+                name, release, deployments, openSessions, nextGeneration, builds, retention, schedule, published);
     }
 
-    public Header withLine(Queue line) {
-        return new Header(name, release, line, openSessions, nextGeneration, builds, retention, schedule, published);
+    public Header withDeployments(Queue deployments) {
+        return new Header(
+                name, release, deployments, openSessions, nextGeneration, builds, retention, schedule, published);
     }
 
     public Header withOpenSessions(List<OpenSession> openSessions) {
-        return new Header(name, release, line, openSessions, nextGeneration, builds, retention, schedule, published);
+        return new Header(
+                name, release, deployments, openSessions, nextGeneration, builds, retention, schedule, published);
     }
 
     Header withNextGeneration(long nextGeneration) {
-        return new Header(name, release, line, openSessions, nextGeneration, builds, retention, schedule, published);
+        return new Header(
+                name, release, deployments, openSessions, nextGeneration, builds, retention, schedule, published);
     }
 
     public Header withBuilds(Builds builds) {
-        return new Header(name, release, line, openSessions, nextGeneration, builds, retention, schedule, published);
+        return new Header(
+                name, release, deployments, openSessions, nextGeneration, builds, retention, schedule, published);
     }
 
     public Header withRetention(Retention retention) {
-        return new Header(name, release, line, openSessions, nextGeneration, builds, retention, schedule, published);
+        return new Header(
+                name, release, deployments, openSessions, nextGeneration, builds, retention, schedule, published);
     }
 
     public Header withSchedule(Schedule schedule) {
-        return new Header(name, release, line, openSessions, nextGeneration, builds, retention, schedule, published);
+        return new Header(
+                name, release, deployments, openSessions, nextGeneration, builds, retention, schedule, published);
     }
 
     public Header withPublished(@Nullable String published) {
-        return new Header(name, release, line, openSessions, nextGeneration, builds, retention, schedule, published);
+        return new Header(
+                name, release, deployments, openSessions, nextGeneration, builds, retention, schedule, published);
     }
 }

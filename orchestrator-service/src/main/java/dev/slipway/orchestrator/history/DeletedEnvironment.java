@@ -27,8 +27,8 @@ public record DeletedEnvironment(EnvironmentScope scope) {
     public boolean isAtRest() {
         Header header = scope.header();
         return header.release().outcome() == EnvironmentState.DELETED
-                && header.line().active() == null
-                && header.line().queue().isEmpty();
+                && header.deployments().active() == null
+                && header.deployments().queue().isEmpty();
     }
 
     /** A secret that is set after the deletion has a week of its own. */
@@ -69,7 +69,7 @@ public record DeletedEnvironment(EnvironmentScope scope) {
     /** Also the definitions of instances whose nodes have not confirmed their end. */
     void forgetPlansAndSecrets() {
         scope.work().delete(Tables.TARGETS.key(scope.name()));
-        scope.updateLine(line -> line.withLastDeploymentId(null));
+        scope.updateQueue(queue -> queue.withLastDeploymentId(null));
         new Secrets(scope).prune(scope.now().minus(KEPT));
         new FormerBuilds(scope).forgetAll();
         new Applier(scope)

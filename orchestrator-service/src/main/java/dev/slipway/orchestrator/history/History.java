@@ -95,7 +95,7 @@ public record History(EnvironmentScope scope) {
             Key<Name> oldest = FINISHED.key(scope.name(), retention().oldestFinished());
             var log = new DeploymentLog(
                     scope, scope.work().get(oldest).orElseThrow().name());
-            if (!mayGo(requireNonNull(log.get().status().course().finishedAt()), pruned)) {
+            if (!mayGo(requireNonNull(log.get().status().timeline().finishedAt()), pruned)) {
                 return;
             }
             boolean stays = isReferredTo(log.id());
@@ -120,7 +120,7 @@ public record History(EnvironmentScope scope) {
     /** Gateways keep a held announcement's upload for as long as they know its deployment. */
     private boolean isReferredTo(String id) {
         Header header = scope.header();
-        return id.equals(header.line().lastDeploymentId())
+        return id.equals(header.deployments().lastDeploymentId())
                 || header.builds().holds().stream()
                         .anyMatch(hold -> id.equals(hold.rollbackId()) || id.equals(hold.heldId()))
                 || scope.version(header.release().version())

@@ -59,7 +59,7 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
                 .orElse(current);
         Header header = scope.header();
         publish(
-                Condition.of(diff, header.line().active(), fleet),
+                Condition.of(diff, header.deployments().active(), fleet),
                 new Rows(inForce, header.release().version(), waits, fleet).ofEnvironment(environment, aimedAt),
                 new Inventory(environment, current).all(new Inventory(environment, aimedAt)),
                 interests().toList(),
@@ -83,7 +83,9 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
     public void erase() {
         scope.send(Message.Kind.ENVIRONMENT_STATUS, "", null);
         scope.send(
-                Message.Kind.ENVIRONMENT, "", new Pruned(scope.header().line().requestOffset()));
+                Message.Kind.ENVIRONMENT,
+                "",
+                new Pruned(scope.header().deployments().requestOffset()));
     }
 
     /** Plans that are still to be deployed count, since an announcement takes its turn after them. */
@@ -111,7 +113,7 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
                 condition.health(),
                 header.openSessions().stream().anyMatch(OpenSession::dirty),
                 header.openSessions(),
-                header.line().lastDeploymentId(),
+                header.deployments().lastDeploymentId(),
                 List.of(),
                 volumes,
                 condition.behind(),
@@ -130,8 +132,8 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
                 rows,
                 listed -> new View(
                         status.withInstances(listed),
-                        header.line().requestOffset(),
-                        header.line().queue().size(),
+                        header.deployments().requestOffset(),
+                        header.deployments().queue().size(),
                         header.release().deployed(),
                         follows,
                         interests,

@@ -101,7 +101,7 @@ public final class Group {
         return retryAt != null && retryAt.isAfter(now) && member.isOf(definition);
     }
 
-    private Slot.Standing assess(Layout.Position position) {
+    private Slot.Assessment assess(Layout.Position position) {
         Instance current = null;
         for (Instance member : position.members()) {
             boolean blamed = member.failure() != null && !member.run().completed();
@@ -120,16 +120,16 @@ public final class Group {
                                 dependency.givenUp || dependency.stuckNodes.contains(position.requiredNode()));
         if (current != null) {
             boolean moves = isLeaving(current) && !blocked;
-            return new Slot.Standing(State.FILLED, current, moves ? candidateIn(position) : null, moves);
+            return new Slot.Assessment(State.FILLED, current, moves ? candidateIn(position) : null, moves);
         } else if (workload().isJob() && !target.runs().test(workload())) {
-            return new Slot.Standing(State.EXCUSED, null, null, false);
+            return new Slot.Assessment(State.EXCUSED, null, null, false);
         } else if (workload().everyNode() && fleet.isLost(position.requiredNode())) {
-            return new Slot.Standing(State.EXCUSED, null, candidateIn(position), false);
+            return new Slot.Assessment(State.EXCUSED, null, candidateIn(position), false);
         } else if (blocked) {
-            return new Slot.Standing(State.GIVEN_UP, null, null, false);
+            return new Slot.Assessment(State.GIVEN_UP, null, null, false);
         }
         Instance candidate = candidateIn(position);
-        return new Slot.Standing(
+        return new Slot.Assessment(
                 candidate != null && target.hopeless().test(candidate) ? State.GIVEN_UP : State.OPEN,
                 null,
                 candidate,

@@ -43,7 +43,7 @@ public final class Housekeeping {
         Map<String, String> fingerprints = new HashMap<>();
         inForce.definitions()
                 .forEach(definition -> fingerprints.put(definition.workload().name(), definition.fingerprint()));
-        String running = scope.header().line().active();
+        String running = scope.header().deployments().active();
         Map<List<String>, Long> found = new HashMap<>();
         return environment.instances().stream()
                 .filter(instance -> instance.isUp()

@@ -32,7 +32,7 @@ public final class Slot {
      * @param current the instance that fills it
      * @param candidate the one on its way to fill it, or to take over from a current one whose node is draining or gone
      */
-    record Standing(
+    record Assessment(
             State state,
             @Nullable Instance current,
             @Nullable Instance candidate,
@@ -41,13 +41,13 @@ public final class Slot {
     private final Definition definition;
     private final Upstreams upstreams;
     private final Layout.Position position;
-    private final Standing standing;
+    private final Assessment assessment;
 
-    Slot(Definition definition, Upstreams upstreams, Layout.Position position, Standing standing) {
+    Slot(Definition definition, Upstreams upstreams, Layout.Position position, Assessment assessment) {
         this.definition = definition;
         this.upstreams = upstreams;
         this.position = position;
-        this.standing = standing;
+        this.assessment = assessment;
     }
 
     public Definition definition() {
@@ -76,7 +76,7 @@ public final class Slot {
     }
 
     public boolean is(State state) {
-        return standing.state == state;
+        return assessment.state == state;
     }
 
     public boolean isOpen() {
@@ -84,27 +84,27 @@ public final class Slot {
     }
 
     public @Nullable Instance current() {
-        return standing.current;
+        return assessment.current;
     }
 
     public @Nullable Instance candidate() {
-        return standing.candidate;
+        return assessment.candidate;
     }
 
     public boolean needsCandidate() {
-        return standing.needsCandidate;
+        return assessment.needsCandidate;
     }
 
     /** Whether its candidate only waits to be told to run. */
     public boolean isReady() {
-        Instance candidate = standing.candidate;
-        return standing.needsCandidate && candidate != null && candidate.is(Phase.PREPARE) && candidate.isPrepared();
+        Instance candidate = assessment.candidate;
+        return assessment.needsCandidate && candidate != null && candidate.is(Phase.PREPARE) && candidate.isPrepared();
     }
 
     /** Members that are neither current nor on their way to be. */
     public Stream<Instance> others() {
         return members().stream()
-                .filter(member -> !isSame(member, standing.current) && !isSame(member, standing.candidate));
+                .filter(member -> !isSame(member, assessment.current) && !isSame(member, assessment.candidate));
     }
 
     /** Those of the others that are of its replica. Under {@code replicas: all} a node may still have further replicas, which are only removed. */
@@ -114,7 +114,8 @@ public final class Slot {
 
     /** The newest member that came up or completed, whether or not it still runs. */
     public @Nullable Instance predecessor() {
-        return newest(member -> (member.wasEstablished() || member.hasArrived()) && !isSame(member, standing.candidate))
+        return newest(member ->
+                        (member.wasEstablished() || member.hasArrived()) && !isSame(member, assessment.candidate))
                 .orElse(null);
     }
 
@@ -128,7 +129,7 @@ public final class Slot {
 
     PlacementRequest placementRequest() {
         Instance predecessor = predecessor();
-        Instance candidate = standing.candidate;
+        Instance candidate = assessment.candidate;
         return new PlacementRequest(
                 requiredNode(),
                 predecessor == null ? null : predecessor.node(),

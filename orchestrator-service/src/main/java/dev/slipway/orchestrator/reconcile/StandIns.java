@@ -96,7 +96,7 @@ public final class StandIns {
                 definition,
                 upstreamsOf(definition.workload()),
                 position,
-                new Slot.Standing(Slot.State.OPEN, null, candidate, true)));
+                new Slot.Assessment(Slot.State.OPEN, null, candidate, true)));
     }
 
     /** Whatever serves now, of any version. A dependency is awaited only if it has had addresses and has none. */

@@ -99,7 +99,7 @@ public record Sessions(EnvironmentScope scope) {
     }
 
     public void deploymentEnded(Deployment deployment) {
-        State state = switch (deployment.status().course().state()) {
+        State state = switch (deployment.status().timeline().state()) {
             case SUCCEEDED -> State.DEPLOYED;
             case FAILED -> State.DEPLOY_FAILURE;
             default -> State.OPENED;

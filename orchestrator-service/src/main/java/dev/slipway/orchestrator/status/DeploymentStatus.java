@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 public record DeploymentStatus(
-        Origin origin, Course course, long revision, int percent, Outcome outcome, List<InstanceStatus> instances) {
+        Origin origin, Timeline timeline, long revision, int percent, Outcome outcome, List<InstanceStatus> instances) {
 
     /** What never changes. */
     public record Origin(
@@ -17,7 +17,7 @@ public record DeploymentStatus(
             Instant createdAt,
             @Nullable String sessionId) {}
 
-    public record Course(
+    public record Timeline(
             DeploymentState state,
             @Nullable Integer queuePosition,
             @Nullable Instant startedAt,
@@ -64,26 +64,26 @@ public record DeploymentStatus(
         var outcome = new Outcome(
                 null, null, null, List.of(), RollbackJobs.NONE, new Leftovers(List.of(), List.of(), List.of()));
         return new DeploymentStatus(
-                origin, new Course(DeploymentState.QUEUED, null, null, null), 0, 0, outcome, List.of());
+                origin, new Timeline(DeploymentState.QUEUED, null, null, null), 0, 0, outcome, List.of());
     }
 
-    public DeploymentStatus withCourse(Course course) {
-        return new DeploymentStatus(origin, course, revision, percent, outcome, instances);
+    public DeploymentStatus withTimeline(Timeline timeline) {
+        return new DeploymentStatus(origin, timeline, revision, percent, outcome, instances);
     }
 
     public DeploymentStatus withRevision(long revision) {
-        return new DeploymentStatus(origin, course, revision, percent, outcome, instances);
+        return new DeploymentStatus(origin, timeline, revision, percent, outcome, instances);
     }
 
     public DeploymentStatus withPercent(int percent) {
-        return new DeploymentStatus(origin, course, revision, percent, outcome, instances);
+        return new DeploymentStatus(origin, timeline, revision, percent, outcome, instances);
     }
 
     public DeploymentStatus withOutcome(Outcome outcome) {
-        return new DeploymentStatus(origin, course, revision, percent, outcome, instances);
+        return new DeploymentStatus(origin, timeline, revision, percent, outcome, instances);
     }
 
     public DeploymentStatus withInstances(List<InstanceStatus> instances) {
-        return new DeploymentStatus(origin, course, revision, percent, outcome, instances);
+        return new DeploymentStatus(origin, timeline, revision, percent, outcome, instances);
     }
 }

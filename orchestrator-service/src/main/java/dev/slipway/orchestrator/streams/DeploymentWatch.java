@@ -83,8 +83,8 @@ final class DeploymentWatch {
     }
 
     private void onSnapshot(DeploymentStatus deployment) {
-        if (states.put(deployment.origin().id(), deployment.course().state())
-                != deployment.course().state()) {
+        if (states.put(deployment.origin().id(), deployment.timeline().state())
+                != deployment.timeline().state()) {
             observer.entered(
                     deployment,
                     state.get(Tables.DEPLOYMENTS.key(
@@ -93,7 +93,7 @@ final class DeploymentWatch {
                             .map(stored -> stored.feed().traceParent())
                             .orElse(null));
         }
-        if (deployment.course().finishedAt() != null) {
+        if (deployment.timeline().finishedAt() != null) {
             states.remove(deployment.origin().id());
             stages.remove(deployment.origin().id());
         }

@@ -92,9 +92,9 @@ final class Observer {
         new LogContext(deployment.origin().id(), deployment.origin().environment(), traceParent)
                 .run(() -> log.info(
                         "The deployment is {}{}",
-                        deployment.course().state(),
+                        deployment.timeline().state(),
                         error == null ? "" : ", with " + error.code()));
-        Instant end = deployment.course().finishedAt();
+        Instant end = deployment.timeline().finishedAt();
         if (end != null) {
             measure(deployment, end);
             if (traceParent != null) {
@@ -104,12 +104,12 @@ final class Observer {
     }
 
     private void measure(DeploymentStatus deployment, Instant end) {
-        outcomes(deployment.origin().kind(), deployment.course().state()).increment();
+        outcomes(deployment.origin().kind(), deployment.timeline().state()).increment();
         Failure error = deployment.outcome().error();
         if (error != null) {
             failures(error.code()).increment();
         }
-        Instant start = deployment.course().startedAt();
+        Instant start = deployment.timeline().startedAt();
         if (start != null) {
             waits.record(Duration.between(acceptance(deployment, start), start));
             rollouts.record(Duration.between(start, end));
@@ -118,14 +118,14 @@ final class Observer {
 
     /** Both spans are made at the end, from stored times, so they are whole even if another orchestrator began. */
     private void trace(DeploymentStatus deployment, Instant end, String traceParent) {
-        Instant start = deployment.course().startedAt();
+        Instant start = deployment.timeline().startedAt();
         Span last = span("queue", deployment, acceptance(deployment, start == null ? end : start), traceParent);
         if (start != null) {
             last.end(start);
             last = span("rollout", deployment, start, traceParent);
         }
         last.setAttribute(
-                "slipway.deployment.outcome", deployment.course().state().name());
+                "slipway.deployment.outcome", deployment.timeline().state().name());
         Failure error = deployment.outcome().error();
         if (error != null) {
             last.setStatus(StatusCode.ERROR, error.code().name());

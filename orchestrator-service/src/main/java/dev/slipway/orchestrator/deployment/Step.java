@@ -1,5 +1,6 @@
-package dev.slipway.orchestrator.controller;
+package dev.slipway.orchestrator.deployment;
 
+import dev.slipway.orchestrator.controller.Controller;
 import dev.slipway.orchestrator.environment.Applier;
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.EnvironmentScope;
