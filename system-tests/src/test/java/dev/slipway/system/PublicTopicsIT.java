@@ -86,6 +86,9 @@ class PublicTopicsIT {
         ObjectNode node = (ObjectNode) shop.api().read("/v1/nodes/local");
         JsonNode earlier = latest(NODES, "local");
         List.of("lastSeenAt", "staleAt").forEach(time -> node.set(time, earlier.required(time)));
+        assertThat(node.remove("credential"))
+                .as("which a gateway adds from the private topic of tokens")
+                .isNotNull();
         assertThat(earlier).isEqualTo(node);
     }
 
