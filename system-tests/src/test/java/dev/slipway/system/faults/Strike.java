@@ -16,9 +16,6 @@ import java.util.concurrent.TimeUnit;
 /** One fault, with its own dice. */
 final class Strike {
 
-    /** Of a frame with nothing in it, as one that begins or ends a set is at least. */
-    private static final int FRAME_BYTES = 9;
-
     private final Rig rig;
     private final FaultKind kind;
     private final Duration length;
@@ -64,9 +61,13 @@ final class Strike {
     /** The node has heard that a set of assignments begins, and never hears that it ends. */
     void killGatewayWhileItAssigns() {
         Machine machine = oneOf(rig.machines().stream().filter(Machine::linked).toList());
-        CompletableFuture<Integer> stalled =
-                machine.cable().stallTheNextSetAfter(dice.nextInt(FRAME_BYTES, 2 * FRAME_BYTES));
-        kill(rig.gatewayAt(Unchecked.get(() -> stalled.get(Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS))));
+        CompletableFuture<Cable.Stall> stalled = machine.cable().stallTheNextSet(dice.nextDouble());
+        Cable.Stall stall = Unchecked.get(() -> stalled.get(Rig.PATIENCE.toSeconds(), TimeUnit.SECONDS));
+        Member gateway = rig.gatewayAt(stall.port());
+        System.out.printf(
+                "%s  %s has had %d of %d assignments from %s%n",
+                Instant.now(), machine.name(), stall.passed(), stall.assignments(), gateway.name());
+        kill(gateway);
     }
 
     void stopAndWipe(Member member) {

@@ -1,15 +1,18 @@
 package dev.slipway.system.faults.rig;
 
+import dev.slipway.schemas.link.DownKind;
 import dev.slipway.system.harness.Program;
 import dev.slipway.system.harness.Unchecked;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -25,15 +28,21 @@ import java.util.stream.Stream;
  */
 public final class Cable implements AutoCloseable {
 
-    private static final String END_OF_WELCOME = "\"certificate\":null},\"refusal\":null}";
-
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<ServerSocket> doors;
     private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
     private boolean cut;
     private Trap trap;
 
-    private record Trap(int bytes, CompletableFuture<Integer> sprung) {}
+    /**
+     * A set of assignments of which the node has had the beginning, and will not have the end.
+     *
+     * @param port of the gateway that sends it
+     * @param passed how many of its assignments the node has had whole
+     */
+    public record Stall(int port, int passed, int assignments) {}
+
+    private record Trap(double share, CompletableFuture<Stall> sprung) {}
 
     private static final class Connection {
         final Socket worker;
@@ -41,6 +50,12 @@ public final class Cable implements AutoCloseable {
 
         Connection(Socket worker) {
             this.worker = worker;
+        }
+
+        void pass(byte[] answer) throws IOException {
+            if (!dead) {
+                worker.getOutputStream().write(answer);
+            }
         }
 
         void reset() {
@@ -65,11 +80,12 @@ public final class Cable implements AutoCloseable {
     }
 
     /**
-     * Ends the node's link, and lets the next one get only so many bytes beyond its welcome, which is the beginning of its
-     * assignments. Completes with the port of the gateway that is then in the middle of sending them.
+     * Ends the node's link, and stalls the next set of assignments halfway through one of them.
+     *
+     * @param share of the assignments that pass before that one, from 0 to below 1
      */
-    public synchronized CompletableFuture<Integer> stallTheNextSetAfter(int bytes) {
-        trap = new Trap(bytes, new CompletableFuture<>());
+    public synchronized CompletableFuture<Stall> stallTheNextSet(double share) {
+        trap = new Trap(share, new CompletableFuture<>());
         connections.forEach(Connection::reset);
         return trap.sprung();
     }
@@ -148,28 +164,47 @@ public final class Cable implements AutoCloseable {
     }
 
     private Void pumpAnswers(Socket server, Connection connection) throws IOException {
-        byte[] chunk = new byte[16 << 10];
-        InputStream in = server.getInputStream();
-        Trap armed = null;
-        long left = Long.MAX_VALUE;
-        for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
-            int welcomeEnds = armed == null
-                    ? new String(chunk, 0, count, StandardCharsets.ISO_8859_1).indexOf(END_OF_WELCOME)
-                    : -1;
-            if (welcomeEnds >= 0) {
-                armed = takeTrap();
-                left = armed == null ? left : welcomeEnds + END_OF_WELCOME.length() + armed.bytes();
-            }
-            int passed = (int) Math.min(count, left);
-            left -= passed;
-            if (!connection.dead) {
-                connection.worker.getOutputStream().write(chunk, 0, passed);
-            }
-            if (left == 0) {
-                armed.sprung().complete(server.getPort());
+        if (isArmed()) {
+            var answers = new LinkReader(server.getInputStream());
+            String head = answers.head();
+            connection.pass(head.getBytes(StandardCharsets.ISO_8859_1));
+            if (head.startsWith("HTTP/1.1 101")) {
+                passUntilStalled(answers, server.getPort(), connection);
+                // The node must see the link end only when the gateway does.
+                server.getInputStream().transferTo(OutputStream.nullOutputStream());
+                return null;
             }
         }
-        return null;
+        return pump(server, connection.worker, connection);
+    }
+
+    private void passUntilStalled(LinkReader link, int port, Connection connection) throws IOException {
+        while (true) {
+            LinkReader.Frame frame = link.next();
+            connection.pass(frame.bytes());
+            if (frame.kind() == DownKind.SET_BEGINS && !connection.dead && isArmed()) {
+                List<byte[]> assignments = link.restOfSet();
+                Trap taken = connection.dead ? null : takeTrap();
+                if (taken == null) {
+                    throw new IOException("the link was cut or replaced during its set");
+                }
+                int whole = (int) (taken.share() * assignments.size());
+                try {
+                    for (int at = 0; at <= whole && at < assignments.size(); at++) {
+                        byte[] bytes = assignments.get(at);
+                        connection.pass(at < whole ? bytes : Arrays.copyOf(bytes, bytes.length / 2));
+                    }
+                } finally {
+                    // Another fault may kill the worker just now.
+                    taken.sprung().complete(new Stall(port, whole, assignments.size()));
+                }
+                return;
+            }
+        }
+    }
+
+    private synchronized boolean isArmed() {
+        return trap != null;
     }
 
     private synchronized Trap takeTrap() {
