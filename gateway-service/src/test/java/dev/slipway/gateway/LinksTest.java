@@ -13,6 +13,7 @@ import dev.slipway.schemas.link.Up;
 import dev.slipway.schemas.link.UpKind;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.LogBatch;
+import dev.slipway.schemas.node.SignalKind;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -137,6 +138,14 @@ class LinksTest extends LinkCase {
         assertThat(rights(holder, Digests.of("a stranger"), digest)).isEqualTo(new PeerRights(false, List.of()));
         second.delete("/v1/nodes/" + node + "/credential").expect(204);
         Eventually.until(() -> rights(holder, pin, digest).equals(new PeerRights(false, List.of())));
+    }
+
+    @Test
+    void aGatewaySaysThatItListensUnderTheKeyOfNoNode() {
+        join().set();
+
+        Eventually.until(() -> cluster.read(Topics.HEARTBEATS, "").values().stream()
+                .anyMatch(signal -> signal.getKind() == SignalKind.LISTENING));
     }
 
     @Test

@@ -94,8 +94,9 @@ final class Relay implements AutoCloseable {
     }
 
     private CompletableFuture<Void> signal(NodeSignal.Builder signal) {
-        return send(
-                Topics.HEARTBEATS, signal.getNode(), signal.setGateway(gateway).build());
+        // A builder has null where the record has its default.
+        NodeSignal built = signal.setGateway(gateway).build();
+        return send(Topics.HEARTBEATS, built.getNode(), built);
     }
 
     private <T extends SpecificRecord> CompletableFuture<Void> send(Topic<T> topic, String key, T value) {
