@@ -17,20 +17,24 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.stereotype.Component;
 import org.springframework.util.FileSystemUtils;
 
 /**
- * Keeps the one copy of the archive in the gateway's own folder. It is made when it is first asked for, and named after
+ * Keeps the one copy of the archive in the gateway's own folder. It is made when it is first wanted, and named after
  * the files that it was made from, so an upgrade gets a new one. Safe for many threads.
  */
 @Component
 public final class NodeArchive {
 
+    private static final Logger log = LoggerFactory.getLogger(NodeArchive.class);
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
     private static final int NAME_DIGITS = 16;
 
@@ -38,6 +42,7 @@ public final class NodeArchive {
     private final Path folder;
     private final DiskReserve disk;
     private final Lock making = new ReentrantLock();
+    private final AtomicBoolean prepared = new AtomicBoolean();
     private volatile @Nullable Path made;
 
     @Autowired
@@ -49,6 +54,15 @@ public final class NodeArchive {
         this.home = home;
         folder = dataDir.resolve("node-archive");
         disk = new DiskReserve(dataDir, keepFree);
+    }
+
+    /** Begins to make it in the background, the first time. If that fails, {@link #file} tries again and says why. */
+    public void prepare() {
+        if (home != null && prepared.compareAndSet(false, true)) {
+            var thread = new Thread(this::makeAhead, "gateway-node-archive");
+            thread.setDaemon(true);
+            thread.start();
+        }
     }
 
     /** Throws a 404 if the gateway knows no installation, and a 507 if the archive would take from the disk's reserve. */
@@ -69,6 +83,16 @@ public final class NodeArchive {
             return file;
         } finally {
             making.unlock();
+        }
+    }
+
+    private void makeAhead() {
+        try {
+            file();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (IOException | RuntimeException e) {
+            log.warn("Could not make the archive for nodes: {}", e.toString());
         }
     }
 

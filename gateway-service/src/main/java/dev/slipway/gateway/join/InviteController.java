@@ -5,6 +5,7 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.TokenSecrets;
+import dev.slipway.gateway.archive.NodeArchive;
 import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.expose.ServerCertificate;
 import dev.slipway.gateway.http.ApiException;
@@ -77,6 +78,7 @@ final class InviteController {
     private final InstallationKey installation;
     private final ServerCertificate certificate;
     private final JoinSettings settings;
+    private final NodeArchive archive;
 
     InviteController(
             Tokens tokens,
@@ -86,7 +88,9 @@ final class InviteController {
             Requests requests,
             InstallationKey installation,
             ServerCertificate certificate,
-            JoinSettings settings) {
+            JoinSettings settings,
+            NodeArchive archive) {
+        this.archive = archive;
         this.tokens = tokens;
         this.writer = writer;
         this.keys = keys;
@@ -135,6 +139,9 @@ final class InviteController {
                         .build());
         if (!invite.equals(stored.getInvite())) {
             throw Submission.reusedKey();
+        }
+        if (settings.url().isPresent()) {
+            archive.prepare();
         }
         return TokenSecrets.matches(secret, stored.getHash())
                 ? ResponseEntity.status(HttpStatus.CREATED).body(json(stored, token.text(), http))

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,6 +77,16 @@ class NodeArchiveTest {
         Files.delete(archive.file());
 
         assertThat(archive.file()).hasBinaryContent(first);
+    }
+
+    @Test
+    void oneThatIsPreparedIsMadeBeforeAnybodyAsks() throws Exception {
+        var archive = new NodeArchive(home, data, 0);
+
+        archive.prepare();
+
+        Awaitility.await().untilAsserted(() -> assertThat(data).isDirectoryRecursivelyContaining("glob:**.tar.gz"));
+        assertThat(contentOf(archive.file())).containsKey("slipway-node/bin/slipway");
     }
 
     @Test
