@@ -36,6 +36,7 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
@@ -49,6 +50,9 @@ final class Dialer {
     }
 
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
+
+    /** How Tomcat and nginx answer plain HTTP on a port with TLS. Their status, 400, does not tell. */
+    private static final Pattern ASKS_FOR_TLS = Pattern.compile("requires TLS|sent to HTTPS port");
 
     private final String url;
     private final Pin pin;
@@ -164,6 +168,10 @@ final class Dialer {
             if (wrong.isPresent()) {
                 throw wrongPin(String.valueOf(wrong.get().getMessage()));
             }
+            if (asksForTls(e.getCause())) {
+                throw new LinkRefusedException(
+                        "%s speaks TLS: use --join %s.".formatted(url, url.replaceFirst("^http", "https")), false);
+            }
             throw new IOException(describe(requireNonNull(e.getCause())), e);
         }
     }
@@ -185,6 +193,13 @@ final class Dialer {
             throw new IOException("the gateway is not ready");
         }
         throw new LinkRefusedException(refusal.message(), Refusal.REVOKED.equals(refusal.reason()));
+    }
+
+    private boolean asksForTls(@Nullable Throwable failure) {
+        return url.startsWith("http:")
+                && failure instanceof WebSocketHandshakeException refused
+                && refused.getResponse().body() instanceof String body
+                && ASKS_FOR_TLS.matcher(body).find();
     }
 
     private LinkRefusedException wrongPin(String finding) {

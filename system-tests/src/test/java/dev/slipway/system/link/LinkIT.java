@@ -146,6 +146,7 @@ class LinkIT {
             assertThat(joining(URL, fleet, "--id", "once")).startsWith("The name once is taken");
             assertThat(joining(URL, fleet.substring(0, 100))).contains("cut short");
             assertThat(joining("http://deploy.test", fleet)).contains("needs https");
+            assertThat(joining("http://127.0.0.1:" + PORT, fleet)).contains("speaks TLS: use --join " + URL);
         } finally {
             first.kill();
         }
@@ -201,6 +202,7 @@ class LinkIT {
         Authority authority = Authority.create();
         try (Proxy nginx = Proxy.nginxWithTls(platform, authority.certificate(), authority.key())) {
             String url = nginx.url().replace("http", "https");
+            assertThat(joining(nginx.url(), token(Map.of("uses", 1)))).contains("speaks TLS");
             assertThat(joining(url, token(Map.of("uses", 1))))
                     .as("while nobody trusts that")
                     .contains("is not the installation");
