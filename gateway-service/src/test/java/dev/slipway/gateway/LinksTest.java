@@ -127,6 +127,7 @@ class LinksTest extends LinkCase {
     void aPeerMayHaveWhatItIsAssignedUntilItIsRevoked() {
         String digest = Digests.of(name);
         assign(node, from(SourceKind.IMAGE, digest, "web"), Map.of());
+        assign(node + "-holder", from(SourceKind.IMAGE, digest, "web"), Map.of());
         join();
         TestLink holder = call(second).hello(Keys.generate(), invite("{'uses': 1}"), node + "-holder", null);
         holder.answer();

@@ -21,8 +21,10 @@ public final class BlobRights {
     private final Uploaders uploaders;
     private final BlobUsers users;
     private final NodeRights nodes;
+    private final BuildOrigins origins;
 
-    BlobRights(Blobs blobs, Uploaders uploaders, BlobUsers users, NodeRights nodes) {
+    BlobRights(Blobs blobs, Uploaders uploaders, BlobUsers users, NodeRights nodes, BuildOrigins origins) {
+        this.origins = origins;
         this.nodes = nodes;
         this.blobs = blobs;
         this.uploaders = uploaders;
@@ -39,14 +41,20 @@ public final class BlobRights {
 
     /** The caller has sent all of its bytes. A node uploads builds, to which only their repository gives a right. */
     void uploaded(Caller caller, String digest) throws IOException {
-        if (caller.role() != Permission.NODE) {
+        if (caller.isLinkedNode()) {
+            origins.uploaded(caller.subject(), digest);
+        } else if (caller.role() != Permission.NODE) {
             uploaders.add(digest, Uploader.of(caller));
         }
     }
 
     /** For a node or an admin. */
     boolean mayRead(Caller caller, String digest) {
-        return !caller.isLinkedNode() || nodes.mayFetchBlob(caller.subject(), digest);
+        return !caller.isLinkedNode()
+                || nodes.mayFetchBlob(
+                        caller.subject(),
+                        digest,
+                        (environment, source) -> origins.isBuiltFor(environment, source, digest));
     }
 
     void requireMayUpload(Caller caller) {

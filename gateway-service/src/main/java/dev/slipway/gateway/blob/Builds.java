@@ -3,6 +3,7 @@ package dev.slipway.gateway.blob;
 import dev.slipway.gateway.settings.GatewaySettings;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
- * Which node is making each build, and which blob came of it: one small file for each, beside the blobs. It saves work
- * and decides nothing, so if two gateways grant one claim at the same instant, the only cost is a second build.
+ * Which node is making each build, and which blob came of it: one small file for each, beside the blobs. If two
+ * gateways grant one claim at the same instant, that costs a second build. Only nodes that trust each other write here.
  */
 @Component
 final class Builds {
@@ -59,6 +60,17 @@ final class Builds {
     synchronized void withdraw(String key, String node) throws IOException {
         if (find(key).equals(Optional.of(new Build(node, null)))) {
             Files.deleteIfExists(folder.resolve(key));
+        }
+    }
+
+    boolean gave(String key, String digest) {
+        try {
+            return read(folder.resolve(key))
+                    .map(Build::sha256)
+                    .filter(digest::equals)
+                    .isPresent();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -67,6 +67,11 @@ final class Uploaders {
         return uploaders;
     }
 
+    /** Files in it whose names are no digests are left to others. */
+    Path folderOf(String digest) {
+        return folder.resolve(digest);
+    }
+
     /** Forgets the uploaders of blobs that have expired. */
     void expire() throws IOException {
         try (DirectoryStream<Path> digests = Files.newDirectoryStream(Files.createDirectories(folder))) {

@@ -1,6 +1,7 @@
 package dev.slipway.gateway.link;
 
 import dev.slipway.gateway.assignment.AssignmentCopy;
+import dev.slipway.gateway.blob.BuildOrigins;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.node.NodeSignal;
@@ -41,9 +42,11 @@ final class Relay implements AutoCloseable {
     private final Map<String, Object> settings;
     private final WireFormat wire;
     private final AssignmentCopy assignments;
+    private final BuildOrigins origins;
     private @Nullable KafkaProducer<String, byte[]> producer;
 
-    Relay(KafkaProperties kafka, WireFormat wire, AssignmentCopy assignments) {
+    Relay(KafkaProperties kafka, WireFormat wire, AssignmentCopy assignments, BuildOrigins origins) {
+        this.origins = origins;
         this.wire = wire;
         this.assignments = assignments;
         settings = new HashMap<>(KafkaConfigBuilder.of(kafka).producer().build());
@@ -70,9 +73,14 @@ final class Relay implements AutoCloseable {
 
     CompletableFuture<Void> event(String node, StageEvent event) {
         event.setNode(node);
-        return wasGiven(node, event.getEnvironment(), event.getWorkload(), event.getReplica())
-                ? send(Topics.STAGE_EVENTS, event.getEnvironment(), event)
-                : DROPPED;
+        if (!wasGiven(node, event.getEnvironment(), event.getWorkload(), event.getReplica())) {
+            return DROPPED;
+        }
+        // First, since the event sends the other replicas for the build.
+        if (event.getSha256() != null) {
+            origins.reported(node, event.getEnvironment(), event.getSha256());
+        }
+        return send(Topics.STAGE_EVENTS, event.getEnvironment(), event);
     }
 
     CompletableFuture<Void> logs(String node, LogBatch batch) {

@@ -80,6 +80,24 @@ class GitIT {
     }
 
     @Test
+    void aLinkedNodeGetsFromTheGatewayWhatANodeOfEitherKindHasBuilt(Platform platform, Environment shop)
+            throws IOException {
+        Object[] alone = {"--slipway.node.allow-containers=false", "--slipway.node.transfer.serve-peers=false"};
+        try (Worker one = platform.link(alone);
+                Worker two = platform.link(alone)) {
+            shop.deploy(built());
+            shop.deploy(builtAs(shop.pinned(1, "web")).on(one)).awaitLog("running one");
+
+            String second = release("two");
+            shop.deploy(built().on(one));
+            shop.deploy(builtAs(shop.pinned(3, "web")).on(two)).awaitLog("running two");
+
+            assertThat(Files.readAllLines(builds)).containsExactly(first, second);
+            shop.accepted(shop.api().delete(shop.path())).succeeds();
+        }
+    }
+
+    @Test
     void aBuildThatFailsFallsSilentOrIsCancelledLeavesTheOldVersionUpAndNothingElse(Environment shop) {
         shop.deploy(built());
         JsonNode running = shop.instances("web").get(0);
@@ -217,6 +235,11 @@ class GitIT {
 
     private Workload built() {
         return built(server.gitUrl(), "main");
+    }
+
+    private Workload builtAs(JsonNode pin) {
+        return built().withArtifact("sha256", pin.required("sha256").asString())
+                .withArtifact("revision", pin.required("revision").asString());
     }
 
     private static Workload built(String url, String ref) {
