@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.slipway.node.driver.detached.Launcher;
+import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.node.LogBatchKind;
 import dev.slipway.schemas.node.LogOrigin;
 import dev.slipway.schemas.plan.Lifecycle;
@@ -120,6 +122,23 @@ class ExitsTest {
                 .matches("expected an answer to GET / on port \\d+ and found status 503");
         soon().untilAsserted(() -> assertThat(web.lines(LogBatchKind.LAST_OUTPUT, LogOrigin.OUTPUT))
                 .contains("ready"));
+        web.retire(1);
+    }
+
+    @Test
+    void onlyAServiceThatPassesACheckAtTheEndOfItsTimeHasSettled() throws IOException {
+        Replica ill = Replica.on(cluster, "main");
+        Generation settling = Replica.generation(1, Intent.RUN, Fixtures.webApp(hub.sampleApp()));
+        settling.setSettleMillis(3000);
+        ill.assign(List.of(settling));
+        ill.runsAfter(0);
+        Files.createFile(ill.folder(1).resolve("work/sick"));
+        web.assign(List.of(settling));
+
+        assertThat(web.runsAfter(0).getSettled()).isFalse();
+        assertThat(web.says(StageEvent::getSettled).getMessage()).isEqualTo("Has stayed healthy for 3s");
+        assertThat(ill.events()).noneMatch(StageEvent::getSettled);
+        ill.retire(1);
         web.retire(1);
     }
 

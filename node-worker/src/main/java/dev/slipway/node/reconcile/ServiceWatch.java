@@ -26,6 +26,9 @@ final class ServiceWatch {
     private final @Nullable Probe probe;
     private int failures;
 
+    /** When it has to pass a check to count as settled, by {@link System#nanoTime}. Null once it has, or if it need not. */
+    private @Nullable Long settlesAt;
+
     /** Why it is reported as unhealthy. Null while it is not. */
     private @Nullable String reportedFault;
 
@@ -35,6 +38,7 @@ final class ServiceWatch {
         exits = new ExitHistory(node, state);
         this.preparer = preparer;
         this.probe = probe;
+        settlesAt = settle().isZero() ? null : System.nanoTime() + settle().toNanos();
     }
 
     /** Returns why the service has to be started again. */
@@ -49,9 +53,13 @@ final class ServiceWatch {
                         + Durations.describe(settings.restart().stablePeriod());
                 state.running(requireNonNullElse(reportedFault, stable), reportedFault == null);
             }
+            boolean settles = settlesAt != null && System.nanoTime() - settlesAt >= 0;
             String fault = check();
             if (fault == null) {
                 passed();
+                if (settles) {
+                    settled();
+                }
                 continue;
             }
             failures = Math.min(failures + 1, settings.health().failures());
@@ -73,6 +81,9 @@ final class ServiceWatch {
     private Duration nextPause() {
         Duration interval = probe == null ? LONG_WAIT : settings.health().interval();
         Duration pause = failures == 0 ? interval : Durations.min(interval, PROBE_RETRY);
+        if (settlesAt != null && failures == 0) {
+            pause = Durations.min(pause, Duration.ofNanos(Math.max(0, settlesAt - System.nanoTime())));
+        }
         return Durations.min(pause, exits.timeUntilStable().orElse(pause).plusMillis(1));
     }
 
@@ -94,6 +105,16 @@ final class ServiceWatch {
         }
         failures = 0;
         reportedFault = null;
+    }
+
+    private Duration settle() {
+        return Duration.ofMillis(state.wanted().getSettleMillis());
+    }
+
+    private void settled() {
+        settlesAt = null;
+        state.status().amend(event -> event.setSettled(true));
+        state.status().resume(Stage.RUNNING, "Has stayed healthy for " + Durations.describe(settle()), true);
     }
 
     private void turnUnhealthy(String fault) {

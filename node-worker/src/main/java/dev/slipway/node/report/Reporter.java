@@ -95,6 +95,7 @@ public final class Reporter {
                         .setWorkload(id.workload())
                         .setReplica(id.replica())
                         .setGeneration(id.number())
+                        .setSettled(false)
                         .setDeploymentId(deploymentId));
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.orchestrator.controller.strategy.RollingUpdate;
 import dev.slipway.orchestrator.environment.Instance;
+import dev.slipway.orchestrator.environment.Phase;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.reconcile.DesiredReplica;
 import dev.slipway.orchestrator.reconcile.DesiredReplica.Terms;
@@ -13,6 +14,7 @@ import dev.slipway.orchestrator.reconcile.Group;
 import dev.slipway.orchestrator.reconcile.InstanceDiff;
 import dev.slipway.orchestrator.reconcile.Slot;
 import dev.slipway.orchestrator.reconcile.UpstreamUse;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,15 +33,23 @@ final class Draft {
     final InstanceDiff diff;
 
     private final UpstreamUse upstreamUse;
+    private final Predicate<Instance> undone;
     private final Fleet fleet;
     private final Map<Slot, DesiredReplica> replicas = new LinkedHashMap<>();
     private final List<Instance> released = new ArrayList<>();
 
-    /** @param stuck slots whose old instances keep no dependency alive */
-    Draft(InstanceDiff diff, Predicate<Slot> stuck, Fleet fleet) {
+    /** @param undone the instances of a deployment that is being undone, which go whatever else stays */
+    Draft(InstanceDiff diff, Predicate<Instance> undone, Fleet fleet) {
+        this.undone = undone;
         this.diff = diff;
         this.fleet = fleet;
-        this.upstreamUse = new UpstreamUse(diff, stuck, fleet);
+        Set<Instance> stuck = diff.slots()
+                .filter(Slot::isLeftEmpty)
+                .flatMap(Slot::others)
+                .filter(old -> old.is(Phase.RUN))
+                .collect(Collectors.toSet());
+        this.upstreamUse =
+                new UpstreamUse(diff, neededByNodesBehind().or(stuck::contains).and(undone.negate()), fleet);
     }
 
     /** Asks for every slot, and releases what has been replaced. Moving an instance that fills its slot is a repair. */
@@ -57,6 +67,11 @@ final class Draft {
                 }
             }
         }
+    }
+
+    /** Outside a rollout, only what replaces an earlier version has to prove itself. */
+    static Duration probationBesideFallback(Slot slot) {
+        return slot.fallback().isPresent() ? slot.workload().update().settle() : Duration.ZERO;
     }
 
     @Nullable
@@ -78,7 +93,10 @@ final class Draft {
 
     /** Each as soon as no dependent has its address any more. */
     void release(Stream<Instance> instances) {
-        instances.filter(instance -> !upstreamUse.includes(instance)).forEach(released::add);
+        instances
+                .filter(instance ->
+                        undone.test(instance) ? !upstreamUse.includesForNow(instance) : !upstreamUse.includes(instance))
+                .forEach(released::add);
     }
 
     /** Releases what nothing replaces. */
@@ -98,7 +116,7 @@ final class Draft {
                 && diff.group(stray.workload()).isEmpty();
     }
 
-    DesiredState finish(@Nullable String deploymentId, Predicate<Instance> shown, Predicate<Instance> spared) {
-        return new DesiredState(diff, List.copyOf(replicas.values()), released, deploymentId, shown, spared);
+    DesiredState finish(@Nullable String deploymentId) {
+        return new DesiredState(diff, List.copyOf(replicas.values()), released, deploymentId, undone);
     }
 }

@@ -49,7 +49,7 @@ public record RolloutController(Deployment deployment, Target target, Target inF
 
     @Override
     public DesiredState desire(Environment environment, Fleet fleet) {
-        var draft = new Draft(new InstanceDiff(target, environment, fleet), slot -> false, fleet);
+        var draft = new Draft(new InstanceDiff(target, environment, fleet), instance -> false, fleet);
         boolean prepared = draft.diff
                 .slots()
                 .filter(Slot::isOpen)
@@ -69,7 +69,7 @@ public record RolloutController(Deployment deployment, Target target, Target inF
                         .noneMatch(instance -> instance.occupiesNode() && fleet.isLost(instance.node()))) {
             draft.releaseRemoved(spared);
         }
-        return draft.finish(deployment.id(), instance -> false, spared);
+        return draft.finish(deployment.id());
     }
 
     /** A deletion touches nothing until every node can confirm, so that it does not fail half done. */

@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.controller;
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.Instance;
 import dev.slipway.orchestrator.environment.Owner;
+import dev.slipway.orchestrator.environment.Phase;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.reconcile.DesiredReplica.OnFailure;
 import dev.slipway.orchestrator.reconcile.DesiredReplica.Terms;
@@ -26,26 +27,30 @@ public record UndoController(String deploymentId, Target inForce) implements Con
     @Override
     public DesiredState desire(Environment environment, Fleet fleet) {
         // What it ends without is started whenever that becomes possible.
-        Target target = inForce.withHopeless(candidate -> fleet.isLost(candidate.node())
+        Target target = inForce.withHopeless((candidate, upstreams) -> fleet.isLost(candidate.node())
+                || (candidate.is(Phase.PREPARE)
+                        && upstreams.arePartlyGivenUp()
+                        && upstreams.lackAnAddressFor(candidate.placedNode()))
                 || candidate.lacksVolume()
                 || (candidate.wasStartedBy(deploymentId)
                         && Timeouts.hasWaitedForANode(candidate, WAITS_FOR_A_NODE, environment)));
-        var draft = new Draft(new InstanceDiff(target, environment, fleet), UndoController::isLeftEmpty, fleet);
+        Predicate<Instance> own = instance -> instance.wasStartedBy(deploymentId);
+        var draft = new Draft(new InstanceDiff(target, environment, fleet), own, fleet);
         draft.fillEverySlot(
                 slot -> new Terms(
                         slot.isOpen() ? new Owner(deploymentId, Role.RESTORED) : null,
                         OnFailure.GIVE_UP,
-                        Duration.ZERO),
+                        Draft.probationBesideFallback(slot)),
                 slot -> Optional.empty());
-        Predicate<Instance> own = instance -> instance.wasStartedBy(deploymentId);
+
         Predicate<Instance> spared = draft.neededByNodesBehind().and(own.negate());
         draft.release(draft.diff
                 .slots()
-                .filter(UndoController::isLeftEmpty)
+                .filter(Slot::isLeftEmpty)
                 .flatMap(Slot::others)
                 .filter(own));
         draft.releaseRemoved(spared);
-        return draft.finish(deploymentId, own, spared);
+        return draft.finish(deploymentId);
     }
 
     public RollbackOutcome outcome(InstanceDiff diff, Environment environment) {
@@ -62,9 +67,5 @@ public record UndoController(String deploymentId, Target inForce) implements Con
                         .anyMatch(new Owner(deploymentId, Role.RESTORED)::equals)
                 ? RollbackOutcome.RESTORED
                 : RollbackOutcome.NOT_NEEDED;
-    }
-
-    private static boolean isLeftEmpty(Slot slot) {
-        return slot.is(Slot.State.GIVEN_UP) || slot.is(Slot.State.EXCUSED);
     }
 }

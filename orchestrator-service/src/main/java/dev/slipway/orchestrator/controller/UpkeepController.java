@@ -10,7 +10,6 @@ import dev.slipway.orchestrator.reconcile.InstanceDiff;
 import dev.slipway.orchestrator.reconcile.Slot;
 import dev.slipway.orchestrator.reconcile.StandIns;
 import dev.slipway.orchestrator.reconcile.Target;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -27,12 +26,9 @@ public record UpkeepController(Target target, @Nullable String purgingFor) imple
     @Override
     public DesiredState desire(Environment environment, Fleet fleet) {
 
-        var draft = new Draft(new InstanceDiff(target, environment, fleet), slot -> false, fleet);
+        var draft = new Draft(new InstanceDiff(target, environment, fleet), instance -> false, fleet);
         draft.fillEverySlot(
-                slot -> new Terms(
-                        null,
-                        OnFailure.RETRY_LATER,
-                        slot.fallback().isPresent() ? slot.workload().update().settle() : Duration.ZERO),
+                slot -> new Terms(null, OnFailure.RETRY_LATER, Draft.probationBesideFallback(slot)),
                 slot -> Optional.empty());
         List<Slot> givenUp = draft.diff
                 .slots()
@@ -44,6 +40,6 @@ public record UpkeepController(Target target, @Nullable String purgingFor) imple
         }
         Predicate<Instance> spared = purgingFor == null ? draft.neededByNodesBehind() : stray -> false;
         draft.releaseRemoved(spared);
-        return draft.finish(purgingFor, instance -> false, spared);
+        return draft.finish(purgingFor);
     }
 }

@@ -2,7 +2,9 @@ package dev.slipway.orchestrator.deployment;
 
 import dev.slipway.orchestrator.artifact.FormerBuilds;
 import dev.slipway.orchestrator.artifact.Holds;
+import dev.slipway.orchestrator.environment.Action;
 import dev.slipway.orchestrator.environment.Applier;
+import dev.slipway.orchestrator.environment.Change;
 import dev.slipway.orchestrator.environment.Deployment;
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.EnvironmentScope;
@@ -19,6 +21,7 @@ import dev.slipway.orchestrator.projection.EnvironmentSnapshots;
 import dev.slipway.orchestrator.projection.Rows;
 import dev.slipway.orchestrator.reconcile.Housekeeping;
 import dev.slipway.orchestrator.reconcile.InstanceDiff;
+import dev.slipway.orchestrator.reconcile.Slot;
 import dev.slipway.orchestrator.reconcile.Target;
 import dev.slipway.orchestrator.reconcile.Timeouts;
 import dev.slipway.orchestrator.session.Sessions;
@@ -108,7 +111,18 @@ record Ending(DeploymentLog log, Step step, Applier applier) {
         new FormerBuilds(scope).note(target.plan());
         boolean changed = new History(scope).commit(deployment, target);
         log.updateOutcome(outcome -> outcome.withVersion(version()));
-        if (deployment.is(DeploymentKind.ROLLBACK)) {
+        if (deployment.change() instanceof Change.Restart restart) {
+            applier.apply(step.diff()
+                    .slots()
+                    .filter(slot -> slot.is(Slot.State.EXCUSED)
+                            && slot.workload().name().equals(restart.workloadName()))
+                    .flatMap(
+                            slot -> slot.others().filter(member -> member.mayServe() && member.isOf(slot.definition())))
+                    .flatMap(missed -> Stream.of(
+                            new Action.MissRestart(missed.generation()),
+                            new Action.Label(missed.generation(), version())))
+                    .toList());
+        } else if (deployment.is(DeploymentKind.ROLLBACK)) {
             applier.apply(JobRecords.afterSkipping(
                     deployment.status().outcome().jobs().skippedJobs(), step.diff(), scope.environment()));
             new Holds(scope).impose(deployment.id());

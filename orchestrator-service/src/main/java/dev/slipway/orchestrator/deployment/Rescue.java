@@ -60,8 +60,8 @@ public record Rescue(EnvironmentScope scope, Applier applier, Fleet fleet) {
         log.publish(List.of());
     }
 
-    /** Ends a deletion whose passes throw too, once the nodes that can be reached have confirmed it. */
-    public void finishDeletion() {
+    /** Ends a deletion whose passes throw too, once the nodes that can be reached have confirmed it. Returns whether it has. */
+    public boolean finishDeletion() {
         Deployment deletion = scope.running()
                 .filter(running -> running.is(DeploymentKind.DELETE)
                         && !scope.header().release().deployed())
@@ -69,7 +69,7 @@ public record Rescue(EnvironmentScope scope, Applier applier, Fleet fleet) {
         if (deletion == null
                 || scope.environment().instances().stream()
                         .anyMatch(instance -> !instance.is(Phase.ENDED) && !Timeouts.isOutOfReach(instance, fleet))) {
-            return;
+            return false;
         }
         var log = new DeploymentLog(scope, deletion.id());
         if (deletion.change().purge() && !scope.environment().volumes().all().isEmpty()) {
@@ -81,6 +81,7 @@ public record Rescue(EnvironmentScope scope, Applier applier, Fleet fleet) {
             scope.updateRelease(release -> Ending.deleted(release, scope.now()));
             end(log, DeploymentState.SUCCEEDED, "Deleted", instance -> true);
         }
+        return true;
     }
 
     private void retire(Predicate<Instance> which) {

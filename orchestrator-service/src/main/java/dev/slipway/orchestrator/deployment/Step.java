@@ -43,15 +43,11 @@ public record Step(DesiredState desired, Environment environment, Reconciliation
      * @param awaitsLostNodes whether those must be heard from too, as far as they run anything
      */
     public boolean isSettled(boolean awaitsLostNodes) {
-        return diff().slots()
-                        .noneMatch(slot -> slot.isOpen()
-                                || (slot.is(Slot.State.FILLED) && slot.others().anyMatch(Instance::isLive)))
-                && diff().strays().stream()
-                        .noneMatch(stray -> stray.isLive() && !desired.spared().test(stray))
+        // What is not wanted and not released either is needed by a node that is behind.
+        return diff().slots().noneMatch(Slot::isOpen)
                 && desired.released().stream().noneMatch(Instance::isLive)
                 && environment.instances().stream()
-                        .noneMatch(instance -> isStopping(instance)
-                                || (awaitsLostNodes && instance.is(Phase.RETIRED) && instance.occupiesNode()));
+                        .noneMatch(instance -> isStopping(instance) || (awaitsLostNodes && instance.occupiesNode()));
     }
 
     /** Whether a node that is in reach has yet to confirm a purge. */

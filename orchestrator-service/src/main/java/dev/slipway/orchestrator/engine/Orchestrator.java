@@ -191,6 +191,9 @@ public record Orchestrator(Limits limits) {
                 } else {
                     scope.timers().set(now.plus(POSTPONEMENT), timer.kind(), timer.id());
                 }
+                if (new Rescue(scope, new Applier(scope), fleet).finishDeletion()) {
+                    rescue(scope, rescue -> {});
+                }
             }
         }
 

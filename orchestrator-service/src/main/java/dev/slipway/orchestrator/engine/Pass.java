@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * Takes an environment one step on: the running deployment, each queued one that follows if that ends, and else the upkeep of the
@@ -133,11 +134,14 @@ final class Pass {
         Timers timers = scope.timers();
         scope.updateSchedule(
                 schedule -> schedule.afterPass(environment.instances().size(), scope.now()));
-        Timeouts.nextPass(environment).ifPresent(timers::passBy);
+        Instant earliest = earliestNext(scope);
+        UnaryOperator<Instant> paced = due -> due.isBefore(earliest) ? earliest : due;
+        Timeouts.nextPass(environment).map(paced).ifPresent(timers::passBy);
         if (step.reconciliation().opensNextStep()) {
-            timers.passBy(earliestNext(scope));
+            timers.passBy(earliest);
         }
         Timeouts.nextCheck(environment, scope.header().deployments().active(), fleet)
+                .map(paced)
                 .ifPresentOrElse(timers::checkBy, () -> timers.moveCheck(null));
     }
 

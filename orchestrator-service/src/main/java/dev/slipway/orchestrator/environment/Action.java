@@ -59,6 +59,9 @@ public sealed interface Action {
     /** Notes which version an outdated instance is of. */
     record Label(long generation, long version) implements Action {}
 
+    /** A restart has ended without it, so it is replaced when its node is back. */
+    record MissRestart(long generation) implements Action {}
+
     /** Repeats its assignment, which its node answers with how it is. */
     record Ask(long generation, int unanswered) implements Action {}
 

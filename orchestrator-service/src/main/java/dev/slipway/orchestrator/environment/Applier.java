@@ -110,7 +110,9 @@ public final class Applier {
         } else if (action instanceof Start start) {
             start(start);
         } else if (action instanceof Connect connect) {
-            tell(connect.generation(), generation -> generation.withUpstreams(connect.upstreams()));
+            tell(
+                    connect.generation(),
+                    generation -> generation.withLaunch(generation.launch().withUpstreams(connect.upstreams())));
             change(
                     connect.generation(),
                     instance -> instance.withRun(instance.run().withUpstreams(connect.upstreams())));
@@ -139,6 +141,10 @@ public final class Applier {
             change(
                     label.generation(),
                     instance -> instance.withSpec(instance.spec().withVersion(label.version())));
+        } else if (action instanceof Action.MissRestart miss) {
+            change(
+                    miss.generation(),
+                    instance -> instance.withSpec(instance.spec().withMissedRestart(true)));
         } else if (action instanceof Ask ask) {
             change(
                     ask.generation(),
@@ -209,15 +215,10 @@ public final class Applier {
                 new Generation(
                         prepare.generation(),
                         deploymentId,
-                        Generation.Intent.PREPARE,
                         definition,
-                        Map.of(),
-                        Map.of(),
-                        prepare.peers(),
-                        traceParent,
-                        scope.now(),
-                        List.of(),
-                        secrets));
+                        Generation.Launch.NOT_YET,
+                        new Generation.Origin(prepare.peers(), traceParent, scope.now(), secrets),
+                        List.of()));
         save(ordered(instance, Phase.PREPARE)
                 .withNode(prepare.node())
                 .withSpec(instance.spec().withHeldSecrets(SecretUse.heldBy(definition, secrets))));
@@ -226,10 +227,8 @@ public final class Applier {
     private void start(Start start) {
         tell(
                 start.generation(),
-                generation -> generation
-                        .withIntent(Generation.Intent.RUN)
-                        .withUpstreams(start.upstreams())
-                        .withPreferredPorts(start.preferredPorts()));
+                generation -> generation.withLaunch(new Generation.Launch(
+                        Generation.Intent.RUN, start.upstreams(), start.preferredPorts(), start.probation())));
         Instance instance = instance(start.generation());
         List<String> fresh = List.of();
         if (!instance.spec().volumes().isEmpty()) {

@@ -17,7 +17,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +71,8 @@ public record Instance(
             boolean purge,
             List<String> dependsOn,
             @Nullable Map<String, Long> heldSecrets,
-            @Nullable Long version) {
+            @Nullable Long version,
+            boolean missedRestart) {
 
         Spec withFingerprint(String fingerprint) {
             return new Spec(
@@ -87,7 +87,8 @@ public record Instance(
                     purge,
                     dependsOn,
                     heldSecrets,
-                    version);
+                    version,
+                    missedRestart);
         }
 
         Spec withSha256(@Nullable String sha256) {
@@ -103,7 +104,8 @@ public record Instance(
                     purge,
                     dependsOn,
                     heldSecrets,
-                    version);
+                    version,
+                    missedRestart);
         }
 
         Spec withHeldSecrets(@Nullable Map<String, Long> heldSecrets) {
@@ -119,10 +121,11 @@ public record Instance(
                     purge,
                     dependsOn,
                     heldSecrets,
-                    version);
+                    version,
+                    missedRestart);
         }
 
-        public Spec withVersion(@Nullable Long version) {
+        Spec withVersion(@Nullable Long version) {
             return new Spec(
                     fingerprint,
                     sha256,
@@ -135,7 +138,25 @@ public record Instance(
                     purge,
                     dependsOn,
                     heldSecrets,
-                    version);
+                    version,
+                    missedRestart);
+        }
+
+        Spec withMissedRestart(boolean missedRestart) {
+            return new Spec(
+                    fingerprint,
+                    sha256,
+                    publishedPorts,
+                    volumes,
+                    resources,
+                    grace,
+                    stallTimeout,
+                    stopTimeout,
+                    purge,
+                    dependsOn,
+                    heldSecrets,
+                    version,
+                    missedRestart);
         }
     }
 
@@ -238,7 +259,8 @@ public record Instance(
                 false,
                 List.of(),
                 null,
-                null);
+                null,
+                false);
         return new Instance(
                 generation,
                 workload.name(),
@@ -273,7 +295,8 @@ public record Instance(
                 true,
                 location.dependsOn(),
                 null,
-                null);
+                null,
+                false);
         var owner = new Owner(deploymentId, volumes.contains(Volumes.STACK) ? Role.REMOVED : null);
         return new Instance(
                 generation,
@@ -309,7 +332,7 @@ public record Instance(
     }
 
     public boolean isOf(Definition definition) {
-        return spec.fingerprint.equals(definition.fingerprint());
+        return spec.fingerprint.equals(definition.fingerprint()) && !spec.missedRestart;
     }
 
     /** Wanted so far, whether or not it has a node. */
@@ -354,10 +377,8 @@ public record Instance(
         return run.completed || (isUp() && run.probation.isZero());
     }
 
-    public Optional<Instant> endOfProbation() {
-        return Optional.ofNullable(run.establishedAt)
-                .filter(since -> isUp() && !run.probation.isZero())
-                .map(since -> since.plus(run.probation));
+    public boolean isOnProbation() {
+        return isUp() && !run.probation.isZero();
     }
 
     public boolean isHealthy() {
@@ -382,15 +403,9 @@ public record Instance(
         return spec.purge && setbacks.failure != null;
     }
 
-    /** Whether the next step is its node's. At the end of a probation that is to say how it is. */
+    /** Whether the next step is its node's. */
     public boolean isAwaited() {
-        return is(Phase.RETIRED)
-                || (is(Phase.PREPARE) && !isPrepared())
-                || (isRunning() && !wasEstablished())
-                || (run.lapse == null
-                        && endOfProbation()
-                                .filter(end -> !contact.contactAt.isBefore(end))
-                                .isPresent());
+        return is(Phase.RETIRED) || (is(Phase.PREPARE) && !isPrepared()) || (isRunning() && !hasArrived());
     }
 
     /** Whether this must be gone before that can start, since both need one volume or one published port. */

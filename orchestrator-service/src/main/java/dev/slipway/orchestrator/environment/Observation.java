@@ -114,8 +114,10 @@ public record Observation(Instance instance, boolean isNews, boolean changedAnyt
         }
         Instant establishedAt = requireNonNullElse(run.establishedAt(), now);
         Failure lapse = lapseOf(instance, report);
-        boolean settled =
-                lapse == null && report.vitals().healthy() && !now.isBefore(establishedAt.plus(run.probation()));
+        // A worker of 0.1.0 makes no check for this, so its answer to a question at the end has to do.
+        boolean settled = lapse == null
+                && report.vitals().healthy()
+                && requireNonNullElse(report.vitals().settled(), !now.isBefore(establishedAt.plus(run.probation())));
         return instance.withRun(run.withEstablishedAt(establishedAt)
                 .withLapse(lapse)
                 .withProbation(settled ? Duration.ZERO : run.probation()));

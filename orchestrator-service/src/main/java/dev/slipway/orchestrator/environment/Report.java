@@ -54,14 +54,15 @@ public record Report(
             boolean established,
             int restarts,
             @Nullable LastExit lastExit,
-            boolean crashLooping) {
+            boolean crashLooping,
+            @Nullable Boolean settled) {
 
         Vitals withHealthy(boolean healthy) {
-            return new Vitals(healthy, established, restarts, lastExit, crashLooping);
+            return new Vitals(healthy, established, restarts, lastExit, crashLooping, settled);
         }
 
         Vitals withEstablished(boolean established) {
-            return new Vitals(healthy, established, restarts, lastExit, crashLooping);
+            return new Vitals(healthy, established, restarts, lastExit, crashLooping, settled);
         }
     }
 

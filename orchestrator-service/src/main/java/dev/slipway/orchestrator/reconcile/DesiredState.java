@@ -12,12 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param released instances that are to stop now
  * @param deploymentId the deployment that answers for what is stopped
  * @param shown of those that are dismissed before they have come up, the ones that it goes on showing
- * @param spared the strays that may stay
+ *
  */
 public record DesiredState(
         InstanceDiff diff,
         List<DesiredReplica> replicas,
         List<Instance> released,
         @Nullable String deploymentId,
-        Predicate<Instance> shown,
-        Predicate<Instance> spared) {}
+        Predicate<Instance> shown) {}

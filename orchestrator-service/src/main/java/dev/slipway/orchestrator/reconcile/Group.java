@@ -46,7 +46,10 @@ public final class Group {
                 workload(),
                 dependencies.stream()
                         .map(dependency -> new Upstreams.Dependency(
-                                dependency.name(), dependency.workload().publishedPorts(), dependency.offers))
+                                dependency.name(),
+                                dependency.workload().publishedPorts(),
+                                dependency.offers,
+                                dependency.has(State.GIVEN_UP)))
                         .toList(),
                 dependencies.stream()
                         .filter(dependency -> !dependency.usable)
@@ -130,7 +133,7 @@ public final class Group {
         }
         Instance candidate = candidateIn(position);
         return new Slot.Assessment(
-                candidate != null && target.hopeless().test(candidate) ? State.GIVEN_UP : State.OPEN,
+                candidate != null && target.hopeless().test(candidate, upstreams) ? State.GIVEN_UP : State.OPEN,
                 null,
                 candidate,
                 true);

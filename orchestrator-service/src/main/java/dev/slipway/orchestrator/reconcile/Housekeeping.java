@@ -26,14 +26,16 @@ public final class Housekeeping {
     /** Before a pass. A vanished node's volumes stay on the books, and hold their replicas' places, unless they were abandoned. */
     public static List<Action> before(Environment environment, Fleet fleet) {
         return environment.instances().stream()
-                .flatMap(instance -> {
+                .<Action>flatMap(instance -> {
                     if ((instance.isAssigned() || instance.is(Phase.RETIRED))
                             && fleet.find(instance.node()).isEmpty()) {
                         return Stream.of(new Action.Drop(instance.generation()));
                     } else if (instance.is(Phase.RETIRED) && instance.isFailedPurge()) {
                         return Stream.of(new Action.GiveUpPurge(instance.generation()));
                     }
-                    return Timeouts.attendTo(instance, fleet, environment.now());
+                    return Timeouts.isExcused(instance, fleet)
+                            ? Stream.of(new Action.ExcuseSilence(instance.generation()))
+                            : Stream.empty();
                 })
                 .toList();
     }

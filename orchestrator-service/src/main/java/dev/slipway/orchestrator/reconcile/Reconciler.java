@@ -103,7 +103,7 @@ public final class Reconciler {
             awaitNode(replica, candidate, placement);
         } else if (slot.isReady()) {
             handover.start(replica, candidate);
-        } else if (candidate.endOfProbation().isPresent()) {
+        } else if (candidate.isOnProbation()) {
             steps.explain(
                     candidate,
                     "must stay healthy for " + Wording.duration(candidate.run().probation()));

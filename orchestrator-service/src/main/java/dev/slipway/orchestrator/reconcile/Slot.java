@@ -83,6 +83,11 @@ public final class Slot {
         return is(State.OPEN);
     }
 
+    /** Whether it lacks an instance, and nobody waits for one. */
+    public boolean isLeftEmpty() {
+        return is(State.GIVEN_UP) || is(State.EXCUSED);
+    }
+
     public @Nullable Instance current() {
         return assessment.current;
     }

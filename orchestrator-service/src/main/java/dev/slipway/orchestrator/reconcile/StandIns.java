@@ -107,7 +107,8 @@ public final class StandIns {
                         serving(name)
                                 .flatMap(instance -> instance.spec().publishedPorts().stream())
                                 .toList(),
-                        offersOf(name)))
+                        offersOf(name),
+                        false))
                 .toList();
         String awaited = workload.dependsOn().stream()
                 .filter(name -> offersOf(name).isEmpty()

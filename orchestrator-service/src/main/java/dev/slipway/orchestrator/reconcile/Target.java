@@ -5,6 +5,7 @@ import dev.slipway.orchestrator.plan.Definition;
 import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.plan.Workload;
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 
 /**
@@ -20,7 +21,7 @@ public record Target(
         List<Definition> definitions,
         Predicate<Workload> runs,
         Predicate<Instance> outdated,
-        Predicate<Instance> hopeless,
+        BiPredicate<Instance, Upstreams> hopeless,
         boolean heedsRetryTimes) {
 
     /** No job runs, and nothing is replaced or given up unless the plan calls for it. */
@@ -29,7 +30,7 @@ public record Target(
                 plan.inDependencyOrder().values().stream().map(Definition::of).toList(),
                 job -> false,
                 instance -> false,
-                instance -> false,
+                (candidate, upstreams) -> false,
                 true);
     }
 
@@ -41,7 +42,7 @@ public record Target(
         return new Target(definitions, runs, outdated, hopeless, heedsRetryTimes);
     }
 
-    public Target withHopeless(Predicate<Instance> hopeless) {
+    public Target withHopeless(BiPredicate<Instance, Upstreams> hopeless) {
         return new Target(definitions, runs, outdated, hopeless, heedsRetryTimes);
     }
 

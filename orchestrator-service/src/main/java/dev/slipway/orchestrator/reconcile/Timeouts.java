@@ -59,20 +59,10 @@ public final class Timeouts {
         return actions;
     }
 
-    /** What needs no check: a silence that has an excuse, and the end of a probation, which only the node can confirm. */
-    public static Stream<Action> attendTo(Instance instance, Fleet fleet, Instant now) {
-        // Questions that found no gateway to pass them on do not count. One that has been given up on stays so.
-        boolean excused =
-                fleet.isLost(instance.node()) || (fleet.isUnheard(instance.node()) && !isUnanswered(instance));
-        if (excused && instance.contact().unanswered() > 0) {
-            return Stream.of(new Action.ExcuseSilence(instance.generation()));
-        }
-        return instance
-                .endOfProbation()
-                .filter(end ->
-                        !now.isBefore(end) && instance.contact().contactAt().isBefore(end))
-                .stream()
-                .map(end -> new Action.Ask(instance.generation(), 0));
+    /** Whether the questions so far could not have been answered. One that has been given up on while its node was heard stays so. */
+    static boolean isExcused(Instance instance, Fleet fleet) {
+        return instance.contact().unanswered() > 0
+                && (fleet.isLost(instance.node()) || (fleet.isUnheard(instance.node()) && !isUnanswered(instance)));
     }
 
     public static boolean isUnanswered(Instance instance) {
@@ -98,7 +88,6 @@ public final class Timeouts {
                 .flatMap(instance -> Stream.of(
                         instance.is(Phase.UNPLACED) ? now.plus(LOOK_FOR_ROOM_EVERY) : NEVER,
                         instance.is(Phase.WITHDRAWN) ? endOfGrace(instance) : NEVER,
-                        instance.endOfProbation().orElse(NEVER),
                         requireNonNullElse(instance.setbacks().retryAt(), NEVER)))
                 .filter(time -> time.isAfter(now) && time.isBefore(NEVER))
                 .min(Comparator.naturalOrder());

@@ -1,7 +1,6 @@
 package dev.slipway.orchestrator.reconcile;
 
 import dev.slipway.orchestrator.environment.Instance;
-import dev.slipway.orchestrator.environment.Phase;
 import dev.slipway.orchestrator.fleet.Fleet;
 import java.util.HashSet;
 import java.util.Map;
@@ -15,32 +14,34 @@ public final class UpstreamUse {
 
     private record Upstream(String workload, Map<String, String> addresses) {}
 
-    private final Set<Upstream> used = new HashSet<>();
+    private final Set<Upstream> usedForNow = new HashSet<>();
+    private final Set<Upstream> usedForGood = new HashSet<>();
     private final Fleet fleet;
 
-    /** @param stuck slots whose running instances keep nothing alive, since nobody is going to replace them */
-    public UpstreamUse(InstanceDiff diff, Predicate<Slot> stuck, Fleet fleet) {
+    /** @param staying instances that are not wanted, and that nobody is going to replace or stop either */
+    public UpstreamUse(InstanceDiff diff, Predicate<Instance> staying, Fleet fleet) {
         this.fleet = fleet;
-        diff.strays().forEach(this::note);
-        for (Group group : diff.groups()) {
-            for (Slot slot : group.slots()) {
-                slot.others()
-                        .filter(old -> !stuck.test(slot) || !old.is(Phase.RUN))
-                        .forEach(this::note);
-                if (group.awaited() != null && !group.isGivenUp()) {
-                    Stream.of(slot.current(), slot.candidate())
-                            .filter(Objects::nonNull)
-                            .forEach(this::note);
-                }
-            }
-        }
+        Stream.concat(diff.strays().stream(), diff.slots().flatMap(Slot::others))
+                .forEach(old -> note(old, staying.test(old) ? usedForGood : usedForNow));
+        diff.groups().stream()
+                .filter(group -> group.awaited() != null && !group.isGivenUp())
+                .flatMap(group -> group.slots().stream())
+                .flatMap(slot -> Stream.of(slot.current(), slot.candidate()))
+                .filter(Objects::nonNull)
+                .forEach(waiting -> note(waiting, usedForNow));
     }
 
     public boolean includes(Instance instance) {
-        return used.contains(new Upstream(instance.workload(), instance.addresses()));
+        return includesForNow(instance)
+                || usedForGood.contains(new Upstream(instance.workload(), instance.addresses()));
     }
 
-    private void note(Instance instance) {
+    /** By an instance that is going to stop. */
+    public boolean includesForNow(Instance instance) {
+        return usedForNow.contains(new Upstream(instance.workload(), instance.addresses()));
+    }
+
+    private void note(Instance instance, Set<Upstream> used) {
         if (instance.occupiesNode() && !Timeouts.isOutOfReach(instance, fleet)) {
             instance.run().upstreams().forEach((workload, addresses) -> used.add(new Upstream(workload, addresses)));
         }

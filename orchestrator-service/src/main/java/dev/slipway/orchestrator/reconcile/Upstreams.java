@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Upstreams {
 
     /** @param publishedPorts all that a guest can know of it */
-    record Dependency(String name, List<Integer> publishedPorts, UpstreamOffers offers) {
+    record Dependency(String name, List<Integer> publishedPorts, UpstreamOffers offers, boolean partlyGivenUp) {
 
         Map<String, String> publishedAmong(Map<String, String> addresses) {
             Map<String, String> published = new HashMap<>(addresses);
@@ -39,6 +39,11 @@ public final class Upstreams {
     /** A dependency that is not up yet. */
     public @Nullable String awaited() {
         return awaited;
+    }
+
+    /** Whether some replica of a dependency will not come up for now. */
+    public boolean arePartlyGivenUp() {
+        return dependencies.stream().anyMatch(Dependency::partlyGivenUp);
     }
 
     /** Whether no instance may start on this node now, since it can use none of the addresses that a dependency has. */

@@ -112,7 +112,10 @@ final class RecordMapping implements Conversion {
             RecordComponent[] parts = type.getRecordComponents();
             constructor = reflect(() -> type.getConstructor(
                     Stream.of(parts).map(RecordComponent::getType).toArray(Class<?>[]::new)));
+            constructor.setAccessible(true);
             for (RecordComponent part : parts) {
+                // Only to spare each call the check of its caller.
+                part.getAccessor().setAccessible(true);
                 Schema.Field field = schema.getField(AvroMapping.fieldFor(part));
                 if (field != null && left.remove(field)) {
                     components.add(new Field(

@@ -1,5 +1,6 @@
 package dev.slipway.orchestrator.controller;
 
+import static dev.slipway.orchestrator.simulation.Workloads.DIES;
 import static dev.slipway.orchestrator.simulation.Workloads.database;
 import static dev.slipway.orchestrator.simulation.Workloads.digest;
 import static dev.slipway.orchestrator.simulation.Workloads.onPort;
@@ -9,6 +10,7 @@ import static dev.slipway.orchestrator.simulation.World.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.slipway.orchestrator.simulation.SimulatedNode.Work;
 import dev.slipway.orchestrator.simulation.World;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Update;
@@ -123,6 +125,47 @@ class AbsentNodesTest {
         assertThat(environment().getInstances())
                 .extracting(InstanceStatus::getVersion)
                 .containsExactly(3L);
+    }
+
+    @Test
+    void undoingALaterDeploymentEndsAndLeavesANodeThatIsBehindWhatWorks() {
+        world.join("edge", EDGE);
+        List<String> db = List.of("db");
+        world.deploy(
+                everywhere(service("db", 1)),
+                everywhere(service("agent", 1)).setDependsOn(db),
+                everywhere(service("web", 1)).setDependsOn(db));
+        List<Work> working = world.nodes.get("edge").processes();
+        world.declare("edge", NodeState.LOST, false);
+        var broken = everywhere(service("web", 2))
+                .setDependsOn(db)
+                .setCommand(DIES)
+                .setUpdate(new Update(null, 2000L, 10_000L));
+        world.deploy(everywhere(service("db", 2)), broken);
+        world.declare("edge", NodeState.ONLINE, false);
+        world.runFor(Duration.ofMinutes(5));
+
+        assertThat(world.deploy(everywhere(service("db", 2)), broken).getState())
+                .isEqualTo(DeploymentState.FAILED);
+
+        world.runFor(Duration.ofMinutes(5));
+        assertThat(world.nodes.get("edge").processes()).containsAll(working).hasSize(4);
+    }
+
+    @Test
+    void aNodeThatMissedARestartMakesUpForIt() {
+        world.join("edge", EDGE);
+        world.deploy(everywhere(service("web", 1)));
+        world.declare("edge", NodeState.LOST, false);
+
+        assertThat(world.carryOut(request(RequestKind.RESTART).setWorkloadName("web"))
+                        .getPendingNodes())
+                .containsExactly("edge");
+
+        world.declare("edge", NodeState.ONLINE, false);
+        world.runFor(Duration.ofMinutes(1));
+        assertThat(world.processes("web")).containsExactly(world.starts.get(1));
+        assertThat(environment().getBehind()).isEmpty();
     }
 
     @Test

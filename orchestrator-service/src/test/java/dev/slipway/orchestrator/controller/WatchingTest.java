@@ -59,6 +59,17 @@ class WatchingTest {
     }
 
     @Test
+    void aWorkerOfTheFirstReleaseIsAskedInstead() {
+        world.nodes.get("a").oldWorker = true;
+        world.deploy(service("web", 1));
+
+        DeploymentStatus update = world.deploy(service("web", 2).setUpdate(SETTLING));
+
+        assertThat(Duration.between(update.getStartedAt(), update.getFinishedAt()))
+                .isEqualTo(Duration.ofSeconds(12));
+    }
+
+    @Test
     void silenceIsNotTakenForHealth() {
         world.deploy(service("web", 1));
         world.submit(service("web", 2).setUpdate(SETTLING));

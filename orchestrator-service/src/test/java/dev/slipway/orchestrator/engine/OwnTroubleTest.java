@@ -16,7 +16,7 @@ import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The orchestrator is away, behind or broken. */
 class OwnTroubleTest {
@@ -61,9 +61,9 @@ class OwnTroubleTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"target/", "version/", "watched/"})
-    void anEnvironmentWhosePassesThrowCanBeDeleted(String damaged) {
-        world.deploy(service("web", 1));
+    @CsvSource({"target/,1", "version/,1", "watched/,1", "watched/,40"})
+    void anEnvironmentWhosePassesThrowCanBeDeleted(String damaged, int replicas) {
+        world.deploy(service("web", 1).setReplicas(replicas));
         String update = beginAnUpdateAndDamage(damaged);
 
         DeploymentStatus deletion = world.carryOut(request(RequestKind.DELETE));

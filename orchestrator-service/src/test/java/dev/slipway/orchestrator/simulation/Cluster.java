@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -115,7 +116,7 @@ final class Cluster {
         fleet = Fleet.load(state);
     }
 
-    /** An echo comes first, but waits in line behind every event that is on its way. */
+    /** An echo comes first, but waits in line behind every event that is on its way. Time also stops where a node has work. */
     boolean fireNextTimer(Instant deadline) {
         if (!echoes.isEmpty() && !isBehind()) {
             apply(echoes.poll());
@@ -123,6 +124,16 @@ final class Cluster {
         }
         Optional<Timer> next =
                 Timer.next(state, Instant.EPOCH).filter(timer -> !timer.due().isAfter(deadline));
+        Instant limit = next.map(Timer::due).orElse(deadline);
+        Optional<Instant> nodesTurn = worlds.stream()
+                .flatMap(world -> world.nodes.values().stream())
+                .flatMap(SimulatedNode::settlingTimes)
+                .filter(time -> time.isAfter(now) && !time.isAfter(limit))
+                .min(Comparator.naturalOrder());
+        if (nodesTurn.isPresent()) {
+            advanceTo(nodesTurn.get());
+            return true;
+        }
         next.ifPresent(timer -> {
             advanceTo(timer.due());
             apply(new Input.TimerFired(timer));

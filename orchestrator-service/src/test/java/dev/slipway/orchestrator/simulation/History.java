@@ -54,7 +54,8 @@ final class History {
         }
         for (int i = 0; i < nodes; i++) {
             String id = Character.toString('a' + i);
-            world.join(id, Map.of(), scattered ? somewhere(id) : NodeLocations.reachable(id));
+            world.join(id, Map.of(), scattered ? somewhere(id) : NodeLocations.reachable(id)).oldWorker =
+                    random.nextInt(6) == 0;
         }
         world.cluster.worlds.forEach(each -> users.put(each, new RandomUser(each, mostReplicas)));
     }

@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A node that follows docs/protocol.md, a stage at a time, when it is given a turn. */
 public final class SimulatedNode {
@@ -45,6 +46,9 @@ public final class SimulatedNode {
 
     /** It takes no turns. Whether it is called LOST is a separate matter. */
     public boolean away;
+
+    /** Like a worker of 0.1.0, it makes no check at the end of the settling time. */
+    public boolean oldWorker;
 
     /** It answers each new generation with NO_CAPACITY. */
     public boolean full;
@@ -101,6 +105,7 @@ public final class SimulatedNode {
         boolean lacksVolume;
         boolean unhealthy;
         LastExit lastExit;
+        Boolean settled = false;
         Instant upSince;
 
         /** The volumes that it was allowed to make, and has written nothing to. */
@@ -175,6 +180,23 @@ public final class SimulatedNode {
             work.unhealthy = true;
             report(work, StageEventKind.STAGE);
         }
+    }
+
+    /** When it has a check to make. */
+    Stream<Instant> settlingTimes() {
+        return works.values().stream().filter(work -> !away && isSettling(work)).map(SimulatedNode::settlesAt);
+    }
+
+    private static boolean isSettling(Work work) {
+        return work.stage == Stage.RUNNING
+                && !work.unwanted
+                && !work.unhealthy
+                && Boolean.FALSE.equals(work.settled)
+                && work.generation.getSettleMillis() > 0;
+    }
+
+    private static Instant settlesAt(Work work) {
+        return work.upSince.plusMillis(work.generation.getSettleMillis());
     }
 
     private static boolean isAboutToDie(Work work) {
@@ -285,7 +307,7 @@ public final class SimulatedNode {
                     && !(cannotStop && work.stage == Stage.STOPPING);
         }
         return switch (work.stage) {
-            case RUNNING -> isAboutToDie(work);
+            case RUNNING -> isAboutToDie(work) || (isSettling(work) && !world.cluster.now.isBefore(settlesAt(work)));
             case COMPLETED, FAILED -> false;
             case WAITING -> work.lacksVolume ? missing(work).isEmpty() : work.generation.getIntent() == Intent.RUN;
             case DOWNLOADING ->
@@ -323,7 +345,14 @@ public final class SimulatedNode {
                 goOn(work);
             }
             case WAITING -> goOn(work);
-            case RUNNING -> crash(work);
+            case RUNNING -> {
+                if (isAboutToDie(work)) {
+                    crash(work);
+                } else {
+                    work.settled = true;
+                    report(work, StageEventKind.UPDATE);
+                }
+            }
             default -> finishStarting(work);
         }
     }
@@ -382,6 +411,7 @@ public final class SimulatedNode {
         } else {
             work.established = true;
             work.upSince = world.cluster.now;
+            work.settled = oldWorker ? null : work.settled;
             work.emptyVolumes.clear();
             reach(work, Stage.RUNNING);
         }
@@ -456,8 +486,7 @@ public final class SimulatedNode {
                 workerId,
                 work.lastExit,
                 work.restarts >= 2 && work.definition().getCommand().equals(Workloads.DIES),
-                work.stage == Stage.FAILED || work.stage == Stage.STOPPED
-                        ? List.copyOf(work.emptyVolumes)
-                        : List.of()));
+                work.stage == Stage.FAILED || work.stage == Stage.STOPPED ? List.copyOf(work.emptyVolumes) : List.of(),
+                work.settled));
     }
 }
