@@ -85,10 +85,12 @@ final class Draft {
                 new DesiredReplica(standIn, Gate.ofDependencies(standIn).orElse(null), Terms.REPAIR));
     }
 
-    /** For one with the slot's own definition, since both would claim one candidate. */
+    /** For one with the slot's own definition, since both would claim one candidate. The slot's terms hold, and its gate does not. */
     void replaceWithStandIn(Slot slot, Slot standIn) {
-        replicas.remove(slot);
-        addStandIn(standIn);
+        Terms terms = requireNonNull(replicas.remove(slot)).terms();
+        replicas.put(
+                standIn,
+                new DesiredReplica(standIn, Gate.ofDependencies(standIn).orElse(null), terms));
     }
 
     /** Each as soon as no dependent has its address any more. */

@@ -87,8 +87,11 @@ public record RolloutController(Deployment deployment, Target target, Target inF
     }
 
     /** Why it cannot go on although no instance has failed. */
-    public Optional<Failure> impasse(InstanceDiff diff, Environment environment, Fleet fleet) {
-        return diff.groups().stream()
+    public Optional<Failure> impasse(Environment environment, Fleet fleet) {
+        boolean anyToLookUp = target.definitions().stream()
+                .anyMatch(definition -> definition.workload().everyNode()
+                        && definition.workload().unpinnedSource().isPresent());
+        return (anyToLookUp ? new InstanceDiff(target, environment, fleet).groups().stream() : Stream.<Group>empty())
                 .flatMap(group -> nobodyToLookUp(group).stream())
                 .findFirst()
                 .or(() -> awaitsLostNodes() ? unconfirmedDeletion(environment, fleet) : Optional.empty());

@@ -10,6 +10,7 @@ import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.EnvironmentScope;
 import dev.slipway.orchestrator.environment.Header;
 import dev.slipway.orchestrator.environment.Instance;
+import dev.slipway.orchestrator.environment.Phase;
 import dev.slipway.orchestrator.environment.Tables;
 import dev.slipway.orchestrator.history.History;
 import dev.slipway.orchestrator.plan.Blueprint;
@@ -170,7 +171,8 @@ record Ending(DeploymentLog log, Step step, Applier applier) {
     /** Nodes that have not confirmed what this deployment asked of them, or that a deletion leaves anything on. */
     private List<String> unconfirmedNodes(Environment environment, Plan current) {
         return environment.instances().stream()
-                .filter(instance -> instance.isAwaited() && Timeouts.isOutOfReach(instance, step.fleet()))
+                .filter(instance -> instance.is(Phase.RETIRED)
+                        || (instance.isAwaited() && Timeouts.isOutOfReach(instance, step.fleet())))
                 .filter(instance ->
                         instance.belongsTo(log.id()) || current.workloads().isEmpty())
                 .map(Instance::placedNode)

@@ -11,6 +11,7 @@ import dev.slipway.orchestrator.environment.Action;
 import dev.slipway.orchestrator.environment.Applier;
 import dev.slipway.orchestrator.environment.Deployment;
 import dev.slipway.orchestrator.environment.DeploymentPhase;
+import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.EnvironmentScope;
 import dev.slipway.orchestrator.environment.Tables;
 import dev.slipway.orchestrator.fleet.Fleet;
@@ -79,17 +80,18 @@ public final class RunningDeployment {
                         deployment.firstGeneration(),
                         deployment.status().outcome().jobs()),
                 inForce);
-        Optional<Failure> lapse = controller.lapse(scope.environment());
-        if (lapse.isPresent()) {
-            applier.apply(List.of(new Action.Fail(requireNonNull(lapse.get().generation()), lapse.get(), null)));
-            return fail(lapse.get());
+        Environment environment = scope.environment();
+        Optional<Failure> lapse = controller.lapse(environment);
+        lapse.ifPresent(
+                cause -> applier.apply(List.of(new Action.Fail(requireNonNull(cause.generation()), cause, null))));
+        Optional<Failure> found = lapse.or(() -> controller.impasse(environment, fleet));
+        if (found.isPresent()) {
+            return fail(found.get());
         }
         Step step = Step.take(controller, scope, applier, fleet);
         applier.apply(Purges.noteDependencies(step.environment(), plan));
-        Optional<Failure> failure = Optional.ofNullable(step.reconciliation().failure())
-                .or(() -> controller.impasse(step.diff(), step.environment(), fleet));
-        if (failure.isPresent()) {
-            return fail(failure.get());
+        if (step.reconciliation().failure() != null) {
+            return fail(step.reconciliation().failure());
         } else if (!step.isSettled(controller.awaitsLostNodes())) {
             return stay(step);
         }

@@ -69,8 +69,16 @@ final class NoVolumeGoesUnasked extends Invariant {
             return;
         }
         for (InstanceStatus instance : world.observed.environment().getInstances()) {
-            boolean ran = instance.getStage() == Stage.RUNNING || instance.getStage() == Stage.COMPLETED;
-            if (ran && generations.containsKey(instance.getGeneration()) && seenRunning.add(instance.getGeneration())) {
+            if ((instance.getStage() != Stage.RUNNING && instance.getStage() != Stage.COMPLETED)
+                    || !seenRunning.add(instance.getGeneration())) {
+                continue;
+            }
+            // A node that returns may report a start although the instance has been retired and purged since.
+            boolean stands = instance.getStage() == Stage.COMPLETED
+                    ? generations.containsKey(instance.getGeneration())
+                    : world.observed.wanted().stream()
+                            .anyMatch(generation -> instance.getGeneration().equals(generation.getNumber()));
+            if (stands) {
                 Volumes.of(generations.get(instance.getGeneration()).getDefinition())
                         .forEach(name -> withData.put(
                                 path(instance.getWorkload(), instance.getReplica(), name), instance.getNode()));

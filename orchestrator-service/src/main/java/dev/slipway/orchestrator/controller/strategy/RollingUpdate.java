@@ -32,7 +32,9 @@ public record RollingUpdate(UpstreamUse upstreamUse, Fleet fleet) {
             Optional<Gate> gate = outer.apply(slot).or(() -> Gate.ofDependencies(slot));
             if (gate.isPresent()) {
                 gates.put(slot, gate.get());
-            } else if (slot.isReady() && !isChangingOver(slot) && turns-- <= 0) {
+            } else if (slot.isReady()
+                    && slot.members().stream().anyMatch(old -> old.is(Phase.RUN) && isUp(old))
+                    && turns-- <= 0) {
                 gates.put(slot, Gate.TURN);
             }
         }
