@@ -35,6 +35,8 @@ final class Switchboard implements SmartLifecycle {
     private final ScheduledThreadPoolExecutor threads = new ScheduledThreadPoolExecutor(
             THREADS, new CustomizableThreadFactory("gateway-link-"), new ThreadPoolExecutor.DiscardPolicy());
 
+    private final Crowd crowd = new Crowd(System::nanoTime);
+
     private volatile boolean running;
 
     Switchboard(Greeter greeter, Conversation.Services services, Meters meters) {
@@ -64,6 +66,7 @@ final class Switchboard implements SmartLifecycle {
 
     /** Of two links of one node, the newer wins. */
     Conversation connect(Link link, Greeter.Admitted admitted, Outbox outbox) {
+        crowd.add(admitted.node().name());
         Link older = byNode.put(admitted.node().name(), link);
         if (older != null) {
             older.close();
@@ -98,7 +101,9 @@ final class Switchboard implements SmartLifecycle {
     }
 
     private void sayListening() {
-        if (services.keys().exist() && services.assignments().isConnected()) {
+        if (!crowd.isArriving()
+                && services.keys().exist()
+                && services.assignments().isConnected()) {
             var unused = services.relay().listening();
         }
     }
