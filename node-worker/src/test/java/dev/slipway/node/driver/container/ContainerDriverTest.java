@@ -175,8 +175,8 @@ class ContainerDriverTest extends DriverContract {
             assertThat(dependency.requests()).isOne();
             assertThat(other.requests()).isZero();
             awaitOutput("CapBnd:");
-            long capabilities =
-                    Long.parseLong(output().replaceFirst("(?s).*CapBnd:", "").strip(), 16);
+            // Podman keeps no order between standard output and standard error.
+            long capabilities = Long.parseLong(output().replaceFirst("(?s).*CapBnd:\\s*(\\w+).*", "$1"), 16);
             assertThat(capabilities & (NET_ADMIN | NET_RAW)).isZero();
         }
     }
