@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +23,8 @@ import org.slf4j.LoggerFactory;
 record SelfTest(Podman.Choice choice, Optional<String> failure) {
 
     private static final Logger log = LoggerFactory.getLogger(SelfTest.class);
+    private static final Pattern RANDOM_NAME =
+            Pattern.compile("\\p{XDigit}{64}|\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     /** @param store the folder of the Podman that the settings are for */
     static SelfTest run(Host host, Path store) throws InterruptedException {
@@ -39,7 +42,7 @@ record SelfTest(Podman.Choice choice, Optional<String> failure) {
                     return new SelfTest(choice, Optional.empty());
                 }
                 log.info("Podman does not work with {} on {}: {}", runtime, storageDriver, complaint.get());
-                complaints.add(complaint.get());
+                complaints.add(withoutRandomNames(complaint.get()));
             }
         }
         String advice =
@@ -55,6 +58,11 @@ record SelfTest(Podman.Choice choice, Optional<String> failure) {
                         host.runtimes().stream().findFirst().orElse("runc"),
                         Podman.storageDriverIn(store).orElse("overlay")),
                 Optional.of(reason));
+    }
+
+    /** Each trial has a store and a container of its own. A reason that changes costs the node a whole heartbeat. */
+    static String withoutRandomNames(String complaint) {
+        return RANDOM_NAME.matcher(complaint).replaceAll("*");
     }
 
     private static Optional<String> attempt(Host host, Podman podman) throws InterruptedException {
