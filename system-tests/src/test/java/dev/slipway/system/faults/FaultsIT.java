@@ -14,7 +14,9 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -141,13 +143,9 @@ class FaultsIT {
         scene.gateways().awaitEnd(unnoted.json().path("id").asString());
 
         var topics = new Topics(scene.rig());
-        topics.forge(Topics.DEPLOYMENTS, deployment -> deployment.put("revision", 1L));
-        topics.forge(
-                Topics.NODES,
-                node -> node.put(
-                        "state",
-                        new GenericData.EnumSymbol(
-                                node.getSchema().getField("state").schema(), "LOST")));
+        topics.forge(Topics.DEPLOYMENTS, List.of(deployment -> deployment.put("revision", 1L)));
+        // Twice, since a real silence of that node just before would excuse one loss.
+        topics.forge(Topics.NODES, List.of(called("LOST"), called("ONLINE"), called("LOST")));
 
         List<Workloads.Running> running = scene.workloads().running();
         int starts = scene.workloads().starts().size();
@@ -155,5 +153,11 @@ class FaultsIT {
         running.get(1).process().destroyForcibly();
         Patience.await("its node restarts the workload")
                 .until(() -> scene.workloads().starts().size() > starts);
+    }
+
+    private static Consumer<GenericRecord> called(String state) {
+        return node -> node.put(
+                "state",
+                new GenericData.EnumSymbol(node.getSchema().getField("state").schema(), state));
     }
 }

@@ -77,22 +77,24 @@ final class Topics {
         return places;
     }
 
-    /** Writes a topic's last record again, with a change. */
-    void forge(String topic, Consumer<GenericRecord> change) {
+    /** Writes a topic's last record again after each change. */
+    void forge(String topic, List<Consumer<GenericRecord>> changes) {
         List<ConsumerRecord<byte[], byte[]>> last = new ArrayList<>();
         readLast(rig.brokers(), Set.of(topic), 100, last::add);
         ConsumerRecord<byte[], byte[]> real = last.get(last.size() - 1);
         GenericRecord value = decode(real.value());
-        change.accept(value);
         try (var producer = producer(rig.brokers())) {
-            Unchecked.get(() -> {
-                var bytes = new ByteArrayOutputStream();
-                bytes.write(real.value(), 0, 5);
-                new GenericDatumWriter<>(value.getSchema())
-                        .write(value, EncoderFactory.get().directBinaryEncoder(bytes, null));
-                return producer.send(new ProducerRecord<>(topic, real.partition(), real.key(), bytes.toByteArray()))
-                        .get();
-            });
+            for (Consumer<GenericRecord> change : changes) {
+                change.accept(value);
+                Unchecked.get(() -> {
+                    var bytes = new ByteArrayOutputStream();
+                    bytes.write(real.value(), 0, 5);
+                    new GenericDatumWriter<>(value.getSchema())
+                            .write(value, EncoderFactory.get().directBinaryEncoder(bytes, null));
+                    return producer.send(new ProducerRecord<>(topic, real.partition(), real.key(), bytes.toByteArray()))
+                            .get();
+                });
+            }
         }
     }
 

@@ -180,7 +180,7 @@ class GitIT {
         String fourth = server.commit("README", "Words");
         push.apply(fourth).succeeds();
         assertThat(shop.pinned(3, "web").path("revision").asString()).isEqualTo(fourth);
-        assertThat(shop.instances("web")).containsExactly(running);
+        assertThat(shop.instances("web")).containsExactly(running.asObject().put("version", 3));
 
         assertThat(platform.cli("hook", "list", shop.name()).succeeded().output())
                 .contains(hook.path("id").asString());
@@ -226,7 +226,7 @@ class GitIT {
         shop.deploy(
                 built(server.gitUrl(), "same").withArtifact("sha256", sha256).withArtifact("revision", first));
 
-        assertThat(shop.instances("web")).containsExactly(running);
+        assertThat(shop.instances("web")).containsExactly(running.asObject().put("version", 2));
     }
 
     private String release(String name) {
