@@ -101,7 +101,11 @@ public final class OutputLog {
     /** Says what the node did, after what the workload has printed so far. */
     public synchronized void note(String message) {
         if (!drained && weight < MAX_WEIGHT / 4) {
-            attempt(() -> reader.read(false));
+            // The end too: output that is emptied now and grows to its old size would otherwise look unchanged.
+            attempt(() -> {
+                noticeEnd(output.end());
+                reader.read(false);
+            });
         }
         add(LogOrigin.NODE, message);
     }
@@ -147,12 +151,7 @@ public final class OutputLog {
         attempt(() -> {
             List<Segment> segments = output.list();
             long end = OutputSegments.endOf(segments);
-            if (end != knownEnd) {
-                freedBytes = end < knownEnd ? 0 : freedBytes;
-                knownEnd = end;
-                grewAt = System.nanoTime();
-                settled = false;
-            }
+            noticeEnd(end);
             if (segments.size() == 1 && segments.get(0).start() == 0 && end - freedBytes > limits.maxBytes()) {
                 freeOldest();
             }
@@ -198,6 +197,15 @@ public final class OutputLog {
 
     synchronized boolean isFinished() {
         return closed && waiting.isEmpty();
+    }
+
+    private void noticeEnd(long end) {
+        if (end != knownEnd) {
+            freedBytes = end < knownEnd ? 0 : freedBytes;
+            knownEnd = end;
+            grewAt = System.nanoTime();
+            settled = false;
+        }
     }
 
     /** Bounds a file that nobody rotates: a stack's, or that of a program which 0.1.0 started. */

@@ -15,6 +15,7 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,6 +43,23 @@ class OutputLogTest {
         outputLog.note("Exited");
 
         assertThat(ship()).containsExactly("NODE Starting", "OUTPUT one", "OUTPUT ", "OUTPUT two", "NODE Exited");
+    }
+
+    @Test
+    void outputThatStartsOverAndGrowsToItsOldSizeIsSent() throws Exception {
+        print("hello\n");
+        outputLog.watch();
+        assertThat(ship()).containsExactly("OUTPUT hello");
+        // Long enough for the file to count as quiet.
+        Thread.sleep(1100);
+        assertThat(ship()).isEmpty();
+
+        output.delete();
+        outputLog.note("Prepared again");
+        print("hello\n");
+        IntStream.range(0, 4).forEach(round -> outputLog.watch());
+
+        assertThat(ship()).endsWith("NODE Prepared again", "OUTPUT hello");
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +62,10 @@ public final class DetachedProcess implements Execution {
         return "slipway-" + UUID.nameUUIDFromBytes(workspace.folder().toString().getBytes(StandardCharsets.UTF_8));
     }
 
+    static List<String> shellCommand(Workspace workspace) {
+        return List.of("/bin/sh", "-s", "slipway", workspace.id().toString());
+    }
+
     static Path entryFile(Workspace workspace) {
         return workspace.folder().resolve("process.avro");
     }
@@ -107,6 +112,7 @@ public final class DetachedProcess implements Execution {
             copier.destroyForcibly();
             tools.forEach(ProcessHandle::destroyForcibly);
         });
+        awaitCopier(TIME_FOR_COPIER);
         Files.deleteIfExists(entryFile(workspace));
     }
 
@@ -178,8 +184,17 @@ public final class DetachedProcess implements Execution {
     private Optional<ProcessFacts> copier() {
         return exitFile()
                 .copier()
-                .flatMap(ProcessFacts::of)
+                .map(ProcessFacts::of)
+                .orElseGet(this::unrecordedCopier)
                 .filter(facts -> sameBoot && facts.session() == entry.getPid());
+    }
+
+    /** Its record goes with the folder. It is the first fork of the shell, and still has the shell's command line. */
+    private Optional<ProcessFacts> unrecordedCopier() {
+        return table.session(entry.getPid()).stream()
+                .filter(facts ->
+                        facts.pid() != entry.getPid() && facts.command().equals(shellCommand(workspace)))
+                .min(Comparator.comparingLong(ProcessFacts::startTicks).thenComparingLong(ProcessFacts::pid));
     }
 
     private void awaitCopier(Duration timeout) throws InterruptedException {

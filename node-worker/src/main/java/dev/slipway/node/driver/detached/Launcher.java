@@ -94,9 +94,10 @@ public final class Launcher {
             throws StepFailure, IOException, InterruptedException {
         String mark = DetachedProcess.markOf(workspace);
         List<Cgroup> groups = cgroups.plan(mark, program.limits());
-        var builder = new ProcessBuilder(
-                        Stream.concat(Stream.of(setsid.orElseThrow().toString()), shellCommand(workspace).stream())
-                                .toList())
+        var builder = new ProcessBuilder(Stream.concat(
+                                Stream.of(setsid.orElseThrow().toString()),
+                                DetachedProcess.shellCommand(workspace).stream())
+                        .toList())
                 .directory(new File("/"));
         builder.environment().clear();
         Process shell = builder.start();
@@ -172,15 +173,11 @@ public final class Launcher {
         ProcessEntry entry = members.stream()
                 .flatMap(pid -> ProcessFacts.of(pid).stream())
                 .flatMap(member -> ProcessFacts.of(member.session()).stream())
-                .filter(leader -> leader.command().equals(shellCommand(workspace)))
+                .filter(leader -> leader.command().equals(DetachedProcess.shellCommand(workspace)))
                 .findFirst()
                 .map(shell -> new ProcessEntry(shell.pid(), shell.startTicks(), bootId, groups))
                 .orElseGet(() -> new ProcessEntry(-1L, 0L, bootId, groups));
         Files.createDirectories(workspace.folder());
         AvroFile.write(DetachedProcess.entryFile(workspace), entry);
-    }
-
-    private static List<String> shellCommand(Workspace workspace) {
-        return List.of("/bin/sh", "-s", "slipway", workspace.id().toString());
     }
 }

@@ -49,6 +49,13 @@ final class ProcessTable {
         return family;
     }
 
+    List<ProcessFacts> session(long leader) {
+        return scan(System.nanoTime()).stream()
+                .map(Row::facts)
+                .filter(facts -> facts.session() == leader)
+                .toList();
+    }
+
     /** Hundreds of instances that stop at once share their scans: any that began after the question answers it. */
     private synchronized List<Row> scan(long askedAt) {
         if (scannedAt - askedAt <= 0) {

@@ -146,6 +146,23 @@ class LauncherTest {
     }
 
     @Test
+    void aCopierThatLagsIsNotLeftBehindThoughItsRecordHasGoneWithTheFolder() throws Exception {
+        var workspace = new Workspace(new GenerationId("e" + UUID.randomUUID(), "web", 0, 1), folder.resolve("web"));
+        Files.createDirectory(workspace.folder());
+        DetachedProcess service = launcher.launch(workspace, script("printf up; exec sleep 600", workspace));
+        soon().until(() -> workspace.output().tail(100).equals("up"));
+        String copier = service.exitFile().copier().orElseThrow().toString();
+        assertThat(new ProcessBuilder("kill", "-STOP", copier).start().waitFor())
+                .isZero();
+        Files.move(workspace.folder(), folder.resolve("deleted"));
+
+        launcher.recover(workspace);
+        launcher.adopt(workspace).orElseThrow().stop(Duration.ZERO);
+
+        assertThat(Fixtures.processesWith(workspace.id().toString())).isEmpty();
+    }
+
+    @Test
     void aProgramThatTheFirstReleaseStartedIsAdoptedWithItsOutputAndItsExitCode() throws Exception {
         var workspace = new Workspace(ID, folder);
         String text = "echo 1<>exit-code; (echo old; read end; exit 42) >>output 2>&1; echo $? 1<>exit-code";
