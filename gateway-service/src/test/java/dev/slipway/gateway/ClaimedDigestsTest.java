@@ -3,14 +3,16 @@ package dev.slipway.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.gateway.http.Digests;
-import dev.slipway.schemas.link.DownKind;
 import dev.slipway.schemas.link.Keys;
+import dev.slipway.schemas.link.PeerRights;
 import dev.slipway.schemas.link.Up;
 import dev.slipway.schemas.link.UpKind;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Git;
+import dev.slipway.schemas.plan.PinState;
+import dev.slipway.schemas.plan.Receipts;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
@@ -21,14 +23,8 @@ import java.util.List;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 
-/**
- * The orchestrator writes into assignments whatever digest a node reports for a source. These tests write such
- * assignments themselves.
- */
+/** The orchestrator writes into assignments whatever digest a node reports. These tests write such assignments themselves. */
 class ClaimedDigestsTest extends LinkCase {
-
-    private static final String REPOSITORY = "https://git.test/shop.git";
-    private static final String COMMIT = "c".repeat(40);
 
     private final String other = name + "-other";
     private final String neighbour = node + "-neighbour";
@@ -37,136 +33,95 @@ class ClaimedDigestsTest extends LinkCase {
     private final String blob = "/v1/blobs/sha256:" + digest;
 
     @Test
-    void anUploadIsNotServedAsABuild() {
+    void aBlobIsServedOnlyOnceItsPinIsConfirmed() {
         first.put(blob, content).expect(201);
-        give(node, name, built(REPOSITORY), null);
-        TestLink link = join();
-        link.set();
-
-        report(link, name);
-
-        second.as(welcome.bearer()).get(blob).expect(404);
-        second.as(welcome.bearer()).begin("HEAD", blob, "").join().expect(404);
-    }
-
-    @Test
-    void aLinkedNodesBuildIsServedOnlyForTheEnvironmentForWhichItReportedIt() {
-        give(neighbour, other, built(REPOSITORY), null);
-        give(neighbour, name, built(REPOSITORY).setSha256(null), null);
-        TestLink builder = callAsNeighbour();
-        first.as(builder.answer().welcome().bearer()).put(blob, content).expect(201);
-        builder.set();
-        report(builder, other);
-        give(node, name, built(REPOSITORY), null);
-        TestLink link = join();
-        link.set();
-        report(link, name);
-        Api asNode = second.as(welcome.bearer());
-
-        asNode.get(blob).expect(404);
-
-        give(node, other, built(REPOSITORY), null);
-        assertThat(asNode.get(blob).expect(200).text()).isEqualTo(content);
-    }
-
-    @Test
-    void aSharedBuildIsServedOnlyForTheSourceThatGaveIt() {
-        String repository = "https://git.test/" + other + ".git";
-        String recipe = "[\"git\",\"aarch64\",\"%s\",\"%s\",[\"make\"],\"\"]".formatted(repository, COMMIT);
-        Api trusted = first.as(TestGateway.NODE_CREDENTIAL);
-        trusted.put(blob, content).expect(201);
-        trusted.put("/v1/builds/" + Digests.of(recipe), "{\"node\": \"local\", \"sha256\": \"" + digest + "\"}")
-                .expect(200);
-        give(node, name, built(REPOSITORY), null);
+        give(node, name, built(), null);
         join();
         Api asNode = second.as(welcome.bearer());
 
         asNode.get(blob).expect(404);
+        asNode.begin("HEAD", blob, "").join().expect(404);
 
-        give(node, other, built(repository), null);
+        give(node, name, built().setPinState(PinState.CONFIRMED), null);
         assertThat(asNode.get(blob).expect(200).text()).isEqualTo(content);
     }
 
     @Test
-    void aPeerServesNothingThatItHasForAnotherEnvironment() {
-        give(node, name, downloaded("https://hub.test/a.zip"), null);
-        join();
-        TestLink holder = callAsNeighbour();
-        holder.answer();
-        holder.set();
-        assertThat(isServedBy(holder)).as("what is only left in its cache").isFalse();
+    void aReportedDigestIsProvenOnlyByTheNodesOwnUpload() {
+        first.put(blob, content).expect(201);
+        give(node, name, built().setSha256(null), null);
+        TestLink link = join();
+        link.set();
 
-        give(holder, other, downloaded("https://hub.test/b.zip"), null);
-        assertThat(isServedBy(holder)).as("from another URL").isFalse();
+        assertThat(relayed(link).getDigestUnproven()).isTrue();
 
-        give(holder, other, downloaded("https://hub.test/a.zip"), "login");
-        assertThat(isServedBy(holder)).as("with another's login").isFalse();
-
-        give(holder, name, downloaded("https://hub.test/a.zip"), null);
-        assertThat(isServedBy(holder))
-                .as("as a replica with the same false digest")
-                .isFalse();
+        second.as(welcome.bearer()).put(blob, content).expect(201);
+        assertThat(relayed(link).getDigestUnproven()).isFalse();
+        assertThat(second.as(welcome.bearer()).get(blob).expect(200).text()).isEqualTo(content);
     }
 
     @Test
-    void aPeerServesItsOwnEnvironmentAndAnyWithTheSameOpenSourceOrTheSameUpload() {
-        give(node, name, downloaded("https://hub.test/a.zip"), null);
+    void forAPinThatIsNotConfirmedAPeerServesOnlyWhatCameFromTheSameSourceForTheSameEnvironmentOrForAnyone() {
+        Source source = downloaded().build();
+        give(node, name, downloaded(), "login");
         join();
         TestLink holder = callAsNeighbour();
         holder.answer();
         holder.set();
 
-        give(holder, name, downloaded("https://hub.test/b.zip"), "login");
-        assertThat(isServedBy(holder)).isTrue();
+        PeerRights rights = rightsAt(holder);
 
-        give(holder, other, downloaded("https://hub.test/a.zip"), null);
-        assertThat(isServedBy(holder)).isTrue();
-
-        give(node, name, Source.newBuilder().setKind(SourceKind.BLOB).setSha256(digest), null);
-        assertThat(isServedBy(holder)).isTrue();
+        assertThat(rights.getConfirmed()).isFalse();
+        assertThat(rights.getReceipts())
+                .containsExactlyElementsOf(Receipts.forSource(name, source, true))
+                .containsAll(Receipts.forSource(other, source, false))
+                .doesNotContain(Receipts.forSource(other, source, true).get(0));
     }
 
     private TestLink callAsNeighbour() {
         return call(first).hello(Keys.generate(), invite("{'uses': 1}"), neighbour, null);
     }
 
-    private boolean isServedBy(TestLink holder) {
+    private PeerRights rightsAt(TestLink holder) {
         return holder.say(Up.newBuilder()
                         .setKind(UpKind.PEER_QUESTION)
                         .setPeer(Keys.pinOf(key).hex())
                         .setSha256(digest))
-                .getRights()
-                .getAssigned();
+                .getRights();
     }
 
-    private void report(TestLink link, String environment) {
+    /** What becomes of an event that claims to need no proof. */
+    private StageEvent relayed(TestLink link) {
         StageEvent event = StageEvent.newBuilder()
-                .setEnvironment(environment)
+                .setEnvironment(name)
                 .setWorkload("web")
                 .setSha256(digest)
+                .setDigestUnproven(false)
                 .build();
         assertThat(link.say(Up.newBuilder().setKind(UpKind.STAGE_EVENT).setEvent(event))
                         .getFault())
                 .isNull();
+        return cluster.read(Topics.STAGE_EVENTS, name).values().stream()
+                .reduce((earlier, later) -> later)
+                .orElseThrow();
     }
 
-    private Source.Builder built(String repository) {
+    private Source.Builder built() {
         return Source.newBuilder()
                 .setKind(SourceKind.GIT)
-                .setLocation(repository)
+                .setLocation("https://git.test/shop.git")
                 .setGit(new Git("main", List.of("make"), null))
-                .setRevision(COMMIT)
-                .setSha256(digest);
+                .setRevision("c".repeat(40))
+                .setSha256(digest)
+                .setPinState(PinState.UNCONFIRMED);
     }
 
-    private Source.Builder downloaded(String url) {
-        return Source.newBuilder().setKind(SourceKind.URL).setLocation(url).setSha256(digest);
-    }
-
-    /** Returns once the neighbour's gateway knows of it. */
-    private void give(TestLink holder, String environment, Source.Builder source, String auth) {
-        give(neighbour, environment, source, auth);
-        holder.next(DownKind.ASSIGNMENT);
+    private Source.Builder downloaded() {
+        return Source.newBuilder()
+                .setKind(SourceKind.URL)
+                .setLocation("https://hub.test/a.zip")
+                .setSha256(digest)
+                .setPinState(PinState.UNCONFIRMED);
     }
 
     private void give(String to, String environment, Source.Builder source, String auth) {

@@ -15,6 +15,7 @@ import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.node.SignalKind;
 import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Receipts;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
@@ -134,8 +135,9 @@ class LinksTest extends LinkCase {
         holder.set();
         String pin = Keys.pinOf(key).hex();
 
-        assertThat(rights(holder, pin, digest)).isEqualTo(new PeerRights(true, List.of(name)));
-        assertThat(rights(holder, pin, Digests.of("another")).getAssigned()).isFalse();
+        assertThat(rights(holder, pin, digest).getConfirmed()).isTrue();
+        assertThat(rights(holder, pin, Digests.of("a layer")))
+                .isEqualTo(new PeerRights(false, Receipts.forSubject(name, Receipts.IMAGE_PART, false)));
         assertThat(rights(holder, Digests.of("a stranger"), digest)).isEqualTo(new PeerRights(false, List.of()));
         second.delete("/v1/nodes/" + node + "/credential").expect(204);
         Eventually.until(() -> rights(holder, pin, digest).equals(new PeerRights(false, List.of())));

@@ -3,27 +3,24 @@ package dev.slipway.gateway.assignment;
 import dev.slipway.gateway.view.NodeKeys;
 import dev.slipway.schemas.access.Token;
 import dev.slipway.schemas.link.PeerRights;
-import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Receipts;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /**
- * The artifacts that a linked node may have: those of its own assignments. The digest of any source but an upload may be
- * the node's own word, so that alone opens nothing.
+ * The artifacts that a linked node may have: those of its own assignments. A pin that is not confirmed may be the node's
+ * own word, so that opens only what came from the same source.
  */
 @Component
 public final class NodeRights {
 
-    /** The others may be reached with a right that no plan shows. */
-    private static final Set<SourceKind> OPEN_TO_ALL = EnumSet.of(SourceKind.URL, SourceKind.FLIST, SourceKind.IMAGE);
+    private static final Set<SourceKind> ON_GATEWAYS = EnumSet.of(SourceKind.BLOB, SourceKind.GIT);
 
     /** An artifact that a node has for an environment. */
     private record Use(String environment, Artifact artifact) {
@@ -32,17 +29,14 @@ public final class NodeRights {
             return artifact.getSource();
         }
 
-        boolean isUpload() {
-            return source().getKind() == SourceKind.BLOB;
-        }
-
-        boolean isEntitledTo(Use other) {
-            return environment.equals(other.environment)
-                    || (OPEN_TO_ALL.contains(source().getKind())
-                            && other.artifact.getAuth() == null
-                            && source().getKind() == other.source().getKind()
-                            && source().getLocation().equals(other.source().getLocation())
-                            && source().getMirrors().equals(other.source().getMirrors()));
+        Stream<String> receiptsFor(String sha256) {
+            Stream<String> whole = sha256.equals(source().getSha256())
+                    ? Receipts.forSource(environment, source(), artifact.getAuth() != null).stream()
+                    : Stream.empty();
+            // No assignment names an image's layers.
+            return source().getKind() == SourceKind.IMAGE
+                    ? Stream.concat(whole, Receipts.forSubject(environment, Receipts.IMAGE_PART, false).stream())
+                    : whole;
         }
     }
 
@@ -54,56 +48,39 @@ public final class NodeRights {
         this.keys = keys;
     }
 
-    /** @param isBuiltFor whether the blob is known to be the build of an environment's git source */
-    public boolean mayFetchBlob(String node, String sha256, BiPredicate<String, Source> isBuiltFor) {
-        return assignments.holds(() -> uses(node, sha256).stream()
-                .anyMatch(use -> use.isUpload()
-                        || (use.source().getKind() == SourceKind.GIT
-                                && isBuiltFor.test(use.environment(), use.source()))));
+    public boolean mayFetchBlob(String node, String sha256) {
+        return assignments.holds(
+                () -> confirmed(node, sha256).anyMatch(source -> ON_GATEWAYS.contains(source.getKind())));
     }
 
     public boolean mayUploadABuild(String node) {
-        return assignments.holds(
-                () -> sources(assignments.of(node)).anyMatch(source -> source.getKind() == SourceKind.GIT));
+        return assignments.holds(() -> uses(node).anyMatch(use -> use.source().getKind() == SourceKind.GIT));
     }
 
-    /** What the node with this key may get from the holder. */
-    public PeerRights ofPeer(String holder, String pin, String sha256) {
-        Optional<String> node = keys.findValid(pin).map(Token::getSubject);
-        if (node.isEmpty()) {
+    /** What the node with this key may get from another. */
+    public PeerRights ofPeer(String pin, String sha256) {
+        String node = keys.findValid(pin).map(Token::getSubject).orElse(null);
+        if (node == null) {
             return new PeerRights(false, List.of());
         }
-        boolean assigned = assignments.holds(() -> mayPass(uses(holder, sha256), uses(node.get(), sha256)));
-        List<String> pulling = assignments.of(node.get()).stream()
-                .filter(one -> sources(List.of(one)).anyMatch(source -> source.getKind() == SourceKind.IMAGE))
-                .map(Assignment::getEnvironment)
-                .distinct()
-                .toList();
-        return new PeerRights(assigned, pulling);
+        boolean assigned = assignments.holds(
+                () -> uses(node).anyMatch(use -> sha256.equals(use.source().getSha256())));
+        return new PeerRights(
+                assigned && confirmed(node, sha256).findAny().isPresent(),
+                uses(node).flatMap(use -> use.receiptsFor(sha256)).distinct().toList());
     }
 
-    /** Every use counts, since a false digest also reaches the holder if that has a replica of the asker's workload. */
-    private static boolean mayPass(List<Use> held, List<Use> asked) {
-        return asked.stream().anyMatch(Use::isUpload)
-                || (!held.isEmpty()
-                        && held.stream().allMatch(use -> asked.stream().anyMatch(own -> own.isEntitledTo(use))));
+    private Stream<Source> confirmed(String node, String sha256) {
+        return uses(node)
+                .map(Use::source)
+                .filter(source -> sha256.equals(source.getSha256()) && Receipts.areNeedless(source));
     }
 
-    private List<Use> uses(String node, String sha256) {
+    private Stream<Use> uses(String node) {
         return assignments.of(node).stream()
-                .flatMap(assignment ->
-                        artifacts(assignment).map(artifact -> new Use(assignment.getEnvironment(), artifact)))
-                .filter(use -> sha256.equals(use.source().getSha256()))
-                .toList();
-    }
-
-    private static Stream<Source> sources(List<Assignment> assignments) {
-        return assignments.stream().flatMap(NodeRights::artifacts).map(Artifact::getSource);
-    }
-
-    private static Stream<Artifact> artifacts(Assignment assignment) {
-        return assignment.getGenerations().stream()
-                .flatMap(generation ->
-                        Stream.ofNullable(generation.getDefinition().getArtifact()));
+                .flatMap(assignment -> assignment.getGenerations().stream()
+                        .flatMap(generation ->
+                                Stream.ofNullable(generation.getDefinition().getArtifact()))
+                        .map(artifact -> new Use(assignment.getEnvironment(), artifact)));
     }
 }

@@ -21,10 +21,10 @@ public final class BlobRights {
     private final Uploaders uploaders;
     private final BlobUsers users;
     private final NodeRights nodes;
-    private final BuildOrigins origins;
+    private final NodeUploads nodeUploads;
 
-    BlobRights(Blobs blobs, Uploaders uploaders, BlobUsers users, NodeRights nodes, BuildOrigins origins) {
-        this.origins = origins;
+    BlobRights(Blobs blobs, Uploaders uploaders, BlobUsers users, NodeRights nodes, NodeUploads nodeUploads) {
+        this.nodeUploads = nodeUploads;
         this.nodes = nodes;
         this.blobs = blobs;
         this.uploaders = uploaders;
@@ -42,7 +42,7 @@ public final class BlobRights {
     /** The caller has sent all of its bytes. A node uploads builds, to which only their repository gives a right. */
     void uploaded(Caller caller, String digest) throws IOException {
         if (caller.isLinkedNode()) {
-            origins.uploaded(caller.subject(), digest);
+            nodeUploads.add(caller.subject(), digest);
         } else if (caller.role() != Permission.NODE) {
             uploaders.add(digest, Uploader.of(caller));
         }
@@ -51,10 +51,8 @@ public final class BlobRights {
     /** For a node or an admin. */
     boolean mayRead(Caller caller, String digest) {
         return !caller.isLinkedNode()
-                || nodes.mayFetchBlob(
-                        caller.subject(),
-                        digest,
-                        (environment, source) -> origins.isBuiltFor(environment, source, digest));
+                || nodeUploads.include(caller.subject(), digest)
+                || nodes.mayFetchBlob(caller.subject(), digest);
     }
 
     void requireMayUpload(Caller caller) {

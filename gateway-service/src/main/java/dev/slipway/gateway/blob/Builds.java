@@ -3,7 +3,6 @@ package dev.slipway.gateway.blob;
 import dev.slipway.gateway.settings.GatewaySettings;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -60,17 +59,6 @@ final class Builds {
     synchronized void withdraw(String key, String node) throws IOException {
         if (find(key).equals(Optional.of(new Build(node, null)))) {
             Files.deleteIfExists(folder.resolve(key));
-        }
-    }
-
-    boolean gave(String key, String digest) {
-        try {
-            return read(folder.resolve(key))
-                    .map(Build::sha256)
-                    .filter(digest::equals)
-                    .isPresent();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 

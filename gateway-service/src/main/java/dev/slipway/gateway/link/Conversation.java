@@ -146,7 +146,7 @@ final class Conversation {
     private Down.Builder answerOnPeer(Up question, Down.Builder receipt) {
         try {
             return receipt.setRights(
-                    services.rights().ofPeer(node.name(), payload(question.getPeer()), payload(question.getSha256())));
+                    services.rights().ofPeer(payload(question.getPeer()), payload(question.getSha256())));
         } catch (ApiException e) {
             return receipt.setFault(e.getMessage());
         }

@@ -1,7 +1,7 @@
 package dev.slipway.gateway.link;
 
 import dev.slipway.gateway.assignment.AssignmentCopy;
-import dev.slipway.gateway.blob.BuildOrigins;
+import dev.slipway.gateway.blob.NodeUploads;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.node.NodeSignal;
@@ -42,11 +42,11 @@ final class Relay implements AutoCloseable {
     private final Map<String, Object> settings;
     private final WireFormat wire;
     private final AssignmentCopy assignments;
-    private final BuildOrigins origins;
+    private final NodeUploads nodeUploads;
     private @Nullable KafkaProducer<String, byte[]> producer;
 
-    Relay(KafkaProperties kafka, WireFormat wire, AssignmentCopy assignments, BuildOrigins origins) {
-        this.origins = origins;
+    Relay(KafkaProperties kafka, WireFormat wire, AssignmentCopy assignments, NodeUploads nodeUploads) {
+        this.nodeUploads = nodeUploads;
         this.wire = wire;
         this.assignments = assignments;
         settings = new HashMap<>(KafkaConfigBuilder.of(kafka).producer().build());
@@ -76,10 +76,7 @@ final class Relay implements AutoCloseable {
         if (!wasGiven(node, event.getEnvironment(), event.getWorkload(), event.getReplica())) {
             return DROPPED;
         }
-        // First, since the event sends the other replicas for the build.
-        if (event.getSha256() != null) {
-            origins.reported(node, event.getEnvironment(), event.getSha256());
-        }
+        event.setDigestUnproven(event.getSha256() == null || !nodeUploads.include(node, event.getSha256()));
         return send(Topics.STAGE_EVENTS, event.getEnvironment(), event);
     }
 

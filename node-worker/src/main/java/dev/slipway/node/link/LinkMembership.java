@@ -4,7 +4,6 @@ import dev.slipway.node.journal.OwnKeys;
 import dev.slipway.node.machine.OwnAddress;
 import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.Membership;
-import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.origin.Credentials;
 import dev.slipway.node.transfer.origin.HttpOrigin;
 import dev.slipway.node.transfer.origin.HttpOrigins;
@@ -127,9 +126,7 @@ final class LinkMembership implements Membership, Membership.PeerDoor {
                     .getPeerCertificates()[0]
                     .getPublicKey());
             PeerRights rights = ask(new Question(peer, sha256)).get(LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS);
-            return rights.getAssigned()
-                    ? Optional.of(shown)
-                    : shown.within(Requester.imagePartsOf(rights.getImageEnvironments()));
+            return rights.getConfirmed() ? Optional.of(shown) : shown.within(rights.getReceipts());
         } catch (SSLPeerUnverifiedException | ExecutionException | TimeoutException unknown) {
             return Optional.empty();
         }

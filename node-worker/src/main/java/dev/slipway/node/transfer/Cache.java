@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finished artifacts under their digests, and partial ones under the names of their downloads, within one bound. What
- * was used longest ago goes first, unless it is held or being written. Each artifact has {@link Receipts}, which say who
+ * was used longest ago goes first, unless it is held or being written. Each artifact has {@link ReceiptFiles}, which say who
  * may have it. Safe for any number of threads.
  *
  * <p>Nothing is flushed. Instead, a file is hashed again before its first use after a restart, and whenever something
@@ -38,7 +38,7 @@ final class Cache {
 
     private final Path finished;
     private final Path partial;
-    private final Receipts receipts;
+    private final ReceiptFiles receipts;
     private final long capacity;
     private final long keepFree;
 
@@ -52,7 +52,7 @@ final class Cache {
     Cache(Path folder, long capacity, long keepFree) throws IOException {
         this.finished = Files.createDirectories(folder.resolve("sha256"));
         this.partial = Files.createDirectories(folder.resolve("partial"));
-        this.receipts = new Receipts(folder.resolve("receipts"));
+        this.receipts = new ReceiptFiles(folder.resolve("receipts"));
         this.capacity = capacity;
         this.keepFree = keepFree;
         try (Stream<Path> artifacts = Files.list(finished);

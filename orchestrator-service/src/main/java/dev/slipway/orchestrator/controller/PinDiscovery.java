@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a deployment's instances have shown of its plan's sources.
@@ -37,11 +38,11 @@ public record PinDiscovery(Plan plan, List<Action.Pin> actions) {
                 plan = plan.map(workload -> workload.lookUp().equals(lookUp) ? workload.pinnedLike(pinned) : workload);
                 actions.add(new Action.Pin(instance.generation(), pinned));
             }
-            // A digest is reported sooner, but only a prepared instance shows that the environment may have the
-            // content.
+
             if (instance.mayServe()
-                    && instance.isPrepared()
-                    && (pinned != null || instance.spec().sha256() != null)) {
+                    && hasShown(
+                            instance,
+                            pinned != null ? pinned.digest() : instance.spec().sha256())) {
                 prepared.add(List.of(
                         instance.workload(),
                         pinned != null
@@ -57,6 +58,16 @@ public record PinDiscovery(Plan plan, List<Action.Pin> actions) {
                 actions);
     }
 
+    /** A digest is reported sooner, but only a prepared instance shows that the environment may have the content. */
+    private static boolean hasShown(Instance instance, @Nullable String sha256) {
+        Report report = instance.report();
+        return sha256 != null
+                && instance.isPrepared()
+                && report != null
+                && sha256.equals(report.sha256())
+                && !report.digestUnproven();
+    }
+
     private static Optional<Workload> foundBy(Instance instance, Plan plan, String deploymentId) {
         Report report = instance.report();
         if (report == null
@@ -68,6 +79,9 @@ public record PinDiscovery(Plan plan, List<Action.Pin> actions) {
         }
         return Optional.ofNullable(plan.byName().get(instance.workload()))
                 .filter(asked -> asked.unpinnedSource().isPresent() && instance.isOf(Definition.of(asked)))
+                // A build may differ each time, and a gateway hands it out only once its pin is confirmed.
+                .filter(asked ->
+                        instance.isPrepared() || asked.source().orElseThrow().git() == null)
                 .map(asked -> asked.pinned(
                         report.sha256(), asked.source().map(Source::revision).orElse(report.revision())));
     }

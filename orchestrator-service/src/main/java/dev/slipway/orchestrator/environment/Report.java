@@ -20,7 +20,8 @@ public record Report(
         @Nullable String revision,
         Map<String, String> addresses,
         Vitals vitals,
-        List<String> emptyVolumes) {
+        List<String> emptyVolumes,
+        boolean digestUnproven) {
 
     public enum Kind {
         UNKNOWN,
@@ -67,26 +68,92 @@ public record Report(
     }
 
     Report withSender(Sender sender) {
-        return new Report(sender, stage, message, progress, error, sha256, revision, addresses, vitals, emptyVolumes);
+        return new Report(
+                sender,
+                stage,
+                message,
+                progress,
+                error,
+                sha256,
+                revision,
+                addresses,
+                vitals,
+                emptyVolumes,
+                digestUnproven);
     }
 
     Report withMessage(@Nullable String message) {
-        return new Report(sender, stage, message, progress, error, sha256, revision, addresses, vitals, emptyVolumes);
+        return new Report(
+                sender,
+                stage,
+                message,
+                progress,
+                error,
+                sha256,
+                revision,
+                addresses,
+                vitals,
+                emptyVolumes,
+                digestUnproven);
     }
 
     Report withError(@Nullable Failure error) {
-        return new Report(sender, stage, message, progress, error, sha256, revision, addresses, vitals, emptyVolumes);
+        return new Report(
+                sender,
+                stage,
+                message,
+                progress,
+                error,
+                sha256,
+                revision,
+                addresses,
+                vitals,
+                emptyVolumes,
+                digestUnproven);
     }
 
     Report withSha256(@Nullable String sha256) {
-        return new Report(sender, stage, message, progress, error, sha256, revision, addresses, vitals, emptyVolumes);
+        return new Report(
+                sender,
+                stage,
+                message,
+                progress,
+                error,
+                sha256,
+                revision,
+                addresses,
+                vitals,
+                emptyVolumes,
+                digestUnproven);
     }
 
     Report withAddresses(Map<String, String> addresses) {
-        return new Report(sender, stage, message, progress, error, sha256, revision, addresses, vitals, emptyVolumes);
+        return new Report(
+                sender,
+                stage,
+                message,
+                progress,
+                error,
+                sha256,
+                revision,
+                addresses,
+                vitals,
+                emptyVolumes,
+                digestUnproven);
     }
 
     Report withVitals(Vitals vitals) {
-        return new Report(sender, stage, message, progress, error, sha256, revision, addresses, vitals, emptyVolumes);
+        return new Report(
+                sender,
+                stage,
+                message,
+                progress,
+                error,
+                sha256,
+                revision,
+                addresses,
+                vitals,
+                emptyVolumes,
+                digestUnproven);
     }
 }

@@ -57,9 +57,7 @@ final class Steps {
             return candidate;
         }
         add(new Action.Attribute(candidate.generation(), owner));
-        if (!candidate.is(Phase.UNPLACED)) {
-            return candidate.withOwner(owner);
-        }
+        // Also for one that has a node, which may yet refuse it.
         add(new Action.CountWaitFrom(candidate.generation(), now));
         return candidate.withOwner(owner).withSince(now);
     }

@@ -9,6 +9,7 @@ import static dev.slipway.orchestrator.simulation.Workloads.service;
 import static dev.slipway.orchestrator.simulation.World.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.orchestrator.simulation.NodeLocations;
 import dev.slipway.orchestrator.simulation.World;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.Git;
@@ -77,6 +78,17 @@ class PinsTest {
 
         assertThat(stored().getPinState()).isEqualTo(PinState.UNCONFIRMED);
         assertThat(statesSentFor(web(build(1)))).containsOnly(PinState.UNCONFIRMED);
+    }
+
+    @Test
+    void aLinkedNodeConfirmsOnlyWhatItHasUploaded() {
+        world.join("far", Map.of(), NodeLocations.linked("far"));
+
+        world.deploy(web(build(1)).setNode("far"));
+        assertThat(stored().getPinState()).isEqualTo(PinState.UNCONFIRMED);
+
+        world.deploy(web(git("main", "dist", null, null)).setNode("far"));
+        assertThat(stored().getPinState()).isEqualTo(PinState.CONFIRMED);
     }
 
     @Test

@@ -6,7 +6,7 @@ import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Workload;
 import java.util.stream.Stream;
 
-/** A confirmed pin opens every cache, so it is of content that a node has got for the environment, from that source. */
+/** A confirmed pin opens every cache, so it is of content that a node has got for the environment, from that source. A linked node's word for that is not enough. */
 final class AConfirmedPinIsTrue extends Invariant {
 
     @Override

@@ -104,6 +104,7 @@ public final class SimulatedNode {
         boolean hasProcess;
         boolean lacksVolume;
         boolean unhealthy;
+        boolean unproven;
         LastExit lastExit;
         Boolean settled = false;
         Instant upSince;
@@ -338,7 +339,11 @@ public final class SimulatedNode {
                     return;
                 }
                 work.sha256 = source.getSha256() != null ? source.getSha256() : Workloads.digest(world.latestBuild);
-                world.fetched.add(work.sha256);
+                // A linked node uploads only what it builds.
+                work.unproven = world.hasLink(id) && source.getGit() == null;
+                if (!work.unproven) {
+                    world.fetched.add(work.sha256);
+                }
                 work.revision = work.definition().getArtifact().getSource().getGit() == null
                         ? null
                         : Workloads.commit(world.latestBuild);
@@ -487,6 +492,7 @@ public final class SimulatedNode {
                 work.lastExit,
                 work.restarts >= 2 && work.definition().getCommand().equals(Workloads.DIES),
                 work.stage == Stage.FAILED || work.stage == Stage.STOPPED ? List.copyOf(work.emptyVolumes) : List.of(),
-                work.settled));
+                work.settled,
+                work.unproven));
     }
 }

@@ -8,6 +8,8 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Runs seeded histories against every {@link Invariant}. To repeat one, pass {@code -Dsimulation.first=SEED
@@ -49,6 +51,13 @@ class SimulationTest {
                             "DEPLOY CANCELLED RESTORED",
                             "DELETE FAILED NOT_NEEDED");
         }
+    }
+
+    /** Seeds beyond those of a usual run, in which long ones have found a fault. */
+    @ParameterizedTest
+    @ValueSource(longs = {64_481})
+    void everyInvariantHoldsInRareHistories(long seed) {
+        assertThat(run(seed).observed.events).isNotEmpty();
     }
 
     @Test

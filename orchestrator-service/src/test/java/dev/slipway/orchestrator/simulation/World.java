@@ -54,7 +54,7 @@ public final class World {
     /** Every process that any node has started, in order. */
     public final List<SimulatedNode.Work> starts = new ArrayList<>();
 
-    /** The digests that any node has got. */
+    /** The digests that any node is known to have got. */
     final Set<String> fetched = new HashSet<>();
 
     /** What an unpinned source holds. */
@@ -129,6 +129,11 @@ public final class World {
                         .filter(Objects::nonNull)
                         .anyMatch(
                                 where -> where.getBehindNat() || where.getHost().equals("127.0.0.1"));
+    }
+
+    boolean hasLink(String id) {
+        return cluster.whereabouts.get(id) != null
+                && cluster.whereabouts.get(id).getSite() != null;
     }
 
     String host(String id) {

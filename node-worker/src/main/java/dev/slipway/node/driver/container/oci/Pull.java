@@ -7,11 +7,11 @@ import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Fetch;
 import dev.slipway.node.transfer.Hold;
-import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.Tasks;
 import dev.slipway.node.transfer.TransferListener;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.transfer.origin.Origin;
+import dev.slipway.schemas.plan.Receipts;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Sources;
@@ -57,7 +57,7 @@ final class Pull implements AutoCloseable {
         this.preparation = preparation;
         toParts = preparation
                 .requester()
-                .accessToParts(request.source(), Requester.IMAGE_PART, request.credential() == null);
+                .accessToParts(request.source(), Receipts.IMAGE_PART, request.credential() == null);
     }
 
     Image image(ImageName name, Platform platform) throws StepFailure, IOException, InterruptedException {

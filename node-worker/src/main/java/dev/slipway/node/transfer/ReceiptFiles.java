@@ -14,7 +14,7 @@ import java.util.Map;
  * The receipts of the cached artifacts, in one file for each. The file is written before its artifact and deleted after
  * it, so an artifact without one is from a release that kept none. Guarded by the cache's lock.
  */
-final class Receipts {
+final class ReceiptFiles {
 
     /** Whoever loses a receipt asks the source again. */
     private static final int MOST_FOR_ONE_ARTIFACT = 1000;
@@ -22,7 +22,7 @@ final class Receipts {
     private final Path folder;
     private final Map<String, List<String>> known = new HashMap<>();
 
-    Receipts(Path folder) {
+    ReceiptFiles(Path folder) {
         this.folder = folder;
     }
 
