@@ -157,6 +157,11 @@
         <version>1.28.0</version>
       </dependency>
       <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-text</artifactId>
+        <version>1.15.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.snakeyaml</groupId>
         <artifactId>snakeyaml-engine</artifactId>
         <version>3.2</version>
@@ -225,6 +230,8 @@
           <configuration>
             <argLine>-XX:+UseSerialGC -Xmx1g -XX:MetaspaceSize=256m -XX:TieredStopAtLevel=${tests.jit-level}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <!-- The default is the order of the file system, which differs from machine to machine. -->
+            <runOrder>alphabetical</runOrder>
           </configuration>
         </plugin>
       </plugins>

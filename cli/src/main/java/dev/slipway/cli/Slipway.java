@@ -40,7 +40,10 @@ public final class Slipway {
     public static Optional<String> signInLink(String url, String token) {
         try {
             var gateway = new Gateway(
-                    new Connection(new GatewayUrl(url), null, token, null), Duration.ofSeconds(10), unused -> {});
+                    new Connection(new GatewayUrl(url), null, token, null),
+                    Map.of(),
+                    Duration.ofSeconds(10),
+                    unused -> {});
             return Optional.of(new Dashboard(gateway).signInLink().text("url"));
         } catch (CommandFailedException e) {
             return Optional.empty();

@@ -23,39 +23,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
-import org.springframework.context.ConfigurableApplicationContext;
 
 /** What a worker says of instances that exit or turn unhealthy. */
-@Timeout(180)
-class ExitsTest {
-
-    @TempDir
-    static Path home;
-
-    static Cluster cluster;
-    static Hub hub;
-    static ConfigurableApplicationContext worker;
+class ExitsTest extends WorkerCase {
 
     private final Replica web = Replica.on(cluster, "main");
-
-    @BeforeAll
-    static void start() throws Exception {
-        cluster = new Cluster(home);
-        hub = new Hub();
-        worker = cluster.startWorker("main", STOP_ON_EXIT);
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        worker.close();
-        hub.close();
-        cluster.close();
-    }
 
     @Test
     void aFailureCarriesTheExitThatCausedIt() {

@@ -45,7 +45,8 @@ public final class Fixtures {
         return Workload.newBuilder()
                 .setName("web")
                 .setStopTimeoutMillis(5000)
-                .setHealth(new HealthCheck(CheckKind.NONE, null, null, 30_000L, 0L));
+                .setHealth(new HealthCheck(
+                        CheckKind.NONE, null, null, 30_000L, 0L, false, Map.of(), List.of(), null, null));
     }
 
     public static Workload.Builder shell(String script) {
@@ -56,7 +57,8 @@ public final class Fixtures {
         return workload()
                 .setArtifact(artifact)
                 .setPorts(Map.of("http", new Port()))
-                .setHealth(new HealthCheck(CheckKind.HTTP, "http", "/", 30_000L, 0L));
+                .setHealth(new HealthCheck(
+                        CheckKind.HTTP, "http", "/", 30_000L, 0L, false, Map.of(), List.of(), null, null));
     }
 
     public static ConditionFactory soon() {

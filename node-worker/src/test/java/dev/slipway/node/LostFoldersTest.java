@@ -25,41 +25,14 @@ import java.util.concurrent.CountDownLatch;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.specific.SpecificDatumWriter;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.context.ConfigurableApplicationContext;
 
 /** What a worker does when the folder of a generation has been deleted. */
-@Timeout(180)
-class LostFoldersTest {
-
-    @TempDir
-    static Path home;
-
-    static Cluster cluster;
-    static Hub hub;
-    static ConfigurableApplicationContext worker;
+class LostFoldersTest extends WorkerCase {
 
     private final Replica web = Replica.on(cluster, "main");
-
-    @BeforeAll
-    static void start() throws Exception {
-        cluster = new Cluster(home);
-        hub = new Hub();
-        worker = cluster.startWorker("main", STOP_ON_EXIT);
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        worker.close();
-        hub.close();
-        cluster.close();
-    }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "work"})

@@ -19,6 +19,7 @@ import dev.slipway.schemas.node.Retirement;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.ErrorCode;
@@ -185,7 +186,8 @@ class NodeWorkerTest {
     void aServiceThatNeverPassesItsCheckIsStoppedBeforeItFails() {
         web.run(idler("")
                 .setPorts(Map.of("sql", new Port()))
-                .setHealth(new HealthCheck(CheckKind.TCP, "sql", null, 100L, 0L)));
+                .setHealth(
+                        new HealthCheck(CheckKind.TCP, "sql", null, 100L, 0L, false, Map.of(), List.of(), null, null)));
 
         assertThat(web.reaches(Stage.FAILED).getError().getCode()).isEqualTo(ErrorCode.UNHEALTHY);
         assertThat(web.processes()).isEmpty();
@@ -237,7 +239,10 @@ class NodeWorkerTest {
             dynamic.setPreferredPorts(Map.of("a", free, "b", stranger.getLocalPort()));
 
             web.assign(List.of(
-                    generation(1, RUN, idler("").setPorts(Map.of("http", new Port(stranger.getLocalPort(), null)))),
+                    generation(
+                            1,
+                            RUN,
+                            idler("").setPorts(Map.of("http", new Port(stranger.getLocalPort(), null, Protocol.TCP)))),
                     dynamic));
 
             assertThat(web.reaches(Stage.FAILED).getError().getCode()).isEqualTo(ErrorCode.PORT_IN_USE);

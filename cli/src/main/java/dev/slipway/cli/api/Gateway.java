@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -41,12 +42,19 @@ public final class Gateway {
 
     private final Connection connection;
     private final ServerTrust trust;
+    private final ProxyRoute way;
     private final Duration patience;
     private final Consumer<String> notices;
     private boolean reached;
 
     /** @param notices told, once for each outage, that the gateway is being waited for */
-    public Gateway(Connection connection, Duration patience, Consumer<String> notices) {
+    public Gateway(
+            Connection connection, Map<String, String> environment, Duration patience, Consumer<String> notices) {
+        this(connection, new ProxyRoute(connection.url(), environment), patience, notices);
+    }
+
+    private Gateway(Connection connection, ProxyRoute way, Duration patience, Consumer<String> notices) {
+        this.way = way;
         this.connection = connection;
         this.trust = new ServerTrust(connection.url(), connection.pin());
         this.patience = patience;
@@ -54,7 +62,7 @@ public final class Gateway {
     }
 
     public Gateway withPatience(Duration longer) {
-        Gateway patient = new Gateway(connection, longer, notices);
+        Gateway patient = new Gateway(connection, way, longer, notices);
         patient.reached = reached;
         return patient;
     }
@@ -215,8 +223,7 @@ public final class Gateway {
 
     /** A connection whose answer is a success. Redirects are not followed, so the token stays where it was meant to go. */
     private HttpURLConnection open(String method, Route route, Sender sender) throws IOException {
-        HttpURLConnection http = (HttpURLConnection)
-                URI.create(url() + route.path() + route.query()).toURL().openConnection();
+        HttpURLConnection http = way.open(URI.create(url() + route.path() + route.query()));
         trust.applyTo(http);
         http.setRequestMethod(method);
         http.setInstanceFollowRedirects(false);
@@ -269,13 +276,14 @@ public final class Gateway {
         String reason = failure instanceof UnknownHostException ? "unknown host" : failure.getMessage();
         if (neverConnected && !reached) {
             throw new CommandFailedException(
-                    "cannot reach Slipway at " + connection.url() + ": " + reason
+                    "cannot reach Slipway at " + connection.url() + way.remark() + ": " + reason
                             + "\nCheck that it is running; 'slipway up' starts one on this machine.",
                     failure);
         }
         reached = true;
         if (!waiting.pause("Lost the connection to the gateway", Duration.ZERO)) {
-            throw new CommandFailedException("gave up on the gateway at " + connection.url() + ": " + reason, failure);
+            throw new CommandFailedException(
+                    "gave up on the gateway at " + connection.url() + way.remark() + ": " + reason, failure);
         }
     }
 

@@ -58,12 +58,14 @@ final class Context {
             description = "Show this help.")
     boolean help;
 
+    private final Map<String, String> environment;
     private final ConnectionLookup lookup;
     private final Terminal terminal;
     private final Input input;
     private @Nullable Gateway gateway;
 
     Context(Map<String, String> environment, Terminal terminal, Input input) {
+        this.environment = environment;
         this.lookup = new ConnectionLookup(environment);
         this.terminal = terminal;
         this.input = input;
@@ -90,7 +92,7 @@ final class Context {
     }
 
     Gateway connect(Connection connection) {
-        return new Gateway(connection, REQUEST_PATIENCE, terminal::note);
+        return new Gateway(connection, environment, REQUEST_PATIENCE, terminal::note);
     }
 
     Gateway gateway() {

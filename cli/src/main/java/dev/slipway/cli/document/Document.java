@@ -9,10 +9,9 @@ import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.RefusedException;
 import dev.slipway.cli.api.Route;
 import dev.slipway.cli.terminal.Units;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,8 +20,10 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.apache.commons.io.IOUtils;
 import org.snakeyaml.engine.v2.api.Load;
 import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.resolver.ScalarResolver;
 import org.snakeyaml.engine.v2.schema.JsonSchema;
@@ -129,14 +130,13 @@ public final class Document {
         return bytes;
     }
 
+    /** Empty if it is no text, which the gateway then says with its line. */
     private static String decode(byte[] bytes) {
-        Charset charset = UTF_8;
-        if (bytes.length > 1 && (bytes[0] == 0 || bytes[0] == (byte) 0xFE)) {
-            charset = StandardCharsets.UTF_16BE;
-        } else if (bytes.length > 1 && (bytes[1] == 0 || bytes[0] == (byte) 0xFF)) {
-            charset = StandardCharsets.UTF_16LE;
+        try {
+            return IOUtils.toString(new YamlUnicodeReader(new ByteArrayInputStream(bytes)));
+        } catch (IOException e) {
+            return "";
         }
-        return new String(bytes, charset).replaceFirst("^\uFEFF", "");
     }
 
     private static Json parseYaml(String text) {

@@ -1,11 +1,9 @@
 package dev.slipway.cli.document;
 
+import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.terminal.Units;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
-import java.nio.charset.CodingErrorAction;
-import java.nio.charset.StandardCharsets;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -13,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /**
  * A {@code .env} file, read to its end whatever is wrong with it. A fault quotes nothing from the file, since any part
@@ -38,24 +38,18 @@ public final class EnvFile {
     private int line = 1;
 
     private EnvFile(String text) {
-        this.text = text.replaceFirst("\\A\uFEFF", "").replace("\r\n", "\n").replace('\r', '\n');
+        this.text = text.replace("\r\n", "\n").replace('\r', '\n');
     }
 
     /** @param bytes UTF-8, or UTF-16 with a byte order mark, as PowerShell writes it */
     public static EnvFile parse(byte[] bytes) {
-        boolean wide = bytes.length >= 2 && ((bytes[0] == -1 && bytes[1] == -2) || (bytes[0] == -2 && bytes[1] == -1));
-        Charset charset = wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
         try {
-            // What cannot be decoded becomes a NUL, which no value may hold either. In a comment it does no harm.
-            EnvFile file = new EnvFile(charset.newDecoder()
-                    .onMalformedInput(CodingErrorAction.REPLACE)
-                    .replaceWith("\0")
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString());
+            EnvFile file = new EnvFile(IOUtils.toString(new YamlUnicodeReader(new ByteArrayInputStream(bytes))));
             file.readAll();
             return file;
-        } catch (CharacterCodingException e) {
-            throw new IllegalStateException(e);
+        } catch (IOException e) {
+            throw new CommandFailedException(
+                    "the file is not UTF-8 or UTF-16; it may be in Windows-1252 (\"ANSI\"): save it as UTF-8", e);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.slipway.cli.document;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -90,10 +91,9 @@ class EnvFileTest {
     }
 
     @Test
-    void anotherEncodingIsAFaultInAValueAndNoneInAComment() {
-        EnvFile file = EnvFile.parse("# café\nA=café\n".getBytes(StandardCharsets.ISO_8859_1));
-
-        assertThat(file.faults()).map(EnvFile.Remark::line).containsExactly(2);
+    void anotherEncodingIsNamed() {
+        assertThatThrownBy(() -> EnvFile.parse("A=café\n".getBytes(StandardCharsets.ISO_8859_1)))
+                .hasMessageContaining("Windows-1252");
     }
 
     private static Map<String, String> values(String text) {

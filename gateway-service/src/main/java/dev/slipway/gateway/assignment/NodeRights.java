@@ -29,9 +29,10 @@ public final class NodeRights {
             return artifact.getSource();
         }
 
+        /** As if it had a login, which its node may lend it. */
         Stream<String> receiptsFor(String sha256) {
             Stream<String> whole = sha256.equals(source().getSha256())
-                    ? Receipts.forSource(environment, source(), artifact.getAuth() != null).stream()
+                    ? Receipts.forSource(environment, source(), true).stream()
                     : Stream.empty();
             // No assignment names an image's layers.
             return source().getKind() == SourceKind.IMAGE

@@ -1,8 +1,14 @@
 package dev.slipway.gateway.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** What a plan means where it is silent. */
 final class Defaults {
@@ -16,7 +22,14 @@ final class Defaults {
     private Defaults() {}
 
     static long minUptimeMillis(CheckKind check) {
-        return check == CheckKind.NONE ? 2_000 : 0;
+        return check == CheckKind.NONE || check == CheckKind.DISABLED ? 2_000 : 0;
+    }
+
+    /** The names of the ports that take a connection. */
+    static Set<String> checkable(Map<String, Port> ports) {
+        return ports.keySet().stream()
+                .filter(name -> requireNonNull(ports.get(name)).getProtocol() == Protocol.TCP)
+                .collect(Collectors.toSet());
     }
 
     /** The port that an HTTP check asks: the only one, or the one named {@code http}. */

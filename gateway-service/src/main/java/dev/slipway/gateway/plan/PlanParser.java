@@ -5,6 +5,7 @@ import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.Announcement;
+import dev.slipway.schemas.wire.AvroBytes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,10 @@ public final class PlanParser {
     private static final String NO_WORKLOADS = "a plan needs at least one workload under 'workloads'";
 
     private final PlanLimits limits;
+
+    static {
+        AvroBytes.trustGeneratedClasses();
+    }
 
     public PlanParser(PlanLimits limits) {
         this.limits = limits;

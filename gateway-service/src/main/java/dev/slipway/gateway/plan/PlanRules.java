@@ -1,5 +1,6 @@
 package dev.slipway.gateway.plan;
 
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Workload;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -88,10 +89,10 @@ final class PlanRules {
                 if (number == null) {
                     return;
                 }
-                Publisher publisher = new Publisher(workload, pathOf(workload) + ".ports." + name);
+                Publisher publisher = new Publisher(workload, pathOf(workload) + ".ports." + name, port.getProtocol());
                 List<Publisher> earlier = byPort.computeIfAbsent(number, unused -> new ArrayList<>());
                 earlier.stream()
-                        .filter(other -> mustShareANode(workload, other.workload()))
+                        .filter(publisher::excludes)
                         .findFirst()
                         .ifPresentOrElse(
                                 other -> findings.add(
@@ -104,8 +105,7 @@ final class PlanRules {
     }
 
     private static boolean mustShareANode(Workload one, Workload other) {
-        return one.getName().equals(other.getName())
-                || (one.getNode() != null && Objects.equals(one.getNode(), other.getNode()))
+        return (one.getNode() != null && Objects.equals(one.getNode(), other.getNode()))
                 || covers(one, other)
                 || covers(other, one);
     }
@@ -119,5 +119,13 @@ final class PlanRules {
                         .containsAll(everywhere.getNodeLabels().entrySet());
     }
 
-    private record Publisher(Workload workload, String path) {}
+    private record Publisher(Workload workload, String path, Protocol protocol) {
+
+        /** A number is one workload's, which may use it for both protocols. */
+        boolean excludes(Publisher other) {
+            return workload.getName().equals(other.workload.getName())
+                    ? protocol == other.protocol
+                    : mustShareANode(workload, other.workload);
+        }
+    }
 }

@@ -7,6 +7,7 @@ import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -53,8 +54,7 @@ public final class PlanWriter {
         putMap(json, "parameters", workload.getParameters());
         putMap(json, "secrets", workload.getSecrets());
         putSection(json, "ports", ports(workload.getPorts()));
-        putSection(
-                json, "health", health(workload.getHealth(), workload.getPorts().keySet()));
+        putSection(json, "health", health(workload.getHealth(), Defaults.checkable(workload.getPorts())));
         putMap(json, "volumes", workload.getVolumes());
         putSection(json, "resources", resources(workload.getResources()));
         if (workload.getEveryNode()) {
@@ -108,6 +108,7 @@ public final class PlanWriter {
             ObjectNode fields = json.putObject(name);
             putNumber(fields, "published", port.getPublished());
             putNumber(fields, "target", port.getTarget());
+            putChoice(fields, "protocol", port.getProtocol(), Protocol.TCP);
         });
         return json;
     }
@@ -122,6 +123,24 @@ public final class PlanWriter {
                 putText(json, "port", health.getPort());
             }
         }
+        putText(json, "scheme", health.getHttps() ? "https" : null);
+        putMap(json, "headers", health.getHeaders());
+        putList(json, "command", health.getCommand());
+        if (health.getKind() == CheckKind.DISABLED) {
+            json.put("disabled", true);
+        }
+        putText(
+                json,
+                "timeout",
+                Optional.ofNullable(health.getTimeoutMillis())
+                        .map(Durations::format)
+                        .orElse(null));
+        putText(
+                json,
+                "interval",
+                Optional.ofNullable(health.getIntervalMillis())
+                        .map(Durations::format)
+                        .orElse(null));
         putDuration(json, "startTimeout", health.getStartTimeoutMillis(), Defaults.START_TIMEOUT_MILLIS);
         putDuration(json, "minUptime", health.getMinUptimeMillis(), Defaults.minUptimeMillis(health.getKind()));
         return json;

@@ -4,6 +4,7 @@ import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.SecretNames;
 import dev.slipway.schemas.plan.Source;
@@ -48,7 +49,7 @@ final class WorkloadReader {
             "parameters");
 
     private static final Pattern PART_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,62}");
-    private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+    private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_.-]*");
     private static final Pattern LABEL = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/-]{0,127}");
     private static final Pattern CORES =
             Pattern.compile("((?:\\d{1,6}(?:\\.\\d{1,20})?|\\.\\d{1,20})(?:[eE][+-]?\\d{1,2})?)\\h*(m)?");
@@ -121,7 +122,9 @@ final class WorkloadReader {
         }
         boolean portsKnown = !ports.findings().doubts(ports.path());
         workload.setHealth(HealthReader.read(
-                fields.getOrBlank("health"), portsKnown ? workload.getPorts().keySet() : null));
+                fields.getOrBlank("health"),
+                portsKnown ? workload.getPorts() : null,
+                workload.getType() == WorkloadType.CONTAINER));
     }
 
     private static void readPlacement(Section fields, Workload workload) {
@@ -205,14 +208,17 @@ final class WorkloadReader {
     }
 
     private static Port port(Field field) {
-        Section port = field.section("{} or {published: 8080}", List.of("published", "target"));
+        Section port = field.section("{} or {published: 8080}", List.of("published", "target", "protocol"));
         return new Port(
                 port.get("published")
                         .flatMap(number -> number.integer(1, MAX_PORT))
                         .orElse(null),
                 port.get("target")
                         .flatMap(number -> number.integer(1, MAX_PORT))
-                        .orElse(null));
+                        .orElse(null),
+                port.get("protocol")
+                        .flatMap(protocol -> protocol.oneOf(List.of(Protocol.TCP, Protocol.UDP)))
+                        .orElse(Protocol.TCP));
     }
 
     private static Vm vm(Field field) {
@@ -238,7 +244,7 @@ final class WorkloadReader {
                 (name, value) -> VARIABLE.matcher(name).matches()
                         ? reader.apply(value)
                         : value.refuse(
-                                "a variable's name is made of letters, digits and _, and does not start with a digit"));
+                                "a variable's name is made of letters, digits and _ . -, and starts with a letter or _"));
     }
 
     private static Optional<String> secretName(Field field) {

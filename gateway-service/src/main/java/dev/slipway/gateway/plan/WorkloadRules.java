@@ -3,8 +3,10 @@ package dev.slipway.gateway.plan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.SecretNames;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -57,6 +59,7 @@ final class WorkloadRules {
         checkPaths();
         refuseSecretsIn("command", workload.getCommand());
         refuseSecretsIn("args", workload.getArgs());
+        refuseSecretsIn("health.command", workload.getHealth().getCommand());
     }
 
     private void refuseSecretsIn(String key, List<String> words) {
@@ -170,8 +173,13 @@ final class WorkloadRules {
             fault("resources.memory", "this is all the memory that the guest has; expected at least 16Mi");
         }
         requireOneFile("a disk image");
+        if (workload.getHealth().getKind() == CheckKind.COMMAND) {
+            fault("health.command", "no command can be run in a guest; check it with 'http' or 'tcp'");
+        }
         workload.getPorts().forEach((name, port) -> {
-            if (port.getTarget() == null && !doubts("ports." + name)) {
+            if (port.getProtocol() == Protocol.UDP) {
+                fault("ports." + name + ".protocol", "only TCP is forwarded to a guest");
+            } else if (port.getTarget() == null && !doubts("ports." + name)) {
                 fault("ports." + name, "a VM's port needs 'target', the port inside the guest");
             }
         });

@@ -98,6 +98,13 @@ class PlanFaultsTest {
             command: [a], ports: {pg: }, health: {http: healthz}  | health.http             | such as /healthz
             command: [a], ports: [80], health: {http: /}          | ports                   | expected a mapping
             command: [a], health: {startTimeout: 1m}              | health.startTimeout     | needs a check
+            command: [a], health: {command: []}                   | health.command          | expected the program
+            command: [a], health: {command: [b], scheme: https}   | health.scheme           | for an http check
+            command: [a], health: {command: [b], interval: 1ms}   | health.interval         | at least 100ms
+            command: [a], health: {command: ["${secret:a}"]}      | health.command[0]       | list of processes
+            command: [a], health: {disabled: true}                | health.disabled         | only a container
+            command: [a], ports: {a: {protocol: udp}}, health: {tcp: a} | health.tcp        | a UDP port
+            command: [a], ports: {a: }, health: {http: /, headers: {X: é}} | health.headers.X | one line of ASCII
             command: [a], lifecycle: job, health: {minUptime: 1s} | health                  | does not apply to a job
             command: [a], lifecycle: job, ports: {a: }            | ports                   | does not apply to a job
             command: [a], ports: {a: {target: 80}}                | ports.a.target          | ${PORT_A}

@@ -7,6 +7,7 @@ import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -62,7 +63,8 @@ record PlanGenerator(Random random) {
                     name,
                     new Port(
                             pick(null, 8_000 + 10 * index + ports.size()),
-                            type == WorkloadType.PROCESS ? null : target));
+                            type == WorkloadType.PROCESS ? null : target,
+                            Protocol.TCP));
         }
         return new Workload(
                 "w" + index,
@@ -71,13 +73,14 @@ record PlanGenerator(Random random) {
                 artifact(type),
                 vm ? List.of() : List.of("app", text()),
                 vm ? List.of() : some(text(), text()),
-                vm ? Map.of() : texts("MODE", "lower_case"),
+                vm ? Map.of() : texts("MODE", "discovery.type"),
                 vm ? Map.of() : texts("a.ini", "conf/b c.ini"),
                 vm ? Map.of() : pick(Map.of(), Map.of("KEY", "shop.key")),
                 ports,
                 job
-                        ? new HealthCheck(CheckKind.NONE, null, null, 300_000L, 2_000L)
-                        : health(List.copyOf(ports.keySet())),
+                        ? new HealthCheck(
+                                CheckKind.NONE, null, null, 300_000L, 2_000L, false, Map.of(), List.of(), null, null)
+                        : health(List.copyOf(ports.keySet()), vm),
                 vm ? Map.of() : pick(Map.of(), Map.of("data", "/var/lib/shop")),
                 new Resources(pick(0L, 1L, 500L, 10_000L), pick(0L, vm ? 512_000_000L : size())),
                 replicas,
@@ -130,18 +133,30 @@ record PlanGenerator(Random random) {
         return process ? pick(null, artifact) : artifact;
     }
 
-    private HealthCheck health(List<String> ports) {
+    private HealthCheck health(List<String> ports, boolean vm) {
         long minUptime = pick(0L, 2_000L, millis());
         if (ports.isEmpty() || random.nextInt(3) == 0) {
-            return new HealthCheck(CheckKind.NONE, null, null, 300_000L, minUptime);
+            return new HealthCheck(
+                    CheckKind.NONE, null, null, 300_000L, minUptime, false, Map.of(), List.of(), null, null);
         }
-        String path = pick(null, "/healthz?deep=1");
-        return new HealthCheck(
-                path == null ? CheckKind.TCP : CheckKind.HTTP,
-                ports.get(random.nextInt(ports.size())),
-                path,
-                pick(300_000L, millis()),
-                minUptime);
+        HealthCheck.Builder check = HealthCheck.newBuilder()
+                .setStartTimeoutMillis(pick(300_000L, millis()))
+                .setMinUptimeMillis(minUptime)
+                .setTimeoutMillis(pick(null, millis()))
+                .setIntervalMillis(pick(null, 100 + millis()));
+        if (!vm && random.nextInt(3) == 0) {
+            return check.setKind(CheckKind.COMMAND)
+                    .setCommand(List.of("pg_isready", text()))
+                    .build();
+        }
+        check.setPort(ports.get(random.nextInt(ports.size())));
+        return random.nextBoolean()
+                ? check.setKind(CheckKind.TCP).build()
+                : check.setKind(CheckKind.HTTP)
+                        .setPath("/healthz?deep=1")
+                        .setHttps(random.nextBoolean())
+                        .setHeaders(pick(Map.of(), Map.of("Host", "shop.example")))
+                        .build();
     }
 
     private long millis() {

@@ -77,7 +77,7 @@ class PlanPropertiesTest {
 
             for (String form : forms(text)) {
                 for (Charset charset : CHARSETS) {
-                    Parsed<Plan> parsed = Plans.PARSER.plan(form.getBytes(charset), Map.of());
+                    Parsed<Plan> parsed = Plans.PARSER.plan(saved(form, charset), Map.of());
                     assertThat(parsed.faults()).as("%s of %s", charset, form).isEmpty();
                     assertThat(parsed.value()).as("%s of %s", charset, form).isEqualTo(plan);
                 }
@@ -94,7 +94,7 @@ class PlanPropertiesTest {
             assertThat(faults).extracting(Fault::line).contains(Encodings.lineAt(text, text.indexOf("W_0")));
             for (String form : forms(text)) {
                 assertThat(Plans.PARSER
-                                .plan(form.getBytes(pick(CHARSETS, random)), Map.of())
+                                .plan(saved(form, pick(CHARSETS, random)), Map.of())
                                 .faults())
                         .isEqualTo(faults);
             }
@@ -106,7 +106,7 @@ class PlanPropertiesTest {
         Set<Outcome> seen = EnumSet.noneOf(Outcome.class);
         forSeeds(6_000, random -> {
             Charset charset = random.nextInt(5) == 0 ? pick(CHARSETS, random) : UTF_8;
-            byte[] body = write(new PlanGenerator(random).plan(), random).getBytes(charset);
+            byte[] body = saved(write(new PlanGenerator(random).plan(), random), charset);
             for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
                 body = damage(body, charset, random);
             }
@@ -183,6 +183,11 @@ class PlanPropertiesTest {
                 .setExplicitStart(random.nextBoolean())
                 .build();
         return new Dump(settings).dumpToString(JsonMapper.shared().treeToValue(json, Object.class));
+    }
+
+    /** Only UTF-8 can do without its mark. */
+    private static byte[] saved(String text, Charset charset) {
+        return (charset.equals(UTF_8) || text.startsWith("\uFEFF") ? text : "\uFEFF" + text).getBytes(charset);
     }
 
     private static List<String> forms(String text) {

@@ -11,6 +11,7 @@ import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -96,8 +97,18 @@ class PlanReadingTest {
                         Map.of(),
                         Map.of(),
                         Map.of("DB_PASSWORD", "shop-db"),
-                        Map.of("http", new Port(8080, null), "admin", new Port(null, null)),
-                        new HealthCheck(CheckKind.HTTP, "http", "/healthz", 5_400_000L, 0L),
+                        Map.of("http", new Port(8080, null, Protocol.TCP), "admin", new Port(null, null, Protocol.TCP)),
+                        new HealthCheck(
+                                CheckKind.HTTP,
+                                "http",
+                                "/healthz",
+                                5_400_000L,
+                                0L,
+                                false,
+                                Map.of(),
+                                List.of(),
+                                null,
+                                null),
                         Map.of("data", "/var/lib/shop"),
                         new Resources(500L, 256L << 20),
                         1,
@@ -136,14 +147,31 @@ class PlanReadingTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"UTF-8,true", "UTF-16LE,true", "UTF-16BE,true", "UTF-16LE,false", "UTF-16BE,false"})
-    void aPlanReadsTheSameAsWindowsSavesIt(String charset, boolean mark) {
-        byte[] saved = ((mark ? "\uFEFF" : "") + PLAN.replace("\n", "\r\n")).getBytes(Charset.forName(charset));
+    @ValueSource(strings = {"UTF-16LE", "UTF-16BE"})
+    void utf16WithoutItsMarkIsNamed(String charset) {
+        assertThatExceptionOfType(UnreadablePlanException.class)
+                .isThrownBy(() -> Plans.PARSER.plan(PLAN.getBytes(Charset.forName(charset)), Map.of()))
+                .withMessageContaining("UTF-16 without a byte order mark");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void aPlanReadsTheSameAsWindowsSavesIt(String charset) {
+        byte[] saved = ("\uFEFF" + PLAN.replace("\n", "\r\n")).getBytes(Charset.forName(charset));
 
         Parsed<Plan> parsed = Plans.PARSER.plan(saved, Map.of());
 
         assertThat(parsed.faults()).isEmpty();
         assertThat(parsed.value()).isEqualTo(Plans.valid(PLAN));
+    }
+
+    @Test
+    void aWorkloadMayPublishOneNumberForBothProtocols() {
+        Plan plan = Plans.valid(
+                "workloads: {dns: {command: [a], ports: {a: {published: 53}, b: {published: 53, protocol: udp}}}}");
+
+        assertThat(plan.getWorkloads().get(0).getPorts().get("b")).isEqualTo(new Port(53, null, Protocol.UDP));
+        assertThat(Plans.valid(PlanWriter.toJson(plan).toString())).isEqualTo(plan);
     }
 
     @Test

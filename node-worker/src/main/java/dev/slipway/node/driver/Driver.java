@@ -1,8 +1,10 @@
 package dev.slipway.node.driver;
 
+import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
+import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -57,6 +59,21 @@ public interface Driver {
      * itself, after any other stage that its start goes through.
      */
     Execution start(Launch launch, Steps steps) throws StepFailure, IOException, InterruptedException;
+
+    /** As the workload sees them. */
+    default Variables variables(Launch launch) {
+        return launch.variables();
+    }
+
+    /** A command as it runs beside the started workload: in its container, or with its folder and its variables. */
+    default Program beside(Launch launch, List<String> command) throws StepFailure, IOException {
+        throw new StepFailure(ErrorCode.START_FAILED, "expected a process or a container to run a check's command in");
+    }
+
+    /** For a prepared workload. */
+    default Optional<ImageCheck> imageCheck(Workspace workspace) throws StepFailure, IOException {
+        return Optional.empty();
+    }
 
     /** The execution that was started here and has not been stopped, even if it has ended since. */
     Optional<Execution> adopt(Workspace workspace) throws IOException, InterruptedException;

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The TCP ports of the node's loopback on which a workload's dependencies listen. A workload with a network of its own
+ * The ports of the node's loopback on which a workload's dependencies listen. A workload with a network of its own
  * reaches these and no others.
  *
  * @param ipv4 those on 127.0.0.1

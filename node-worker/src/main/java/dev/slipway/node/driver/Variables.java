@@ -73,15 +73,27 @@ public final class Variables {
     }
 
     public List<String> command() {
-        return launch.definition().getCommand().stream()
-                .map(word -> expand(word, Map.of()))
-                .toList();
+        return words(launch.definition().getCommand());
     }
 
     public List<String> args() {
-        return launch.definition().getArgs().stream()
-                .map(word -> expand(word, Map.of()))
-                .toList();
+        return words(launch.definition().getArgs());
+    }
+
+    /** Of a command line, which takes no secret. */
+    public List<String> words(List<String> written) {
+        return written.stream().map(word -> expand(word, Map.of())).toList();
+    }
+
+    /** Of the health check. */
+    public Map<String, String> headers() {
+        Map<String, String> headers = new TreeMap<>();
+        launch.definition()
+                .getHealth()
+                .getHeaders()
+                .forEach((name, value) ->
+                        headers.put(name, expand(value, launch.secrets()).strip()));
+        return headers;
     }
 
     public record FileContent(String text, boolean holdsSecret) {

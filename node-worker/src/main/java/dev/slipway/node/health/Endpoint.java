@@ -1,6 +1,10 @@
 package dev.slipway.node.health;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +26,20 @@ public record Endpoint(
 
     public Endpoint(String host, int port, boolean forwarded) {
         this(host, port, forwarded, null);
+    }
+
+    /** Never through a proxy. The timeout holds for each read too. */
+    Socket connect(Duration timeout) throws IOException {
+        var socket = new Socket(Proxy.NO_PROXY);
+        try {
+            int millis = (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE);
+            socket.setSoTimeout(millis);
+            socket.connect(new InetSocketAddress(host, port), millis);
+            return socket;
+        } catch (IOException e) {
+            socket.close();
+            throw e;
+        }
     }
 
     /** As a URL writes it. */

@@ -6,8 +6,10 @@ import dev.slipway.node.health.Endpoint;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.schemas.journal.Hosts;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
+import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -92,7 +94,7 @@ public final class Ports {
         for (Map.Entry<String, Port> port : wanted.entrySet()) {
             Integer published = port.getValue().getPublished();
             if (published != null) {
-                if (!isAvailable(published, id, chosen)) {
+                if (!isAvailable(published, port.getValue(), id)) {
                     throw new StepFailure(
                             ErrorCode.PORT_IN_USE,
                             "expected port %d to be free and found %s".formatted(published, obstacle(published, id)));
@@ -100,15 +102,18 @@ public final class Ports {
                 chosen.put(port.getKey(), published);
             }
         }
-        for (String name : wanted.keySet()) {
+        wanted.forEach((name, port) -> {
             Integer former = preferred.get(name);
-            if (!chosen.containsKey(name) && former != null && isAvailable(former, id, chosen)) {
+            if (!chosen.containsKey(name)
+                    && former != null
+                    && !chosen.containsValue(former)
+                    && isAvailable(former, port, id)) {
                 chosen.put(name, former);
             }
-        }
-        for (String name : wanted.keySet()) {
-            if (!chosen.containsKey(name)) {
-                chosen.put(name, anyAvailable(id, chosen));
+        });
+        for (Map.Entry<String, Port> port : wanted.entrySet()) {
+            if (!chosen.containsKey(port.getKey())) {
+                chosen.put(port.getKey(), anyAvailable(port.getValue(), id, chosen));
             }
         }
         release(id);
@@ -126,12 +131,12 @@ public final class Ports {
     }
 
     /** From a random place in the range, so that two workers on one machine seldom pick the same. */
-    private int anyAvailable(GenerationId id, Map<String, Integer> chosen) throws StepFailure {
+    private int anyAvailable(Port wanted, GenerationId id, Map<String, Integer> chosen) throws StepFailure {
         int size = range.to() - range.from() + 1;
         int first = ThreadLocalRandom.current().nextInt(size);
         for (int i = 0; i < size; i++) {
             int port = range.from() + (first + i) % size;
-            if (isAvailable(port, id, chosen)) {
+            if (!chosen.containsValue(port) && isAvailable(port, wanted, id)) {
                 return port;
             }
         }
@@ -140,8 +145,18 @@ public final class Ports {
                 "expected a free port from %d to %d and found none".formatted(range.from(), range.to()));
     }
 
-    private boolean isAvailable(int port, GenerationId id, Map<String, Integer> chosen) {
-        return owners.getOrDefault(port, id).equals(id) && !chosen.containsValue(port) && isFree(port);
+    /** A number has one owner, whatever the protocol. */
+    private boolean isAvailable(int port, Port wanted, GenerationId id) {
+        return owners.getOrDefault(port, id).equals(id)
+                && (wanted.getProtocol() == Protocol.UDP ? isFreeForUdp(port) : isFree(port));
+    }
+
+    private boolean isFreeForUdp(int port) {
+        try (var unused = new DatagramSocket(port, listenAddress)) {
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** Names a workload only to its own environment. */

@@ -110,6 +110,14 @@ public final class OutputLog {
         add(LogOrigin.NODE, message);
     }
 
+    /** Notes what the workload has said elsewhere than in its output, masked as that is. It may be cut short. */
+    public synchronized void quote(String introduction, String bytes) {
+        String text = mask.redact(bytes.substring(0, mask.safeLength(bytes))).strip();
+        if (!text.isEmpty()) {
+            note(introduction + text.replaceAll("\\s+", " "));
+        }
+    }
+
     /** Takes the last of the output, so that its files can be deleted. */
     public synchronized void drain() {
         if (!drained) {

@@ -2,6 +2,7 @@ package dev.slipway.node.reconcile;
 
 import dev.slipway.node.NodeSettings;
 import dev.slipway.node.driver.Drivers;
+import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.journal.Journal;
 import dev.slipway.node.machine.Capacity;
@@ -34,4 +35,5 @@ record NodeServices(
         PreparationTurns turns,
         CatchUp catchUp,
         Reporter reporter,
-        OutputShipper outputShipper) {}
+        OutputShipper outputShipper,
+        Launcher launcher) {}

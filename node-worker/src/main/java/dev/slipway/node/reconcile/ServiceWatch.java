@@ -6,7 +6,8 @@ import dev.slipway.node.NodeSettings;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.health.Probe;
+import dev.slipway.node.health.Check;
+import dev.slipway.node.health.Finding;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
 import java.time.Duration;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Checks one run of a service that has come up, and reports each change of its health. */
 final class ServiceWatch {
 
+    static final String CHECK_GOT = "Its check got: ";
+
     private static final Duration LONG_WAIT = Duration.ofMinutes(10);
     private static final Duration PROBE_RETRY = Duration.ofSeconds(1);
 
@@ -23,7 +26,7 @@ final class ServiceWatch {
     private final GenerationState state;
     private final ExitHistory exits;
     private final Preparer preparer;
-    private final @Nullable Probe probe;
+    private final @Nullable Check check;
     private int failures;
 
     /** When it has to pass a check to count as settled, by {@link System#nanoTime}. Null once it has, or if it need not. */
@@ -32,12 +35,12 @@ final class ServiceWatch {
     /** Why it is reported as unhealthy. Null while it is not. */
     private @Nullable String reportedFault;
 
-    ServiceWatch(NodeServices node, GenerationState state, Preparer preparer, @Nullable Probe probe) {
+    ServiceWatch(NodeServices node, GenerationState state, Preparer preparer, @Nullable Check check) {
         settings = node.settings();
         this.state = state;
         exits = new ExitHistory(node, state);
         this.preparer = preparer;
-        this.probe = probe;
+        this.check = check;
         settlesAt = settle().isZero() ? null : System.nanoTime() + settle().toNanos();
     }
 
@@ -54,21 +57,22 @@ final class ServiceWatch {
                 state.running(requireNonNullElse(reportedFault, stable), reportedFault == null);
             }
             boolean settles = settlesAt != null && System.nanoTime() - settlesAt >= 0;
-            String fault = check();
-            if (fault == null) {
+            Finding found = check == null ? null : check.fault().orElse(null);
+            if (check == null || found == null) {
                 passed();
                 if (settles) {
                     settled();
                 }
                 continue;
             }
-            failures = Math.min(failures + 1, settings.health().failures());
-            if (failures == settings.health().failures()) {
+            failures = Math.min(failures + 1, check.failures());
+            if (failures == check.failures()) {
+                String fault = "expected " + check.expectation() + " and found " + found.summary();
                 if (preparer.isLost()) {
                     // It would not get well by itself, and need never exit.
                     return new StepFailure(ErrorCode.UNHEALTHY, fault + ", and its folder gone");
                 }
-                turnUnhealthy(fault);
+                turnUnhealthy(fault, found);
             }
         }
     }
@@ -79,22 +83,12 @@ final class ServiceWatch {
     }
 
     private Duration nextPause() {
-        Duration interval = probe == null ? LONG_WAIT : settings.health().interval();
+        Duration interval = check == null ? LONG_WAIT : check.interval();
         Duration pause = failures == 0 ? interval : Durations.min(interval, PROBE_RETRY);
         if (settlesAt != null && failures == 0) {
             pause = Durations.min(pause, Duration.ofNanos(Math.max(0, settlesAt - System.nanoTime())));
         }
         return Durations.min(pause, exits.timeUntilStable().orElse(pause).plusMillis(1));
-    }
-
-    private @Nullable String check() {
-        if (probe == null) {
-            return null;
-        }
-        String expectation = probe.expectation();
-        return probe.fault()
-                .map(found -> "expected " + expectation + " and found " + found)
-                .orElse(null);
     }
 
     private void passed() {
@@ -117,8 +111,9 @@ final class ServiceWatch {
         state.status().resume(Stage.RUNNING, "Has stayed healthy for " + Durations.describe(settle()), true);
     }
 
-    private void turnUnhealthy(String fault) {
+    private void turnUnhealthy(String fault, Finding found) {
         if (reportedFault == null) {
+            state.outputLog().quote(CHECK_GOT, found.said());
             reportedFault = fault;
             state.sendLastOutputOnce();
             state.running(fault, false);

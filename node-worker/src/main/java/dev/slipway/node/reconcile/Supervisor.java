@@ -8,13 +8,11 @@ import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.Launch;
 import dev.slipway.node.driver.SecretFiles;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.health.Probe;
+import dev.slipway.node.health.Check;
+import dev.slipway.node.health.Finding;
 import dev.slipway.node.journal.GenerationId;
-import dev.slipway.node.machine.Ports;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Generation;
-import dev.slipway.schemas.plan.CheckKind;
-import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.ErrorCode;
@@ -23,7 +21,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +67,7 @@ final class Supervisor {
             StepFailure cause;
             try {
                 Execution service = bringUp();
-                cause = new ServiceWatch(node, state, preparer, probeOf(service)).watch(service);
+                cause = new ServiceWatch(node, state, preparer, checkOf(service)).watch(service);
             } catch (StepFailure | IOException | RuntimeException e) {
                 if (!state.entry().getEstablished()) {
                     throw e;
@@ -201,37 +198,40 @@ final class Supervisor {
         Map<String, Integer> ports = node.ports()
                 .claim(id, definition.getPorts(), former.isEmpty() ? generation.getPreferredPorts() : former);
         state.saveLaunch(ports);
-        var launch = new Launch(
-                node.settings().id(),
-                state.workspace(),
-                definition,
-                state.hosts().getListen(),
-                ports,
-                volumes,
-                secrets,
-                generation.getUpstreams());
-        Execution started = driver.start(launch, state);
+        Execution started = driver.start(launch(volumes, secrets), state);
         execution = started;
         return started;
     }
 
+    private Launch launch(Map<String, Path> volumes, Map<String, String> secrets) {
+        return new Launch(
+                node.settings().id(),
+                state.workspace(),
+                state.definition(),
+                state.hosts().getListen(),
+                state.entry().getPorts(),
+                volumes,
+                secrets,
+                state.wanted().getUpstreams());
+    }
+
     /** Probes follow each other closely at first, so that a quick start is seen quickly, and then ever more slowly. */
-    private void awaitReady(Execution service) throws StepFailure, InterruptedException {
+    private void awaitReady(Execution service) throws StepFailure, IOException, InterruptedException {
         long began = System.nanoTime();
         long beganAwake = AwakeClock.nanoTime();
-        HealthCheck check = state.definition().getHealth();
-        Duration minUptime = Duration.ofMillis(check.getMinUptimeMillis());
-        Probe probe = probeOf(service);
-        if (probe == null) {
+        Duration minUptime = Duration.ofMillis(state.definition().getHealth().getMinUptimeMillis());
+        Check check = checkOf(service);
+        if (check == null) {
             expectAlive(service, minUptime);
             return;
         }
-        state.enter(Stage.HEALTH_CHECKING, "Waiting for " + probe.expectation());
-        Duration startTimeout = Duration.ofMillis(check.getStartTimeoutMillis());
+        state.enter(Stage.HEALTH_CHECKING, "Waiting for " + check.expectation());
+        Duration startTimeout = checks().startTimeout();
         while (true) {
             // Asked first, so that only a check which began after the timeout can be the last.
             boolean late = AwakeClock.since(beganAwake).compareTo(startTimeout) >= 0;
-            String fault = probe.fault().orElse(null);
+            long asked = System.nanoTime();
+            Finding fault = check.fault().orElse(null);
             Duration elapsed = since(began);
             if (fault == null && elapsed.compareTo(minUptime) >= 0) {
                 expectAlive(service, Duration.ZERO);
@@ -241,27 +241,29 @@ final class Supervisor {
                     service,
                     fault == null
                             ? minUptime.minus(elapsed)
-                            : Durations.min(elapsed.dividedBy(20).plusMillis(5), LONGEST_FIRST_PROBE_PAUSE));
+                            : Durations.min(
+                                    elapsed.dividedBy(20).plusMillis(5).plus(since(asked)), LONGEST_FIRST_PROBE_PAUSE));
             if (fault != null && late) {
+                state.outputLog().quote(ServiceWatch.CHECK_GOT, fault.said());
                 throw new StepFailure(
                         ErrorCode.UNHEALTHY,
                         "expected %s within %s and found %s"
-                                .formatted(probe.expectation(), Durations.describe(startTimeout), fault));
+                                .formatted(check.expectation(), Durations.describe(startTimeout), fault.summary()));
             }
         }
     }
 
-    private @Nullable Probe probeOf(Execution service) {
-        HealthCheck check = state.definition().getHealth();
-        String name = check.getPort();
-        if (check.getKind() == CheckKind.NONE || name == null) {
-            return null;
-        }
-        int port = Objects.requireNonNull(state.entry().getPorts().get(name), "the health check names no port");
-        return new Probe(
-                check,
-                service.endpoint(name, Ports.endpoint(state.hosts(), port)),
-                node.settings().health().timeout());
+    private @Nullable Check checkOf(Execution service) throws StepFailure, IOException {
+        return checks().of(
+                        service,
+                        () -> launch(
+                                new VolumeCheck(node, state).open(),
+                                node.secrets().held(state.id().environment(), state.wanted())));
+    }
+
+    private Checks checks() {
+        return new Checks(
+                node, state, node.drivers().any(state.definition().getType()).orElseThrow());
     }
 
     private void expectAlive(Execution service, Duration time) throws StepFailure, InterruptedException {

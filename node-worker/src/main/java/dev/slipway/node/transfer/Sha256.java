@@ -19,7 +19,7 @@ public final class Sha256 {
 
     private Sha256() {}
 
-    static boolean isOne(String text) {
+    public static boolean isOne(String text) {
         return FORM.matcher(text).matches();
     }
 

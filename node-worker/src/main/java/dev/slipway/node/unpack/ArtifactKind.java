@@ -8,6 +8,8 @@ public enum ArtifactKind {
     JAR,
     /** To be run in a servlet container. */
     WAR,
+    /** One file that is compressed, and is no tar. */
+    COMPRESSED,
     /** Anything else, taken to be a program. */
     FILE
 }

@@ -8,6 +8,7 @@ import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PushbackInputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
@@ -24,6 +25,8 @@ import java.util.regex.Pattern;
 final class Destination {
 
     private static final Pattern FAULT_OF_THE_NAME = Pattern.compile("File name too long|Not a directory");
+
+    private static final byte[] APPLE_DOUBLE = {0, 5, 0x16, 7};
 
     private final UnpackLimits limits;
     private final Path root;
@@ -74,6 +77,19 @@ final class Destination {
             Files.createDirectories(folder);
             Files.setPosixFilePermissions(folder, Entry.permissions(entry.mode() | 0700));
         });
+    }
+
+    /** macOS keeps a file's extended attributes in one beside it, which programs elsewhere take for a file of theirs. */
+    void archivedFile(Entry entry, InputStream content) throws StepFailure, IOException, InterruptedException {
+        var in = new PushbackInputStream(content, APPLE_DOUBLE.length);
+        byte[] start =
+                ("/" + entry.name()).matches("(?s).*/\\._[^/]*") ? in.readNBytes(APPLE_DOUBLE.length) : new byte[0];
+        if (Arrays.equals(start, APPLE_DOUBLE)) {
+            skip();
+        } else {
+            in.unread(start);
+            file(entry, in);
+        }
     }
 
     void file(Entry entry, InputStream content) throws StepFailure, InterruptedException {

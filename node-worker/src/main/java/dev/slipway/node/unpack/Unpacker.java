@@ -30,6 +30,9 @@ public final class Unpacker {
             if (Tar.isOne(file)) {
                 return ArtifactKind.ARCHIVE;
             }
+            if (Compression.isOn(file)) {
+                return ArtifactKind.COMPRESSED;
+            }
             return namedJar && Zip.endsAsOne(file) ? ArtifactKind.JAR : ArtifactKind.FILE;
         } catch (IOException | StepFailure | IllegalArgumentException e) {
             return ArtifactKind.ARCHIVE;
@@ -37,8 +40,8 @@ public final class Unpacker {
     }
 
     /**
-     * Unpacks an ARCHIVE into the folder, which is made if need be, and copies any other kind there under
-     * {@code fileName}. Interrupt the thread to cancel. After a failure, the caller removes what has been written.
+     * Unpacks an ARCHIVE into the folder, which is made if need be, and writes any other kind there under
+     * {@link #nameIn its name}. Interrupt the thread to cancel. After a failure, the caller removes what has been written.
      *
      * @param strip how many leading folders to drop from each name in an archive
      * @param bytesRead hears how much of {@code file} has been read so far; it is called often
@@ -47,6 +50,9 @@ public final class Unpacker {
             throws StepFailure, InterruptedException {
         try {
             ArtifactKind kind = kindOf(file, fileName);
+            if (kind == ArtifactKind.FILE || kind == ArtifactKind.COMPRESSED) {
+                Impostors.refuse(file, fileName);
+            }
             if (kind != ArtifactKind.ARCHIVE) {
                 copy(file, fileName, kind, new Destination(folder, 0, limits), bytesRead);
                 return;
@@ -68,10 +74,15 @@ public final class Unpacker {
         }
     }
 
+    /** The name of an artifact that is one file in the folder that it was written to. Decompressing takes a suffix off. */
+    public static String nameIn(Path folder, String fileName) {
+        return Files.exists(folder.resolve(fileName)) ? fileName : Compression.withoutSuffix(fileName);
+    }
+
     /** Whether it is compressed with gzip, xz, zstd or bzip2. A damaged file is, so that expanding says what is wrong. */
     public boolean isCompressed(Path file) {
         try {
-            return Tar.isCompressed(file);
+            return Compression.isOn(file);
         } catch (IOException e) {
             return true;
         }
@@ -81,7 +92,7 @@ public final class Unpacker {
     public void expand(Path file, String fileName, Path folder, LongConsumer bytesRead)
             throws StepFailure, InterruptedException {
         try (InputStream raw = new MeteredStream(Files.newInputStream(file), bytesRead);
-                InputStream content = Tar.decompressed(raw)) {
+                InputStream content = Compression.undo(raw)) {
             new Destination(folder, 0, limits).sparseFile(fileName, content);
         } catch (IOException e) {
             throwIfInterrupted();
@@ -95,10 +106,17 @@ public final class Unpacker {
     private static void copy(
             Path file, String fileName, ArtifactKind kind, Destination destination, LongConsumer bytesRead)
             throws IOException, StepFailure, InterruptedException {
-        int mode = kind == ArtifactKind.FILE ? 0755 : 0644;
+        boolean compressed = kind == ArtifactKind.COMPRESSED;
+        int mode = compressed || kind == ArtifactKind.FILE ? 0755 : 0644;
         destination.expect(Files.size(file));
-        try (InputStream content = new MeteredStream(Files.newInputStream(file), bytesRead)) {
-            destination.file(new Entry(fileName, mode, Files.getLastModifiedTime(file)), content);
+        try (InputStream raw = new MeteredStream(Files.newInputStream(file), bytesRead);
+                InputStream content = compressed ? Compression.undo(raw) : raw) {
+            destination.file(
+                    new Entry(
+                            compressed ? Compression.withoutSuffix(fileName) : fileName,
+                            mode,
+                            Files.getLastModifiedTime(file)),
+                    content);
         }
     }
 

@@ -9,7 +9,6 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -32,7 +31,6 @@ final class Zip {
     private static final int LONGEST_TAIL = 66 * 1024;
     private static final int LONGEST_LINK = 4096;
     private static final Pattern MAIN_CLASS = Pattern.compile("(?im)^Main-Class:");
-    private static final Charset DOS = Charset.forName("IBM437");
 
     private Zip() {}
 
@@ -91,7 +89,7 @@ final class Zip {
                 if (header.isUnixSymlink()) {
                     destination.symbolicLink(entry.name(), new String(content.readNBytes(LONGEST_LINK), UTF_8));
                 } else {
-                    destination.file(entry, content);
+                    destination.archivedFile(entry, content);
                 }
                 boolean wasRead = content.read() < 0;
                 if (wasRead && content.getChecksum().getValue() != header.getCrc()) {
@@ -101,21 +99,22 @@ final class Zip {
         }
     }
 
-    /** Many tools write UTF-8 without saying so. What is not UTF-8 is in the format's own code page. */
-    private static String nameOf(ZipArchiveEntry entry) {
-        String name;
-        if (entry.getNameSource() == ZipArchiveEntry.NameSource.UNICODE_EXTRA_FIELD) {
-            name = entry.getName();
-        } else {
-            try {
-                name = UTF_8.newDecoder()
-                        .decode(ByteBuffer.wrap(entry.getRawName()))
-                        .toString();
-            } catch (CharacterCodingException notUtf8) {
-                name = new String(entry.getRawName(), DOS);
-            }
+    /** Many tools write UTF-8 without saying so. Windows writes one of its code pages, and does not say which. */
+    private static String nameOf(ZipArchiveEntry entry) throws StepFailure {
+        try {
+            boolean named = entry.getNameSource() == ZipArchiveEntry.NameSource.UNICODE_EXTRA_FIELD;
+            return (named
+                            ? entry.getName()
+                            : UTF_8.newDecoder()
+                                    .decode(ByteBuffer.wrap(entry.getRawName()))
+                                    .toString())
+                    .replace('\\', '/');
+        } catch (CharacterCodingException e) {
+            throw BadArchive.found(
+                    "names in UTF-8",
+                    BadArchive.quoted(entry.getName())
+                            + " in a code page of Windows; pack a tar instead, or use 7-Zip with 'cu=on'");
         }
-        return name.replace('\\', '/');
     }
 
     private static boolean hasMainClass(ZipFile zip) throws IOException {

@@ -1,6 +1,7 @@
 package dev.slipway.node.driver;
 
 import static dev.slipway.node.Fixtures.soon;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,8 +11,11 @@ import dev.slipway.node.NodeSettings;
 import dev.slipway.node.Tools;
 import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.health.Check;
 import dev.slipway.node.health.Endpoint;
+import dev.slipway.node.health.HttpProbe;
 import dev.slipway.node.health.Probe;
+import dev.slipway.node.health.TcpProbe;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.machine.Turns;
@@ -23,6 +27,8 @@ import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.TransferConfiguration;
 import dev.slipway.node.transfer.TransferListener;
 import dev.slipway.node.transfer.Transfers;
+import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
@@ -38,6 +44,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -60,6 +67,8 @@ public abstract class DriverContract {
     protected Hub hub;
     protected Driver driver;
     protected Workspace workspace;
+    protected Launch launch;
+    protected String listenHost = "127.0.0.1";
     protected Map<String, Map<String, String>> upstreams = Map.of("main-db", Map.of("sql", "127.0.0.1:5432"));
     protected final List<Stage> stages = new ArrayList<>();
     protected final List<String> notes = new ArrayList<>();
@@ -246,9 +255,8 @@ public abstract class DriverContract {
         for (String name : Volumes.of(definition)) {
             volumes.put(name, Files.createDirectories(data.resolve("volumes").resolve(name)));
         }
-        return driver.start(
-                new Launch("test", workspace, definition, "127.0.0.1", ports, volumes, secrets, upstreams),
-                new Recorder());
+        launch = new Launch("test", workspace, definition, listenHost, ports, volumes, secrets, upstreams);
+        return driver.start(launch, new Recorder());
     }
 
     protected final String output() {
@@ -260,11 +268,21 @@ public abstract class DriverContract {
     }
 
     protected final Endpoint published(String port) {
-        return new Endpoint("127.0.0.1", ports.get(port), false);
+        return new Endpoint(listenHost, ports.get(port), false);
     }
 
-    protected final Probe probe(Workload service, Execution execution) {
-        return new Probe(service.getHealth(), execution.endpoint("http", published("http")), Duration.ofSeconds(10));
+    protected final Check probe(Workload service, Execution execution) {
+        Endpoint endpoint = execution.endpoint("http", published("http"));
+        HealthCheck health = service.getHealth();
+        return check(
+                health.getKind() == CheckKind.TCP
+                        ? new TcpProbe(endpoint)
+                        : new HttpProbe(endpoint, false, requireNonNullElse(health.getPath(), "/"), Map.of(), Set.of()),
+                Duration.ofSeconds(10));
+    }
+
+    protected static Check check(Probe probe, Duration timeout) {
+        return new Check(probe, timeout, LONG, 1);
     }
 
     private final class Recorder implements Preparation, TransferListener {
@@ -307,6 +325,7 @@ public abstract class DriverContract {
         @Override
         public void enter(Stage stage, String message, Progress progress) {
             stages.add(stage);
+            notes.add(message);
         }
 
         @Override

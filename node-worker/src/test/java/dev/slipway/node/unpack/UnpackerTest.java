@@ -75,17 +75,75 @@ class UnpackerTest {
         assertThat(progress).isSorted().endsWith((long) archive.length);
     }
 
+    @Test
+    void aZipWithNamesInACodePageIsNamedAsSuch() throws Exception {
+        byte[] zip = Archives.zip(List.of(file("men\u00fc", "")), options -> options.setEncoding("IBM437"));
+
+        assertThat(failure(zip, 0, ErrorCode.BAD_ARTIFACT)).contains("code page of Windows");
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"IBM437", "UTF-8"})
-    void aZipFromWindowsGetsFoldersItsNamesAndRunnableFiles(String encoding) throws Exception {
+    @ValueSource(strings = {"zip", "gz"})
+    void appleDoubleFilesAreLeftOutAndOthersWithSuchANameAreNot(String format) throws Exception {
+        unpack(
+                pack(
+                        format,
+                        List.of(
+                                file("._conf", "\0\5\u0016\7\0\2"),
+                                file("conf/._a", "\0\5\u0016\7\0\2"),
+                                file("conf/._b", "own"),
+                                file("conf/a", "1"))),
+                0);
+
+        assertThat(work.toFile().list()).containsExactly("conf");
+        assertThat(work.resolve("conf").toFile().list()).containsExactlyInAnyOrder("._b", "a");
+        assertThat(work.resolve("conf/._b")).hasContent("own");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"gz, tool.gz", "xz, tool.XZ", "zstd, tool.zst", "bzip2, tool.bz2", "gz, tool"})
+    void aCompressedFileIsDecompressedAndLosesItsSuffix(String format, String name) throws Exception {
+        new Unpacker(limits)
+                .unpack(artifact(Archives.compress(format, "#!/bin/sh".getBytes(UTF_8))), name, 0, work, progress::add);
+
+        assertThat(work.resolve(Unpacker.nameIn(work, name)))
+                .hasFileName("tool")
+                .hasContent("#!/bin/sh")
+                .isExecutable();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "<!DOCTYPE html>\n<p>",
+                "\uFEFF\r\n<html lang=en>",
+                "<!-- sso -->\n<HTML>",
+                "<?xml version=\"1.0\"?><html>"
+            })
+    void aLoginPageIsNoArtifactUnlessItsNameSaysSo(String page) throws Exception {
+        for (byte[] sent : List.of(page.getBytes(UTF_8), Archives.compress("gz", page.getBytes(UTF_8)))) {
+            for (String name : List.of("site.tar.gz", "app.jar", "download")) {
+                assertThatThrownBy(() -> new Unpacker(limits).unpack(artifact(sent), name, 0, work, progress::add))
+                        .hasMessageContaining("a web page");
+            }
+            new Unpacker(limits).unpack(artifact(sent), "index.html", 0, work, progress::add);
+            assertThat(work.resolve("index.html")).hasBinaryContent(page.getBytes(UTF_8));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "{\"error\": \"log in\"}"})
+    void whatIsNamedAsAnArchiveMustBeOne(String content) {
+        assertThatThrownBy(() -> new Unpacker(limits)
+                        .unpack(artifact(content.getBytes(UTF_8)), "site.tgz", 0, work, progress::add))
+                .hasMessageContaining("the content of 'site.tgz'");
+    }
+
+    @Test
+    void aZipFromWindowsGetsFoldersItsNamesAndRunnableFiles() throws Exception {
         List<Item> items = List.of(file("app\\", "", 0), file("app\\men\u00fc/run.sh", "echo", 0));
 
-        unpack(
-                Archives.zip(items, zip -> {
-                    zip.setEncoding(encoding);
-                    zip.setUseLanguageEncodingFlag(false);
-                }),
-                0);
+        unpack(Archives.zip(items, zip -> zip.setUseLanguageEncodingFlag(false)), 0);
 
         assertThat(mode("app/men\u00fc/run.sh")).isEqualTo("rwxr-xr-x");
     }
@@ -234,9 +292,9 @@ class UnpackerTest {
         assertThat(new Unpacker(limits).kindOf(artifact(jar), "app.jar")).isEqualTo(ArtifactKind.JAR);
     }
 
-    static Stream<byte[]> plainFiles() throws IOException {
+    static Stream<byte[]> plainFiles() {
         byte[] script = "#!/bin/sh\necho hello\n".repeat(100).getBytes(UTF_8);
-        return Stream.of(new byte[0], new byte[2048], script, Archives.compress("gz", script));
+        return Stream.of(new byte[0], new byte[2048], script);
     }
 
     @ParameterizedTest
@@ -244,8 +302,8 @@ class UnpackerTest {
     void anyOtherFileIsCopiedAndExecutable(byte[] content) throws Exception {
         unpack(content, 1);
 
-        assertThat(work.resolve("misleading.zip")).hasBinaryContent(content);
-        assertThat(mode("misleading.zip")).isEqualTo("rwxr-xr-x");
+        assertThat(work.resolve("misleading.bin")).hasBinaryContent(content);
+        assertThat(mode("misleading.bin")).isEqualTo("rwxr-xr-x");
     }
 
     @ParameterizedTest
@@ -266,7 +324,7 @@ class UnpackerTest {
     }
 
     private void unpack(byte[] bytes, int strip) throws Exception {
-        new Unpacker(limits).unpack(artifact(bytes), "misleading.zip", strip, work, progress::add);
+        new Unpacker(limits).unpack(artifact(bytes), "misleading.bin", strip, work, progress::add);
     }
 
     private String failure(byte[] bytes, int strip, ErrorCode code) {

@@ -22,6 +22,7 @@ final class Fields {
         var fields = new Fields();
         fields.addProgram(workload);
         fields.addPlacement(workload);
+        fields.addCheck(workload.health());
         fields.addTimes(workload);
         Optional.ofNullable(workload.artifact()).ifPresent(fields::addArtifact);
         Optional.ofNullable(workload.vm()).ifPresent(fields::addVm);
@@ -51,11 +52,21 @@ final class Fields {
         workload.ports().forEach((name, port) -> {
             put("ports." + name, requireNonNullElse(port.published(), "dynamic"));
             put("ports." + name + ".target", port.target());
+            put("ports." + name + ".protocol", port.protocol() == Port.Protocol.TCP ? null : port.protocol());
         });
-        put("health.http", workload.health().path());
-        put(
-                workload.health().kind() == HealthCheck.Kind.TCP ? "health.tcp" : "health.port",
-                workload.health().port());
+    }
+
+    private void addCheck(HealthCheck check) {
+        put("health.http", check.path());
+        put(check.kind() == HealthCheck.Kind.TCP ? "health.tcp" : "health.port", check.port());
+        put("health.scheme", check.https() ? "https" : null);
+        check.headers().forEach((name, value) -> put("health.headers." + name, value));
+        put("health.command", check.command());
+        put("health.disabled", check.kind() == HealthCheck.Kind.DISABLED ? true : null);
+        put("health.timeout", check.timeout());
+        put("health.interval", check.interval());
+        put("health.startTimeout", check.startTimeout());
+        put("health.minUptime", check.minUptime());
     }
 
     private void addPlacement(Workload workload) {
@@ -67,8 +78,6 @@ final class Fields {
     }
 
     private void addTimes(Workload workload) {
-        put("health.startTimeout", workload.health().startTimeout());
-        put("health.minUptime", workload.health().minUptime());
         put("update.batch", workload.update().batch());
         put("update.grace", workload.update().grace());
         put("update.settle", workload.update().settle());

@@ -29,6 +29,7 @@ public final class Fingerprint {
     public static String of(Workload workload) {
         var fingerprint = new Fingerprint();
         fingerprint.addProgram(workload);
+        fingerprint.addCheck(workload.health());
         fingerprint.addSurroundings(workload);
         Optional.ofNullable(workload.artifact()).ifPresent(fingerprint::addContent);
         workload.unpinnedSource().ifPresent(fingerprint::addRecipe);
@@ -48,11 +49,19 @@ public final class Fingerprint {
         putMap("secrets", workload.secrets());
         putMap("parameters", workload.parameters());
         putDuration("stopTimeout", workload.stopTimeout());
-        HealthCheck check = workload.health();
+    }
+
+    private void addCheck(HealthCheck check) {
         put("health.http", check.path());
         put(check.kind() == HealthCheck.Kind.TCP ? "health.tcp" : "health.port", check.port());
         putDuration("health.startTimeout", check.startTimeout());
         putDuration("health.minUptime", check.minUptime());
+        put("health.scheme", check.https() ? "https" : null);
+        put("health.disabled", check.kind() == HealthCheck.Kind.DISABLED ? true : null);
+        putMap("health.headers", check.headers());
+        putList("health.command", check.command());
+        putDuration("health.timeout", check.timeout());
+        putDuration("health.interval", check.interval());
     }
 
     private void addSurroundings(Workload workload) {
@@ -61,6 +70,7 @@ public final class Fingerprint {
         workload.ports().forEach((name, port) -> {
             put("ports." + name, port.published() == null ? "dynamic" : port.published());
             put("ports." + name + ".target", port.target());
+            put("ports." + name + ".protocol", port.protocol() == Port.Protocol.UDP ? "udp" : null);
         });
         Resources resources = workload.resources();
         if (resources.cpuMillis() != 0) {
@@ -99,7 +109,10 @@ public final class Fingerprint {
         put("vm.disposable", vm.disposable() ? true : null);
     }
 
-    private void putDuration(String key, Duration duration) {
+    private void putDuration(String key, @Nullable Duration duration) {
+        if (duration == null) {
+            return;
+        }
         long millis = duration.toMillis();
         if (millis % 1000 != 0) {
             put(key, millis + "ms");

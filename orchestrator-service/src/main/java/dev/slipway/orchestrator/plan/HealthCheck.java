@@ -1,15 +1,28 @@
 package dev.slipway.orchestrator.plan;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 public record HealthCheck(
-        Kind kind, @Nullable String port, @Nullable String path, Duration startTimeout, Duration minUptime) {
+        Kind kind,
+        @Nullable String port,
+        @Nullable String path,
+        Duration startTimeout,
+        Duration minUptime,
+        boolean https,
+        Map<String, String> headers,
+        List<String> command,
+        @Nullable Duration timeout,
+        @Nullable Duration interval) {
 
     public enum Kind {
         UNKNOWN,
         NONE,
         HTTP,
-        TCP
+        TCP,
+        COMMAND,
+        DISABLED
     }
 }

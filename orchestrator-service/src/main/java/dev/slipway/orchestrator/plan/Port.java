@@ -2,4 +2,11 @@ package dev.slipway.orchestrator.plan;
 
 import org.jspecify.annotations.Nullable;
 
-public record Port(@Nullable Integer published, @Nullable Integer target) {}
+public record Port(@Nullable Integer published, @Nullable Integer target, Protocol protocol) {
+
+    public enum Protocol {
+        UNKNOWN,
+        TCP,
+        UDP
+    }
+}

@@ -93,7 +93,8 @@ public record Workload(
     /** Those whose values an instance is started with. */
     public Set<String> heldSecretNames() {
         Set<String> names = new TreeSet<>(secrets.values());
-        Stream.concat(env.values().stream(), files.values().stream())
+        Stream.of(env, files, health.headers())
+                .flatMap(texts -> texts.values().stream())
                 .forEach(text -> names.addAll(SecretNames.in(text)));
         return names;
     }

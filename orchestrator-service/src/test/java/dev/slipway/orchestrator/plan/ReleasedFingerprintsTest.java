@@ -7,6 +7,7 @@ import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -56,8 +57,10 @@ class ReleasedFingerprintsTest {
                 .setSecrets(Map.of("PASSWORD", "db-password"))
                 .setVolumes(Map.of("data", "data"))
                 .setDependsOn(List.of("cache", "db"))
-                .setPorts(Map.of("http", new Port(null, null), "admin", new Port(9090, null)))
-                .setHealth(new HealthCheck(CheckKind.HTTP, "http", "/health", 90_000L, 500L))
+                .setPorts(
+                        Map.of("http", new Port(null, null, Protocol.TCP), "admin", new Port(9090, null, Protocol.TCP)))
+                .setHealth(new HealthCheck(
+                        CheckKind.HTTP, "http", "/health", 90_000L, 500L, false, Map.of(), List.of(), null, null))
                 .setResources(new Resources(1500L, 768L << 20))
                 .setStopTimeoutMillis(45_000)
                 .build();
@@ -65,7 +68,7 @@ class ReleasedFingerprintsTest {
 
     private static Workload container() {
         return workload(WorkloadType.CONTAINER, SourceKind.IMAGE, "registry.example/postgres:16", "artifact", 0)
-                .setPorts(Map.of("sql", new Port(15432, 5432)))
+                .setPorts(Map.of("sql", new Port(15432, 5432, Protocol.TCP)))
                 .setVolumes(Map.of("pgdata", "/var/lib/postgresql/data"))
                 .setHealth(HealthCheck.newBuilder()
                         .setKind(CheckKind.TCP)
@@ -76,7 +79,7 @@ class ReleasedFingerprintsTest {
 
     private static Workload vm() {
         return workload(WorkloadType.VM, SourceKind.URL, "https://hub.example/debian.qcow2", "debian.qcow2", 0)
-                .setPorts(Map.of("ssh", new Port(null, 22)))
+                .setPorts(Map.of("ssh", new Port(null, 22, Protocol.TCP)))
                 .setDependsOn(List.of("db"))
                 .setResources(new Resources(2000L, 1L << 30))
                 .setVm(Vm.newBuilder()

@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.simulation;
 
 import dev.slipway.orchestrator.state.Decision;
+import dev.slipway.orchestrator.state.Message;
 import dev.slipway.orchestrator.state.Write;
 import dev.slipway.orchestrator.store.Output;
 import dev.slipway.orchestrator.store.Outputs;
@@ -11,6 +12,11 @@ import java.util.List;
 public record Decided(List<Write> writes, List<Output> outputs) {
 
     public static Decided of(Decision decision) {
-        return new Decided(decision.writes(), new Outputs(Topics.ASSIGNMENTS).of(decision));
+        // The public copy of a deployment is what its view holds, and takes long to map.
+        List<Message> messages = decision.messages().stream()
+                .filter(message -> message.kind() != Message.Kind.DEPLOYMENT_STATUS)
+                .toList();
+        return new Decided(
+                decision.writes(), new Outputs(Topics.ASSIGNMENTS).of(new Decision(decision.writes(), messages)));
     }
 }

@@ -9,6 +9,7 @@ import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.wire.AvroBytes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +37,11 @@ public final class MemoryState implements Store {
     public Predicate<String> damaged = key -> false;
 
     private final TreeMap<String, Record> entries = new TreeMap<>();
+
+    /** Many passes make the snapshot that the last one made. */
+    private final Map<Class<?>, Encoded> lastEncoded = new HashMap<>();
+
+    private record Encoded(Record value, byte[] bytes) {}
 
     public void apply(List<Write> writes) {
         writes.forEach(write -> entries.compute(write.key(), (key, before) -> write.value()));
@@ -114,7 +120,12 @@ public final class MemoryState implements Store {
 
     @Override
     public byte[] encode(Record value) {
-        return AvroBytes.encode(AvroMapping.toAvro(value));
+        Encoded last = lastEncoded.get(value.getClass());
+        if (last == null || !last.value().equals(value)) {
+            last = new Encoded(value, AvroBytes.encode(AvroMapping.toAvro(value)));
+            lastEncoded.put(value.getClass(), last);
+        }
+        return last.bytes();
     }
 
     private <T> T read(Class<T> type, String key, Record value) {

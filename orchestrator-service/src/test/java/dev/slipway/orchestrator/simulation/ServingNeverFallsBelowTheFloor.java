@@ -85,10 +85,8 @@ final class ServingNeverFallsBelowTheFloor extends Invariant {
 
     private void checkTakingDown(InstanceStatus old, World world) {
         Workload definition = definitions.get(old.getGeneration());
-        List<Assignment> onItsNode = world.observed.assignments.values().stream()
-                .filter(assignment -> assignment.getNode().equals(old.getNode()))
-                .toList();
-        for (Assignment assignment : onItsNode) {
+        Generation ownSuccessor = null;
+        for (Assignment assignment : world.observed.assignments.values()) {
             boolean sameReplica =
                     assignment.getWorkload().equals(old.getWorkload()) && assignment.getReplica() == old.getReplica();
             for (Generation successor : assignment.getGenerations()) {
@@ -96,16 +94,21 @@ final class ServingNeverFallsBelowTheFloor extends Invariant {
                 boolean needsItsPlace =
                         !Collections.disjoint(Workloads.publishedPorts(definition), Workloads.publishedPorts(next))
                                 || (sameReplica && !Collections.disjoint(Volumes.of(definition), Volumes.of(next)));
-                if (successor.getIntent() == Intent.PREPARE && needsItsPlace) {
-                    if (sameReplica) {
-                        takenDown.put(Replica.of(old), successor.getNumber());
-                        checkBatch(next, world);
+                if (assignment.getNode().equals(old.getNode())
+                        && successor.getIntent() == Intent.PREPARE
+                        && needsItsPlace) {
+                    if (!sameReplica) {
+                        // A port that the plan gives to another workload goes at that one's pace, or two that swap
+                        // ports would wait for each other.
+                        return;
                     }
-                    return;
+                    ownSuccessor = requireNonNullElse(ownSuccessor, successor);
                 }
             }
         }
-        require(false, () -> "nothing needs the place of " + old + ", and nothing replaces it");
+        require(ownSuccessor != null, () -> "nothing needs the place of " + old + ", and nothing replaces it");
+        takenDown.put(Replica.of(old), ownSuccessor.getNumber());
+        checkBatch(ownSuccessor.getDefinition(), world);
     }
 
     private void checkBatch(Workload next, World world) {

@@ -7,6 +7,7 @@ import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
@@ -42,7 +43,7 @@ public final class Workloads {
                 .setName(name)
                 .setCommand(List.of("serve"))
                 .setArtifact(artifact(build(build), null))
-                .setPorts(Map.of("http", new Port(null, null)));
+                .setPorts(Map.of("http", new Port(null, null, Protocol.TCP)));
     }
 
     public static Workload.Builder job(String name, int build) {
@@ -54,7 +55,7 @@ public final class Workloads {
     }
 
     public static Workload.Builder onPort(int port, Workload.Builder workload) {
-        return workload.setPorts(Map.of("http", new Port(port, null)));
+        return workload.setPorts(Map.of("http", new Port(port, null, Protocol.TCP)));
     }
 
     public static Artifact artifact(Source source, String follow) {

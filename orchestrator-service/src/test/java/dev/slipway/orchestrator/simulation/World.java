@@ -18,7 +18,6 @@ import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.topic.AssignmentKey;
 import dev.slipway.schemas.topic.Topics;
-import dev.slipway.schemas.topic.ViewKey;
 import dev.slipway.schemas.view.Verdict;
 import dev.slipway.schemas.view.View;
 import java.time.Duration;
@@ -356,7 +355,7 @@ public final class World {
             return output.key().equals(name);
         }
         return output.topic() != Topics.VIEWS
-                || ViewKey.parse(output.key()).environment().equals(name);
+                || output.key().startsWith(name + "/", output.key().indexOf('/') + 1);
     }
 
     /** Delivers the oldest event, or else gives a node a turn. Returns whether there was anything to do. */

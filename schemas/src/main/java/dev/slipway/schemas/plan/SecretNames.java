@@ -12,7 +12,7 @@ public final class SecretNames {
 
     public static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
 
-    /** In {@code env} and {@code files}. Its group is the name. */
+    /** In {@code env}, {@code files} and a check's headers. Its group is the name. */
     public static final Pattern REFERENCE = Pattern.compile("\\$\\{secret:(" + NAME + ")}");
 
     private SecretNames() {}
@@ -27,7 +27,8 @@ public final class SecretNames {
     /** Those whose values an instance is started with. */
     public static Set<String> held(Workload workload) {
         Set<String> names = new TreeSet<>(workload.getSecrets().values());
-        Stream.concat(workload.getEnv().values().stream(), workload.getFiles().values().stream())
+        Stream.of(workload.getEnv(), workload.getFiles(), workload.getHealth().getHeaders())
+                .flatMap(texts -> texts.values().stream())
                 .forEach(text -> names.addAll(in(text)));
         return names;
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.node.driver.LoopbackPorts;
 import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.driver.detached.BriefRun;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -64,9 +66,27 @@ record Container(Podman podman, Workspace workspace) {
         return podman.program(workspace.folder(), hooks, "start", "--attach", "--sig-proxy=false", name());
     }
 
-    /** Whether the runtime got as far as the container's first process. */
-    boolean hasStarted() {
-        return Files.exists(pidFile());
+    /** A command as it runs in the container. */
+    Program exec(List<String> command) throws IOException {
+        return podman.program(
+                Path.of("/"),
+                Stream.concat(Stream.of("exec", "--env=" + BriefRun.MARK, name()), command.stream())
+                        .toArray(String[]::new));
+    }
+
+    /** Before its start. What is made belongs to the image's user. */
+    void unpack(Path tar, String folder) throws IOException, InterruptedException {
+        podman.feed(tar, "cp", "-", name() + ":" + folder);
+    }
+
+    VolumeSeeds seeds() {
+        return new VolumeSeeds(podman, name());
+    }
+
+    /** Empty until the runtime has got as far as the container's first process. */
+    OptionalLong pid() throws IOException {
+        String pid = Files.exists(pidFile()) ? Files.readString(pidFile()).strip() : "";
+        return pid.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(pid));
     }
 
     boolean ranOutOfMemory() throws IOException, InterruptedException {
@@ -84,7 +104,7 @@ record Container(Podman podman, Workspace workspace) {
     }
 
     void remove() throws IOException, InterruptedException {
-        podman.run("rm", "--force", "--ignore", "--time=0", name());
+        podman.run("rm", "--force", "--ignore", "--volumes", "--time=0", name(), seeds().name());
         forgetSecrets();
     }
 

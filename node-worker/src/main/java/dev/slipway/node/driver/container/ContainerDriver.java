@@ -3,6 +3,7 @@ package dev.slipway.node.driver.container;
 import dev.slipway.node.NodeSettings;
 import dev.slipway.node.driver.Driver;
 import dev.slipway.node.driver.Execution;
+import dev.slipway.node.driver.ImageCheck;
 import dev.slipway.node.driver.Launch;
 import dev.slipway.node.driver.LoopbackPorts;
 import dev.slipway.node.driver.Preparation;
@@ -13,6 +14,7 @@ import dev.slipway.node.driver.container.oci.Image;
 import dev.slipway.node.driver.container.oci.ImageConfig;
 import dev.slipway.node.driver.container.oci.Registries;
 import dev.slipway.node.driver.detached.Launcher;
+import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.Transfers;
@@ -78,6 +80,13 @@ final class ContainerDriver implements Driver {
     }
 
     @Override
+    public List<String> remarks() {
+        return host.program(Init.PROGRAM).isPresent()
+                ? List.of()
+                : List.of("Containers get no init as process 1: install " + Init.PROGRAM + ".");
+    }
+
+    @Override
     public Optional<String> tryAgain() throws InterruptedException {
         selfTest = runSelfTest();
         podman.choose(selfTest.choice());
@@ -122,34 +131,60 @@ final class ContainerDriver implements Driver {
     public Execution start(Launch launch, Steps steps) throws StepFailure, IOException, InterruptedException {
         Workspace workspace = launch.workspace();
         Workload definition = launch.definition();
-        steps.enter(
-                Stage.STARTING,
-                definition.getLifecycle() == Lifecycle.JOB ? "Running the job" : "Starting the container",
-                null);
         String image = images.imageOf(workspace)
                 .orElseThrow(() -> new StepFailure(
                         ErrorCode.START_FAILED, "expected the image in the node's storage and found it deleted"));
         ImageConfig config = ImageConfig.read(configFile(workspace));
-        var variables = new Variables(
-                launch,
-                new Variables.Viewpoint(
-                        "0.0.0.0", Network.portsInside(launch), definition.getVolumes(), Network::seenFromInside));
-
+        var mounts = new Mounts(launch, config);
+        steps.enter(
+                Stage.STARTING,
+                (definition.getLifecycle() == Lifecycle.JOB ? "Running the job" : "Starting the container")
+                        + warningOf(mounts.unplanned()),
+                null);
+        Variables variables = variables(launch);
+        List<String> commandLine = config.commandLine(variables.command(), variables.args());
+        List<String> init = Init.options(host, commandLine);
         List<String> options = new ArrayList<>(ALWAYS);
-        options.add("--hostname=" + definition.getName());
+        options.addAll(init);
         // As JSON, the words arrive whole whatever the worker's locale.
-        options.add("--entrypoint="
-                + Podman.JSON.writeValueAsString(config.commandLine(variables.command(), variables.args())));
-        options.addAll(Network.options(launch));
-        options.addAll(Mounts.options(launch, variables.files(), config));
-        options.addAll(limits.options(definition.getResources()));
+        options.add("--entrypoint=" + Podman.JSON.writeValueAsString(commandLine));
         var container = new Container(podman, workspace);
-        container.create(options, image, variables.environment(), variables.secretNames());
+        container.seeds().fill(mounts.folders(), options, image);
 
+        options.add("--hostname=" + definition.getName());
+        options.addAll(Network.options(launch));
+        options.addAll(mounts.options(variables.files()));
+        options.addAll(limits.options(definition.getResources()));
+        container.create(options, image, variables.environment(), variables.secretNames());
+        mounts.makeFoldersForFiles(container);
+        long outputBefore = workspace.output().end();
         var run = new ContainerRun(
                 container, launcher.launch(workspace, container.attachment(host, LoopbackPorts.of(launch))));
-        run.awaitStart();
+        run.awaitStart(!init.isEmpty(), outputBefore);
         return run;
+    }
+
+    @Override
+    public Variables variables(Launch launch) {
+        return new Variables(
+                launch,
+                new Variables.Viewpoint(
+                        "0.0.0.0",
+                        Network.portsInside(launch),
+                        launch.definition().getVolumes(),
+                        Network::seenFromInside));
+    }
+
+    @Override
+    public Program beside(Launch launch, List<String> command) throws IOException {
+        return new Container(podman, launch.workspace()).exec(variables(launch).words(command));
+    }
+
+    @Override
+    public Optional<ImageCheck> imageCheck(Workspace workspace) throws StepFailure, IOException {
+        return Files.exists(configFile(workspace))
+                ? ImageConfig.read(configFile(workspace)).check()
+                : Optional.empty();
     }
 
     @Override
@@ -163,6 +198,9 @@ final class ContainerDriver implements Driver {
     public void remove(Workspace workspace) throws IOException, InterruptedException {
         if (images.imageOf(workspace).isPresent()) {
             new Container(podman, workspace).remove();
+        }
+        if (Files.exists(Mounts.instanceData(workspace))) {
+            reclaim(Mounts.instanceData(workspace));
         }
         images.release(workspace);
         layers.release(workspace);
@@ -191,6 +229,13 @@ final class ContainerDriver implements Driver {
         } finally {
             scratch.erase();
         }
+    }
+
+    private static String warningOf(List<String> unplanned) {
+        return unplanned.isEmpty()
+                ? ""
+                : ". Its image keeps data in " + String.join(" and ", unplanned)
+                        + ", which goes with this instance unless 'volumes' names it";
     }
 
     private SelfTest runSelfTest() throws InterruptedException {

@@ -6,6 +6,7 @@ import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.detached.DetachedProcess;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
+import dev.slipway.node.output.OutputSegments;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.time.Duration;
@@ -25,11 +26,14 @@ record ContainerRun(Container container, DetachedProcess attachment) implements 
     private static final Duration TIME_FOR_LAST_OUTPUT = Duration.ofSeconds(3);
 
     /** Tells a container that Podman could not start from one that started and exited. */
-    void awaitStart() throws StepFailure, IOException, InterruptedException {
+    void awaitStart(boolean withInit, long outputBefore) throws StepFailure, IOException, InterruptedException {
         long deadline = AwakeClock.nanoTime() + Podman.TIMEOUT.toNanos();
-        while (!container.hasStarted()) {
-            if (attachment.awaitExit(LOOK_INTERVAL).isPresent() && !container.hasStarted()) {
-                throw refusal();
+        while (container.pid().stream().noneMatch(pid -> !withInit || Init.hasHandedOver(pid))) {
+            if (attachment.awaitExit(LOOK_INTERVAL).isPresent()) {
+                if (container.pid().isEmpty() || (withInit && tail(outputBefore).contains(Init.COMPLAINT))) {
+                    throw refusal(tail(outputBefore));
+                }
+                return;
             } else if (AwakeClock.nanoTime() - deadline > 0) {
                 throw new StepFailure(
                         ErrorCode.START_FAILED, "expected Podman to start the container and found that it hangs");
@@ -73,24 +77,31 @@ record ContainerRun(Container container, DetachedProcess attachment) implements 
     }
 
     /** Podman's own words may quote the command, so they stay in the output, which is private. */
-    private StepFailure refusal() throws IOException {
-        String said = lastLine();
+    private StepFailure refusal(String said) {
+
         if (said.contains("address already in use")) {
             return new StepFailure(
                     ErrorCode.PORT_IN_USE,
                     "expected the container's ports to be free and found one taken by another program");
         }
-        boolean noProgram =
-                said.contains("executable file") || (said.contains("exec: ") && said.contains("no such file"));
+        if (said.contains("xec format error")) {
+            return new StepFailure(
+                    ErrorCode.START_FAILED,
+                    "expected the command's program to run on this node and found one for another processor, or a script without '#!'");
+        }
+        boolean noProgram = said.contains(Init.COMPLAINT + ": No such file")
+                || said.contains("executable file")
+                || (said.contains("exec: ") && said.contains("no such file"));
         return new StepFailure(
                 ErrorCode.START_FAILED,
                 noProgram
-                        ? "expected the command's program in the image and found none; a command is a list of words, and no shell splits it"
+                        ? "expected the command's program in the image and found none, or a script with Windows line ends; a command is a list of words, and no shell splits it"
                         : "Podman could not start the container; the instance's logs say why");
     }
 
-    private String lastLine() throws IOException {
-        String tail = container.workspace().output().tail(TAIL_BYTES).strip();
-        return tail.substring(tail.lastIndexOf('\n') + 1);
+    /** What this start has printed. */
+    private String tail(long outputBefore) throws IOException {
+        OutputSegments output = container.workspace().output();
+        return output.tail((int) Math.min(TAIL_BYTES, Math.max(0, output.end() - outputBefore)));
     }
 }

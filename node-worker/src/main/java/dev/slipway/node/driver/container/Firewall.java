@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The rules in a container's own network namespace that keep it off the node's loopback, which slirp4netns can only open
@@ -62,7 +63,9 @@ final class Firewall {
 
     private static String accept(String gateway, List<Integer> ports) {
         return ports.stream()
-                .map(port -> "-A OUTPUT -o tap0 -d " + gateway + " -p tcp --dport " + port + " -j ACCEPT\n")
+                .flatMap(port -> Stream.of("tcp", "udp")
+                        .map(protocol -> "-A OUTPUT -o tap0 -d %s -p %s --dport %s -j ACCEPT\n"
+                                .formatted(gateway, protocol, port)))
                 .collect(Collectors.joining());
     }
 

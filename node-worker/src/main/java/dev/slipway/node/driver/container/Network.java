@@ -1,9 +1,12 @@
 package dev.slipway.node.driver.container;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.node.driver.Launch;
 import dev.slipway.node.driver.LoopbackPorts;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.status.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +26,9 @@ final class Network {
 
     /** Where the node's ::1 appears inside. */
     static final String IPV6_GATEWAY = "fd00::2";
+
+    /** As in Docker, since images count on it. It holds in the container's own network alone. */
+    private static final String ANY_PORT_FOR_ANY_USER = "--sysctl=net.ipv4.ip_unprivileged_port_start=0";
 
     private Network() {}
 
@@ -49,12 +55,19 @@ final class Network {
             }
         }
         boolean needsLoopback = !LoopbackPorts.of(launch).equals(LoopbackPorts.NONE);
-        List<String> options = new ArrayList<>(
-                List.of("--network=" + ISOLATED + ",allow_host_loopback=" + needsLoopback, Firewall.NO_RAW_SOCKETS));
+        List<String> options = new ArrayList<>(List.of(
+                "--network=" + ISOLATED + ",allow_host_loopback=" + needsLoopback,
+                Firewall.NO_RAW_SOCKETS,
+                ANY_PORT_FOR_ANY_USER));
         Map<String, Integer> inside = portsInside(launch);
         launch.ports()
-                .forEach((name, port) -> options.add("--publish="
-                        + new Endpoint(launch.listenHost(), port, true).address() + ":" + inside.get(name)));
+                .forEach((name, port) -> options.add(
+                        "--publish=" + new Endpoint(launch.listenHost(), port, true).address() + ":" + inside.get(name)
+                                + (requireNonNull(launch.definition().getPorts().get(name))
+                                                        .getProtocol()
+                                                == Protocol.UDP
+                                        ? "/udp"
+                                        : "")));
         return options;
     }
 

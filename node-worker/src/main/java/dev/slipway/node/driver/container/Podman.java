@@ -6,7 +6,6 @@ import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.schemas.plan.Resources;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -39,6 +38,7 @@ final class Podman {
 
     private static final int MAX_OUTPUT_BYTES = 1 << 20;
     private static final Duration LONGEST_CLEAN_UP = Duration.ofSeconds(10);
+    private static final Path NO_INPUT = Path.of("/dev/null");
     private static final String PRIVATE = "rwx------";
 
     private final Host host;
@@ -52,6 +52,14 @@ final class Podman {
 
     /** How a command ended. */
     record Result(int code, String output, String errors) {
+
+        /** The output of a command that has worked. */
+        String orThrow(String what) throws IOException {
+            if (code != 0) {
+                throw new IOException(what + " failed: " + complaint());
+            }
+            return output;
+        }
 
         /** The last line of the errors, which names the cause. */
         String complaint() {
@@ -109,29 +117,50 @@ final class Podman {
 
     /** Gives the output of a command that must work. */
     String run(String... arguments) throws IOException, InterruptedException {
-        Result result = attempt(List.of(arguments), TIMEOUT);
-        if (result.code() != 0) {
-            throw new IOException("podman " + arguments[0] + " failed: " + result.complaint());
-        }
-        return result.output();
+        return attempt(List.of(arguments), TIMEOUT).orThrow("podman " + arguments[0]);
     }
 
     /** The command has ended when this returns or throws, and ends with the worker if that is killed. */
     Result attempt(List<String> arguments, Duration timeout) throws IOException, InterruptedException {
+        return execute(command(arguments), "podman " + arguments.get(0), NO_INPUT, timeout);
+    }
+
+    /** Gives a command that must work a file to read. */
+    void feed(Path input, String... arguments) throws IOException, InterruptedException {
+        execute(command(List.of(arguments)), "podman " + arguments[0], input, TIMEOUT)
+                .orThrow("podman " + arguments[0]);
+    }
+
+    /** With the owners and modes of all files, and of the folder itself. */
+    void copyInto(Path folder, Path source, Duration timeout) throws IOException, InterruptedException {
+        List<String> copy = List.of("cp", "-a", "--", source + "/.", folder + "/");
+        execute(
+                        host.isRoot()
+                                ? copy
+                                : command(Stream.concat(Stream.of("unshare"), copy.stream())
+                                        .toList()),
+                        "cp",
+                        NO_INPUT,
+                        timeout)
+                .orThrow("filling a volume");
+    }
+
+    private Result execute(List<String> words, String name, Path input, Duration timeout)
+            throws IOException, InterruptedException {
         List<String> command = new ArrayList<>();
         host.program("setpriv")
                 .ifPresent(setpriv -> command.addAll(List.of(setpriv.toString(), "--pdeathsig", "KILL")));
-        command.addAll(command(arguments));
+        command.addAll(words);
         Path streams = Files.createTempDirectory(memory, "command");
         try {
             var builder = new ProcessBuilder(command)
                     .directory(memory.toFile())
-                    .redirectInput(new File("/dev/null"))
+                    .redirectInput(input.toFile())
                     .redirectOutput(streams.resolve("out").toFile())
                     .redirectError(streams.resolve("err").toFile());
             builder.environment().clear();
             builder.environment().putAll(variables());
-            int code = await(builder.start(), timeout, arguments.get(0));
+            int code = await(builder.start(), timeout, name);
             return new Result(code, read(streams.resolve("out")), read(streams.resolve("err")));
         } finally {
             DataFolder.deleteTree(streams);
@@ -271,7 +300,7 @@ final class Podman {
     private static int await(Process process, Duration timeout, String name) throws IOException, InterruptedException {
         try {
             if (!AwakeClock.waitFor(process, timeout)) {
-                throw new IOException("podman " + name + " did not end within " + timeout.toSeconds() + " s");
+                throw new IOException(name + " did not end within " + timeout.toSeconds() + " s");
             }
             return process.exitValue();
         } finally {

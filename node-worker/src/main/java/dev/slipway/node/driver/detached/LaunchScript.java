@@ -49,13 +49,8 @@ final class LaunchScript {
         }
         lines.add("cd " + quote(program.workingFolder()) + " || exit");
         lines.add("unset OLDPWD");
-        List<String> command = new ArrayList<>(export(program.environment(), lines));
-        command.addAll(program.command());
+        String exec = exec(program, lines);
         lines.add("trap '' PIPE; echo " + STARTED + "; trap - PIPE");
-        var exec = new StringBuilder("exec");
-        for (String word : command) {
-            exec.append(' ').append(quote(word));
-        }
         lines.add(exec + " </dev/null >&4 2>&4 4>&-");
         lines.add(")");
         lines.add("code=$?");
@@ -63,6 +58,25 @@ final class LaunchScript {
         lines.add("exit $code");
         lines.add("}\n");
         return String.join("\n", lines);
+    }
+
+    /** For a program that needs no shell to wait for it. */
+    static String inPlaceOfTheShell(Program program) throws StepFailure {
+        List<String> lines = new ArrayList<>(List.of("{", "cd " + quote(program.workingFolder()) + " || exit"));
+        String exec = exec(program, lines);
+        lines.add(exec + " </dev/null\n}\n");
+        return String.join("\n", lines);
+    }
+
+    /** Adds the lines that set the program's variables, and returns the one that runs it. */
+    private static String exec(Program program, List<String> lines) throws StepFailure {
+        List<String> command = new ArrayList<>(export(program.environment(), lines));
+        command.addAll(program.command());
+        var exec = new StringBuilder("exec");
+        for (String word : command) {
+            exec.append(' ').append(quote(word));
+        }
+        return exec.toString();
     }
 
     /**

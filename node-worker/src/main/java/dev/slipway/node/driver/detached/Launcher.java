@@ -136,6 +136,12 @@ public final class Launcher {
         }
     }
 
+    /** Runs a program to its end, and keeps so many bytes of its output. Empty if it had to be killed. */
+    public Optional<BriefRun.Result> runBriefly(Program program, Duration timeout, int mostBytes)
+            throws StepFailure, IOException, InterruptedException {
+        return new BriefRun(setsid.orElseThrow(), table).run(program, timeout, mostBytes);
+    }
+
     /** The program that was launched here and has not been stopped, even if it has ended since. */
     public Optional<DetachedProcess> adopt(Workspace workspace) throws IOException, InterruptedException {
         ProcessEntry entry = AvroFile.read(DetachedProcess.entryFile(workspace), ProcessEntry.class)

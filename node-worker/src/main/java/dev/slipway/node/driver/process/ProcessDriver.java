@@ -121,8 +121,7 @@ final class ProcessDriver implements Driver {
         folder.link(definition.getVolumes(), launch.volumes(), steps);
         folder.write(variables.files(), new SecretFiles(workspace));
 
-        Map<String, String> environment = Program.baseEnvironment(workspace.work());
-        environment.putAll(variables.environment());
+        Map<String, String> environment = environmentOf(launch);
         List<String> command =
                 new ArrayList<>(definition.getCommand().isEmpty() ? launcherOf(launch) : variables.command());
         command.set(0, folder.executable(command.get(0), environment.getOrDefault("PATH", "")));
@@ -132,13 +131,29 @@ final class ProcessDriver implements Driver {
     }
 
     @Override
+    public Program beside(Launch launch, List<String> command) {
+        return new Program(
+                launch.variables().words(command),
+                environmentOf(launch),
+                launch.workspace().work(),
+                new Resources(0L, 0L));
+    }
+
+    @Override
     public Optional<Execution> adopt(Workspace workspace) throws IOException, InterruptedException {
         return launcher.adopt(workspace).map(Execution.class::cast);
     }
 
+    private static Map<String, String> environmentOf(Launch launch) {
+        Map<String, String> environment =
+                Program.baseEnvironment(launch.workspace().work());
+        environment.putAll(launch.variables().environment());
+        return environment;
+    }
+
     private void install(
             CachedArtifact cached, Artifact artifact, Workload definition, Workspace workspace, Preparation preparation)
-            throws StepFailure, InterruptedException {
+            throws StepFailure, IOException, InterruptedException {
         String fileName = artifact.getSource().getFileName();
         ArtifactKind kind = unpacker.kindOf(cached.file(), fileName);
         boolean hasCommand = !definition.getCommand().isEmpty();
@@ -148,8 +163,11 @@ final class ProcessDriver implements Driver {
         try (Turns.Turn unused = preparation.awaitDiskTurn()) {
             var meter = new Meter(cached.size());
             LongConsumer progress = bytes -> {};
-            if (kind == ArtifactKind.ARCHIVE) {
-                preparation.enter(Stage.UNPACKING, "Unpacking the archive", meter.at(0));
+            if (kind == ArtifactKind.ARCHIVE || kind == ArtifactKind.COMPRESSED) {
+                preparation.enter(
+                        Stage.UNPACKING,
+                        kind == ArtifactKind.ARCHIVE ? "Unpacking the archive" : "Decompressing the file",
+                        meter.at(0));
                 progress = bytes -> preparation.progress(meter.at(bytes));
             }
             unpacker.unpack(cached.file(), fileName, artifact.getStrip(), workspace.work(), progress);
@@ -157,6 +175,12 @@ final class ProcessDriver implements Driver {
         if (kind == ArtifactKind.ARCHIVE && !hasCommand) {
             throw new StepFailure(
                     ErrorCode.START_FAILED, "expected a command, since the artifact is an archive, and found none");
+        }
+        // While the previous version still runs.
+        String program = hasCommand ? definition.getCommand().get(0) : Unpacker.nameIn(workspace.work(), fileName);
+        if (!definition.getFiles().containsKey(program.replaceFirst("^\\./", ""))
+                && (program.contains("/") || !hasCommand)) {
+            new WorkingFolder(workspace.work()).requireRunnable(program);
         }
     }
 
@@ -166,7 +190,8 @@ final class ProcessDriver implements Driver {
         if (artifact == null) {
             throw new StepFailure(ErrorCode.START_FAILED, "expected a command or an artifact and found neither");
         }
-        String fileName = artifact.getSource().getFileName();
+        String fileName =
+                Unpacker.nameIn(launch.workspace().work(), artifact.getSource().getFileName());
         String file = "./" + fileName;
         String java = Program.JAVA_HOME.resolve("bin/java").toString();
         return switch (unpacker.kindOf(launch.workspace().work().resolve(fileName), fileName)) {
@@ -174,7 +199,7 @@ final class ProcessDriver implements Driver {
             case WAR ->
                 Stream.concat(Stream.of(java), tomcat.arguments(file, launch).stream())
                         .toList();
-            case FILE, ARCHIVE -> List.of(file);
+            case FILE, ARCHIVE, COMPRESSED -> List.of(file);
         };
     }
 }

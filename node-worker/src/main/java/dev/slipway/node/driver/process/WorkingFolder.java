@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** The folder in which a process starts. Each step can be repeated, as it is for every restart. */
 record WorkingFolder(Path root) {
@@ -60,8 +61,10 @@ record WorkingFolder(Path root) {
     }
 
     /** The name under which a shell finds the program: on the PATH, or else in this folder. */
-    String executable(String name, String searchPath) throws StepFailure {
-        if (!name.startsWith("-") && Launcher.find(name, searchPath, root).isPresent()) {
+    String executable(String name, String searchPath) throws StepFailure, IOException {
+        Optional<Path> found = name.startsWith("-") ? Optional.empty() : Launcher.find(name, searchPath, root);
+        requireRunnable(name, found.orElseGet(() -> root.resolve(name)));
+        if (found.isPresent()) {
             return name;
         }
         Path file = root.resolve(name);
@@ -83,6 +86,19 @@ record WorkingFolder(Path root) {
                     ErrorCode.START_FAILED, "expected '" + name + "' to be executable and found that it is not");
         }
         return name.startsWith("/") ? name : "./" + name;
+    }
+
+    /** Says nothing of a file that is not there. */
+    void requireRunnable(String name) throws StepFailure, IOException {
+        requireRunnable(name, root.resolve(name));
+    }
+
+    private static void requireRunnable(String name, Path file) throws StepFailure, IOException {
+        Optional<String> obstacle = Files.isRegularFile(file) ? ProgramFile.obstacleIn(file) : Optional.empty();
+        if (obstacle.isPresent()) {
+            throw new StepFailure(
+                    ErrorCode.START_FAILED, "expected '" + name + "' to run on this node and found " + obstacle.get());
+        }
     }
 
     private Path inside(String path) throws StepFailure, IOException {

@@ -6,7 +6,7 @@ import java.util.Set;
 
 /**
  * Decides which Ethernet frames of a guest go on to libslirp, QEMU's address translation, so that the guest reaches the
- * node's loopback only on the given TCP ports, and the cloud's metadata service not at all.
+ * node's loopback only on the given ports, and the cloud's metadata service not at all.
  *
  * <p>libslirp turns the gateway's address and broadcasts into the node's loopback. It also connects to whatever other
  * address a packet names, and a guest's root can name 127.0.0.1.
@@ -95,7 +95,10 @@ record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports) {
             case NAME_SERVER -> icmp || isDns(protocol, segment);
             case METADATA -> isDns(protocol, segment);
             // The gateway is also where clients on the node seem to be, and those must get their answers.
-            case GATEWAY -> icmp || (protocol == TCP && (!opensConnection(segment) || open.contains(port(segment))));
+            case GATEWAY ->
+                icmp
+                        || (protocol == TCP && (!opensConnection(segment) || open.contains(port(segment))))
+                        || (protocol == UDP && open.contains(port(segment)));
         };
     }
 

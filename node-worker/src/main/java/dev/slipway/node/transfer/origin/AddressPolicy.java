@@ -1,5 +1,6 @@
 package dev.slipway.node.transfer.origin;
 
+import dev.slipway.trust.HostPattern;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -57,11 +58,12 @@ final class AddressPolicy implements DnsResolver {
                 allowed,
                 resolver,
                 url -> proxies.includes(url)
-                        || allowed.stream().anyMatch(pattern -> !pattern.isWildcard() && pattern.matches(url)));
+                        || allowed.stream()
+                                .anyMatch(pattern -> !pattern.isWildcard() && pattern.matches(url.host(), url.port())));
     }
 
     void checkListed(Url url) throws Forbidden {
-        if (!allowed.isEmpty() && allowed.stream().noneMatch(pattern -> pattern.matches(url))) {
+        if (!allowed.isEmpty() && allowed.stream().noneMatch(pattern -> pattern.matches(url.host(), url.port()))) {
             throw new Forbidden("the host " + url.host() + ", which is not in slipway.node.transfer.allowed-hosts");
         }
     }

@@ -1,5 +1,6 @@
 package dev.slipway.node.transfer.origin;
 
+import dev.slipway.trust.HostPattern;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
@@ -79,7 +80,7 @@ public final class HttpOrigins {
     }
 
     /** A URL of an API that goes by {@code Accept}. If it is https, a redirect to plain HTTP is refused. */
-    public Origin api(Url url, Credentials credentials, String accept) {
+    public HttpOrigin api(Url url, Credentials credentials, String accept) {
         return ofAPlan(url, credentials, new RequestPolicy(false, accept, true));
     }
 

@@ -1,25 +1,24 @@
 package dev.slipway.node.transfer.origin;
 
 import dev.slipway.schemas.status.ErrorCode;
-import java.util.Arrays;
-import java.util.Locale;
+import dev.slipway.trust.ProxyVariables;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/** The usual proxy variables, read as curl reads them, except that upper case works for all of them. */
-record Proxies(Map<String, String> environment) {
+/** The proxies that the worker's variables name. */
+record Proxies(ProxyVariables variables) {
 
     static final Proxies NONE = new Proxies(Map.of());
 
+    Proxies(Map<String, String> environment) {
+        this(new ProxyVariables(environment));
+    }
+
     /** The proxy through which to reach a URL, if any. */
     Optional<Url> of(Url url) throws Fault {
-        Optional<String> setting = variable(url.scheme() + "_proxy").or(() -> variable("all_proxy"));
-        if (setting.isEmpty() || isExempt(url)) {
-            return Optional.empty();
-        }
-        Optional<Url> proxy = parse(setting.get());
-        if (proxy.isEmpty()) {
+        Optional<String> setting = variables.proxyFor(url.scheme(), url.host(), url.port());
+        Optional<Url> proxy = setting.flatMap(Url::parse);
+        if (setting.isPresent() && proxy.isEmpty()) {
             throw Fault.permanent(ErrorCode.INTERNAL, "a proxy variable on the node that is not an http or https URL");
         }
         return proxy;
@@ -27,28 +26,9 @@ record Proxies(Map<String, String> environment) {
 
     /** Whether one of the proxies is at this host and port. */
     boolean includes(Url url) {
-        return Stream.of("http_proxy", "https_proxy", "all_proxy")
-                .flatMap(name -> variable(name).flatMap(Proxies::parse).stream())
+        return variables
+                .proxies()
+                .flatMap(setting -> Url.parse(setting).stream())
                 .anyMatch(proxy -> proxy.host().equals(url.host()) && proxy.port() == url.port());
-    }
-
-    @Override
-    public String toString() {
-        return "proxies";
-    }
-
-    private static Optional<Url> parse(String setting) {
-        return Url.parse(setting.contains("://") ? setting : "http://" + setting);
-    }
-
-    private boolean isExempt(Url url) {
-        return Arrays.stream(variable("no_proxy").orElse("").split("[,\\s]+"))
-                .filter(entry -> !entry.isEmpty())
-                .anyMatch(entry -> HostPattern.parse(entry).matchesDomain(url));
-    }
-
-    private Optional<String> variable(String name) {
-        return Optional.ofNullable(environment.getOrDefault(name, environment.get(name.toUpperCase(Locale.ROOT))))
-                .filter(value -> !value.isBlank());
     }
 }

@@ -3,9 +3,9 @@ package dev.slipway.node.transfer.origin;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.MalformedURLException;
+import java.net.URL;
 import java.nio.charset.Charset;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -24,30 +24,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record Url(String scheme, @Nullable String login, String host, int port, String target) {
 
-    private static final Pattern ABSOLUTE = Pattern.compile(
-            "(?<scheme>https?)://((?<login>[^/?#]*)@)?(\\[(?<ipv6>[0-9a-f:.]+)]|(?<host>[a-z0-9._-]+))"
-                    + "(:(?<port>\\d{1,5})?)?(?<target>[/?][^#]*)?(#.*)?",
-            Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
-    private static final Pattern HAS_SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:");
+    /** A password may hold an {@code @}, which {@link URL} does not expect. */
+    private static final Pattern LOGIN = Pattern.compile("(?<=^\\w{4,5}://)([^/?#]*)@");
+
+    private static final Pattern HOST = Pattern.compile("[a-z0-9._-]+|\\[[0-9a-f:.]+]");
 
     /** Empty unless the text is an http or https URL. */
     public static Optional<Url> parse(String text) {
-        Matcher url = ABSOLUTE.matcher(text.strip());
-        if (!url.matches()) {
-            return Optional.empty();
-        }
-        String scheme = url.group("scheme").toLowerCase(Locale.ROOT);
-        String host = url.group("ipv6") == null ? url.group("host") : url.group("ipv6");
-        int port = url.group("port") == null ? defaultPort(scheme) : Integer.parseInt(url.group("port"));
-        String target = url.group("target") == null ? "" : sendable(url.group("target"), UTF_8);
-        return port > 0xFFFF
-                ? Optional.empty()
-                : Optional.of(new Url(
-                        scheme,
-                        decodedLogin(url.group("login")),
-                        host.toLowerCase(Locale.ROOT),
-                        port,
-                        target.startsWith("/") ? target : "/" + target));
+        return parse(null, text);
     }
 
     public boolean isSameSite(Url other) {
@@ -61,21 +45,11 @@ public record Url(String scheme, @Nullable String login, String host, int port, 
     }
 
     /** Where a {@code Location} header leads from here. */
-    Optional<Url> resolve(String header) {
+    public Optional<Url> resolve(String header) {
         // A header's bytes arrive as one character each.
         String location = sendable(header.strip(), ISO_8859_1);
-        if (HAS_SCHEME.matcher(location).lookingAt()) {
-            return parse(location);
-        } else if (location.startsWith("//")) {
-            return parse(scheme + ":" + location);
-        } else if (location.startsWith("/")) {
-            return parse(site() + location);
-        } else if (location.startsWith("?")) {
-            return parse(site() + path() + location);
-        }
-        String relative = location.split("[?#]", 2)[0];
-        String folder = path().substring(0, path().lastIndexOf('/') + 1);
-        return parse(site() + withoutDots(folder + relative) + location.substring(relative.length()));
+        // URL would drop the last segment before a query.
+        return parse(site() + target, location.startsWith("?") ? path() + location : location);
     }
 
     String path() {
@@ -91,6 +65,26 @@ public record Url(String scheme, @Nullable String login, String host, int port, 
     @Override
     public String toString() {
         return site() + path();
+    }
+
+    private static Optional<Url> parse(@Nullable String base, String text) {
+        Matcher login = LOGIN.matcher(text.strip());
+        String written = login.find() ? login.group(1) : null;
+        try {
+            var url = new URL(base == null ? null : new URL(base), login.replaceFirst(""));
+            String host = url.getHost().toLowerCase(Locale.ROOT);
+            String target = sendable(url.getFile(), UTF_8);
+            return url.getProtocol().matches("https?") && HOST.matcher(host).matches() && url.getPort() <= 0xFFFF
+                    ? Optional.of(new Url(
+                            url.getProtocol(),
+                            decodedLogin(written),
+                            host.replaceAll("[\\[\\]]", ""),
+                            url.getPort() < 0 ? url.getDefaultPort() : url.getPort(),
+                            target.startsWith("/") ? target : "/" + target))
+                    : Optional.empty();
+        } catch (MalformedURLException e) {
+            return Optional.empty();
+        }
     }
 
     private String site() {
@@ -116,17 +110,5 @@ public record Url(String scheme, @Nullable String login, String host, int port, 
             result.append(b > ' ' && b < 0x7F ? String.valueOf((char) b) : "%%%02X".formatted(b));
         }
         return result.toString();
-    }
-
-    private static String withoutDots(String path) {
-        Deque<String> kept = new ArrayDeque<>();
-        for (String segment : path.substring(1).split("/", -1)) {
-            if (segment.equals("..")) {
-                kept.pollLast();
-            } else if (!segment.equals(".")) {
-                kept.addLast(segment);
-            }
-        }
-        return "/" + String.join("/", kept);
     }
 }

@@ -11,17 +11,22 @@ import dev.slipway.node.Tools;
 import dev.slipway.node.driver.DriverContract;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
+import dev.slipway.node.driver.ImageCheck;
 import dev.slipway.node.driver.Listener;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.driver.container.oci.FakeRegistry;
 import dev.slipway.node.driver.container.oci.Registries;
+import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.health.CommandProbe;
+import dev.slipway.node.health.Finding;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -31,6 +36,10 @@ import dev.slipway.schemas.status.ErrorCode;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -93,8 +102,9 @@ class ContainerDriverTest extends DriverContract {
     @Override
     protected Workload.Builder service() throws IOException {
         return script(SERVE)
-                .setPorts(Map.of("http", new Port(null, 80)))
-                .setHealth(new HealthCheck(CheckKind.HTTP, "http", "/", 30_000L, 0L));
+                .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP)))
+                .setHealth(new HealthCheck(
+                        CheckKind.HTTP, "http", "/", 30_000L, 0L, false, Map.of(), List.of(), null, null));
     }
 
     @Override
@@ -116,6 +126,111 @@ class ContainerDriverTest extends DriverContract {
         assertThat(run(job).awaitExit(LONG)).contains(new Exit(0, false));
 
         assertThat(output().lines()).hasSize(200).startsWith("line-1").endsWith("line-200");
+    }
+
+    @Test
+    void anEmptyVolumeGetsTheContentOwnerAndModeOfTheImagesFolderOnce() throws Exception {
+        Map<String, byte[]> files = new TreeMap<>(Map.of("data/", new byte[0], "data/seed", "first\n".getBytes(UTF_8)));
+        Workload job = from(registry.image(Map.of(), busybox(), tar(files, 999)))
+                .setCommand(List.of(
+                        "sh", "-c", "stat -c '%u %a' /data /data/seed; cat /data/seed; echo second >/data/seed"))
+                .setVolumes(Map.of("data", "/data/"))
+                .build();
+
+        finish(run(job));
+        finish(start(job, Map.of()));
+
+        assertThat(output().lines()).containsExactly("999 755", "999 755", "first", "999 755", "999 755", "second");
+    }
+
+    @Test
+    void aVolumeOfTheImageOutlastsARestartAndItsEndIsAnnounced() throws Exception {
+        Workload job = image(Map.of("User", "1000", "Volumes", Map.of("/cache", Map.of(), "/data/sub", Map.of())))
+                .setCommand(List.of("sh", "-c", "echo run >>/cache/runs; wc -l </cache/runs"))
+                .setVolumes(Map.of("data", "/data"))
+                .build();
+
+        finish(run(job));
+        finish(start(job, Map.of()));
+
+        assertThat(output().lines()).containsExactly("1", "2");
+        assertThat(notes).anyMatch(note -> note.contains("keeps data in /cache, which goes with this instance"));
+    }
+
+    @Test
+    void theFoldersMadeForFilesAreTheUsersAndTheImagesOwnStayAsTheyAre() throws Exception {
+        Workload job = image(Map.of("User", "1000"))
+                .setCommand(List.of(
+                        "sh",
+                        "-c",
+                        "stat -c %u /bin /bin/new /bin/new/deep /data/conf; cat /bin/new/deep/a /data/conf/b"))
+                .setFiles(Map.of("/bin/new/deep/a", "a", "/data/conf/b", "b"))
+                .setVolumes(Map.of("data", "/data"))
+                .build();
+
+        finish(run(job));
+
+        assertThat(output().lines()).containsExactly("0", "1000", "1000", "1000", "ab");
+    }
+
+    @Test
+    void anyUserListensOnPort80BelowAnInitThatPassesTheStopSignalOn() throws Exception {
+        Workload service = service()
+                .setArtifact(image(Map.of("User", "1000")).getArtifact())
+                .setCommand(List.of("sh", "-c", "echo pid $$; exec httpd -f -p 80 -h /tmp"))
+                .setHealth(HealthCheck.newBuilder()
+                        .setKind(CheckKind.HTTP)
+                        .setPath("/empty")
+                        .build())
+                .build();
+        Execution execution = run(service);
+        soon().until(() -> probe(service, execution).fault().isEmpty());
+
+        execution.stop(LONG);
+
+        assertThat(output().strip()).matches("pid \\d+").isNotEqualTo("pid 1");
+        assertThat(execution.awaitExit(LONG)).contains(new Exit(143, false));
+    }
+
+    @Test
+    void theImagesCheckRunsInTheContainerAndOneThatHangsIsKilled() throws Exception {
+        String marker = "600." + Fixtures.freePort();
+        String test = "echo $SLIPWAY_WORKLOAD; test -e /asked || { touch /asked; exit 5; }; sleep " + marker;
+        run(image(Map.of(
+                        "Cmd",
+                        List.of("sh", "-c", "sleep 600"),
+                        "Healthcheck",
+                        Map.of("Test", List.of("CMD-SHELL", test), "Interval", 7_000_000_000L)))
+                .build());
+        ImageCheck own = driver.imageCheck(workspace).orElseThrow();
+        var probe = new CommandProbe(bean(Launcher.class), driver.beside(launch, own.command()));
+
+        assertThat(own.interval()).hasSeconds(7);
+        assertThat(probe.ask(LONG)).contains(new Finding("the exit code 5", "web\n"));
+        assertThatThrownBy(() -> probe.ask(Duration.ofSeconds(3))).isInstanceOf(InterruptedIOException.class);
+        soon().until(() -> Fixtures.processesWith("sleep\0" + marker).isEmpty());
+    }
+
+    @Test
+    void aUdpPortIsForwarded() throws Exception {
+        // On the usual address, a UDP socket is what keeps a free number from other tests.
+        listenHost = "127.0.0.2";
+        // BusyBox has no server for UDP, but the container's kernel counts what comes for a port without one.
+        Execution counter = run(script("until grep -q '^Udp: [0-9]* [1-9]' /proc/net/snmp; do sleep 0.05; done")
+                .setPorts(Map.of("dns", new Port(null, 53, Protocol.UDP)))
+                .build());
+
+        try (var client = new DatagramSocket()) {
+            soon().until(() -> {
+                client.send(new DatagramPacket(
+                        new byte[1],
+                        1,
+                        InetAddress.getByName(listenHost),
+                        published("dns").port()));
+                return counter.awaitExit(Duration.ZERO).isPresent();
+            });
+        }
+        assertThat(counter.awaitExit(LONG)).contains(new Exit(0, false));
     }
 
     @Test
@@ -207,10 +322,10 @@ class ContainerDriverTest extends DriverContract {
 
     @Test
     void aTcpCheckPassesOnlyOnceTheContainerItselfListens() throws Exception {
-        var check = new HealthCheck(CheckKind.TCP, "http", null, 30_000L, 0L);
+        var check = new HealthCheck(CheckKind.TCP, "http", null, 30_000L, 0L, false, Map.of(), List.of(), null, null);
         Workload late = script("until [ -e /gate/open ]; do sleep 0.05; done; " + SERVE)
                 .setVolumes(Map.of("gate", "/gate"))
-                .setPorts(Map.of("http", new Port()))
+                .setPorts(Map.of("http", new Port(null, null, Protocol.TCP)))
                 .setHealth(check)
                 .build();
         Execution execution = run(late);
@@ -315,6 +430,11 @@ class ContainerDriverTest extends DriverContract {
         }
     }
 
+    private static void finish(Execution job) throws Exception {
+        assertThat(job.awaitExit(LONG)).isPresent();
+        job.stop(LONG);
+    }
+
     private void nextGeneration() throws Exception {
         Optional<Execution> left = driver.adopt(workspace);
         if (left.isPresent()) {
@@ -359,12 +479,17 @@ class ContainerDriverTest extends DriverContract {
     }
 
     private static byte[] tar(Map<String, byte[]> files) throws IOException {
+        return tar(files, 0);
+    }
+
+    private static byte[] tar(Map<String, byte[]> files, int owner) throws IOException {
         var bytes = new ByteArrayOutputStream();
         try (var tar = new TarArchiveOutputStream(bytes)) {
             for (Map.Entry<String, byte[]> file : files.entrySet()) {
                 var entry = new TarArchiveEntry(file.getKey());
                 entry.setMode(0755);
                 entry.setModTime(0);
+                entry.setUserId(owner);
                 entry.setSize(file.getValue().length);
                 tar.putArchiveEntry(entry);
                 tar.write(file.getValue());

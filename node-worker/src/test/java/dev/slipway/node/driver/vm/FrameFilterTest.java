@@ -36,6 +36,7 @@ class FrameFilterTest {
     @ParameterizedTest
     @CsvSource(textBlock = """
             SYN,     10.0.2.2,        5432
+            UDP,     10.0.2.2,        5432
             SYN,     fec0::2,         6379
             SYN_ACK, 10.0.2.2,        40000
             ACK,     10.0.2.2,        40000
@@ -60,7 +61,7 @@ class FrameFilterTest {
             SYN,  10.0.2.2,         9092
             SYN,  10.0.2.2,         6379
             SYN,  fec0::2,          5432
-            UDP,  10.0.2.2,         5432
+            UDP,  10.0.2.2,         9092
             UDP,  fec0::2,          67
             SYN,  10.0.2.3,         9092
             SYN,  10.0.2.4,         5432

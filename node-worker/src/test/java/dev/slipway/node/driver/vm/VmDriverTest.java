@@ -11,13 +11,12 @@ import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Listener;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.health.Endpoint;
-import dev.slipway.node.health.Probe;
+import dev.slipway.node.health.Finding;
+import dev.slipway.node.health.TcpProbe;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.journal.GenerationId;
-import dev.slipway.schemas.plan.CheckKind;
-import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Vm;
 import dev.slipway.schemas.plan.Volumes;
@@ -79,7 +78,13 @@ class VmDriverTest extends DriverContract {
     @Test
     void aTcpCheckPassesOnlyWhereTheGuestListensAndAStopPowersItOff() throws Exception {
         Execution guest = run(service()
-                .setPorts(Map.of("http", new Port(null, 80), "curt", new Port(null, 81), "shut", new Port(null, 82)))
+                .setPorts(Map.of(
+                        "http",
+                        new Port(null, 80, Protocol.TCP),
+                        "curt",
+                        new Port(null, 81, Protocol.TCP),
+                        "shut",
+                        new Port(null, 82, Protocol.TCP)))
                 .setVm(script("nc -ll -p 81 -e true &"))
                 .build());
         assertThat(stages).endsWith(Stage.COPYING_DISK, Stage.SETTING_UP_NETWORK, Stage.STARTING);
@@ -260,7 +265,7 @@ class VmDriverTest extends DriverContract {
     private Workload.Builder vm(byte[] image) {
         return Fixtures.webApp(hub.serve("disk-" + Arrays.hashCode(image) + "-" + System.nanoTime(), image))
                 .setType(WorkloadType.VM)
-                .setPorts(Map.of("http", new Port(null, 80)))
+                .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP)))
                 .setResources(new Resources(0L, 160 * MIB));
     }
 
@@ -310,9 +315,10 @@ class VmDriverTest extends DriverContract {
         return Files.readString(data.resolve("seed/meta-data"));
     }
 
-    private Optional<String> connect(Execution guest, String port) {
-        Endpoint endpoint = guest.endpoint(port, published(port));
-        return new Probe(new HealthCheck(CheckKind.TCP, port, null, 0L, 0L), endpoint, Duration.ofSeconds(1)).fault();
+    private Optional<String> connect(Execution guest, String port) throws InterruptedException {
+        return check(new TcpProbe(guest.endpoint(port, published(port))), Duration.ofSeconds(1))
+                .fault()
+                .map(Finding::summary);
     }
 
     private void assertRefused(Workload.Builder definition, String cause) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.slipway.trust.HostPattern;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;

@@ -36,16 +36,22 @@ final class Login implements Credentials {
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     private final String repository;
-    private final @Nullable String secret;
+    private final @Nullable Secret source;
     private final Predicate<Url> mayBePlain;
     private final HttpOrigins http;
     private volatile @Nullable String header;
     private volatile Origin.@Nullable Call asking;
 
-    /** @param secret {@code user:password}, or a token that the registry itself takes */
-    Login(String repository, @Nullable String secret, Predicate<Url> mayBePlain, HttpOrigins http) {
+    /** Asked at each challenge, since a password may expire. */
+    interface Secret {
+        /** {@code user:password}, or a token that the registry itself takes. Null if there is none after all. */
+        @Nullable
+        String get() throws Fault;
+    }
+
+    Login(String repository, @Nullable Secret source, Predicate<Url> mayBePlain, HttpOrigins http) {
         this.repository = repository;
-        this.secret = secret;
+        this.source = source;
         this.mayBePlain = mayBePlain;
         this.http = http;
     }
@@ -61,6 +67,7 @@ final class Login implements Credentials {
         synchronized (this) {
             // Parallel ranges meet an expiry together, and one new token serves them all.
             if (Objects.equals(refused, header)) {
+                String secret = source == null ? null : source.get();
                 Credentials own = secret == null ? NONE : Credentials.ofSecret(secret, true);
                 boolean exchange =
                         challenge.regionMatches(true, 0, "Bearer", 0, 6) && (secret == null || secret.contains(":"));
@@ -68,6 +75,10 @@ final class Login implements Credentials {
             }
             return header;
         }
+    }
+
+    boolean isAnonymous() {
+        return source == null;
     }
 
     /** Ends the request for a token, if one is under way. */

@@ -7,6 +7,7 @@ import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Fetch;
 import dev.slipway.node.transfer.Hold;
+import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.Tasks;
 import dev.slipway.node.transfer.TransferListener;
 import dev.slipway.node.transfer.Transfers;
@@ -50,14 +51,12 @@ final class Pull implements AutoCloseable {
     private final List<Hold> holds = new CopyOnWriteArrayList<>();
     private Turns.@Nullable Turn turn;
 
-    Pull(Transfers transfers, Repository repository, Fetch request, Preparation preparation) {
+    Pull(Transfers transfers, Repository repository, Fetch request, Requester requester, Preparation preparation) {
         this.transfers = transfers;
         this.repository = repository;
         this.request = request;
         this.preparation = preparation;
-        toParts = preparation
-                .requester()
-                .accessToParts(request.source(), Receipts.IMAGE_PART, request.credential() == null);
+        toParts = requester.accessToParts(request.source(), Receipts.IMAGE_PART, repository.isAnonymous());
     }
 
     Image image(ImageName name, Platform platform) throws StepFailure, IOException, InterruptedException {
@@ -102,7 +101,10 @@ final class Pull implements AutoCloseable {
         if (pin != null && (name.byDigestAlone() || !Sources.isStale(request.source()))) {
             return document(repository.manifest("sha256:" + pin), pin, request.access());
         }
-        CachedArtifact tagged = document(repository.manifest(name.tag()), null, request.access());
+        beginDownloading();
+        String digest = repository.digestOf(name.tag()).orElse(null);
+        CachedArtifact tagged = document(
+                repository.manifest(digest == null ? name.tag() : "sha256:" + digest), digest, request.access());
         if (pin != null && !pin.equals(tagged.sha256())) {
             throw new StepFailure(
                     ErrorCode.CHECKSUM_MISMATCH,

@@ -3,6 +3,7 @@ package dev.slipway.node.driver.container.oci;
 import dev.slipway.node.driver.Preparation;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.Fetch;
+import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.transfer.origin.HttpOrigins;
 import dev.slipway.schemas.plan.Source;
@@ -19,11 +20,13 @@ public final class Registries {
     private final RegistrySettings settings;
     private final Transfers transfers;
     private final HttpOrigins http;
+    private final DockerLogins dockerLogins;
 
     Registries(RegistrySettings settings, Transfers transfers, HttpOrigins http) {
         this.settings = settings;
         this.transfers = transfers;
         this.http = http;
+        dockerLogins = new DockerLogins(settings, System.getenv());
     }
 
     /**
@@ -33,14 +36,15 @@ public final class Registries {
     public Image pull(Source source, Duration stallTimeout, Preparation preparation)
             throws StepFailure, IOException, InterruptedException {
         ImageName name = ImageName.parse(source.getLocation(), settings.defaultHost());
-        var request = new Fetch(
-                source,
-                preparation.credential(),
-                preparation.requester().accessTo(source),
-                preparation.peers(),
-                stallTimeout);
-        try (var repository = new Repository(name, request.credential(), settings, http);
-                var pull = new Pull(transfers, repository, request, preparation)) {
+        String own = preparation.credential();
+        String environment = preparation.requester().environment();
+        Login.Secret secret = own != null
+                ? () -> own
+                : dockerLogins.lentTo(environment, name.registry()).orElse(null);
+        var requester = new Requester(environment, preparation.requester().hasSecret() || secret != null);
+        var request = new Fetch(source, own, requester.accessTo(source), preparation.peers(), stallTimeout);
+        try (var repository = new Repository(name, secret, settings, http);
+                var pull = new Pull(transfers, repository, request, requester, preparation)) {
             return pull.image(name, Platform.ofNode(System.getProperty("os.arch")));
         } catch (StepFailure e) {
             throw new StepFailure(e.code(), "could not pull " + source.getLocation() + ": " + e.getMessage(), e);

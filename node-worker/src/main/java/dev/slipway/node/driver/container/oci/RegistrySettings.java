@@ -1,10 +1,12 @@
 package dev.slipway.node.driver.container.oci;
 
-import dev.slipway.node.transfer.origin.HostPattern;
 import dev.slipway.node.transfer.origin.Url;
 import dev.slipway.schemas.plan.Locations;
+import dev.slipway.trust.HostPattern;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -13,11 +15,15 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *
  * @param defaultHost the registry of a name that has none, such as {@code nginx:1.27}
  * @param plainHttp the registries beyond loopback that are asked without TLS
+ * @param lendLoginsTo the environments that pull with the worker's Docker logins
+ * @param dockerConfig the folder that has those, if not Docker's own
  */
 @ConfigurationProperties("slipway.node.registries")
 record RegistrySettings(
         @DefaultValue("docker.io") String defaultHost,
-        @DefaultValue List<String> plainHttp) {
+        @DefaultValue List<String> plainHttp,
+        @DefaultValue List<String> lendLoginsTo,
+        @Nullable Path dockerConfig) {
 
     private static final List<String> LOOPBACK = List.of("localhost", "127.0.0.0/8", "::1/128");
 
@@ -33,6 +39,6 @@ record RegistrySettings(
 
     boolean allowsPlainHttp(Url url) {
         return Stream.concat(LOOPBACK.stream(), plainHttp.stream())
-                .anyMatch(entry -> HostPattern.parse(entry).matches(url));
+                .anyMatch(entry -> HostPattern.parse(entry).matches(url.host(), url.port()));
     }
 }

@@ -1,9 +1,15 @@
 package dev.slipway.node.driver.container.oci;
 
+import dev.slipway.node.transfer.Sha256;
+import dev.slipway.node.transfer.origin.Fault;
 import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.node.transfer.origin.HttpService;
 import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.node.transfer.origin.Url;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Predicate;
+import org.apache.hc.core5.http.HttpStatus;
 import org.jspecify.annotations.Nullable;
 
 /** One repository of a registry, as origins that share a login. Closing it ends a request for a token. */
@@ -16,11 +22,13 @@ final class Repository implements AutoCloseable {
             "application/vnd.docker.distribution.manifest.list.v2+json",
             "application/vnd.docker.distribution.manifest.v2+json");
 
+    private static final Duration LOOK_UP_SILENCE = Duration.ofSeconds(10);
+
     private final HttpOrigins http;
     private final Url base;
     private final Login login;
 
-    Repository(ImageName name, @Nullable String secret, RegistrySettings settings, HttpOrigins http) {
+    Repository(ImageName name, Login.@Nullable Secret secret, RegistrySettings settings, HttpOrigins http) {
         this.http = http;
         base = baseOf(name, settings);
         // A registry that has TLS cannot send a password to a server that has none, wherever that is.
@@ -35,6 +43,22 @@ final class Repository implements AutoCloseable {
         return settings.allowsPlainHttp(plain) && plain.port() != 443
                 ? plain
                 : Url.parse("https" + rest).orElseThrow();
+    }
+
+    boolean isAnonymous() {
+        return login.isAnonymous();
+    }
+
+    /** By a HEAD, which Docker Hub does not count as a pull. Empty if that fails, and then a GET has the last word. */
+    Optional<String> digestOf(String tag) throws InterruptedException {
+        try (var manifests =
+                new HttpService(http.api(base.below("/manifests"), login, MANIFEST_TYPES), LOOK_UP_SILENCE)) {
+            HttpService.Reply reply = manifests.send("HEAD", "/" + tag, null);
+            String digest = reply.header("Docker-Content-Digest").replaceFirst("^sha256:", "");
+            return reply.status() == HttpStatus.SC_OK && Sha256.isOne(digest) ? Optional.of(digest) : Optional.empty();
+        } catch (Fault e) {
+            return Optional.empty();
+        }
     }
 
     /** @param reference a tag, or a digest with its prefix */

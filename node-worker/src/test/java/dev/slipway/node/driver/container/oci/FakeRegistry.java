@@ -131,7 +131,7 @@ public final class FakeRegistry implements AutoCloseable {
 
     private void answer(HttpExchange exchange) throws IOException {
         String path = exchange.getRequestURI().getPath();
-        requests.add(exchange.getRequestURI().toString());
+        requests.add((isHead(exchange) ? "HEAD " : "") + exchange.getRequestURI());
         String shown = Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Authorization"), "");
         byte[] body = content.get(path.substring(path.lastIndexOf('/') + 1));
         if (path.equals("/token")) {
@@ -148,14 +148,21 @@ public final class FakeRegistry implements AutoCloseable {
                         && !exchange.getRequestHeaders().getFirst("Accept").contains(OCI + "index"))) {
             send(exchange, 404, new byte[1]);
         } else {
+            exchange.getResponseHeaders().set("Docker-Content-Digest", digestOf(body));
             send(exchange, 200, body);
         }
     }
 
     private static void send(HttpExchange exchange, int status, byte[] body) throws IOException {
         try (exchange) {
-            exchange.sendResponseHeaders(status, body.length);
-            exchange.getResponseBody().write(body);
+            exchange.sendResponseHeaders(status, isHead(exchange) ? -1 : body.length);
+            if (!isHead(exchange)) {
+                exchange.getResponseBody().write(body);
+            }
         }
+    }
+
+    private static boolean isHead(HttpExchange exchange) {
+        return exchange.getRequestMethod().equals("HEAD");
     }
 }

@@ -7,6 +7,7 @@ import dev.slipway.node.failure.StepFailure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ImageNameTest {
 
     private static final RegistrySettings SETTINGS =
-            new RegistrySettings("docker.io", List.of("lab.example:5000", "*.test"));
+            new RegistrySettings("docker.io", List.of("lab.example:5000", "*.test"), List.of(), null);
 
     @ParameterizedTest
     @CsvSource({
@@ -75,7 +76,7 @@ class ImageNameTest {
 
     @Test
     void aCommandReplacesTheEntrypointAndArgumentsReplaceOnlyTheImagesOwn() throws StepFailure {
-        var image = new ImageConfig(List.of("entry"), List.of("own"), "/");
+        var image = new ImageConfig(List.of("entry"), List.of("own"), "/", "", List.of(), Optional.empty());
 
         assertThat(image.commandLine(List.of(), List.of())).containsExactly("entry", "own");
         assertThat(image.commandLine(List.of(), List.of("-v"))).containsExactly("entry", "-v");

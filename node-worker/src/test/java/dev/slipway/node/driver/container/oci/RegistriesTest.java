@@ -13,7 +13,9 @@ import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +67,35 @@ class RegistriesTest {
     void aShortNameIsAnOfficialImageOfTheDefaultRegistry() throws Exception {
         node.pull("app:1", null);
 
-        assertThat(registry.requests).startsWith("/v2/library/app/manifests/1");
+        assertThat(registry.requests).startsWith("HEAD /v2/library/app/manifests/1");
+    }
+
+    @Test
+    void aTagThatHasNotMovedCostsOneHead() throws Exception {
+        String id = node.pull(name, null);
+        registry.requests.clear();
+
+        assertThat(node.pull(name, null)).isEqualTo(id);
+        assertThat(registry.requests).containsExactly("HEAD /v2/team/app/manifests/1");
+    }
+
+    @Test
+    void dockersLoginServesOnlyTheEnvironmentsToWhichItIsLentAlsoFromTheCache() throws Exception {
+        String auth = Base64.getEncoder().encodeToString("ci:secret".getBytes(UTF_8));
+        Files.writeString(
+                data.resolve("config.json"),
+                "{\"auths\": {\"%s\": {\"auth\": \"%s\"}}}".formatted(registry.host(), auth));
+        registry.challenge = "Basic realm=\"test\"";
+        registry.admits = ("Basic " + auth)::equals;
+
+        try (var lender = new Puller(
+                data.resolve("lender"),
+                Map.of("registries.lend-logins-to", "sh*", "registries.docker-config", data.toString()))) {
+            assertThat(lender.pull(name, null)).isNotEmpty();
+
+            lender.environment = "blog";
+            assertThatThrownBy(() -> lender.pull(name, lender.digest)).hasMessageContaining("401");
+        }
     }
 
     @Test
@@ -180,7 +210,7 @@ class RegistriesTest {
 
     @Test
     void aLoginIsNotSentToATokenServerThatShouldHaveTls() {
-        var login = new Login("app", "ci:hush", realm -> false, new HttpOrigins(List.of(), Map.of()));
+        var login = new Login("app", () -> "ci:hush", realm -> false, new HttpOrigins(List.of(), Map.of()));
 
         assertThatThrownBy(() -> login.answer("Bearer realm=\"http://" + registry.host() + "/token\""))
                 .hasMessageContaining("without TLS");

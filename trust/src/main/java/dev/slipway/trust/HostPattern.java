@@ -1,4 +1,4 @@
-package dev.slipway.node.transfer.origin;
+package dev.slipway.trust;
 
 import java.math.BigInteger;
 import java.net.InetAddress;
@@ -7,7 +7,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.hc.core5.net.InetAddressUtils;
 
 /**
  * An entry in a list of hosts: {@code *}, a name, {@code *.name} or {@code .name} for what is below it, an address, or
@@ -18,6 +17,10 @@ import org.apache.hc.core5.net.InetAddressUtils;
 public record HostPattern(String host, int port) {
 
     private static final Pattern WITH_PORT = Pattern.compile("(\\[.*]|[^:]*):(\\d{1,5})");
+    /** What Java reads as an address or refuses, and never looks up. */
+    private static final Pattern ADDRESS =
+            Pattern.compile("((25[0-5]|2[0-4]\\d|1?\\d?\\d)(\\.(?!$)|$)){4}|[0-9a-fA-F]*:[0-9a-fA-F:.]*");
+
     private static final Pattern BLOCK = Pattern.compile("(.+)/(\\d{1,3})");
 
     public static HostPattern parse(String entry) {
@@ -28,35 +31,31 @@ public record HostPattern(String host, int port) {
         return new HostPattern(host, hasPort ? Integer.parseInt(withPort.group(2)) : -1);
     }
 
-    public boolean matches(Url url) {
-        if (port >= 0 && port != url.port()) {
+    public boolean matches(String name, int itsPort) {
+        if (port >= 0 && port != itsPort) {
             return false;
         }
         Matcher block = BLOCK.matcher(host);
         if (block.matches()) {
-            return isInBlock(url.host(), block.group(1), Integer.parseInt(block.group(2)));
+            return isInBlock(name, block.group(1), Integer.parseInt(block.group(2)));
         }
-        return host.equals("*")
-                || (host.startsWith(".")
-                        ? url.host().endsWith(host)
-                        : url.host().equals(host));
+        return host.equals("*") || (host.startsWith(".") ? name.endsWith(host) : name.equals(host));
     }
 
-    boolean isWildcard() {
+    public boolean isWildcard() {
         return host.equals("*") || host.startsWith(".");
     }
 
     /** As {@code no_proxy} is read: a name stands for itself and for what is below it, with or without a dot. */
-    boolean matchesDomain(Url url) {
-        String name = host.startsWith(".") ? host.substring(1) : host;
-        return new HostPattern(name, port).matches(url) || new HostPattern("." + name, port).matches(url);
+    boolean matchesDomain(String name, int itsPort) {
+        String domain = host.startsWith(".") ? host.substring(1) : host;
+        return new HostPattern(domain, port).matches(name, itsPort)
+                || new HostPattern("." + domain, port).matches(name, itsPort);
     }
 
-    static Optional<InetAddress> literal(String host) {
+    public static Optional<InetAddress> literal(String host) {
         try {
-            return InetAddressUtils.isIPv4(host) || InetAddressUtils.isIPv6(host)
-                    ? Optional.of(InetAddress.getByName(host))
-                    : Optional.empty();
+            return ADDRESS.matcher(host).matches() ? Optional.of(InetAddress.getByName(host)) : Optional.empty();
         } catch (UnknownHostException malformed) {
             return Optional.empty();
         }
