@@ -7,6 +7,7 @@ import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.wire.AvroBytes;
 import java.io.IOException;
@@ -28,6 +29,8 @@ public final class Fixtures {
     static {
         AvroBytes.trustGeneratedClasses();
     }
+
+    public static final Port DYNAMIC_PORT = new Port(null, null, Protocol.TCP);
 
     private Fixtures() {}
 
@@ -56,7 +59,7 @@ public final class Fixtures {
     public static Workload.Builder webApp(Artifact artifact) {
         return workload()
                 .setArtifact(artifact)
-                .setPorts(Map.of("http", new Port()))
+                .setPorts(Map.of("http", Fixtures.DYNAMIC_PORT))
                 .setHealth(new HealthCheck(
                         CheckKind.HTTP, "http", "/", 30_000L, 0L, false, Map.of(), List.of(), null, null));
     }

@@ -185,7 +185,7 @@ class NodeWorkerTest {
     @Test
     void aServiceThatNeverPassesItsCheckIsStoppedBeforeItFails() {
         web.run(idler("")
-                .setPorts(Map.of("sql", new Port()))
+                .setPorts(Map.of("sql", Fixtures.DYNAMIC_PORT))
                 .setHealth(
                         new HealthCheck(CheckKind.TCP, "sql", null, 100L, 0L, false, Map.of(), List.of(), null, null)));
 
@@ -235,7 +235,8 @@ class NodeWorkerTest {
     void aPublishedPortMustBeFreeAndAPreferredOneIsTakenIfItIs() throws IOException {
         int free = Fixtures.freePort();
         try (var stranger = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-            Generation dynamic = generation(2, RUN, idler("").setPorts(Map.of("a", new Port(), "b", new Port())));
+            Generation dynamic = generation(
+                    2, RUN, idler("").setPorts(Map.of("a", Fixtures.DYNAMIC_PORT, "b", Fixtures.DYNAMIC_PORT)));
             dynamic.setPreferredPorts(Map.of("a", free, "b", stranger.getLocalPort()));
 
             web.assign(List.of(

@@ -15,7 +15,6 @@ import dev.slipway.schemas.journal.Hosts;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Retirement;
 import dev.slipway.schemas.plan.Lifecycle;
-import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
@@ -61,7 +60,7 @@ class WorkerRestartTest {
         history.assign(List.of(), new Retirement(1L, null, List.of()));
         StageEvent before;
         try (var unused = cluster.startWorker("tidy", STOP_ON_EXIT)) {
-            service.run(idler("").setPorts(Map.of("http", new Port())));
+            service.run(idler("").setPorts(Map.of("http", Fixtures.DYNAMIC_PORT)));
             done.run(shell("echo once >>runs").setLifecycle(Lifecycle.JOB));
             cutShort.run(idler("[ -e began ] && exit; touch began; echo began").setLifecycle(Lifecycle.JOB));
             before = service.reaches(Stage.RUNNING);
@@ -223,7 +222,7 @@ class WorkerRestartTest {
     void aServiceOnAnAddressThatTheMachineHasLostStartsAgainOnThePresentOne() throws IOException {
         Replica web = Replica.on(cluster, "renumbered");
         try (var unused = cluster.startWorker("renumbered")) {
-            web.run(idler("").setPorts(Map.of("http", new Port())));
+            web.run(idler("").setPorts(Map.of("http", Fixtures.DYNAMIC_PORT)));
             web.reaches(Stage.RUNNING);
         }
         StageEvent before = web.reaches(Stage.RUNNING);

@@ -22,6 +22,12 @@ final class ProxyRoute {
     private static final int HTTP_PORT = 80;
     private static final int HTTPS_PORT = 443;
 
+    static {
+        // The JDK would show a login to a proxy only for requests without TLS. It reads this once, at its first
+        // connection.
+        System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+    }
+
     private final @Nullable URI proxy;
 
     ProxyRoute(GatewayUrl url, Map<String, String> environment) {
@@ -36,8 +42,7 @@ final class ProxyRoute {
         }
         var address =
                 InetSocketAddress.createUnresolved(proxy.getHost(), proxy.getPort() < 0 ? HTTP_PORT : proxy.getPort());
-        // The JDK would show a login to a proxy only for requests without TLS.
-        System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+
         var http = (HttpURLConnection) target.toURL().openConnection(new Proxy(Proxy.Type.HTTP, address));
         if (proxy.getUserInfo() != null) {
             http.setAuthenticator(new Login(proxy.getUserInfo()));

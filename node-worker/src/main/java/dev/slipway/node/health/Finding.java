@@ -8,7 +8,7 @@ package dev.slipway.node.health;
  */
 public record Finding(String summary, String said) {
 
-    static final int MOST_BYTES = 512;
+    public static final int MOST_BYTES = 512;
 
     public Finding(String summary) {
         this(summary, "");

@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.fleet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timedOut lost for longer than the node timeout
  * @param unheard silent for long and yet not lost, since no gateway was there to hear its link
+ * @param formerTypes those that it has offered and does not offer now, as after a trial that failed
  */
 public record Node(
         NodeStatus status,
@@ -18,7 +20,11 @@ public record Node(
         List<String> cached,
         @Nullable Whereabouts whereabouts,
         @Nullable List<String> secretFiles,
-        boolean unheard) {
+        boolean unheard,
+        List<String> formerTypes) {
+
+    /** A node may call its types what it likes. */
+    private static final int MOST_FORMER_TYPES = 16;
 
     public String id() {
         return status.id();
@@ -41,15 +47,25 @@ public record Node(
         return List.of(state(), timedOut, labels(), types(), Optional.ofNullable(whereabouts));
     }
 
+    /** Its {@link #formerTypes} once it offers these. */
+    List<String> typesLostTo(List<String> offered) {
+        return Stream.concat(formerTypes.stream(), types().stream())
+                .filter(type -> !offered.contains(type))
+                .distinct()
+                .sorted()
+                .limit(MOST_FORMER_TYPES)
+                .toList();
+    }
+
     Node withStatus(NodeStatus status) {
-        return new Node(status, timedOut, peerUrl, cached, whereabouts, secretFiles, unheard);
+        return new Node(status, timedOut, peerUrl, cached, whereabouts, secretFiles, unheard, formerTypes);
     }
 
     Node withTimedOut(boolean timedOut) {
-        return new Node(status, timedOut, peerUrl, cached, whereabouts, secretFiles, unheard);
+        return new Node(status, timedOut, peerUrl, cached, whereabouts, secretFiles, unheard, formerTypes);
     }
 
     Node withUnheard(boolean unheard) {
-        return new Node(status, timedOut, peerUrl, cached, whereabouts, secretFiles, unheard);
+        return new Node(status, timedOut, peerUrl, cached, whereabouts, secretFiles, unheard, formerTypes);
     }
 }

@@ -97,7 +97,14 @@ public final class NodeTracker {
                             .orElse(null),
                     new Freshness(now, now.plus(lostAfter).plus(TIME_TO_NOTICE)));
             var facts = new Node(
-                    status, false, beat.peerUrl(), beat.cached(), beat.whereabouts(), beat.secretFiles(), false);
+                    status,
+                    false,
+                    beat.peerUrl(),
+                    beat.cached(),
+                    beat.whereabouts(),
+                    beat.secretFiles(),
+                    false,
+                    before.map(old -> old.facts().typesLostTo(beat.types())).orElse(List.of()));
             work.put(
                     TrackedNode.TABLE.key(id),
                     new TrackedNode(

@@ -17,6 +17,14 @@ public final class Selector {
     }
 
     public static boolean canRun(Workload workload, Node node) {
-        return node.types().contains(workload.type().name().toLowerCase(Locale.ROOT));
+        return node.types().contains(typeOf(workload));
+    }
+
+    public static boolean couldRunBefore(Workload workload, Node node) {
+        return node.formerTypes().contains(typeOf(workload));
+    }
+
+    private static String typeOf(Workload workload) {
+        return workload.type().name().toLowerCase(Locale.ROOT);
     }
 }

@@ -50,6 +50,14 @@ final class Layout {
         return slots;
     }
 
+    /** What it runs of an earlier version stays until it has caught up, whichever workload or type that is. */
+    private static boolean isBehind(String node, Environment environment) {
+        return environment.instances().stream()
+                .anyMatch(instance -> node.equals(instance.node())
+                        && instance.isUp()
+                        && instance.spec().version() != null);
+    }
+
     /** A node keeps the replica number that its volumes or its instance have. A new one gets the lowest that is free. */
     private static List<Position> onEveryNode(
             Workload workload,
@@ -82,7 +90,8 @@ final class Layout {
                     && members.stream().noneMatch(member -> member.hasArrived() || member.wasEstablished());
             // A node's types come from trials, which may fail. They decide where to begin, and never end what is there.
             boolean suits = Selector.canRun(workload, node)
-                    || members.stream().anyMatch(member -> environment.isOfType(member, workload));
+                    || members.stream().anyMatch(member -> environment.isOfType(member, workload))
+                    || (Selector.couldRunBefore(workload, node) && isBehind(id, environment));
             if (Selector.selects(workload, node) && suits && !takesNothingNew) {
                 Integer number = numbers.get(id);
                 if (number == null) {

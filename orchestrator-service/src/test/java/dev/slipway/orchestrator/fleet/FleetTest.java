@@ -30,6 +30,6 @@ class FleetTest {
     private void cache(String node, String... digests) {
         NodeStatus status = NodeStatus.newBuilder().setId(node).build();
         fleet.apply(FleetChange.of(AvroMapping.fromAvro(
-                Node.class, new NodeFacts(status, false, null, List.of(digests), null, null, false))));
+                Node.class, new NodeFacts(status, false, null, List.of(digests), null, null, false, List.of()))));
     }
 }

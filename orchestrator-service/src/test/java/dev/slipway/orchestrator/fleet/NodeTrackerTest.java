@@ -49,6 +49,23 @@ class NodeTrackerTest {
     }
 
     @Test
+    void aTypeIsRememberedWhileItsTrialFails() {
+        Heartbeat.Builder beat = Heartbeat.newBuilder().setWorkerId("first").setIncarnation(1);
+        signal(
+                SignalKind.HEARTBEAT,
+                beat.setTypes(List.of("container", "process")).build());
+
+        signal(SignalKind.HEARTBEAT, beat.setTypes(List.of("process")).build());
+        signal(SignalKind.HEARTBEAT, beat.setTypes(List.of("process", "vm")).build());
+        assertThat(facts.getFormerTypes()).containsExactly("container");
+
+        signal(
+                SignalKind.HEARTBEAT,
+                beat.setTypes(List.of("container", "process", "vm")).build());
+        assertThat(facts.getFormerTypes()).isEmpty();
+    }
+
+    @Test
     void aSilentNodeIsLostBeforeItsLastSnapshotGoesStale() {
         Instant staleAt = facts.getStatus().getStaleAt();
 

@@ -107,7 +107,10 @@ public final class World {
                 .setCapacity(new Capacity(2.0, 1L << 30))
                 .build();
         cluster.announce(
-                id, new NodeFacts(status, false, peerUrl(id), List.of(), where, null, false), false, List.of());
+                id,
+                new NodeFacts(status, false, peerUrl(id), List.of(), where, null, false, List.of()),
+                false,
+                List.of());
         return nodes.get(id);
     }
 
@@ -202,7 +205,10 @@ public final class World {
     public void reportTrials(String id, boolean passed) {
         skip(Duration.ZERO);
         invariants.forEach(invariant -> invariant.beforeTrial(this));
-        amend(id, facts -> facts.getStatus().setTypes(passed ? TYPES : List.of()));
+        amend(id, facts -> {
+            facts.getStatus().setTypes(passed ? TYPES : List.of());
+            facts.setFormerTypes(passed ? List.of() : TYPES);
+        });
         skip(Duration.ZERO);
         if (!passed) {
             invariants.forEach(invariant -> invariant.afterFailedTrial(this));

@@ -32,8 +32,14 @@ final class Init {
     /** Until its child runs the container's program, that is a copy of it. */
     static boolean hasHandedOver(long pid) {
         return ProcessHandle.of(pid)
-                .filter(init ->
-                        init.children().anyMatch(child -> !commandOf(child).equals(commandOf(init))))
+                .filter(init -> {
+                    String own = commandOf(init);
+                    // One that has ended has no command.
+                    return !own.isEmpty()
+                            && init.children()
+                                    .map(Init::commandOf)
+                                    .anyMatch(command -> !command.isEmpty() && !command.equals(own));
+                })
                 .isPresent();
     }
 

@@ -55,6 +55,9 @@ record Mounts(Launch launch, ImageConfig image) {
         return image.volumes().stream()
                 .map(image::absolute)
                 .filter(path -> !path.contains(":") && !path.equals("/"))
+                .filter(path -> launch.definition().getFiles().keySet().stream()
+                        .map(image::absolute)
+                        .noneMatch(path::equals))
                 .filter(path -> planned.stream().noneMatch(volume -> isWithin(path, volume)))
                 .distinct()
                 .toList();

@@ -40,13 +40,15 @@ final class GitErrors {
 
     /** The server has a say in it, so it is cut down to one short line of plain text. */
     static String cause(String output) {
-        String line = output.lines()
+        return plain(output.lines()
                 .filter(CAUSE.asPredicate())
                 .findFirst()
                 .orElse("nothing")
-                .replaceFirst("^fatal: ", "")
-                .replaceAll("\\p{C}", " ")
-                .strip();
+                .replaceFirst("^fatal: ", ""));
+    }
+
+    static String plain(String text) {
+        String line = text.replaceAll("\\p{C}", " ").strip();
         return line.substring(0, Math.min(line.length(), MAX_LENGTH));
     }
 }

@@ -39,7 +39,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Turns a commit and a build into an artifact. It builds only what neither this node nor any other has built, and gives
- * another's build only to an environment to which the repository shows that commit.
+ * another's build only to an environment to which the repositories hand that commit and its submodules.
  */
 @Component
 @EnableConfigurationProperties(GitSettings.class)
@@ -190,7 +190,7 @@ final class GitFetcher implements Fetcher {
                     ErrorCode.BUILD_FAILED,
                     "expected a node that runs builds and found them off, since they have no isolation: set slipway.node.allow-processes=true");
         }
-        Path checkout = repository.checkOut(commit);
+        Path checkout = repository.checkOut(commit, !git.getBuild().isEmpty(), transfers);
         if (!git.getBuild().isEmpty()) {
             try (Turns.Turn unused = context.awaitBuildTurn()) {
                 build(git.getBuild(), commit, checkout, context);

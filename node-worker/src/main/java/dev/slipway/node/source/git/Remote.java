@@ -5,6 +5,7 @@ import dev.slipway.node.transfer.origin.Credentials;
 import dev.slipway.node.transfer.origin.Url;
 import dev.slipway.schemas.status.ErrorCode;
 import java.net.InetAddress;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 record Remote(String address, Url site, @Nullable String authorization) {
 
     private static final Pattern OTHER_THAN_HTTP = Pattern.compile(
-            "(?:(?<scheme>ssh|git)://)?(?:\\w[\\w.+-]*@)?(?:\\[(?<ipv6>[0-9A-Fa-f:.]+)]|(?<host>[A-Za-z0-9][\\w.-]*))(?::(?<port>\\d{1,5})?|/).*");
+            "(?![\\w+.-]+::)(?:(?<scheme>ssh|git)://|(?![\\w+.-]+://))(?:\\w[\\w.+-]*@)?(?:\\[(?<ipv6>[0-9A-Fa-f:.]+)]|(?<host>[A-Za-z0-9][\\w.-]*))(?::(?<port>\\d{1,5})?|/).*");
 
     /** @param secret {@code user:password} or a bearer token; a login in the URL comes first */
     static Remote of(String location, @Nullable String secret) throws StepFailure {
@@ -56,6 +57,29 @@ record Remote(String address, Url site, @Nullable String authorization) {
         return new Remote(location, new Url(scheme, null, host, port, "/"), null);
     }
 
+    /**
+     * The repository that a {@code .gitmodules} of this one names. One on the same host that is named for ssh is asked as this
+     * one is, since those who push write it so, and a node seldom has a key.
+     */
+    Remote submodule(String url) throws StepFailure {
+        Remote named = of(url.startsWith("./") || url.startsWith("../") ? relative(url) : url, null);
+        if (named.site.scheme().equals("ssh")
+                && site.scheme().startsWith("http")
+                && named.site.host().equals(site.host())) {
+            String path = named.address.replaceFirst("^(ssh://[^/]*|[^:]*:)/?", "/");
+            named = of(new Url(site.scheme(), null, site.host(), site.port(), path).toString(), null);
+        }
+        return named.authorization != null
+                ? named
+                : new Remote(named.address, named.site, authorizationFor(named.site));
+    }
+
+    /** Null unless it is this repository's own scheme, host and port. */
+    @Nullable
+    String authorizationFor(Url url) {
+        return url.isSameSite(site) ? authorization : null;
+    }
+
     /** Git's options that keep it from looking the host up again. A git before 2.37 ignores them. */
     List<String> optionsToReachAt(List<InetAddress> addresses) {
         if (addresses.isEmpty() || site.host().contains(":")) {
@@ -83,9 +107,14 @@ record Remote(String address, Url site, @Nullable String authorization) {
             settings.put("http.extraHeader", "Authorization: " + authorization);
         }
         Map<String, String> variables = new HashMap<>(Map.of(
-                "GIT_ALLOW_PROTOCOL", "http:https:ssh:git",
-                "GIT_TERMINAL_PROMPT", "0",
-                "GIT_CONFIG_COUNT", Integer.toString(settings.size())));
+                "GIT_ALLOW_PROTOCOL",
+                "http:https:ssh:git",
+                "GIT_TERMINAL_PROMPT",
+                "0",
+                "GIT_LFS_SKIP_SMUDGE",
+                "1",
+                "GIT_CONFIG_COUNT",
+                Integer.toString(settings.size())));
         int index = 0;
         for (Map.Entry<String, String> setting : settings.entrySet()) {
             variables.put("GIT_CONFIG_KEY_" + index, setting.getKey());
@@ -97,5 +126,11 @@ record Remote(String address, Url site, @Nullable String authorization) {
     @Override
     public String toString() {
         return address;
+    }
+
+    /** As git reads it: from the repository, as if that were a folder. */
+    private String relative(String url) {
+        String root = address.replaceFirst("^(\\w+://[^/]*/|[^:]*:).*", "$1");
+        return root + Path.of(address.substring(root.length())).resolve(url).normalize();
     }
 }

@@ -1,71 +1,64 @@
 package dev.slipway.node.source.git;
 
-import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
-import dev.slipway.node.machine.Turns;
 import dev.slipway.node.source.FetchContext;
-import dev.slipway.node.transfer.Speedometer;
-import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.status.ErrorCode;
-import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** One preparation's dealings with a repository, through the machine's own git. Closing it deletes the checkout. */
+/** One preparation's dealings with a repository and its submodules. Closing it deletes the checkout. */
 final class Repository implements AutoCloseable {
 
     private static final Pattern COMMIT = Pattern.compile("\\p{XDigit}{40}|\\p{XDigit}{64}");
     private static final Pattern LISTED = Pattern.compile("(?m)^([0-9a-f]{40}|[0-9a-f]{64})\\t(\\S+)$");
-    private static final int SHA256_DIGITS = 64;
-    private static final int MAX_OUTPUT_BYTES = 1 << 20;
 
-    private final Remote remote;
+    /** A repository can name itself as a submodule. */
+    private static final int MOST_SUBMODULES = 500;
+
     private final FetchContext context;
+    private final WorkerCredentials credentials;
+    private final Launcher launcher;
     private final HttpOrigins http;
     private final Workspace workspace;
-    private final Path checkout;
-    private final Command command;
-    private @Nullable String listed;
-    private @Nullable String checkedOut;
+    private final Clone top;
+
+    /** The top one and its submodules, once they are checked out. */
+    private final List<Clone> clones = new ArrayList<>();
 
     Repository(
             String location, FetchContext context, WorkerCredentials credentials, Launcher launcher, HttpOrigins http)
             throws StepFailure, IOException {
-        this.remote = Remote.of(location, context.credential());
-        Map<String, String> variables =
-                credentials.variablesFor(context.workspace().id().environment(), remote);
         this.context = context;
+        this.credentials = credentials;
+        this.launcher = launcher;
         this.http = http;
         workspace = workspaceIn(context.workspace());
-        checkout = Files.createDirectories(workspace.folder().resolve("checkout"));
-        variables.put("LC_ALL", "C");
-        variables.put("GIT_CEILING_DIRECTORIES", workspace.folder().toString());
-        if (Launcher.find("git", variables.getOrDefault("PATH", ""), checkout).isEmpty()
+        top = cloneOf(
+                Remote.of(location, context.credential()), workspace.folder().resolve("checkout"));
+        if (Launcher.find("git", top.command().variables().getOrDefault("PATH", ""), top.folder())
+                        .isEmpty()
                 || launcher.unavailable().isPresent()) {
             throw new StepFailure(
                     ErrorCode.BUILD_FAILED,
                     "expected git and setsid on the node and found one missing: install git and util-linux");
         }
-        command = new Command(launcher, workspace, variables, context.retries().silence());
+        Files.createDirectories(top.folder());
     }
 
     /** Git's own output stays out of the logs. */
@@ -78,13 +71,14 @@ final class Repository implements AutoCloseable {
         if (COMMIT.matcher(ref).matches()) {
             return ref.toLowerCase(Locale.ROOT);
         }
+        Remote remote = top.remote();
         context.enter(Stage.DOWNLOADING, "Looking up " + ref + " at " + remote, null);
         // An annotated tag is listed twice, and the line with the suffix has its commit.
         List<String> names = Sources.fullRefs(ref).stream()
                 .flatMap(name -> Stream.of(name + "^{}", name))
                 .toList();
-        String listing =
-                context.retries().run("the repository " + remote, reached -> ask(List.of("ls-remote"), names, reached));
+        String listing = context.retries()
+                .run("the repository " + remote, reached -> top.ask(List.of("ls-remote"), names, reached));
         Map<String, String> commits = new HashMap<>();
         LISTED.matcher(listing).results().forEach(line -> commits.put(line.group(2), line.group(1)));
         String commit = names.stream()
@@ -99,40 +93,39 @@ final class Repository implements AutoCloseable {
                                         remote,
                                         ref.matches("\\p{XDigit}{6,}") ? "; a commit needs its whole ID" : "")));
         context.note(ref + " is at commit " + commit);
-        listed = commit;
         return commit;
     }
 
-    /** Throws unless the repository shows this commit to the plan's credentials. */
+    /** Throws unless the plan's credentials get this commit and each of its submodules. */
     void requireAccessTo(String commit) throws StepFailure, IOException, InterruptedException {
-        if (!commit.equals(listed)) {
-            checkOut(commit);
+        if (!COMMIT.matcher(commit).matches()) {
+            throw new StepFailure(ErrorCode.INTERNAL, "expected a commit ID and found other text");
+        } else if (!clones.isEmpty()) {
+            return;
+        }
+        top.checkOut(commit);
+        clones.add(top);
+        for (int next = 0; next < clones.size(); next++) {
+            for (Submodule submodule : Submodule.of(clones.get(next))) {
+                clones.add(checkOut(submodule, clones.get(next)));
+            }
         }
     }
 
-    /** Returns the folder that has the commit's files. */
-    Path checkOut(String commit) throws StepFailure, IOException, InterruptedException {
-        if (commit.equals(checkedOut)) {
-            return checkout;
-        } else if (!COMMIT.matcher(commit).matches()) {
-            throw new StepFailure(ErrorCode.INTERNAL, "expected a commit ID and found other text");
+    /** Returns the folder that has all of the commit's files. */
+    Path checkOut(String commit, boolean forABuild, Transfers transfers)
+            throws StepFailure, IOException, InterruptedException {
+        requireAccessTo(commit);
+        for (Clone clone : clones) {
+            new LargeFiles(clone, transfers).fetch();
         }
-        run(
-                "init",
-                "--quiet",
-                "--template=",
-                "--object-format=" + (commit.length() == SHA256_DIGITS ? "sha256" : "sha1"));
-        try (Turns.Turn unused = context.awaitDownloadTurn(
-                Source.newBuilder().setLocation(remote + " " + commit).build())) {
-            context.enter(Stage.DOWNLOADING, "Fetching commit " + commit + " from " + remote, null);
-            context.retries().run("commit " + commit + " at " + remote, reached -> fetch(commit, reached));
+        for (Clone submodule : clones.subList(1, clones.size())) {
+            DataFolder.deleteTree(submodule.folder().resolve(".git"));
         }
-        run("checkout", "--progress", "--detach", commit, "--");
-        if (Files.exists(checkout.resolve(".gitmodules"))) {
-            context.note("The commit has submodules, which are not fetched");
+        if (forABuild) {
+            top.fetchHistory(commit);
         }
-        checkedOut = commit;
-        return checkout;
+        return top.folder();
     }
 
     @Override
@@ -140,72 +133,33 @@ final class Repository implements AutoCloseable {
         DataFolder.deleteTree(workspace.folder());
     }
 
-    /** The one commit if the server gives that, and else every branch and tag. */
-    private String fetch(String commit, LongConsumer reached) throws Fault, StepFailure, InterruptedException {
-        try {
-            return ask(List.of("fetch", "--progress", "--no-tags", "--depth=1"), List.of(commit), reached);
-        } catch (Fault refused) {
-            if (refused.code() != ErrorCode.ARTIFACT_NOT_FOUND) {
-                throw refused;
-            }
-            return ask(
-                    List.of("fetch", "--progress", "--tags"), List.of("+refs/heads/*:refs/remotes/origin/*"), reached);
-        }
-    }
-
-    /** What comes from the plan stands after {@code --}, where git takes nothing for an option. */
-    private String ask(List<String> options, List<String> refs, LongConsumer reached)
-            throws Fault, StepFailure, InterruptedException {
-        List<String> pin = remote.optionsToReachAt(http.admit(remote.site()));
-        var speed = new Speedometer(System.nanoTime());
-        long leftOver = received();
-        List<String> words = Stream.of(List.of("git"), pin, options, List.of("--", remote.address()), refs)
-                .flatMap(List::stream)
-                .toList();
-        try {
-            workspace.output().delete();
-            Optional<Exit> exit = command.run(words, checkout, () -> {
-                long bytes = received() - leftOver;
-                if (bytes > 0) {
-                    reached.accept(bytes);
-                    speed.record(System.nanoTime(), bytes);
-                    context.progress(new Progress(bytes, null, (long) speed.bytesPerSecond(), null));
-                }
-                return bytes;
-            });
-            if (!exit.orElseThrow(() -> Fault.passing("silence")).succeeded()) {
-                // The address may hold any of the words that tell a cause.
-                throw GitErrors.in(output().replace(remote.address(), "the repository"));
-            }
-            return output();
-        } catch (IOException e) {
-            throw StepFailure.ofDisk("run git", e);
-        }
-    }
-
-    /** For a command that needs no network. */
-    private void run(String... arguments) throws StepFailure, IOException, InterruptedException {
-        workspace.output().delete();
-        Optional<Exit> exit = command.run(
-                Stream.concat(Stream.of("git"), Stream.of(arguments)).toList(), checkout, () -> 0);
-        if (exit.filter(Exit::succeeded).isEmpty()) {
-            String output = output();
-            ErrorCode code = output.contains("not a tree")
-                    ? ErrorCode.ARTIFACT_NOT_FOUND
-                    : GitErrors.in(output).code();
+    private Clone checkOut(Submodule submodule, Clone parent) throws StepFailure, IOException, InterruptedException {
+        if (clones.size() > MOST_SUBMODULES) {
             throw new StepFailure(
-                    code == null ? ErrorCode.BAD_ARTIFACT : code,
-                    "expected the commit's files and found that git %s says: %s"
-                            .formatted(arguments[0], GitErrors.cause(output)));
+                    ErrorCode.BAD_ARTIFACT, "expected at most " + MOST_SUBMODULES + " submodules and found more");
+        }
+        try {
+            Clone clone = cloneOf(parent.remote().submodule(submodule.url()), submodule.folderIn(parent.folder()));
+            clone.checkOut(submodule.commit());
+            return clone;
+        } catch (StepFailure e) {
+            throw new StepFailure(
+                    e.code(),
+                    "could not fetch the submodule " + GitErrors.plain(submodule.path()) + ": " + e.getMessage(),
+                    e);
         }
     }
 
-    private long received() {
-        File[] packs = checkout.resolve(".git/objects/pack").toFile().listFiles();
-        return packs == null ? 0 : Stream.of(packs).mapToLong(File::length).sum();
-    }
-
-    private String output() throws IOException {
-        return workspace.output().tail(MAX_OUTPUT_BYTES);
+    private Clone cloneOf(Remote remote, Path folder) throws StepFailure {
+        Map<String, String> variables =
+                credentials.variablesFor(context.workspace().id().environment(), remote);
+        variables.put("LC_ALL", "C");
+        variables.put("GIT_CEILING_DIRECTORIES", workspace.folder().toString());
+        return new Clone(
+                remote,
+                folder,
+                new Command(launcher, workspace, variables, context.retries().silence()),
+                context,
+                http);
     }
 }

@@ -105,9 +105,14 @@ public final class HttpService implements AutoCloseable {
 
     /** @param body sent as JSON */
     public Reply send(String method, String path, @Nullable Object body) throws Fault, InterruptedException {
-        HttpEntity entity = body == null
-                ? null
-                : new ByteArrayEntity(JsonMapper.shared().writeValueAsBytes(body), ContentType.APPLICATION_JSON);
+        return send(method, path, body, ContentType.APPLICATION_JSON);
+    }
+
+    /** For a protocol that has its own name for JSON. */
+    public Reply send(String method, String path, @Nullable Object body, ContentType type)
+            throws Fault, InterruptedException {
+        HttpEntity entity =
+                body == null ? null : new ByteArrayEntity(JsonMapper.shared().writeValueAsBytes(body), type);
         return new Exchange(path, bytes -> {}).run(method, entity, MAX_ANSWER_BYTES);
     }
 

@@ -73,7 +73,9 @@ public record Url(String scheme, @Nullable String login, String host, int port, 
         try {
             var url = new URL(base == null ? null : new URL(base), login.replaceFirst(""));
             String host = url.getHost().toLowerCase(Locale.ROOT);
-            String target = sendable(url.getFile(), UTF_8);
+            // URL keeps a redirect's steps above the root.
+            String target =
+                    sendable(base == null ? url.getFile() : url.getFile().replaceFirst("^(/\\.\\.(?=/))+", ""), UTF_8);
             return url.getProtocol().matches("https?") && HOST.matcher(host).matches() && url.getPort() <= 0xFFFF
                     ? Optional.of(new Url(
                             url.getProtocol(),

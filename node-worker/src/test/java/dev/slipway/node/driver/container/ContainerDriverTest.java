@@ -16,9 +16,9 @@ import dev.slipway.node.driver.Listener;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.driver.container.oci.FakeRegistry;
 import dev.slipway.node.driver.container.oci.Registries;
+import dev.slipway.node.driver.detached.CommandProbe;
 import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.health.CommandProbe;
 import dev.slipway.node.health.Finding;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.schemas.plan.Artifact;
@@ -36,7 +36,6 @@ import dev.slipway.schemas.status.ErrorCode;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -50,6 +49,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
@@ -207,7 +207,10 @@ class ContainerDriverTest extends DriverContract {
 
         assertThat(own.interval()).hasSeconds(7);
         assertThat(probe.ask(LONG)).contains(new Finding("the exit code 5", "web\n"));
-        assertThatThrownBy(() -> probe.ask(Duration.ofSeconds(3))).isInstanceOf(InterruptedIOException.class);
+        var hanging = new FutureTask<>(() -> probe.ask(LONG));
+        new Thread(hanging).start();
+        soon().until(() -> !Fixtures.processesWith("sleep\0" + marker).isEmpty());
+        hanging.cancel(true);
         soon().until(() -> Fixtures.processesWith("sleep\0" + marker).isEmpty());
     }
 

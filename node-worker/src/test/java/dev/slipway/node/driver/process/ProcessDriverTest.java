@@ -15,7 +15,6 @@ import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.schemas.plan.Artifact;
-import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Stage;
@@ -138,7 +137,7 @@ class ProcessDriverTest extends DriverContract {
     void theEnvironmentHoldsWhatThePlanSaysAndNothingOfTheWorkers() throws Exception {
         run(workload()
                         .setCommand(List.of("env"))
-                        .setPorts(Map.of("admin-ui", new Port()))
+                        .setPorts(Map.of("admin-ui", Fixtures.DYNAMIC_PORT))
                         .setEnv(Map.of("DB", "sql://${MAIN_DB_SQL_ADDRESS}", "log.level", "a 'b' $c"))
                         .build())
                 .awaitExit(LONG);

@@ -9,7 +9,6 @@ import dev.slipway.node.Hub;
 import dev.slipway.node.driver.DriverContract;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
-import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Workload;
 import java.io.IOException;
 import java.io.InputStream;
@@ -56,7 +55,7 @@ class WarTest extends DriverContract {
     @Test
     void anApplicationIsServedUnderItsContextPathOnItsOnlyPortAndGetsToTidyUp() throws Exception {
         Execution execution = run(service()
-                .setPorts(Map.of("web", new Port()))
+                .setPorts(Map.of("web", Fixtures.DYNAMIC_PORT))
                 .setArgs(List.of("--context-path=/shop/"))
                 .build());
 

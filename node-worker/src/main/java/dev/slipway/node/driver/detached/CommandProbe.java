@@ -1,9 +1,8 @@
-package dev.slipway.node.health;
+package dev.slipway.node.driver.detached;
 
-import dev.slipway.node.driver.detached.BriefRun;
-import dev.slipway.node.driver.detached.Launcher;
-import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.health.Finding;
+import dev.slipway.node.health.Probe;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
