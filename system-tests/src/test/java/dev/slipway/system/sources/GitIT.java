@@ -154,35 +154,38 @@ class GitIT {
     }
 
     @Test
-void lfsObjectsAndSubmodulesComeTooAndALoginGoesToItsOwnHostAlone(Environment shop) throws IOException {
-String url = server.httpUrl(GitServer.LOGIN + "@");
-String library = server.commitLarge("logo.bin", "the logo", true);
-server.commitSubmodule("lib", "../shop.git", library);
-server.commitSubmodule("pushed", "git@127.0.0.1:shop.git", first);
-server.commit("app", "#!/bin/sh\necho $(cat logo.bin lib/logo.bin) $(ls -A pushed); exec sleep 600");
+    void lfsObjectsAndSubmodulesComeTooAndALoginGoesToItsOwnHostAlone(Environment shop) throws IOException {
+        String url = server.httpUrl(GitServer.LOGIN + "@");
+        String library = server.commitLarge("logo.bin", "the logo", true);
+        server.commitSubmodule("lib", "../shop.git", library);
+        server.commitSubmodule("pushed", "git@127.0.0.1:shop.git", first);
+        server.commit("app", "#!/bin/sh\necho $(cat logo.bin lib/logo.bin) $(ls -A pushed); exec sleep 600");
 
-shop.deploy(tree(url, "main")).awaitLog("the logothe logo app build extra");
+        shop.deploy(tree(url, "main")).awaitLog("the logothe logo app build extra");
 
-assertThat(shop.submit(tree(server.gitUrl(), library)).failsWith("ARTIFACT_NOT_FOUND")).contains("LFS objects", "http or https");
-server.commitLarge("film.bin", "the film", false);
-assertThat(shop.submit(tree(url, "main")).failsWith("ARTIFACT_NOT_FOUND")).contains("never have been pushed");
-try (var elsewhere = new GitServer()) {
-server.commitSubmodule("foreign", elsewhere.httpUrl(""), elsewhere.commit("file", ""));
-assertThat(shop.submit(tree(url, "main")).failsWith("ARTIFACT_DENIED")).contains("the submodule foreign");
-assertThat(elsewhere.logins).containsOnly("");
-}
-}
+        assertThat(shop.submit(tree(server.gitUrl(), library)).failsWith("ARTIFACT_NOT_FOUND"))
+                .contains("LFS objects", "http or https");
+        server.commitLarge("film.bin", "the film", false);
+        assertThat(shop.submit(tree(url, "main")).failsWith("ARTIFACT_NOT_FOUND"))
+                .contains("never have been pushed");
+        try (var elsewhere = new GitServer()) {
+            server.commitSubmodule("foreign", elsewhere.httpUrl(""), elsewhere.commit("file", ""));
+            assertThat(shop.submit(tree(url, "main")).failsWith("ARTIFACT_DENIED"))
+                    .contains("the submodule foreign");
+            assertThat(elsewhere.logins).containsOnly("");
+        }
+    }
 
-@Test
-void aBuildCanDescribeItsCommit(Environment shop) {
-server.git("config", "uploadpack.allowFilter", "true");
-server.git("tag", "--annotate", "v1", "--message", "One");
-server.commit("extra", "echo version $(git describe --dirty).");
+    @Test
+    void aBuildCanDescribeItsCommit(Environment shop) {
+        server.git("config", "uploadpack.allowFilter", "true");
+        server.git("tag", "--annotate", "v1", "--message", "One");
+        server.commit("extra", "echo version $(git describe --dirty).");
 
-shop.deploy(built()).awaitLog("version " + server.git("describe").strip() + ".");
-}
+        shop.deploy(built()).awaitLog("version " + server.git("describe").strip() + ".");
+    }
 
-@Test
+    @Test
     void aPushRedeploysAndALateOneTakesNobodyBack(Platform platform, Environment shop) {
         shop.deploy(built().withArtifact("follow", shop.name()));
         JsonNode hook = platform.cli("hook", "create", shop.name(), "--kind", "gitlab", "--json")

@@ -15,11 +15,17 @@ import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** One real repository on loopback, served by {@code git daemon}, and by {@code git http-backend} behind a login. */
 final class GitServer implements AutoCloseable {
@@ -27,10 +33,10 @@ final class GitServer implements AutoCloseable {
     static final String LOGIN = "ci:hunter2";
 
     /** What each request over HTTP has shown. */
-final List<String> logins = new CopyOnWriteArrayList<>();
+    final List<String> logins = new CopyOnWriteArrayList<>();
 
-private final Map<String, byte[]> lfsObjects = new ConcurrentHashMap<>();
-private final Path folder = Program.newFolder("git");
+    private final Map<String, byte[]> lfsObjects = new ConcurrentHashMap<>();
+    private final Path folder = Program.newFolder("git");
     private final Path repository = folder.resolve("shop.git");
     private final int daemonPort = Program.freePort();
     private final HttpServer http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -70,28 +76,34 @@ private final Path folder = Program.newFolder("git");
             return Files.writeString(file, content).toFile().setExecutable(true);
         });
         git("add", "--all");
-        git("commit", "--quiet", "--message", "Change " + path);
+        git("commit", "--quiet", "--allow-empty", "--message", "Change " + path);
         return git("rev-parse", "HEAD").strip();
     }
 
     /** Commits a pointer, as git-lfs would. */
-String commitLarge(String path, String content, boolean pushed) {
-byte[] bytes = content.getBytes(UTF_8);
-String oid = HexFormat.of().formatHex(Unchecked.get(() -> MessageDigest.getInstance("SHA-256")).digest(bytes));
-if (pushed) { lfsObjects.put(oid, bytes); }
-commit(".gitattributes", "*.bin filter=lfs diff=lfs merge=lfs -text\n");
-return commit(path, "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n".formatted(oid, bytes.length));
-}
+    String commitLarge(String path, String content, boolean pushed) {
+        byte[] bytes = content.getBytes(UTF_8);
+        String oid = HexFormat.of()
+                .formatHex(Unchecked.get(() -> MessageDigest.getInstance("SHA-256"))
+                        .digest(bytes));
+        if (pushed) {
+            lfsObjects.put(oid, bytes);
+        }
+        commit(".gitattributes", "*.bin filter=lfs diff=lfs merge=lfs -text\n");
+        return commit(
+                path,
+                "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n".formatted(oid, bytes.length));
+    }
 
-String commitSubmodule(String path, String url, String commit) {
-git("config", "--file=.gitmodules", "submodule." + path + ".path", path);
-git("config", "--file=.gitmodules", "submodule." + path + ".url", url);
-Unchecked.get(() -> Files.createDirectories(repository.resolve(path)));
-git("update-index", "--add", "--cacheinfo", "160000," + commit + "," + path);
-return commit("last-submodule", path + url);
-}
+    String commitSubmodule(String path, String url, String commit) {
+        git("config", "--file=.gitmodules", "submodule." + path + ".path", path);
+        git("config", "--file=.gitmodules", "submodule." + path + ".url", url);
+        Unchecked.get(() -> Files.createDirectories(repository.resolve(path)));
+        git("update-index", "--add", "--cacheinfo", "160000," + commit + "," + path);
+        return commit("last-submodule", path + url);
+    }
 
-String git(String... arguments) {
+    String git(String... arguments) {
         List<String> command =
                 new ArrayList<>(List.of("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"));
         command.addAll(List.of(arguments));
@@ -108,7 +120,7 @@ String git(String... arguments) {
     private void answer(HttpExchange exchange) throws IOException {
         try (exchange) {
             Headers asked = exchange.getRequestHeaders();
-logins.add(Objects.toString(asked.getFirst("Authorization"), ""));
+            logins.add(Objects.toString(asked.getFirst("Authorization"), ""));
             if (!("Basic " + Base64.getEncoder().encodeToString(LOGIN.getBytes(UTF_8)))
                     .equals(asked.getFirst("Authorization"))) {
                 exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=git");
@@ -116,10 +128,10 @@ logins.add(Objects.toString(asked.getFirst("Authorization"), ""));
                 return;
             }
             if (exchange.getRequestURI().getPath().contains("/info/lfs/")) {
-answerForLfs(exchange);
-return;
-}
-var backend = new ProcessBuilder("git", "http-backend");
+                answerForLfs(exchange);
+                return;
+            }
+            var backend = new ProcessBuilder("git", "http-backend");
             backend.environment()
                     .putAll(Map.of(
                             "GIT_PROJECT_ROOT", folder.toString(),
@@ -141,24 +153,31 @@ var backend = new ProcessBuilder("git", "http-backend");
     }
 
     private void answerForLfs(HttpExchange exchange) throws IOException {
-String name = Path.of(exchange.getRequestURI().getPath()).getFileName().toString();
-byte[] answer = lfsObjects.get(name);
-if (name.equals("batch")) {
-assertThat(exchange.getRequestHeaders().getFirst("Content-Type")).startsWith("application/vnd.git-lfs+json");
-List<Map<String, ?>> objects = new ArrayList<>();
-for (JsonNode object : JsonMapper.shared().readTree(exchange.getRequestBody()).required("objects")) {
-String oid = object.required("oid").asString();
-objects.add(lfsObjects.containsKey(oid)
- ? Map.of("oid", oid, "actions", Map.of("download", Map.of("href", httpUrl("") + "/info/lfs/objects/" + oid)))
- : Map.of("oid", oid, "error", Map.of("code", 404)));
-}
-answer = JsonMapper.shared().writeValueAsBytes(Map.of("objects", objects));
-}
-exchange.sendResponseHeaders(200, answer.length);
-exchange.getResponseBody().write(answer);
-}
+        String name = Path.of(exchange.getRequestURI().getPath()).getFileName().toString();
+        byte[] answer = lfsObjects.get(name);
+        if (name.equals("batch")) {
+            assertThat(exchange.getRequestHeaders().getFirst("Content-Type"))
+                    .startsWith("application/vnd.git-lfs+json");
+            List<Map<String, ?>> objects = new ArrayList<>();
+            for (JsonNode object :
+                    JsonMapper.shared().readTree(exchange.getRequestBody()).required("objects")) {
+                String oid = object.required("oid").asString();
+                objects.add(
+                        lfsObjects.containsKey(oid)
+                                ? Map.of(
+                                        "oid",
+                                        oid,
+                                        "actions",
+                                        Map.of("download", Map.of("href", httpUrl("") + "/info/lfs/objects/" + oid)))
+                                : Map.of("oid", oid, "error", Map.of("code", 404)));
+            }
+            answer = JsonMapper.shared().writeValueAsBytes(Map.of("objects", objects));
+        }
+        exchange.sendResponseHeaders(200, answer.length);
+        exchange.getResponseBody().write(answer);
+    }
 
-private byte[] run(ProcessBuilder command, byte[] input) {
+    private byte[] run(ProcessBuilder command, byte[] input) {
         command.environment().put("GIT_CONFIG_GLOBAL", "/dev/null");
         return Unchecked.get(() -> {
             Process process = command.directory(repository.toFile())
