@@ -22,7 +22,7 @@ final class Defaults {
     private Defaults() {}
 
     static long minUptimeMillis(CheckKind check) {
-        return check == CheckKind.NONE || check == CheckKind.DISABLED ? 2_000 : 0;
+        return check == CheckKind.HTTP || check == CheckKind.TCP || check == CheckKind.COMMAND ? 0 : 2_000;
     }
 
     /** The names of the ports that take a connection. */

@@ -81,7 +81,9 @@ final class HealthReader {
             readCommand(health.getOrBlank("command"));
         } else if (health.lacks("http") && health.lacks("tcp") && health.lacks("command")) {
             health.forbid("needs a check: add 'http'", "port", "scheme", "headers");
-            if (!hasImage) {
+            if (hasImage) {
+                check.setKind(CheckKind.IMAGE);
+            } else {
                 health.forbid("needs a check: add 'http', 'tcp' or 'command'", "timeout", "interval", "startTimeout");
             }
         }

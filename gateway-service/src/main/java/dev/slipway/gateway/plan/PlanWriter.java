@@ -68,6 +68,9 @@ public final class PlanWriter {
         putSection(json, "update", update(workload.getUpdate()));
         putDuration(json, "stallTimeout", workload.getStallTimeoutMillis(), Defaults.STALL_TIMEOUT_MILLIS);
         putDuration(json, "stopTimeout", workload.getStopTimeoutMillis(), Defaults.STOP_TIMEOUT_MILLIS);
+        if (Boolean.FALSE.equals(workload.getInit())) {
+            json.put("init", false);
+        }
         Vm vm = workload.getVm();
         if (vm != null) {
             putSection(json, "vm", vm(vm));

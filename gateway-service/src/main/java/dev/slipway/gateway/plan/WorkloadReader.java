@@ -45,6 +45,7 @@ final class WorkloadReader {
             "update",
             "stallTimeout",
             "stopTimeout",
+            "init",
             "vm",
             "parameters");
 
@@ -94,6 +95,9 @@ final class WorkloadReader {
         workload.setArtifact(fields.get("artifact").map(this::artifact).orElse(null));
         workload.setCommand(list(fields, "command", "[bin/app, --verbose] or [sh, -c, \"...\"]", Field::text));
         workload.setArgs(list(fields, "args", "[--verbose]", Field::text));
+        if (workload.getType() == WorkloadType.CONTAINER) {
+            workload.setInit(fields.get("init").flatMap(Field::bool).orElse(true));
+        }
         workload.setVm(
                 fields.get("vm").isPresent() || workload.getType() == WorkloadType.VM
                         ? vm(fields.getOrBlank("vm"))

@@ -45,6 +45,9 @@ final class WorkloadRules {
                 case HEAT -> checkHeat();
                 case PROCESS, UNKNOWN -> checkProcess();
             }
+            if (workload.getType() != WorkloadType.CONTAINER) {
+                fields.forbid("needs 'type: container'", "init");
+            }
             if (workload.getType() != WorkloadType.HEAT) {
                 fields.forbid("needs 'type: heat'", "parameters");
             }

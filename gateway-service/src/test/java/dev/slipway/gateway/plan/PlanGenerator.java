@@ -52,6 +52,8 @@ record PlanGenerator(Random random) {
     private Workload workload(int index) {
         WorkloadType type = pick(WorkloadType.PROCESS, WorkloadType.CONTAINER, WorkloadType.VM);
         boolean vm = type == WorkloadType.VM;
+        boolean container = type == WorkloadType.CONTAINER;
+        CheckKind unchecked = container ? CheckKind.IMAGE : CheckKind.NONE;
         boolean job = !vm && random.nextInt(4) == 0;
         boolean everyNode = random.nextInt(4) == 0;
         int replicas = everyNode ? 1 : pick(1, 1, 7);
@@ -79,8 +81,8 @@ record PlanGenerator(Random random) {
                 ports,
                 job
                         ? new HealthCheck(
-                                CheckKind.NONE, null, null, 300_000L, 2_000L, false, Map.of(), List.of(), null, null)
-                        : health(List.copyOf(ports.keySet()), vm),
+                                unchecked, null, null, 300_000L, 2_000L, false, Map.of(), List.of(), null, null)
+                        : health(List.copyOf(ports.keySet()), vm, unchecked),
                 vm ? Map.of() : pick(Map.of(), Map.of("data", "/var/lib/shop")),
                 new Resources(pick(0L, 1L, 500L, 10_000L), pick(0L, vm ? 512_000_000L : size())),
                 replicas,
@@ -98,7 +100,8 @@ record PlanGenerator(Random random) {
                                 pick(null, "#cloud-config\n"),
                                 pick(false, true))
                         : null,
-                Map.of());
+                Map.of(),
+                container ? pick(true, false) : null);
     }
 
     private Artifact artifact(WorkloadType type) {
@@ -133,11 +136,10 @@ record PlanGenerator(Random random) {
         return process ? pick(null, artifact) : artifact;
     }
 
-    private HealthCheck health(List<String> ports, boolean vm) {
+    private HealthCheck health(List<String> ports, boolean vm, CheckKind unchecked) {
         long minUptime = pick(0L, 2_000L, millis());
         if (ports.isEmpty() || random.nextInt(3) == 0) {
-            return new HealthCheck(
-                    CheckKind.NONE, null, null, 300_000L, minUptime, false, Map.of(), List.of(), null, null);
+            return new HealthCheck(unchecked, null, null, 300_000L, minUptime, false, Map.of(), List.of(), null, null);
         }
         HealthCheck.Builder check = HealthCheck.newBuilder()
                 .setStartTimeoutMillis(pick(300_000L, millis()))

@@ -120,7 +120,8 @@ class PlanReadingTest {
                         90_000L,
                         0L,
                         null,
-                        Map.of()));
+                        Map.of(),
+                        null));
     }
 
     @Test

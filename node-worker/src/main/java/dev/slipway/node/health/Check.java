@@ -10,9 +10,10 @@ import java.util.Optional;
 /**
  * One workload's health check.
  *
+ * @param afterFailure takes the place of the interval
  * @param failures how many in a row make a running service unhealthy
  */
-public record Check(Probe probe, Duration timeout, Duration interval, int failures) {
+public record Check(Probe probe, Duration timeout, Duration interval, Duration afterFailure, int failures) {
 
     /** How often a check that timed out on a starved node is made again, each time with twice as long. */
     private static final int MAX_REPEATS = 3;

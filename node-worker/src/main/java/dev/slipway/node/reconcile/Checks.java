@@ -19,9 +19,11 @@ import dev.slipway.node.health.TcpProbe;
 import dev.slipway.node.machine.Ports;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,9 +33,15 @@ import org.jspecify.annotations.Nullable;
 /** Makes a started service's health check from what its plan, its image and the node's settings say, in that order. */
 record Checks(NodeServices node, GenerationState state, Driver driver) {
 
-    /** Describes the start that is running, which takes the secrets and is seldom needed. */
+    private static final Set<CheckKind> WITHOUT_ITS_OWN =
+            EnumSet.of(CheckKind.NONE, CheckKind.IMAGE, CheckKind.DISABLED);
+
+    /** After a failure. An image's retries are meant to be its interval apart. */
+    private static final Duration RETRY = Duration.ofSeconds(1);
+
+    /** Describes the start that is running. */
     interface Launches {
-        Launch current() throws StepFailure, IOException;
+        Launch current(boolean withSecrets) throws StepFailure, IOException;
     }
 
     /** Null if it has none. */
@@ -42,18 +50,20 @@ record Checks(NodeServices node, GenerationState state, Driver driver) {
         HealthCheck plan = state.definition().getHealth();
         NodeSettings.Checks usual = node.settings().health();
         Optional<ImageCheck> own = imageCheck();
-        if (plan.getKind() == CheckKind.DISABLED || (plan.getKind() == CheckKind.NONE && own.isEmpty())) {
+        if (WITHOUT_ITS_OWN.contains(plan.getKind()) && own.isEmpty()) {
             return null;
         }
         List<String> command = own.map(ImageCheck::command).orElse(plan.getCommand());
+        Duration interval = millis(plan.getIntervalMillis())
+                .or(() -> own.map(ImageCheck::interval))
+                .orElse(usual.interval());
         return new Check(
                 Deferred.ifNeedBe(() -> probe(plan, command, service, launches)),
                 millis(plan.getTimeoutMillis())
                         .or(() -> own.map(ImageCheck::timeout))
                         .orElse(usual.timeout()),
-                millis(plan.getIntervalMillis())
-                        .or(() -> own.map(ImageCheck::interval))
-                        .orElse(usual.interval()),
+                interval,
+                own.isPresent() ? interval : Durations.min(interval, RETRY),
                 own.map(ImageCheck::failures).orElse(usual.failures()));
     }
 
@@ -66,7 +76,7 @@ record Checks(NodeServices node, GenerationState state, Driver driver) {
     }
 
     private Optional<ImageCheck> imageCheck() throws StepFailure, IOException {
-        return state.definition().getHealth().getKind() == CheckKind.NONE
+        return state.definition().getHealth().getKind() == CheckKind.IMAGE
                 ? driver.imageCheck(state.workspace())
                 : Optional.empty();
     }
@@ -82,8 +92,11 @@ record Checks(NodeServices node, GenerationState state, Driver driver) {
                         headers(launches),
                         ownPorts());
             case TCP -> new TcpProbe(endpoint(service));
-            case COMMAND, NONE -> new CommandProbe(node.launcher(), driver.beside(launches.current(), command));
-            case DISABLED, UNKNOWN ->
+            case COMMAND, IMAGE ->
+                new CommandProbe(
+                        node.launcher(),
+                        driver.beside(launches.current(driver.type() != WorkloadType.CONTAINER), command));
+            case NONE, DISABLED, UNKNOWN ->
                 throw new StepFailure(ErrorCode.START_FAILED, "a kind of check that this node's release does not know");
         };
     }
@@ -91,7 +104,7 @@ record Checks(NodeServices node, GenerationState state, Driver driver) {
     private Map<String, String> headers(Launches launches) throws StepFailure, IOException {
         return state.definition().getHealth().getHeaders().isEmpty()
                 ? Map.of()
-                : driver.variables(launches.current()).headers();
+                : driver.variables(launches.current(true)).headers();
     }
 
     private Endpoint endpoint(Execution service) {

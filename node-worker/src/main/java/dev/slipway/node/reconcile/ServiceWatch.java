@@ -20,7 +20,6 @@ final class ServiceWatch {
     static final String CHECK_GOT = "Its check got: ";
 
     private static final Duration LONG_WAIT = Duration.ofMinutes(10);
-    private static final Duration PROBE_RETRY = Duration.ofSeconds(1);
 
     private final NodeSettings settings;
     private final GenerationState state;
@@ -83,8 +82,7 @@ final class ServiceWatch {
     }
 
     private Duration nextPause() {
-        Duration interval = check == null ? LONG_WAIT : check.interval();
-        Duration pause = failures == 0 ? interval : Durations.min(interval, PROBE_RETRY);
+        Duration pause = check == null ? LONG_WAIT : failures == 0 ? check.interval() : check.afterFailure();
         if (settlesAt != null && failures == 0) {
             pause = Durations.min(pause, Duration.ofNanos(Math.max(0, settlesAt - System.nanoTime())));
         }

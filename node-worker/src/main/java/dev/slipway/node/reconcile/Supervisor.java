@@ -254,11 +254,12 @@ final class Supervisor {
     }
 
     private @Nullable Check checkOf(Execution service) throws StepFailure, IOException {
-        return checks().of(
-                        service,
-                        () -> launch(
-                                new VolumeCheck(node, state).open(),
-                                node.secrets().held(state.id().environment(), state.wanted())));
+        return checks().of(service, withSecrets -> {
+            Map<String, String> secrets =
+                    withSecrets ? node.secrets().held(state.id().environment(), state.wanted()) : Map.of();
+            state.outputLog().hide(secrets.values());
+            return launch(new VolumeCheck(node, state).open(), secrets);
+        });
     }
 
     private Checks checks() {

@@ -17,7 +17,7 @@ final class Impostors {
 
     /** As browsers tell a page that comes without a type, after any byte order mark, white space and declaration. */
     private static final Pattern HTML = Pattern.compile(
-            "(?is)\\W{0,3}?\\s*(<\\?xml[^>]*>\\s*)?(<!--.*?-->\\s*){0,5}<(!doctype\\s+html|html|head|body|script|meta|title)[\\s>]");
+            "(?is)\\W{0,3}?\\s*(<\\?xml[^>]*>\\s*)?(?><!--.*?-->\\s*)*+<(!doctype\\s+html|html|head|body|script|meta|title)[\\s>]");
 
     private static final int BEGINNING = 4096;
 
@@ -36,7 +36,7 @@ final class Impostors {
             throw BadArchive.found(
                     expected,
                     "a web page, as when the server asks for a login; 'artifact.auth' gives one. A page that is meant needs an 'artifact.name' with .html");
-        } else if (PACKED.matcher(name).matches() && !beginning.startsWith("PK")) {
+        } else if (PACKED.matcher(name).matches() && !beginning.startsWith("PK") && !beginning.startsWith("#!")) {
             throw BadArchive.found(
                     expected,
                     (beginning.isEmpty() ? "an empty file" : "a file of another kind")

@@ -282,7 +282,7 @@ public abstract class DriverContract {
     }
 
     protected static Check check(Probe probe, Duration timeout) {
-        return new Check(probe, timeout, LONG, 1);
+        return new Check(probe, timeout, LONG, LONG, 1);
     }
 
     private final class Recorder implements Preparation, TransferListener {

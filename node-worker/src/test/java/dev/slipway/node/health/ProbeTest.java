@@ -171,7 +171,7 @@ class ProbeTest {
     }
 
     private static Optional<Finding> fault(Probe probe, Duration timeout) throws InterruptedException {
-        return new Check(probe, timeout, PATIENT, 1).fault();
+        return new Check(probe, timeout, PATIENT, PATIENT, 1).fault();
     }
 
     private static Endpoint endpoint(int port, boolean forwarded) {

@@ -294,7 +294,8 @@ class UnpackerTest {
 
     static Stream<byte[]> plainFiles() {
         byte[] script = "#!/bin/sh\necho hello\n".repeat(100).getBytes(UTF_8);
-        return Stream.of(new byte[0], new byte[2048], script);
+        return Stream.of(
+                new byte[0], new byte[2048], script, "<!-- a -->\n".repeat(400).getBytes(UTF_8));
     }
 
     @ParameterizedTest

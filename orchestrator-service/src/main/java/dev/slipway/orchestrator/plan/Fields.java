@@ -34,6 +34,7 @@ final class Fields {
         put("lifecycle", workload.lifecycle());
         put("command", workload.command());
         put("args", workload.args());
+        put("init", Boolean.FALSE.equals(workload.init()) ? false : null);
         put("dependsOn", workload.dependsOn());
         Map.of(
                         "env",

@@ -49,6 +49,7 @@ public final class Fingerprint {
         putMap("secrets", workload.secrets());
         putMap("parameters", workload.parameters());
         putDuration("stopTimeout", workload.stopTimeout());
+        put("init", Boolean.FALSE.equals(workload.init()) ? false : null);
     }
 
     private void addCheck(HealthCheck check) {

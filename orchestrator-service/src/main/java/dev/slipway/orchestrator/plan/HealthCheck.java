@@ -23,6 +23,7 @@ public record HealthCheck(
         HTTP,
         TCP,
         COMMAND,
+        IMAGE,
         DISABLED
     }
 }

@@ -37,7 +37,8 @@ public record Workload(
         Duration stallTimeout,
         Duration stopTimeout,
         @Nullable Vm vm,
-        Map<String, String> parameters) {
+        Map<String, String> parameters,
+        @Nullable Boolean init) {
 
     public enum Lifecycle {
         UNKNOWN,
@@ -180,6 +181,7 @@ public record Workload(
                 stallTimeout,
                 stopTimeout,
                 vm,
-                parameters);
+                parameters,
+                init);
     }
 }

@@ -177,10 +177,11 @@ class GitIT {
     }
 
     @Test
-    void aBuildCanDescribeItsCommit(Environment shop) {
+    void aBuildCanDescribeItsCommitAndUpdateItsSubmodules(Environment shop) {
         server.git("config", "uploadpack.allowFilter", "true");
         server.git("tag", "--annotate", "v1", "--message", "One");
-        server.commit("extra", "echo version $(git describe --dirty).");
+        server.commitSubmodule("lib", server.gitUrl(), first);
+        server.commit("extra", "git submodule update --init && echo version $(git describe --dirty).");
 
         shop.deploy(built()).awaitLog("version " + server.git("describe").strip() + ".");
     }

@@ -143,7 +143,7 @@ final class ContainerDriver implements Driver {
                 null);
         Variables variables = variables(launch);
         List<String> commandLine = config.commandLine(variables.command(), variables.args());
-        List<String> init = Init.options(host, commandLine);
+        List<String> init = Boolean.TRUE.equals(definition.getInit()) ? Init.options(host, commandLine) : List.of();
         List<String> options = new ArrayList<>(ALWAYS);
         options.addAll(init);
         // As JSON, the words arrive whole whatever the worker's locale.

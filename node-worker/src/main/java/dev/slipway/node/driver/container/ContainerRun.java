@@ -89,14 +89,17 @@ record ContainerRun(Container container, DetachedProcess attachment) implements 
                     ErrorCode.START_FAILED,
                     "expected the command's program to run on this node and found one for another processor, or a script without '#!'");
         }
-        boolean noProgram = said.contains(Init.COMPLAINT + ": No such file")
-                || said.contains("executable file")
-                || (said.contains("exec: ") && said.contains("no such file"));
         return new StepFailure(
                 ErrorCode.START_FAILED,
-                noProgram
+                lacksProgram(said)
                         ? "expected the command's program in the image and found none, or a script with Windows line ends; a command is a list of words, and no shell splits it"
                         : "Podman could not start the container; the instance's logs say why");
+    }
+
+    static boolean lacksProgram(String said) {
+        return said.contains(Init.COMPLAINT + ": No such file")
+                || said.contains("executable file")
+                || (said.contains("exec: ") && said.contains("no such file"));
     }
 
     /** What this start has printed. */

@@ -131,18 +131,17 @@ final class Podman {
                 .orThrow("podman " + arguments[0]);
     }
 
-    /** With the owners and modes of all files, and of the folder itself. */
-    void copyInto(Path folder, Path source, Duration timeout) throws IOException, InterruptedException {
-        List<String> copy = List.of("cp", "-a", "--", source + "/.", folder + "/");
-        execute(
-                        host.isRoot()
-                                ? copy
-                                : command(Stream.concat(Stream.of("unshare"), copy.stream())
-                                        .toList()),
-                        "cp",
-                        NO_INPUT,
-                        timeout)
-                .orThrow("filling a volume");
+    /** Runs a program of the node's with a right to the files of every user of a container. */
+    Result asOwnerOfAll(List<String> words, Duration timeout) throws IOException, InterruptedException {
+        setUp();
+        return execute(
+                host.isRoot()
+                        ? words
+                        : command(Stream.concat(Stream.of("unshare"), words.stream())
+                                .toList()),
+                words.get(0),
+                NO_INPUT,
+                timeout);
     }
 
     private Result execute(List<String> words, String name, Path input, Duration timeout)

@@ -1,6 +1,7 @@
 package dev.slipway.node.driver.container;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,6 +16,12 @@ import tools.jackson.databind.JsonNode;
  */
 record VolumeSeeds(Podman podman, String container) {
 
+    /** Is in a volume until all of its content is. */
+    static final String UNFINISHED = ".slipway-filling";
+
+    private static final String COPY =
+            ": >\"$2/%1$s\"; cp -a -- \"$1/.\" \"$2/\"; rm -- \"$2/%1$s\"".formatted(UNFINISHED);
+
     /** Copying tells nothing of its progress, so this only ends one that hangs. */
     private static final Duration LONGEST_COPY = Duration.ofHours(1);
 
@@ -24,7 +31,7 @@ record VolumeSeeds(Podman podman, String container) {
      */
     void fill(Map<String, Path> folders, List<String> options, String image) throws IOException, InterruptedException {
         Map<String, Path> empty = new TreeMap<>(folders);
-        empty.values().removeIf(folder -> !isEmpty(folder));
+        empty.values().removeIf(folder -> !isEmpty(folder) && !Files.exists(folder.resolve(UNFINISHED)));
         if (empty.isEmpty()) {
             return;
         }
@@ -33,13 +40,25 @@ record VolumeSeeds(Podman podman, String container) {
         empty.keySet().forEach(path -> create.add("--volume=" + path));
         create.add(image);
         podman.run(create.toArray(String[]::new));
-        // The volumes are filled first. What fails later fails the real start too, which says why.
-        podman.attempt(List.of("init", name()), LONGEST_COPY);
+        Podman.Result setUp = podman.attempt(List.of("init", name()), LONGEST_COPY);
+        // The volumes are filled before the program is looked for, and the real start says that it is missing.
+        if (!ContainerRun.lacksProgram(setUp.errors())) {
+            setUp.orThrow("filling a volume");
+        }
         for (JsonNode mount :
                 Podman.JSON.readTree(podman.run("container", "inspect", "--format={{json .Mounts}}", name()))) {
             Path folder = empty.get(mount.path("Destination").asString());
             if (folder != null) {
-                podman.copyInto(folder, Path.of(mount.path("Source").asString()), LONGEST_COPY);
+                podman.asOwnerOfAll(
+                                List.of(
+                                        "/bin/sh",
+                                        "-ec",
+                                        COPY,
+                                        "sh",
+                                        mount.path("Source").asString(),
+                                        folder.toString()),
+                                LONGEST_COPY)
+                        .orThrow("filling a volume");
             }
         }
         podman.run("rm", "--force", "--volumes", "--time=0", name());

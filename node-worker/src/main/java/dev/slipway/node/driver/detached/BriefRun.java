@@ -2,6 +2,7 @@ package dev.slipway.node.driver.detached;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.failure.StepFailure;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
@@ -23,7 +24,7 @@ public final class BriefRun {
     public static final String MARK = ProcessTable.MARK;
 
     /** It runs out only if a descendant still has the output open. */
-    private static final Duration TIME_FOR_LAST_OUTPUT = Duration.ofMillis(200);
+    private static final Duration TIME_FOR_LAST_OUTPUT = Duration.ofSeconds(2);
 
     private static final int MOST_ROUNDS = 10;
 
@@ -58,7 +59,10 @@ public final class BriefRun {
             if (!shell.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
                 return Optional.empty();
             }
-            reader.join(TIME_FOR_LAST_OUTPUT.toMillis());
+            long ended = AwakeClock.nanoTime();
+            while (reader.isAlive() && AwakeClock.since(ended).compareTo(TIME_FOR_LAST_OUTPUT) < 0) {
+                reader.join(100);
+            }
             return Optional.of(new Result(shell.exitValue(), output.toString(StandardCharsets.ISO_8859_1)));
         } finally {
             if (shell.isAlive() || reader.isAlive()) {

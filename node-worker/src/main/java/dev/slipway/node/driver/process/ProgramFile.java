@@ -50,6 +50,10 @@ final class ProgramFile {
     /** Mach-O in either byte order, and its form for several processors. */
     private static final Pattern MACH_O = Pattern.compile("(c[ef]faedfe|feedfac[ef]|cafebabe000000).*");
 
+    /** These three take a return after an option for a blank. */
+    private static final Pattern WINDOWS_SCRIPT =
+            Pattern.compile("#!(?!\\h*\\S*/(perl|python|ruby)\\S*\\h)[^\\n]*\\r\\n");
+
     private static final Path EMULATORS = Path.of("/proc/sys/fs/binfmt_misc");
 
     private ProgramFile() {}
@@ -58,7 +62,7 @@ final class ProgramFile {
     static Optional<String> obstacleIn(Path file) throws IOException {
         byte[] start = Files.isReadable(file) ? beginningOf(file) : new byte[0];
         String text = new String(start, ISO_8859_1);
-        if (text.startsWith("#!") && text.split("\n", 2)[0].endsWith("\r")) {
+        if (WINDOWS_SCRIPT.matcher(text).lookingAt()) {
             return Optional.of("a script with Windows line ends; save it with LF, or set 'eol=lf' in .gitattributes");
         } else if (text.startsWith("\u00ef\u00bb\u00bf#!")) {
             return Optional.of("a script that begins with a byte order mark; save it without one");

@@ -45,7 +45,7 @@ record Clone(Remote remote, Path folder, Command command, FetchContext context, 
         run("checkout", "--progress", "--detach", commit, "--");
     }
 
-    /** What {@code git describe} needs: the tags and the earlier commits, without their files if the server allows that. */
+    /** What {@code git describe} needs: the tags and the earlier commits, without their files' content if the server allows that. */
     void fetchHistory(String commit) throws StepFailure, InterruptedException {
         if (Files.exists(folder.resolve(".git/shallow"))) {
             try (Turns.Turn unused = awaitTurn(commit)) {
@@ -54,7 +54,7 @@ record Clone(Remote remote, Path folder, Command command, FetchContext context, 
                         .run(
                                 "the history at " + remote,
                                 reached -> ask(
-                                        List.of("fetch", "--progress", "--unshallow", "--tags", "--filter=tree:0"),
+                                        List.of("fetch", "--progress", "--unshallow", "--tags", "--filter=blob:none"),
                                         List.of(commit),
                                         reached));
             }

@@ -198,6 +198,7 @@ final class GitFetcher implements Fetcher {
         }
         try (Turns.Turn unused = context.awaitDiskTurn()) {
             context.enter(git.getBuild().isEmpty() ? Stage.DOWNLOADING : Stage.BUILDING, "Packing the artifact", null);
+            repository.dropHistories();
             return Packer.pack(checkout, git, checkout.resolveSibling("artifact"));
         }
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.source.Tars;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.status.ErrorCode;
@@ -20,6 +19,7 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -34,13 +34,16 @@ import org.jspecify.annotations.Nullable;
  * @param root the checkout, without links in its path
  * @param built whether a build has run, which could read all that the worker can
  */
-record Packer(Path root, Path output, boolean built, TarArchiveOutputStream tar) {
+record Packer(Path root, Path output, boolean built, TarArchiveOutputStream tar, AtomicInteger linksLeft) {
 
     /** A zip cannot say an earlier time, and a workload may want to put these files into one. */
     private static final FileTime ALWAYS = FileTime.from(Instant.parse("1980-01-02T00:00:00Z"));
 
     /** Links to folders outside the output can form a circle. */
     private static final int MOST_FOLDERS_FOLLOWED = 8;
+
+    /** A few links can multiply a folder without end. */
+    private static final int MOST_LINKS_FOLLOWED = 10_000;
 
     private static final int LONGEST_SCRIPT = 1 << 20;
 
@@ -72,10 +75,11 @@ record Packer(Path root, Path output, boolean built, TarArchiveOutputStream tar)
             // A copy, since the build may have linked it to a file that goes on changing.
             return Files.copy(output, archive);
         }
-        DataFolder.deleteTree(root.resolve(".git"));
+
         try (OutputStream file = Files.newOutputStream(archive);
                 var tar = Tars.writer(new GZIPOutputStream(file, 64 << 10))) {
-            new Packer(root, output, !git.getBuild().isEmpty(), tar).addContent(output, "", 0);
+            new Packer(root, output, !git.getBuild().isEmpty(), tar, new AtomicInteger(MOST_LINKS_FOLLOWED))
+                    .addContent(output, "", 0);
         }
         return archive;
     }
@@ -127,7 +131,8 @@ record Packer(Path root, Path output, boolean built, TarArchiveOutputStream tar)
             Tars.addEmpty(tar, Tars.link(name, (holds ? written : wayTo(target, name)).toString(), ALWAYS));
         } else if (real.startsWith(output)) {
             Tars.addEmpty(tar, Tars.link(name, wayTo(real, name).toString(), ALWAYS));
-        } else if (Files.exists(link)
+        } else if (linksLeft.decrementAndGet() >= 0
+                && Files.exists(link)
                 && (real.startsWith(root)
                         ? followed < MOST_FOLDERS_FOLLOWED && !output.startsWith(real)
                         : built && Files.isRegularFile(real))) {

@@ -119,13 +119,18 @@ final class Repository implements AutoCloseable {
         for (Clone clone : clones) {
             new LargeFiles(clone, transfers).fetch();
         }
-        for (Clone submodule : clones.subList(1, clones.size())) {
-            DataFolder.deleteTree(submodule.folder().resolve(".git"));
-        }
+
         if (forABuild) {
             top.fetchHistory(commit);
         }
         return top.folder();
+    }
+
+    /** Leaves the files alone. A build needs the rest, as for {@code git submodule update}. */
+    void dropHistories() throws IOException {
+        for (Clone clone : clones) {
+            DataFolder.deleteTree(clone.folder().resolve(".git"));
+        }
     }
 
     @Override

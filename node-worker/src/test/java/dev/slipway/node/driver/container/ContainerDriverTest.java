@@ -144,6 +144,21 @@ class ContainerDriverTest extends DriverContract {
     }
 
     @Test
+    void aVolumeWhoseFillingWasCutShortIsFilledAgain() throws Exception {
+        Path volume = Files.createDirectories(data.resolve("volumes/data"));
+        Files.createFile(volume.resolve(VolumeSeeds.UNFINISHED));
+        Files.writeString(volume.resolve("seed"), "fi");
+
+        finish(run(from(registry.image(Map.of(), busybox(), tar(Map.of("data/seed", "first".getBytes(UTF_8)))))
+                .setCommand(List.of("sh", "-c", "ls -A /data; cat /data/seed; echo \" as $$\""))
+                .setVolumes(Map.of("data", "/data"))
+                .setInit(false)
+                .build()));
+
+        assertThat(output().lines()).containsExactly("seed", "first as 1");
+    }
+
+    @Test
     void aVolumeOfTheImageOutlastsARestartAndItsEndIsAnnounced() throws Exception {
         Workload job = image(Map.of("User", "1000", "Volumes", Map.of("/cache", Map.of(), "/data/sub", Map.of())))
                 .setCommand(List.of("sh", "-c", "echo run >>/cache/runs; wc -l </cache/runs"))
@@ -471,7 +486,10 @@ class ContainerDriverTest extends DriverContract {
                 null,
                 null,
                 PinState.CONFIRMED);
-        return Fixtures.workload().setType(WorkloadType.CONTAINER).setArtifact(new Artifact(source, null, 0, null));
+        return Fixtures.workload()
+                .setType(WorkloadType.CONTAINER)
+                .setInit(true)
+                .setArtifact(new Artifact(source, null, 0, null));
     }
 
     private static byte[] busybox() throws IOException {

@@ -34,6 +34,8 @@ class ProgramFileTest {
     @Test
     void aProgramOfThisMachineAndAScriptWithAReturnFurtherDownAreLeftAlone() throws IOException {
         assertThat(ProgramFile.obstacleIn(Path.of("/bin/sh"))).isEmpty();
+        assertThat(ProgramFile.obstacleIn(Files.writeString(folder.resolve("tolerant"), "#!/usr/bin/perl -w\r\n")))
+                .isEmpty();
         assertThat(ProgramFile.obstacleIn(Files.writeString(folder.resolve("run"), "#!/bin/sh\nprintf '\r\n'")))
                 .isEmpty();
     }
