@@ -10,6 +10,7 @@ import dev.slipway.orchestrator.environment.Phase;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.status.Failure;
 import dev.slipway.orchestrator.status.Role;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ final class Steps {
 
     private final @Nullable String deploymentId;
     private final Instant now;
+    private final Environment environment;
     private final Fleet fleet;
     private final List<Action> actions = new ArrayList<>();
     private final Map<Long, String> waits = new HashMap<>();
@@ -33,6 +35,7 @@ final class Steps {
     Steps(DesiredState desired, Environment environment, Fleet fleet) {
         this.deploymentId = desired.deploymentId();
         this.now = environment.now();
+        this.environment = environment;
         this.fleet = fleet;
         this.nextGeneration = environment.nextGeneration();
     }
@@ -62,13 +65,13 @@ final class Steps {
         return candidate.withOwner(owner).withSince(now);
     }
 
-    /** The attempt is hidden. If its node refused it, its successor goes on waiting from where it began. */
+    /** The attempt is hidden. If its node refused it, its successor goes on with the wait that it had before. */
     void placeAgain(Slot slot, Instance refused) {
         Instance next = unplaced(slot, refused.owner());
         create(
                 refused.failure() == null
                         ? next
-                        : next.avoiding(refused.nodesTried(), now).withSince(refused.since()));
+                        : next.avoiding(refused.nodesTried(), now).withSince(now.minus(waitOf(refused))));
         add(new Action.Attribute(refused.generation(), refused.owner().hidden()));
         retire(refused);
     }
@@ -121,6 +124,16 @@ final class Steps {
                 || (action instanceof Action.Attribute attribute && attribute.generation() == candidate.generation())));
         fail(candidate, fault, null);
         return new Reconciliation(actions, Map.of(), fault);
+    }
+
+    /** For a node. The time that it has spent on one, perhaps downloading for an hour, is no part of that. */
+    private Duration waitOf(Instance placed) {
+        return environment
+                .generationOf(placed)
+                .map(generation -> generation.origin().assignedAt())
+                .filter(placed.since()::isBefore)
+                .map(assignedAt -> Duration.between(placed.since(), assignedAt))
+                .orElse(Duration.ZERO);
     }
 
     private Instance unplaced(Slot slot, Owner owner) {
