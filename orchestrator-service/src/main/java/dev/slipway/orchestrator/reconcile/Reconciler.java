@@ -129,7 +129,10 @@ public final class Reconciler {
     }
 
     private void awaitNode(DesiredReplica replica, Instance candidate, Placement placement) {
-        steps.explain(candidate, "waiting for a node: " + placement.reason());
+        steps.explain(
+                candidate,
+                Faults.volumeConflict(replica.slot(), fleet)
+                        .orElseGet(() -> "waiting for a node: " + placement.reason()));
         Instance.Setbacks setbacks = candidate.setbacks();
         boolean askAgain = !environment.now().isBefore(setbacks.refusedAt().plus(Timeouts.REFUSALS_LAST));
         List<String> refusedBy = askAgain ? List.of() : setbacks.refusedBy();

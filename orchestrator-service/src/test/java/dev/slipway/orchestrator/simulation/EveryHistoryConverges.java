@@ -74,9 +74,16 @@ final class EveryHistoryConverges extends Invariant {
                         || Workloads.isBroken(workload)
                         || Workloads.isJob(workload)
                         || instance.getErrorCode() == ErrorCode.CHECKSUM_MISMATCH;
-            case QUEUED -> contested || world.isScattered();
+            case QUEUED -> contested || world.isScattered() || isTiedElsewhere(instance, workload);
             default -> false;
         };
+    }
+
+    /** Its node was given up, and a deployment that failed has left its data on one that the version in force does not allow. */
+    private static boolean isTiedElsewhere(InstanceStatus instance, Workload workload) {
+        return workload.getNode() != null
+                && !workload.getNode().equals(instance.getNode())
+                && String.valueOf(instance.getMessage()).startsWith("The volumes of");
     }
 
     private void checkRuns(Workload workload, boolean oldOnesMayLinger, World world) {

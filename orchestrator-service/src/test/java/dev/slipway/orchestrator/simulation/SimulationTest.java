@@ -55,7 +55,7 @@ class SimulationTest {
 
     /** Seeds beyond those of a usual run, in which long ones have found a fault. */
     @ParameterizedTest
-    @ValueSource(longs = {58_979, 64_481, 82_516, 131_201, 154_654, 167_425})
+    @ValueSource(longs = {58_979, 64_481, 82_516, 131_201, 154_654, 167_425, 181_620})
     void everyInvariantHoldsInRareHistories(long seed) {
         assertThat(run(seed).observed.events).isNotEmpty();
     }
