@@ -12,6 +12,8 @@ import dev.slipway.orchestrator.engine.Verdict;
 import dev.slipway.orchestrator.simulation.Workloads;
 import dev.slipway.orchestrator.status.RollbackJobs;
 import dev.slipway.orchestrator.store.AvroMapping;
+import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Vm;
@@ -122,7 +124,25 @@ class PlanComparisonTest {
     @Test
     void everyFieldOfAWorkloadIsAccountedFor() {
         // Whoever adds a field decides in Fields whether it restarts an instance, and then counts it here.
-        assertThat(Workload.getClassSchema().getFields()).hasSize(23);
+        assertThat(Workload.getClassSchema().getFields()).hasSize(24);
+    }
+
+    @Test
+    void aStoredContainerIsUnchangedByTheDefaultsOfANewPlanAndChangedByDecliningThem() {
+        String stored = Workloads.fingerprint(service("web", 1).build());
+        HealthCheck.Builder check = HealthCheck.newBuilder();
+
+        assertThat(Workloads.fingerprint(service("web", 1)
+                        .setInit(true)
+                        .setHealth(check.setKind(CheckKind.IMAGE).build())
+                        .build()))
+                .isEqualTo(stored);
+        assertThat(Workloads.fingerprint(service("web", 1).setInit(false).build()))
+                .isNotEqualTo(stored);
+        assertThat(Workloads.fingerprint(service("web", 1)
+                        .setHealth(check.setKind(CheckKind.DISABLED).build())
+                        .build()))
+                .isNotEqualTo(stored);
     }
 
     @Test
