@@ -113,8 +113,9 @@ public record Environment(Api api, String name, Hub hub) implements AutoCloseabl
         api.delete(path() + "?purge=true&abandon=true");
     }
 
+    /** Tests that run side by side may choose the same name, but share no hub. */
     private String marker() {
-        return "of-%s-in-%d.".formatted(name, ProcessHandle.current().pid());
+        return "of-%s-in-%s.".formatted(name, hub.id());
     }
 
     /** A workload's artifact as a version has pinned it. */

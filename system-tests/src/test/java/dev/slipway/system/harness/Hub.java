@@ -10,6 +10,7 @@ import java.util.concurrent.Executors;
 /** An artifact server on loopback, whose files can be as slow and unreliable as a far one's. */
 public final class Hub implements AutoCloseable {
 
+    private final UUID id = UUID.randomUUID();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final HttpServer server =
             Unchecked.get(() -> HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0));
@@ -17,6 +18,10 @@ public final class Hub implements AutoCloseable {
     public Hub() {
         server.setExecutor(threads);
         server.start();
+    }
+
+    UUID id() {
+        return id;
     }
 
     public HubFile serve(byte[] content) {
