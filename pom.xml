@@ -40,6 +40,7 @@
     <avro.version>1.12.2</avro.version>
     <springdoc.version>3.2.0</springdoc.version>
     <bouncycastle.version>1.82</bouncycastle.version>
+    <capnproto.version>0.1.16</capnproto.version>
     <picocli.version>4.7.7</picocli.version>
     <archunit.version>1.5.1</archunit.version>
     <error-prone.version>2.42.0</error-prone.version>
@@ -145,6 +146,11 @@
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcprov-jdk18on</artifactId>
         <version>${bouncycastle.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.capnproto</groupId>
+        <artifactId>runtime</artifactId>
+        <version>${capnproto.version}</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

@@ -38,13 +38,21 @@
       <artifactId>commons-compress</artifactId>
     </dependency>
     <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
+    </dependency>
+    <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
-    <!-- An flist is an SQLite file, and names its blocks by BLAKE2b. -->
+    <!-- An flist is an SQLite file, with Cap'n Proto in its older form, and names its blocks by BLAKE2b. -->
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.capnproto</groupId>
+      <artifactId>runtime</artifactId>
     </dependency>
     <dependency>
       <groupId>org.bouncycastle</groupId>

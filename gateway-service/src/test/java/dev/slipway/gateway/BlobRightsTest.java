@@ -146,7 +146,7 @@ class BlobRightsTest extends GatewayCase {
 
     private static Workload web(Source source) {
         return Workload.newBuilder(Views.web())
-                .setArtifact(new Artifact(source, null, 0, null))
+                .setArtifact(new Artifact(source, null, 0, null, null))
                 .build();
     }
 }

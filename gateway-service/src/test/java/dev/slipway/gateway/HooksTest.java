@@ -3,6 +3,7 @@ package dev.slipway.gateway;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.schemas.access.Hook;
 import dev.slipway.schemas.plan.SourceKind;
 import java.net.URLEncoder;
 import java.security.GeneralSecurityException;
@@ -48,6 +49,27 @@ class HooksTest extends HookCase {
                 .post(hook.path(), form)
                 .expect(202);
         assertThat(awaitRequest(2).getMessage()).isEqualTo("Push of bbbbbbbbbbbb to refs/heads/main");
+    }
+
+    @Test
+    void aPushOfManyMegabytesIsTakenAlsoAsAForm() throws Exception {
+        follow(SourceKind.GIT, "main");
+        Hook hook = create("github");
+        String commits = "{\"added\": [\"src/some/file.java\"], \"ref\": \"other\"},".repeat(150_000);
+        String push = "{\"commits\": [" + commits + "{}], "
+                + push("refs/heads/main", PUSHED).substring(1);
+
+        for (String body : List.of(push, "payload=" + URLEncoder.encode(push, UTF_8))) {
+            signed(sender(), hook.secret(), body).post(hook.path(), body).expect(202);
+        }
+
+        assertThat(awaitRequest(2).getMessage()).isEqualTo("Push of bbbbbbbbbbbb to refs/heads/main");
+        String crowded = "[" + "1,".repeat(600_000) + "1]";
+        assertThat(signed(sender(), hook.secret(), crowded)
+                        .post(hook.path(), crowded)
+                        .expect(413)
+                        .text())
+                .contains("JSON tokens");
     }
 
     @Test

@@ -53,9 +53,10 @@ public final class Hub implements AutoCloseable {
         });
         String url = "http://127.0.0.1:" + server.getAddress().getPort() + path + "?signature=private";
         return new Artifact(
-                new Source(SourceKind.URL, url, null, List.of(), fileName, null, null, PinState.CONFIRMED),
+                new Source(SourceKind.URL, url, null, List.of(), fileName, null, null, PinState.CONFIRMED, null),
                 null,
                 0,
+                null,
                 null);
     }
 

@@ -2,6 +2,7 @@ package dev.slipway.system;
 
 import static dev.slipway.system.harness.Builds.KIB;
 import static dev.slipway.system.harness.Patience.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.system.harness.Api;
@@ -16,8 +17,12 @@ import dev.slipway.system.harness.Tools;
 import dev.slipway.system.harness.Traces;
 import dev.slipway.system.harness.Worker;
 import dev.slipway.system.harness.Workload;
+import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -115,6 +120,31 @@ class VmsIT {
         assertThat(file.timesServed()).isLessThan(1);
     }
 
+    /** Where KVM is faulty, it is booted again in emulation. Elsewhere it runs at the first try. */
+    @Test
+    void aGuestComesUpWhateverTheStateOfKvmAndAPauseIsNamed(Platform platform, Environment shop, Hub hub)
+            throws IOException {
+        try (Worker usual =
+                platform.join("--slipway.node.vm.restrict-network=true", "--slipway.node.allow-containers=false")) {
+            shop.deploy(guest(hub.serve("guest.img", image("guest.img")), "32Mi", "true")
+                    .on(usual));
+            assertThat(shop.instances("guest").get(0).path("restarts").asInt()).isZero();
+            long qemu = new Traces(usual, shop).processes("qemu").get(0);
+
+            tell(qemu, "stop");
+            await("the pause is named")
+                    .until(() -> shop.instances("guest")
+                            .get(0)
+                            .path("message")
+                            .asString()
+                            .contains("is paused"));
+            tell(qemu, "cont");
+
+            await("it serves again").until(() -> shop.health().equals("HEALTHY"));
+            shop.accepted(shop.api().delete(shop.path() + "?purge=true")).succeeds();
+        }
+    }
+
     @Test
     void theExampleBoots(Platform platform, Environment shop) throws IOException {
         Path plan = examples.resolve("vm.yaml");
@@ -141,6 +171,17 @@ class VmsIT {
 
     private static Map<String, Object> vm(String disk, String script) {
         return Map.of("disk", disk, "sshKeys", List.of(KEY), "userData", "#!/bin/sh\n" + script + "\n");
+    }
+
+    private static void tell(long qemu, String command) throws IOException {
+        try (var monitor = SocketChannel.open(UnixDomainSocketAddress.of("/proc/" + qemu + "/cwd/monitor"))) {
+            monitor.write(UTF_8.encode("{\"execute\": \"qmp_capabilities\"}{\"execute\": \"" + command + "\"}"));
+            assertThat(new BufferedReader(Channels.newReader(monitor, UTF_8))
+                            .lines()
+                            .filter(line -> line.contains("\"return\""))
+                            .limit(2))
+                    .hasSize(2);
+        }
     }
 
     private static String page(Environment shop, String path) {

@@ -87,6 +87,10 @@ final class Context {
         }
     }
 
+    Map<String, String> variables() {
+        return environment;
+    }
+
     ConnectionLookup lookup() {
         return lookup;
     }

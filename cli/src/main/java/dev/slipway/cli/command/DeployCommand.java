@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
         })
 final class DeployCommand extends ClientCommand {
 
-    private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
+    static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
 
     @Parameters(paramLabel = "PLAN", description = "A YAML or JSON file, or - for standard input.")
     private Path file = Path.of("");

@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.Load;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
@@ -75,11 +76,19 @@ public final class Document {
                 .filter(environment -> !environment.isEmpty());
     }
 
-    /** Each {@code artifact.path} as written, whether this is a plan or one workload. */
-    List<String> paths() {
+    /** @param dockerfile set for the folder of a build */
+    record Upload(String path, @Nullable String dockerfile) {}
+
+    /** Each {@code artifact.path} and {@code artifact.build.path} as written, whether this is a plan or one workload. */
+    List<Upload> uploads() {
         return Stream.concat(Stream.of(content), content.map("workloads").values().stream())
-                .map(workload -> workload.get("artifact").get("path").unwrap() instanceof String path ? trim(path) : "")
-                .filter(path -> !path.isEmpty())
+                .map(workload -> workload.get("artifact"))
+                .map(artifact -> artifact.has("build")
+                        ? new Upload(
+                                word(artifact.get("build"), "path", ""),
+                                word(artifact.get("build"), "dockerfile", "Dockerfile"))
+                        : new Upload(word(artifact, "path", ""), null))
+                .filter(upload -> !upload.path.isEmpty())
                 .distinct()
                 .toList();
     }
@@ -139,14 +148,19 @@ public final class Document {
         }
     }
 
-    private static Json parseYaml(String text) {
-        Load yaml = new Load(LoadSettings.builder()
+    /** With which scalars stay as they were typed. */
+    public static LoadSettings settingsFor(String text) {
+        return LoadSettings.builder()
                 .setSchema(new TextSchema())
                 .setAllowDuplicateKeys(true)
                 .setMaxAliasesForCollections(Integer.MAX_VALUE)
                 .setCodePointLimit(MAX_BYTES)
                 .setBufferSize(text.length() + 2)
-                .build());
+                .build();
+    }
+
+    private static Json parseYaml(String text) {
+        Load yaml = new Load(settingsFor(text));
         try {
             return StreamSupport.stream(yaml.loadAllFromString(text).spliterator(), false)
                     .filter(Objects::nonNull)
@@ -156,6 +170,10 @@ public final class Document {
         } catch (RuntimeException | StackOverflowError unreadable) {
             return Json.object();
         }
+    }
+
+    private static String word(Json section, String key, String usual) {
+        return section.get(key).unwrap() instanceof String text ? trim(text) : usual;
     }
 
     private static String trim(String text) {

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /**
@@ -23,6 +24,16 @@ public final class EnvFile {
     /** @param line counted from 1 */
     public record Remark(int line, String message) {}
 
+    /** @param template as Compose interpolates it, so with {@code $$} for a dollar sign. Null for a name alone */
+    public record Variable(String name, @Nullable String template, int line) {}
+
+    private enum Reader {
+        SECRETS,
+        COMPOSE,
+        RAW_COMPOSE
+    }
+
+    private static final Pattern NAME_ALONE = Pattern.compile("[ \\t]*+([A-Za-z_][\\w.-]*+)[ \\t]*+(?:\\n|\\z)");
     private static final Pattern ASSIGNMENT = Pattern.compile("[ \\t]*+(?:export[ \\t]++(?!=))?([^\\s=]++)[ \\t]*+=");
     private static final Pattern BLANK_OR_COMMENT = Pattern.compile("[ \\t]*+(?:#|\\n|\\z)");
     private static final Pattern OPENING_QUOTE = Pattern.compile("[ \\t]*+[\"']");
@@ -31,20 +42,37 @@ public final class EnvFile {
             Map.of('n', '\n', 'r', '\r', 't', '\t', '"', '"', '\\', '\\', '$', '$');
 
     private final Map<String, String> values = new LinkedHashMap<>();
+    private final List<Variable> variables = new ArrayList<>();
     private final List<Remark> faults = new ArrayList<>();
     private final List<Remark> notes = new ArrayList<>();
     private final String text;
+    private final Reader reader;
     private int position;
     private int line = 1;
 
-    private EnvFile(String text) {
+    private EnvFile(String text, Reader reader) {
+        this.reader = reader;
         this.text = text.replace("\r\n", "\n").replace('\r', '\n');
     }
 
     /** @param bytes UTF-8, or UTF-16 with a byte order mark, as PowerShell writes it */
     public static EnvFile parse(byte[] bytes) {
+        return parse(bytes, Reader.SECRETS);
+    }
+
+    /** Of the result, {@link #variables} and {@link #faults} count. */
+    public static EnvFile forCompose(byte[] bytes, boolean raw) {
+        return parse(bytes, raw ? Reader.RAW_COMPOSE : Reader.COMPOSE);
+    }
+
+    public List<Variable> variables() {
+        return List.copyOf(variables);
+    }
+
+    private static EnvFile parse(byte[] bytes, Reader reader) {
         try {
-            EnvFile file = new EnvFile(IOUtils.toString(new YamlUnicodeReader(new ByteArrayInputStream(bytes))));
+            EnvFile file =
+                    new EnvFile(IOUtils.toString(new YamlUnicodeReader(new ByteArrayInputStream(bytes))), reader);
             file.readAll();
             return file;
         } catch (IOException e) {
@@ -80,22 +108,29 @@ public final class EnvFile {
 
     private void readAssignment() {
         Matcher assignment = at(ASSIGNMENT, position);
-        if (!assignment.lookingAt()) {
+        Matcher alone = at(NAME_ALONE, position);
+        if (reader != Reader.SECRETS && alone.lookingAt()) {
+            variables.add(new Variable(alone.group(1), null, line));
+            return;
+        } else if (!assignment.lookingAt()) {
             fault("expected NAME=VALUE; a value of several lines needs quotes");
             return;
         }
         String name = assignment.group(1);
-        if (!SecretRules.isName(name)) {
+        if (reader == Reader.SECRETS && !SecretRules.isName(name)) {
             fault(SecretRules.EXPECTED_NAME);
         }
         position = assignment.end();
         Matcher quote = at(OPENING_QUOTE, position);
-        if (quote.lookingAt()) {
+        if (reader == Reader.RAW_COMPOSE) {
+            variables.add(
+                    new Variable(name, text.substring(position, endOfLine()).replace("$", "$$"), line));
+        } else if (quote.lookingAt()) {
             position = quote.end();
             readQuoted(name, text.charAt(position - 1));
         } else {
             String value = INLINE_COMMENT.split(text.substring(position, endOfLine()), 2)[0].strip();
-            take(name, value, value.contains("${"));
+            take(name, value, value);
             // They quote for Node's dotenv, run a command in a shell, and are text for Compose.
             if (value.startsWith("`")) {
                 note(name + " is taken with its backticks; only ' and \" quote");
@@ -105,23 +140,21 @@ public final class EnvFile {
 
     private void readQuoted(String name, char quote) {
         StringBuilder value = new StringBuilder();
-        boolean refers = false;
+        StringBuilder template = new StringBuilder();
         int next = position;
         for (; next < text.length() && text.charAt(next) != quote; next++) {
-            if (isEscape(next, quote)) {
-                next++;
-                value.append(ESCAPES.getOrDefault(text.charAt(next), quote).charValue());
-            } else {
-                refers |= quote == '"' && text.startsWith("${", next);
-                value.append(text.charAt(next));
-            }
+            boolean escaped = isEscape(next, quote);
+            next += escaped ? 1 : 0;
+            char character = escaped ? ESCAPES.getOrDefault(text.charAt(next), quote) : text.charAt(next);
+            value.append(character);
+            template.append(character == '$' && (escaped || quote == '\'') ? "$$" : character);
         }
         if (next == text.length()) {
             fault("the quote that opens here is never closed");
             return;
         }
         if (at(BLANK_OR_COMMENT, next + 1).lookingAt()) {
-            take(name, value.toString(), refers);
+            take(name, value.toString(), template.toString());
         } else {
             int lines = lineBreaks(position, next);
             fault("expected nothing but a comment after the closing quote"
@@ -141,7 +174,8 @@ public final class EnvFile {
                 : escaped == quote && !at(BLANK_OR_COMMENT, index + 2).lookingAt();
     }
 
-    private void take(String name, String value, boolean refersToVariable) {
+    private void take(String name, String value, String template) {
+        variables.add(new Variable(name, template, line));
         if (value.indexOf('\0') >= 0) {
             fault("expected UTF-8 text without NUL characters; put other bytes into Base64");
         } else if (SecretRules.body(value).length > SecretRules.MOST_BYTES) {
@@ -154,7 +188,7 @@ public final class EnvFile {
             note("skipped " + name + ", which is empty");
             return;
         }
-        if (refersToVariable) {
+        if (template.replace("$$", "").contains("${")) {
             note(name + " is taken as it is written; ${...} is not expanded");
         }
         values.put(name, value);

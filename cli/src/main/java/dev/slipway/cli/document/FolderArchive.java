@@ -30,19 +30,30 @@ final class FolderArchive {
     private static final int EXECUTABLE = 0755;
     private static final int ORDINARY = 0644;
 
+    static final Filter ALL = path -> true;
+
+    /** Each path is relative to the folder. */
+    interface Filter {
+        boolean keeps(String path);
+
+        default boolean mayKeepBelow(String folder) {
+            return keeps(folder);
+        }
+    }
+
     private FolderArchive() {}
 
-    static void write(Path folder, Path archive) throws IOException {
+    static void write(Path folder, Path archive, Filter filter) throws IOException {
         try (OutputStream file = Files.newOutputStream(archive);
                 TarArchiveOutputStream tar =
                         new TarArchiveOutputStream(new GZIPOutputStream(file, 1 << 16), UTF_8.name())) {
             tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
             tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);
-            addChildren(tar, folder, "", archive);
+            addChildren(tar, folder, "", archive, filter);
         }
     }
 
-    private static void addChildren(TarArchiveOutputStream tar, Path folder, String prefix, Path archive)
+    private static void addChildren(TarArchiveOutputStream tar, Path folder, String prefix, Path archive, Filter filter)
             throws IOException {
         List<Path> children;
         try (Stream<Path> listing = Files.list(folder)) {
@@ -53,14 +64,16 @@ final class FolderArchive {
         for (Path child : children) {
             PosixFileAttributes attributes =
                     Files.readAttributes(child, PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-            TarArchiveEntry entry = entry(child, prefix + child.getFileName(), attributes);
-            tar.putArchiveEntry(entry);
-            if (attributes.isRegularFile()) {
-                Files.copy(child, tar);
+            String name = prefix + child.getFileName();
+            if (filter.keeps(name)) {
+                tar.putArchiveEntry(entry(child, name, attributes));
+                if (attributes.isRegularFile()) {
+                    Files.copy(child, tar);
+                }
+                tar.closeArchiveEntry();
             }
-            tar.closeArchiveEntry();
-            if (attributes.isDirectory()) {
-                addChildren(tar, child, entry.getName(), archive);
+            if (attributes.isDirectory() && filter.mayKeepBelow(name)) {
+                addChildren(tar, child, name + "/", archive, filter);
             }
         }
     }

@@ -41,7 +41,9 @@ public final class Uploader {
 
     /** Uploads a document's paths, and gives the route that tells the gateway which blob stands for each. */
     public Route uploadAll(Document document, Route route) {
-        List<String> missing = document.paths().stream()
+        List<String> missing = document.uploads().stream()
+                .map(Document.Upload::path)
+                .distinct()
                 .filter(path -> !Files.exists(resolve(document.folder(), path)))
                 .map(path -> document.placeOf(path) + ": there is no file or folder " + resolve(document.folder(), path)
                         + (path.contains("\\") ? "; write / between folders" : ""))
@@ -50,17 +52,27 @@ public final class Uploader {
             throw new CommandFailedException(String.join("\n", missing));
         }
         Route told = route;
-        for (String path : document.paths()) {
-            told = upload(document.folder(), path, told);
+        for (Document.Upload upload : document.uploads()) {
+            told = upload(document.folder(), upload, told);
         }
         return told;
     }
 
     public Route upload(Path base, String path, Route route) {
+        return upload(base, new Document.Upload(path, null), route);
+    }
+
+    /** One folder may be uploaded twice, since each Dockerfile may ignore other files. */
+    private Route upload(Path base, Document.Upload upload, Route route) {
+        String path = upload.path();
+        String dockerfile = upload.dockerfile();
         Path source = resolve(base, path);
         try {
-            String digest = Files.isDirectory(source) ? uploadFolder(path, source) : uploadFile(path, source);
-            return route.with("upload", digest + ":" + path);
+            String digest = Files.isDirectory(source)
+                    ? uploadFolder(
+                            path, source, dockerfile == null ? FolderArchive.ALL : new DockerIgnore(source, dockerfile))
+                    : uploadFile(path, source);
+            return route.with("upload", digest + ":" + (dockerfile == null ? "" : "build:" + dockerfile + ":") + path);
         } catch (IOException e) {
             throw CommandFailedException.cannotRead(source, e);
         } finally {
@@ -68,12 +80,12 @@ public final class Uploader {
         }
     }
 
-    private String uploadFolder(String name, Path folder) throws IOException {
+    private String uploadFolder(String name, Path folder, FolderArchive.Filter filter) throws IOException {
         Path archive = Files.createTempFile("slipway-", ".tar.gz");
         archive.toFile().deleteOnExit();
         try {
             showLive(columns -> Line.of("Packing " + name));
-            FolderArchive.write(folder, archive);
+            FolderArchive.write(folder, archive, filter);
             return uploadFile(name, archive);
         } finally {
             Files.deleteIfExists(archive);

@@ -49,6 +49,22 @@ class FolderArchiveTest {
         assertThat(entries).containsExactly("755 bin/", "755 bin/run", "644 read me.txt", "755 start bin/run");
     }
 
+    @Test
+    void aBuildsUploadLacksWhatItsDockerignoreNamesButNeverItsDockerfile() throws IOException {
+        Path app = app("one");
+        Files.writeString(
+                app.resolve(".dockerignore"),
+                "\uFEFF# secrets\r\n.env\r\n/node_modules/\n**/*.log\n*.md\n!READ[M]E.md\ndocker\n");
+        var rules = new DockerIgnore(app, "docker/web");
+
+        assertThat(List.of("bin/run", "sub/.env", "README.md", "docs/a.md", "docker/web", ".dockerignore"))
+                .allMatch(rules::keeps);
+        assertThat(List.of(".env", "node_modules/a/b.js", "a.log", "x/y/a.log", "NOTES.md", "docker/other"))
+                .noneMatch(rules::keeps);
+        assertThat(rules.mayKeepBelow("docker")).isTrue();
+        assertThat(rules.mayKeepBelow("node_modules")).isFalse();
+    }
+
     private Path app(String name) throws IOException {
         Path app = temp.resolve(name);
         Path program =
@@ -61,7 +77,7 @@ class FolderArchiveTest {
 
     private byte[] pack(Path folder) throws IOException {
         Path archive = temp.resolve("packed.tar.gz");
-        FolderArchive.write(folder, archive);
+        FolderArchive.write(folder, archive, FolderArchive.ALL);
         return Files.readAllBytes(archive);
     }
 }

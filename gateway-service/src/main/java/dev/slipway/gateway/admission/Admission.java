@@ -14,9 +14,11 @@ import dev.slipway.gateway.plan.PlanLimits;
 import dev.slipway.gateway.plan.PlanParser;
 import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.gateway.view.Nodes;
+import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.status.NodeStatus;
@@ -70,7 +72,7 @@ public final class Admission {
     }
 
     public byte[] body(HttpServletRequest request) {
-        return Bodies.read(request, headroom::holdLargeBody);
+        return Bodies.read(request, headroom::holdBody);
     }
 
     public Plan plan(Caller caller, byte[] body, @Nullable List<String> uploads) {
@@ -126,8 +128,15 @@ public final class Admission {
             Fleet.check(workload, fleet)
                     .forEach(misfit -> faults.add(faultAt.apply(path + misfit.key(), misfit.message())));
             Optional.ofNullable(workload.getArtifact())
-                    .flatMap(artifact -> missingBlob(artifact.getSource(), hasBlob))
-                    .ifPresent(message -> faults.add(faultAt.apply(path + "artifact.blob", message)));
+                    .map(Artifact::getSource)
+                    .flatMap(source -> missingBlob(source, hasBlob)
+                            .map(message -> faultAt.apply(
+                                    path
+                                            + (source.getKind() == SourceKind.BUILD
+                                                    ? "artifact.build.blob"
+                                                    : "artifact.blob"),
+                                    message)))
+                    .ifPresent(faults::add);
         }
         return faults;
     }
@@ -138,12 +147,11 @@ public final class Admission {
 
     /** Says the same of a blob that is another's as of one that is not there. */
     private static Optional<String> missingBlob(Source source, Predicate<String> hasBlob) {
-        String digest = source.getSha256();
-        if (source.getKind() != SourceKind.BLOB || digest == null || hasBlob.test(digest)) {
-            return Optional.empty();
-        }
-        return Optional.of(
-                "the blob has not been uploaded for this token, or has expired; PUT it to /v1/blobs/sha256:" + digest);
+        return Sources.upload(source)
+                .filter(hasBlob.negate())
+                .map(digest ->
+                        "the blob has not been uploaded for this token, or has expired; PUT it to /v1/blobs/sha256:"
+                                + digest);
     }
 
     /** A value that the parser has refused is only a guess, so nothing more is said about it. */

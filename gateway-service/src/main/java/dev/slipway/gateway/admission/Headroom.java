@@ -23,6 +23,8 @@ final class Headroom {
     private final int maxBytes;
     private final Semaphore largeBodies;
     private final Semaphore bytesToParse;
+    /** For a delivery to a hook, which may be far larger than a plan. */
+    private final Semaphore hugeBody = new Semaphore(1, true);
 
     Headroom(int maxBytes) {
         Runtime jvm = Runtime.getRuntime();
@@ -34,11 +36,11 @@ final class Headroom {
     }
 
     /** Waits for a place, which the calling thread's request keeps until its route returns. */
-    void holdLargeBody() {
+    void holdBody(int size) {
+        Semaphore places = size > maxBytes ? hugeBody : largeBodies;
         RequestAttributes request = RequestContextHolder.currentRequestAttributes();
-        acquire(largeBodies, 1);
-        request.registerDestructionCallback(
-                Headroom.class.getName(), largeBodies::release, RequestAttributes.SCOPE_REQUEST);
+        acquire(places, 1);
+        request.registerDestructionCallback(Headroom.class.getName(), places::release, RequestAttributes.SCOPE_REQUEST);
     }
 
     <T> T parse(byte[] body, Supplier<T> parser) {

@@ -6,10 +6,9 @@ import dev.slipway.schemas.link.PeerRights;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Receipts;
 import dev.slipway.schemas.plan.Source;
-import dev.slipway.schemas.plan.SourceKind;
-import java.util.EnumSet;
+import dev.slipway.schemas.plan.Sources;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
@@ -19,8 +18,6 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class NodeRights {
-
-    private static final Set<SourceKind> ON_GATEWAYS = EnumSet.of(SourceKind.BLOB, SourceKind.GIT);
 
     /** An artifact that a node has for an environment. */
     private record Use(String environment, Artifact artifact) {
@@ -34,10 +31,14 @@ public final class NodeRights {
             Stream<String> whole = sha256.equals(source().getSha256())
                     ? Receipts.forSource(environment, source(), true).stream()
                     : Stream.empty();
-            // No assignment names an image's layers.
-            return source().getKind() == SourceKind.IMAGE
-                    ? Stream.concat(whole, Receipts.forSubject(environment, Receipts.IMAGE_PART, false).stream())
-                    : whole;
+            // No assignment names an image's layers or an flist's blocks.
+            return switch (source().getKind()) {
+                case IMAGE ->
+                    Stream.concat(whole, Receipts.forSubject(environment, Receipts.IMAGE_PART, false).stream());
+                case FLIST ->
+                    Stream.concat(whole, Receipts.forSubject(environment, Receipts.FLIST_BLOCK, false).stream());
+                default -> whole;
+            };
         }
     }
 
@@ -50,12 +51,14 @@ public final class NodeRights {
     }
 
     public boolean mayFetchBlob(String node, String sha256) {
-        return assignments.holds(
-                () -> confirmed(node, sha256).anyMatch(source -> ON_GATEWAYS.contains(source.getKind())));
+        return assignments.holds(() -> uses(node)
+                        .map(Use::source)
+                        .anyMatch(source -> Sources.upload(source).equals(Optional.of(sha256)))
+                || confirmed(node, sha256).anyMatch(Sources::isBuilt));
     }
 
     public boolean mayUploadABuild(String node) {
-        return assignments.holds(() -> uses(node).anyMatch(use -> use.source().getKind() == SourceKind.GIT));
+        return assignments.holds(() -> uses(node).anyMatch(use -> Sources.isBuilt(use.source())));
     }
 
     /** What the node with this key may get from another. */

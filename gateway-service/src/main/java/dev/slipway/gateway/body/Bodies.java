@@ -6,6 +6,7 @@ import dev.slipway.gateway.http.ApiException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.util.function.IntConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpHeaders;
@@ -24,17 +25,17 @@ public final class Bodies {
     private Bodies() {}
 
     public static byte[] read(HttpServletRequest request) {
-        return read(request, () -> {});
+        return read(request, size -> {});
     }
 
-    /** @param makeRoom run first, if the body is more than {@link #SMALL} */
-    public static byte[] read(HttpServletRequest request, Runnable makeRoom) {
+    /** @param makeRoom is first told the size, if that is more than {@link #SMALL} */
+    public static byte[] read(HttpServletRequest request, IntConsumer makeRoom) {
         if (!isPresent(request)) {
             return new byte[0];
         }
         try (BufferedBody body = sink(request, BufferedBody.class)) {
             if (body.size() > SMALL) {
-                makeRoom.run();
+                makeRoom.accept(body.size());
             }
             return body.bytes();
         } catch (IOException e) {

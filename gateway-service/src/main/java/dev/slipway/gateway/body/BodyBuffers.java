@@ -20,6 +20,8 @@ public final class BodyBuffers {
     private static final long HEAP_PER_BODY = 1 << 20;
 
     private static final int MOST_BY_DEFAULT = 2000;
+    /** The most that GitHub and GitLab send. */
+    private static final int LARGEST_DELIVERY = 25 << 20;
 
     private final int planBytes;
     private final Path folder;
@@ -47,9 +49,9 @@ public final class BodyBuffers {
         return open(planBytes, ofCallers, caller, request);
     }
 
-    /** For a body as large as a plan that has yet to prove who sent it, and so takes no place from those who have. */
-    public BodySink forUnproven(Caller claimed, HttpServletRequest request) {
-        return open(planBytes, ofStrangers, claimed, request);
+    /** One that has yet to prove who sent it takes no place from those who have. */
+    public BodySink forDelivery(Caller caller, boolean proven, HttpServletRequest request) {
+        return open(Math.max(planBytes, LARGEST_DELIVERY), proven ? ofCallers : ofStrangers, caller, request);
     }
 
     BodySink forSmall(Caller caller, HttpServletRequest request) {
@@ -60,7 +62,8 @@ public final class BodyBuffers {
         if (request.getContentLengthLong() > maxBytes) {
             throw ApiException.tooLarge("body", maxBytes);
         }
-        return new BufferedBody(maxBytes, quota.take(caller), folder, disk);
+        long declared = request.getContentLengthLong();
+        return new BufferedBody(declared < 0 ? maxBytes : (int) declared, quota.take(caller), folder, disk);
     }
 
     private static Quota quota(int inAll, int perToken) {

@@ -7,6 +7,7 @@ import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.view.Environments;
+import dev.slipway.schemas.plan.ExposedPorts;
 import dev.slipway.schemas.status.InstanceStatus;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -69,13 +70,16 @@ final class EndpointController {
         return new TraefikConfiguration(services.isEmpty() ? null : new TraefikHttp(services));
     }
 
-    /** A port whose instances are all unfit stays, with no address, so that a proxy answers 503 rather than 404. */
+    /** A port whose instances are all unfit stays, with no address, so that a proxy answers 503 rather than 404. An exposed port is closed to proxies. */
     private List<Endpoint> endpoints(Caller caller, String environment) {
         caller.require(Permission.READ, environment);
         Map<String, Endpoint> endpoints = new TreeMap<>();
         for (InstanceStatus instance : environments.get(environment).getStatus().getInstances()) {
             String workload = instance.getWorkload();
             instance.getAddresses().forEach((port, address) -> {
+                if (ExposedPorts.isOne(port)) {
+                    return;
+                }
                 Endpoint endpoint = endpoints.computeIfAbsent(
                         workload + " " + port, key -> new Endpoint(workload, port, new ArrayList<>()));
                 if (instance.getServing()) {

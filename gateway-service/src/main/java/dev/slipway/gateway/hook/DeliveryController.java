@@ -68,11 +68,11 @@ final class DeliveryController implements BodyRoute {
     @Override
     public BodySink openBody(HttpServletRequest http) {
         Token token = validHook(BodyRoute.pathVariable(http, "id"));
-        if (senderOf(token).signs()) {
-            return buffers.forUnproven(callerOf(token), http);
+        boolean proven = !senderOf(token).signs();
+        if (proven) {
+            requireGenuine(new Delivery(token, http, ByteBuffer.allocate(0)));
         }
-        requireGenuine(new Delivery(token, http, ByteBuffer.allocate(0)));
-        return buffers.forPlan(callerOf(token), http);
+        return buffers.forDelivery(callerOf(token), proven, http);
     }
 
     /** What is not ours gets a 202 too, since some senders hold back all later events after a refusal. */

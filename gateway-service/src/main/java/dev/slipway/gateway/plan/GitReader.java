@@ -1,5 +1,6 @@
 package dev.slipway.gateway.plan;
 
+import dev.slipway.schemas.plan.Build;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -8,7 +9,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads {@code git: {url, ref, build, output}}. Nothing that it lets through can be taken for an option of git's. */
+/** Reads {@code git: {url, ref, build, output, ...}}. Nothing that it lets through can be taken for an option of git's. */
 final class GitReader {
 
     static final String DEFAULT_REF = "HEAD";
@@ -28,13 +29,24 @@ final class GitReader {
     private static final Pattern REF = Pattern.compile(
             "(?![-+/.])(?!.*(?:\\.\\.|//|/\\.|@\\{|\\.lock(?:/|$)))[^\\h\\v\\p{Cc}~^:?*\\[\\\\]{1,255}(?<![/.])");
 
-    private static final Pattern OUTPUT = Pattern.compile("(?!/)(?!(?:.*/)?\\.\\.(?:/|$))[^\\\\\\p{Cc}]{1,1024}");
-
     private GitReader() {}
 
-    static Optional<Source> read(Field field) {
-        Section git =
-                field.section("{url: https://host/shop.git, ref: main}", List.of("url", "ref", "build", "output"));
+    static Optional<Source> read(Field field, boolean forAContainer) {
+        Section git = field.section(
+                "{url: https://host/shop.git, ref: main}",
+                List.of(
+                        "url",
+                        "ref",
+                        "build",
+                        "output",
+                        "poll",
+                        "env",
+                        "secrets",
+                        "cache",
+                        "image",
+                        "dockerfile",
+                        "context",
+                        "target"));
         if (git.lacks("url")) {
             git.fault("expected 'url', the repository's address");
         }
@@ -44,17 +56,23 @@ final class GitReader {
                         .flatMap(ref -> ref.matching(REF, "a branch, a tag or a whole commit ID, such as main or v1.4"))
                         .orElse(DEFAULT_REF),
                 git.get("build").map(GitReader::command).orElse(List.of()),
-                git.get("output")
-                        .flatMap(output ->
-                                output.matching(OUTPUT, "a path inside the checkout, without '..' or a leading /"))
-                        .orElse(null));
+                git.get("output").flatMap(output -> BuildReader.inside(output)).orElse(null));
+        Build build = BuildReader.ofCommit(git, forAContainer);
         return git.get("url")
                 .flatMap(GitReader::url)
                 .map(url -> Source.newBuilder()
                         .setKind(SourceKind.GIT)
                         .setLocation(url)
                         .setGit(recipe)
+                        .setBuild(build)
                         .build());
+    }
+
+    /** @param field the value of {@code git} */
+    static Optional<Field> pollIn(Field field) {
+        return field.node() instanceof Node.Mapping
+                ? Optional.ofNullable(field.entries("").get("poll")).filter(poll -> !poll.isBlank())
+                : Optional.empty();
     }
 
     static boolean isOverHttp(Source source) {

@@ -77,7 +77,16 @@ public final class PlanParser {
         }
         Section fields =
                 topLevel(root, "{url: https://host/app.tar.gz, sha256: ...}", SourceReader.keysWith("sequence"));
-        Source source = new SourceReader(uploads).read(fields);
+        Source source = new SourceReader(uploads).read(fields, false);
+        if (source.getBuild() != null) {
+            root.findings()
+                    .add(
+                            source.getKind() == SourceKind.GIT ? "git" : "build",
+                            "only a plan says how to build, beyond 'git.build' and 'git.output'");
+        }
+        fields.get("git")
+                .flatMap(GitReader::pollIn)
+                .ifPresent(poll -> poll.fault("only a plan has a repository polled"));
         String pin =
                 source.getKind() == SourceKind.GIT || source.getKind() == SourceKind.GLANCE ? "revision" : "sha256";
         boolean pinned = (pin.equals("sha256") ? source.getSha256() : source.getRevision()) != null;
@@ -94,7 +103,7 @@ public final class PlanParser {
     /** As {@code {key: location}} is read in an artifact. Empty if that has a fault. */
     public Optional<Source> source(String key, String location) {
         Field root = read(JsonMapper.shared().writeValueAsBytes(Map.of(key, location)), "");
-        Source source = new SourceReader(Map.of()).read(root.section("", SourceReader.keysWith()));
+        Source source = new SourceReader(Map.of()).read(root.section("", SourceReader.keysWith()), false);
         return root.findings().faults().isEmpty() ? Optional.of(source) : Optional.empty();
     }
 

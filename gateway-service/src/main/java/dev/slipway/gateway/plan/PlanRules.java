@@ -3,6 +3,7 @@ package dev.slipway.gateway.plan;
 import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Workload;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** The rules across the workloads of a plan. */
 final class PlanRules {
@@ -35,7 +37,9 @@ final class PlanRules {
     void check() {
         Set<String> visited = new HashSet<>();
         for (Workload workload : workloads.values()) {
-            checkDependenciesExist(workload);
+            checkExistence(workload, "dependsOn", workload.getDependsOn());
+            checkExistence(workload, "links", new TreeSet<>(workload.getLinks().values()));
+            checkNamesAreFree(workload);
             findCycles(workload, new ArrayList<>(), visited);
             VariableRules.check(workload, dependenciesOf(workload), findings);
         }
@@ -49,14 +53,26 @@ final class PlanRules {
                 .toList();
     }
 
-    private void checkDependenciesExist(Workload workload) {
+    private void checkNamesAreFree(Workload workload) {
+        workload.getLinks().forEach((host, linked) -> {
+            if (!host.equals(linked)
+                    && (host.equals(workload.getName())
+                            || workload.getDependsOn().contains(host))) {
+                findings.add(
+                        pathOf(workload) + ".links",
+                        "'" + host + "' leads to the workload of that name, and cannot lead to '" + linked + "'");
+            }
+        });
+    }
+
+    private void checkExistence(Workload workload, String key, Collection<String> names) {
         List<String> others = workloads.keySet().stream()
                 .filter(name -> !name.equals(workload.getName()))
                 .toList();
-        for (String name : workload.getDependsOn()) {
+        for (String name : names) {
             if (!workloads.containsKey(name) && !findings.isFull()) {
                 findings.add(
-                        pathOf(workload) + ".dependsOn",
+                        pathOf(workload) + "." + key,
                         "the plan has no workload named '" + name + "'" + Suggestions.hint(name, others));
             }
         }

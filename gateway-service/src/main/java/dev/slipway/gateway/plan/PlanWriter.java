@@ -1,7 +1,9 @@
 package dev.slipway.gateway.plan;
 
 import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Build;
 import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.Firmware;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Lifecycle;
@@ -49,13 +51,15 @@ public final class PlanWriter {
         }
         putList(json, "command", workload.getCommand());
         putList(json, "args", workload.getArgs());
+        putText(json, "user", workload.getUser());
+        putText(json, "workingDir", workload.getWorkingDir());
         putMap(json, "env", workload.getEnv());
         putMap(json, "files", workload.getFiles());
         putMap(json, "parameters", workload.getParameters());
         putMap(json, "secrets", workload.getSecrets());
         putSection(json, "ports", ports(workload.getPorts()));
         putSection(json, "health", health(workload.getHealth(), Defaults.checkable(workload.getPorts())));
-        putMap(json, "volumes", workload.getVolumes());
+        putMap(json, "volumes", volumes(workload));
         putSection(json, "resources", resources(workload.getResources()));
         if (workload.getEveryNode()) {
             json.put("replicas", "all");
@@ -65,6 +69,8 @@ public final class PlanWriter {
         putText(json, "node", workload.getNode());
         putMap(json, "nodeLabels", workload.getNodeLabels());
         putList(json, "dependsOn", workload.getDependsOn());
+        putLinks(json, workload.getLinks());
+        putList(json, "expose", workload.getExpose());
         putSection(json, "update", update(workload.getUpdate()));
         putDuration(json, "stallTimeout", workload.getStallTimeoutMillis(), Defaults.STALL_TIMEOUT_MILLIS);
         putDuration(json, "stopTimeout", workload.getStopTimeoutMillis(), Defaults.STOP_TIMEOUT_MILLIS);
@@ -82,13 +88,18 @@ public final class PlanWriter {
         Source source = artifact.getSource();
         ObjectNode json = object();
         Git git = source.getGit();
-        if (git == null) {
+        Build build = source.getBuild();
+        if (git == null && build != null) {
+            putBuild(json.putObject("build").put("blob", source.getLocation()), build);
+        } else if (git == null) {
             json.put(source.getKind().name().toLowerCase(Locale.ROOT), source.getLocation());
         } else {
             ObjectNode repository = json.putObject("git").put("url", source.getLocation());
             putText(repository, "ref", git.getRef().equals(GitReader.DEFAULT_REF) ? null : git.getRef());
             putList(repository, "build", git.getBuild());
             putText(repository, "output", git.getOutput());
+            Optional.ofNullable(build).ifPresent(options -> putBuild(repository, options));
+            putDuration(repository, "poll", artifact.getPollMillis());
         }
         putText(json, "revision", source.getRevision());
         putText(json, "sha256", source.getSha256());
@@ -103,6 +114,35 @@ public final class PlanWriter {
         }
         putText(json, "follow", artifact.getFollow());
         return json;
+    }
+
+    private static void putBuild(ObjectNode json, Build build) {
+        putText(json, "image", build.getImage());
+        putText(json, "context", build.getContext());
+        putText(
+                json,
+                "dockerfile",
+                BuildReader.DOCKERFILE.equals(build.getDockerfile()) ? null : build.getDockerfile());
+        putText(json, "target", build.getTarget());
+        putMap(json, "env", build.getEnv());
+        putMap(json, "secrets", build.getSecrets());
+        putList(json, "cache", build.getCache());
+    }
+
+    private static Map<String, String> volumes(Workload workload) {
+        Map<String, String> volumes = new TreeMap<>(workload.getVolumes());
+        if (workload.getType() == WorkloadType.VM) {
+            volumes.replaceAll((name, bytes) -> Sizes.format(Long.parseLong(bytes)));
+        }
+        return volumes;
+    }
+
+    private static void putLinks(ObjectNode json, Map<String, String> links) {
+        if (links.entrySet().stream().allMatch(link -> link.getKey().equals(link.getValue()))) {
+            putList(json, "links", links.keySet().stream().sorted().toList());
+        } else {
+            putMap(json, "links", links);
+        }
     }
 
     private static ObjectNode ports(Map<String, Port> ports) {
@@ -132,18 +172,8 @@ public final class PlanWriter {
         if (health.getKind() == CheckKind.DISABLED) {
             json.put("disabled", true);
         }
-        putText(
-                json,
-                "timeout",
-                Optional.ofNullable(health.getTimeoutMillis())
-                        .map(Durations::format)
-                        .orElse(null));
-        putText(
-                json,
-                "interval",
-                Optional.ofNullable(health.getIntervalMillis())
-                        .map(Durations::format)
-                        .orElse(null));
+        putDuration(json, "timeout", health.getTimeoutMillis());
+        putDuration(json, "interval", health.getIntervalMillis());
         putDuration(json, "startTimeout", health.getStartTimeoutMillis(), Defaults.START_TIMEOUT_MILLIS);
         putDuration(json, "minUptime", health.getMinUptimeMillis(), Defaults.minUptimeMillis(health.getKind()));
         return json;
@@ -178,6 +208,7 @@ public final class PlanWriter {
         putText(json, "disk", disk == null ? null : Sizes.format(disk));
         putList(json, "sshKeys", vm.getSshKeys());
         putText(json, "userData", vm.getUserData());
+        putChoice(json, "firmware", vm.getFirmware(), Firmware.AUTO);
         if (vm.getDisposable()) {
             json.put("disposable", true);
         }
@@ -190,6 +221,10 @@ public final class PlanWriter {
 
     private static void putDuration(ObjectNode json, String key, long millis, long usual) {
         putText(json, key, millis == usual ? null : Durations.format(millis));
+    }
+
+    private static void putDuration(ObjectNode json, String key, @Nullable Long millis) {
+        putText(json, key, millis == null ? null : Durations.format(millis));
     }
 
     private static void putText(ObjectNode json, String key, @Nullable String text) {

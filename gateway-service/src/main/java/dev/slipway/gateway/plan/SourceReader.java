@@ -2,10 +2,11 @@ package dev.slipway.gateway.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.schemas.plan.Build;
 import dev.slipway.schemas.plan.Git;
-import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
+import java.net.URL;
 import java.net.URLDecoder;
 import java.util.List;
 import java.util.Locale;
@@ -20,8 +21,12 @@ final class SourceReader {
 
     static final String DEFAULT_FILE_NAME = "artifact";
 
-    private static final List<String> SOURCES = List.of("url", "path", "blob", "image", "git", "glance", "flist");
+    private static final List<String> SOURCES =
+            List.of("url", "path", "blob", "image", "git", "glance", "flist", "build");
     private static final String PREFIX = "sha256:";
+    /** Stands before the Dockerfile and the path of a folder that was uploaded for a build, without what its .dockerignore names. */
+    private static final String FOR_A_BUILD = "build:";
+
     private static final int MAX_MIRRORS = 16;
     private static final Pattern DIGEST = Pattern.compile("(?i)(sha256:)?[0-9a-f]{64}");
     private static final Pattern COMMIT = Pattern.compile("\\p{XDigit}{40}|\\p{XDigit}{64}");
@@ -52,15 +57,17 @@ final class SourceReader {
     }
 
     /** Of the kind UNKNOWN when it cannot be read. */
-    Source read(Section section) {
-        Source source = locate(section).orElseGet(() -> at(SourceKind.UNKNOWN, ""));
+    Source read(Section section, boolean forAContainer) {
+        Source source = locate(section, forAContainer).orElseGet(() -> at(SourceKind.UNKNOWN, ""));
         source.setFileName(source.getKind() == SourceKind.BLOB ? source.getFileName() : defaultFileName(source));
         section.get("revision")
                 .flatMap(field -> revision(source.getKind(), field))
                 .ifPresent(source::setRevision);
         section.get("sha256").ifPresent(field -> digest(field).ifPresent(digest -> pin(source, digest, field)));
         section.requireValue("sha256", "expected a digest and found nothing; leave the key out to accept any content");
-        if (source.getKind() == SourceKind.IMAGE) {
+        if (source.getKind() == SourceKind.IMAGE
+                || source.getKind() == SourceKind.BUILD
+                || (forAContainer && source.getKind() == SourceKind.GIT)) {
             section.forbid("does not apply to an image", "mirrors", "name");
             return source;
         }
@@ -109,7 +116,7 @@ final class SourceReader {
         }
     }
 
-    private Optional<Source> locate(Section section) {
+    private Optional<Source> locate(Section section, boolean forAContainer) {
 
         List<String> given =
                 SOURCES.stream().filter(key -> section.get(key).isPresent()).toList();
@@ -117,27 +124,39 @@ final class SourceReader {
             return section.getOrBlank(given.get(1)).refuse("expected one source, found " + String.join(" and ", given));
         }
         if (SOURCES.stream().allMatch(section::lacks)) {
-            section.fault("expected a source: url, path, blob, image, git, glance or flist");
+            section.fault("expected a source: url, path, blob, image, git, glance, flist or build");
         }
         return section.get("url")
                 .flatMap(SourceReader::url)
                 .map(url -> at(SourceKind.URL, url))
-                .or(() -> section.get("path").flatMap(this::uploaded))
+                .or(() -> section.get("path").flatMap(path -> uploaded(path, "")))
                 .or(() -> section.get("blob").flatMap(SourceReader::digest).map(hex -> blob(hex, DEFAULT_FILE_NAME)))
                 .or(() -> section.get("image").flatMap(SourceReader::image))
-                .or(() -> section.get("git").flatMap(GitReader::read))
+                .or(() -> section.get("git").flatMap(git -> GitReader.read(git, forAContainer)))
                 .or(() -> section.get("glance")
                         .flatMap(
                                 field -> field.matching(GLANCE, "an image's ID, or its name of at most 255 characters"))
                         .map(image -> at(SourceKind.GLANCE, image)))
-                .or(() -> section.get("flist").flatMap(SourceReader::flist));
+                .or(() -> section.get("flist").flatMap(SourceReader::url).map(url -> at(SourceKind.FLIST, url)))
+                .or(() -> section.get("build").flatMap(this::folderToBuild));
     }
 
-    private static Optional<Source> flist(Field field) {
-        return url(field)
-                .flatMap(url -> Locations.redact(url).endsWith(".flist")
-                        ? field.refuse("the older .flist format is not supported; pack the tree as .fl, with rfs")
-                        : Optional.of(at(SourceKind.FLIST, url)));
+    private Optional<Source> folderToBuild(Field field) {
+        Section folder =
+                field.section("{path: ./web}", List.of("path", "blob", "dockerfile", "target", "env", "secrets"));
+        if (folder.get("path").isPresent()) {
+            folder.forbid("and 'path' cannot both be given", "blob");
+        } else if (folder.lacks("path") && folder.lacks("blob")) {
+            folder.fault("expected 'path', the folder that has the Dockerfile");
+        }
+        Build build = BuildReader.ofDockerfile(folder);
+        return folder.get("path")
+                .flatMap(path -> uploaded(path, FOR_A_BUILD + build.getDockerfile() + ":"))
+                .map(Source::getSha256)
+                .or(() -> folder.get("blob").flatMap(SourceReader::digest))
+                .map(digest -> Source.newBuilder(at(SourceKind.BUILD, PREFIX + digest))
+                        .setBuild(build)
+                        .build());
     }
 
     private static Optional<String> revision(SourceKind kind, Field field) {
@@ -165,24 +184,27 @@ final class SourceReader {
                 .build();
     }
 
-    private Optional<Source> uploaded(Field field) {
+    private Optional<Source> uploaded(Field field, String purpose) {
         return field.word()
-                .flatMap(path -> Optional.ofNullable(uploads.get(path))
+                .flatMap(path -> Optional.ofNullable(uploads.get(purpose + path))
                         .map(digest -> blob(digest, safeFileName(lastSegment(path))))
                         .or(() -> field.refuse(
                                 "'path' names a file on the sender's machine, and nothing was uploaded for it; "
                                         + "use the slipway command, or upload the file and name it with 'blob'")));
     }
 
+    static Optional<String> imageName(Field field) {
+        return field.matching(IMAGE, "an image such as nginx:1.27 or registry.example/shop@sha256:...");
+    }
+
     private static Optional<Source> image(Field field) {
-        return field.matching(IMAGE, "an image such as nginx:1.27 or registry.example/shop@sha256:...")
-                .map(reference -> {
-                    int at = reference.indexOf("@" + PREFIX);
-                    String digest = at < 0 ? null : reference.substring(at + 1 + PREFIX.length());
-                    return Source.newBuilder(at(SourceKind.IMAGE, reference))
-                            .setSha256(digest)
-                            .build();
-                });
+        return imageName(field).map(reference -> {
+            int at = reference.indexOf("@" + PREFIX);
+            String digest = at < 0 ? null : reference.substring(at + 1 + PREFIX.length());
+            return Source.newBuilder(at(SourceKind.IMAGE, reference))
+                    .setSha256(digest)
+                    .build();
+        });
     }
 
     private static Optional<String> url(Field field) {

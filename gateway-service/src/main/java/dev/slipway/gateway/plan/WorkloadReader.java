@@ -1,6 +1,7 @@
 package dev.slipway.gateway.plan;
 
 import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Firmware;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Port;
@@ -9,6 +10,7 @@ import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.SecretNames;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.plan.Update;
 import dev.slipway.schemas.plan.Vm;
 import dev.slipway.schemas.plan.Workload;
@@ -42,21 +44,31 @@ final class WorkloadReader {
             "node",
             "nodeLabels",
             "dependsOn",
+            "links",
+            "expose",
             "update",
             "stallTimeout",
             "stopTimeout",
             "init",
+            "user",
+            "workingDir",
             "vm",
             "parameters");
 
     private static final Pattern PART_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,62}");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_.-]*");
+    private static final Pattern USER = Pattern.compile("\\w[\\w.-]{0,63}(:\\w[\\w.-]{0,63})?");
+    private static final Pattern ABSOLUTE = Pattern.compile("/\\P{Cc}{0,1023}");
     private static final Pattern LABEL = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/-]{0,127}");
     private static final Pattern CORES =
             Pattern.compile("((?:\\d{1,6}(?:\\.\\d{1,20})?|\\.\\d{1,20})(?:[eE][+-]?\\d{1,2})?)\\h*(m)?");
 
     /** The look-ahead refuses a second line at once, where the rest would take quadratic time to. */
     private static final Pattern PUBLIC_KEY = Pattern.compile("(?=.*+\\z)(.* )?(ssh|ecdsa|sk)-\\S+\\h+AAAA.*");
+
+    /** What may stand for one of Slipway's variables, or for a secret. */
+    private static final Pattern REFERENCE =
+            Pattern.compile("\\$\\{(\\w+_(ADDRESS|HOST|PORT)|(PORT|VOLUME|SLIPWAY)_\\w+)}|" + SecretNames.REFERENCE);
 
     private static final int MAX_PORT = 65_535;
 
@@ -92,11 +104,19 @@ final class WorkloadReader {
     }
 
     private void readProgram(Section fields, Workload workload) {
-        workload.setArtifact(fields.get("artifact").map(this::artifact).orElse(null));
+        workload.setArtifact(fields.get("artifact")
+                .map(artifact -> artifact(artifact, workload.getType() == WorkloadType.CONTAINER))
+                .orElse(null));
         workload.setCommand(list(fields, "command", "[bin/app, --verbose] or [sh, -c, \"...\"]", Field::text));
         workload.setArgs(list(fields, "args", "[--verbose]", Field::text));
         if (workload.getType() == WorkloadType.CONTAINER) {
             workload.setInit(fields.get("init").flatMap(Field::bool).orElse(true));
+            workload.setUser(fields.get("user")
+                    .flatMap(user -> user.matching(USER, "a user and perhaps a group, such as postgres or 1000:1000"))
+                    .orElse(null));
+            workload.setWorkingDir(fields.get("workingDir")
+                    .flatMap(folder -> folder.matching(ABSOLUTE, "an absolute path"))
+                    .orElse(null));
         }
         workload.setVm(
                 fields.get("vm").isPresent() || workload.getType() == WorkloadType.VM
@@ -106,14 +126,16 @@ final class WorkloadReader {
 
     private static void readSurroundings(Section fields, Workload workload) {
         workload.setEnv(variables(fields.getOrBlank("env"), "{MODE: live}", Field::text));
-        workload.setSecrets(
-                variables(fields.getOrBlank("secrets"), "{DB_PASSWORD: shop-db}", WorkloadReader::secretName));
+        workload.setSecrets(secrets(fields));
         workload.setFiles(
                 fields.getOrBlank("files").texts("{conf/app.ini: \"pool = 4\"}", (path, content) -> content.text()));
         workload.setVolumes(fields.getOrBlank("volumes")
                 .map(
                         "{data: /var/lib/app}",
-                        (name, volume) -> named(name, volume).flatMap(Field::word)));
+                        (name, volume) -> named(name, volume)
+                                .flatMap(value -> workload.getType() == WorkloadType.VM
+                                        ? value.bytes().map(String::valueOf)
+                                        : value.word())));
         workload.setParameters(
                 fields.getOrBlank("parameters").texts("{flavor: m1.small}", (name, value) -> value.text()));
         Field ports = fields.getOrBlank("ports");
@@ -124,6 +146,10 @@ final class WorkloadReader {
                     + workload.getPorts().size());
             workload.setPorts(Map.of());
         }
+        workload.setLinks(LinkReader.links(fields.getOrBlank("links")));
+        workload.setExpose(fields.get("expose")
+                .map(expose -> LinkReader.exposed(expose, MAX_PORTS))
+                .orElse(List.of()));
         boolean portsKnown = !ports.findings().doubts(ports.path());
         workload.setHealth(HealthReader.read(
                 fields.getOrBlank("health"),
@@ -176,11 +202,11 @@ final class WorkloadReader {
                 fields.get("stopTimeout").flatMap(Field::millis).orElse(Defaults.STOP_TIMEOUT_MILLIS));
     }
 
-    private Artifact artifact(Field field) {
+    private Artifact artifact(Field field, boolean forAContainer) {
         Section artifact =
                 field.section("{url: https://host/app.tar.gz}", SourceReader.keysWith("auth", "strip", "follow"));
-        Source source = sources.read(artifact);
-        if (source.getKind() == SourceKind.IMAGE) {
+        Source source = sources.read(artifact, forAContainer);
+        if (source.getKind() == SourceKind.IMAGE || (forAContainer && Sources.isBuilt(source))) {
             artifact.forbid("does not apply to an image", "strip");
         }
         Git git = source.getGit();
@@ -195,13 +221,22 @@ final class WorkloadReader {
                 source,
                 artifact.get("auth").flatMap(WorkloadReader::secretName).orElse(null),
                 artifact.get("strip").flatMap(strip -> strip.integer(0, 100)).orElse(0),
-                artifact.get("follow").flatMap(Field::dnsLabel).orElse(null));
+                artifact.get("follow").flatMap(Field::dnsLabel).orElse(null),
+                artifact.get("git")
+                        .flatMap(GitReader::pollIn)
+                        .flatMap(WorkloadReader::pollMillis)
+                        .orElse(null));
+    }
+
+    private static Optional<Long> pollMillis(Field field) {
+        return field.millis()
+                .flatMap(millis -> millis >= 1000 ? Optional.of(millis) : field.refuse("expected at least 1s"));
     }
 
     private static Optional<String> whyNoAuth(Source source) {
         return Optional.ofNullable(
                 switch (source.getKind()) {
-                    case BLOB -> "does not apply to an upload, which nodes get from the gateway";
+                    case BLOB, BUILD -> "does not apply to an upload, which nodes get from the gateway";
                     case GLANCE -> "does not apply to Glance, for which a node has its clouds.yaml";
                     case GIT ->
                         GitReader.isOverHttp(source)
@@ -226,23 +261,28 @@ final class WorkloadReader {
     }
 
     private static Vm vm(Field field) {
-        Section vm = field.section("{disk: 20Gi}", List.of("disk", "sshKeys", "userData", "disposable"));
+        Section vm = field.section("{disk: 20Gi}", List.of("disk", "sshKeys", "userData", "disposable", "firmware"));
+        Optional<String> userData = vm.get("userData").flatMap(Field::text).filter(text -> !text.isEmpty());
         return new Vm(
                 vm.get("disk").flatMap(Field::bytes).orElse(null),
                 list(vm, "sshKeys", "[ssh-ed25519 AAAA...]", WorkloadReader::publicKey),
-                vm.get("userData")
-                        .flatMap(Field::text)
-                        .filter(text -> !text.isEmpty())
-                        .orElse(null),
-                vm.get("disposable").flatMap(Field::bool).orElse(false));
+                userData.orElse(null),
+                vm.get("disposable").flatMap(Field::bool).orElse(false),
+                vm.get("firmware")
+                        .flatMap(firmware -> firmware.oneOf(List.of(Firmware.AUTO, Firmware.BIOS, Firmware.UEFI)))
+                        .orElse(Firmware.AUTO),
+                userData.filter(REFERENCE.asPredicate()).isPresent());
     }
 
     private static Optional<String> publicKey(Field field) {
         return field.matching(PUBLIC_KEY, "one line of a public key, such as the content of id_ed25519.pub");
     }
 
-    private static Map<String, String> variables(
-            Field field, String example, Function<Field, Optional<String>> reader) {
+    static Map<String, String> secrets(Section fields) {
+        return variables(fields.getOrBlank("secrets"), "{DB_PASSWORD: shop-db}", WorkloadReader::secretName);
+    }
+
+    static Map<String, String> variables(Field field, String example, Function<Field, Optional<String>> reader) {
         return field.texts(
                 example,
                 (name, value) -> VARIABLE.matcher(name).matches()

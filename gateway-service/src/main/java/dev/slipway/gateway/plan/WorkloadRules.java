@@ -6,7 +6,6 @@ import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Lifecycle;
-import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.SecretNames;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -24,6 +23,8 @@ final class WorkloadRules {
 
     private static final Pattern TARBALL = Pattern.compile("(?i).*\\.(tar(\\.(gz|xz|zst|bz2))?|tgz|txz|tbz2)");
     private static final long MIN_GUEST_MEMORY_BYTES = 16L << 20;
+    private static final int MAX_DISK_NAME = 20;
+    private static final int MAX_DISKS = 16;
     private static final int MAX_PATH_BYTES = 1_024;
     private static final int MAX_SEGMENT_BYTES = 255;
 
@@ -46,23 +47,40 @@ final class WorkloadRules {
                 case PROCESS, UNKNOWN -> checkProcess();
             }
             if (workload.getType() != WorkloadType.CONTAINER) {
-                fields.forbid("needs 'type: container'", "init");
+                fields.forbid("needs 'type: container'", "init", "user", "workingDir", "links", "expose");
             }
             if (workload.getType() != WorkloadType.HEAT) {
                 fields.forbid("needs 'type: heat'", "parameters");
             }
         }
         if (workload.getLifecycle() == Lifecycle.JOB) {
-            fields.forbid("does not apply to a job, which is done when it exits with 0", "health", "ports");
+            fields.forbid("does not apply to a job, which is done when it exits with 0", "health", "ports", "expose");
         }
+        checkPoll();
         if (!workload.getCommand().isEmpty() && workload.getCommand().get(0).isBlank()) {
             fault("command[0]", "expected the program to run, found empty text");
         }
         checkPlacement();
-        checkPaths();
+        if (workload.getType() != WorkloadType.VM) {
+            checkPaths();
+        }
         refuseSecretsIn("command", workload.getCommand());
         refuseSecretsIn("args", workload.getArgs());
         refuseSecretsIn("health.command", workload.getHealth().getCommand());
+    }
+
+    private void checkPoll() {
+        Artifact artifact = workload.getArtifact();
+        Git git = artifact == null || artifact.getPollMillis() == null
+                ? null
+                : artifact.getSource().getGit();
+        if (git != null && git.getRef().matches("\\p{XDigit}{40}|\\p{XDigit}{64}")) {
+            fault("artifact.git.poll", "a commit does not move; name a branch as 'ref'");
+        } else if (git != null && workload.getLifecycle() == Lifecycle.JOB) {
+            fault(
+                    "artifact.git.poll",
+                    "only what keeps running can poll; give the job the same 'follow' as a service that does");
+        }
     }
 
     private void refuseSecretsIn(String key, List<String> words) {
@@ -80,6 +98,10 @@ final class WorkloadRules {
         Artifact artifact = workload.getArtifact();
         if (artifact != null && artifact.getSource().getKind() == SourceKind.IMAGE) {
             fault("artifact.image", "an image needs 'type: container'");
+            return;
+        }
+        if (artifact != null && artifact.getSource().getKind() == SourceKind.BUILD) {
+            fault("artifact.build", "a Dockerfile needs 'type: container'");
             return;
         }
         workload.getPorts().forEach((name, port) -> {
@@ -141,7 +163,8 @@ final class WorkloadRules {
 
     private void checkContainer() {
         fields.forbid("needs 'type: vm'", "vm");
-        requireSource("a container needs an image or an flist, such as 'artifact: {image: nginx:1.27}'");
+        requireSource(
+                "a container needs an image, an flist or a Dockerfile to build, such as 'artifact: {image: nginx:1.27}'");
         Artifact artifact = workload.getArtifact();
         if (artifact != null && artifact.getSource().getKind() == SourceKind.FLIST) {
             if (workload.getCommand().isEmpty() && !doubts("command")) {
@@ -166,8 +189,18 @@ final class WorkloadRules {
                 "args",
                 "env",
                 "files",
-                "secrets",
-                "volumes");
+                "secrets");
+        workload.getVolumes().keySet().stream()
+                .filter(name -> name.length() > MAX_DISK_NAME)
+                .forEach(name -> fault(
+                        Findings.child("volumes", name),
+                        "a guest knows a disk by a name of at most " + MAX_DISK_NAME + " characters"));
+        if (workload.getVolumes().size() > MAX_DISKS) {
+            fault(
+                    "volumes",
+                    "expected at most " + MAX_DISKS + " disks, found "
+                            + workload.getVolumes().size());
+        }
         if (workload.getLifecycle() == Lifecycle.JOB) {
             fault("lifecycle", "a VM cannot be a job, because it has no exit code");
         }
@@ -180,9 +213,7 @@ final class WorkloadRules {
             fault("health.command", "no command can be run in a guest; check it with 'http' or 'tcp'");
         }
         workload.getPorts().forEach((name, port) -> {
-            if (port.getProtocol() == Protocol.UDP) {
-                fault("ports." + name + ".protocol", "only TCP is forwarded to a guest");
-            } else if (port.getTarget() == null && !doubts("ports." + name)) {
+            if (port.getTarget() == null && !doubts("ports." + name)) {
                 fault("ports." + name, "a VM's port needs 'target', the port inside the guest");
             }
         });

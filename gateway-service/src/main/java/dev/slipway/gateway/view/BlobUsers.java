@@ -3,7 +3,7 @@ package dev.slipway.gateway.view;
 import dev.slipway.gateway.copy.Store;
 import dev.slipway.gateway.copy.Table;
 import dev.slipway.schemas.plan.Plan;
-import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.topic.ViewKey;
 import dev.slipway.schemas.view.SessionView;
 import dev.slipway.schemas.view.VersionView;
@@ -24,7 +24,7 @@ public final class BlobUsers {
         this.store = copy.store();
     }
 
-    /** Those with a version or a session that names it as a blob. Anyone can write it as the pin of a git source. */
+    /** Those with a version or a session that names it as a blob. Anyone can write it as the pin of a build. */
     public Set<String> of(String digest) {
         List<ViewKey> uses = new ArrayList<>();
         store.scan(Tables.BLOB_USES, "", row -> {
@@ -45,7 +45,7 @@ public final class BlobUsers {
     private boolean namesAsABlob(ViewKey use, String digest) {
         return planOf(use).stream()
                 .flatMap(BlobUses::sources)
-                .anyMatch(source -> source.getKind() == SourceKind.BLOB && digest.equals(source.getSha256()));
+                .anyMatch(source -> Sources.upload(source).equals(Optional.of(digest)));
     }
 
     private Optional<Plan> planOf(ViewKey use) {

@@ -5,7 +5,7 @@ import dev.slipway.gateway.copy.Store;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
-import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.request.Request;
@@ -36,10 +36,9 @@ final class BlobUses {
     }
 
     static void put(ViewKey user, Stream<Source> sources, Batch batch) {
-        String digests = sources.filter(
-                        source -> source.getKind() == SourceKind.BLOB || source.getKind() == SourceKind.GIT)
-                .map(Source::getSha256)
-                .filter(Objects::nonNull)
+        String digests = sources.flatMap(source -> Stream.concat(
+                        Sources.upload(source).stream(),
+                        Stream.ofNullable(Sources.isBuilt(source) ? source.getSha256() : null)))
                 .distinct()
                 .collect(Collectors.joining(" "));
         batch.put(Tables.BLOB_USES, user.toString(), digests.isEmpty() ? null : digests);

@@ -75,7 +75,6 @@ class PlanFaultsTest {
             artifact: {git: {url: 'git://h/r'}}                   | command                 | needs a 'command'
             artifact: {url: 'http://h/a', revision: abc}          | artifact.revision       | needs 'git' or 'glance'
             artifact: {glance: x, auth: login}                    | artifact.auth           | clouds.yaml
-            command: [a], artifact: {flist: 'http://h/a.flist'}   | artifact.flist          | older .flist format
             type: container, artifact: {flist: 'http://h/a.fl'}   | command                 | no entrypoint
             type: vm, artifact: {flist: 'http://h/a.fl'}          | artifact                | needs a disk image
             type: heat                                            | artifact                | needs a HOT template

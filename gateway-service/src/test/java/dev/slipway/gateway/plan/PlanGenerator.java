@@ -1,7 +1,10 @@
 package dev.slipway.gateway.plan;
 
 import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Build;
 import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.Firmware;
+import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.PinState;
@@ -72,7 +75,7 @@ record PlanGenerator(Random random) {
                 "w" + index,
                 type,
                 job ? Lifecycle.JOB : Lifecycle.SERVICE,
-                artifact(type),
+                !vm && random.nextInt(3) == 0 ? built(type) : artifact(type),
                 vm ? List.of() : List.of("app", text()),
                 vm ? List.of() : some(text(), text()),
                 vm ? Map.of() : texts("MODE", "discovery.type"),
@@ -83,7 +86,7 @@ record PlanGenerator(Random random) {
                         ? new HealthCheck(
                                 unchecked, null, null, 300_000L, 2_000L, false, Map.of(), List.of(), null, null)
                         : health(List.copyOf(ports.keySet()), vm, unchecked),
-                vm ? Map.of() : pick(Map.of(), Map.of("data", "/var/lib/shop")),
+                pick(Map.of(), Map.of("data", vm ? Long.toString(size()) : "/var/lib/shop")),
                 new Resources(pick(0L, 1L, 500L, 10_000L), pick(0L, vm ? 512_000_000L : size())),
                 replicas,
                 everyNode,
@@ -98,10 +101,40 @@ record PlanGenerator(Random random) {
                                 pick(null, size()),
                                 some("ssh-ed25519 AAAA me"),
                                 pick(null, "#cloud-config\n"),
-                                pick(false, true))
+                                pick(false, true),
+                                pick(Firmware.AUTO, Firmware.UEFI),
+                                false)
                         : null,
                 Map.of(),
-                container ? pick(true, false) : null);
+                container ? pick(true, false) : null,
+                container ? pick(Map.of(), Map.of("w0", "w0"), Map.of("my_db", "w0")) : Map.of(),
+                container && !job ? some("53/udp", "5432/tcp", "image") : List.of(),
+                container ? pick(null, "1000:1000") : null,
+                container ? pick(null, "/srv") : null);
+    }
+
+    private Artifact built(WorkloadType type) {
+        Build.Builder build =
+                Build.newBuilder().setEnv(texts("MODE")).setSecrets(pick(Map.of(), Map.of("TOKEN", "npm")));
+        Source.Builder source = Source.newBuilder().setKind(SourceKind.GIT).setLocation("https://git.example/shop.git");
+        if (type == WorkloadType.PROCESS) {
+            source.setGit(new Git("main", List.of("make"), null));
+            build.setImage("node:22").setCache(some("/go/pkg", "~/.npm"));
+        } else if (random.nextBoolean()) {
+            source.setGit(new Git("main", List.of(), null));
+            build.setDockerfile("Dockerfile").setContext(pick(null, "web")).setTarget(pick(null, "live"));
+        } else {
+            source.setKind(SourceKind.BUILD).setLocation("sha256:" + Plans.DIGEST);
+            build.setDockerfile(pick("Dockerfile", "docker/web"));
+        }
+        return new Artifact(
+                source.setBuild(build.build())
+                        .setSha256(pick(null, Plans.DIGEST))
+                        .build(),
+                null,
+                0,
+                null,
+                null);
     }
 
     private Artifact artifact(WorkloadType type) {
@@ -110,7 +143,15 @@ record PlanGenerator(Random random) {
         String name = pick("artifact", "shop.jar", "other name");
         Source source = type == WorkloadType.CONTAINER
                 ? new Source(
-                        SourceKind.IMAGE, "nginx:1.27", digest, List.of(), "artifact", null, null, PinState.CONFIRMED)
+                        SourceKind.IMAGE,
+                        "nginx:1.27",
+                        digest,
+                        List.of(),
+                        "artifact",
+                        null,
+                        null,
+                        PinState.CONFIRMED,
+                        null)
                 : pick(
                         new Source(
                                 SourceKind.URL,
@@ -120,7 +161,8 @@ record PlanGenerator(Random random) {
                                 name,
                                 null,
                                 null,
-                                PinState.CONFIRMED),
+                                PinState.CONFIRMED,
+                                null),
                         new Source(
                                 SourceKind.BLOB,
                                 "sha256:" + Plans.DIGEST,
@@ -129,10 +171,11 @@ record PlanGenerator(Random random) {
                                 name,
                                 null,
                                 null,
-                                PinState.CONFIRMED));
+                                PinState.CONFIRMED,
+                                null));
         boolean process = type == WorkloadType.PROCESS;
         String auth = source.getKind() == SourceKind.BLOB ? null : pick(null, "hub-login");
-        Artifact artifact = new Artifact(source, auth, process ? pick(0, 2) : 0, pick(null, "shop-web"));
+        Artifact artifact = new Artifact(source, auth, process ? pick(0, 2) : 0, pick(null, "shop-web"), null);
         return process ? pick(null, artifact) : artifact;
     }
 

@@ -85,13 +85,14 @@ class PlanReadingTest {
                 "shop 1.4+b.tar.gz",
                 null,
                 null,
-                PinState.CONFIRMED);
+                PinState.CONFIRMED,
+                null);
         assertThat(web)
                 .isEqualTo(new Workload(
                         "web",
                         WorkloadType.PROCESS,
                         Lifecycle.SERVICE,
-                        new Artifact(source, "hub-login", 1, "shop-web"),
+                        new Artifact(source, "hub-login", 1, "shop-web", null),
                         List.of("bin/shop"),
                         List.of("--verbose"),
                         Map.of(),
@@ -121,6 +122,10 @@ class PlanReadingTest {
                         0L,
                         null,
                         Map.of(),
+                        null,
+                        Map.of(),
+                        List.of(),
+                        null,
                         null));
     }
 
@@ -251,7 +256,8 @@ class PlanReadingTest {
                         "shop.jar",
                         null,
                         null,
-                        PinState.CONFIRMED));
+                        PinState.CONFIRMED,
+                        null));
     }
 
     @ParameterizedTest
@@ -293,7 +299,8 @@ class PlanReadingTest {
                                 "shop.zip",
                                 null,
                                 null,
-                                PinState.CONFIRMED),
+                                PinState.CONFIRMED,
+                                null),
                         17L,
                         null,
                         null));

@@ -2,12 +2,14 @@ package dev.slipway.node.driver;
 
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +61,11 @@ public interface Driver {
      * itself, after any other stage that its start goes through.
      */
     Execution start(Launch launch, Steps steps) throws StepFailure, IOException, InterruptedException;
+
+    /** Those that a prepared workload is to be started with. */
+    default Map<String, Port> ports(Workspace workspace, Workload definition) throws StepFailure, IOException {
+        return definition.getPorts();
+    }
 
     /** As the workload sees them. */
     default Variables variables(Launch launch) {

@@ -2,6 +2,7 @@ package dev.slipway.node.driver;
 
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
+import dev.slipway.schemas.node.Briefing;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,7 +11,7 @@ import java.util.Optional;
 /** One run of a workload, from a start to its stop. */
 public interface Execution {
 
-    /** How it ended, or empty if it still runs after this long. Cheap enough to call in a loop. */
+    /** How it ended, or empty if it still runs after this long or has come to a {@link #halt}. Cheap enough to call in a loop. */
     Optional<Exit> awaitExit(Duration timeout) throws InterruptedException;
 
     /** When it ended, if that is on record. It may be long before a worker learns of it. */
@@ -29,6 +30,14 @@ public interface Execution {
 
     /** The service has come up, and is about to be reported as RUNNING. It is told again after each restart. */
     default void cameUp() throws IOException {}
+
+    /** Follows its neighbours and callers. It is called on a thread of its own, again and again, and never during a stop. */
+    default void takeUp(Briefing briefing) throws IOException, InterruptedException {}
+
+    /** Why it stands still without having ended, if it does. Asking may set it going again, once the cause has gone. */
+    default Optional<Halt> halt() {
+        return Optional.empty();
+    }
 
     /** Where a health check reaches the port of this name, given where the node publishes it. */
     default Endpoint endpoint(String port, Endpoint published) {

@@ -2,6 +2,7 @@ package dev.slipway.node.driver;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.slipway.schemas.node.Briefing;
 import dev.slipway.schemas.plan.Workload;
 import java.nio.file.Path;
 import java.util.Map;
@@ -25,7 +26,8 @@ public record Launch(
         Map<String, Integer> ports,
         Map<String, Path> volumes,
         Map<String, String> secrets,
-        Map<String, Map<String, String>> upstreams) {
+        Map<String, Map<String, String>> upstreams,
+        Briefing briefing) {
 
     /** From each name under the definition's {@code secrets} to its value. */
     public Map<String, String> secretVariables() {

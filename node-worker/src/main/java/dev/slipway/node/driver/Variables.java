@@ -111,14 +111,14 @@ public final class Variables {
     /** By each file's path. */
     public Map<String, FileContent> files() {
         Map<String, FileContent> files = new TreeMap<>();
-        launch.definition()
-                .getFiles()
-                .forEach((path, content) -> files.put(
-                        path,
-                        new FileContent(
-                                expand(content, launch.secrets()),
-                                !SecretNames.in(content).isEmpty())));
+        launch.definition().getFiles().forEach((path, content) -> files.put(path, fill(content)));
         return files;
+    }
+
+    /** Any other text, such as a guest's user data. */
+    public FileContent fill(String content) {
+        return new FileContent(
+                expand(content, launch.secrets()), !SecretNames.in(content).isEmpty());
     }
 
     /** In one pass, so that nothing in a value is taken for a reference. */

@@ -7,7 +7,6 @@ import dev.slipway.node.transfer.Membership;
 import dev.slipway.node.transfer.origin.Credentials;
 import dev.slipway.node.transfer.origin.HttpOrigin;
 import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.node.transfer.origin.Url;
 import dev.slipway.schemas.journal.LinkEntry;
 import dev.slipway.schemas.link.Keys;
@@ -85,7 +84,7 @@ final class LinkMembership implements Membership, Membership.PeerDoor {
     }
 
     @Override
-    public Optional<Origin> peer(String peerUrl, String target) {
+    public Optional<HttpOrigin> peer(String peerUrl, String target) {
         Matcher peer = PEER.matcher(peerUrl);
         return peer.matches()
                 ? Url.parse(peer.group(1) + target)

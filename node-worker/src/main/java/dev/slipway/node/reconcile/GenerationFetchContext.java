@@ -31,7 +31,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One generation's way to the node's downloads and its queues. */
-record GenerationFetchContext(NodeServices node, GenerationState state) implements FetchContext {
+class GenerationFetchContext implements FetchContext {
+
+    private final NodeServices node;
+    private final GenerationState state;
+
+    GenerationFetchContext(NodeServices node, GenerationState state) {
+        this.node = node;
+        this.state = state;
+    }
 
     @Override
     public CachedArtifact fetch(Source source) throws StepFailure, IOException, InterruptedException {
@@ -55,6 +63,24 @@ record GenerationFetchContext(NodeServices node, GenerationState state) implemen
         try (Turns.Turn unused = awaitDownloadTurn(source)) {
             return transfer(source, access, hub);
         }
+    }
+
+    @Override
+    public CachedArtifact downloadWithoutPeers(Source source) throws StepFailure, InterruptedException {
+        try (Turns.Turn unused = awaitDownloadTurn(source)) {
+            return node.transfers()
+                    .fetch(
+                            new Fetch(source, null, Access.ANY, Peers.NONE, stallTimeout()),
+                            new Download(source.getLocation(), state));
+        }
+    }
+
+    @Override
+    public Map<String, String> secretsForABuild(Set<String> names) throws StepFailure {
+        Map<String, String> values =
+                node.secrets().read(state.id().environment(), state.wanted(), names, ErrorCode.BUILD_FAILED);
+        state.outputLog().hide(values.values());
+        return values;
     }
 
     @Override
@@ -134,9 +160,26 @@ record GenerationFetchContext(NodeServices node, GenerationState state) implemen
     /** A link brings the cluster's secrets with the assignment. A node that speaks Kafka asks a gateway for them. */
     void obtainSecrets() throws StepFailure, IOException, InterruptedException {
         Generation wanted = state.wanted();
-        if (wanted.getSecretVersions().isEmpty() || wanted.getSealedSecrets() != null) {
-            return;
+        if (!wanted.getSecretVersions().isEmpty() && wanted.getSealedSecrets() == null) {
+            state.keepSecrets(askForSecrets());
         }
+    }
+
+    /** As it is now, and not as the instance first got it. */
+    @Nullable
+    String latestSecret(String name) throws StepFailure, IOException, InterruptedException {
+        Generation latest = state.latest();
+        if (latest.getSecretVersions().containsKey(name) && latest.getSealedSecrets() == null) {
+            latest = Generation.newBuilder(latest)
+                    .setSealedSecrets(askForSecrets())
+                    .build();
+        }
+        return node.secrets()
+                .read(state.id().environment(), latest, Set.of(name), ErrorCode.ARTIFACT_DENIED)
+                .get(name);
+    }
+
+    private String askForSecrets() throws StepFailure, IOException, InterruptedException {
         HttpOrigin gateway = node.transfers()
                 .gateway()
                 .orElseThrow(() -> new StepFailure(
@@ -152,13 +195,13 @@ record GenerationFetchContext(NodeServices node, GenerationState state) implemen
                 "key",
                 node.secrets().publicKey());
         try (var service = new HttpService(gateway, retries().silence())) {
-            state.keepSecrets(retries()
+            return retries()
                     .run(
                             "a gateway to hand out the secrets",
                             reached -> service.send("POST", "/v1/secrets/handouts", request)
                                     .json()
                                     .path("sealed")
-                                    .asString()));
+                                    .asString());
         }
     }
 

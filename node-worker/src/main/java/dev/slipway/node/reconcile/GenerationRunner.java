@@ -256,6 +256,7 @@ final class GenerationRunner {
             Thread.interrupted();
             remove = retired;
         }
+        supervisor.endSidelines();
         if (remove) {
             remove();
         } else if (node.settings().stopWorkloadsOnExit()) {

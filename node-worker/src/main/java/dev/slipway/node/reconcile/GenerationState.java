@@ -10,6 +10,7 @@ import dev.slipway.node.transfer.Hold;
 import dev.slipway.schemas.journal.GenerationEntry;
 import dev.slipway.schemas.journal.Hosts;
 import dev.slipway.schemas.journal.Phase;
+import dev.slipway.schemas.node.Briefing;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.plan.Workload;
@@ -47,6 +48,9 @@ final class GenerationState implements Steps {
     // Changed under this object's lock, and read without it, since the status reads it under its own.
     private volatile Generation wanted;
 
+    /** As it came, with the secrets that it brought. */
+    private volatile Generation latest;
+
     // Guarded by this.
     private Hold hold = () -> {};
 
@@ -55,6 +59,7 @@ final class GenerationState implements Steps {
         this.node = node;
         this.entry = entry;
         wanted = entry.getGeneration();
+        latest = wanted;
         workspace = new Workspace(id, workspaces.resolve(id.toString()));
         status = node.reporter().statusOf(id, wanted.getDeploymentId(), wanted.getTraceParent());
         List<String> secrets =
@@ -124,6 +129,10 @@ final class GenerationState implements Steps {
         return wanted;
     }
 
+    Generation latest() {
+        return latest;
+    }
+
     Workload definition() {
         return wanted().getDefinition();
     }
@@ -137,6 +146,7 @@ final class GenerationState implements Steps {
     synchronized void want(Generation generation) {
         if (wanted.getIntent() != Intent.RUN || generation.getIntent() == Intent.RUN) {
             // Each record brings the latest values, and an instance keeps those that it first got.
+            latest = generation;
             String sealed = wanted.getSealedSecrets();
             wanted = sealed == null
                     ? generation
@@ -163,6 +173,13 @@ final class GenerationState implements Steps {
         while (definition().getType() == WorkloadType.VM
                 && !wanted.getUpstreams().keySet().containsAll(definition().getDependsOn())
                 && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+        }
+    }
+
+    synchronized void awaitOtherBriefingThan(Briefing known, Duration timeout) throws InterruptedException {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        while (wanted.getBriefing().equals(known) && deadline - System.nanoTime() > 0) {
             TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.node.NodeSettings;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
+import dev.slipway.node.driver.Halt;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Check;
 import dev.slipway.node.health.Finding;
@@ -20,6 +21,7 @@ final class ServiceWatch {
     static final String CHECK_GOT = "Its check got: ";
 
     private static final Duration LONG_WAIT = Duration.ofMinutes(10);
+    private static final Duration WHILE_HALTED = Duration.ofSeconds(1);
 
     private final NodeSettings settings;
     private final GenerationState state;
@@ -27,6 +29,7 @@ final class ServiceWatch {
     private final Preparer preparer;
     private final @Nullable Check check;
     private int failures;
+    private boolean halted;
 
     /** When it has to pass a check to count as settled, by {@link System#nanoTime}. Null once it has, or if it need not. */
     private @Nullable Long settlesAt;
@@ -50,11 +53,19 @@ final class ServiceWatch {
             if (exit.isPresent()) {
                 return exits.addCrash(service, exit.get());
             }
+            Halt halt = service.halt().orElse(null);
+            if (halt != null && halt.mendedByARestart()) {
+                return halt.failure();
+            } else if (halt != null) {
+                standStill(halt);
+                continue;
+            }
             if (exits.forgetIfStable() && !isUnreported()) {
                 String stable = "Has stayed up for "
                         + Durations.describe(settings.restart().stablePeriod());
                 state.running(requireNonNullElse(reportedFault, stable), reportedFault == null);
             }
+            halted = false;
             boolean settles = settlesAt != null && System.nanoTime() - settlesAt >= 0;
             Finding found = check == null ? null : check.fault().orElse(null);
             if (check == null || found == null) {
@@ -81,7 +92,19 @@ final class ServiceWatch {
         return state.status().stage() != Stage.RUNNING;
     }
 
+    private void standStill(Halt halt) {
+        String fault = halt.failure().getMessage();
+        halted = true;
+        if (!fault.equals(reportedFault)) {
+            reportedFault = fault;
+            state.running(fault, false);
+        }
+    }
+
     private Duration nextPause() {
+        if (halted) {
+            return WHILE_HALTED;
+        }
         Duration pause = check == null ? LONG_WAIT : failures == 0 ? check.interval() : check.afterFailure();
         if (settlesAt != null && failures == 0) {
             pause = Durations.min(pause, Duration.ofNanos(Math.max(0, settlesAt - System.nanoTime())));

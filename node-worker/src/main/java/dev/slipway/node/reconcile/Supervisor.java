@@ -5,6 +5,7 @@ import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.Driver;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
+import dev.slipway.node.driver.Halt;
 import dev.slipway.node.driver.Launch;
 import dev.slipway.node.driver.SecretFiles;
 import dev.slipway.node.failure.StepFailure;
@@ -13,8 +14,12 @@ import dev.slipway.node.health.Finding;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
@@ -28,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 final class Supervisor {
 
     private static final Duration LONG_WAIT = Duration.ofMinutes(10);
+    /** Another node may be known by a name, whose address can change. */
+    private static final Duration NEIGHBOURS_LOOKED_UP = Duration.ofMinutes(1);
+
     private static final Duration LONGEST_FIRST_PROBE_PAUSE = Duration.ofMillis(500);
 
     private final NodeServices node;
@@ -35,6 +43,7 @@ final class Supervisor {
     private final Preparer preparer;
     private final ExitHistory exits;
     private @Nullable Execution execution;
+    private @Nullable Sideline neighbours;
 
     Supervisor(NodeServices node, GenerationState state, Preparer preparer) {
         this.node = node;
@@ -51,6 +60,7 @@ final class Supervisor {
         } else {
             state.status().resume(Stage.STARTING, "Running the job", false);
         }
+        followNeighbours(job);
         Exit exit = awaitExit(job);
         exits.add(job, exit);
         if (!exit.succeeded()) {
@@ -61,6 +71,42 @@ final class Supervisor {
 
     /** Ends by an interrupt, or by a fault before the service was first RUNNING. */
     void runService() throws StepFailure, IOException, InterruptedException {
+        Artifact artifact = state.definition().getArtifact();
+        Sideline poller = artifact != null && artifact.getSource().getKind() == SourceKind.GIT
+                ? new Sideline(state, "poll the repository", new Poller(node, state))
+                : null;
+        try {
+            keepUp();
+        } finally {
+            if (poller != null) {
+                poller.end();
+            }
+        }
+    }
+
+    /** The instance may run on. */
+    void endSidelines() throws InterruptedException {
+        Sideline ending = neighbours;
+        neighbours = null;
+        if (ending != null) {
+            ending.end();
+        }
+    }
+
+    private void followNeighbours(Execution running) {
+        Workload definition = state.definition();
+        if (definition.getType() == WorkloadType.CONTAINER
+                && !(definition.getDependsOn().isEmpty()
+                        && definition.getLinks().isEmpty()
+                        && definition.getExpose().isEmpty())) {
+            neighbours = new Sideline(state, "follow its neighbours", briefing -> {
+                running.takeUp(briefing);
+                return NEIGHBOURS_LOOKED_UP;
+            });
+        }
+    }
+
+    private void keepUp() throws StepFailure, IOException, InterruptedException {
         NodeSettings.BackOff backOff = node.settings().restart();
         Duration pause = backOff.firstPause();
         while (true) {
@@ -69,7 +115,15 @@ final class Supervisor {
                 Execution service = bringUp();
                 cause = new ServiceWatch(node, state, preparer, checkOf(service)).watch(service);
             } catch (StepFailure | IOException | RuntimeException e) {
-                if (!state.entry().getEstablished()) {
+                if (!state.entry().getEstablished()
+                        && execution != null
+                        && execution.halt().filter(Halt::mendedByARestart).isPresent()) {
+                    // It has never come up, so this counts as no restart.
+                    state.enter(Stage.STARTING, Failures.of(state.id(), e).getMessage());
+                    state.saveIfPossible(entry -> entry.setPhase(Phase.PREPARED));
+                    stop();
+                    continue;
+                } else if (!state.entry().getEstablished()) {
                     throw e;
                 }
                 if (Thread.interrupted()) {
@@ -91,6 +145,7 @@ final class Supervisor {
 
     /** Returns once nothing of the generation runs, however often that has to be tried. */
     void stop() throws InterruptedException {
+        endSidelines();
         Failures.persist(state::note, "stop " + state.id(), () -> {
             Execution running = find();
             if (running != null) {
@@ -154,6 +209,7 @@ final class Supervisor {
         }
         Execution service = adopt();
         if (service != null && state.entry().getPhase() == Phase.READY) {
+            followNeighbours(service);
             return service;
         }
         if (service == null) {
@@ -161,6 +217,7 @@ final class Supervisor {
         } else {
             state.status().resume(Stage.STARTING, "Starting", false);
         }
+        followNeighbours(service);
         service.awaitSetUp(state);
         awaitReady(service);
         service.cameUp();
@@ -194,25 +251,27 @@ final class Supervisor {
         new SecretFiles(state.workspace()).remove();
         state.outputLog().hide(secrets.values());
         Map<String, Path> volumes = volumeCheck.open();
+        Map<String, Port> wantedPorts = driver.ports(state.workspace(), definition);
         Map<String, Integer> former = state.entry().getPorts();
-        Map<String, Integer> ports = node.ports()
-                .claim(id, definition.getPorts(), former.isEmpty() ? generation.getPreferredPorts() : former);
+        Map<String, Integer> ports =
+                node.ports().claim(id, wantedPorts, former.isEmpty() ? generation.getPreferredPorts() : former);
         state.saveLaunch(ports);
-        Execution started = driver.start(launch(volumes, secrets), state);
+        Execution started = driver.start(launch(wantedPorts, volumes, secrets), state);
         execution = started;
         return started;
     }
 
-    private Launch launch(Map<String, Path> volumes, Map<String, String> secrets) {
+    private Launch launch(Map<String, Port> ports, Map<String, Path> volumes, Map<String, String> secrets) {
         return new Launch(
                 node.settings().id(),
                 state.workspace(),
-                state.definition(),
+                Workload.newBuilder(state.definition()).setPorts(ports).build(),
                 state.hosts().getListen(),
                 state.entry().getPorts(),
                 volumes,
                 secrets,
-                state.wanted().getUpstreams());
+                state.wanted().getUpstreams(),
+                state.wanted().getBriefing());
     }
 
     /** Probes follow each other closely at first, so that a quick start is seen quickly, and then ever more slowly. */
@@ -258,7 +317,9 @@ final class Supervisor {
             Map<String, String> secrets =
                     withSecrets ? node.secrets().held(state.id().environment(), state.wanted()) : Map.of();
             state.outputLog().hide(secrets.values());
-            return launch(new VolumeCheck(node, state).open(), secrets);
+            Driver driver = node.drivers().any(state.definition().getType()).orElseThrow();
+            return launch(
+                    driver.ports(state.workspace(), state.definition()), new VolumeCheck(node, state).open(), secrets);
         });
     }
 
@@ -271,6 +332,10 @@ final class Supervisor {
         Optional<Exit> exit = service.awaitExit(time);
         if (exit.isPresent()) {
             throw exits.addCrash(service, exit.get());
+        }
+        Optional<Halt> halt = service.halt();
+        if (halt.isPresent()) {
+            throw halt.get().failure();
         }
     }
 

@@ -9,6 +9,7 @@ import dev.slipway.schemas.status.StageEventKind;
 import dev.slipway.telemetry.LogContext;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -120,6 +121,14 @@ public final class Status {
         if (System.nanoTime() - sampledAt >= SAMPLE_NANOS) {
             sampledAt = System.nanoTime();
             send(StageEventKind.UPDATE);
+        }
+    }
+
+    /** The commit that a poll has found. Null takes the last one back. */
+    public synchronized void polled(@Nullable String revision) {
+        if (!Objects.equals(revision, state.getPolledRevision())) {
+            state.setPolledRevision(revision);
+            restate();
         }
     }
 

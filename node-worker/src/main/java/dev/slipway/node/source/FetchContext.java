@@ -10,6 +10,8 @@ import dev.slipway.node.transfer.Retries;
 import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.schemas.plan.Source;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the node offers a {@link Fetcher}. */
@@ -27,6 +29,12 @@ public interface FetchContext extends Preparation {
      */
     CachedArtifact download(Source source, Access access, @Nullable Origin hub)
             throws StepFailure, InterruptedException;
+
+    /** For an upload that is not the artifact itself, which is all that peers have. */
+    CachedArtifact downloadWithoutPeers(Source source) throws StepFailure, InterruptedException;
+
+    /** Their values by name. They are masked in the logs from now on. */
+    Map<String, String> secretsForABuild(Set<String> names) throws StepFailure;
 
     /** Records what a name that can move stands for now. It is pinned together with the digest. */
     void resolved(String revision);

@@ -1,7 +1,6 @@
 package dev.slipway.node.transfer;
 
 import dev.slipway.node.transfer.origin.HttpOrigin;
-import dev.slipway.node.transfer.origin.Origin;
 import java.io.IOException;
 import java.util.Optional;
 import javax.net.ServerSocketFactory;
@@ -15,7 +14,7 @@ public interface Membership {
     Optional<HttpOrigin> gateway(String path);
 
     /** Empty for a node that is known in another way than this one. */
-    Optional<Origin> peer(String peerUrl, String target);
+    Optional<HttpOrigin> peer(String peerUrl, String target);
 
     /** Empty if it cannot tell other nodes from strangers. */
     Optional<PeerDoor> door();

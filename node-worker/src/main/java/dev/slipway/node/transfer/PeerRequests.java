@@ -100,7 +100,7 @@ final class PeerRequests implements HttpRequestHandler {
         }
     }
 
-    private static InterruptedIOException stopping() {
+    static InterruptedIOException stopping() {
         Thread.currentThread().interrupt();
         return new InterruptedIOException("the peer server stops");
     }

@@ -6,9 +6,11 @@ import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import org.apache.hc.core5.http.HttpRequestMapper;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.impl.bootstrap.HttpServer;
 import org.apache.hc.core5.http.impl.bootstrap.ServerBootstrap;
+import org.apache.hc.core5.http.io.HttpRequestHandler;
 import org.apache.hc.core5.http.io.SocketConfig;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.util.Timeout;
@@ -22,7 +24,11 @@ final class PeerServer implements AutoCloseable {
     private final HttpServer server;
     private final Membership.PeerDoor door;
 
-    PeerServer(TransferSettings settings, Path cacheFolder, Membership.PeerDoor door, PeerRequests requests)
+    PeerServer(
+            TransferSettings settings,
+            Path cacheFolder,
+            Membership.PeerDoor door,
+            HttpRequestMapper<HttpRequestHandler> requests)
             throws IOException {
         this.door = door;
         String bindHost = Objects.requireNonNullElse(settings.peerBindHost(), door.bindHost());
@@ -48,7 +54,8 @@ final class PeerServer implements AutoCloseable {
         server.close(CloseMode.IMMEDIATE);
     }
 
-    private HttpServer listenAsBefore(InetAddress address, Path portFile, PeerRequests requests) throws IOException {
+    private HttpServer listenAsBefore(
+            InetAddress address, Path portFile, HttpRequestMapper<HttpRequestHandler> requests) throws IOException {
         HttpServer server;
         try {
             server = listen(
@@ -64,13 +71,14 @@ final class PeerServer implements AutoCloseable {
         return server;
     }
 
-    private HttpServer listen(InetAddress address, int port, PeerRequests requests) throws IOException {
+    private HttpServer listen(InetAddress address, int port, HttpRequestMapper<HttpRequestHandler> requests)
+            throws IOException {
         HttpServer server = ServerBootstrap.bootstrap()
                 .setServerSocketFactory(door.sockets())
                 .setLocalAddress(address)
                 .setListenerPort(port)
                 .setCanonicalHostName("peer")
-                .setRequestRouter((request, context) -> requests)
+                .setRequestRouter(requests)
                 .setHttp1Config(Http1Config.custom()
                         .setMaxHeaderCount(50)
                         .setMaxLineLength(8192)

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.slipway.node.transfer.origin.Credentials;
 import dev.slipway.node.transfer.origin.HttpOrigin;
 import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.node.transfer.origin.Url;
 import java.security.MessageDigest;
 import java.util.Optional;
@@ -36,7 +35,7 @@ record SharedCredential(
     }
 
     @Override
-    public Optional<Origin> peer(String peerUrl, String target) {
+    public Optional<HttpOrigin> peer(String peerUrl, String target) {
         return Url.parse(peerUrl.replaceFirst("/+$", "") + target)
                 .filter(url -> credential != null && url.scheme().equals("http"))
                 .map(url -> http.peer(url, credentials(), null));

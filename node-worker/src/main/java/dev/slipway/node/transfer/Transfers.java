@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,6 +42,7 @@ public final class Transfers implements AutoCloseable {
 
     private final Map<String, Download> downloads = new HashMap<>();
     private volatile boolean closed;
+    private volatile Shelf shelf = Shelf.EMPTY;
 
     Transfers(TransferSettings settings, Path cacheFolder, Membership membership, HttpOrigins http) throws IOException {
         this.settings = settings;
@@ -50,7 +52,13 @@ public final class Transfers implements AutoCloseable {
         this.lookups = new Lookups(cacheFolder.resolve("lookups"));
         Membership.PeerDoor door = membership.door().orElse(null);
         this.peerServer = settings.servePeers() && door != null
-                ? new PeerServer(settings, cacheFolder, door, new PeerRequests(cache, door))
+                ? new PeerServer(
+                        settings,
+                        cacheFolder,
+                        door,
+                        (request, context) -> request.getPath().startsWith(ShelfRequests.PATH)
+                                ? new ShelfRequests(() -> shelf, door)
+                                : new PeerRequests(cache, door))
                 : null;
         var factory = new CustomizableThreadFactory("transfer-");
         factory.setDaemon(true);
@@ -152,6 +160,23 @@ public final class Transfers implements AutoCloseable {
     /** The digests in the cache: at most the 64 most recently used, sorted. */
     public List<String> cached() {
         return cache.newest(MOST_DIGESTS_LISTED);
+    }
+
+    /** To this node's peers. */
+    public void offer(Shelf shelf) {
+        this.shelf = shelf;
+    }
+
+    /** Of those that can be reached, best first, by their URLs. Below each is {@code /ID?receipts=}. */
+    public Map<String, HttpOrigin> shelvesOf(Peers peers) {
+        Map<String, HttpOrigin> shelves = new LinkedHashMap<>();
+        for (String peer : peers.without(reach.silentAmong(peers.all())).all()) {
+            candidates
+                    .membership()
+                    .peer(peer, ShelfRequests.PATH)
+                    .ifPresent(origin -> shelves.putIfAbsent(peer, origin));
+        }
+        return shelves;
     }
 
     public Traffic traffic() {

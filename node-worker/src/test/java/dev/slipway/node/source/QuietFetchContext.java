@@ -17,6 +17,8 @@ import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
 
 /** As much of a node as a fetcher needs. It has no queues, and reports to nobody. */
 public record QuietFetchContext(Transfers transfers, Path folder, String environment)
@@ -31,6 +33,16 @@ public record QuietFetchContext(Transfers transfers, Path folder, String environ
     @Override
     public CachedArtifact fetch(Source source) {
         throw new AssertionError("a fetcher only downloads");
+    }
+
+    @Override
+    public CachedArtifact downloadWithoutPeers(Source source) throws StepFailure, InterruptedException {
+        return download(source, Access.ANY, null);
+    }
+
+    @Override
+    public Map<String, String> secretsForABuild(Set<String> names) {
+        throw new AssertionError("it has no secrets");
     }
 
     @Override

@@ -210,7 +210,16 @@ class ServersInTheWildTest extends TransferFixture {
         environment.put("http_proxy", hub(0).site());
         String sha256 = sha256(gateway.content);
 
-        fetch(new Source(SourceKind.BLOB, "sha256:" + sha256, sha256, List.of(), "app", null, null, PinState.CONFIRMED))
+        fetch(new Source(
+                        SourceKind.BLOB,
+                        "sha256:" + sha256,
+                        sha256,
+                        List.of(),
+                        "app",
+                        null,
+                        null,
+                        PinState.CONFIRMED,
+                        null))
                 .gives(gateway.content);
 
         assertThat(gateway.requests).allSatisfy(request -> {

@@ -110,11 +110,11 @@ abstract class TransferFixture {
 
     static Source pinned(String url, byte[] content, Hub... mirrors) {
         List<String> urls = List.of(mirrors).stream().map(Hub::url).toList();
-        return new Source(SourceKind.URL, url, sha256(content), urls, "app.bin", null, null, PinState.CONFIRMED);
+        return new Source(SourceKind.URL, url, sha256(content), urls, "app.bin", null, null, PinState.CONFIRMED, null);
     }
 
     static Source unpinned(String url) {
-        return new Source(SourceKind.URL, url, null, List.of(), "app.bin", null, null, PinState.CONFIRMED);
+        return new Source(SourceKind.URL, url, null, List.of(), "app.bin", null, null, PinState.CONFIRMED, null);
     }
 
     static String sha256(byte[] content) {

@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.artifact;
 import dev.slipway.orchestrator.environment.Announcement;
 import dev.slipway.orchestrator.plan.Artifact;
 import dev.slipway.orchestrator.plan.Blueprint;
+import dev.slipway.orchestrator.plan.Git;
 import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.plan.Source;
 import dev.slipway.orchestrator.plan.SourceKind;
@@ -56,7 +57,10 @@ public final class AnnouncedBuilds {
                 workloads.put(follower.name(), follower.pinned(null, null));
             } else {
                 check(follower, written, announced);
-                workloads.put(follower.name(), follower.withSource(keepingChosenName(announced, replaced)));
+                workloads.put(
+                        follower.name(),
+                        follower.withSource(keepingChosenName(announced, replaced)
+                                .withBuild(announced.kind() == SourceKind.GIT ? written.build() : null)));
             }
         }
         return new Blueprint(Plan.of(workloads.values()), declared);
@@ -77,6 +81,13 @@ public final class AnnouncedBuilds {
         return source.git() == null ? List.of() : source.git().build();
     }
 
+    private static List<Object> withoutLogin(Source source) {
+        return List.of(
+                Locations.redact(source.location()),
+                buildOf(source),
+                Optional.ofNullable(source.git()).map(Git::output));
+    }
+
     private static boolean isOnRef(Workload workload, String fullRef) {
         return workload.source()
                 .map(Source::git)
@@ -85,7 +96,9 @@ public final class AnnouncedBuilds {
     }
 
     private static void check(Workload follower, Source written, Source announced) throws Refused {
-        if (!announced.kind().suits(follower.type())) {
+        boolean commit = announced.kind() == SourceKind.GIT;
+        if (!announced.kind().suits(follower.type())
+                || (commit && follower.type() == WorkloadType.CONTAINER && written.kind() != SourceKind.GIT)) {
             throw new Refused(
                     RefusalKind.CONFLICT,
                     "%s is of the type %s, and the %s that was announced does not fit it."
@@ -101,6 +114,13 @@ public final class AnnouncedBuilds {
                     RefusalKind.CONFLICT,
                     "Only the plan of " + follower.name()
                             + " may say which command builds it, and the announcement names another.",
+                    List.of(follower.name()));
+        }
+        if (commit && written.build() != null && !withoutLogin(written).equals(withoutLogin(announced))) {
+            throw new Refused(
+                    RefusalKind.CONFLICT,
+                    "The plan of " + follower.name()
+                            + " says how it is built, and the announcement names another repository, command or output.",
                     List.of(follower.name()));
         }
         if (wouldLeakAuth(follower, written, announced)) {

@@ -81,7 +81,7 @@ public record PinDiscovery(Plan plan, List<Action.Pin> actions) {
                 .filter(asked -> asked.unpinnedSource().isPresent() && instance.isOf(Definition.of(asked)))
                 // A build may differ each time, and a gateway hands it out only once its pin is confirmed.
                 .filter(asked ->
-                        instance.isPrepared() || asked.source().orElseThrow().git() == null)
+                        instance.isPrepared() || !asked.source().orElseThrow().isBuilt())
                 .map(asked -> asked.pinned(
                         report.sha256(), asked.source().map(Source::revision).orElse(report.revision())));
     }

@@ -15,12 +15,15 @@ import dev.slipway.orchestrator.history.DeletedEnvironment;
 import dev.slipway.orchestrator.plan.Workload;
 import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.projection.EnvironmentSnapshots;
+import dev.slipway.orchestrator.reconcile.Briefings;
 import dev.slipway.orchestrator.reconcile.Housekeeping;
 import dev.slipway.orchestrator.reconcile.InstanceDiff;
 import dev.slipway.orchestrator.reconcile.Target;
 import dev.slipway.orchestrator.reconcile.Timeouts;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -78,8 +81,13 @@ final class Pass {
         scope.timers().movePass(null);
         applier.apply(Housekeeping.before(scope.environment(), fleet));
         applier.apply(Housekeeping.labelOutdated(scope, scope.environment(), inForce));
+        new Polls(scope).announce(inForce);
         Optional<Step> deploying = advanceDeployments();
         Step step = deploying.orElseGet(this::keepUp);
+        var briefings = new Briefings(step.diff(), inForce, scope.environment(), fleet);
+        applier.apply(briefings.actions());
+        Map<Long, String> waits = new HashMap<>(briefings.notices());
+        waits.putAll(step.reconciliation().waits());
         applier.sendAssignments();
         queue.publishPositions();
 
@@ -89,7 +97,7 @@ final class Pass {
                 environment,
                 inForce,
                 deploying.isPresent() ? new InstanceDiff(inForce, environment, fleet) : step.diff(),
-                step.reconciliation().waits());
+                waits);
         Watchers.update(scope, watchesWholeFleet(step) ? Set.of(Watchers.ANY_NODE) : environment.nodes());
         schedule(environment, step);
         if (new DeletedEnvironment(scope).canBePruned(environment)) {

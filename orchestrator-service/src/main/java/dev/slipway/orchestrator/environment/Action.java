@@ -43,6 +43,8 @@ public sealed interface Action {
     /** Tells a running guest's node of addresses. */
     record Connect(long generation, Map<String, Map<String, String>> upstreams) implements Action {}
 
+    record Brief(long generation, Briefing briefing) implements Action {}
+
     /** Takes its addresses out of service. It is retired once its grace period is over. */
     record Withdraw(long generation) implements Action {}
 

@@ -116,6 +116,8 @@ public final class Applier {
             change(
                     connect.generation(),
                     instance -> instance.withRun(instance.run().withUpstreams(connect.upstreams())));
+        } else if (action instanceof Action.Brief brief) {
+            brief(brief);
         } else if (action instanceof Withdraw withdraw) {
             change(
                     withdraw.generation(),
@@ -148,7 +150,7 @@ public final class Applier {
         } else if (action instanceof Ask ask) {
             change(
                     ask.generation(),
-                    instance -> instance.withContact(new Instance.Contact(scope.now(), ask.unanswered(), true)));
+                    instance -> instance.withContact(instance.contact().at(scope.now(), ask.unanswered(), true)));
         } else if (action instanceof ExcuseSilence excuse) {
             change(
                     excuse.generation(),
@@ -218,7 +220,8 @@ public final class Applier {
                         definition,
                         Generation.Launch.NOT_YET,
                         new Generation.Origin(prepare.peers(), traceParent, scope.now(), secrets),
-                        List.of()));
+                        List.of(),
+                        Briefing.NONE));
         save(ordered(instance, Phase.PREPARE)
                 .withNode(prepare.node())
                 .withSpec(instance.spec().withHeldSecrets(SecretUse.heldBy(definition, secrets))));
@@ -241,9 +244,20 @@ public final class Applier {
                         true, false, start.upstreams(), start.upstreamNodes(), fresh, start.probation(), null, null)));
     }
 
+    /** It asks nothing of the node, so it gives a silent one no more time. */
+    private void brief(Action.Brief brief) {
+        Key<Generation> key = generationKey(brief.generation());
+        work.put(key, work.get(key).orElseThrow().withBriefing(brief.briefing()));
+        change(
+                brief.generation(),
+                instance -> instance.withContact(instance.contact()
+                        .withBriefed(brief.briefing().digest())
+                        .withUnsent(true)));
+    }
+
     /** Its node is told, and has all the time anew to answer. */
     private Instance ordered(Instance instance, Phase phase) {
-        return instance.withPhase(phase).withContact(new Instance.Contact(scope.now(), 0, true));
+        return instance.withPhase(phase).withContact(instance.contact().at(scope.now(), 0, true));
     }
 
     private void tell(long number, UnaryOperator<Generation> change) {
@@ -253,7 +267,7 @@ public final class Applier {
         change(
                 number,
                 instance -> instance.withContact(
-                        new Instance.Contact(scope.now(), instance.contact().unanswered(), true)));
+                        instance.contact().at(scope.now(), instance.contact().unanswered(), true)));
     }
 
     private void change(long generation, UnaryOperator<Instance> change) {

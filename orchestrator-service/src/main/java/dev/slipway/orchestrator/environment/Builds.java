@@ -16,15 +16,17 @@ import org.jspecify.annotations.Nullable;
  * @param sequences the highest build number, where no job was named
  * @param announcedBy the deployment that each of those was given
  * @param lastBuilds both for each of the last few jobs, the latest first
+ * @param polled by workload, the last commit that its poll has found
  */
 public record Builds(
         Map<String, Long> sequences,
         Map<String, String> announcedBy,
         Map<String, List<LastBuild>> lastBuilds,
         Map<String, Long> announcedAtMicros,
-        List<Hold> holds) {
+        List<Hold> holds,
+        Map<String, String> polled) {
 
-    static final Builds NONE = new Builds(Map.of(), Map.of(), Map.of(), Map.of(), List.of());
+    static final Builds NONE = new Builds(Map.of(), Map.of(), Map.of(), Map.of(), List.of(), Map.of());
 
     /** For each artifact. */
     private static final int JOBS_REMEMBERED = 8;
@@ -65,17 +67,22 @@ public record Builds(
                 ? announcedAtMicros
                 : with(announcedAtMicros, name, announcement.happenedAtMicros());
         if (sequence == null) {
-            return new Builds(sequences, announcedBy, lastBuilds, times, holds);
+            return new Builds(sequences, announcedBy, lastBuilds, times, holds, polled);
         } else if (job == null) {
             return new Builds(
-                    with(sequences, name, sequence), with(announcedBy, name, deploymentId), lastBuilds, times, holds);
+                    with(sequences, name, sequence),
+                    with(announcedBy, name, deploymentId),
+                    lastBuilds,
+                    times,
+                    holds,
+                    polled);
         }
         List<LastBuild> byJob = Stream.concat(
                         Stream.of(new LastBuild(job, sequence, deploymentId)),
                         lastBuildsOf(name).stream().filter(last -> !last.job.equals(job)))
                 .limit(JOBS_REMEMBERED)
                 .toList();
-        return new Builds(sequences, announcedBy, with(lastBuilds, name, byJob), times, holds);
+        return new Builds(sequences, announcedBy, with(lastBuilds, name, byJob), times, holds, polled);
     }
 
     public Builds onlyOf(Set<String> artifacts) {
@@ -84,7 +91,8 @@ public record Builds(
                 only(announcedBy, artifacts),
                 only(lastBuilds, artifacts),
                 only(announcedAtMicros, artifacts),
-                holds);
+                holds,
+                polled);
     }
 
     private static <T> Map<String, T> with(Map<String, T> map, String key, T value) {
@@ -100,6 +108,10 @@ public record Builds(
     }
 
     public Builds withHolds(List<Hold> holds) {
-        return new Builds(sequences, announcedBy, lastBuilds, announcedAtMicros, holds);
+        return new Builds(sequences, announcedBy, lastBuilds, announcedAtMicros, holds, polled);
+    }
+
+    public Builds withPolled(Map<String, String> polled) {
+        return new Builds(sequences, announcedBy, lastBuilds, announcedAtMicros, holds, polled);
     }
 }

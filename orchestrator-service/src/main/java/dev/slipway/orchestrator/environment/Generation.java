@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,8 @@ public record Generation(
         Workload definition,
         Launch launch,
         Origin origin,
-        List<String> newVolumes) {
+        List<String> newVolumes,
+        Briefing briefing) {
 
     public enum Intent {
         UNKNOWN,
@@ -51,14 +53,34 @@ public record Generation(
     public record Peers(List<String> peers, List<String> holders) {}
 
     Generation withDefinition(Workload definition) {
-        return new Generation(number, deploymentId, definition, launch, origin, newVolumes);
+        return new Generation(number, deploymentId, definition, launch, origin, newVolumes, briefing);
     }
 
     Generation withLaunch(Launch launch) {
-        return new Generation(number, deploymentId, definition, launch, origin, newVolumes);
+        return new Generation(number, deploymentId, definition, launch, origin, newVolumes, briefing);
     }
 
     Generation withNewVolumes(List<String> newVolumes) {
-        return new Generation(number, deploymentId, definition, launch, origin, newVolumes);
+        return new Generation(number, deploymentId, definition, launch, origin, newVolumes, briefing);
+    }
+
+    /** A poll gets the present version of its login, unless the instance itself was started with that secret. */
+    Generation withBriefing(Briefing briefing) {
+        Map<String, Long> versions = new TreeMap<>(origin.secretVersions);
+        Briefing.Poll poll = briefing.poll();
+        if (poll != null
+                && poll.auth() != null
+                && poll.authVersion() != null
+                && !definition.heldSecretNames().contains(poll.auth())) {
+            versions.put(poll.auth(), poll.authVersion());
+        }
+        return new Generation(
+                number,
+                deploymentId,
+                definition,
+                launch,
+                new Origin(origin.swarm, origin.traceParent, origin.assignedAt, versions),
+                newVolumes,
+                briefing);
     }
 }

@@ -229,17 +229,30 @@ public record Instance(
      * @param contactAt when its node last answered or was asked
      * @param unanswered how many times it has been asked in vain
      * @param unsent whether its assignment must be written again
+     * @param briefed the digest of its {@link Briefing}
      */
-    public record Contact(Instant contactAt, int unanswered, boolean unsent) {
+    public record Contact(
+            Instant contactAt,
+            int unanswered,
+            boolean unsent,
+            @Nullable String briefed) {
 
-        static final Contact NONE = new Contact(Instant.EPOCH, 0, false);
+        static final Contact NONE = new Contact(Instant.EPOCH, 0, false, null);
+
+        Contact at(Instant contactAt, int unanswered, boolean unsent) {
+            return new Contact(contactAt, unanswered, unsent, briefed);
+        }
+
+        Contact withBriefed(@Nullable String briefed) {
+            return new Contact(contactAt, unanswered, unsent, briefed);
+        }
 
         Contact withUnanswered(int unanswered) {
-            return new Contact(contactAt, unanswered, unsent);
+            return new Contact(contactAt, unanswered, unsent, briefed);
         }
 
         Contact withUnsent(boolean unsent) {
-            return new Contact(contactAt, unanswered, unsent);
+            return new Contact(contactAt, unanswered, unsent, briefed);
         }
     }
 
@@ -310,7 +323,7 @@ public record Instance(
                 Run.NOT_YET.withRan(true),
                 null,
                 Setbacks.NONE,
-                new Contact(now, 0, true));
+                Contact.NONE.at(now, 0, true));
     }
 
     /** Stands for a job whose work is done without its running. */

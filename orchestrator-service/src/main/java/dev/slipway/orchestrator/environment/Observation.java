@@ -43,6 +43,7 @@ public record Observation(Instance instance, boolean isNews, boolean changedAnyt
         if (report.sender().generation() < 0
                 || !isNullOr(DIGEST, report.sha256())
                 || !isNullOr(REVISION, report.revision())
+                || !isNullOr(REVISION, report.content().polledRevision())
                 || !isNullOr(SIGNAL, signal)
                 || !report.addresses().values().stream().allMatch(ADDRESS.asMatchPredicate())) {
             throw new IllegalArgumentException(
@@ -65,8 +66,8 @@ public record Observation(Instance instance, boolean isNews, boolean changedAnyt
                 || (before.spec().purge() && before.spec().volumes().contains(Volumes.STACK));
         Instance.Contact contact = before.contact();
         Instance after = ended(watched(before.withReport(kept), now), report);
-        after = after.withContact(new Instance.Contact(
-                now, answers ? 0 : contact.unanswered(), contact.unsent() || after.is(Phase.ENDED)));
+        after = after.withContact(
+                contact.at(now, answers ? 0 : contact.unanswered(), contact.unsent() || after.is(Phase.ENDED)));
         boolean repeats = last != null
                 && contact.unanswered() == 0
                 && !ENDS.contains(report.stage())

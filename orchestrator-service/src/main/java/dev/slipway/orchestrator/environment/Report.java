@@ -16,12 +16,10 @@ public record Report(
         @Nullable String message,
         @Nullable Progress progress,
         @Nullable Failure error,
-        @Nullable String sha256,
-        @Nullable String revision,
+        Content content,
         Map<String, String> addresses,
         Vitals vitals,
-        List<String> emptyVolumes,
-        boolean digestUnproven) {
+        List<String> emptyVolumes) {
 
     public enum Kind {
         UNKNOWN,
@@ -67,93 +65,47 @@ public record Report(
         }
     }
 
+    /** What the node has found at the source. */
+    public record Content(
+            @Nullable String sha256,
+            @Nullable String revision,
+            boolean digestUnproven,
+            @Nullable String polledRevision) {}
+
+    public @Nullable String sha256() {
+        return content.sha256;
+    }
+
+    public @Nullable String revision() {
+        return content.revision;
+    }
+
+    public boolean digestUnproven() {
+        return content.digestUnproven;
+    }
+
     Report withSender(Sender sender) {
-        return new Report(
-                sender,
-                stage,
-                message,
-                progress,
-                error,
-                sha256,
-                revision,
-                addresses,
-                vitals,
-                emptyVolumes,
-                digestUnproven);
+        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes);
     }
 
     Report withMessage(@Nullable String message) {
-        return new Report(
-                sender,
-                stage,
-                message,
-                progress,
-                error,
-                sha256,
-                revision,
-                addresses,
-                vitals,
-                emptyVolumes,
-                digestUnproven);
+        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes);
     }
 
     Report withError(@Nullable Failure error) {
-        return new Report(
-                sender,
-                stage,
-                message,
-                progress,
-                error,
-                sha256,
-                revision,
-                addresses,
-                vitals,
-                emptyVolumes,
-                digestUnproven);
+        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes);
     }
 
     Report withSha256(@Nullable String sha256) {
-        return new Report(
-                sender,
-                stage,
-                message,
-                progress,
-                error,
-                sha256,
-                revision,
-                addresses,
-                vitals,
-                emptyVolumes,
-                digestUnproven);
+        var content = new Content(sha256, revision(), digestUnproven(), this.content.polledRevision);
+        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes);
     }
 
     Report withAddresses(Map<String, String> addresses) {
-        return new Report(
-                sender,
-                stage,
-                message,
-                progress,
-                error,
-                sha256,
-                revision,
-                addresses,
-                vitals,
-                emptyVolumes,
-                digestUnproven);
+        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes);
     }
 
     Report withVitals(Vitals vitals) {
-        return new Report(
-                sender,
-                stage,
-                message,
-                progress,
-                error,
-                sha256,
-                revision,
-                addresses,
-                vitals,
-                emptyVolumes,
-                digestUnproven);
+        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes);
     }
 }

@@ -31,7 +31,7 @@ public final class Load {
         use.memoryBytes += resources.memoryBytes();
     }
 
-    int replicas(String node, String workload) {
+    public int replicas(String node, String workload) {
         return of(node).replicas.getOrDefault(workload, 0);
     }
 

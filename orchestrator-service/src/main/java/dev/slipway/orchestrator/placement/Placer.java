@@ -27,6 +27,7 @@ public final class Placer {
 
     private static final Comparator<Rank> BEST_FIRST = Comparator.comparing(Rank::lacksDependency)
             .thenComparing(Rank::servesNobody)
+            .thenComparingInt(Rank::cutOff)
             .thenComparing(Rank::unheard)
             .thenComparingInt(Rank::replicas)
             .thenComparing(Rank::mustDownload)
@@ -159,6 +160,7 @@ public final class Placer {
                 node,
                 !connectivity.reachesDependencies().test(node),
                 !connectivity.servesDependents().test(node),
+                connectivity.cutOff().applyAsInt(node),
                 node.unheard(),
                 load.replicas(id, workload.name()),
                 !holders.contains(id),
@@ -208,6 +210,7 @@ public final class Placer {
             Node node,
             boolean lacksDependency,
             boolean servesNobody,
+            int cutOff,
             boolean unheard,
             int replicas,
             boolean mustDownload,

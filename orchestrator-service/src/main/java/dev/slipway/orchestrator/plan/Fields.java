@@ -34,9 +34,14 @@ final class Fields {
         put("lifecycle", workload.lifecycle());
         put("command", workload.command());
         put("args", workload.args());
+        put("user", workload.user());
+        put("workingDir", workload.workingDir());
         put("init", Boolean.FALSE.equals(workload.init()) ? false : null);
         put("dependsOn", workload.dependsOn());
+        put("expose", workload.expose());
         Map.of(
+                        "links",
+                        workload.links(),
                         "env",
                         workload.env(),
                         "files",
@@ -95,6 +100,7 @@ final class Fields {
         put("artifact.strip", artifact.strip() == 0 ? null : artifact.strip());
         put("artifact.auth", artifact.auth());
         put("artifact.follow", artifact.follow());
+        put("artifact.git.poll", artifact.poll());
         for (int i = 0; i < source.mirrors().size(); i++) {
             put("artifact.mirrors[" + i + "]", source.mirrors().get(i));
         }
@@ -103,6 +109,18 @@ final class Fields {
             put("artifact.git.build", git.build());
             put("artifact.git.output", git.output());
         });
+        Optional.ofNullable(source.build())
+                .ifPresent(build -> addBuild("artifact." + Wording.lower(source.kind()) + ".", build));
+    }
+
+    private void addBuild(String prefix, Build build) {
+        build.env().forEach((name, value) -> put(prefix + "env." + name, value));
+        build.secrets().forEach((name, secret) -> put(prefix + "secrets." + name, secret));
+        put(prefix + "cache", build.cache());
+        put(prefix + "image", build.image());
+        put(prefix + "dockerfile", build.dockerfile());
+        put(prefix + "context", build.context());
+        put(prefix + "target", build.target());
     }
 
     private void addVm(Vm vm) {
@@ -110,6 +128,7 @@ final class Fields {
         put("vm.sshKeys", vm.sshKeys());
         put("vm.userData", vm.userData());
         put("vm.disposable", vm.disposable() ? true : null);
+        put("vm.firmware", vm.firmware() == Vm.Firmware.AUTO ? null : vm.firmware());
     }
 
     private void put(String path, @Nullable Object value) {

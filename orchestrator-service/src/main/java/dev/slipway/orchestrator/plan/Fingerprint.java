@@ -44,6 +44,8 @@ public final class Fingerprint {
         put("lifecycle", workload.lifecycle().name().toLowerCase(Locale.ROOT));
         putList("command", workload.command());
         putList("args", workload.args());
+        put("user", workload.user());
+        put("workingDir", workload.workingDir());
         putMap("env", workload.env());
         putMap("files", workload.files());
         putMap("secrets", workload.secrets());
@@ -68,6 +70,9 @@ public final class Fingerprint {
     private void addSurroundings(Workload workload) {
         putMap("volumes", workload.volumes());
         putList("dependsOn", workload.dependsOn());
+        putList("expose", workload.expose());
+        // Which they are can change under a running container.
+        put("links", workload.links().isEmpty() ? null : true);
         workload.ports().forEach((name, port) -> {
             put("ports." + name, port.published() == null ? "dynamic" : port.published());
             put("ports." + name + ".target", port.target());
@@ -101,6 +106,16 @@ public final class Fingerprint {
             putList("artifact.git.build", git.build());
             put("artifact.git.output", git.output());
         }
+        Build build = source.build();
+        if (build != null) {
+            putMap("artifact.build.env", build.env());
+            putMap("artifact.build.secrets", build.secrets());
+            putList("artifact.build.cache", build.cache());
+            put("artifact.build.image", build.image());
+            put("artifact.build.dockerfile", build.dockerfile());
+            put("artifact.build.context", build.context());
+            put("artifact.build.target", build.target());
+        }
     }
 
     private void addVm(Vm vm) {
@@ -108,6 +123,10 @@ public final class Fingerprint {
         putList("vm.sshKeys", vm.sshKeys());
         put("vm.userData", vm.userData());
         put("vm.disposable", vm.disposable() ? true : null);
+        put(
+                "vm.firmware",
+                vm.firmware() == Vm.Firmware.AUTO ? null : vm.firmware().name());
+        put("vm.templated", vm.templated() ? true : null);
     }
 
     private void putDuration(String key, @Nullable Duration duration) {

@@ -89,7 +89,7 @@ public final class PlanComparison {
         if (after.isVm() && before.isVm() && !Objects.equals(before.digest(), after.digest())) {
             notes.add("another image replaces its disk; the present one is kept, for a rollback");
         }
-        Set<String> noticed = after.isVm() ? republished : readdressed;
+        Set<String> noticed = after.isToldAddresses() ? readdressed : republished;
         List<String> causes = after.isJob()
                 ? List.of()
                 : after.dependsOn().stream().filter(noticed::contains).toList();
@@ -119,12 +119,12 @@ public final class PlanComparison {
 
     /** A successor that has to wait for the old instance takes its ports. One that starts beside it cannot. */
     private static boolean getsNewAddress(Workload before, Workload after) {
-        if (!before.ports().equals(after.ports())) {
+        if (!before.ports().equals(after.ports()) || !before.expose().equals(after.expose())) {
             return true;
         }
         boolean stopsFirst =
                 !after.publishedPorts().isEmpty() || !Collections.disjoint(before.volumeNames(), after.volumeNames());
-        return !after.ports().isEmpty() && !stopsFirst;
+        return after.hasPorts() && !stopsFirst;
     }
 
     private List<FieldChange> fields(Workload before, Workload after, List<String> notes) {

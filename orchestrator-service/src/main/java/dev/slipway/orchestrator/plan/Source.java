@@ -13,7 +13,8 @@ public record Source(
         String fileName,
         @Nullable Git git,
         @Nullable String revision,
-        PinState pinState) {
+        PinState pinState,
+        @Nullable Build build) {
 
     /** Whether its pin was written for another source, and has yet to be checked against this one. */
     public boolean isStale() {
@@ -27,25 +28,42 @@ public record Source(
                 && (revision == null || revision.equals(known.revision));
     }
 
+    /** Whether a node makes its content. */
+    public boolean isBuilt() {
+        return kind == SourceKind.GIT || kind == SourceKind.BUILD;
+    }
+
     /** All but what pins it. */
     public List<Object> place() {
-        return List.of(kind, location, Optional.ofNullable(git));
+        return List.of(kind, location, Optional.ofNullable(git), Optional.ofNullable(build));
     }
 
     Source pinned(@Nullable String sha256, @Nullable String revision) {
         return new Source(
-                kind, location, sha256, mirrors, fileName, git, revision, isStale() ? PinState.UNCONFIRMED : pinState);
+                kind,
+                location,
+                sha256,
+                mirrors,
+                fileName,
+                git,
+                revision,
+                isStale() ? PinState.UNCONFIRMED : pinState,
+                build);
     }
 
     Source withLocation(String location) {
-        return new Source(kind, location, sha256, mirrors, fileName, git, revision, pinState);
+        return new Source(kind, location, sha256, mirrors, fileName, git, revision, pinState, build);
     }
 
     public Source withFileName(String fileName) {
-        return new Source(kind, location, sha256, mirrors, fileName, git, revision, pinState);
+        return new Source(kind, location, sha256, mirrors, fileName, git, revision, pinState, build);
+    }
+
+    public Source withBuild(@Nullable Build build) {
+        return new Source(kind, location, sha256, mirrors, fileName, git, revision, pinState, build);
     }
 
     Source withPinState(PinState pinState) {
-        return new Source(kind, location, sha256, mirrors, fileName, git, revision, pinState);
+        return new Source(kind, location, sha256, mirrors, fileName, git, revision, pinState, build);
     }
 }

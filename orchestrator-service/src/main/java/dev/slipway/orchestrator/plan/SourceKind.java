@@ -9,14 +9,16 @@ public enum SourceKind {
     IMAGE,
     GIT,
     GLANCE,
-    FLIST;
+    FLIST,
+    BUILD;
 
     public boolean suits(WorkloadType type) {
         return switch (this) {
-            case IMAGE -> type == WorkloadType.CONTAINER;
+            case IMAGE, BUILD -> type == WorkloadType.CONTAINER;
             case FLIST -> type == WorkloadType.CONTAINER || type == WorkloadType.PROCESS;
             case GLANCE -> type == WorkloadType.VM || type == WorkloadType.PROCESS;
-            case URL, BLOB, GIT -> type != WorkloadType.CONTAINER;
+            case URL, BLOB -> type != WorkloadType.CONTAINER;
+            case GIT -> true;
             case UNKNOWN -> false;
         };
     }

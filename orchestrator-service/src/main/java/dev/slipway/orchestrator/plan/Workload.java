@@ -10,7 +10,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +40,13 @@ public record Workload(
         Duration stopTimeout,
         @Nullable Vm vm,
         Map<String, String> parameters,
-        @Nullable Boolean init) {
+        @Nullable Boolean init,
+        Map<String, String> links,
+        List<String> expose,
+        @Nullable String user,
+        @Nullable String workingDir) {
+
+    private static final Pattern ADDRESS_VARIABLE = Pattern.compile("\\$\\{\\w+_(ADDRESS|HOST|PORT)}");
 
     public enum Lifecycle {
         UNKNOWN,
@@ -46,9 +54,29 @@ public record Workload(
         JOB
     }
 
-    /** A guest is not told the addresses of its dependencies, so a change in those does not restart it. */
     public boolean isVm() {
         return type == WorkloadType.VM;
+    }
+
+    /** A guest is told the addresses of its dependencies only if its user data names one. Otherwise a change in those does not restart it. */
+    public boolean isToldAddresses() {
+        return !isVm()
+                || (vm != null
+                        && vm.template().filter(ADDRESS_VARIABLE.asPredicate()).isPresent());
+    }
+
+    public boolean hasPorts() {
+        return !ports.isEmpty() || !expose.isEmpty();
+    }
+
+    /** From each host name that it knows to a workload. Only a container knows any. */
+    public Map<String, String> neighbours() {
+        Map<String, String> neighbours = new TreeMap<>();
+        if (type == WorkloadType.CONTAINER) {
+            dependsOn.forEach(dependency -> neighbours.put(dependency, dependency));
+            neighbours.putAll(links);
+        }
+        return neighbours;
     }
 
     public boolean isJob() {
@@ -84,10 +112,12 @@ public record Workload(
                 .toList();
     }
 
-    /** Also that of {@code auth}, which only a download needs. */
+    /** Also those that only a download or a build needs. */
     public Set<String> secretNames() {
         Set<String> names = heldSecretNames();
         Optional.ofNullable(artifact).map(Artifact::auth).ifPresent(names::add);
+        source().map(Source::build)
+                .ifPresent(build -> names.addAll(build.secrets().values()));
         return names;
     }
 
@@ -97,11 +127,17 @@ public record Workload(
         Stream.of(env, files, health.headers())
                 .flatMap(texts -> texts.values().stream())
                 .forEach(text -> names.addAll(SecretNames.in(text)));
+        Optional.ofNullable(vm).flatMap(Vm::template).ifPresent(text -> names.addAll(SecretNames.in(text)));
         return names;
     }
 
+    /** One that only polls follows a name of its own, which nobody can announce. */
     public Optional<String> follow() {
-        return Optional.ofNullable(artifact).map(Artifact::follow);
+        return Optional.ofNullable(artifact).map(Artifact::follow).or(() -> poll().map(interval -> name + ".poll"));
+    }
+
+    public Optional<Duration> poll() {
+        return Optional.ofNullable(artifact).map(Artifact::poll);
     }
 
     public Optional<Source> source() {
@@ -154,7 +190,7 @@ public record Workload(
 
     public Workload withSource(Source source) {
         Artifact before = requireNonNull(artifact);
-        return withArtifact(new Artifact(source, before.auth(), before.strip(), before.follow()));
+        return withArtifact(new Artifact(source, before.auth(), before.strip(), before.follow(), before.poll()));
     }
 
     private Workload withArtifact(@Nullable Artifact artifact) {
@@ -182,6 +218,10 @@ public record Workload(
                 stopTimeout,
                 vm,
                 parameters,
-                init);
+                init,
+                links,
+                expose,
+                user,
+                workingDir);
     }
 }

@@ -57,7 +57,13 @@ final class ExpectedReplicas {
     private @Nullable NodeAddress firstAddress;
 
     /** @param earlier by name, the workloads that come before it in the order of dependencies */
-    ExpectedReplicas(Group group, Map<String, ExpectedReplicas> earlier, String environment, Fleet fleet, Load load) {
+    ExpectedReplicas(
+            Group group,
+            Map<String, ExpectedReplicas> earlier,
+            String environment,
+            Fleet fleet,
+            Load load,
+            LinkedNodes links) {
         this.group = group;
         this.fleet = fleet;
         this.dependencies = group.workload().dependsOn().stream()
@@ -67,7 +73,8 @@ final class ExpectedReplicas {
         dependencies.forEach(dependency -> dependency.dependents.add(this));
         var connectivity = new Connectivity(
                 node -> unusableFrom(node).findAny().isEmpty(),
-                node -> clients.unserved() == 0 || clients.gain(node) > 0);
+                node -> clients.unserved() == 0 || clients.gain(node) > 0,
+                links::cutOffFrom);
         this.placer = new Placer(environment, group.workload(), fleet, load, connectivity);
     }
 
@@ -127,10 +134,10 @@ final class ExpectedReplicas {
         tentative = true;
     }
 
-    /** A guest is told no addresses, so it has none. */
+    /** A guest that is told no addresses has none. */
     Optional<AddressConflict> conflictOn(Node node) {
         return unusableFrom(node)
-                .filter(dependency -> !group.workload().isVm())
+                .filter(dependency -> group.workload().isToldAddresses())
                 .findFirst()
                 .map(dependency -> AddressConflict.of(
                         group.name(), node, dependency.group.name(), Objects.requireNonNull(dependency.firstAddress)));
@@ -138,7 +145,7 @@ final class ExpectedReplicas {
 
     /** Whether there is one with a dependency whose nodes are all certain. */
     boolean hasCertainConflictOn(Node node) {
-        return !group.workload().isVm() && unusableFrom(node).anyMatch(dependency -> !dependency.tentative);
+        return group.workload().isToldAddresses() && unusableFrom(node).anyMatch(dependency -> !dependency.tentative);
     }
 
     private Stream<ExpectedReplicas> unusableFrom(Node node) {
@@ -149,7 +156,7 @@ final class ExpectedReplicas {
 
     /** It errs towards yes, since a successor may inherit the very same address. */
     private boolean willRestart(Instance instance) {
-        return !group.workload().isVm()
+        return group.workload().isToldAddresses()
                 && !group.workload().isJob()
                 && !dependencies.stream().allMatch(dependency -> dependency.keepsUpstreamOf(instance));
     }
@@ -162,9 +169,9 @@ final class ExpectedReplicas {
     }
 
     private static boolean givesAddresses(Workload dependency, Workload dependent) {
-        boolean hasPorts = dependent.isVm()
-                ? !dependency.publishedPorts().isEmpty()
-                : !dependency.ports().isEmpty();
+        boolean hasPorts = dependent.isToldAddresses()
+                ? dependency.hasPorts()
+                : !dependency.publishedPorts().isEmpty();
         return hasPorts && !dependency.isJob();
     }
 }

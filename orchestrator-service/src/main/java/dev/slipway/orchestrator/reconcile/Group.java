@@ -72,6 +72,10 @@ public final class Group {
                 .forEach(slot -> stuckNodes.add(slot.requiredNode()));
     }
 
+    Definition definition() {
+        return definition;
+    }
+
     public Workload workload() {
         return definition.workload();
     }

@@ -55,7 +55,15 @@ final class ReplicaScheduler {
         Load load = loadOf(diff);
         Map<String, ExpectedReplicas> workloads = new LinkedHashMap<>();
         for (Group group : diff.groups()) {
-            workloads.put(group.name(), new ExpectedReplicas(group, workloads, environment, fleet, load));
+            workloads.put(
+                    group.name(),
+                    new ExpectedReplicas(
+                            group,
+                            workloads,
+                            environment,
+                            fleet,
+                            load,
+                            new LinkedNodes(group.workload(), diff, load, fleet)));
         }
         var lookahead = new PlacementLookahead(workloads.values(), fleet);
         var scheduler = new ReplicaScheduler(required, staffed, fleet);

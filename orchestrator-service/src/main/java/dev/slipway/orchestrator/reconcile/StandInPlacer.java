@@ -40,7 +40,9 @@ final class StandInPlacer {
                 fleet,
                 load(),
                 new Connectivity(
-                        reachesDependencies, node -> clients.stream().allMatch(NodeAddress.of(node)::isUsableFrom)));
+                        reachesDependencies,
+                        node -> clients.stream().allMatch(NodeAddress.of(node)::isUsableFrom),
+                        node -> 0));
         PlacementRequest request = slot.placementRequest();
         Optional<Node> node = placer.choose(request).filter(reachesDependencies);
         node.ifPresent(chosen -> placer.reserve(chosen, request));

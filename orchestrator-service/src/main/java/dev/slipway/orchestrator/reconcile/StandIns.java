@@ -122,7 +122,7 @@ public final class StandIns {
 
     /** Whether a dependency has been lost with its node, and now answers at another address. */
     private boolean isStranded(Instance instance, Workload workload) {
-        return !workload.isVm()
+        return workload.isToldAddresses()
                 && instance.run().upstreams().entrySet().stream()
                         .anyMatch(upstream -> !offersOf(upstream.getKey()).isEmpty()
                                 && !offersOf(upstream.getKey()).includeUpstreamOf(instance, upstream.getKey())

@@ -48,14 +48,14 @@ public final class Upstreams {
 
     /** Whether no instance may start on this node now, since it can use none of the addresses that a dependency has. */
     public boolean lackAnAddressFor(String node) {
-        return !workload.isVm()
+        return workload.isToldAddresses()
                 && dependencies.stream()
                         .anyMatch(dependency -> !dependency.offers.isEmpty()
                                 && dependency.offers.usableFrom(node).isEmpty());
     }
 
     /**
-     * The addresses that an instance on this node gets, which are only such as the node can use. A guest is told none, so it
+     * The addresses that an instance on this node gets, which are only such as the node can use. A guest that is told none
      * can know only published ports, and its node opens the way to those.
      */
     Map<String, Map<String, String>> addressesFor(String node) {
@@ -65,9 +65,9 @@ public final class Upstreams {
                     .offers
                     .usableFrom(node)
                     .map(Instance::addresses)
-                    .ifPresent(offer ->
-                            upstreams.put(dependency.name, workload.isVm() ? dependency.publishedAmong(offer) : offer));
-            if (workload.isVm() && dependency.offers.isEmpty()) {
+                    .ifPresent(offer -> upstreams.put(
+                            dependency.name, workload.isToldAddresses() ? offer : dependency.publishedAmong(offer)));
+            if (!workload.isToldAddresses() && dependency.offers.isEmpty()) {
                 upstreams.put(dependency.name, Map.of());
             }
         }
@@ -84,7 +84,7 @@ public final class Upstreams {
 
     /** Whether it is a guest that lacks an entry, which 0.1.0 did not give or its node could not use, and all are up. */
     boolean areIncompleteFor(Instance instance) {
-        return workload.isVm()
+        return !workload.isToldAddresses()
                 && awaited == null
                 && instance.isRunning()
                 && !instance.run().upstreams().keySet().containsAll(workload.dependsOn());
@@ -96,7 +96,7 @@ public final class Upstreams {
             return true;
         }
         return dependencies.stream().allMatch(dependency -> {
-            if (workload.isVm()) {
+            if (!workload.isToldAddresses()) {
                 Map<String, String> known = instance.run().upstreams().get(dependency.name);
                 // One without an entry is about to be given it. None is rebooted because a dependency has moved.
                 return known == null

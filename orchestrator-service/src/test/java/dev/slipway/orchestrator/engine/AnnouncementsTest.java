@@ -150,7 +150,7 @@ class AnnouncementsTest {
 
     @Test
     void aPlansCredentialsNeverGoToAHostThatOnlyAnAnnouncementNames() {
-        world.deploy(service("web", 1).setArtifact(new Artifact(build(1), "hub-login", 0, "app")));
+        world.deploy(service("web", 1).setArtifact(new Artifact(build(1), "hub-login", 0, "app", null)));
         Source elsewhere = Source.newBuilder(build(2))
                 .setLocation("http://hub@elsewhere/2/app")
                 .build();

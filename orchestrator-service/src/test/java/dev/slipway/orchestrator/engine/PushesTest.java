@@ -10,6 +10,7 @@ import static dev.slipway.orchestrator.simulation.World.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.orchestrator.simulation.World;
+import dev.slipway.schemas.plan.Build;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Interest;
 import dev.slipway.schemas.plan.Source;
@@ -23,6 +24,7 @@ import dev.slipway.schemas.status.DeploymentStatus;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PushesTest {
@@ -102,6 +104,32 @@ class PushesTest {
                 request(RequestKind.ANNOUNCE).setAnnouncement(new Announcement("app", announced, null, null, null)));
 
         assertThat(refused.getError().getMessage()).contains("which command builds it");
+    }
+
+    @Test
+    void anAnnouncedCommitGetsThePlansBuildSecretsOnlyFromThePlansRepository() {
+        Workload.Builder web = follower("web", "main");
+        web.getArtifact()
+                .getSource()
+                .setBuild(Build.newBuilder().setImage("node:22").build());
+        world.deploy(web);
+        world.latestBuild++;
+
+        List<DeploymentState> ends = Stream.of("git://elsewhere/shop", "git://hub/shop")
+                .map(url -> world.carryOut(request(RequestKind.ANNOUNCE)
+                                .setAnnouncement(new Announcement("app", git(url, "next"), null, null, null)))
+                        .getState())
+                .toList();
+
+        assertThat(ends).containsExactly(DeploymentState.REJECTED, DeploymentState.SUCCEEDED);
+        assertThat(world.processes("web")
+                        .get(0)
+                        .definition()
+                        .getArtifact()
+                        .getSource()
+                        .getBuild()
+                        .getImage())
+                .isEqualTo("node:22");
     }
 
     @Test

@@ -13,6 +13,7 @@ import dev.slipway.orchestrator.simulation.Workloads;
 import dev.slipway.orchestrator.status.RollbackJobs;
 import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.Firmware;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
@@ -92,9 +93,9 @@ class PlanComparisonTest {
 
     @Test
     void theDeletionOfDisposableDisksIsAnnouncedWhenTheVmChangesOrComesBack() {
-        var disposable = guest(new Vm(null, List.of(), null, true));
+        var disposable = guest(new Vm(null, List.of(), null, true, Firmware.AUTO, false));
 
-        for (Plan before : List.of(plan(guest(new Vm(null, List.of(), null, false))), plan())) {
+        for (Plan before : List.of(plan(guest(new Vm(null, List.of(), null, false, Firmware.AUTO, false))), plan())) {
             assertThat(between(before, plan(disposable)).getChanges())
                     .flatExtracting(WorkloadChange::getNotes)
                     .containsExactly("its disks are disposable: all but this image's and the one before are deleted");
@@ -103,8 +104,8 @@ class PlanComparisonTest {
 
     @Test
     void aDiskThatIsNotDisposableAddsNothingToTheFingerprint() {
-        assertThat(Workloads.fingerprint(
-                        guest(new Vm(null, List.of(), null, false)).build()))
+        assertThat(Workloads.fingerprint(guest(new Vm(null, List.of(), null, false, Firmware.AUTO, false))
+                        .build()))
                 .isEqualTo(Workloads.fingerprint(guest(null).build()));
     }
 
@@ -124,7 +125,7 @@ class PlanComparisonTest {
     @Test
     void everyFieldOfAWorkloadIsAccountedFor() {
         // Whoever adds a field decides in Fields whether it restarts an instance, and then counts it here.
-        assertThat(Workload.getClassSchema().getFields()).hasSize(24);
+        assertThat(Workload.getClassSchema().getFields()).hasSize(28);
     }
 
     @Test

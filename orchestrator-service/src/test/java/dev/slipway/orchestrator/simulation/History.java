@@ -57,7 +57,7 @@ final class History {
             world.join(id, Map.of(), scattered ? somewhere(id) : NodeLocations.reachable(id)).oldWorker =
                     random.nextInt(6) == 0;
         }
-        world.cluster.worlds.forEach(each -> users.put(each, new RandomUser(each, mostReplicas)));
+        world.cluster.worlds.forEach(each -> users.put(each, new RandomUser(each, mostReplicas, seed % 7 == 2)));
     }
 
     void run() {

@@ -32,6 +32,8 @@ abstract class Invariant {
                 new AFailedTrialStopsNothing(),
                 new ADeletedEnvironmentIsPruned(),
                 new NoNodeGetsAnAddressThatItCannotUse(),
+                new NamesLeadToWhatRuns(),
+                new APollBringsEachCommitOnce(),
                 new SecretUsesTellTheTruth(),
                 new OnlyViewsHoldSealedValues(),
                 new ABuildThatDiesReplacesNothing(),

@@ -87,7 +87,7 @@ final class NoNodeGetsAnAddressThatItCannotUse extends Invariant {
                 () -> node + " is sent to " + peer + ", among " + world.cluster.whereabouts);
     }
 
-    private static boolean canUse(String client, String server, String host, World world) {
+    static boolean canUse(String client, String server, String host, World world) {
         Whereabouts from = world.cluster.whereabouts.get(client);
         Whereabouts to = world.cluster.whereabouts.get(server);
         if (client.equals(server)

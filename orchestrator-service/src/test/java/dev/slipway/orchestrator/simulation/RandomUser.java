@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.simulation;
 import static dev.slipway.orchestrator.simulation.World.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Update;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Sends whatever a team and its CI might, sensible or not. */
@@ -33,10 +35,15 @@ final class RandomUser {
     private final Random random;
     private final boolean usesSecrets;
     private final int mostReplicas;
+
+    /** Whether its plans have links and polls. */
+    private final boolean usesBriefings;
+
     private final List<String> sessions = new ArrayList<>();
 
     /** @param mostReplicas of one workload */
-    RandomUser(World world, int mostReplicas) {
+    RandomUser(World world, int mostReplicas, boolean usesBriefings) {
+        this.usesBriefings = usesBriefings;
         this.mostReplicas = mostReplicas;
         this.world = world;
         this.random = world.random;
@@ -152,7 +159,7 @@ final class RandomUser {
             if (kept != null && earlier.containsAll(kept.getDependsOn()) && oneIn(2)) {
                 Source source = kept.getArtifact().getSource();
                 workloads.add(
-                        oneIn(6)
+                        oneIn(6) && source.getGit() == null
                                 ? Workloads.withSource(kept, Workloads.editedTo(1 + random.nextInt(3), source))
                                 : kept);
             } else if (oneIn(name.equals("migrate") ? 3 : 1) && !oneIn(5)) {
@@ -184,6 +191,9 @@ final class RandomUser {
         if (name.equals("db") && workload.build().getVolumes().isEmpty() && oneIn(3)) {
             workload.setType(WorkloadType.HEAT).setPorts(Map.of());
         }
+        if (usesBriefings && workload.getType() != WorkloadType.HEAT) {
+            addLinksOrAPoll(workload);
+        }
         if (usesSecrets) {
             nameSecrets(workload);
         }
@@ -197,6 +207,19 @@ final class RandomUser {
             default -> workload.setReplicas(mostReplicas > 3 && oneIn(2) ? mostReplicas : 1);
         }
         return workload.build();
+    }
+
+    private void addLinksOrAPoll(Workload.Builder workload) {
+        boolean service = workload.getLifecycle() != Lifecycle.JOB;
+        if (service && oneIn(4)) {
+            workload.setArtifact(Workloads.polled());
+        } else if (workload.getArtifact().getFollow() == null) {
+            workload.setType(WorkloadType.CONTAINER)
+                    .setLinks(NAMES.stream()
+                            .filter(other -> oneIn(2))
+                            .collect(Collectors.toMap(other -> other, other -> other)))
+                    .setExpose(service && oneIn(2) ? List.of("5432/tcp") : List.of());
+        }
     }
 
     private void nameSecrets(Workload.Builder workload) {

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -38,6 +39,11 @@ final class SecretUsesTellTheTruth extends Invariant {
                             .map(world.observed.secrets::get)
                             .filter(Objects::nonNull)
                             .collect(Collectors.toMap(SecretView::getName, SecretView::getVersion)));
+            // A poll takes up each new value of its login.
+            Optional.ofNullable(generation.getBriefing().getPoll())
+                    .filter(poll -> poll.getAuthVersion() != null
+                            && !SecretNames.held(generation.getDefinition()).contains(poll.getAuth()))
+                    .ifPresent(poll -> expected.put(poll.getAuth(), poll.getAuthVersion()));
             require(
                     expected.equals(generation.getSecretVersions()),
                     () -> "expected " + expected + " in " + generation);

@@ -385,6 +385,7 @@ public final class SimulatedNode {
                     : preferred != null && preferred >= 20_000 && !isTaken(preferred) ? preferred : nextPort++;
             addresses.put(port.getKey(), world.host(id) + ":" + number);
         }
+        work.definition().getExpose().forEach(port -> addresses.put(port, world.host(id) + ":" + nextPort++));
         for (Work other : processes()) {
             assertThat(other.key.equals(work.key)
                             && !Collections.disjoint(
@@ -459,6 +460,13 @@ public final class SimulatedNode {
         report(work, StageEventKind.STAGE);
     }
 
+    /** It asks whenever it reports. */
+    private String polled(Work work) {
+        return work.established && work.generation.getBriefing().getPoll() != null
+                ? Workloads.commit(world.latestBuild)
+                : null;
+    }
+
     private void report(Work work, StageEventKind kind) {
         if (kind == StageEventKind.UPDATE
                 && work.generation != null
@@ -493,6 +501,7 @@ public final class SimulatedNode {
                 work.restarts >= 2 && work.definition().getCommand().equals(Workloads.DIES),
                 work.stage == Stage.FAILED || work.stage == Stage.STOPPED ? List.copyOf(work.emptyVolumes) : List.of(),
                 work.settled,
-                work.unproven));
+                work.unproven,
+                polled(work)));
     }
 }

@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.simulation;
 import dev.slipway.orchestrator.plan.Fingerprint;
 import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Plan;
@@ -59,7 +60,7 @@ public final class Workloads {
     }
 
     public static Artifact artifact(Source source, String follow) {
-        return new Artifact(source, null, 0, follow);
+        return new Artifact(source, null, 0, follow, null);
     }
 
     public static Source build(int build) {
@@ -71,13 +72,24 @@ public final class Workloads {
                 "app",
                 null,
                 null,
-                PinState.CONFIRMED);
+                PinState.CONFIRMED,
+                null);
     }
 
     /** Whatever {@link World#latestBuild} is when a node looks. */
     public static Source latest() {
         return new Source(
-                SourceKind.URL, "http://hub/latest/app", null, List.of(), "app", null, null, PinState.CONFIRMED);
+                SourceKind.URL, "http://hub/latest/app", null, List.of(), "app", null, null, PinState.CONFIRMED, null);
+    }
+
+    /** A branch that is at {@link #commit} of {@link World#latestBuild}. */
+    public static Artifact polled() {
+        Source branch = Source.newBuilder()
+                .setKind(SourceKind.GIT)
+                .setLocation("git://hub/shop")
+                .setGit(new Git("main", List.of(), null))
+                .build();
+        return new Artifact(branch, null, 0, null, 60_000L);
     }
 
     /** What editing a stored plan gives: the URL of one build with the digest of another. */

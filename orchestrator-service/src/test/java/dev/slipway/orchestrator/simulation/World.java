@@ -43,7 +43,7 @@ public final class World {
     public static final String ENVIRONMENT = "shop";
     public static final Limits LIMITS = new Limits(5, 3, 200, 5000, 4, Duration.ofDays(7));
 
-    private static final List<String> TYPES = List.of("process", "vm", "heat");
+    private static final List<String> TYPES = List.of("process", "container", "vm", "heat");
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
 
     public final Observed observed = new Observed();

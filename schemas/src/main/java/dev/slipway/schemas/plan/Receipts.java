@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -18,6 +20,7 @@ import tools.jackson.databind.json.JsonMapper;
 public final class Receipts {
 
     public static final String IMAGE_PART = "a part of an image";
+    public static final String FLIST_BLOCK = "a block of an flist";
 
     /** No environment has this name. */
     private static final String ANYONE = "*";
@@ -35,13 +38,14 @@ public final class Receipts {
     /** @param hasSecret whether the plan names {@code auth} */
     public static List<String> forSource(String environment, Source source, boolean hasSecret) {
         Git git = source.getGit();
-        String subject = JsonMapper.shared()
-                .writeValueAsString(Arrays.asList(
-                        source.getKind(),
-                        source.getLocation(),
-                        source.getMirrors(),
-                        source.getRevision(),
-                        git == null ? null : Arrays.asList(git.getRef(), git.getBuild(), git.getOutput())));
+        List<Object> parts = new ArrayList<>(Arrays.asList(
+                source.getKind(),
+                source.getLocation(),
+                source.getMirrors(),
+                source.getRevision(),
+                git == null ? null : Arrays.asList(git.getRef(), git.getBuild(), git.getOutput())));
+        Optional.ofNullable(source.getBuild()).map(Sources::partsOf).ifPresent(parts::add);
+        String subject = JsonMapper.shared().writeValueAsString(parts);
         return forSubject(environment, subject, OPEN_TO_ALL.contains(source.getKind()) && !hasSecret);
     }
 

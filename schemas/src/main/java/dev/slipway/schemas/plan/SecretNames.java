@@ -12,15 +12,18 @@ public final class SecretNames {
 
     public static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
 
-    /** In {@code env}, {@code files} and a check's headers. Its group is the name. */
+    /** In {@code env}, {@code files}, a check's headers and a guest's user data. Its group is the name. */
     public static final Pattern REFERENCE = Pattern.compile("\\$\\{secret:(" + NAME + ")}");
 
     private SecretNames() {}
 
-    /** Also that of {@code auth}, which only a download needs. */
+    /** Also those that only a download or a build needs. */
     public static Set<String> all(Workload workload) {
         Set<String> names = held(workload);
         Optional.ofNullable(workload.getArtifact()).map(Artifact::getAuth).ifPresent(names::add);
+        Optional.ofNullable(workload.getArtifact())
+                .map(artifact -> artifact.getSource().getBuild())
+                .ifPresent(build -> names.addAll(build.getSecrets().values()));
         return names;
     }
 
@@ -30,6 +33,10 @@ public final class SecretNames {
         Stream.of(workload.getEnv(), workload.getFiles(), workload.getHealth().getHeaders())
                 .flatMap(texts -> texts.values().stream())
                 .forEach(text -> names.addAll(in(text)));
+        Optional.ofNullable(workload.getVm())
+                .filter(Vm::getTemplated)
+                .map(Vm::getUserData)
+                .ifPresent(text -> names.addAll(in(text)));
         return names;
     }
 

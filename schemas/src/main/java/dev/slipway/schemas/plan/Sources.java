@@ -3,7 +3,10 @@ package dev.slipway.schemas.plan;
 import static java.util.Objects.requireNonNull;
 
 import java.net.URL;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The rules on sources that the gateway and the orchestrator must agree on. */
@@ -16,12 +19,39 @@ public final class Sources {
 
     public static boolean suits(SourceKind kind, WorkloadType type) {
         return switch (kind) {
-            case IMAGE -> type == WorkloadType.CONTAINER;
+            case IMAGE, BUILD -> type == WorkloadType.CONTAINER;
             case FLIST -> type == WorkloadType.CONTAINER || type == WorkloadType.PROCESS;
             case GLANCE -> type == WorkloadType.VM || type == WorkloadType.PROCESS;
-            case URL, BLOB, GIT -> type != WorkloadType.CONTAINER;
+            case URL, BLOB -> type != WorkloadType.CONTAINER;
+            case GIT -> true;
             case UNKNOWN -> false;
         };
+    }
+
+    /** Whether a node makes its content. */
+    public static boolean isBuilt(Source source) {
+        return source.getKind() == SourceKind.GIT || source.getKind() == SourceKind.BUILD;
+    }
+
+    /** The digest of the upload that it is, or is built from. */
+    public static Optional<String> upload(Source source) {
+        return switch (source.getKind()) {
+            case BLOB -> Optional.ofNullable(source.getSha256());
+            case BUILD -> Optional.of(source.getLocation().substring("sha256:".length()));
+            default -> Optional.empty();
+        };
+    }
+
+    /** Equal for equal builds. It is stored as a part of digests, so it must not change. */
+    public static List<Object> partsOf(Build build) {
+        return Arrays.asList(
+                new TreeMap<>(build.getEnv()),
+                new TreeMap<>(build.getSecrets()),
+                build.getCache(),
+                build.getImage(),
+                build.getDockerfile(),
+                build.getContext(),
+                build.getTarget());
     }
 
     /** Whether its pin was written for another source, and has yet to be checked against this one. */

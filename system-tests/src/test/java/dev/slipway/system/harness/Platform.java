@@ -105,8 +105,11 @@ public final class Platform extends Server {
     }
 
     public Worker joinWithJavaOptions(String options, Object... arguments) {
-        return Worker.join(
-                this, "node-" + names.incrementAndGet(), Map.of("SLIPWAY_JAVA_OPTS", options), List.of(arguments));
+        return joinWith(Map.of("SLIPWAY_JAVA_OPTS", options), arguments);
+    }
+
+    public Worker joinWith(Map<String, String> variables, Object... arguments) {
+        return Worker.join(this, "node-" + names.incrementAndGet(), variables, List.of(arguments));
     }
 
     /** Gives the answer, with {@code token} and {@code url}. */
@@ -117,6 +120,17 @@ public final class Platform extends Server {
     /** Invites a node with a new ID that may run processes, and returns once it is online through a link. */
     public Worker link(Object... arguments) {
         return linkThrough(null, Map.of(), arguments);
+    }
+
+    public Worker linkWithoutProcesses(Object... arguments) {
+        String id = "edge-" + names.incrementAndGet();
+        JsonNode invite = invite(Map.of("id", id));
+        return Worker.link(
+                id,
+                invite.required("url").asString(),
+                invite.required("token").asString(),
+                Map.of(),
+                List.of(arguments));
     }
 
     /** @param url null for the invite's own */

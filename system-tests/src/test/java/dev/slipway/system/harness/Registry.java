@@ -14,12 +14,14 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
+import org.apache.commons.compress.compressors.gzip.GzipParameters;
 
 /** A real {@code docker-registry} on loopback that wants a login, behind a link that can be slowed down. */
 public final class Registry implements AutoCloseable {
@@ -86,7 +88,25 @@ public final class Registry implements AutoCloseable {
         byte[] noise = new byte[noiseBytes];
         new Random().nextBytes(noise);
         Files.write(root.resolve("noise"), noise);
-        List<byte[]> layers = List.of(busybox, tar(root));
+        return push(tag, Map.of("Entrypoint", List.of("sh", "-c")), List.of(busybox, tar(root)));
+    }
+
+    /** A folder with the config.json that {@code docker login} would leave. */
+    public Path dockerConfig() throws IOException {
+        Path config = Files.createDirectories(folder.resolve("docker"));
+        Api.JSON.writeValue(
+                config.resolve("config.json"),
+                Map.of(
+                        "auths",
+                        Map.of(
+                                link.address(),
+                                Map.of("auth", Base64.getEncoder().encodeToString(LOGIN.getBytes(UTF_8))))));
+        return config;
+    }
+
+    /** @param layers as plain tars */
+    public Image push(String tag, Map<String, Object> settings, List<byte[]> layers)
+            throws IOException, InterruptedException {
 
         List<Object> descriptors = new ArrayList<>();
         for (byte[] layer : layers) {
@@ -98,7 +118,9 @@ public final class Registry implements AutoCloseable {
                 "architecture",
                 ARCHITECTURE,
                 "config",
-                Map.of("Entrypoint", List.of("sh", "-c")),
+                settings,
+                "history",
+                Collections.nCopies(layers.size(), Map.of("created", "2020-01-01T00:00:00Z")),
                 "rootfs",
                 Map.of(
                         "type",
@@ -183,8 +205,10 @@ public final class Registry implements AutoCloseable {
     }
 
     private static byte[] gzip(byte[] content) throws IOException {
+        var fast = new GzipParameters();
+        fast.setCompressionLevel(1);
         var bytes = new ByteArrayOutputStream();
-        try (var out = new GZIPOutputStream(bytes)) {
+        try (var out = new GzipCompressorOutputStream(bytes, fast)) {
             out.write(content);
         }
         return bytes.toByteArray();

@@ -4,6 +4,7 @@ import static dev.slipway.system.harness.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.system.harness.AppReport;
+import dev.slipway.system.harness.Authority;
 import dev.slipway.system.harness.Builds;
 import dev.slipway.system.harness.Environment;
 import dev.slipway.system.harness.Hub;

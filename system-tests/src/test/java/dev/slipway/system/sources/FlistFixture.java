@@ -53,7 +53,7 @@ final class FlistFixture implements AutoCloseable {
         sql("create table block (ino, id, key)");
         sql("create table route (start, end, url)");
         sql(
-                "insert into route values (0, 255, 'zdb://127.0.0.1:1'), (0, 127, ?), (128, 255, ?)",
+                "insert into route values (0, 255, 'ipfs://127.0.0.1:1'), (0, 127, ?), (128, 255, ?)",
                 url("/low"),
                 url("/high/"));
         inode(0, "/", 0040755, 0);

@@ -1,19 +1,25 @@
 package dev.slipway.system.sources;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.system.harness.Deployment;
 import dev.slipway.system.harness.Environment;
 import dev.slipway.system.harness.Platform;
+import dev.slipway.system.harness.Program;
 import dev.slipway.system.harness.Registry;
 import dev.slipway.system.harness.SystemTest;
 import dev.slipway.system.harness.Tools;
 import dev.slipway.system.harness.Unchecked;
+import dev.slipway.system.harness.Worker;
 import dev.slipway.system.harness.Workload;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Order;
@@ -25,6 +31,7 @@ import tools.jackson.databind.JsonNode;
 class FlistsIT {
 
     private static final long ROOT = 1;
+    private static final String NO_CONTAINERS = "--slipway.node.allow-containers=false";
 
     @AutoClose
     private final FlistFixture flist = Unchecked.get(FlistFixture::new);
@@ -88,21 +95,82 @@ class FlistsIT {
         shop.submit(job("true")).failsWith("CHECKSUM_MISMATCH");
         flist.served.put(path, block);
 
-        flist.sql("update route set url = 's3://key:hunter2@127.0.0.1:1/b' || url where url like 'http%'");
+        flist.sql("update route set url = 'ftp://key:hunter2@127.0.0.1:1/b' || url where url like 'http%'");
         assertThat(shop.submit(job("true")).failsWith("BAD_ARTIFACT"))
-                .contains("'zdb' and 's3'")
+                .contains("the kind 'ftp'")
                 .doesNotContain("hunter2");
-        flist.sql("update route set url = substr(url, instr(url, 'http')) where url like 's3%'");
+        flist.sql("update route set url = substr(url, instr(url, 'http')) where url like 'ftp%'");
 
         flist.sql("update inode set size = 99 where name = 'file'");
         assertThat(shop.submit(job("true")).failsWith("BAD_ARTIFACT")).contains("99 bytes", "found 100");
         flist.sql("update inode set name = '..' where name = 'file'");
         assertThat(shop.submit(job("true")).failsWith("BAD_ARTIFACT")).contains("stay inside");
 
-        String older =
-                shop.hub().serve("app.fl", new byte[] {0x1f, (byte) 0x8b, 8, 0}).url();
-        assertThat(shop.submit(job("true").withArtifact("flist", older)).failsWith("BAD_ARTIFACT"))
-                .contains("older .flist format");
+        String page = shop.hub()
+                .serve("app.fl", "<html>Log in</html>".getBytes(UTF_8))
+                .url();
+        assertThat(shop.submit(job("true").withArtifact("flist", page)).failsWith("BAD_ARTIFACT"))
+                .contains("expected an flist");
+    }
+
+    @Test
+    void blocksComeFromRedisFromS3AndFromAFolderThatTheNodeGrants(Platform platform, Environment shop)
+            throws Exception {
+        Path granted = Program.newFolder("blocks");
+        byte[] data = noise(60 * 1024);
+        for (int i = 0; i < 60; i++) {
+            flist.file(ROOT, "part-" + (100 + i), Arrays.copyOfRange(data, i * 1024, (i + 1) * 1024));
+        }
+        try (var servers = new BlockServers();
+                Worker worker = platform.join(NO_CONTAINERS, "--slipway.node.flist.allowed-dirs=" + granted)) {
+            flist.sql("delete from route");
+            flist.sql(
+                    "insert into route values (0, 79, ?), (80, 159, ?), (160, 255, ?)",
+                    servers.redisRoute(),
+                    servers.s3Route(),
+                    "dir://" + granted);
+            for (Map.Entry<String, byte[]> block : flist.served.entrySet()) {
+                String id = Path.of(block.getKey()).getFileName().toString();
+                if (id.compareTo("50") < 0) {
+                    servers.putInRedis(id, block.getValue());
+                } else if (id.compareTo("a0") < 0) {
+                    servers.putInS3(id, block.getValue());
+                } else {
+                    Files.write(
+                            Files.createDirectories(granted.resolve(id.substring(0, 2)))
+                                    .resolve(id),
+                            block.getValue());
+                }
+            }
+
+            assertThat(shop.submit(job("true")).failsWith("ARTIFACT_DENIED")).contains("flist.allowed-dirs");
+            shop.deploy(job("cat part-* | sha256sum").on(worker))
+                    .awaitLog(HexFormat.of()
+                            .formatHex(MessageDigest.getInstance("SHA-256").digest(data)));
+
+            flist.file(ROOT, "addition", noise(100));
+            for (String route : List.of(
+                    servers.redisRoute().replace("letmein", "hunter3"),
+                    servers.s3Route().replace("hunter2", "hunter3"))) {
+                flist.sql("update route set url = ?", route);
+                assertThat(shop.submit(job("true").on(worker)).failsWith("ARTIFACT_DENIED"))
+                        .doesNotContain("hunter3");
+            }
+        }
+    }
+
+    @Test
+    void eachBlockLeavesItsStoreOnceForAllLinkedNodes(Platform platform, Environment shop) throws Exception {
+        flist.file(ROOT, "large", noise(12 * FlistFixture.BLOCK));
+        try (Worker one = platform.link(NO_CONTAINERS, "--slipway.node.labels.flists=" + shop.name());
+                Worker two = platform.link(NO_CONTAINERS, "--slipway.node.labels.flists=" + shop.name())) {
+            shop.deploy(
+                    job("true").anywhere().with("replicas", "all").with("nodeLabels", Map.of("flists", shop.name())));
+
+            assertThat(shop.instances("web")).hasSize(2);
+            assertThat(flist.sent).containsExactlyInAnyOrderElementsOf(flist.served.keySet());
+            shop.accepted(shop.api().delete(shop.path())).succeeds();
+        }
     }
 
     @Test

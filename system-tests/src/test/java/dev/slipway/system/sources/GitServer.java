@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsExchange;
+import com.sun.net.httpserver.HttpsServer;
 import dev.slipway.system.harness.Program;
 import dev.slipway.system.harness.Unchecked;
 import java.io.IOException;
@@ -24,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import javax.net.ssl.SSLContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -41,6 +45,7 @@ final class GitServer implements AutoCloseable {
     private final int daemonPort = Program.freePort();
     private final HttpServer http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     private final Process daemon;
+    private HttpsServer https;
 
     GitServer() throws IOException {
         Files.createDirectory(repository);
@@ -57,6 +62,21 @@ final class GitServer implements AutoCloseable {
                 .start();
         http.createContext("/", this::answer);
         http.start();
+    }
+
+    void serveTls(SSLContext context) throws IOException {
+        https = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        https.setHttpsConfigurator(new HttpsConfigurator(context));
+        https.createContext("/", this::answer);
+        https.start();
+    }
+
+    String httpsUrl(String login) {
+        return "https://" + login + "127.0.0.1:" + https.getAddress().getPort() + "/shop.git";
+    }
+
+    Path folder() {
+        return repository;
     }
 
     String gitUrl() {
@@ -113,6 +133,9 @@ final class GitServer implements AutoCloseable {
     @Override
     public void close() {
         http.stop(0);
+        if (https != null) {
+            https.stop(0);
+        }
         daemon.descendants().forEach(ProcessHandle::destroyForcibly);
         daemon.destroyForcibly();
     }
@@ -168,7 +191,12 @@ final class GitServer implements AutoCloseable {
                                         "oid",
                                         oid,
                                         "actions",
-                                        Map.of("download", Map.of("href", httpUrl("") + "/info/lfs/objects/" + oid)))
+                                        Map.of(
+                                                "download",
+                                                Map.of(
+                                                        "href",
+                                                        (exchange instanceof HttpsExchange ? httpsUrl("") : httpUrl(""))
+                                                                + "/info/lfs/objects/" + oid)))
                                 : Map.of("oid", oid, "error", Map.of("code", 404)));
             }
             answer = JsonMapper.shared().writeValueAsBytes(Map.of("objects", objects));

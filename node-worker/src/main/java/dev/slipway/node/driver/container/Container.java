@@ -2,7 +2,6 @@ package dev.slipway.node.driver.container;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.slipway.node.driver.LoopbackPorts;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.driver.detached.BriefRun;
 import dev.slipway.node.driver.detached.Program;
@@ -29,6 +28,10 @@ import java.util.stream.Stream;
  * {@code config.json}, so that file is made a link into memory first.
  */
 record Container(Podman podman, Workspace workspace) {
+
+    /** Podman does nothing by itself, and its helpers stay among the launcher's processes, where a stop finds them. */
+    static final List<String> ALWAYS = List.of(
+            "--pull=never", "--no-healthcheck", "--image-volume=ignore", "--sdnotify=ignore", "--cgroups=no-conmon");
 
     /** Podman reads a file of variables line by line, and takes no line above 64 KiB. */
     private static final Pattern FITS_A_LINE = Pattern.compile("[^\\n\\r]{0,8192}");
@@ -61,9 +64,9 @@ record Container(Podman podman, Workspace workspace) {
     }
 
     /** Starts it behind its firewall, copies what it prints, and ends with its exit code. */
-    Program attachment(Host host, LoopbackPorts open) throws IOException {
-        String hooks = Firewall.write(host, workspace.folder().resolve("firewall"), open);
-        return podman.program(workspace.folder(), hooks, "start", "--attach", "--sig-proxy=false", name());
+    Program attachment() throws IOException {
+        return podman.program(
+                workspace.folder(), network().hooksOption(), "start", "--attach", "--sig-proxy=false", name());
     }
 
     /** A command as it runs in the container. */
@@ -77,6 +80,10 @@ record Container(Podman podman, Workspace workspace) {
     /** Before its start. What is made belongs to the image's user. */
     void unpack(Path tar, String folder) throws IOException, InterruptedException {
         podman.feed(tar, "cp", "-", name() + ":" + folder);
+    }
+
+    Network network() {
+        return new Network(podman, name(), workspace.folder().resolve("network"));
     }
 
     VolumeSeeds seeds() {
@@ -104,6 +111,7 @@ record Container(Podman podman, Workspace workspace) {
     }
 
     void remove() throws IOException, InterruptedException {
+        network().remove();
         podman.run("rm", "--force", "--ignore", "--volumes", "--time=0", name(), seeds().name());
         forgetSecrets();
     }

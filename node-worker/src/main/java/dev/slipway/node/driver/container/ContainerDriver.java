@@ -5,7 +5,6 @@ import dev.slipway.node.driver.Driver;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.ImageCheck;
 import dev.slipway.node.driver.Launch;
-import dev.slipway.node.driver.LoopbackPorts;
 import dev.slipway.node.driver.Preparation;
 import dev.slipway.node.driver.Steps;
 import dev.slipway.node.driver.Variables;
@@ -18,9 +17,10 @@ import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.Transfers;
+import dev.slipway.schemas.plan.ExposedPorts;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Source;
-import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
@@ -31,23 +31,29 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.stereotype.Component;
 
 /** Pulls an image with the node's own downloads, and has Podman unpack and run it. */
 @Component
+@EnableConfigurationProperties(ContainerSettings.class)
 final class ContainerDriver implements Driver {
 
-    /** Podman does nothing by itself, and its helpers stay among the launcher's processes, where a stop finds them. */
-    private static final List<String> ALWAYS = List.of(
-            "--pull=never", "--no-healthcheck", "--image-volume=ignore", "--sdnotify=ignore", "--cgroups=no-conmon");
+    private static final int MOST_PORTS_OF_AN_IMAGE = 100;
 
     private final Host host = Host.discover();
     private final Launcher launcher;
     private final Registries registries;
     private final Transfers transfers;
     private final NodeSettings settings;
+    private final ContainerSettings own;
     private final Path folder;
     private final Podman podman;
     private final ImageStore images;
@@ -55,12 +61,14 @@ final class ContainerDriver implements Driver {
     private final Limits limits;
     private volatile SelfTest selfTest;
 
-    ContainerDriver(NodeSettings settings, Launcher launcher, Registries registries, Transfers transfers)
+    ContainerDriver(
+            NodeSettings settings, ContainerSettings own, Launcher launcher, Registries registries, Transfers transfers)
             throws IOException, InterruptedException {
         this.launcher = launcher;
         this.registries = registries;
         this.transfers = transfers;
         this.settings = settings;
+        this.own = own;
         folder = Files.createDirectories(settings.dataFolder()).toRealPath().resolve("podman");
         selfTest = runSelfTest();
         podman = new Podman(host, folder, selfTest.choice());
@@ -81,9 +89,11 @@ final class ContainerDriver implements Driver {
 
     @Override
     public List<String> remarks() {
+        String network = "Containers get their networks from "
+                + selfTest.choice().network().program() + ".";
         return host.program(Init.PROGRAM).isPresent()
-                ? List.of()
-                : List.of("Containers get no init as process 1: install " + Init.PROGRAM + ".");
+                ? List.of(network)
+                : List.of(network, "They get no init as process 1: install " + Init.PROGRAM + ".");
     }
 
     @Override
@@ -98,10 +108,13 @@ final class ContainerDriver implements Driver {
             throws StepFailure, IOException, InterruptedException {
         Source source = Objects.requireNonNull(definition.getArtifact(), "a container has an image")
                 .getSource();
-        try (Image image = source.getKind() == SourceKind.IMAGE
-                ? registries.pull(source, Duration.ofMillis(definition.getStallTimeoutMillis()), preparation)
-                : Image.ofRoot(preparation.fetch(source), transfers, workspace.folder())) {
-            ImageConfig config = ImageConfig.read(Files.copy(image.configFile(), configFile(workspace)));
+        try (Image image = switch (source.getKind()) {
+            case IMAGE -> registries.pull(source, Duration.ofMillis(definition.getStallTimeoutMillis()), preparation);
+            case FLIST -> Image.ofRoot(preparation.fetch(source), transfers, workspace.folder());
+            default -> Image.ofBuild(preparation.fetch(source), transfers, workspace.folder());
+        }) {
+            ImageConfig config = ImageConfig.read(Files.copy(image.configFile(), configFile(workspace)))
+                    .under(definition);
             config.commandLine(definition.getCommand(), definition.getArgs());
             Mounts.check(definition, config);
             try (Turns.Turn unused = preparation.awaitDiskTurn()) {
@@ -128,13 +141,30 @@ final class ContainerDriver implements Driver {
     }
 
     @Override
+    public Map<String, Port> ports(Workspace workspace, Workload definition) throws StepFailure, IOException {
+        Map<String, Port> ports = new TreeMap<>(definition.getPorts());
+        Set<String> open = definition.getPorts().values().stream()
+                .map(port -> ExposedPorts.nameOf(new Port(
+                        null, port.getTarget() == null ? port.getPublished() : port.getTarget(), port.getProtocol())))
+                .collect(Collectors.toSet());
+        List<String> ofTheImage = definition.getExpose().contains(ExposedPorts.OF_THE_IMAGE)
+                ? ImageConfig.read(configFile(workspace)).ports()
+                : List.of();
+        Stream.concat(definition.getExpose().stream(), ofTheImage.stream().limit(MOST_PORTS_OF_AN_IMAGE))
+                .flatMap(written -> ExposedPorts.parse(written).stream())
+                .filter(port -> !open.contains(ExposedPorts.nameOf(port)))
+                .forEach(port -> ports.put(ExposedPorts.nameOf(port), port));
+        return ports;
+    }
+
+    @Override
     public Execution start(Launch launch, Steps steps) throws StepFailure, IOException, InterruptedException {
         Workspace workspace = launch.workspace();
         Workload definition = launch.definition();
         String image = images.imageOf(workspace)
                 .orElseThrow(() -> new StepFailure(
                         ErrorCode.START_FAILED, "expected the image in the node's storage and found it deleted"));
-        ImageConfig config = ImageConfig.read(configFile(workspace));
+        ImageConfig config = ImageConfig.read(configFile(workspace)).under(definition);
         var mounts = new Mounts(launch, config);
         steps.enter(
                 Stage.STARTING,
@@ -144,22 +174,31 @@ final class ContainerDriver implements Driver {
         Variables variables = variables(launch);
         List<String> commandLine = config.commandLine(variables.command(), variables.args());
         List<String> init = Boolean.TRUE.equals(definition.getInit()) ? Init.options(host, commandLine) : List.of();
-        List<String> options = new ArrayList<>(ALWAYS);
+        List<String> options = new ArrayList<>(Container.ALWAYS);
         options.addAll(init);
         // As JSON, the words arrive whole whatever the worker's locale.
         options.add("--entrypoint=" + Podman.JSON.writeValueAsString(commandLine));
         var container = new Container(podman, workspace);
+        Optional.ofNullable(definition.getUser()).ifPresent(user -> options.add("--user=" + user));
         container.seeds().fill(mounts.folders(), options, image);
 
-        options.add("--hostname=" + definition.getName());
-        options.addAll(Network.options(launch));
+        options.addAll(container
+                .network()
+                .setUp(
+                        definition.getName(),
+                        Openings.of(launch),
+                        launch.briefing(),
+                        definition.getFiles().keySet().stream()
+                                .map(config::absolute)
+                                .collect(Collectors.toSet())));
         options.addAll(mounts.options(variables.files()));
+        Optional.ofNullable(definition.getWorkingDir()).ifPresent(path -> options.add("--workdir=" + path));
         options.addAll(limits.options(definition.getResources()));
         container.create(options, image, variables.environment(), variables.secretNames());
         mounts.makeFoldersForFiles(container);
+        mounts.makeWorkingFolder(container);
         long outputBefore = workspace.output().end();
-        var run = new ContainerRun(
-                container, launcher.launch(workspace, container.attachment(host, LoopbackPorts.of(launch))));
+        var run = new ContainerRun(container, launcher.launch(workspace, container.attachment()));
         run.awaitStart(!init.isEmpty(), outputBefore);
         return run;
     }
@@ -170,7 +209,7 @@ final class ContainerDriver implements Driver {
                 launch,
                 new Variables.Viewpoint(
                         "0.0.0.0",
-                        Network.portsInside(launch),
+                        Openings.portsInside(launch),
                         launch.definition().getVolumes(),
                         Network::seenFromInside));
     }
@@ -231,6 +270,11 @@ final class ContainerDriver implements Driver {
         }
     }
 
+    /** For a build. */
+    Podman podmanIn(Path store) {
+        return new Podman(host, store, selfTest.choice());
+    }
+
     private static String warningOf(List<String> unplanned) {
         return unplanned.isEmpty()
                 ? ""
@@ -240,7 +284,7 @@ final class ContainerDriver implements Driver {
 
     private SelfTest runSelfTest() throws InterruptedException {
         Optional<String> obstacle = launcher.unavailable().or(() -> obstacleIn(settings, folder));
-        return obstacle.isPresent() ? SelfTest.skipped(host, folder, obstacle.get()) : SelfTest.run(host, folder);
+        return obstacle.isPresent() ? SelfTest.skipped(host, folder, obstacle.get()) : SelfTest.run(host, folder, own);
     }
 
     private static Optional<String> obstacleIn(NodeSettings settings, Path folder) {

@@ -7,12 +7,14 @@ import dev.slipway.node.driver.detached.DetachedProcess;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
 import dev.slipway.node.output.OutputSegments;
+import dev.slipway.schemas.node.Briefing;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -72,6 +74,14 @@ record ContainerRun(Container container, DetachedProcess attachment) implements 
     }
 
     @Override
+    public void takeUp(Briefing briefing) throws IOException, InterruptedException {
+        OptionalLong pid = container.pid();
+        if (pid.isPresent()) {
+            container.network().update(container.workspace().id().workload(), briefing, pid.getAsLong());
+        }
+    }
+
+    @Override
     public Endpoint endpoint(String port, Endpoint published) {
         return new Endpoint(published.host(), published.port(), true);
     }
@@ -79,7 +89,7 @@ record ContainerRun(Container container, DetachedProcess attachment) implements 
     /** Podman's own words may quote the command, so they stay in the output, which is private. */
     private StepFailure refusal(String said) {
 
-        if (said.contains("address already in use")) {
+        if (said.contains("ddress already in use") || said.contains("add_hostfwd")) {
             return new StepFailure(
                     ErrorCode.PORT_IN_USE,
                     "expected the container's ports to be free and found one taken by another program");

@@ -53,12 +53,22 @@ final class Host {
                 .toList();
     }
 
+    /** Those that are installed. */
+    List<Network.Provider> networks() {
+        return Stream.of(Network.Provider.values())
+                .filter(provider -> program(provider.program()).isPresent())
+                .toList();
+    }
+
     /** What this machine plainly lacks, and how to get it. */
     Optional<String> lack() {
         List<String> packages = new ArrayList<>();
-        Stream.of("podman", "slirp4netns")
-                .filter(name -> program(name).isEmpty())
-                .forEach(packages::add);
+        if (program("podman").isEmpty()) {
+            packages.add("podman");
+        }
+        if (networks().isEmpty()) {
+            packages.add("passt or slirp4netns");
+        }
         if (runtimes().isEmpty()) {
             packages.add("runc");
         }

@@ -59,7 +59,7 @@ final class ImageStore {
         ReentrantLock turn = loading.get(Math.floorMod(image.id().hashCode(), loading.size()));
         turn.lockInterruptibly();
         try {
-            if (pull(layout).code() != 0) {
+            if (pull(podman, layout).code() != 0) {
                 pullAlone(layout);
             }
         } finally {
@@ -116,20 +116,23 @@ final class ImageStore {
     private void pullAlone(Path layout) throws StepFailure, IOException, InterruptedException {
         changing.lockInterruptibly();
         try {
-            Podman.Result result = pull(layout);
-            if (result.errors().contains("no space left on device")) {
-                throw new StepFailure(ErrorCode.NO_SPACE, "expected room to unpack the image and found the disk full");
-            } else if (result.code() != 0) {
-                throw new StepFailure(
-                        ErrorCode.BAD_ARTIFACT,
-                        "expected an image that Podman can unpack and found: " + result.complaint());
-            }
+            requireLoaded(pull(podman, layout));
         } finally {
             changing.unlock();
         }
     }
 
-    private Podman.Result pull(Path layout) throws IOException, InterruptedException {
+    static void requireLoaded(Podman.Result result) throws StepFailure {
+        if (result.errors().contains("no space left on device")) {
+            throw new StepFailure(ErrorCode.NO_SPACE, "expected room to unpack the image and found the disk full");
+        } else if (result.code() != 0) {
+            throw new StepFailure(
+                    ErrorCode.BAD_ARTIFACT,
+                    "expected an image that Podman can unpack and found: " + result.complaint());
+        }
+    }
+
+    static Podman.Result pull(Podman podman, Path layout) throws IOException, InterruptedException {
         return podman.attempt(
                 List.of("pull", "--quiet", "--signature-policy=" + podman.inMemory("policy.json"), "dir:" + layout),
                 LONGEST_LOAD);

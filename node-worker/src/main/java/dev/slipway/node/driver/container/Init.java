@@ -1,9 +1,6 @@
 package dev.slipway.node.driver.container;
 
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.slipway.node.driver.detached.ProcessFacts;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -19,6 +16,9 @@ final class Init {
     private static final Pattern OF_THE_IMAGE = Pattern.compile(
             "(.*/)?(init|tini|tini-static|dumb-init|docker-init|catatonit|my_init|systemd|s6-svscan|runit-init)");
 
+    /** That of a process which is ending. */
+    private static final List<String> NO_COMMAND = List.of("");
+
     private Init() {}
 
     /** None if the image brings its own, or the node has none. */
@@ -31,23 +31,12 @@ final class Init {
 
     /** Until its child runs the container's program, that is a copy of it. */
     static boolean hasHandedOver(long pid) {
-        return ProcessHandle.of(pid)
-                .filter(init -> {
-                    String own = commandOf(init);
-                    // One that has ended has no command.
-                    return !own.isEmpty()
-                            && init.children()
-                                    .map(Init::commandOf)
-                                    .anyMatch(command -> !command.isEmpty() && !command.equals(own));
-                })
-                .isPresent();
-    }
-
-    private static String commandOf(ProcessHandle process) {
-        try {
-            return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline"), StandardCharsets.ISO_8859_1);
-        } catch (IOException ended) {
-            return "";
-        }
+        List<String> own = ProcessFacts.of(pid).map(ProcessFacts::command).orElse(NO_COMMAND);
+        return !own.equals(NO_COMMAND)
+                && ProcessHandle.of(pid).stream()
+                        .flatMap(ProcessHandle::children)
+                        .flatMap(child -> ProcessFacts.of(child.pid()).stream())
+                        .map(ProcessFacts::command)
+                        .anyMatch(command -> !command.equals(NO_COMMAND) && !command.equals(own));
     }
 }

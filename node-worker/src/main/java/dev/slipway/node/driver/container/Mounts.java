@@ -126,6 +126,17 @@ record Mounts(Launch launch, ImageConfig image) {
         }
     }
 
+    /** Docker makes a missing one, and Podman does so only for the image's own.  So an empty file is copied there. */
+    void makeWorkingFolder(Container container) throws IOException, InterruptedException {
+        String folder = launch.definition().getWorkingDir();
+        if (folder != null
+                && folders().keySet().stream()
+                        .noneMatch(volume -> image.absolute(folder).equals(volume))) {
+            container.unpack(
+                    tarOfEmpty(List.of(Path.of("/").relativize(Path.of(image.absolute(folder), ".slipway")))), "/");
+        }
+    }
+
     private Path tarOfEmpty(List<Path> files) throws IOException {
         Path archive = launch.workspace().folder().resolve("mount-points.tar");
         try (var tar = new TarArchiveOutputStream(Files.newOutputStream(archive), UTF_8.name())) {

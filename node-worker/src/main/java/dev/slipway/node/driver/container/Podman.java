@@ -36,6 +36,11 @@ final class Podman {
             .disable(JsonWriteFeature.ESCAPE_FORWARD_SLASHES)
             .build();
 
+    /** The name in memory of the policy under which a build takes no image from anywhere else. */
+    static final String OWN_IMAGES_ONLY = "build-policy.json";
+
+    private static final String POLICY =
+            "{\"default\": [{\"type\": \"reject\"}], \"transports\": {\"%s\": {\"\": [{\"type\": \"insecureAcceptAnything\"}]}}}";
     private static final int MAX_OUTPUT_BYTES = 1 << 20;
     private static final Duration LONGEST_CLEAN_UP = Duration.ofSeconds(10);
     private static final Path NO_INPUT = Path.of("/dev/null");
@@ -48,7 +53,7 @@ final class Podman {
     private boolean setUp;
 
     /** The settings that have to be found by trying. */
-    record Choice(String runtime, String storageDriver) {}
+    record Choice(String runtime, String storageDriver, Network.Provider network) {}
 
     /** How a command ended. */
     record Result(int code, String output, String errors) {
@@ -84,6 +89,14 @@ final class Podman {
         memory = host.memoryFolder().resolve("slipway").resolve(name);
     }
 
+    Host host() {
+        return host;
+    }
+
+    Choice choice() {
+        return choice;
+    }
+
     /** Takes the settings that a later trial has found. */
     synchronized void choose(Choice found) {
         if (!found.equals(choice)) {
@@ -115,6 +128,16 @@ final class Podman {
         return new Program(command(List.of(arguments)), variables(), workingFolder, new Resources(0L, 0L));
     }
 
+    /** The same as the last words of another command, which gets the rights that Podman has. */
+    Program programBelow(List<String> other, Path workingFolder, List<String> arguments) throws IOException {
+        return new Program(
+                asOwnerOfAll(Stream.concat(other.stream(), command(arguments).stream())
+                        .toList()),
+                variables(),
+                workingFolder,
+                new Resources(0L, 0L));
+    }
+
     /** Gives the output of a command that must work. */
     String run(String... arguments) throws IOException, InterruptedException {
         return attempt(List.of(arguments), TIMEOUT).orThrow("podman " + arguments[0]);
@@ -134,14 +157,13 @@ final class Podman {
     /** Runs a program of the node's with a right to the files of every user of a container. */
     Result asOwnerOfAll(List<String> words, Duration timeout) throws IOException, InterruptedException {
         setUp();
-        return execute(
-                host.isRoot()
-                        ? words
-                        : command(Stream.concat(Stream.of("unshare"), words.stream())
-                                .toList()),
-                words.get(0),
-                NO_INPUT,
-                timeout);
+        return execute(asOwnerOfAll(words), words.get(0), NO_INPUT, timeout);
+    }
+
+    private List<String> asOwnerOfAll(List<String> words) throws IOException {
+        return host.isRoot()
+                ? words
+                : command(Stream.concat(Stream.of("unshare"), words.stream()).toList());
     }
 
     private Result execute(List<String> words, String name, Path input, Duration timeout)
@@ -175,6 +197,14 @@ final class Podman {
         }
         setUp = false;
         DataFolder.deleteTree(folder);
+        DataFolder.deleteTree(memory);
+    }
+
+    /** Keeps the images, and leaves nothing running or in memory. No container may be left. */
+    synchronized void rest() throws IOException, InterruptedException {
+        awaitCleanUps();
+        endPauseProcess();
+        setUp = false;
         DataFolder.deleteTree(memory);
     }
 
@@ -278,9 +308,8 @@ final class Podman {
                         toml(memory.resolve("storage").toString())));
         configure("registries.conf", "");
         // Podman is only ever given local files whose digests have been verified.
-        configure(
-                "policy.json",
-                "{\"default\": [{\"type\": \"reject\"}], \"transports\": {\"dir\": {\"\": [{\"type\": \"insecureAcceptAnything\"}]}}}");
+        configure("policy.json", POLICY.formatted("dir"));
+        configure(OWN_IMAGES_ONLY, POLICY.formatted("containers-storage"));
         setUp = true;
     }
 

@@ -1,6 +1,6 @@
 package dev.slipway.node.driver.container;
 
-import dev.slipway.node.driver.LoopbackPorts;
+import dev.slipway.schemas.node.Briefing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -22,12 +23,20 @@ import org.slf4j.LoggerFactory;
  */
 record SelfTest(Podman.Choice choice, Optional<String> failure) {
 
+    /** The options of a container whose root is an empty folder. */
+    static final List<String> WITH_THE_NODES_PROGRAMS = Stream.concat(
+                    Stream.of("--cgroups=no-conmon", "--security-opt=label=disable"),
+                    Stream.of("/usr", "/bin", "/lib", "/lib64")
+                            .filter(system -> Files.isDirectory(Path.of(system)))
+                            .map(system -> "--volume=" + system + ":" + system + ":ro"))
+            .toList();
+
     private static final Logger log = LoggerFactory.getLogger(SelfTest.class);
     private static final Pattern RANDOM_NAME =
             Pattern.compile("\\p{XDigit}{64}|\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     /** @param store the folder of the Podman that the settings are for */
-    static SelfTest run(Host host, Path store) throws InterruptedException {
+    static SelfTest run(Host host, Path store, ContainerSettings settings) throws InterruptedException {
         Optional<String> lack = host.lack();
         if (lack.isPresent()) {
             return skipped(host, store, lack.get());
@@ -35,13 +44,12 @@ record SelfTest(Podman.Choice choice, Optional<String> failure) {
         List<String> complaints = new ArrayList<>();
         // vfs copies every layer, but works on file systems where overlay does not.
         for (String storageDriver : Podman.storageDriverIn(store).map(List::of).orElse(List.of("overlay", "vfs"))) {
-            for (String runtime : host.runtimes()) {
-                var choice = new Podman.Choice(runtime, storageDriver);
-                Optional<String> complaint = attempt(host, new Podman(host, store, choice).scratch());
+            for (Podman.Choice choice : choices(host, storageDriver, settings)) {
+                Optional<String> complaint = attempt(new Podman(host, store, choice).scratch());
                 if (complaint.isEmpty()) {
                     return new SelfTest(choice, Optional.empty());
                 }
-                log.info("Podman does not work with {} on {}: {}", runtime, storageDriver, complaint.get());
+                log.info("Podman does not work with {}: {}", choice, complaint.get());
                 complaints.add(withoutRandomNames(complaint.get()));
             }
         }
@@ -51,12 +59,22 @@ record SelfTest(Podman.Choice choice, Optional<String> failure) {
                 host, store, "Podman could not run a container: " + complaints.get(complaints.size() - 1) + advice);
     }
 
+    /** A pasta from before 2025 lacks an option, and so gives way to slirp4netns. */
+    private static List<Podman.Choice> choices(Host host, String storageDriver, ContainerSettings settings) {
+        List<Network.Provider> networks = settings.network() == null ? host.networks() : List.of(settings.network());
+        return host.runtimes().stream()
+                .flatMap(
+                        runtime -> networks.stream().map(network -> new Podman.Choice(runtime, storageDriver, network)))
+                .toList();
+    }
+
     /** Containers from earlier must still be stopped and removed, for which any settings do. */
     static SelfTest skipped(Host host, Path store, String reason) {
         return new SelfTest(
                 new Podman.Choice(
                         host.runtimes().stream().findFirst().orElse("runc"),
-                        Podman.storageDriverIn(store).orElse("overlay")),
+                        Podman.storageDriverIn(store).orElse("overlay"),
+                        Network.Provider.SLIRP4NETNS),
                 Optional.of(reason));
     }
 
@@ -65,19 +83,14 @@ record SelfTest(Podman.Choice choice, Optional<String> failure) {
         return RANDOM_NAME.matcher(complaint).replaceAll("*");
     }
 
-    private static Optional<String> attempt(Host host, Podman podman) throws InterruptedException {
+    private static Optional<String> attempt(Podman podman) throws InterruptedException {
         try {
+            var network = new Network(podman, "trial", podman.onDisk("network"));
             try {
-                List<String> arguments = new ArrayList<>(List.of(
-                        Firewall.write(host, podman.onDisk("firewall"), LoopbackPorts.NONE),
-                        "run",
-                        "--rm",
-                        "--cgroups=no-conmon",
-                        "--security-opt=label=disable",
-                        "--network=" + Network.ISOLATED));
-                Stream.of("/usr", "/bin", "/lib", "/lib64")
-                        .filter(system -> Files.isDirectory(Path.of(system)))
-                        .forEach(system -> arguments.add("--volume=" + system + ":" + system + ":ro"));
+                List<String> arguments = new ArrayList<>(List.of(network.hooksOption(), "run", "--rm"));
+                arguments.addAll(network.setUp(
+                        "trial", Openings.NONE, Briefing.newBuilder().build(), Set.of()));
+                arguments.addAll(WITH_THE_NODES_PROGRAMS);
                 arguments.addAll(List.of(
                         "--rootfs",
                         Files.createDirectories(podman.onDisk("root")).toString(),
@@ -87,6 +100,7 @@ record SelfTest(Podman.Choice choice, Optional<String> failure) {
                 Podman.Result result = podman.attempt(arguments, Duration.ofSeconds(30));
                 return result.code() == 0 ? Optional.empty() : Optional.of(result.complaint());
             } finally {
+                network.remove();
                 podman.erase();
             }
         } catch (IOException e) {

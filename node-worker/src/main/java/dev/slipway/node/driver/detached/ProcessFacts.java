@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.Optional;
 
 /** What Linux says of a living process. */
-record ProcessFacts(long pid, long parent, long session, long startTicks) {
+public record ProcessFacts(long pid, long parent, long session, long startTicks) {
 
     /** Empty for a process that has ended, also if nobody has reaped it. */
-    static Optional<ProcessFacts> of(long pid) {
+    public static Optional<ProcessFacts> of(long pid) {
         String stat = read(pid, "stat");
         int nameEnd = stat.lastIndexOf(')');
         if (nameEnd < 0) {
@@ -34,7 +34,7 @@ record ProcessFacts(long pid, long parent, long session, long startTicks) {
         return at < 0 ? "" : variables.substring(at + name.length() + 2, variables.indexOf('\0', at + 1));
     }
 
-    List<String> command() {
+    public List<String> command() {
         return List.of(read(pid, "cmdline").split("\0"));
     }
 

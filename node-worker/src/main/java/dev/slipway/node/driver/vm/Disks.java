@@ -1,5 +1,7 @@
 package dev.slipway.node.driver.vm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.node.driver.Steps;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.AvroFile;
@@ -53,15 +55,27 @@ final class Disks {
         if (!Files.exists(disk)) {
             create(disk, image, steps);
         }
-        long wanted = Math.floorDiv(size + ImageHeader.SECTOR - 1, ImageHeader.SECTOR) * ImageHeader.SECTOR;
-        long present = ImageHeader.sizeOfLayer(disk.resolve(LAYER));
-        if (wanted > present) {
-            qemuImg.expect(disk, "resize", "-f", ImageHeader.QCOW2, LAYER, Long.toString(wanted));
-            steps.note("Grew the disk to " + wanted + " bytes");
-        } else if (wanted < present) {
-            steps.note("The disk keeps its " + present + " bytes: a disk never shrinks");
-        }
+        grow(disk.resolve(LAYER), "disk", size, qemuImg, steps);
         return disk;
+    }
+
+    /** @param name what to call it */
+    static void grow(Path file, String name, long size, Tool qemuImg, Steps steps)
+            throws IOException, InterruptedException {
+        long wanted = Math.floorDiv(size + ImageHeader.SECTOR - 1, ImageHeader.SECTOR) * ImageHeader.SECTOR;
+        long present = ImageHeader.sizeOfLayer(file);
+        if (wanted > present) {
+            qemuImg.expect(
+                    requireNonNull(file.getParent()),
+                    "resize",
+                    "-f",
+                    ImageHeader.QCOW2,
+                    String.valueOf(file.getFileName()),
+                    Long.toString(wanted));
+            steps.note("Grew the " + name + " to " + wanted + " bytes");
+        } else if (wanted < present) {
+            steps.note("The " + name + " keeps its " + present + " bytes: a disk never shrinks");
+        }
     }
 
     /** A guest has come up from this disk, which makes it the latest one and no draft. */

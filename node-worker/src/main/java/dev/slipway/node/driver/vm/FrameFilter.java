@@ -13,8 +13,11 @@ import java.util.Set;
  *
  * @param ipv4Ports open at 10.0.2.2, which stands for 127.0.0.1
  * @param ipv6Ports open at fec0::2, which stands for ::1
+ * @param udpServers the guest's forwarded UDP ports, which may answer clients on the node
+ * @param firstClientPort the lowest port that such a client has
+ *
  */
-record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports) {
+record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports, Set<Integer> udpServers, int firstClientPort) {
 
     private static final int ETHERNET_HEADER = 14;
     private static final int IPV6_HEADER = 40;
@@ -78,7 +81,11 @@ record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports) {
         boolean dhcp = (destination == Destination.GATEWAY || destination == Destination.BROADCAST)
                 && protocol == UDP
                 && port(segment) == DHCP_PORT;
-        return dhcp || allows(destination, protocol, segment, ipv4Ports);
+        boolean answer = destination == Destination.GATEWAY
+                && protocol == UDP
+                && udpServers.contains(unsignedShort(segment, 0))
+                && port(segment) >= firstClientPort;
+        return dhcp || answer || allows(destination, protocol, segment, ipv4Ports);
     }
 
     /** libslirp reads no extension headers. */

@@ -7,6 +7,8 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -30,10 +32,10 @@ final class FrameRelay {
 
     private FrameRelay() {}
 
-    /** @param arguments the open ports for IPv4 and for IPv6, each with commas between, and then QEMU's command */
+    /** @param arguments the open ports for IPv4 and for IPv6 and the guest's UDP ports, each with commas between, and then QEMU's command */
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        var filter = new FrameFilter(ports(arguments[0]), ports(arguments[1]));
-        Process qemu = new ProcessBuilder(List.of(arguments).subList(2, arguments.length))
+        var filter = new FrameFilter(ports(arguments[0]), ports(arguments[1]), ports(arguments[2]), firstClientPort());
+        Process qemu = new ProcessBuilder(List.of(arguments).subList(3, arguments.length))
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         // QEMU does not read while it waits to write, so one thread that did both could wait for it for ever.
@@ -79,6 +81,13 @@ final class FrameRelay {
         } catch (IOException | InterruptedException ended) {
             // QEMU is gone, and the program is about to follow.
         }
+    }
+
+    /** From here on, Linux picks the ports of clients. */
+    private static int firstClientPort() throws IOException {
+        return Integer.parseInt(Files.readAllLines(Path.of("/proc/sys/net/ipv4/ip_local_port_range"))
+                .get(0)
+                .split("\\s")[0]);
     }
 
     private static Set<Integer> ports(String list) {

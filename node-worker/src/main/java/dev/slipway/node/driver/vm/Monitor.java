@@ -37,6 +37,23 @@ record Monitor(Path folder) {
         return ask("query-kvm", "{}").path("enabled").asBoolean();
     }
 
+    /** One of QEMU's run states, such as {@code running} or {@code io-error}. */
+    String runState() throws IOException {
+        return ask("query-status", "{}").path("status").asString("");
+    }
+
+    /** Whether a write has failed for lack of room. */
+    boolean hasAFullDisk() throws IOException {
+        return ask("query-block", "{}")
+                .valueStream()
+                .anyMatch(disk -> disk.path("io-status").asString("").equals("nospace"));
+    }
+
+    /** The write that has failed is tried again. */
+    void resume() throws IOException {
+        ask("cont", "{}");
+    }
+
     void pressPowerButton() throws IOException {
         ask("system_powerdown", "{}");
     }

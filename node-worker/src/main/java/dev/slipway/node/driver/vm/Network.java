@@ -5,6 +5,7 @@ import dev.slipway.node.driver.LoopbackPorts;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.plan.Port;
+import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.status.ErrorCode;
 import java.net.URI;
 import java.nio.file.Path;
@@ -38,6 +39,14 @@ final class Network {
 
     private Network() {}
 
+    /** From the host that a dependency advertises to the one that reaches it from a guest. */
+    static String seenFromInside(String host) {
+        if (LoopbackPorts.IPV6_HOSTS.contains(host)) {
+            return "[fec0::2]";
+        }
+        return LoopbackPorts.IPV4_HOSTS.contains(host) ? "10.0.2.2" : host;
+    }
+
     /** QEMU's options. */
     static String options(Launch launch, boolean restricted) throws StepFailure {
         if (launch.listenHost().contains(":") && !launch.ports().isEmpty()) {
@@ -48,8 +57,9 @@ final class Network {
         }
         var network = new StringBuilder("-netdev user,id=net,restrict=" + (restricted ? "on" : "off"));
         for (Map.Entry<String, Port> port : launch.definition().getPorts().entrySet()) {
-            network.append(",hostfwd=tcp:%s:%s-:%s"
+            network.append(",hostfwd=%s:%s:%s-:%s"
                     .formatted(
+                            port.getValue().getProtocol() == Protocol.UDP ? "udp" : "tcp",
                             launch.listenHost(),
                             launch.ports().get(port.getKey()),
                             Objects.requireNonNull(port.getValue().getTarget())));
@@ -58,7 +68,12 @@ final class Network {
     }
 
     /** The command that runs QEMU's below its relay. */
-    static List<String> relayed(List<String> qemu, LoopbackPorts open) {
+    static List<String> relayed(List<String> qemu, Launch launch) {
+        LoopbackPorts open = LoopbackPorts.of(launch);
+        List<Integer> answering = launch.definition().getPorts().values().stream()
+                .filter(port -> port.getProtocol() == Protocol.UDP)
+                .map(port -> Objects.requireNonNull(port.getTarget()))
+                .toList();
         Path classes = Path.of(URI.create(FrameRelay.class
                 .getProtectionDomain()
                 .getCodeSource()
@@ -67,8 +82,13 @@ final class Network {
         List<String> command = new ArrayList<>();
         command.add(Program.JAVA_HOME.resolve("bin/java").toString());
         command.addAll(JVM_OPTIONS);
-        command.addAll(
-                List.of("-cp", classes.toString(), FrameRelay.class.getName(), join(open.ipv4()), join(open.ipv6())));
+        command.addAll(List.of(
+                "-cp",
+                classes.toString(),
+                FrameRelay.class.getName(),
+                join(open.ipv4()),
+                join(open.ipv6()),
+                join(answering)));
         command.addAll(qemu);
         return command;
     }

@@ -1,7 +1,7 @@
 package dev.slipway.node.driver.vm;
 
 import dev.slipway.node.driver.Launch;
-import dev.slipway.node.driver.LoopbackPorts;
+import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.plan.Resources;
@@ -24,6 +24,7 @@ final class Qemu {
 
     static final String SEED = "seed";
 
+    private static final String KVM_HAS_FAILED = "kvm-has-failed";
     private static final long DEFAULT_MEMORY_BYTES = 1L << 30;
     private static final Path KVM = Path.of("/dev/kvm");
 
@@ -90,14 +91,26 @@ final class Qemu {
                 : Optional.of("this user may not open " + KVM + "; add it to the group kvm");
     }
 
-    Program program(Launch launch) throws StepFailure, IOException {
+    /** For the rest of this generation. No other is affected, since a guest can bring such an error about. */
+    static void shunKvm(Workspace workspace) throws IOException {
+        Files.writeString(workspace.folder().resolve(KVM_HAS_FAILED), "");
+    }
+
+    static boolean hasKvmFailed(Workspace workspace) {
+        return Files.exists(workspace.folder().resolve(KVM_HAS_FAILED));
+    }
+
+    /** @param devices the options for its firmware and its data disks */
+    Program program(Launch launch, List<String> devices) throws StepFailure, IOException {
         Resources resources = launch.definition().getResources();
         long memory = resources.getMemoryBytes() == 0 ? DEFAULT_MEMORY_BYTES : resources.getMemoryBytes();
         Path folder = launch.workspace().folder();
         List<String> arguments = words(
                 MACHINE,
                 // QEMU takes the first of these that works.
-                reasonToEmulate().isEmpty() ? "-accel kvm -accel tcg" : "-accel tcg",
+                reasonToEmulate().isEmpty() && !hasKvmFailed(launch.workspace())
+                        ? "-accel kvm -accel tcg"
+                        : "-accel tcg",
                 "-name " + launch.workspace().id(),
                 "-m " + (memory >> 20),
                 "-smp " + Math.max(1, (resources.getCpuMillis() + 999) / 1000),
@@ -106,8 +119,9 @@ final class Qemu {
                 Network.options(launch, settings.restrictNetwork()),
                 "-serial chardev:console -chardev file,id=console,append=on,path=/dev/stderr",
                 MONITOR);
+        devices.forEach(device -> arguments.addAll(words(device)));
         return new Program(
-                Network.relayed(emulator.command(arguments), LoopbackPorts.of(launch)),
+                Network.relayed(emulator.command(arguments), launch),
                 Program.baseEnvironment(folder),
                 folder,
                 limitsOf(resources));

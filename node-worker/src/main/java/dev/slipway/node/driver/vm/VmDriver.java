@@ -1,11 +1,15 @@
 package dev.slipway.node.driver.vm;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.Driver;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Launch;
 import dev.slipway.node.driver.Preparation;
 import dev.slipway.node.driver.Steps;
+import dev.slipway.node.driver.Variables;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
@@ -21,10 +25,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.stereotype.Component;
 
@@ -41,6 +48,8 @@ final class VmDriver implements Driver {
     private final Tool qemuImg;
     private final Images images;
     private final Disks disks;
+    private final DataDisks dataDisks;
+    private final Uefi uefi;
 
     VmDriver(VmSettings settings, Launcher launcher, Unpacker unpacker) {
         this.launcher = launcher;
@@ -48,6 +57,8 @@ final class VmDriver implements Driver {
         qemuImg = new Tool(settings.qemuImg());
         images = new Images(unpacker, qemuImg);
         disks = new Disks(images, qemuImg);
+        dataDisks = new DataDisks(qemuImg);
+        uefi = new Uefi(settings, qemuImg);
     }
 
     @Override
@@ -90,6 +101,7 @@ final class VmDriver implements Driver {
 
             imageSize = images.install(cached, workspace, preparation).header().size();
         }
+        uefi.prepare(workspace, images.of(workspace), vmOf(definition).getFirmware());
         Long diskSize = vmOf(definition).getDiskBytes();
         if (diskSize != null && diskSize < imageSize) {
             throw ImageHeader.refusal(
@@ -127,13 +139,29 @@ final class VmDriver implements Driver {
         Path link = workspace.folder().resolve(Qemu.DISK);
         Files.deleteIfExists(link);
         Files.createSymbolicLink(link, disk);
-        Seed.write(workspace.folder().resolve(Qemu.SEED), workspace.id(), vm);
+        String userData = requireNonNullElse(vm.getUserData(), "#cloud-config\n{}\n");
+        Seed.write(
+                workspace,
+                vm,
+                vm.getTemplated() ? variables(launch).fill(userData) : new Variables.FileContent(userData, false));
+        List<String> devices = new ArrayList<>(uefi.options(workspace, disk));
+        devices.addAll(dataDisks.open(launch, steps));
 
         steps.enter(Stage.SETTING_UP_NETWORK, "Setting up the guest's network and its ports", null);
         new Monitor(workspace.folder()).forget();
-        var guest = new Guest(workspace, launcher.launch(workspace, qemu.program(launch)));
+        var guest = new Guest(workspace, launcher.launch(workspace, qemu.program(launch, devices)));
         steps.enter(Stage.STARTING, awaitSetUp(guest), null);
         return guest;
+    }
+
+    @Override
+    public Variables variables(Launch launch) {
+        Map<String, Integer> ports = new TreeMap<>();
+        launch.definition().getPorts().forEach((name, port) -> ports.put(name, requireNonNull(port.getTarget())));
+        return new Variables(
+                launch,
+                new Variables.Viewpoint(
+                        "0.0.0.0", ports, DataDisks.devicesOf(launch.definition()), Network::seenFromInside));
     }
 
     @Override
@@ -151,7 +179,10 @@ final class VmDriver implements Driver {
         long deadline = AwakeClock.nanoTime() + SET_UP_TIMEOUT.toNanos();
         while (guest.awaitExit(SET_UP_POLL).isEmpty()) {
             try {
-                return guest.monitor().usesKvm() ? "Booting the guest with KVM" : "Booting the guest in emulation";
+                return guest.monitor().usesKvm()
+                        ? "Booting the guest with KVM"
+                        : "Booting the guest in emulation"
+                                + (Qemu.hasKvmFailed(guest.workspace()) ? ", since KVM has failed" : "");
             } catch (IOException notYet) {
                 if (AwakeClock.nanoTime() - deadline >= 0) {
                     throw new StepFailure(

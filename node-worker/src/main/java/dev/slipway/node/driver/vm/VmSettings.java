@@ -1,5 +1,6 @@
 package dev.slipway.node.driver.vm;
 
+import java.util.List;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -9,10 +10,14 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param qemu the emulator, as a path or as a name on the PATH; likewise {@code qemuImg}
  * @param emulate whether to leave KVM alone even where it is usable
  * @param restrictNetwork whether guests are reached through their ports and reach nothing themselves
+ * @param firmwareDirs where QEMU's descriptions of UEFI firmware are, the preferred first
  */
 @ConfigurationProperties("slipway.node.vm")
 record VmSettings(
         @DefaultValue("qemu-system-x86_64") String qemu,
         @DefaultValue("qemu-img") String qemuImg,
         boolean emulate,
-        boolean restrictNetwork) {}
+        boolean restrictNetwork,
+
+        @DefaultValue({"/etc/qemu/firmware", "/usr/share/qemu/firmware"})
+        List<String> firmwareDirs) {}

@@ -13,10 +13,10 @@ import org.apache.commons.compress.compressors.snappy.SnappyCompressorInputStrea
 import org.bouncycastle.crypto.digests.Blake2bDigest;
 
 /**
- * A piece of a file: raw Snappy, then AES-256-GCM. Both names are in hex.
+ * A piece of a file: raw Snappy, then AES-256-GCM, or XXTEA in the older format. Both names are in hex.
  *
- * @param id the BLAKE2b-256 of the encrypted bytes
- * @param key that of the plain ones; its first 12 bytes are the nonce
+ * @param id the BLAKE2b of the encrypted bytes
+ * @param key that of the plain ones. For AES, its first 12 bytes are the nonce
  */
 record Block(String id, String key) {
 
@@ -26,33 +26,27 @@ record Block(String id, String key) {
     static final int MAX_STORED_BYTES = 640 << 10;
 
     static final int HASH_BYTES = 32;
+    static final int OLDER_HASH_BYTES = 16;
     private static final int NONCE_BYTES = 12;
     private static final int TAG_BITS = 128;
 
-    int firstByte() {
-        return HexFormat.fromHexDigits(id, 0, 2);
-    }
-
-    /** The cipher's tag cannot tell, since whoever has the flist has the key. */
+    /** The cipher's tag cannot tell, since whoever has the flist has the key. 0-fs checks only the plain bytes, so older IDs need be no hashes. */
     boolean isStoredAs(byte[] stored) {
-        return hash(stored).equals(id);
+        try {
+            return isOlder()
+                    ? hash(open(stored), OLDER_HASH_BYTES).equals(key)
+                    : hash(stored, HASH_BYTES).equals(id);
+        } catch (StepFailure unopenable) {
+            return false;
+        }
     }
 
     byte[] open(byte[] stored) throws StepFailure {
-        byte[] secret = HexFormat.of().parseHex(key);
-        try {
-            Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-            cipher.init(
-                    Cipher.DECRYPT_MODE,
-                    new SecretKeySpec(secret, "AES"),
-                    new GCMParameterSpec(TAG_BITS, secret, 0, NONCE_BYTES));
-            try (var plain = new SnappyCompressorInputStream(
-                    new ByteArrayInputStream(cipher.doFinal(stored)), MAX_PLAIN_BYTES)) {
-                if (plain.getSize() > MAX_PLAIN_BYTES) {
-                    throw bad("more than 512 KiB in it");
-                }
-                return plain.readNBytes(MAX_PLAIN_BYTES);
+        try (var plain = new SnappyCompressorInputStream(new ByteArrayInputStream(decrypt(stored)), MAX_PLAIN_BYTES)) {
+            if (plain.getSize() > MAX_PLAIN_BYTES) {
+                throw bad("more than 512 KiB in it");
             }
+            return plain.readNBytes(MAX_PLAIN_BYTES);
         } catch (GeneralSecurityException e) {
             throw bad("that its key does not fit");
         } catch (IOException | IllegalArgumentException e) {
@@ -60,12 +54,29 @@ record Block(String id, String key) {
         }
     }
 
-    static String hash(byte[] bytes) {
-        var digest = new Blake2bDigest(HASH_BYTES * Byte.SIZE);
+    static String hash(byte[] bytes, int length) {
+        var digest = new Blake2bDigest(length * Byte.SIZE);
         digest.update(bytes, 0, bytes.length);
-        byte[] hash = new byte[HASH_BYTES];
+        byte[] hash = new byte[length];
         digest.doFinal(hash, 0);
         return HexFormat.of().formatHex(hash);
+    }
+
+    private boolean isOlder() {
+        return key.length() == 2 * OLDER_HASH_BYTES;
+    }
+
+    private byte[] decrypt(byte[] stored) throws GeneralSecurityException {
+        byte[] secret = HexFormat.of().parseHex(key);
+        if (isOlder()) {
+            return Xxtea.decrypt(stored, secret);
+        }
+        Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+        cipher.init(
+                Cipher.DECRYPT_MODE,
+                new SecretKeySpec(secret, "AES"),
+                new GCMParameterSpec(TAG_BITS, secret, 0, NONCE_BYTES));
+        return cipher.doFinal(stored);
     }
 
     private StepFailure bad(String found) {

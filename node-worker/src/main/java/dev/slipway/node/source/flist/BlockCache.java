@@ -1,8 +1,11 @@
 package dev.slipway.node.source.flist;
 
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.Figures;
 import dev.slipway.node.transfer.Hold;
+import dev.slipway.node.transfer.Sha256;
+import dev.slipway.node.transfer.Shelf;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,7 +26,7 @@ import java.util.stream.Stream;
  * Blocks as their stores have them, within one bound. What was used longest ago goes first, unless it is held. Nothing
  * is flushed, so a reader checks what it gets. Thread-safe.
  */
-final class BlockCache {
+final class BlockCache implements Shelf {
 
     private final Path folder;
     private final long capacity;
@@ -61,8 +64,33 @@ final class BlockCache {
 
     /** Empty if it is missing or damaged. */
     Optional<byte[]> read(String name, Block block) throws IOException {
+        return read(name).filter(block::isStoredAs);
+    }
+
+    @Override
+    public Optional<byte[]> read(String id, Access access) throws IOException {
+        Optional<String> name;
+        synchronized (this) {
+            list();
+            name = names(id, access).filter(this::has).findFirst();
+        }
+        return name.isPresent() ? read(name.get()) : Optional.empty();
+    }
+
+    @Override
+    public synchronized boolean expects(String id, Access access) {
+        return names(id, access).anyMatch(name -> held.stream().anyMatch(names -> names.contains(name)));
+    }
+
+    /** Blocks are too many for a list of receipts each, so the receipt is part of a block's name. It earns the first. */
+    static Stream<String> names(String id, Access access) {
+        return access.receipts().stream()
+                .map(receipt -> receipt.equals(Access.UNRECORDED) ? id : Sha256.of(receipt + id));
+    }
+
+    private Optional<byte[]> read(String name) throws IOException {
         try (InputStream in = Files.newInputStream(folder.resolve(name))) {
-            return Optional.of(in.readNBytes(Block.MAX_STORED_BYTES)).filter(block::isStoredAs);
+            return Optional.of(in.readNBytes(Block.MAX_STORED_BYTES));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         }

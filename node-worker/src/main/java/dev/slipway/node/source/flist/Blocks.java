@@ -3,7 +3,6 @@ package dev.slipway.node.source.flist;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.Hold;
-import dev.slipway.node.transfer.Sha256;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Optional;
@@ -11,8 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The cached blocks that one fetch may have, spared from eviction until this is closed. Blocks are too many for a list of
- * receipts each, so the receipt is part of a block's name in the cache. Thread-safe.
+ * The cached blocks that one fetch may have, spared from eviction until this is closed. Thread-safe.
  */
 final class Blocks implements Hold {
 
@@ -46,7 +44,6 @@ final class Blocks implements Hold {
     }
 
     private Stream<String> names(Block block) {
-        return access.receipts().stream()
-                .map(receipt -> receipt.equals(Access.UNRECORDED) ? block.id() : Sha256.of(receipt + block.id()));
+        return BlockCache.names(block.id(), access);
     }
 }

@@ -1,8 +1,11 @@
 package dev.slipway.node.source.flist;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.node.NodeSettings;
 import dev.slipway.node.driver.Meter;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.source.FetchContext;
 import dev.slipway.node.source.Fetcher;
@@ -16,7 +19,8 @@ import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.transfer.origin.Credentials;
 import dev.slipway.node.transfer.origin.HttpOrigins;
 import dev.slipway.node.transfer.origin.Url;
-import dev.slipway.schemas.plan.Locations;
+import dev.slipway.node.unpack.Unpacker;
+import dev.slipway.schemas.plan.Receipts;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.status.ErrorCode;
@@ -24,6 +28,7 @@ import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -32,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.stereotype.Component;
 
-/** The digest that pins an flist is that of its {@code .fl} file. What the drivers get is its tree, as a plain tar. */
+/** The digest that pins an flist is that of its own file. What the drivers get is its tree, as a plain tar. */
 @Component
 @EnableConfigurationProperties(FlistSettings.class)
 final class FlistFetcher implements Fetcher {
@@ -40,15 +45,26 @@ final class FlistFetcher implements Fetcher {
     private final FlistSettings settings;
     private final Transfers transfers;
     private final HttpOrigins http;
+    private final Unpacker unpacker;
+    private final Clock clock;
     private final BlockCache cache;
     private final RecipeLocks recipes = new RecipeLocks();
 
-    FlistFetcher(FlistSettings settings, NodeSettings node, Transfers transfers, HttpOrigins http) {
+    FlistFetcher(
+            FlistSettings settings,
+            NodeSettings node,
+            Transfers transfers,
+            HttpOrigins http,
+            Unpacker unpacker,
+            Clock clock) {
+        this.unpacker = unpacker;
+        this.clock = clock;
         this.settings = settings;
         this.transfers = transfers;
         this.http = http;
         cache = new BlockCache(
                 node.dataFolder().resolve("cache/blocks"), settings.cacheSize().toBytes());
+        transfers.offer(cache);
     }
 
     @Override
@@ -70,9 +86,28 @@ final class FlistFetcher implements Fetcher {
                 if (tree.isPresent()) {
                     return tree.get();
                 }
-                Path tar = assemble(Flist.read(file.file(), settings.maxEntries()), source, context);
+                Path tar = assemble(read(file.file(), source, context), source, context);
                 return transfers.credit(transfers.store(tar, recipe), access);
             }
+        }
+    }
+
+    private Flist read(Path file, Source source, FetchContext context)
+            throws StepFailure, IOException, InterruptedException {
+        if (!unpacker.isCompressed(file)) {
+            return FlFormat.read(file, settings.maxEntries());
+        }
+        Path folder = context.workspace().folder().resolve("flist");
+        try {
+            unpacker.unpack(file, "flist", 0, folder, bytes -> {});
+            String host = Url.parse(source.getLocation()).orElseThrow().host();
+            return OlderFormat.read(
+                    folder,
+                    requireNonNullElse(
+                            settings.defaultStore(), "zdb://" + (host.contains(":") ? "[" + host + "]" : host)),
+                    settings.maxEntries());
+        } finally {
+            DataFolder.deleteTree(folder);
         }
     }
 
@@ -81,12 +116,25 @@ final class FlistFetcher implements Fetcher {
         Map<Block, Long> missing = flist.blocks();
         String login = loginOf(source, context);
         boolean anonymous = login == null
-                && flist.routes().stream().map(Flist.Route::url).allMatch(url -> url.equals(Locations.redact(url)));
-        Access access = context.requester().accessToParts(source, "a block of an flist", anonymous);
+                && flist.routes().stream().map(Flist.Route::url).noneMatch(url -> url.matches("(?is)dir:.*|.*[@?].*"));
+        Access access = context.requester().accessToParts(source, Receipts.FLIST_BLOCK, anonymous);
         try (var blocks = new Blocks(cache, missing.keySet(), access);
-                var stores = new Stores(flist.routes(), http, credentials(source, login), context.retries())) {
+                var stores = new Stores(
+                        flist.routes(),
+                        new StoreKinds(
+                                settings,
+                                http,
+                                credentials(source, login),
+                                context.retries().silence(),
+                                clock),
+                        new PeerBlocks(
+                                transfers,
+                                context.peers(),
+                                access,
+                                context.retries().silence()),
+                        context.retries())) {
             missing.keySet().removeIf(blocks::has);
-            stores.requireRoutesFor(missing.keySet());
+
             Path tar = context.workspace().folder().resolve("tree.tar");
             long size = flist.entries().stream()
                     .mapToLong(entry -> entry.header().getSize())

@@ -3,6 +3,7 @@ package dev.slipway.node.source.git;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.node.driver.Exit;
+import dev.slipway.node.driver.detached.Command;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.source.FetchContext;

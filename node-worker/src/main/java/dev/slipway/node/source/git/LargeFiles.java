@@ -1,6 +1,7 @@
 package dev.slipway.node.source.git;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.node.driver.Meter;
 import dev.slipway.node.failure.StepFailure;
@@ -59,6 +60,9 @@ final class LargeFiles {
     private final Map<Pointer, List<Path>> files = new LinkedHashMap<>();
     private long arrived;
 
+    /** What an SSH server has handed out for its LFS server. */
+    private String loginToTheServer = "";
+
     LargeFiles(Clone clone, Transfers transfers) {
         this.clone = clone;
         this.transfers = transfers;
@@ -102,7 +106,13 @@ final class LargeFiles {
 
     private Url server() throws StepFailure, IOException, InterruptedException {
         String usual = clone.remote().address().replaceFirst("(\\.git)?/*$", ".git/info/lfs");
-        return Url.parse(clone.settingsIn(".lfsconfig").getOrDefault("lfs.url", usual))
+        String named = clone.settingsIn(".lfsconfig").get("lfs.url");
+        if (named == null && clone.remote().site().scheme().equals("ssh")) {
+            JsonNode answer = new SshLogin(clone).ask();
+            named = answer.path("href").asString("");
+            loginToTheServer = answer.path("header").path("Authorization").asString("");
+        }
+        return Url.parse(requireNonNullElse(named, usual))
                 .orElseThrow(
                         () -> new StepFailure(
                                 ErrorCode.ARTIFACT_NOT_FOUND,
@@ -117,7 +127,7 @@ final class LargeFiles {
             if (cached.isEmpty() && offers.isEmpty()) {
                 offers = offersFor(batch, server);
             }
-            try (CachedArtifact object = cached.isPresent() ? cached.get() : download(pointer, offers, meter)) {
+            try (CachedArtifact object = cached.isPresent() ? cached.get() : download(pointer, offers, server, meter)) {
                 for (Path file : requireNonNull(files.get(pointer))) {
                     // Into the file, which keeps its mode.
                     try (OutputStream out = Files.newOutputStream(file)) {
@@ -133,7 +143,7 @@ final class LargeFiles {
     private Map<String, JsonNode> offersFor(List<Pointer> batch, Url server) throws StepFailure, InterruptedException {
         Map<String, Object> request = Map.of("operation", "download", "transfers", List.of("basic"), "objects", batch);
         try (var service = new HttpService(
-                clone.http().api(server, loginFor(server, ""), MEDIA_TYPE),
+                clone.http().api(server, loginFor(server, loginToTheServer), MEDIA_TYPE),
                 context.retries().silence())) {
             JsonNode answer = context.retries()
                     .run(
@@ -149,7 +159,7 @@ final class LargeFiles {
         }
     }
 
-    private CachedArtifact download(Pointer pointer, Map<String, JsonNode> offers, Meter meter)
+    private CachedArtifact download(Pointer pointer, Map<String, JsonNode> offers, Url server, Meter meter)
             throws StepFailure, InterruptedException {
         JsonNode offer = offers.getOrDefault(pointer.oid(), JsonMapper.shared().missingNode());
         Url url = Url.parse(offer.path("href").asString(""))
@@ -165,7 +175,11 @@ final class LargeFiles {
         try (Origin origin = clone.http()
                 .api(
                         url,
-                        loginFor(url, offer.path("header").path("Authorization").asString("")),
+                        loginFor(
+                                url,
+                                offer.path("header")
+                                        .path("Authorization")
+                                        .asString(url.isSameSite(server) ? loginToTheServer : "")),
                         "*/*")) {
             return transfers.fetch(
                     new Fetch(source, null, access, Peers.NONE, context.stallTimeout()),

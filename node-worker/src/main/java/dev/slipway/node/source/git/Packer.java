@@ -32,9 +32,15 @@ import org.jspecify.annotations.Nullable;
  * equal trees have one digest.
  *
  * @param root the checkout, without links in its path
- * @param built whether a build has run, which could read all that the worker can
+ * @param builtOnTheNode whether a build has run that could read all that the worker can
  */
-record Packer(Path root, Path output, boolean built, TarArchiveOutputStream tar, AtomicInteger linksLeft) {
+record Packer(
+        Path root,
+        Path output,
+        boolean built,
+        boolean builtOnTheNode,
+        TarArchiveOutputStream tar,
+        AtomicInteger linksLeft) {
 
     /** A zip cannot say an earlier time, and a workload may want to put these files into one. */
     private static final FileTime ALWAYS = FileTime.from(Instant.parse("1980-01-02T00:00:00Z"));
@@ -55,7 +61,8 @@ record Packer(Path root, Path output, boolean built, TarArchiveOutputStream tar,
     private static final String MOVABLE_START =
             "#!/bin/sh\n'''exec' \"$(dirname -- \"$(realpath -- \"$0\")\")/%s\" \"$0\" \"$@\"\n' '''\n";
 
-    static Path pack(Path checkout, Git git, Path archive) throws StepFailure, IOException, InterruptedException {
+    static Path pack(Path checkout, Git git, boolean builtOnTheNode, Path archive)
+            throws StepFailure, IOException, InterruptedException {
         Path root = checkout.toRealPath();
         Path named = root.resolve(Objects.requireNonNullElse(git.getOutput(), "."));
         ErrorCode code = git.getBuild().isEmpty() ? ErrorCode.ARTIFACT_NOT_FOUND : ErrorCode.BUILD_FAILED;
@@ -78,7 +85,13 @@ record Packer(Path root, Path output, boolean built, TarArchiveOutputStream tar,
 
         try (OutputStream file = Files.newOutputStream(archive);
                 var tar = Tars.writer(new GZIPOutputStream(file, 64 << 10))) {
-            new Packer(root, output, !git.getBuild().isEmpty(), tar, new AtomicInteger(MOST_LINKS_FOLLOWED))
+            new Packer(
+                            root,
+                            output,
+                            !git.getBuild().isEmpty(),
+                            builtOnTheNode,
+                            tar,
+                            new AtomicInteger(MOST_LINKS_FOLLOWED))
                     .addContent(output, "", 0);
         }
         return archive;
@@ -135,7 +148,7 @@ record Packer(Path root, Path output, boolean built, TarArchiveOutputStream tar,
                 && Files.exists(link)
                 && (real.startsWith(root)
                         ? followed < MOST_FOLDERS_FOLLOWED && !output.startsWith(real)
-                        : built && Files.isRegularFile(real))) {
+                        : builtOnTheNode && Files.isRegularFile(real))) {
             add(real, name, followed + 1);
         } else {
             throw new StepFailure(

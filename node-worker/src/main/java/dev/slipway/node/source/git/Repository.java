@@ -1,6 +1,7 @@
 package dev.slipway.node.source.git;
 
 import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.driver.detached.Command;
 import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
@@ -129,7 +130,11 @@ final class Repository implements AutoCloseable {
     /** Leaves the files alone. A build needs the rest, as for {@code git submodule update}. */
     void dropHistories() throws IOException {
         for (Clone clone : clones) {
-            DataFolder.deleteTree(clone.folder().resolve(".git"));
+            // A build may have put a link in place of a submodule.
+            if (Files.exists(clone.folder())
+                    && clone.folder().toRealPath().startsWith(top.folder().toRealPath())) {
+                DataFolder.deleteTree(clone.folder().resolve(".git"));
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.slipway.node.source.git;
 
+import dev.slipway.node.driver.detached.Command;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.status.ErrorCode;
 import java.nio.file.Path;

@@ -134,8 +134,14 @@ public final class HttpOrigins {
         }
     }
 
+    /** For a connection of the worker's own in another protocol than HTTP, which takes no proxy. Throws unless the rules allow it. */
+    public List<InetAddress> addressesOf(Url url) throws UnknownHostException {
+        planPolicy.checkListed(url);
+        return planPolicy.addressesOf(url);
+    }
+
     /** Another node. It needs no place on the allow-list, and is reached directly. */
-    public Origin peer(Url url, Credentials credentials, @Nullable SSLContext pinned) {
+    public HttpOrigin peer(Url url, Credentials credentials, @Nullable SSLContext pinned) {
         return new HttpOrigin(
                 url, credentials, RequestPolicy.CLUSTER, policy, Proxies.NONE, () -> newClient(byPin(pinned)));
     }

@@ -12,7 +12,6 @@ import dev.slipway.node.driver.DriverContract;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.ImageCheck;
-import dev.slipway.node.driver.Listener;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.driver.container.oci.FakeRegistry;
 import dev.slipway.node.driver.container.oci.Registries;
@@ -21,24 +20,15 @@ import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Finding;
 import dev.slipway.node.journal.GenerationId;
-import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
-import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Resources;
-import dev.slipway.schemas.plan.Source;
-import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
-import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
-import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
-import java.net.DatagramPacket;
-import java.net.DatagramSocket;
-import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -47,12 +37,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
-import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
-import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -60,21 +47,12 @@ import org.junit.jupiter.api.Test;
 
 class ContainerDriverTest extends DriverContract {
 
-    private static final Path BUSYBOX = Path.of("/bin/busybox");
-    private static final long NET_ADMIN = 1 << 12;
-    private static final long NET_RAW = 1 << 13;
-    private static final String SERVE =
-            "trap exit TERM; echo ready; echo hello > /tmp/index.html; httpd -f -p $PORT_HTTP -h /tmp & wait";
-
     private FakeRegistry registry;
     private long cacheBytes = 1L << 30;
 
     @BeforeAll
     static void needsBusybox() {
-        Tools.require(
-                Fixtures.contentOf(BUSYBOX).startsWith("\177ELF")
-                        && !Fixtures.contentOf(BUSYBOX).contains("/ld-linux"),
-                "install busybox-static");
+        Busybox.require();
     }
 
     @BeforeEach
@@ -101,7 +79,7 @@ class ContainerDriverTest extends DriverContract {
 
     @Override
     protected Workload.Builder service() throws IOException {
-        return script(SERVE)
+        return script(ContainerCase.SERVE)
                 .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP)))
                 .setHealth(new HealthCheck(
                         CheckKind.HTTP, "http", "/", 30_000L, 0L, false, Map.of(), List.of(), null, null));
@@ -126,66 +104,6 @@ class ContainerDriverTest extends DriverContract {
         assertThat(run(job).awaitExit(LONG)).contains(new Exit(0, false));
 
         assertThat(output().lines()).hasSize(200).startsWith("line-1").endsWith("line-200");
-    }
-
-    @Test
-    void anEmptyVolumeGetsTheContentOwnerAndModeOfTheImagesFolderOnce() throws Exception {
-        Map<String, byte[]> files = new TreeMap<>(Map.of("data/", new byte[0], "data/seed", "first\n".getBytes(UTF_8)));
-        Workload job = from(registry.image(Map.of(), busybox(), tar(files, 999)))
-                .setCommand(List.of(
-                        "sh", "-c", "stat -c '%u %a' /data /data/seed; cat /data/seed; echo second >/data/seed"))
-                .setVolumes(Map.of("data", "/data/"))
-                .build();
-
-        finish(run(job));
-        finish(start(job, Map.of()));
-
-        assertThat(output().lines()).containsExactly("999 755", "999 755", "first", "999 755", "999 755", "second");
-    }
-
-    @Test
-    void aVolumeWhoseFillingWasCutShortIsFilledAgain() throws Exception {
-        Path volume = Files.createDirectories(data.resolve("volumes/data"));
-        Files.createFile(volume.resolve(VolumeSeeds.UNFINISHED));
-        Files.writeString(volume.resolve("seed"), "fi");
-
-        finish(run(from(registry.image(Map.of(), busybox(), tar(Map.of("data/seed", "first".getBytes(UTF_8)))))
-                .setCommand(List.of("sh", "-c", "ls -A /data; cat /data/seed; echo \" as $$\""))
-                .setVolumes(Map.of("data", "/data"))
-                .setInit(false)
-                .build()));
-
-        assertThat(output().lines()).containsExactly("seed", "first as 1");
-    }
-
-    @Test
-    void aVolumeOfTheImageOutlastsARestartAndItsEndIsAnnounced() throws Exception {
-        Workload job = image(Map.of("User", "1000", "Volumes", Map.of("/cache", Map.of(), "/data/sub", Map.of())))
-                .setCommand(List.of("sh", "-c", "echo run >>/cache/runs; wc -l </cache/runs"))
-                .setVolumes(Map.of("data", "/data"))
-                .build();
-
-        finish(run(job));
-        finish(start(job, Map.of()));
-
-        assertThat(output().lines()).containsExactly("1", "2");
-        assertThat(notes).anyMatch(note -> note.contains("keeps data in /cache, which goes with this instance"));
-    }
-
-    @Test
-    void theFoldersMadeForFilesAreTheUsersAndTheImagesOwnStayAsTheyAre() throws Exception {
-        Workload job = image(Map.of("User", "1000"))
-                .setCommand(List.of(
-                        "sh",
-                        "-c",
-                        "stat -c %u /bin /bin/new /bin/new/deep /data/conf; cat /bin/new/deep/a /data/conf/b"))
-                .setFiles(Map.of("/bin/new/deep/a", "a", "/data/conf/b", "b"))
-                .setVolumes(Map.of("data", "/data"))
-                .build();
-
-        finish(run(job));
-
-        assertThat(output().lines()).containsExactly("0", "1000", "1000", "1000", "ab");
     }
 
     @Test
@@ -230,88 +148,12 @@ class ContainerDriverTest extends DriverContract {
     }
 
     @Test
-    void aUdpPortIsForwarded() throws Exception {
-        // On the usual address, a UDP socket is what keeps a free number from other tests.
-        listenHost = "127.0.0.2";
-        // BusyBox has no server for UDP, but the container's kernel counts what comes for a port without one.
-        Execution counter = run(script("until grep -q '^Udp: [0-9]* [1-9]' /proc/net/snmp; do sleep 0.05; done")
-                .setPorts(Map.of("dns", new Port(null, 53, Protocol.UDP)))
-                .build());
-
-        try (var client = new DatagramSocket()) {
-            soon().until(() -> {
-                client.send(new DatagramPacket(
-                        new byte[1],
-                        1,
-                        InetAddress.getByName(listenHost),
-                        published("dns").port()));
-                return counter.awaitExit(Duration.ZERO).isPresent();
-            });
-        }
-        assertThat(counter.awaitExit(LONG)).contains(new Exit(0, false));
-    }
-
-    @Test
     void anotherTrialLeavesWhatRunsAlone() throws Exception {
         Execution running = run(stubborn().build());
 
         assertThat(driver.tryAgain()).isEmpty();
 
         assertThat(running.awaitExit(Duration.ZERO)).isEmpty();
-    }
-
-    @Test
-    void aUserOfTheImageGetsVariablesFilesAndVolumesAsTheContainerSeesThem() throws Exception {
-        Workload job = image(Map.of(
-                        "User",
-                        "1000",
-                        "WorkingDir",
-                        "/app",
-                        "Entrypoint",
-                        List.of("false"),
-                        "Cmd",
-                        List.of("unwanted")))
-                .setCommand(List.of("./run"))
-                .setArgs(List.of("${VOLUME_DATA}", "é \"x\""))
-                .setEnv(Map.of("LINES", "a\nb", "ODD", " #=$x ", "LD_PRELOAD", "/of/the/container.so"))
-                .setFiles(Map.of(
-                        "run",
-                                "#!/bin/sh\necho \"$# $2|$LINES|$ODD|$MAIN_DB_SQL_ADDRESS\"; cat /etc/my,app.ini; echo kept > $1/state; exit 7",
-                        "/etc/my,app.ini", "host = ${SLIPWAY_HOST}"))
-                .setVolumes(Map.of("data", "/var/lib/app"))
-                .build();
-
-        assertThat(run(job).awaitExit(LONG)).contains(new Exit(7, false));
-
-        assertThat(output()).isEqualTo("2 é \"x\"|a\nb| #=$x |198.51.100.2:5432\nhost = 0.0.0.0");
-        assertThat(data.resolve("volumes/data/state")).hasContent("kept");
-    }
-
-    @Test
-    void ofTheNodesLoopbackAContainerReachesOnlyItsDependencyAlsoAfterTheWorkerRestarts() throws Exception {
-        try (var dependency = new Listener();
-                var other = new Listener()) {
-            upstreams = Map.of("db", Map.of("http", "127.0.0.1:" + dependency.port()));
-            Execution execution = run(script("""
-                            until [ -e /gate/open ]; do sleep 0.05; done
-                            wget -q -O - http://$DB_HTTP_ADDRESS/
-                            wget -q -O - http://$DB_HTTP_HOST:%d/
-                            grep CapBnd /proc/self/status
-                            """.formatted(other.port()))
-                    .setVolumes(Map.of("gate", "/gate"))
-                    .build());
-
-            restartWorker();
-            Files.createFile(data.resolve("volumes/gate/open"));
-
-            assertThat(execution.awaitExit(LONG)).isPresent();
-            assertThat(dependency.requests()).isOne();
-            assertThat(other.requests()).isZero();
-            awaitOutput("CapBnd:");
-            // Podman keeps no order between standard output and standard error.
-            long capabilities = Long.parseLong(output().replaceFirst("(?s).*CapBnd:\\s*(\\w+).*", "$1"), 16);
-            assertThat(capabilities & (NET_ADMIN | NET_RAW)).isZero();
-        }
     }
 
     @Test
@@ -336,21 +178,6 @@ class ContainerDriverTest extends DriverContract {
         assertThat(memory.resolve("secrets/filedriver/secretsdata.json"))
                 .content()
                 .isEqualTo("{}");
-    }
-
-    @Test
-    void aTcpCheckPassesOnlyOnceTheContainerItselfListens() throws Exception {
-        var check = new HealthCheck(CheckKind.TCP, "http", null, 30_000L, 0L, false, Map.of(), List.of(), null, null);
-        Workload late = script("until [ -e /gate/open ]; do sleep 0.05; done; " + SERVE)
-                .setVolumes(Map.of("gate", "/gate"))
-                .setPorts(Map.of("http", new Port(null, null, Protocol.TCP)))
-                .setHealth(check)
-                .build();
-        Execution execution = run(late);
-
-        assertThat(probe(late, execution).fault()).isPresent();
-        Files.createFile(data.resolve("volumes/gate/open"));
-        soon().until(() -> probe(late, execution).fault().isEmpty());
     }
 
     @Test
@@ -395,7 +222,9 @@ class ContainerDriverTest extends DriverContract {
         prepare(shared);
         Workspace third = another(3);
         prepare(from(registry.image(
-                        Map.of("Cmd", List.of("x")), busybox(), tar(Map.of("more", "more".getBytes(UTF_8)))))
+                        Map.of("Cmd", List.of("x")),
+                        Busybox.layer(),
+                        Busybox.tar(Map.of("more", "more".getBytes(UTF_8)))))
                 .build());
         Path images = data.resolve("podman/storage")
                 .resolve(Podman.storageDriverIn(data.resolve("podman")).orElseThrow() + "-images");
@@ -419,11 +248,11 @@ class ContainerDriverTest extends DriverContract {
     void theLayersOfAnAssignedImageAreNotEvictedAlsoByTheNextWorker() throws Exception {
         Workspace assigned = workspace;
         prepare(brief().build());
-        cacheBytes = busybox().length * 3L / 2;
+        cacheBytes = Busybox.layer().length * 3L / 2;
         restartWorker();
         assertThat(driver.adopt(assigned)).isEmpty();
         Workload next = from(registry.image(
-                        Map.of("Cmd", List.of("x")), tar(Map.of("other", Files.readAllBytes(BUSYBOX)))))
+                        Map.of("Cmd", List.of("x")), Busybox.tar(Map.of("other", Files.readAllBytes(Busybox.PROGRAM)))))
                 .build();
 
         another(2);
@@ -434,10 +263,10 @@ class ContainerDriverTest extends DriverContract {
 
     @Test
     void anImageThatIsUnpackedIsNotGivenToAManifestThatHasOnlyItsConfiguration() throws Exception {
-        Map<String, Object> real = registry.image(Map.of("Cmd", List.of("sh")), busybox());
+        Map<String, Object> real = registry.image(Map.of("Cmd", List.of("sh")), Busybox.layer());
         Workspace assigned = workspace;
         prepare(from(real).build());
-        Workload other = from(registry.withOtherLayer(real, tar(Map.of("other", new byte[1]))))
+        Workload other = from(registry.withOtherLayer(real, Busybox.tar(Map.of("other", new byte[1]))))
                 .build();
 
         another(2);
@@ -446,11 +275,6 @@ class ContainerDriverTest extends DriverContract {
         } finally {
             driver.remove(assigned);
         }
-    }
-
-    private static void finish(Execution job) throws Exception {
-        assertThat(job.awaitExit(LONG)).isPresent();
-        job.stop(LONG);
     }
 
     private void nextGeneration() throws Exception {
@@ -473,51 +297,11 @@ class ContainerDriverTest extends DriverContract {
     }
 
     private Workload.Builder image(Map<String, ?> config) throws IOException {
-        return from(registry.image(config, busybox()));
+        return from(registry.image(config, Busybox.layer()));
     }
 
     private Workload.Builder from(Map<String, Object> manifest) {
-        var source = new Source(
-                SourceKind.IMAGE,
-                registry.tag(UUID.randomUUID().toString(), manifest),
-                null,
-                List.of(),
-                "artifact",
-                null,
-                null,
-                PinState.CONFIRMED);
-        return Fixtures.workload()
-                .setType(WorkloadType.CONTAINER)
-                .setInit(true)
-                .setArtifact(new Artifact(source, null, 0, null));
-    }
-
-    private static byte[] busybox() throws IOException {
-        Map<String, byte[]> files =
-                new TreeMap<>(Map.of("bin/sh", Files.readAllBytes(BUSYBOX), "tmp/empty", new byte[0]));
-        files.put("bin/echo", "#!/bin/sh\necho \"$@\"".getBytes(UTF_8));
-        return tar(files);
-    }
-
-    private static byte[] tar(Map<String, byte[]> files) throws IOException {
-        return tar(files, 0);
-    }
-
-    private static byte[] tar(Map<String, byte[]> files, int owner) throws IOException {
-        var bytes = new ByteArrayOutputStream();
-        try (var tar = new TarArchiveOutputStream(bytes)) {
-            for (Map.Entry<String, byte[]> file : files.entrySet()) {
-                var entry = new TarArchiveEntry(file.getKey());
-                entry.setMode(0755);
-                entry.setModTime(0);
-                entry.setUserId(owner);
-                entry.setSize(file.getValue().length);
-                tar.putArchiveEntry(entry);
-                tar.write(file.getValue());
-                tar.closeArchiveEntry();
-            }
-        }
-        return bytes.toByteArray();
+        return ContainerCase.workloadOf(registry, manifest);
     }
 
     /** Links into memory are not on the disk, and Podman's pipes cannot be read. */

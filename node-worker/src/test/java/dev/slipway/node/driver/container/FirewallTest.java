@@ -3,7 +3,6 @@ package dev.slipway.node.driver.container;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.slipway.node.driver.LoopbackPorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +27,8 @@ class FirewallTest {
                     .isTrue();
         }
 
-        Firewall.write(new Host(Map.of(), folder.toString(), 1000), folder, LoopbackPorts.NONE);
+        new Firewall(new Hooks(new Host(Map.of(), folder.toString(), 1000), folder), "web")
+                .write(Openings.NONE, new Neighbours("", List.of(), List.of()));
 
         String rule = "-A OUTPUT -o tap0 -d " + addresses;
         assertThat(Files.readAllLines(folder.resolve(program + ".rules")))

@@ -17,7 +17,7 @@ class HostTest {
 
     @Test
     void aMachineWithoutTheProgramsIsToldWhatToInstall() throws Exception {
-        assertThat(SelfTest.run(new Host(Map.of(), folder.toString(), 1000), folder)
+        assertThat(SelfTest.run(new Host(Map.of(), folder.toString(), 1000), folder, new ContainerSettings(null))
                         .failure())
                 .contains("programs are missing: install podman, slirp4netns, runc, iptables, uidmap");
     }
@@ -33,7 +33,8 @@ class HostTest {
         var host = new Host(Map.of("XDG_RUNTIME_DIR", folder.toString()), folder.toString(), 1000);
         host.lack().ifPresent(why -> Tools.require(false, why));
 
-        assertThat(SelfTest.run(host, folder.resolve("store")).failure())
+        assertThat(SelfTest.run(host, folder.resolve("store"), new ContainerSettings(null))
+                        .failure())
                 .get()
                 .asString()
                 .contains("no cgroups", "install runc");

@@ -16,6 +16,7 @@ import dev.slipway.node.source.QuietFetchContext;
 import dev.slipway.node.transfer.TransferConfiguration;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.schemas.journal.StackEntry;
+import dev.slipway.schemas.node.Briefing;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.topic.ClusterFolder;
@@ -211,7 +212,15 @@ class HeatDriverTest {
         return node.getBean(HeatDriver.class)
                 .start(
                         new Launch(
-                                "here", workspace, stack, "127.0.0.1", Map.of(), volumes, Map.of("key", "k"), Map.of()),
+                                "here",
+                                workspace,
+                                stack,
+                                "127.0.0.1",
+                                Map.of(),
+                                volumes,
+                                Map.of("key", "k"),
+                                Map.of(),
+                                Briefing.newBuilder().build()),
                         context);
     }
 

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The frames are only arrays, and are sent nowhere. */
 class FrameFilterTest {
 
-    private final FrameFilter filter = new FrameFilter(Set.of(5432), Set.of(6379));
+    private final FrameFilter filter = new FrameFilter(Set.of(5432), Set.of(6379), Set.of(5353), 32_768);
 
     enum Packet {
         SYN(6, 0x02),
@@ -54,6 +54,15 @@ class FrameFilterTest {
             """)
     void dependenciesAnswersNamesLeasesAndOtherHostsPass(Packet packet, String host, int port) throws Exception {
         assertThat(filter.passes(frame(packet, host, port, 0))).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"5353, 40000, true", "5353, 8125, false", "5354, 40000, false"})
+    void onlyAForwardedUdpPortAnswersAndOnlyAClient(int source, int port, boolean passes) throws Exception {
+        byte[] frame = frame(Packet.UDP, "10.0.2.2", port, 0);
+        ByteBuffer.wrap(frame).putShort(34, (short) source);
+
+        assertThat(filter.passes(frame)).isEqualTo(passes);
     }
 
     @ParameterizedTest

@@ -1,7 +1,11 @@
 package dev.slipway.node.driver.vm;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.node.driver.Variables;
+import dev.slipway.node.driver.Workspace;
+import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.schemas.plan.Vm;
 import java.io.IOException;
@@ -91,7 +95,14 @@ class SeedTest {
 
     private void boot(String userData, String... sshKeys) throws IOException {
         Path seed = root.resolve("seed");
-        Seed.write(seed, new GenerationId("shop", "web", 0, 1), new Vm(null, List.of(sshKeys), userData, false));
+        try {
+            Seed.write(
+                    new Workspace(new GenerationId("shop", "web", 0, 1), seed.getParent()),
+                    Vm.newBuilder().setSshKeys(List.of(sshKeys)).build(),
+                    new Variables.FileContent(requireNonNullElse(userData, ""), false));
+        } catch (StepFailure e) {
+            throw new AssertionError(e);
+        }
         String metaData = Files.readString(seed.resolve("meta-data"));
         String folder = "var/lib/cloud/instances/"
                 + JsonMapper.shared().readTree(metaData).path("instance-id").asString();

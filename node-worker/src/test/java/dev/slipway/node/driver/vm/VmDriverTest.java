@@ -1,20 +1,26 @@
 package dev.slipway.node.driver.vm;
 
 import static dev.slipway.node.Fixtures.soon;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.node.Fixtures;
 import dev.slipway.node.Hub;
+import dev.slipway.node.Tools;
 import dev.slipway.node.driver.DriverContract;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Listener;
+import dev.slipway.node.driver.SecretFiles;
+import dev.slipway.node.driver.Variables;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Finding;
 import dev.slipway.node.health.TcpProbe;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.journal.GenerationId;
+import dev.slipway.schemas.plan.Firmware;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Resources;
@@ -27,6 +33,11 @@ import dev.slipway.schemas.status.Stage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -125,6 +136,82 @@ class VmDriverTest extends DriverContract {
     }
 
     @Test
+    void aDataDiskOutlastsItsImageAndUserDataNamesItAnAddressAndASecret() throws Exception {
+        Vm vm = script("""
+            for disk in /sys/block/vd?; do [ /dev/disk/by-id/virtio-$(cat $disk/serial) = ${VOLUME_DATA} ] && data=/dev/${disk##*/}; done
+            echo "found [$(head -c 4 $data | tr -d '\\0')] on $(blockdev --getsize64 $data), ${MAIN_DB_SQL_ADDRESS}, $(echo ${secret:word} | tr a-z A-Z)"
+            echo kept >$data; sync; poweroff -f""");
+        vm.setTemplated(true);
+        byte[] image = GuestImage.raw();
+
+        for (long size : List.of(8 * MIB, 16 * MIB)) {
+            nextGeneration();
+            image[image.length - 1]++;
+            Workload definition = vm(image.clone())
+                    .setVm(vm)
+                    .setVolumes(Map.of("data", Long.toString(size)))
+                    .build();
+            prepare(definition);
+            Execution guest = start(definition, Map.of("word", "opensesame"));
+            assertThat(guest.awaitExit(LONG)).isPresent();
+            assertThat(output())
+                    .contains("found [%s] on %d, 10.0.2.2:5432, OPENSESAME"
+                            .formatted(size == 8 * MIB ? "" : "kept", size));
+            assertThat(workspace.folder().resolve("seed/user-data").toRealPath())
+                    .startsWith(Path.of("/dev/shm"));
+            guest.stop(Duration.ZERO);
+            new SecretFiles(workspace).remove();
+        }
+    }
+
+    @Test
+    void aUdpPortIsForwardedBothWaysForAClientOnTheNode() throws Exception {
+        settings.put("vm.restrict-network", "false");
+        // On the usual address, a UDP socket is what keeps a free number from other tests.
+        listenHost = "127.0.0.2";
+        restartWorker();
+        try (var peer = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+            // BusyBox has no server for UDP, so its TFTP client is given the port.
+            run(service()
+                    .setPorts(Map.of("tftp", new Port(null, 40_000, Protocol.UDP)))
+                    .setVm(script(
+                            "echo 40000 40000 >/proc/sys/net/ipv4/ip_local_port_range; tftp -g -r note -l /note 10.0.2.2 "
+                                    + peer.getLocalPort() + "; cat /note"))
+                    .build());
+            peer.setSoTimeout((int) LONG.toMillis());
+            var request = new DatagramPacket(new byte[512], 512);
+            peer.receive(request);
+            byte[] block = "\0\3\0\1by datagram\n".getBytes(UTF_8);
+            peer.send(new DatagramPacket(
+                    block,
+                    block.length,
+                    InetAddress.getByName(listenHost),
+                    published("tftp").port()));
+
+            assertThat(request.getPort()).isEqualTo(published("tftp").port());
+            awaitOutput("by datagram");
+        }
+    }
+
+    @Test
+    void anImageWithoutBootCodeBootsThroughUefiAndANodeWithoutFirmwareSaysSo() throws Exception {
+        Tools.require(Files.isDirectory(Path.of("/usr/share/qemu/firmware")), "install ovmf");
+        Workload definition = vm(uefiImage())
+                .setResources(new Resources(0L, 256 * MIB))
+                .setVm(script("[ -d /sys/firmware/efi ] && echo Linux on UEFI; poweroff -f"))
+                .build();
+
+        assertThat(run(definition).awaitExit(LONG.multipliedBy(2))).isPresent();
+        assertThat(output()).contains("Linux on UEFI");
+
+        settings.put("vm.firmware-dirs", data.toString());
+        driver.adopt(workspace).orElseThrow().stop(Duration.ZERO);
+        restartWorker();
+        nextGeneration();
+        assertThatThrownBy(() -> prepare(definition)).hasMessageContaining("install ovmf");
+    }
+
+    @Test
     void aTcpCheckIsNotFooledByTheForwarderOfAGuestThatNeverBoots() throws Exception {
         Execution guest = run(vm(bootSector(1)).build());
 
@@ -174,7 +261,8 @@ class VmDriverTest extends DriverContract {
         assertRefused(vm(Arrays.copyOf(Files.readAllBytes(data.resolve("whole")), 200_000)), "damaged");
         assertRefused(vm(Hub.bytes("<html>Please log in</html>")), "boot sector");
         assertRefused(vm(new byte[] {0x1f, (byte) 0x8b, 8, 0}), "ends too early");
-        assertRefused(vm(bootSector(1)).setVm(new Vm(MIB / 2, List.of(), null, false)), "vm.disk");
+        assertRefused(
+                vm(bootSector(1)).setVm(new Vm(MIB / 2, List.of(), null, false, Firmware.AUTO, false)), "vm.disk");
     }
 
     @Test
@@ -224,7 +312,7 @@ class VmDriverTest extends DriverContract {
         for (long size : List.of(2 * MIB, 4 * MIB - 1, 2 * MIB)) {
             nextGeneration();
             Execution guest = run(vm(bootSector(1))
-                    .setVm(new Vm(size, List.of(), null, false))
+                    .setVm(new Vm(size, List.of(), null, false, Firmware.AUTO, false))
                     .build());
             guest.cameUp();
             guest.stop(Duration.ZERO);
@@ -240,15 +328,16 @@ class VmDriverTest extends DriverContract {
     }
 
     @Test
-    void cloudInitSeesANewInstanceOnlyWhenItsDataChanges() throws IOException {
-        var vm = new Vm(null, List.of("ssh-ed25519 AAAA \"me\": #1"), null, false);
+    void cloudInitSeesANewInstanceOnlyWhenItsDataChanges() throws Exception {
+        var vm = new Vm(null, List.of("ssh-ed25519 AAAA \"me\": #1"), null, false, Firmware.AUTO, false);
 
         String first = metaData(vm);
         nextGeneration();
 
         assertThat(first).contains("\"public-keys\":[\"ssh-ed25519 AAAA \\\"me\\\": #1\"]", "\"web-0\"");
-        assertThat(metaData(new Vm(MIB, vm.getSshKeys(), null, false))).isEqualTo(first);
-        assertThat(metaData(new Vm(null, vm.getSshKeys(), "#cloud-config\n", false)))
+        assertThat(metaData(new Vm(MIB, vm.getSshKeys(), null, false, Firmware.AUTO, false)))
+                .isEqualTo(first);
+        assertThat(metaData(new Vm(null, vm.getSshKeys(), "#cloud-config\n", false, Firmware.AUTO, false)))
                 .isNotEqualTo(first);
     }
 
@@ -270,7 +359,7 @@ class VmDriverTest extends DriverContract {
     }
 
     private static Vm script(String line) {
-        return new Vm(null, List.of(), "#!/bin/sh\n" + line + "\n", false);
+        return new Vm(null, List.of(), "#!/bin/sh\n" + line + "\n", false, Firmware.AUTO, false);
     }
 
     /** An image of 1 MiB whose guest halts at once. */
@@ -281,10 +370,29 @@ class VmDriverTest extends DriverContract {
         return image;
     }
 
+    /** The usual guest as an EFI system partition, from which the firmware's shell starts Linux. */
+    private byte[] uefiImage() throws IOException {
+        Files.write(data.resolve("partition"), GuestImage.raw());
+        Files.writeString(
+                data.resolve("startup.nsh"),
+                "fs0:\\linux.efi initrd=\\initrd console=ttyS0 quiet no_timer_check cryptomgr.notests\r\n");
+        GuestImage.run(data, "mren", "-i", "partition", "::linux", "::linux.efi");
+        GuestImage.run(data, "mcopy", "-i", "partition", "startup.nsh", "::");
+        byte[] partition = Files.readAllBytes(data.resolve("partition"));
+        return ByteBuffer.allocate((int) MIB + partition.length)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put(450, (byte) 0xef)
+                .putInt(454, (int) MIB / 512)
+                .putInt(458, partition.length / 512)
+                .putShort(510, (short) 0xaa55)
+                .put((int) MIB, partition)
+                .array();
+    }
+
     private Path leaveMarkOnDisk(int release, boolean comesUp) throws Exception {
         nextGeneration();
         Execution guest = run(vm(bootSector(release))
-                .setVm(new Vm(null, List.of(), null, disposable))
+                .setVm(new Vm(null, List.of(), null, disposable, Firmware.AUTO, false))
                 .build());
         if (comesUp) {
             guest.cameUp();
@@ -310,8 +418,11 @@ class VmDriverTest extends DriverContract {
         }
     }
 
-    private String metaData(Vm vm) throws IOException {
-        Seed.write(data.resolve("seed"), workspace.id(), vm);
+    private String metaData(Vm vm) throws Exception {
+        Seed.write(
+                new Workspace(workspace.id(), data),
+                vm,
+                new Variables.FileContent(requireNonNullElse(vm.getUserData(), ""), false));
         return Files.readString(data.resolve("seed/meta-data"));
     }
 

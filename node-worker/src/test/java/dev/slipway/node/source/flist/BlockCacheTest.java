@@ -19,7 +19,7 @@ class BlockCacheTest {
     @Test
     void aBlockIsNamedByItsBlake2b() {
         // From Python's hashlib.blake2b(b"abc", digest_size=32).
-        assertThat(Block.hash("abc".getBytes(UTF_8)))
+        assertThat(Block.hash("abc".getBytes(UTF_8), 32))
                 .isEqualTo("bddd813c634239723171ef3fee98579b94964e3bb1cb3e427262c8c068d52319");
     }
 
@@ -55,6 +55,6 @@ class BlockCacheTest {
     }
 
     private static Block block(String stored) {
-        return new Block(Block.hash(stored.getBytes(UTF_8)), "");
+        return new Block(Block.hash(stored.getBytes(UTF_8), 32), "");
     }
 }

@@ -50,7 +50,11 @@ class PackerTest {
     }
 
     private void pack(String output, String... build) throws Exception {
-        Packer.pack(folder.resolve("checkout"), new Git("main", List.of(build), output), folder.resolve("artifact"));
+        Packer.pack(
+                folder.resolve("checkout"),
+                new Git("main", List.of(build), output),
+                build.length > 0,
+                folder.resolve("artifact"));
         sh("mkdir out; tar -xzf artifact -C out");
     }
 

@@ -4,19 +4,27 @@ import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Hold;
 import dev.slipway.node.transfer.Transfers;
+import dev.slipway.schemas.status.ErrorCode;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import tools.jackson.databind.SerializationFeature;
 
 /** A whole image for this node's platform, verified. It stays in the cache until this is closed. */
 public final class Image implements AutoCloseable {
 
+    private static final String MANIFEST = "manifest.json";
     private static final String OCI = "application/vnd.oci.image.";
 
     private final CachedArtifact manifest;
@@ -66,6 +74,46 @@ public final class Image implements AutoCloseable {
         }
     }
 
+    /** Takes apart, and closes, a tar of the manifest and of the blobs that it names. */
+    public static Image ofBuild(CachedArtifact built, Transfers transfers, Path scratch)
+            throws StepFailure, IOException, InterruptedException {
+        Map<String, CachedArtifact> parts = new HashMap<>();
+        try (built;
+                var tar = new TarArchiveInputStream(new BufferedInputStream(Files.newInputStream(built.file())))) {
+            for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
+                if (parts.size() > Manifest.MAX_LAYERS + 2 || entry.isSparse()) {
+                    throw notBuilt();
+                }
+                Files.copy(tar, scratch.resolve("part"), StandardCopyOption.REPLACE_EXISTING);
+                CachedArtifact part = transfers.store(scratch.resolve("part"));
+                Optional.ofNullable(parts.put(entry.getName().equals(MANIFEST) ? MANIFEST : part.sha256(), part))
+                        .ifPresent(Hold::close);
+            }
+            Manifest manifest = Manifest.read(partOf(parts, MANIFEST).file());
+            List<CachedArtifact> layers = new ArrayList<>();
+            for (Blob layer : manifest.layers()) {
+                layers.add(partOf(parts, layer.sha256()));
+            }
+            var image = new Image(
+                    partOf(parts, MANIFEST),
+                    partOf(parts, manifest.config().sha256()),
+                    layers,
+                    List.copyOf(parts.values()));
+            parts.clear();
+            return image;
+        } finally {
+            parts.values().forEach(Hold::close);
+        }
+    }
+
+    private static CachedArtifact partOf(Map<String, CachedArtifact> parts, String name) throws StepFailure {
+        return Optional.ofNullable(parts.get(name)).orElseThrow(Image::notBuilt);
+    }
+
+    private static StepFailure notBuilt() {
+        return new StepFailure(ErrorCode.BAD_ARTIFACT, "expected an image that a node has built and found other bytes");
+    }
+
     /** The digest of its configuration, by which container engines know it. */
     public String id() {
         return config.sha256();
@@ -79,7 +127,7 @@ public final class Image implements AutoCloseable {
     /** Makes a new folder of links into the cache, in the layout of Podman's {@code dir:} transport. */
     public void layOut(Path folder) throws IOException {
         Files.createDirectory(folder);
-        Files.createSymbolicLink(folder.resolve("manifest.json"), manifest.file());
+        Files.createSymbolicLink(folder.resolve(MANIFEST), manifest.file());
         for (CachedArtifact blob :
                 Stream.concat(Stream.of(config), layers.stream()).toList()) {
             Files.deleteIfExists(folder.resolve(blob.sha256()));

@@ -1,7 +1,10 @@
 package dev.slipway.node.driver.container.oci;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.node.driver.ImageCheck;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,6 +26,7 @@ public record ImageConfig(
         String workingFolder,
         String user,
         List<String> volumes,
+        List<String> ports,
         Optional<ImageCheck> check) {
 
     /** Docker's, for what a {@code HEALTHCHECK} leaves out. */
@@ -38,7 +42,20 @@ public record ImageConfig(
                 config.path("WorkingDir").asString(""),
                 config.path("User").asString(""),
                 List.copyOf(config.path("Volumes").propertyNames()),
+                List.copyOf(config.path("ExposedPorts").propertyNames()),
                 checkIn(config));
+    }
+
+    /** With what the plan says in place of the image's own. */
+    public ImageConfig under(Workload definition) {
+        return new ImageConfig(
+                entrypoint,
+                cmd,
+                requireNonNullElse(definition.getWorkingDir(), workingFolder),
+                requireNonNullElse(definition.getUser(), user),
+                volumes,
+                ports,
+                check);
     }
 
     /** A command replaces the entrypoint and drops the image's arguments. Arguments replace only those. */

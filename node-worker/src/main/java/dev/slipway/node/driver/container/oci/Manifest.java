@@ -15,7 +15,7 @@ import tools.jackson.databind.JsonNode;
 /** A manifest or an index, Docker's or OCI's. They are told by their content, since a cache keeps no media type. */
 record Manifest(JsonNode json) {
 
-    private static final int MAX_LAYERS = 500;
+    static final int MAX_LAYERS = 500;
     private static final Set<String> CONFIG_TYPES =
             Set.of("application/vnd.oci.image.config.v1+json", "application/vnd.docker.container.image.v1+json");
 

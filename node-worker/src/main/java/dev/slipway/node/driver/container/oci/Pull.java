@@ -28,6 +28,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
@@ -59,7 +60,9 @@ final class Pull implements AutoCloseable {
         toParts = requester.accessToParts(request.source(), Receipts.IMAGE_PART, repository.isAnonymous());
     }
 
-    Image image(ImageName name, Platform platform) throws StepFailure, IOException, InterruptedException {
+    /** @param verified is told the digest of what the name stands for */
+    Image image(ImageName name, Platform platform, Consumer<String> verified)
+            throws StepFailure, IOException, InterruptedException {
         CachedArtifact named = named(name);
         CachedArtifact file = named;
         Manifest manifest = Manifest.read(file.file());
@@ -78,7 +81,7 @@ final class Pull implements AutoCloseable {
             throw new StepFailure(
                     ErrorCode.BAD_ARTIFACT, "expected an image for " + platform + " and found " + builtFor);
         }
-        preparation.verified(named.sha256());
+        verified.accept(named.sha256());
         var image = new Image(file, config, layers(layers), List.copyOf(holds));
         holds.clear();
         if (turn == null) {

@@ -2,13 +2,18 @@ package dev.slipway.node.driver.container.oci;
 
 import dev.slipway.node.driver.Preparation;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.Fetch;
+import dev.slipway.node.transfer.Peers;
 import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.Transfers;
 import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.function.Consumer;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.stereotype.Component;
 
@@ -35,17 +40,45 @@ public final class Registries {
      */
     public Image pull(Source source, Duration stallTimeout, Preparation preparation)
             throws StepFailure, IOException, InterruptedException {
+        return pull(
+                new Fetch(source, preparation.credential(), Access.ANY, preparation.peers(), stallTimeout),
+                preparation,
+                preparation::verified);
+    }
+
+    /** One that a build starts from. The plan's login and its peers are for something else, and its digest pins nothing. */
+    public Image pullBase(String reference, Duration stallTimeout, Preparation preparation)
+            throws StepFailure, IOException, InterruptedException {
+        String[] parts = reference.split("@sha256:", 2);
+        Source source = Source.newBuilder()
+                .setKind(SourceKind.IMAGE)
+                .setLocation(reference)
+                .setSha256(parts.length == 2 ? parts[1] : null)
+                .setPinState(PinState.UNCONFIRMED)
+                .build();
+        return pull(new Fetch(source, null, Access.ANY, Peers.NONE, stallTimeout), preparation, digest -> {});
+    }
+
+    /** As images spell this node's. */
+    public static String architecture() {
+        return Platform.ofNode(System.getProperty("os.arch")).architecture();
+    }
+
+    /** @param asked its access is worked out here, since that depends on whether the node lends a login */
+    private Image pull(Fetch asked, Preparation preparation, Consumer<String> verified)
+            throws StepFailure, IOException, InterruptedException {
+        Source source = asked.source();
         ImageName name = ImageName.parse(source.getLocation(), settings.defaultHost());
-        String own = preparation.credential();
+        String own = asked.credential();
         String environment = preparation.requester().environment();
         Login.Secret secret = own != null
                 ? () -> own
                 : dockerLogins.lentTo(environment, name.registry()).orElse(null);
-        var requester = new Requester(environment, preparation.requester().hasSecret() || secret != null);
-        var request = new Fetch(source, own, requester.accessTo(source), preparation.peers(), stallTimeout);
+        var requester = new Requester(environment, secret != null);
+        var request = new Fetch(source, own, requester.accessTo(source), asked.peers(), asked.stallTimeout());
         try (var repository = new Repository(name, secret, settings, http);
                 var pull = new Pull(transfers, repository, request, requester, preparation)) {
-            return pull.image(name, Platform.ofNode(System.getProperty("os.arch")));
+            return pull.image(name, Platform.ofNode(System.getProperty("os.arch")), verified);
         } catch (StepFailure e) {
             throw new StepFailure(e.code(), "could not pull " + source.getLocation() + ": " + e.getMessage(), e);
         }

@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -86,6 +87,9 @@ public final class FakeRegistry implements AutoCloseable {
                                                 architecture,
                                                 "config",
                                                 config,
+                                                "history",
+                                                Collections.nCopies(
+                                                        layers.length, Map.of("created", "2020-01-01T00:00:00Z")),
                                                 "rootfs",
                                                 Map.of("type", "layers", "diff_ids", diffs))),
                         "layers",

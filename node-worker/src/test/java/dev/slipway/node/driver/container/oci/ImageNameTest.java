@@ -76,7 +76,7 @@ class ImageNameTest {
 
     @Test
     void aCommandReplacesTheEntrypointAndArgumentsReplaceOnlyTheImagesOwn() throws StepFailure {
-        var image = new ImageConfig(List.of("entry"), List.of("own"), "/", "", List.of(), Optional.empty());
+        var image = new ImageConfig(List.of("entry"), List.of("own"), "/", "", List.of(), List.of(), Optional.empty());
 
         assertThat(image.commandLine(List.of(), List.of())).containsExactly("entry", "own");
         assertThat(image.commandLine(List.of(), List.of("-v"))).containsExactly("entry", "-v");

@@ -58,7 +58,7 @@ final class Puller implements Preparation, AutoCloseable {
 
     /** Gives the image's ID. */
     String pull(String name, @Nullable String pin) throws StepFailure, IOException, InterruptedException {
-        var source = new Source(SourceKind.IMAGE, name, pin, List.of(), "artifact", null, null, pinState);
+        var source = new Source(SourceKind.IMAGE, name, pin, List.of(), "artifact", null, null, pinState, null);
         try (Image image = node.getBean(Registries.class).pull(source, Duration.ofSeconds(20), this)) {
             return image.id();
         }

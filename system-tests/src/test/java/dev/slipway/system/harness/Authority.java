@@ -1,19 +1,20 @@
-package dev.slipway.system.link;
+package dev.slipway.system.harness;
 
-import dev.slipway.system.harness.Program;
-import dev.slipway.system.harness.Tools;
-import dev.slipway.system.harness.Unchecked;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
+import javax.net.ssl.SSLContext;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.pem.PemSslStoreBundle;
+import org.springframework.boot.ssl.pem.PemSslStoreDetails;
 
 /** An RSA certificate for 127.0.0.1 that is its own authority, and a trust store that has it. */
-record Authority(Path folder) {
+public record Authority(Path folder) {
 
-    static Authority create() {
+    public static Authority create() {
         var made = new Authority(Program.newFolder("authority"));
         Unchecked.get(() -> {
             Program.system(
@@ -46,16 +47,23 @@ record Authority(Path folder) {
         return made;
     }
 
-    Path certificate() {
+    public Path certificate() {
         return folder.resolve("certificate.pem");
     }
 
-    Path key() {
+    public Path key() {
         return folder.resolve("key.pem");
     }
 
-    String javaOptions() {
+    public String javaOptions() {
         return "-Djavax.net.ssl.trustStore=" + folder.resolve("trust.p12")
                 + " -Djavax.net.ssl.trustStorePassword=public";
+    }
+
+    /** For a server in this JVM. */
+    public SSLContext context() {
+        var details = PemSslStoreDetails.forCertificate(certificate().toUri().toString())
+                .withPrivateKey(key().toUri().toString());
+        return SslBundle.of(new PemSslStoreBundle(details, null)).createSslContext();
     }
 }

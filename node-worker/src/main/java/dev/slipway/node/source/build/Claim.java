@@ -1,4 +1,4 @@
-package dev.slipway.node.source.git;
+package dev.slipway.node.source.build;
 
 import dev.slipway.node.driver.Meter;
 import dev.slipway.node.failure.StepFailure;
@@ -62,8 +62,7 @@ final class Claim implements AutoCloseable {
                 break;
             } else if (!builder.equals(awaited)) {
                 awaited = builder;
-                context.enter(
-                        Stage.QUEUED, "Waiting for node " + builder + ", which is building the same commit", null);
+                context.enter(Stage.QUEUED, "Waiting for node " + builder + ", which is building the same", null);
             }
             Thread.sleep(LOOK_INTERVAL.toMillis());
         }

@@ -1,11 +1,8 @@
-package dev.slipway.node.source.git;
+package dev.slipway.node.driver.detached;
 
 import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.Workspace;
-import dev.slipway.node.driver.detached.DetachedProcess;
-import dev.slipway.node.driver.detached.Launcher;
-import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.plan.Resources;
 import java.io.IOException;
@@ -18,14 +15,14 @@ import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
 
 /** Runs a program for as long as it shows signs of life. Nothing of it is left afterwards, however it ends. */
-record Command(Launcher launcher, Workspace workspace, Map<String, String> variables, Duration silence) {
+public record Command(Launcher launcher, Workspace workspace, Map<String, String> variables, Duration silence) {
 
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
     private static final Duration TIME_TO_END = Duration.ofSeconds(2);
     private static final Pattern PROXY = Pattern.compile("(?i)(https?|all|no)_proxy");
 
     /** What a process gets, and the node's proxies. */
-    static Map<String, String> environment(Path home) {
+    public static Map<String, String> environment(Path home) {
         Map<String, String> variables = Program.baseEnvironment(home);
         System.getenv().forEach((name, value) -> {
             if (PROXY.matcher(name).matches()) {
@@ -40,7 +37,7 @@ record Command(Launcher launcher, Workspace workspace, Map<String, String> varia
      *
      * @param work a figure whose change is a sign of life, as new output is
      */
-    Optional<Exit> run(List<String> words, Path folder, LongSupplier work)
+    public Optional<Exit> run(List<String> words, Path folder, LongSupplier work)
             throws StepFailure, IOException, InterruptedException {
         DetachedProcess process =
                 launcher.launch(workspace, new Program(words, variables, folder, new Resources(0L, 0L)));
