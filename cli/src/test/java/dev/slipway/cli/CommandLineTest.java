@@ -42,6 +42,7 @@ class CommandLineTest {
     @ValueSource(
             strings = {
                 "deploy",
+                "import",
                 "status",
                 "watch",
                 "logs",

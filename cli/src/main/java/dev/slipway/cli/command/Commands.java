@@ -80,6 +80,7 @@ public final class Commands {
     private static Map<String, Supplier<Object>> commands(Context context) {
         Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
         commands.put("deploy", () -> new DeployCommand(context));
+        commands.put("import", () -> new ImportCommand(context));
         commands.put("status", () -> new StatusCommand(context));
         commands.put("watch", () -> new WatchCommand(context));
         commands.put("dashboard", () -> new DashboardCommand(context));

@@ -1,0 +1,46 @@
+package dev.slipway.cli.compose;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** One of Compose's services, and the workload that is being made of it. */
+final class Service {
+
+    final String name;
+    final String workload;
+    final Setting keys;
+
+    /** In a plan's syntax. */
+    final Map<String, Object> fields = new LinkedHashMap<>();
+
+    /** Its variables, arguments and files, in which it may name the ports of others. */
+    final List<String> texts = new ArrayList<>();
+
+    boolean job;
+
+    Service(String name, Setting keys) {
+        this.name = name;
+        this.keys = keys;
+        workload = labelOf(name);
+        if (workload.isEmpty()) {
+            throw keys.fault("expected a letter or a digit in the name");
+        }
+    }
+
+    /** As workloads and environments are named. */
+    static String labelOf(String name) {
+        String label = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9-]+", "-");
+        return label.substring(0, Math.min(label.length(), 63)).replaceAll("^-+|-+$", "");
+    }
+
+    /** Unless it is empty. */
+    void put(String key, Object value) {
+        if (!value.equals(Map.of()) && !(value instanceof Collection<?> items && items.isEmpty())) {
+            fields.put(key, value);
+        }
+    }
+}
