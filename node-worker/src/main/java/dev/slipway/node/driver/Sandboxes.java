@@ -34,7 +34,7 @@ public interface Sandboxes {
      * Empty if it fell silent.
      *
      * @param checkout the working folder, which has the same path inside
-     * @param caches the node's folders, by their paths inside
+     * @param caches the node's folders, by their paths inside, which may start with {@code ~}
      */
     Optional<Exit> run(Job job, String image, List<String> command, Path checkout, Map<String, Path> caches)
             throws StepFailure, IOException, InterruptedException;

@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,12 +51,24 @@ public record PinDiscovery(Plan plan, List<Action.Pin> actions) {
                                 : instance.spec().fingerprint()));
             }
         }
-        return new PinDiscovery(
-                plan.map(workload ->
-                        !workload.isConfirmed() && prepared.contains(List.of(workload.name(), Fingerprint.of(workload)))
-                                ? workload.confirmed()
-                                : workload),
-                actions);
+        return new PinDiscovery(confirm(plan, prepared), actions);
+    }
+
+    /** Workloads that share a build share its confirmation, or their nodes could not get it and would build another. */
+    private static Plan confirm(Plan plan, Set<List<String>> prepared) {
+        Predicate<Workload> shown = workload ->
+                !workload.isConfirmed() && prepared.contains(List.of(workload.name(), Fingerprint.of(workload)));
+        List<Source> builds = plan.workloads().stream()
+                .filter(shown)
+                .flatMap(workload -> workload.source().filter(Source::isBuilt).stream())
+                .toList();
+        return plan.map(workload -> shown.test(workload)
+                        || workload.source()
+                                .filter(own ->
+                                        own.sha256() != null && builds.stream().anyMatch(own::names))
+                                .isPresent()
+                ? workload.confirmed()
+                : workload);
     }
 
     /** A digest is reported sooner, but only a prepared instance shows that the environment may have the content. */

@@ -11,6 +11,7 @@ import dev.slipway.orchestrator.plan.Blueprint;
 import dev.slipway.orchestrator.plan.Fingerprint;
 import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.plan.Source;
+import dev.slipway.orchestrator.plan.SourceKind;
 import dev.slipway.orchestrator.plan.Workload;
 import dev.slipway.orchestrator.session.Sessions;
 import dev.slipway.orchestrator.status.RefusalKind;
@@ -130,7 +131,12 @@ record Targets(EnvironmentScope scope) {
                 declared.put(workload.name(), replaced);
             }
             // New content under an old name must not replace what holds data, unless that is asked for.
-            workloads.add(before != null && workload.holdsData() && !refresh ? workload.pinnedLike(before) : workload);
+            // An upload cannot have changed, and a second build of it would differ from the first.
+            boolean keepsItsDigest = workload.holdsData()
+                    || workload.source()
+                            .filter(source -> source.kind() == SourceKind.BUILD)
+                            .isPresent();
+            workloads.add(before != null && keepsItsDigest && !refresh ? workload.pinnedLike(before) : workload);
         }
         return new Blueprint(Plan.of(workloads), declared);
     }

@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slipway.orchestrator.simulation.NodeLocations;
 import dev.slipway.orchestrator.simulation.World;
 import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Build;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
@@ -89,6 +91,38 @@ class PinsTest {
 
         world.deploy(web(git("main", "dist", null, null)).setNode("far"));
         assertThat(stored().getPinState()).isEqualTo(PinState.CONFIRMED);
+    }
+
+    @Test
+    void workloadsThatNameOneBuildAreAllGivenItAsConfirmed() {
+        Artifact shared = artifact(git("main", "dist", null, null), null);
+        String id = world.submit(
+                service("api", 1).setNode("a").setArtifact(shared),
+                service("worker", 1).setNode("b").setArtifact(shared));
+
+        world.runUntil(() -> world.observed.wanted().size() == 2);
+
+        assertThat(world.observed.wanted())
+                .extracting(
+                        generation -> generation.getDefinition().getArtifact().getSource())
+                .last()
+                .extracting(Source::getSha256, Source::getPinState)
+                .containsExactly(digest(1), PinState.CONFIRMED);
+        assertThat(world.end(id).getState()).isEqualTo(DeploymentState.SUCCEEDED);
+    }
+
+    @Test
+    void anUploadIsNotBuiltAgain() {
+        Source upload = Source.newBuilder()
+                .setKind(SourceKind.BUILD)
+                .setLocation("sha256:" + digest(9))
+                .setBuild(Build.newBuilder().setDockerfile("Dockerfile").build())
+                .build();
+        world.deploy(web(upload));
+        world.latestBuild = 2;
+
+        assertThat(statesSentFor(web(upload))).isEmpty();
+        assertThat(stored().getSha256()).isEqualTo(digest(1));
     }
 
     @Test

@@ -16,8 +16,10 @@ import dev.slipway.system.harness.Workload;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -30,7 +32,10 @@ class BuildsIT {
 
     private Authority authority;
 
+    /** The repository with large files, which every kind of login leads to. */
     @AutoClose
+    private GitServer lfs;
+
     private GitServer server;
 
     @AutoClose
@@ -50,9 +55,9 @@ class BuildsIT {
     void startServersAndNodes(Platform platform) throws Exception {
         Tools.require(Registry.isInstalled(), "install docker-registry and busybox-static");
         authority = Authority.create();
-        server = new GitServer();
-        server.serveTls(authority.context());
-        ssh = new SshServer(server.httpUrl("") + "/info/lfs", GitServer.LOGIN);
+        lfs = new GitServer();
+        lfs.serveTls(authority.context());
+        ssh = new SshServer(lfs.httpUrl("") + "/info/lfs", GitServer.LOGIN);
         registry = new Registry();
         String[] logins = {
             "--slipway.node.registries.lend-logins-to=*",
@@ -73,18 +78,28 @@ class BuildsIT {
                 platform.linkWithoutProcesses("--slipway.node.transfer.allowed-hosts=127.0.0.1", logins[0], logins[1]);
     }
 
+    @BeforeEach
+    void serveAnEmptyRepository() throws Exception {
+        server = new GitServer();
+    }
+
+    @AfterEach
+    void stopServingIt() throws Exception {
+        server.close();
+    }
+
     @Test
     void aRepositoryAndItsLargeFilesComeOverHttpsAndOverSsh(Environment shop, Environment other) {
-        server.commitLarge("large.bin", "weighty", true);
+        lfs.commitLarge("large.bin", "weighty", true);
         Workload job = Workload.script("web", "cat large.bin").with("lifecycle", "job");
-        Workload overHttps = job.withArtifact("git", Map.of("url", server.httpsUrl(GitServer.LOGIN + "@")));
+        Workload overHttps = job.withArtifact("git", Map.of("url", lfs.httpsUrl(GitServer.LOGIN + "@")));
 
         assertThat(shop.submit(overHttps).failsWith("ARTIFACT_DENIED"))
                 .as("where nobody trusts it")
                 .contains("certificate");
         shop.deploy(overHttps.on(trusted)).awaitLog("weighty");
-        server.commitLarge("large.bin", "heavier", true);
-        other.deploy(job.withArtifact("git", Map.of("url", ssh.url(server.folder())))
+        lfs.commitLarge("large.bin", "heavier", true);
+        other.deploy(job.withArtifact("git", Map.of("url", ssh.url(lfs.folder())))
                         .on(trusted))
                 .awaitLog("heavier");
     }

@@ -13,14 +13,21 @@ import dev.slipway.system.harness.Tools;
 import dev.slipway.system.harness.Unchecked;
 import dev.slipway.system.harness.Worker;
 import dev.slipway.system.harness.Workload;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -159,6 +166,38 @@ class FlistsIT {
         }
     }
 
+    /** The database was encoded by the capnp tool from 0-fs's schema, and the blocks by xxtea-java and snappy-java. */
+    @Test
+    void theOlderFormatGetsItsBlocksFromItsRouterOrElseFromTheNodesStore(
+            Platform platform, Environment shop, Environment other) throws Exception {
+        Path made = Path.of(getClass().getResource("/older-flist").toURI());
+        Workload job = Workload.script("web", "./link; cat note; echo has * $(stat -c %a note).")
+                .with("lifecycle", "job");
+
+        try (var servers = new BlockServers();
+                Stream<Path> blocks = Files.list(made.resolve("blocks"));
+                Worker plain =
+                        platform.join(NO_CONTAINERS, "--slipway.node.flist.default-store=" + servers.redisRoute())) {
+            for (Path block : blocks.toList()) {
+                servers.putInRedis(block.getFileName().toString(), Files.readAllBytes(block));
+            }
+            String router = "pools: {hub: {00:09: %1$s, 10:59: %1$s, 0A:FF: %1$s}}\nlookup: [hub]\n"
+                    .formatted("'" + servers.redisRoute() + "'");
+
+            Deployment routed =
+                    shop.deploy(job.withArtifact("flist", olderFlist(shop, made, Map.of("router.yaml", router))));
+            Deployment unrouted = other.deploy(
+                    job.withArtifact("flist", olderFlist(other, made, Map.of())).on(plain));
+
+            for (Deployment each : List.of(routed, unrouted)) {
+                each.awaitLog("hello from the older format");
+                each.awaitLog("one block, and more.");
+                each.awaitLog("has bin link note 640.");
+            }
+            other.accepted(other.api().delete(other.path())).succeeds();
+        }
+    }
+
     @Test
     void eachBlockLeavesItsStoreOnceForAllLinkedNodes(Platform platform, Environment shop) throws Exception {
         flist.file(ROOT, "large", noise(12 * FlistFixture.BLOCK));
@@ -180,6 +219,27 @@ class FlistsIT {
         shop.deploy(job("true").withArtifact("flist", flist.url().replace("//", "//ci:hush@")));
 
         assertThat(other.submit(job("true")).failsWith("ARTIFACT_DENIED")).contains("the block");
+    }
+
+    /** Returns its URL. */
+    private static String olderFlist(Environment environment, Path made, Map<String, String> more) throws IOException {
+        var archive = new ByteArrayOutputStream();
+        Map<String, byte[]> files =
+                new HashMap<>(Map.of("flistdb.sqlite3", Files.readAllBytes(made.resolve("flistdb.sqlite3"))));
+        more.forEach((name, text) -> files.put(name, text.getBytes(UTF_8)));
+        try (var tar = new TarArchiveOutputStream(new GZIPOutputStream(archive))) {
+            for (Map.Entry<String, byte[]> file : files.entrySet()) {
+                var header = new TarArchiveEntry("./" + file.getKey());
+                header.setSize(file.getValue().length);
+                tar.putArchiveEntry(header);
+                tar.write(file.getValue());
+                tar.closeArchiveEntry();
+            }
+        }
+        return environment
+                .hub()
+                .serve("older-" + more.size() + ".flist", archive.toByteArray())
+                .url();
     }
 
     private Workload job(String script) {

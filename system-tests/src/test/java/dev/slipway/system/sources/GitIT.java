@@ -61,7 +61,7 @@ class GitIT {
             Deployment building = shop.submit(built().with("replicas", 2));
             building.awaitLog("compiling");
             Deployment waiting = other.submit(built().on(worker));
-            waiting.awaitLog("Waiting for node local, which is building the same commit");
+            waiting.awaitLog("Waiting for node local, which is building the same");
             Files.createFile(Path.of(builds + ".go"));
 
             assertThat(building.succeeds().events("stage")).contains("BUILDING");

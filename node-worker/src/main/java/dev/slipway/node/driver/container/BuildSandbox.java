@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 /** One build in a Podman of its own.  */
 record BuildSandbox(Podman podman, Sandboxes.Job job, Launcher launcher, Registries registries) {
 
+    /** Whatever the image says, since the build runs as root and its cache is mounted below it. */
+    private static final String HOME = "/root";
+
     private static final String RESULT = "localhost/result";
     private static final Duration LONGEST_COPY = Duration.ofHours(2);
 
@@ -50,8 +53,10 @@ record BuildSandbox(Podman podman, Sandboxes.Job job, Launcher launcher, Registr
                 "--workdir=" + checkout,
                 "--volume=" + checkout + ":" + checkout + ":z",
                 "--entrypoint=" + Podman.JSON.writeValueAsString(command)));
-        caches.forEach((path, folder) -> options.add("--volume=" + folder + ":" + path + ":z"));
-        Map<String, String> variables = new TreeMap<>(job.env());
+        caches.forEach(
+                (path, folder) -> options.add("--volume=" + folder + ":" + path.replaceFirst("^~", HOME) + ":z"));
+        Map<String, String> variables = new TreeMap<>(Map.of("HOME", HOME));
+        variables.putAll(job.env());
         variables.putAll(job.secrets());
         container().create(options, local, variables, job.secrets().keySet());
         job.preparation().enter(Stage.BUILDING, "Building in " + image, null);

@@ -77,7 +77,11 @@ final class BuildCaches {
     }
 
     private synchronized void mark(Path folder, boolean inUse) {
-        boolean unused = inUse ? busy.add(folder) : busy.remove(folder);
+        if (inUse) {
+            busy.add(folder);
+        } else {
+            busy.remove(folder);
+        }
     }
 
     private synchronized void trim() throws IOException, InterruptedException {

@@ -38,9 +38,6 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Builder {
 
-    /** Where {@code ~} leads in an image, since a build runs there as root. */
-    private static final String HOME_IN_AN_IMAGE = "/root";
-
     private final NodeSettings settings;
     private final Launcher launcher;
     private final Sandboxes sandboxes;
@@ -152,10 +149,9 @@ public final class Builder {
     private Optional<Exit> inAnImage(
             String image, List<String> command, Sandboxes.Job job, Path checkout, Map<String, Path> kept)
             throws StepFailure, IOException, InterruptedException {
-        Map<String, Path> mounts = new TreeMap<>();
-        kept.forEach((path, folder) -> mounts.put(path.replaceFirst("^~", HOME_IN_AN_IMAGE), folder));
+
         try {
-            return sandboxes.run(job, image, command, checkout, mounts);
+            return sandboxes.run(job, image, command, checkout, kept);
         } finally {
             drivers.reclaim(checkout);
         }

@@ -116,7 +116,7 @@ final class LargeFiles {
                 .orElseThrow(
                         () -> new StepFailure(
                                 ErrorCode.ARTIFACT_NOT_FOUND,
-                                "expected an http or https URL, for the repository or as lfs.url in its .lfsconfig, and found another"));
+                                "expected a repository over http, https or ssh, or an http or https URL as lfs.url in its .lfsconfig, and found no LFS server to ask"));
     }
 
     private void fetch(List<Pointer> batch, Url server, Meter meter)
