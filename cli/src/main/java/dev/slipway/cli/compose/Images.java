@@ -67,7 +67,7 @@ record Images(List<Service> services, Sources sources, Path planFolder) {
         Map<String, String> arguments = new LinkedHashMap<>();
         build.entries("args")
                 .forEach((name, value) -> (value.isMissing()
-                                ? sources.variables().valueOf(name).map(Text::plain)
+                                ? sources.variables().valueOf(name).map(value::reveal)
                                 : Optional.of(value.text()))
                         .ifPresent(text -> arguments.put(name, text)));
         Map<String, String> secrets = new LinkedHashMap<>();

@@ -121,7 +121,7 @@ public record Import(
 
     private static Map<String, Object> workloadsOf(List<Service> services, Sources sources, Path planFolder) {
         var lifecycles = new Lifecycles(services);
-        lifecycles.findJobs();
+
         Map<String, Service> volumeUsers = new HashMap<>();
         Map<String, Object> workloads = new LinkedHashMap<>();
         for (Service service : services) {
@@ -129,11 +129,15 @@ public record Import(
             new Images(services, sources, planFolder).write(service);
             new Programs(sources).write(service);
             new Storage(service, sources, volumeUsers).write();
+        }
+        lifecycles.findJobs();
+        for (Service service : services) {
             lifecycles.write(service);
             Placements.write(service);
             workloads.put(service.workload, service.fields);
         }
-        services.forEach(new Networks(services)::write);
+        services.forEach(
+                new Networks(services, sources.top().entries("networks").keySet())::write);
         return workloads;
     }
 

@@ -32,6 +32,19 @@ final class Interpolation {
         return new Interpolation(name -> variables.apply(name).or(() -> Optional.ofNullable(more.get(name))), remarks);
     }
 
+    /** For a variable that holds a secret, in which what follows a dollar sign may be part of a password. */
+    Text fillSecret(String variable, String template, Tree.Place place) {
+        var own = new Remarks();
+        Text filled = new Interpolation(variables, own).fill(template, place);
+        if (!own.lines().isEmpty()) {
+            remarks.add(
+                    place,
+                    "a $ in " + variable
+                            + " names a variable that is not set, and is taken as empty; single quotes keep it");
+        }
+        return filled;
+    }
+
     Text fill(String template, Tree.Place place) {
         return fill(template, place, 0);
     }

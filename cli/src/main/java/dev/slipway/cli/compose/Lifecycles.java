@@ -6,12 +6,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The services' {@code depends_on}, {@code restart} and {@code healthcheck}. */
 record Lifecycles(List<Service> services) {
 
     private static final String COMPLETED = "service_completed_successfully";
+    private static final Pattern RESTART =
+            Pattern.compile("(?<never>no|none|false)|always|any|unless-stopped|on-failure(:\\d+)?|");
     private static final int USUAL_RETRIES = 3;
     private static final Duration USUAL_CHECK_TIME = Duration.ofSeconds(30);
     private static final Duration USUAL_START_TIMEOUT = Duration.ofMinutes(5);
@@ -22,16 +25,21 @@ record Lifecycles(List<Service> services) {
             List<String> awaited = services.stream()
                     .flatMap(other ->
                             Stream.ofNullable(other.keys.entries("depends_on").get(service.name)))
-                    .map(dependency -> dependency.text("condition").orElse("service_started"))
+                    .map(dependency -> dependency
+                            .get("condition")
+                            .map(condition -> condition.oneOf("service_started", "service_healthy", COMPLETED))
+                            .orElse("service_started"))
                     .toList();
             Optional<Setting> policy =
                     service.keys.get("deploy", "restart_policy").flatMap(found -> found.get("condition"));
             Optional<Setting> restart = service.keys.get("restart").or(() -> policy);
-            boolean once = restart.filter(found -> found.text().matches("no|none|false"))
+            boolean once = restart.map(found -> found.matching(RESTART, "no, always, on-failure or unless-stopped")
+                            .group("never"))
                     .isPresent();
             service.job = awaited.contains(COMPLETED)
                     || (once
                             && awaited.isEmpty()
+                            && services.stream().noneMatch(other -> !other.equals(service) && other.dials(service.name))
                             && Stream.of("ports", "expose", "healthcheck").noneMatch(service.keys::has));
             if (once && !awaited.contains(COMPLETED)) {
                 restart.get()

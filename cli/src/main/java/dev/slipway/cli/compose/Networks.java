@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The services' {@code ports}, and which of them reach each other by name. */
-record Networks(List<Service> services) {
+record Networks(List<Service> services, Set<String> declared) {
 
     private static final Pattern SHORT = Pattern.compile(
             "(?:(?:(?<host>\\[?[\\p{XDigit}:.]*]?):)?(?<published>[\\d-]*):)?(?<target>[\\d-]+)(?:/(?<protocol>(?i)tcp|udp))?");
@@ -35,10 +35,12 @@ record Networks(List<Service> services) {
         } else {
             writePorts(service);
         }
-        Map<String, String> links = new TreeMap<>();
-        services.stream()
-                .filter(other -> other.equals(service) || (!other.job && areConnected(service, other)))
-                .forEach(other -> namesOf(other).forEach(name -> links.put(name, other.workload)));
+        service.keys.entries("networks").forEach((name, network) -> {
+            if (!name.equals("default") && !declared.contains(name)) {
+                throw network.fault("the top-level 'networks' has no '" + name + "'");
+            }
+        });
+        Map<String, String> links = namesKnownTo(service);
         for (Setting link : service.keys.items("links")) {
             String[] parts = link.text().split(":", 2);
             links.put(
@@ -61,6 +63,24 @@ record Networks(List<Service> services) {
                         : links);
     }
 
+    /** A name leads to one workload: the service that has it, or else the first that takes it. */
+    private Map<String, String> namesKnownTo(Service service) {
+        List<Service> known = services.stream()
+                .filter(other -> other.equals(service) || (!other.job && areConnected(service, other)))
+                .toList();
+        Map<String, String> links = new TreeMap<>();
+        known.forEach(other -> links.put(other.name, other.workload));
+        for (Service other : known) {
+            for (String name : namesOf(other)) {
+                String holder = links.computeIfAbsent(name, free -> other.workload);
+                if (!holder.equals(other.workload)) {
+                    other.keys.remark("is not reached as " + name + ", which leads to " + holder);
+                }
+            }
+        }
+        return links;
+    }
+
     private void writePorts(Service service) {
         Map<String, Map<String, Object>> ports = new LinkedHashMap<>();
         Set<String> exposed = new LinkedHashSet<>();
@@ -73,8 +93,10 @@ record Networks(List<Service> services) {
         service.keys.items("ports").forEach(port -> add(port, ports, exposed));
         for (Setting port : service.keys.items("expose")) {
             Matcher parts = port.matching(SHORT, "a port such as 5432 or 53/udp");
-            numbers(parts.group("target"), port)
-                    .forEach(number -> exposed.add(number + suffixOf(parts.group("protocol"))));
+            List<Integer> numbers = numbers(parts.group("target"), port);
+            if (fit(numbers, port)) {
+                numbers.forEach(number -> exposed.add(number + suffixOf(parts.group("protocol"))));
+            }
         }
         Pattern dialled = Pattern.compile("(?<![\\w.-])(?:"
                 + namesOf(service).stream().map(Pattern::quote).collect(Collectors.joining("|"))
@@ -104,7 +126,9 @@ record Networks(List<Service> services) {
         List<Integer> published =
                 part.apply("published").matches("0?") ? List.of() : numbers(part.apply("published"), entry);
         String suffix = suffixOf(part.apply("protocol"));
-        if (!part.apply("host").matches("|0\\.0\\.0\\.0|\\[?::]?")) {
+        if (!fit(targets, entry)) {
+            return;
+        } else if (!part.apply("host").matches("|0\\.0\\.0\\.0|\\[?::]?")) {
             entry.remark("is not published, since a plan cannot keep a port to " + part.apply("host")
                     + "; the other services still reach it");
             entry.settle();
@@ -132,10 +156,17 @@ record Networks(List<Service> services) {
         Matcher range = RANGE.matcher(written);
         int first = range.matches() ? Integer.parseInt(range.group(1)) : 0;
         int last = first == 0 ? 0 : Integer.parseInt(requireNonNullElse(range.group(2), range.group(1)));
-        if (first == 0 || last < first || last > 65_535 || last - first >= MOST_PORTS) {
-            throw at.fault("expected a port from 1 to 65535, or a range of at most " + MOST_PORTS);
+        if (first == 0 || last < first || last > 65_535) {
+            throw at.fault("expected a port from 1 to 65535, or a range of them");
         }
         return IntStream.rangeClosed(first, last).boxed().toList();
+    }
+
+    private static boolean fit(List<Integer> ports, Setting at) {
+        if (ports.size() > MOST_PORTS) {
+            at.leaveOut("a workload has at most " + MOST_PORTS + " ports");
+        }
+        return ports.size() <= MOST_PORTS;
     }
 
     private static String suffixOf(@Nullable String protocol) {

@@ -56,7 +56,8 @@ final class Placements {
             if (!parts.matches()) {
                 constraint.leaveOut("only node.labels.NAME == VALUE and node.hostname == NODE have an equivalent");
             } else if (parts.group(1) == null) {
-                service.put("node", parts.group(2));
+                service.put("node", Service.labelOf(parts.group(2)));
+                constraint.remark("is taken for the node " + Service.labelOf(parts.group(2)) + " of 'slipway nodes'");
             } else {
                 labels.put(parts.group(1), parts.group(2));
             }

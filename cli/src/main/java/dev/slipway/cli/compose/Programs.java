@@ -19,6 +19,8 @@ record Programs(Sources sources) {
     private static final Pattern PIECE = Pattern.compile(
             "(?s)(?<space>\\s+)|'(?<single>[^']*+)'|\"(?<double>(?:[^\"\\\\]++|\\\\.)*+)\"|\\\\(?<escaped>.)|(?<plain>[^\\s'\"\\\\]++)");
 
+    private static final Pattern ABSOLUTE = Pattern.compile("/.*");
+
     void write(Service service) {
         Optional<List<String>> entrypoint = service.keys.get("entrypoint").map(Programs::words);
         Optional<List<String>> command = service.keys.get("command").map(Programs::words);
@@ -37,8 +39,17 @@ record Programs(Sources sources) {
             }
         }
         Stream.of(entrypoint, command).flatMap(Optional::stream).forEach(service.texts::addAll);
-        service.keys.text("user").ifPresent(user -> service.put("user", user));
-        service.keys.text("working_dir").ifPresent(folder -> service.put("workingDir", folder));
+        // As in Docker, an empty half of ${UID}:${GID} stands for root, or for the user's own group.
+        service.keys
+                .text("user")
+                .ifPresent(user ->
+                        service.put("user", user.replaceFirst("^:", "0:").replaceFirst(":$", "")));
+        service.keys
+                .get("working_dir")
+                .filter(folder -> !folder.text().isBlank())
+                .ifPresent(folder -> service.put(
+                        "workingDir",
+                        folder.matching(ABSOLUTE, "an absolute path").group()));
         service.keys.flag("init").filter(init -> !init).ifPresent(init -> service.put("init", false));
         writeVariables(service);
     }
@@ -88,8 +99,13 @@ record Programs(Sources sources) {
         Map<String, String> env = new LinkedHashMap<>();
         variables.forEach((name, text) -> {
             env.put(name, sources.secrets().keep(text, service));
+            service.variables.put(name, text.plain());
             service.texts.add(text.plain());
         });
+        service.variables.forEach((name, host) -> Optional.ofNullable(
+                        service.variables.get(name.replaceFirst("(?i)HOST(NAME)?$", "PORT")))
+                .filter(port -> !port.equals(host))
+                .ifPresent(port -> service.texts.add(host + ":" + port)));
         service.put("env", env);
     }
 }

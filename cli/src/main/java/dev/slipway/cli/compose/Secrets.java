@@ -40,6 +40,13 @@ final class Secrets {
         return Text.of(secret.masked());
     }
 
+    /** Whether one of those found so far is in a text. A short one would be by chance. */
+    boolean areIn(String text) {
+        return values.values().stream()
+                .map(String::strip)
+                .anyMatch(value -> value.length() >= 8 && text.contains(value));
+    }
+
     Map<String, String> values() {
         return values;
     }

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** One of Compose's services, and the workload that is being made of it. */
 final class Service {
@@ -19,6 +20,9 @@ final class Service {
 
     /** Its variables, arguments and files, in which it may name the ports of others. */
     final List<String> texts = new ArrayList<>();
+
+    /** With the values of their secrets. */
+    final Map<String, String> variables = new LinkedHashMap<>();
 
     boolean job;
 
@@ -35,6 +39,12 @@ final class Service {
     static String labelOf(String name) {
         String label = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9-]+", "-");
         return label.substring(0, Math.min(label.length(), 63)).replaceAll("^-+|-+$", "");
+    }
+
+    /** Whether it names a host in a URL, with a port, or as a whole variable. */
+    boolean dials(String host) {
+        Pattern address = Pattern.compile("(//|@)%1$s(?![\\w.-])|(?<![\\w.-])%1$s:\\d".formatted(Pattern.quote(host)));
+        return variables.containsValue(host) || texts.stream().anyMatch(address.asPredicate());
     }
 
     /** Unless it is empty. */

@@ -87,7 +87,11 @@ final class Setting {
 
     /** For where a plan takes no secret. */
     String text() {
-        Text text = value();
+        return reveal(value());
+    }
+
+    /** Says so if that puts a secret into the plan. */
+    String reveal(Text text) {
         if (!text.secrets().isEmpty()) {
             remark("the value of " + String.join(" and ", text.secrets().keySet())
                     + " is written into the plan, since no secret can stand here");
@@ -105,6 +109,11 @@ final class Setting {
             case "false", "no", "off", "n" -> false;
             default -> throw flag.fault("expected true or false");
         });
+    }
+
+    String oneOf(String... words) {
+        return matching(Pattern.compile(String.join("|", words)), "one of " + String.join(", ", words))
+                .group();
     }
 
     Matcher matching(Pattern pattern, String expected) {
@@ -155,7 +164,7 @@ final class Setting {
         if (tree instanceof Tree.Mapping mapping) {
             mapping.entries().forEach((key, value) -> {
                 if (!taken.containsKey(key) && !key.startsWith("x-")) {
-                    child(key, value).leaveOut(advice.getOrDefault(key, "it has no equivalent"));
+                    child(key, value).leaveOut(advice.getOrDefault(key, "it has no equivalent, or is misspelt"));
                 }
             });
         }

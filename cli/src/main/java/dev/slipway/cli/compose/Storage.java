@@ -25,6 +25,8 @@ final class Storage {
     private static final Pattern OF_THE_SYSTEM = Pattern.compile(
             "/(etc|var/log)?/?|/(dev|proc|run|sys|var/run|var/lib/docker|(usr/)?lib|usr/s?bin|etc/(localtime|timezone))(/.*)?|.*\\.(sock|conf|ya?ml|json|toml|ini)");
 
+    private static final Pattern FOR_SETTINGS = Pattern.compile("/(etc|usr|docker-entrypoint[^/]*)(/.*)?");
+
     private static final int MOST_FILES = 100;
 
     /** @param kind as Compose names it */
@@ -92,6 +94,9 @@ final class Storage {
             mount.at.leaveOut("it only shields the image's files from a mount that is left out");
             return;
         }
+        if (!mount.source.isEmpty() && !sources.top().entries("volumes").containsKey(mount.source)) {
+            throw mount.at.fault("the top-level 'volumes' has no '" + mount.source + "'");
+        }
         Service first = mount.source.isEmpty() ? null : volumeUsers.putIfAbsent(mount.source, service);
         if (first != null) {
             mount.at.remark(
@@ -119,11 +124,20 @@ final class Storage {
             content.get()
                     .forEach((path, text) -> file(
                             path,
-                            Text.looksSecret(text) || path.endsWith(".env")
+                            Text.looksSecret(text)
+                                            || path.matches("(?s).*\\.env(\\.\\w+)?")
+                                            || sources.secrets().areIn(text)
                                     ? Text.secret(service.workload + path, text)
                                     : Text.of(text)));
+            boolean takesData = !mount.readOnly
+                    && Files.isDirectory(source)
+                    && !FOR_SETTINGS.matcher(mount.target).matches();
+            if (takesData) {
+                addVolume(mount.target, mount.target);
+            }
             mount.at.remark("is copied into the plan's 'files'"
-                    + (mount.readOnly ? "" : ", where the container's changes do not last"));
+                    + (mount.readOnly ? "" : ", where the container's changes do not last")
+                    + (takesData ? "; a volume keeps the files that it adds" : ""));
         } else if (mount.readOnly
                 || Files.isRegularFile(source)
                 || OF_THE_SYSTEM.matcher(mount.source).matches()) {

@@ -15,8 +15,9 @@ record Text(String plain, String masked, Map<String, String> secrets) {
     static final Text EMPTY = of("");
 
     private static final Pattern SECRET_NAME = Pattern.compile(
-            "(?i).*(PASS|PWD|SECRET|TOKEN|CREDENTIAL|PRIVATE|SALT|KEY|DSN|AUTH).*(?<!_FILE|_PATH|_HOST|_PORT|_USER|_URL|_ENABLED|_METHOD|^PWD)");
-    private static final Pattern SECRET_VALUE = Pattern.compile("://[^/@\\s]*:[^/@\\s]+@|PRIVATE KEY-----");
+            "(?i).*(PASS|PWD|SECRET|TOKEN|CREDENTIAL|PRIVATE|SALT|KEY|DSN|AUTH).*(?<!_FILE|_PATH|_HOST|_PORT|_USER|_URL|_ENABLED|_METHOD|^PWD)|.*(WEBHOOK.*|SECRET_URL|_PW)");
+    private static final Pattern SECRET_VALUE =
+            Pattern.compile("://[^/@\\s]*:[^/@\\s]+@|PRIVATE KEY-----|[;?&](?i:password|pwd)=[^;&\\s]");
 
     /** Its mask would hide the same characters all over a workload's logs. */
     private static final Pattern NO_SECRET = Pattern.compile("(?i)|true|false|yes|no|on|off|\\d{1,3}");
@@ -32,12 +33,14 @@ record Text(String plain, String masked, Map<String, String> secrets) {
 
     /** A value from outside the Compose file, which may have been kept out of it for a reason. */
     static Text fromOutside(String name, Text value) {
-        boolean looksSecret = SECRET_NAME.matcher(name).matches() || looksSecret(value.plain);
-        return looksSecret
-                        && value.secrets.isEmpty()
-                        && !NO_SECRET.matcher(value.plain).matches()
-                ? secret(name, value.plain)
-                : value;
+        boolean bare = isSecretName(name)
+                ? !value.masked.matches("\\$\\{secret:[^}]*}")
+                : value.secrets.isEmpty() && looksSecret(value.plain);
+        return bare && !NO_SECRET.matcher(value.plain).matches() ? secret(name, value.plain) : value;
+    }
+
+    static boolean isSecretName(String name) {
+        return SECRET_NAME.matcher(name).matches();
     }
 
     static boolean looksSecret(String value) {

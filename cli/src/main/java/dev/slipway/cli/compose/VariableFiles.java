@@ -28,9 +28,12 @@ final class VariableFiles {
         Map<String, Text> values = new LinkedHashMap<>();
         Interpolation interpolation = outer.fallingBackOn(values);
         for (EnvFile.Variable variable : parsed.variables()) {
+            var place = new Tree.Place(file, variable.line(), "");
             Optional.ofNullable(variable.template())
-                    .map(template -> Text.fromOutside(
-                            variable.name(), interpolation.fill(template, new Tree.Place(file, variable.line(), ""))))
+                    .map(template -> Text.isSecretName(variable.name()) || Text.looksSecret(template)
+                            ? interpolation.fillSecret(variable.name(), template, place)
+                            : interpolation.fill(template, place))
+                    .map(value -> Text.fromOutside(variable.name(), value))
                     .or(() -> outer.valueOf(variable.name()))
                     .ifPresent(value -> values.put(variable.name(), value));
         }

@@ -35,6 +35,7 @@ public final class EnvFile {
 
     private static final Pattern NAME_ALONE = Pattern.compile("[ \\t]*+([A-Za-z_][\\w.-]*+)[ \\t]*+(?:\\n|\\z)");
     private static final Pattern ASSIGNMENT = Pattern.compile("[ \\t]*+(?:export[ \\t]++(?!=))?([^\\s=]++)[ \\t]*+=");
+    private static final Pattern AS_IN_YAML = Pattern.compile("[ \\t]*+([\\w.-]++):[ \\t]");
     private static final Pattern BLANK_OR_COMMENT = Pattern.compile("[ \\t]*+(?:#|\\n|\\z)");
     private static final Pattern OPENING_QUOTE = Pattern.compile("[ \\t]*+[\"']");
     private static final Pattern INLINE_COMMENT = Pattern.compile("[ \\t]#");
@@ -107,7 +108,8 @@ public final class EnvFile {
     }
 
     private void readAssignment() {
-        Matcher assignment = at(ASSIGNMENT, position);
+        Matcher assignment = at(
+                reader == Reader.COMPOSE && at(AS_IN_YAML, position).lookingAt() ? AS_IN_YAML : ASSIGNMENT, position);
         Matcher alone = at(NAME_ALONE, position);
         if (reader != Reader.SECRETS && alone.lookingAt()) {
             variables.add(new Variable(alone.group(1), null, line));

@@ -127,6 +127,7 @@ class ImportTest {
                     container_name: shop-db
                     networks: {back: {aliases: [postgres]}}
                     ports: ["127.0.0.1:5432:5432"]
+                networks: {front: , back: }
                 """);
 
         assertThat(field("proxy", "links")).isEqualTo("{my_app:my-app}");
@@ -162,6 +163,7 @@ class ImportTest {
                       - {type: volume, source: shared_data, target: /data/}
                       - /var/run/docker.sock:/var/run/docker.sock
                   worker: {image: shop, volumes: [shared_data:/data]}
+                volumes: {shared_data: }
                 """);
 
         assertThat(field("web", "artifact"))
@@ -217,9 +219,64 @@ class ImportTest {
     }
 
     @Test
+    void noPartOfASecretGetsIntoThePlanOrItsRemarksUnannounced() throws IOException {
+        write(".env", "DB_PASSWORD=opensesame\nNPM_TOKEN=announced\n");
+        write("web.env", """
+        API_KEY=LEAK-${DB_PASSWORD}
+        SECRET_KEY=ab$cdLEAK-x
+        DB_PW=LEAK
+        SLACK_WEBHOOK_URL=https://chat.example/LEAK
+        Db=Host=db;Password=LEAK
+        TZ: Europe/Berlin
+        """);
+        write(".env.local", "A=LEAK");
+        write("config.php", "$db = 'opensesame';");
+
+        read("""
+        services:
+          web:
+            build: {context: ., args: [NPM_TOKEN]}
+            environment: {P: $DB_PASSWORD}
+            env_file: web.env
+            volumes: [./.env.local:/app/.env.local, ./config.php:/app/config.php]
+        """);
+
+        assertThat(workload("web") + made.remarks())
+                .contains("TZ:Europe/Berlin", "NPM_TOKEN is written into the plan", "a $ in SECRET_KEY")
+                .doesNotContain("LEAK", "opensesame");
+    }
+
+    @Test
+    void aServiceThatAnotherDialsStaysOneAndKeepsItsNameAndItsPort() throws IOException {
+        read("""
+        services:
+          broker: {image: a, restart: "no"}
+          web:
+            image: a
+            hostname: broker
+            user: "${UID}:${GID}"
+            environment: {REDIS_HOST: broker, REDIS_PORT: 6380}
+            ports: ["10000-10200:10000-10200/udp"]
+        """);
+
+        assertThat(workload("broker")).contains("expose:[image,6380]").doesNotContain("job");
+        assertThat(workload("web")).contains("links:[broker]", "user:0,");
+        assertThat(made.remarks().toString()).contains("is not reached as broker", "at most 100 ports");
+    }
+
+    @Test
+    void aWritableFolderKeepsWhatIsAddedToItAlsoIfItHasFiles() throws IOException {
+        write("uploads/state.json", "{}");
+
+        read("services: {web: {image: a, volumes: [./uploads:/uploads]}}");
+
+        assertThat(workload("web")).contains("volumes:{uploads:/uploads}", "/uploads/state.json");
+    }
+
+    @Test
     void filesThatIncludeExtendAndOverrideEachOtherAreMergedAndKeepTheirOwnFolders() throws IOException {
         write("parts/base.yaml", "services: {base: {build: ., command: [a], environment: [A=1, B=1], ports: [80]}}");
-        write("parts/db.yaml", "services: {db: {image: 'pg:$TAG', networks: [own]}}");
+        write("parts/db.yaml", "services: {db: {image: 'pg:$TAG', networks: [own]}}\nnetworks: {own: {}}");
         write("parts/.env", "TAG=16");
         Path over = write("prod.yaml", "services: {web: {command: [b], environment: {B: 2}, ports: !reset []}}");
 
@@ -237,6 +294,11 @@ class ImportTest {
             {image: a, command: 'say "hi'}      | :2: services.web.command: a quote is never closed
             {image: a, depends_on: [db]}        | :2: services.web.depends_on.db: there is no such service
             {image: a, secrets: [db]}           | :2: services.web.secrets[0]: the top-level 'secrets' has no 'db'
+            {image: a, networks: [bak]}         | :2: services.web.networks.bak: the top-level 'networks' has no 'bak'
+            {image: a, volumes: ['dta:/x']}     | :2: services.web.volumes[0]: the top-level 'volumes' has no 'dta'
+            {image: a, restart: allways}        | :2: services.web.restart: expected no, always
+            {image: a, working_dir: app}        | :2: services.web.working_dir: expected an absolute path
+            {depends_on: {web: {condition: up}}, image: a} | :2: services.web.depends_on.web.condition: expected one of
             {image: a, env_file: none.env}      | none.env
             {image: a, image: b}                | :2: a key comes twice
             {extends: web}                      | :2: expected a service to extend

@@ -2,6 +2,7 @@ package dev.slipway.gateway.hot;
 
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.Firmware;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Resources;
@@ -11,6 +12,7 @@ import dev.slipway.schemas.plan.Vm;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -124,13 +126,12 @@ public final class HotTemplate {
         ObjectNode group = object();
         ArrayNode rules = group.putArray("rules");
         vm.getPorts().values().stream()
-                .map(Port::getTarget)
+                .sorted(Comparator.comparing(Port::getTarget).thenComparing(Port::getProtocol))
+                .map(port -> object().put("protocol", port.getProtocol().name().toLowerCase(Locale.ROOT))
+                        .put("port_range_min", port.getTarget())
+                        .put("port_range_max", port.getTarget()))
                 .distinct()
-                .sorted()
-                .forEach(port -> rules.addObject()
-                        .put("protocol", "tcp")
-                        .put("port_range_min", port)
-                        .put("port_range_max", port));
+                .forEach(rules::add);
         server.putArray("security_groups").add(add(vm.getName() + "_ports", "OS::Neutron::SecurityGroup", group));
     }
 
@@ -143,7 +144,7 @@ public final class HotTemplate {
             parts.add(add(vm.getName() + "_keys", "OS::Heat::CloudConfig", keys));
         }
         String userData = guestOf(vm).getUserData();
-        if (userData != null) {
+        if (userData != null && !guestOf(vm).getTemplated()) {
             parts.add(add(vm.getName() + "_user_data", "OS::Heat::SoftwareConfig", object().put("config", userData)));
         }
         if (!parts.isEmpty()) {
@@ -163,6 +164,12 @@ public final class HotTemplate {
         present.put(
                 "published ports; a server is reached at its own address",
                 vm.getPorts().values().stream().anyMatch(port -> port.getPublished() != null));
+        present.put("volumes", !vm.getVolumes().isEmpty());
+        present.put(
+                "vm.firmware; set hw_firmware_type on the image", guestOf(vm).getFirmware() != Firmware.AUTO);
+        present.put(
+                "vm.userData, which names variables or secrets that only Slipway can fill in",
+                guestOf(vm).getTemplated());
         present.put("health", vm.getHealth().getKind() != CheckKind.NONE);
         present.put("artifact.follow", artifactOf(vm).getFollow() != null);
         present.put("dependsOn, for workloads that are not VMs", !vms.keySet().containsAll(vm.getDependsOn()));

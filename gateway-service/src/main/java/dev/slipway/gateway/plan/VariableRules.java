@@ -1,11 +1,15 @@
 package dev.slipway.gateway.plan;
 
+import dev.slipway.schemas.plan.SecretNames;
 import dev.slipway.schemas.plan.Workload;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** No two things may set the same variable of a workload, since one of them would silently lose. */
 final class VariableRules {
@@ -33,6 +37,23 @@ final class VariableRules {
         dependencies.forEach(rules::setAddressesOf);
         workload.getEnv().keySet().forEach(name -> rules.setByAuthor(name, "env"));
         workload.getSecrets().keySet().forEach(name -> rules.setByAuthor(name, "secrets"));
+    }
+
+    /** Whether a text names a secret or one of the workload's variables. It may know no more of a dependency than its name. */
+    static boolean refersToAny(String text, Workload workload) {
+        String names = Stream.of(
+                        workload.getPorts().keySet().stream()
+                                .map(name -> Pattern.quote("PORT_" + Names.asVariable(name))),
+                        workload.getVolumes().keySet().stream()
+                                .map(name -> Pattern.quote("VOLUME_" + Names.asVariable(name))),
+                        workload.getDependsOn().stream()
+                                .map(name -> Pattern.quote(Names.asVariable(name)) + "_\\w+_(ADDRESS|HOST|PORT)"),
+                        Stream.of(RESERVED + "(ENVIRONMENT|WORKLOAD|REPLICA|GENERATION|NODE|HOST)"))
+                .flatMap(patterns -> patterns)
+                .collect(Collectors.joining("|"));
+        return Pattern.compile("\\$\\{(" + names + ")}|" + SecretNames.REFERENCE)
+                .matcher(text)
+                .find();
     }
 
     private void setAddressesOf(Workload dependency) {

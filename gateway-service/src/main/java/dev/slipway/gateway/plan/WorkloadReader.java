@@ -56,7 +56,7 @@ final class WorkloadReader {
             "parameters");
 
     private static final Pattern PART_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,62}");
-    private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_.-]*");
+    private static final Pattern VARIABLE = Pattern.compile("\\w[\\w.:\\[\\]-]*");
     private static final Pattern USER = Pattern.compile("\\w[\\w.-]{0,63}(:\\w[\\w.-]{0,63})?");
     private static final Pattern ABSOLUTE = Pattern.compile("/\\P{Cc}{0,1023}");
     private static final Pattern LABEL = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/-]{0,127}");
@@ -65,10 +65,6 @@ final class WorkloadReader {
 
     /** The look-ahead refuses a second line at once, where the rest would take quadratic time to. */
     private static final Pattern PUBLIC_KEY = Pattern.compile("(?=.*+\\z)(.* )?(ssh|ecdsa|sk)-\\S+\\h+AAAA.*");
-
-    /** What may stand for one of Slipway's variables, or for a secret. */
-    private static final Pattern REFERENCE =
-            Pattern.compile("\\$\\{(\\w+_(ADDRESS|HOST|PORT)|(PORT|VOLUME|SLIPWAY)_\\w+)}|" + SecretNames.REFERENCE);
 
     private static final int MAX_PORT = 65_535;
 
@@ -99,6 +95,10 @@ final class WorkloadReader {
         readSurroundings(fields, workload);
         readPlacement(fields, workload);
         readRollout(fields, workload);
+        Vm vm = workload.getVm();
+        if (vm != null && vm.getUserData() != null) {
+            vm.setTemplated(VariableRules.refersToAny(vm.getUserData(), workload));
+        }
         new WorkloadRules(workload, fields, field).check();
         return workload;
     }
@@ -271,7 +271,7 @@ final class WorkloadReader {
                 vm.get("firmware")
                         .flatMap(firmware -> firmware.oneOf(List.of(Firmware.AUTO, Firmware.BIOS, Firmware.UEFI)))
                         .orElse(Firmware.AUTO),
-                userData.filter(REFERENCE.asPredicate()).isPresent());
+                false);
     }
 
     private static Optional<String> publicKey(Field field) {
@@ -288,7 +288,7 @@ final class WorkloadReader {
                 (name, value) -> VARIABLE.matcher(name).matches()
                         ? reader.apply(value)
                         : value.refuse(
-                                "a variable's name is made of letters, digits and _ . -, and starts with a letter or _"));
+                                "a variable's name is made of letters, digits and _ . - : [ ], and starts with a letter, a digit or _"));
     }
 
     private static Optional<String> secretName(Field field) {

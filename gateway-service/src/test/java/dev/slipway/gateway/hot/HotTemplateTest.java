@@ -22,7 +22,9 @@ class HotTemplateTest {
                     type: vm
                     artifact: {url: "https://ci:hunter2@h/web.img"}
                     dependsOn: [db, cache]
-                    ports: {http: {target: 80, published: 8080}}
+                    ports: {http: {target: 80, published: 8080}, quic: {target: 443, protocol: udp}}
+                    volumes: {data: 1Gi}
+                    vm: {userData: "password: ${secret:root}"}
                     resources: {cpu: 1.5, memory: 1Gi}
                   cache: {command: [redis]}
                 """.getBytes(UTF_8), Map.of())
@@ -45,6 +47,10 @@ class HotTemplateTest {
         assertThat(hot.at("/description").asString())
                 .contains("cache: the whole workload", "web: its artifact", "web: published ports", "web: dependsOn")
                 .doesNotContain("db: its artifact");
-        assertThat(hot.toString()).doesNotContain("hunter2");
+        assertThat(hot.at("/resources/web_ports/properties/rules/1/protocol").asString())
+                .isEqualTo("udp");
+        assertThat(hot.toString())
+                .contains("web: volumes", "web: vm.userData")
+                .doesNotContain("hunter2", "secret:root");
     }
 }

@@ -122,7 +122,7 @@ class PlanFaultsTest {
             command: [a], files: {a: x, a/b: y}                   | files.a/b               | needs a folder
             command: [a], volumes: {data: ../x}                   | volumes.data            | '..'
             command: [a], volumes: {_disk: x}                     | volumes._disk           | expected a name
-            command: [a], env: {1A: x}                            | env.1A                  | a variable's name
+            command: [a], env: {A+B: x}                             | env.A+B                  | a variable's name
             command: [a], env: {HOSTS: a,b}                       | env                     | a value with a comma
             command: [a], env: {SLIPWAY_NODE: x}                  | env.SLIPWAY_NODE        | set by Slipway
             command: [a], env: {A: x}, secrets: {A: s}            | secrets.A               | would set A

@@ -78,7 +78,7 @@ record PlanGenerator(Random random) {
                 !vm && random.nextInt(3) == 0 ? built(type) : artifact(type),
                 vm ? List.of() : List.of("app", text()),
                 vm ? List.of() : some(text(), text()),
-                vm ? Map.of() : texts("MODE", "discovery.type"),
+                vm ? Map.of() : texts("MODE", "discovery.type", "Logging:Level", "hosts[0]", "2FA"),
                 vm ? Map.of() : texts("a.ini", "conf/b c.ini"),
                 vm ? Map.of() : pick(Map.of(), Map.of("KEY", "shop.key")),
                 ports,

@@ -149,11 +149,22 @@ class SourcesTest {
 
     @Test
     void userDataIsATemplateOnlyIfItNamesAVariableOfSlipwaysOrASecret() {
-        Map.of("${HOME}", false, "${DB_SQL_HOST}", true, "${secret:db}", true)
-                .forEach((text, templated) -> assertThat(
-                                Plans.web("type: vm, artifact: {url: 'http://h/a'}, vm: {userData: '" + text + "'}")
-                                        .getVm()
-                                        .getTemplated())
+        Map.of(
+                        "${HOME}",
+                        false,
+                        "${APP_SQL_HOST}",
+                        false,
+                        "${VOLUME_DATA}",
+                        true,
+                        "${SLIPWAY_NODE}",
+                        true,
+                        "${secret:db}",
+                        true)
+                .forEach((text, templated) -> assertThat(Plans.web(
+                                        "type: vm, artifact: {url: 'http://h/a'}, volumes: {data: 1G}, vm: {userData: '"
+                                                + text + "'}")
+                                .getVm()
+                                .getTemplated())
                         .as(text)
                         .isEqualTo(templated));
     }

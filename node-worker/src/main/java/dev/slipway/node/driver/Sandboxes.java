@@ -15,12 +15,14 @@ public interface Sandboxes {
     /**
      * @param store a folder for images and layers, which is this build's alone for now and may be kept for the next
      * @param secrets by the names under which the build gets them
+     * @param trusted whether its plan may run processes on this node anyway
      */
     record Job(
             Workspace workspace,
             Path store,
             Map<String, String> env,
             Map<String, String> secrets,
+            boolean trusted,
             Duration stallTimeout,
             Preparation preparation) {
 

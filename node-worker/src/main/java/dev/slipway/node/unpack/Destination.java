@@ -159,13 +159,16 @@ final class Destination {
         count();
     }
 
-    /** Checks the links last, because a later entry can change where an earlier one leads. */
-    void finish() throws StepFailure, IOException {
+    void requireEntries() throws StepFailure {
         if (placed == 0) {
             throw entries == 0 || strip == 0
                     ? BadArchive.found("an archive with files in it", "an empty one")
                     : BadArchive.found("files below the " + strip + " leading folders that strip drops", "none");
         }
+    }
+
+    /** Last, because a later entry can change where an earlier link leads. */
+    void requireLinksInside() throws StepFailure, IOException {
         for (Path link : links) {
             if (Files.isSymbolicLink(link)) {
                 confinement.follow(link);

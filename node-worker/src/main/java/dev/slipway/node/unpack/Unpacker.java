@@ -48,6 +48,16 @@ public final class Unpacker {
      */
     public void unpack(Path file, String fileName, int strip, Path folder, LongConsumer bytesRead)
             throws StepFailure, InterruptedException {
+        unpack(file, fileName, strip, folder, bytesRead, false);
+    }
+
+    /** An image's sources may have links that lead anywhere, since a build copies them as they are. Nothing is written through one. */
+    public void unpackContext(Path file, Path folder) throws StepFailure, InterruptedException {
+        unpack(file, "Dockerfile", 0, folder, bytes -> {}, true);
+    }
+
+    private void unpack(Path file, String fileName, int strip, Path folder, LongConsumer bytesRead, boolean anyLinks)
+            throws StepFailure, InterruptedException {
         try {
             ArtifactKind kind = kindOf(file, fileName);
             if (kind == ArtifactKind.FILE || kind == ArtifactKind.COMPRESSED) {
@@ -63,7 +73,10 @@ public final class Unpacker {
             } else {
                 Tar.unpack(file, destination, bytesRead);
             }
-            destination.finish();
+            destination.requireEntries();
+            if (!anyLinks) {
+                destination.requireLinksInside();
+            }
         } catch (IOException | IllegalArgumentException e) {
             // The archive readers report some malformed fields as illegal arguments.
             throwIfInterrupted();

@@ -104,6 +104,9 @@ public abstract class DriverCase {
             left.get().stop(Duration.ZERO);
         }
         new SecretFiles(workspace).remove();
+        if (Files.exists(data.resolve("volumes"))) {
+            driver.reclaim(data.resolve("volumes"));
+        }
         driver.remove(workspace);
         worker.close();
         hub.close();
@@ -156,7 +159,12 @@ public abstract class DriverCase {
             volumes.put(name, Files.createDirectories(data.resolve("volumes").resolve(name)));
         }
         launch = new Launch("test", workspace, definition, listenHost, ports, volumes, secrets, upstreams, briefing);
-        return driver.start(launch, new Recorder());
+        try {
+            return driver.start(launch, new Recorder());
+        } catch (StepFailure e) {
+            e.addSuppressed(new AssertionError("It printed: " + output()));
+            throw e;
+        }
     }
 
     protected final Preparation preparation() {

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 public record Observation(Instance instance, boolean isNews, boolean changedAnything, boolean isFirstStart) {
 
     private static final int MAX_MESSAGE = 2000;
+    /** A plan's ports, those that it exposes, and an image's. */
+    private static final int MOST_ADDRESSES = 300;
+
     private static final Pattern ADDRESS = Pattern.compile(".{1,255}:\\d{1,5}");
     private static final Pattern DIGEST = Pattern.compile("[0-9a-f]{64}");
     private static final Pattern REVISION = Pattern.compile("[0-9a-f-]{32,64}");
@@ -45,6 +48,7 @@ public record Observation(Instance instance, boolean isNews, boolean changedAnyt
                 || !isNullOr(REVISION, report.revision())
                 || !isNullOr(REVISION, report.content().polledRevision())
                 || !isNullOr(SIGNAL, signal)
+                || report.addresses().size() > MOST_ADDRESSES
                 || !report.addresses().values().stream().allMatch(ADDRESS.asMatchPredicate())) {
             throw new IllegalArgumentException(
                     "expected a generation, a SHA-256 and a revision in hex, a signal's name, and addresses as host:port");

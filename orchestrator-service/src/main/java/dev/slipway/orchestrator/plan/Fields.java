@@ -127,6 +127,7 @@ final class Fields {
         put("vm.disk", Optional.ofNullable(vm.diskBytes()).map(Wording::size).orElse(null));
         put("vm.sshKeys", vm.sshKeys());
         put("vm.userData", vm.userData());
+        put("vm.userData references", vm.templated() ? "filled in" : null);
         put("vm.disposable", vm.disposable() ? true : null);
         put("vm.firmware", vm.firmware() == Vm.Firmware.AUTO ? null : vm.firmware());
     }

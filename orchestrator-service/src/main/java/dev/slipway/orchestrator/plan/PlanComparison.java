@@ -119,12 +119,12 @@ public final class PlanComparison {
 
     /** A successor that has to wait for the old instance takes its ports. One that starts beside it cannot. */
     private static boolean getsNewAddress(Workload before, Workload after) {
-        if (!before.ports().equals(after.ports()) || !before.expose().equals(after.expose())) {
+        if (!before.ports().equals(after.ports())) {
             return true;
         }
         boolean stopsFirst =
                 !after.publishedPorts().isEmpty() || !Collections.disjoint(before.volumeNames(), after.volumeNames());
-        return after.hasPorts() && !stopsFirst;
+        return !after.ports().isEmpty() && !stopsFirst;
     }
 
     private List<FieldChange> fields(Workload before, Workload after, List<String> notes) {

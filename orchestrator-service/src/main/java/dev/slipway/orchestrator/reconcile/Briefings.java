@@ -28,6 +28,9 @@ public final class Briefings {
 
     private static final int MOST_CALLERS = 1000;
 
+    /** About 6,000 addresses. A briefing travels in its assignment, which is one record. */
+    private static final int MOST_ROUTE_CHARACTERS = 128 << 10;
+
     private final InstanceDiff diff;
     private final Environment environment;
     private final Fleet fleet;
@@ -101,8 +104,26 @@ public final class Briefings {
                 .forEach((name, neighbour) -> names.computeIfAbsent(neighbour, absent -> new ArrayList<>())
                         .add(name));
         List<Briefing.Neighbour> neighbours = new ArrayList<>();
-        names.forEach((neighbour, itsNames) -> neighbours.add(new Briefing.Neighbour(
-                neighbour, itsNames, neighbour.equals(workload.name()) ? List.of() : routesFrom(instance, neighbour))));
+        int room = MOST_ROUTE_CHARACTERS;
+        for (Map.Entry<String, List<String>> named : names.entrySet()) {
+            String neighbour = named.getKey();
+            List<Briefing.Route> routes =
+                    neighbour.equals(workload.name()) ? List.of() : routesFrom(instance, neighbour);
+            int size = routes.stream()
+                    .flatMap(route -> route.addresses().stream())
+                    .mapToInt(String::length)
+                    .sum();
+            boolean fits = size <= room;
+            if (!fits) {
+                notices.putIfAbsent(
+                        instance.generation(),
+                        "cannot reach " + neighbour
+                                + ", since its neighbours have too many ports and replicas together");
+            } else {
+                room -= size;
+            }
+            neighbours.add(new Briefing.Neighbour(neighbour, named.getValue(), fits ? routes : List.of()));
+        }
         return neighbours;
     }
 

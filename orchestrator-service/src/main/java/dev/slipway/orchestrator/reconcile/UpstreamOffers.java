@@ -5,6 +5,7 @@ import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.fleet.Node;
 import dev.slipway.orchestrator.placement.NetworkZone;
 import dev.slipway.orchestrator.placement.NodeAddress;
+import dev.slipway.schemas.plan.ExposedPorts;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -38,10 +39,17 @@ final class UpstreamOffers {
                 .toList();
         for (Instance instance : serving) {
             nodesByAddresses
-                    .computeIfAbsent(instance.addresses(), absent -> new HashSet<>())
+                    .computeIfAbsent(toldOf(instance), absent -> new HashSet<>())
                     .add(instance.placedNode());
             byNode.putIfAbsent(instance.placedNode(), instance);
         }
+    }
+
+    /** An exposed port is reached by name, so it is in no variable, and its moves restart nobody. */
+    static Map<String, String> toldOf(Instance instance) {
+        Map<String, String> told = new HashMap<>(instance.addresses());
+        told.keySet().removeIf(ExposedPorts::isOne);
+        return told;
     }
 
     boolean isEmpty() {
@@ -73,8 +81,8 @@ final class UpstreamOffers {
      */
     boolean includeUpstreamOf(Instance dependent, String workload) {
         Map<String, String> given = dependent.run().upstreams().get(workload);
-        if (given == null) {
-            return isEmpty();
+        if (given == null || given.isEmpty()) {
+            return isEmpty() || nodesByAddresses.containsKey(Map.of());
         }
         Set<String> nodes = nodesByAddresses.getOrDefault(given, Set.of());
         String origin = dependent.run().upstreamNodes().get(workload);

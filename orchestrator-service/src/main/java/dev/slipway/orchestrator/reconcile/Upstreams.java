@@ -64,7 +64,7 @@ public final class Upstreams {
             dependency
                     .offers
                     .usableFrom(node)
-                    .map(Instance::addresses)
+                    .map(UpstreamOffers::toldOf)
                     .ifPresent(offer -> upstreams.put(
                             dependency.name, workload.isToldAddresses() ? offer : dependency.publishedAmong(offer)));
             if (!workload.isToldAddresses() && dependency.offers.isEmpty()) {

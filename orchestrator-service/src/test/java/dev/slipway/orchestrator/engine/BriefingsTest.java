@@ -62,6 +62,18 @@ class BriefingsTest {
     }
 
     @Test
+    void aDependencyThatOnlyExposesPortsIsReplacedWithoutARestartOfItsDependent() {
+        Workload.Builder web = container("web", 1).setDependsOn(List.of("db"));
+        world.deploy(web, container("db", 1).setPorts(Map.of()).setExpose(List.of("5432/tcp")));
+
+        world.deploy(web, container("db", 2).setPorts(Map.of()).setExpose(List.of("5432/tcp")));
+
+        assertThat(world.starts).hasSize(3);
+        assertThat(briefingOf("web").getNeighbours().get(0).getRoutes().get(0).getAddresses())
+                .containsExactly(world.processes("db").get(0).addresses.get("5432/tcp"));
+    }
+
+    @Test
     void aFurtherLinkAndAnotherNameRestartNothing() {
         world.deploy(container("web", 1, "api"), container("api", 1));
 

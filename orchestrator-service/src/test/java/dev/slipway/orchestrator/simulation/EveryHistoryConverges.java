@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Once faults have stopped, each workload runs as the version in force says and nothing else does. A workload is excused only
@@ -104,14 +105,15 @@ final class EveryHistoryConverges extends Invariant {
 
     private void checkUpstreams(Work work, World world) {
         for (String dependency : work.definition().getDependsOn()) {
-            List<Work> offered = world.processes(dependency).stream()
-                    .filter(other -> !other.addresses.isEmpty())
+            List<Map<String, String>> offered = world.processes(dependency).stream()
+                    .map(other -> other.addresses.entrySet().stream()
+                            .filter(address -> other.definition().getPorts().containsKey(address.getKey()))
+                            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)))
+                    .filter(addresses -> !addresses.isEmpty())
                     .toList();
             var known = work.generation.getUpstreams().get(dependency);
             require(
-                    known == null
-                            ? offered.isEmpty()
-                            : offered.stream().anyMatch(other -> other.addresses.equals(known)),
+                    known == null || known.isEmpty() ? offered.isEmpty() : offered.contains(known),
                     () -> work.generation + " has a dead address for " + dependency);
         }
     }

@@ -50,39 +50,47 @@ class PlantedFaultsTest {
 
     /** For faults that only one history in hundreds would show. */
     private static final Map<String, Consumer<World>> STORIES = Map.of(
+            "APollBringsEachCommitOnce",
+            world -> {
+                world.deploy(Workloads.service("web", 1).setNode("a").setArtifact(Workloads.polled()));
+                world.latestBuild++;
+                world.nodes.get("a").failingStarts = 2;
+                world.nodes.get("a").restate();
+                world.runFor(Duration.ofMinutes(5));
+            },
             "AFailureLeavesThePreviousVersionWanted",
-                    world -> {
-                        world.deploy(pinned(1));
-                        world.nodes.get("a").failingStarts = 2;
-                        world.deploy(pinned(2));
-                    },
+            world -> {
+                world.deploy(pinned(1));
+                world.nodes.get("a").failingStarts = 2;
+                world.deploy(pinned(2));
+            },
             "ABuildThatDiesReplacesNothing",
-                    world -> {
-                        world.deploy(pinned(1));
-                        world.deploy(pinned(2).setCommand(Workloads.DIES).setUpdate(new Update(null, 0L, 3000L)));
-                    },
+            world -> {
+                world.deploy(pinned(1));
+                world.deploy(pinned(2).setCommand(Workloads.DIES).setUpdate(new Update(null, 0L, 3000L)));
+            },
             "ANodeThatWasAwayKeepsWhatWorks",
-                    world -> {
-                        world.deploy(pinned(1).setEveryNode(true));
-                        world.declare("a", NodeState.LOST, false);
-                        world.deploy(pinned(2).setEveryNode(true).setCommand(Workloads.CRASH));
-                        world.declare("a", NodeState.ONLINE, false);
-                        world.runFor(Duration.ofMinutes(1));
-                        world.checkAtRest();
-                    },
+            world -> {
+                world.deploy(pinned(1).setEveryNode(true));
+                world.declare("a", NodeState.LOST, false);
+                world.deploy(pinned(2).setEveryNode(true).setCommand(Workloads.CRASH));
+                world.declare("a", NodeState.ONLINE, false);
+                world.runFor(Duration.ofMinutes(1));
+                world.checkAtRest();
+            },
             "ARollbackSticks",
-                    world -> {
-                        world.deploy(pinned(1));
-                        world.deploy(pinned(2));
-                        world.carryOut(World.request(RequestKind.ROLLBACK).setVersion(1L));
-                        world.carryOut(World.request(RequestKind.ANNOUNCE)
-                                .setAnnouncement(new Announcement("app", Workloads.build(2), null, null, null)));
-                    },
+            world -> {
+                world.deploy(pinned(1));
+                world.deploy(pinned(2));
+                world.carryOut(World.request(RequestKind.ROLLBACK).setVersion(1L));
+                world.carryOut(World.request(RequestKind.ANNOUNCE)
+                        .setAnnouncement(new Announcement("app", Workloads.build(2), null, null, null)));
+            },
             "ServingNeverFallsBelowTheFloor",
-                    world -> {
-                        world.deploy(Workloads.database("db", 1).setReplicas(3));
-                        world.deploy(Workloads.database("db", 2).setReplicas(3));
-                    });
+            world -> {
+                world.deploy(Workloads.database("db", 1).setReplicas(3));
+                world.deploy(Workloads.database("db", 2).setReplicas(3));
+            });
 
     private static final Map<String, Consumer<Cluster>> FAULTS = Map.ofEntries(
             entry(
@@ -188,6 +196,19 @@ class PlantedFaultsTest {
                             assignment -> assignment
                                     .getGenerations()
                                     .forEach(generation -> generation.setSecretVersions(Map.of())))),
+            entry(
+                    "NamesLeadToWhatRuns",
+                    saying(
+                            Assignment.class,
+                            assignment -> assignment
+                                    .getGenerations()
+                                    .forEach(generation -> generation
+                                            .getBriefing()
+                                            .getNeighbours()
+                                            .forEach(neighbour -> neighbour.setRoutes(List.of()))))),
+            entry(
+                    "APollBringsEachCommitOnce",
+                    storing(StoredEnvironment.class, environment -> environment.setPolled(Map.of()))),
             entry(
                     "OnlyViewsHoldSealedValues",
                     reading(Request.class, request -> request.setActor(String.valueOf(request.getSealedSecret())))),

@@ -48,6 +48,7 @@ class NamesIT {
         Tools.require(Registry.isInstalled(), "install docker-registry and busybox-static");
         Path app = Files.createDirectory(folder.resolve("app"));
         Files.copy(Path.of("/bin/busybox"), app.resolve("busybox"));
+        Files.createSymbolicLink(app.resolve("python"), Path.of("/usr/bin/python3"));
         Files.writeString(app.resolve("Dockerfile"), "FROM scratch\nCOPY busybox /\n");
 
         try (var lan = new Lan()) {

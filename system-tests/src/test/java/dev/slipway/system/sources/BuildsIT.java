@@ -193,6 +193,9 @@ class BuildsIT {
                                 .on(confined))
                         .failsWith("BUILD_FAILED"))
                 .contains("expected Dockerfile");
+Files.createSymbolicLink(server.folder().resolve("web/.dockerignore"), Path.of("/etc/passwd"));
+server.commit("web/page", "another");
+assertThat(shop.submit(web.withArtifact("git", Map.of("url", server.gitUrl(), "context", "web")).on(confined)).failsWith("BUILD_FAILED")).contains("expected .dockerignore");
         shop.accepted(shop.api().delete(shop.path())).succeeds();
     }
 

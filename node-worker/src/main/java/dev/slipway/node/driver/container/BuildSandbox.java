@@ -27,7 +27,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One build in a Podman of its own.  */
+/** One build in a Podman of its own. */
 record BuildSandbox(Podman podman, Sandboxes.Job job, Launcher launcher, Registries registries) {
 
     /** Whatever the image says, since the build runs as root and its cache is mounted below it. */
@@ -42,7 +42,7 @@ record BuildSandbox(Podman podman, Sandboxes.Job job, Launcher launcher, Registr
 
     Optional<Exit> run(String image, List<String> command, Path checkout, Map<String, Path> caches)
             throws StepFailure, IOException, InterruptedException {
-        String local = load(image);
+        String local = load(image, false);
         List<String> options = new ArrayList<>(Container.ALWAYS);
         options.addAll(container()
                 .network()
@@ -65,8 +65,10 @@ record BuildSandbox(Podman podman, Sandboxes.Job job, Launcher launcher, Registr
 
     Optional<Exit> buildImage(Path context, Path dockerfile, @Nullable String target, Path result)
             throws StepFailure, IOException, InterruptedException {
-        Path localised = Files.writeString(
-                podman.onDisk("Containerfile"), new Dockerfile(dockerfile, job.env()).localised(target, this::load));
+        boolean confined = !job.trusted() && OlderPodman.is(podman.run("version", "--format={{.Client.Version}}"));
+        var parsed = new Dockerfile(dockerfile, job.env());
+        String text = parsed.localised(target, image -> load(image, confined));
+        Path localised = Files.writeString(podman.onDisk("Containerfile"), confined ? OlderPodman.confine(text) : text);
         List<String> build = new ArrayList<>(List.of(
                 "build",
                 "--file=" + localised,
@@ -83,6 +85,10 @@ record BuildSandbox(Podman podman, Sandboxes.Job job, Launcher launcher, Registr
         Path ignored = dockerfile.resolveSibling(dockerfile.getFileName() + ".dockerignore");
         if (Files.isRegularFile(ignored, LinkOption.NOFOLLOW_LINKS)) {
             build.add("--ignorefile=" + ignored);
+        }
+        if (parsed.mountsSources()) {
+            // Podman would reuse such a step's layer whatever has become of the files.
+            build.add("--no-cache");
         }
         job.env().forEach((name, value) -> build.add("--build-arg=" + name + "=" + value));
         for (Map.Entry<String, String> secret : job.secrets().entrySet()) {
@@ -145,8 +151,11 @@ record BuildSandbox(Podman podman, Sandboxes.Job job, Launcher launcher, Registr
                 .strip());
     }
 
-    private String load(String reference) throws StepFailure, IOException, InterruptedException {
+    private String load(String reference, boolean confined) throws StepFailure, IOException, InterruptedException {
         try (Image image = registries.pullBase(reference, job.stallTimeout(), job.preparation())) {
+            if (confined) {
+                OlderPodman.requireNoTriggers(image.configFile(), reference);
+            }
             Path layout = podman.onDisk("layout");
             DataFolder.deleteTree(layout);
             image.layOut(layout);

@@ -34,6 +34,7 @@ final class Dockerfile {
             Pattern.compile("(?is)FROM(?:\\s+--\\S+)*\\s+(?<image>\\S+)(?:\\s+AS\\s+(?<stage>\\S+))?\\s*");
     private static final Pattern OPTIONS = Pattern.compile("(?i)(?:COPY|RUN)(?:\\s+--\\S+)++");
     private static final Pattern FROM_OPTION = Pattern.compile("(?i)(?:--|[,=])from=\"?(?<image>[^\\s,\"]+)");
+    private static final Pattern BIND_MOUNT = Pattern.compile("--mount=(?!\\S*type=(?:cache|secret|ssh|tmpfs))");
     private static final Pattern ARGUMENT = Pattern.compile("(\\w+)(?:=(?:\"([^\"]*)\"|'([^']*)'|(\\S*)))?");
     private static final Pattern VARIABLE = Pattern.compile("\\$(?:(\\w+)|\\{(\\w+)(?::?([-+])([^}]*))?})");
     private static final Pattern HEREDOC = Pattern.compile("(?<=\\s|\\d)<<-?([\"']?)([A-Za-z_][\\w.-]*)\\1(?=\\s|$)");
@@ -106,6 +107,14 @@ final class Dockerfile {
             instructions.get(i).documents.forEach(line -> localised.append(line).append('\n'));
         }
         return localised.toString();
+    }
+
+    /** Whether some RUN has a bind mount, which is what a mount without a type is. */
+    boolean mountsSources() {
+        return instructions.stream()
+                .flatMap(instruction ->
+                        OPTIONS.matcher(instruction.text).results().limit(1))
+                .anyMatch(options -> BIND_MOUNT.matcher(options.group()).find());
     }
 
     /** One instruction on one line. Comments and empty lines within it do not end it. */

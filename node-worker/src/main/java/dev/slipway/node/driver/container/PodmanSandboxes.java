@@ -10,15 +10,28 @@ import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Gives each build a Podman with the settings that the node's containers have. */
 @Component
-record PodmanSandboxes(ContainerDriver driver, Launcher launcher, Registries registries) implements Sandboxes {
+final class PodmanSandboxes implements Sandboxes {
+
+    private final ContainerDriver driver;
+    private final Launcher launcher;
+    private final Registries registries;
+    private final Set<Path> storesInUse = new HashSet<>();
+
+    PodmanSandboxes(ContainerDriver driver, Launcher launcher, Registries registries) {
+        this.driver = driver;
+        this.launcher = launcher;
+        this.registries = registries;
+    }
 
     private interface Work {
         Optional<Exit> in(BuildSandbox sandbox) throws StepFailure, IOException, InterruptedException;
@@ -40,10 +53,20 @@ record PodmanSandboxes(ContainerDriver driver, Launcher launcher, Registries reg
     public void abandon(Workspace workspace) throws IOException, InterruptedException {
         Path link = linkIn(workspace);
         if (Files.isDirectory(link)) {
-            Podman podman = driver.podmanIn(Files.readSymbolicLink(link));
-            new Container(podman, workspace).remove();
+            clearAfter(workspace, Files.readSymbolicLink(link));
         }
         Files.deleteIfExists(link);
+    }
+
+    /** Another generation that builds in the store clears the rest when it is done. */
+    private void clearAfter(Workspace workspace, Path store) throws IOException, InterruptedException {
+        synchronized (storesInUse) {
+            if (storesInUse.contains(store)) {
+                new Container(driver.podmanIn(store), workspace).remove();
+            } else {
+                BuildSandbox.clear(driver.podmanIn(store), workspace);
+            }
+        }
     }
 
     private Optional<Exit> with(Job job, Work work) throws StepFailure, IOException, InterruptedException {
@@ -55,11 +78,16 @@ record PodmanSandboxes(ContainerDriver driver, Launcher launcher, Registries reg
         }
         Podman podman = driver.podmanIn(job.store());
         Files.createSymbolicLink(linkIn(job.workspace()), job.store());
+        synchronized (storesInUse) {
+            storesInUse.add(job.store());
+        }
         try {
             return work.in(new BuildSandbox(podman, job, launcher, registries));
         } finally {
-            BuildSandbox.clear(podman, job.workspace());
-            Files.delete(linkIn(job.workspace()));
+            synchronized (storesInUse) {
+                storesInUse.remove(job.store());
+            }
+            abandon(job.workspace());
         }
     }
 

@@ -20,7 +20,7 @@ final class LaunchScript {
 
     private static final String SIGNALS = "HUP INT QUIT TERM USR1 USR2";
     private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_]\\w*");
-    private static final Pattern OTHER_NAME = Pattern.compile("[\\w.][\\w.-]*");
+    private static final Pattern OTHER_NAME = Pattern.compile("\\w[\\w.:\\[\\]-]*");
 
     private LaunchScript() {}
 
@@ -92,7 +92,7 @@ final class LaunchScript {
                 if (!OTHER_NAME.matcher(name).matches()) {
                     throw new StepFailure(
                             ErrorCode.START_FAILED,
-                            "expected letters, digits, '_', '.' and '-' in a variable's name and found '" + name + "'");
+                            "expected letters, digits and _ . - : [ ] in a variable's name and found '" + name + "'");
                 }
                 String carrier = "SLIPWAY_CARRIER_" + renamed.size();
                 unset.add("-u " + carrier);

@@ -14,10 +14,8 @@ import java.util.Set;
  * @param ipv4Ports open at 10.0.2.2, which stands for 127.0.0.1
  * @param ipv6Ports open at fec0::2, which stands for ::1
  * @param udpServers the guest's forwarded UDP ports, which may answer clients on the node
- * @param firstClientPort the lowest port that such a client has
- *
  */
-record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports, Set<Integer> udpServers, int firstClientPort) {
+record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports, Set<Integer> udpServers, UdpClients clients) {
 
     private static final int ETHERNET_HEADER = 14;
     private static final int IPV6_HEADER = 40;
@@ -32,6 +30,7 @@ record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports, Set<Integer> 
     private static final int ICMPV6 = 58;
 
     private static final int FRAGMENT_BITS = 0x3fff;
+    private static final int FRAGMENT_OFFSET = 0x1fff;
     private static final int SYN = 0x02;
     private static final int ACK = 0x10;
 
@@ -55,7 +54,24 @@ record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports, Set<Integer> 
         ELSEWHERE
     }
 
-    boolean passes(byte[] frame) {
+    /** Of a frame on its way to the guest. */
+    void watch(byte[] frame) {
+        try {
+            ByteBuffer packet = from(ByteBuffer.wrap(frame), ETHERNET_HEADER);
+            ByteBuffer segment = from(packet, (packet.get(0) & 0x0f) * 4);
+            if (unsignedShort(ByteBuffer.wrap(frame), 12) == IPV4
+                    && packet.get(9) == UDP
+                    && (packet.getShort(6) & FRAGMENT_OFFSET) == 0
+                    && ipv4Destination(hex(packet, 12, 4)) == Destination.GATEWAY
+                    && udpServers.contains(port(segment))) {
+                clients.heard(unsignedShort(segment, 0));
+            }
+        } catch (IndexOutOfBoundsException cutShort) {
+            // It is no call.
+        }
+    }
+
+    boolean passes(byte[] frame) throws InterruptedException {
         try {
             ByteBuffer ethernet = ByteBuffer.wrap(frame);
             return switch (unsignedShort(ethernet, 12)) {
@@ -69,7 +85,7 @@ record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports, Set<Integer> 
         }
     }
 
-    private boolean passesIpv4(ByteBuffer packet) {
+    private boolean passesIpv4(ByteBuffer packet) throws InterruptedException {
         Destination destination = ipv4Destination(hex(packet, 16, 4));
         // Another fragment could overwrite the port that this one shows.
         if ((packet.getShort(6) & FRAGMENT_BITS) != 0) {
@@ -84,7 +100,7 @@ record FrameFilter(Set<Integer> ipv4Ports, Set<Integer> ipv6Ports, Set<Integer> 
         boolean answer = destination == Destination.GATEWAY
                 && protocol == UDP
                 && udpServers.contains(unsignedShort(segment, 0))
-                && port(segment) >= firstClientPort;
+                && clients.has(port(segment));
         return dhcp || answer || allows(destination, protocol, segment, ipv4Ports);
     }
 

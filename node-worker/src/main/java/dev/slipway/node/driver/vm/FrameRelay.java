@@ -7,6 +7,11 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,7 +26,7 @@ import java.util.stream.Stream;
  * filter-redirector} writes each frame that the guest sends to standard output, after its length, and sends on only what
  * comes back on standard input. So a guest has no network without this program.
  *
- * <p>It and {@link FrameFilter} may use nothing but the JDK.
+ * <p>It and the classes that it uses may use nothing but the JDK.
  */
 final class FrameRelay {
 
@@ -30,11 +35,21 @@ final class FrameRelay {
 
     private static final int MAX_QUEUED_FRAMES = 4096;
 
+    /** A socket in the working folder, to which QEMU copies what goes to a guest that has UDP ports. */
+    static final String MIRROR = "mirror";
+
+    private interface Reader {
+        void take(byte[] frame) throws InterruptedException;
+    }
+
     private FrameRelay() {}
 
     /** @param arguments the open ports for IPv4 and for IPv6 and the guest's UDP ports, each with commas between, and then QEMU's command */
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        var filter = new FrameFilter(ports(arguments[0]), ports(arguments[1]), ports(arguments[2]), firstClientPort());
+        var filter = new FrameFilter(ports(arguments[0]), ports(arguments[1]), ports(arguments[2]), new UdpClients());
+        if (!filter.udpServers().isEmpty()) {
+            watchMirror(filter);
+        }
         Process qemu = new ProcessBuilder(List.of(arguments).subList(3, arguments.length))
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
@@ -43,13 +58,35 @@ final class FrameRelay {
         var sender = new Thread(() -> send(passed, qemu.getOutputStream()), "frame-sender");
         sender.setDaemon(true);
         sender.start();
-        receive(qemu.getInputStream(), filter, passed);
+        // As on any link, a frame is lost if the queue is full.
+        receive(qemu.getInputStream(), frame -> {
+            if (filter.passes(frame)) {
+                passed.offer(frame);
+            }
+        });
         System.exit(qemu.waitFor());
     }
 
-    /** Returns when QEMU has ended. As on any link, a frame is lost if the queue is full. */
-    private static void receive(InputStream fromQemu, FrameFilter filter, BlockingQueue<byte[]> passed)
-            throws IOException {
+    private static void watchMirror(FrameFilter filter) throws IOException {
+        Files.deleteIfExists(Path.of(MIRROR));
+        ServerSocketChannel server =
+                ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(MIRROR));
+        var watcher = new Thread(
+                () -> {
+                    try (server;
+                            SocketChannel fromQemu = server.accept()) {
+                        receive(Channels.newInputStream(fromQemu), filter::watch);
+                    } catch (IOException | InterruptedException ended) {
+                        // QEMU is gone, and the program is about to follow.
+                    }
+                },
+                "frame-watcher");
+        watcher.setDaemon(true);
+        watcher.start();
+    }
+
+    /** Returns when QEMU has ended. */
+    private static void receive(InputStream fromQemu, Reader reader) throws IOException, InterruptedException {
         var in = new DataInputStream(new BufferedInputStream(fromQemu, 1 << 16));
         try {
             while (true) {
@@ -58,10 +95,7 @@ final class FrameRelay {
                     in.skipNBytes(length);
                     continue;
                 }
-                byte[] frame = in.readNBytes(length);
-                if (filter.passes(frame)) {
-                    passed.offer(frame);
-                }
+                reader.take(in.readNBytes(length));
             }
         } catch (EOFException ended) {
             // Its exit code says why.
@@ -81,13 +115,6 @@ final class FrameRelay {
         } catch (IOException | InterruptedException ended) {
             // QEMU is gone, and the program is about to follow.
         }
-    }
-
-    /** From here on, Linux picks the ports of clients. */
-    private static int firstClientPort() throws IOException {
-        return Integer.parseInt(Files.readAllLines(Path.of("/proc/sys/net/ipv4/ip_local_port_range"))
-                .get(0)
-                .split("\\s")[0]);
     }
 
     private static Set<Integer> ports(String list) {

@@ -24,6 +24,9 @@ final class Network {
     private static final String REDIRECTOR =
             "-object filter-redirector,id=filter,netdev=net,queue=rx,outdev=sent,indev=passed";
 
+    private static final String MIRROR = "-chardev socket,id=seen,path=" + FrameRelay.MIRROR
+            + " -object filter-mirror,id=mirror,netdev=net,queue=tx,outdev=seen";
+
     /** The same parts, connected to nothing. */
     static final String TRIAL_OPTIONS =
             "-netdev user,id=net,restrict=on -chardev null,id=sent -chardev null,id=passed " + REDIRECTOR;
@@ -64,16 +67,13 @@ final class Network {
                             launch.ports().get(port.getKey()),
                             Objects.requireNonNull(port.getValue().getTarget())));
         }
-        return network + " -chardev file,id=sent,path=/dev/stdout -chardev stdio,id=passed,signal=off " + REDIRECTOR;
+        return network + " -chardev file,id=sent,path=/dev/stdout -chardev stdio,id=passed,signal=off " + REDIRECTOR
+                + (udpPortsOf(launch).isEmpty() ? "" : " " + MIRROR);
     }
 
     /** The command that runs QEMU's below its relay. */
     static List<String> relayed(List<String> qemu, Launch launch) {
         LoopbackPorts open = LoopbackPorts.of(launch);
-        List<Integer> answering = launch.definition().getPorts().values().stream()
-                .filter(port -> port.getProtocol() == Protocol.UDP)
-                .map(port -> Objects.requireNonNull(port.getTarget()))
-                .toList();
         Path classes = Path.of(URI.create(FrameRelay.class
                 .getProtectionDomain()
                 .getCodeSource()
@@ -88,9 +88,16 @@ final class Network {
                 FrameRelay.class.getName(),
                 join(open.ipv4()),
                 join(open.ipv6()),
-                join(answering)));
+                join(udpPortsOf(launch))));
         command.addAll(qemu);
         return command;
+    }
+
+    private static List<Integer> udpPortsOf(Launch launch) {
+        return launch.definition().getPorts().values().stream()
+                .filter(port -> port.getProtocol() == Protocol.UDP)
+                .map(port -> Objects.requireNonNull(port.getTarget()))
+                .toList();
     }
 
     private static String join(List<Integer> ports) {

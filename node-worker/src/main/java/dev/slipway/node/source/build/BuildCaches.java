@@ -19,7 +19,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.stereotype.Component;
 
@@ -29,9 +34,14 @@ import org.springframework.stereotype.Component;
  */
 @Component
 @EnableConfigurationProperties(BuildSettings.class)
-final class BuildCaches {
+final class BuildCaches implements AutoCloseable {
+
+    private static final Logger log = LoggerFactory.getLogger(BuildCaches.class);
 
     private static final Duration UNUSED_FOR = Duration.ofDays(30);
+
+    /** Without an instance on the node. That leaves time to mend a first build that has failed. */
+    private static final Duration ORPHANED_FOR = Duration.ofDays(1);
 
     /** Holds the folder's size, and its time is that of the last use. */
     private static final String SIZE = "size";
@@ -42,6 +52,11 @@ final class BuildCaches {
     private final Clock clock;
     private final RecipeLocks turns = new RecipeLocks();
     private final Set<Path> busy = new HashSet<>();
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
+        var thread = new Thread(task, "build-caches");
+        thread.setDaemon(true);
+        return thread;
+    });
 
     interface Use<T> {
         T of(Path folder) throws StepFailure, IOException, InterruptedException;
@@ -52,6 +67,12 @@ final class BuildCaches {
         capacity = settings.cacheSize().toBytes();
         this.drivers = drivers;
         this.clock = clock;
+        var unused = timer.scheduleWithFixedDelay(this::trimInTime, 1, 60, TimeUnit.MINUTES);
+    }
+
+    @Override
+    public void close() {
+        timer.shutdownNow();
     }
 
     /** One build at a time has the folder. */
@@ -63,8 +84,11 @@ final class BuildCaches {
             try {
                 return use.of(Files.createDirectories(folder));
             } finally {
-                mark(folder, false);
-                Files.writeString(folder.resolve(SIZE), Long.toString(measure(folder)));
+                try {
+                    Files.writeString(folder.resolve(SIZE), Long.toString(measure(folder)));
+                } finally {
+                    mark(folder, false);
+                }
                 trim();
             }
         }
@@ -84,7 +108,19 @@ final class BuildCaches {
         }
     }
 
-    private synchronized void trim() throws IOException, InterruptedException {
+    private void trimInTime() {
+        try {
+            if (Files.exists(root)) {
+                trim();
+            }
+        } catch (IOException | UncheckedIOException e) {
+            log.warn("Could not trim the caches of builds", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    synchronized void trim() throws IOException, InterruptedException {
         List<Path> latestFirst;
         try (Stream<Path> folders = Files.list(root)) {
             latestFirst = folders.sorted(
@@ -96,12 +132,20 @@ final class BuildCaches {
             String noted = Files.exists(folder.resolve(SIZE)) ? Files.readString(folder.resolve(SIZE)) : "";
             long size = noted.matches("\\d{1,18}") ? Long.parseLong(noted) : 0;
             if (!busy.contains(folder)
-                    && (total + size > capacity || clock.millis() - usedAt(folder) > UNUSED_FOR.toMillis())) {
+                    && (total + size > capacity
+                            || clock.millis() - usedAt(folder) > lifeOf(folder).toMillis())) {
                 delete(folder);
             } else {
                 total += size;
             }
         }
+    }
+
+    private Duration lifeOf(Path folder) {
+        String[] instances = root.resolveSibling("instances")
+                .toFile()
+                .list((parent, name) -> name.startsWith(folder.getFileName() + "."));
+        return instances == null || instances.length == 0 ? ORPHANED_FOR : UNUSED_FOR;
     }
 
     private long measure(Path folder) throws IOException, InterruptedException {

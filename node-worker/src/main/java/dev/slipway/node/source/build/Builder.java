@@ -84,6 +84,12 @@ public final class Builder {
             throws StepFailure, IOException, InterruptedException {
         Path folder = inside(checkout, checkout, requireNonNullElse(build.getContext(), "."), Files::isDirectory);
         Path dockerfile = inside(checkout, folder, requireNonNull(build.getDockerfile()), Files::isRegularFile);
+        // Podman would follow a link to one of the node's files, and quote from that.
+        for (String ignoreFile : List.of(".containerignore", ".dockerignore")) {
+            if (Files.exists(folder.resolve(ignoreFile))) {
+                inside(checkout, folder, ignoreFile, Files::isRegularFile);
+            }
+        }
         Path parts = checkout.resolveSibling("image");
         try (Turns.Turn unused = context.awaitBuildTurn()) {
             expectSuccess(
@@ -119,7 +125,7 @@ public final class Builder {
         }
     }
 
-    private static Sandboxes.Job job(Build build, Map<String, String> given, Path cache, FetchContext context)
+    private Sandboxes.Job job(Build build, Map<String, String> given, Path cache, FetchContext context)
             throws StepFailure {
         Map<String, String> env = new TreeMap<>(build.getEnv());
         env.putAll(given);
@@ -128,7 +134,13 @@ public final class Builder {
         Map<String, String> secrets = new TreeMap<>(build.getSecrets());
         secrets.replaceAll((variable, name) -> requireNonNull(values.get(name)));
         return new Sandboxes.Job(
-                context.workspace(), cache.resolve("podman"), env, secrets, context.stallTimeout(), context);
+                context.workspace(),
+                cache.resolve("podman"),
+                env,
+                secrets,
+                settings.allowProcesses(),
+                context.stallTimeout(),
+                context);
     }
 
     private Optional<Exit> onTheNode(List<String> command, Sandboxes.Job job, Path checkout, Map<String, Path> kept)
@@ -175,7 +187,8 @@ public final class Builder {
         if (!isOfItsKind.test(path) || !path.toRealPath().startsWith(checkout.toRealPath())) {
             throw new StepFailure(
                     ErrorCode.BUILD_FAILED,
-                    "expected " + name + " among the sources, to build an image from, and found it missing");
+                    "expected " + name
+                            + " among the sources, to build an image from, and found it missing, or a link that leads out of them");
         }
         return path.toRealPath();
     }

@@ -63,7 +63,7 @@ record UploadBuilder(SharedBuilds builds, Builder builder, Unpacker unpacker, Tr
         context.enter(Stage.DOWNLOADING, "Fetching the upload to build", null);
         try (CachedArtifact archive = context.downloadWithoutPeers(upload);
                 Turns.Turn unused = context.awaitDiskTurn()) {
-            unpacker.unpack(archive.file(), "Dockerfile", 0, folder, bytes -> {});
+            unpacker.unpackContext(archive.file(), folder);
         }
         return builder.image(requireNonNull(source.getBuild()), Map.of(), folder, context);
     }

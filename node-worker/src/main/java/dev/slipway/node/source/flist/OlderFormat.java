@@ -41,7 +41,10 @@ final class OlderFormat {
     private static final String ROUTER = "router.yaml";
     private static final int MAX_VALUE_BYTES = 32 << 20;
     private static final int MAX_ROUTER_BYTES = 64 << 10;
-    private static final int MAX_ID_BYTES = 64;
+
+    /** These IDs are anything that the flist says, so none may look like the name of a cached block. */
+    private static final int MAX_ID_BYTES = Block.HASH_BYTES - 1;
+
     private static final Pattern RANGE = Pattern.compile("(\\p{XDigit}{1,32})(?::(\\p{XDigit}{1,32}))?");
 
     /** As in 0-fs, for an owner that has only a name, or no record. */

@@ -30,7 +30,6 @@ import dev.slipway.schemas.status.ErrorCode;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -39,7 +38,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.FutureTask;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -306,10 +304,8 @@ class ContainerDriverTest extends DriverContract {
 
     /** Links into memory are not on the disk, and Podman's pipes cannot be read. */
     private static List<Path> plainFilesWith(String text, Path folder) throws IOException {
-        try (Stream<Path> files = Files.walk(folder)) {
-            return files.filter(file -> Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
-                            && Fixtures.contentOf(file).contains(text))
-                    .toList();
-        }
+        // Without root, the overlay's scratch folder is closed, which Files.walk cannot pass over.
+        Process grep = new ProcessBuilder("grep", "-rlsF", "--devices=skip", text, folder.toString()).start();
+        return grep.inputReader().lines().map(Path::of).toList();
     }
 }

@@ -19,7 +19,7 @@ class HostTest {
     void aMachineWithoutTheProgramsIsToldWhatToInstall() throws Exception {
         assertThat(SelfTest.run(new Host(Map.of(), folder.toString(), 1000), folder, new ContainerSettings(null))
                         .failure())
-                .contains("programs are missing: install podman, slirp4netns, runc, iptables, uidmap");
+                .contains("programs are missing: install podman, passt or slirp4netns, runc, iptables, uidmap");
     }
 
     @Test

@@ -25,6 +25,8 @@ class SandboxesTest extends ContainerCase {
 
     private static final String SECRET = "hush-" + UUID.randomUUID();
 
+    private boolean trusted;
+
     @Test
     void aCommandGetsItsCheckoutItsCacheAndItsSecretAndNotTheNodesLoopback() throws Exception {
         Path cache = Files.createDirectory(data.resolve("kept"));
@@ -93,6 +95,21 @@ class SandboxesTest extends ContainerCase {
     }
 
     @Test
+    void aStepThatMountsTheSourcesSeesThemAsTheyAreNow() throws Exception {
+        trusted = true;
+        Path dockerfile = Files.writeString(
+                sources().resolve("Dockerfile"),
+                "FROM " + base(Map.of()) + "\nRUN --mount=target=/src tr a-z A-Z </src/page");
+
+        for (String page : List.of("first", "second")) {
+            Files.writeString(sources().resolve("page"), page + " page\n");
+            assertThat(build(dockerfile, page)).as(this::output).contains(new Exit(0, false));
+        }
+
+        assertThat(output()).contains("FIRST PAGE", "SECOND PAGE");
+    }
+
+    @Test
     void aBuildThatIsCancelledLeavesNothingRunning() throws Exception {
         String marker = "600." + Fixtures.freePort();
         Path dockerfile =
@@ -132,7 +149,13 @@ class SandboxesTest extends ContainerCase {
     private Sandboxes.Job job() throws IOException {
         Files.createDirectories(workspace.folder());
         return new Sandboxes.Job(
-                workspace, data.resolve("store"), Map.of("MODE", "live"), Map.of("TOKEN", SECRET), LONG, preparation());
+                workspace,
+                data.resolve("store"),
+                Map.of("MODE", "live"),
+                Map.of("TOKEN", SECRET),
+                trusted,
+                LONG,
+                preparation());
     }
 
     private Path sources() throws IOException {

@@ -138,17 +138,24 @@ class ProcessDriverTest extends DriverContract {
         run(workload()
                         .setCommand(List.of("env"))
                         .setPorts(Map.of("admin-ui", Fixtures.DYNAMIC_PORT))
-                        .setEnv(Map.of("DB", "sql://${MAIN_DB_SQL_ADDRESS}", "log.level", "a 'b' $c"))
+                        .setEnv(Map.of(
+                                "DB", "sql://${MAIN_DB_SQL_ADDRESS}", "log.level", "a 'b' $c", "2:hosts[0]", "first"))
                         .build())
                 .awaitExit(LONG);
 
         assertThat(output().lines())
-                .contains("DB=sql://127.0.0.1:5432", "log.level=a 'b' $c", "SLIPWAY_WORKLOAD=web", "SLIPWAY_NODE=test")
+                .contains(
+                        "DB=sql://127.0.0.1:5432",
+                        "log.level=a 'b' $c",
+                        "2:hosts[0]=first",
+                        "SLIPWAY_WORKLOAD=web",
+                        "SLIPWAY_NODE=test")
                 .anyMatch(line -> line.matches("PORT_ADMIN_UI=\\d+"))
                 .anyMatch(line -> line.startsWith("PATH=" + System.getProperty("java.home") + "/bin:"))
                 .noneMatch(line -> line.contains("CARRIER"))
-                .allMatch(line -> line.matches(
-                        "(DB|log.level|PATH|JAVA_HOME|HOME|LANG|TZ|PWD|SHLVL|_|(SLIPWAY|PORT|MAIN_DB)_\\w+)=.*"));
+                .allMatch(
+                        line -> line.matches(
+                                "(DB|log.level|2:hosts.0.|PATH|JAVA_HOME|HOME|LANG|TZ|PWD|SHLVL|_|(SLIPWAY|PORT|MAIN_DB)_\\w+)=.*"));
     }
 
     @Test

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The frames are only arrays, and are sent nowhere. */
 class FrameFilterTest {
 
-    private final FrameFilter filter = new FrameFilter(Set.of(5432), Set.of(6379), Set.of(5353), 32_768);
+    private final FrameFilter filter = new FrameFilter(Set.of(5432), Set.of(6379), Set.of(5353), new UdpClients());
 
     enum Packet {
         SYN(6, 0x02),
@@ -57,8 +57,11 @@ class FrameFilterTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"5353, 40000, true", "5353, 8125, false", "5354, 40000, false"})
+    @CsvSource({"5353, 40000, true", "5353, 40001, false", "5354, 40000, false"})
     void onlyAForwardedUdpPortAnswersAndOnlyAClient(int source, int port, boolean passes) throws Exception {
+        byte[] call = frame(Packet.UDP, "10.0.2.15", 5353, 0);
+        ByteBuffer.wrap(call).putInt(26, 0x0a000202).putShort(34, (short) 40_000);
+        filter.watch(call);
         byte[] frame = frame(Packet.UDP, "10.0.2.2", port, 0);
         ByteBuffer.wrap(frame).putShort(34, (short) source);
 

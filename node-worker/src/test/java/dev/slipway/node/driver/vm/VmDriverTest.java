@@ -36,8 +36,10 @@ import java.io.OutputStream;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.DatagramChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -165,19 +167,29 @@ class VmDriverTest extends DriverContract {
     }
 
     @Test
-    void aUdpPortIsForwardedBothWaysForAClientOnTheNode() throws Exception {
+    void aUdpPortIsForwardedBothWaysForAClientOnTheNodeAndOpensNothingElseThere() throws Exception {
         settings.put("vm.restrict-network", "false");
         // On the usual address, a UDP socket is what keeps a free number from other tests.
         listenHost = "127.0.0.2";
         restartWorker();
-        try (var peer = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+        try (var peer = new DatagramSocket(0, InetAddress.getLoopbackAddress());
+                var stranger =
+                        DatagramChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
             // BusyBox has no server for UDP, so its TFTP client is given the port.
             run(service()
                     .setPorts(Map.of("tftp", new Port(null, 40_000, Protocol.UDP)))
-                    .setVm(script(
-                            "echo 40000 40000 >/proc/sys/net/ipv4/ip_local_port_range; tftp -g -r note -l /note 10.0.2.2 "
-                                    + peer.getLocalPort() + "; cat /note"))
+                    .setVm(script("""
+                            echo 40000 40000 >/proc/sys/net/ipv4/ip_local_port_range
+                            timeout 1 tftp -g -r note -l /note 10.0.2.2 %d
+                            echo listening; until tftp -g -r note -l /note 10.0.2.2 %d; do :; done; cat /note
+                            """.formatted(stranger.socket().getLocalPort(), peer.getLocalPort())))
                     .build());
+            awaitOutput("listening");
+            peer.send(new DatagramPacket(
+                    new byte[1],
+                    1,
+                    InetAddress.getByName(listenHost),
+                    published("tftp").port()));
             peer.setSoTimeout((int) LONG.toMillis());
             var request = new DatagramPacket(new byte[512], 512);
             peer.receive(request);
@@ -190,6 +202,10 @@ class VmDriverTest extends DriverContract {
 
             assertThat(request.getPort()).isEqualTo(published("tftp").port());
             awaitOutput("by datagram");
+            stranger.configureBlocking(false);
+            assertThat(stranger.receive(ByteBuffer.allocate(1)))
+                    .as("what has not called")
+                    .isNull();
         }
     }
 
