@@ -81,7 +81,7 @@ final class Pass {
         scope.timers().movePass(null);
         applier.apply(Housekeeping.before(scope.environment(), fleet));
         applier.apply(Housekeeping.labelOutdated(scope, scope.environment(), inForce));
-        new Polls(scope).announce(inForce);
+
         Optional<Step> deploying = advanceDeployments();
         Step step = deploying.orElseGet(this::keepUp);
         var briefings = new Briefings(step.diff(), inForce, scope.environment(), fleet);
@@ -125,6 +125,7 @@ final class Pass {
         return scope.running()
                 .map(running -> new DeploymentLog(scope, running.id()))
                 .or(() -> {
+                    new Polls(scope).announce(inForce);
                     Optional<DeploymentLog> next = queue.startNext(fleet);
                     next.ifPresent(started -> applier.apply(Housekeeping.forgive(scope.environment())));
                     return next;

@@ -152,6 +152,27 @@ class BriefingsTest {
     }
 
     @Test
+    void aCommitThatIsFoundWhileTheOneBeforeItFailsIsDeployedNext() {
+        world.deploy(service("web", 1).setNode("a").setArtifact(polled()));
+        world.nodes.get("a").failingStarts = 1;
+        world.latestBuild++;
+        world.nodes.get("a").restate();
+        world.runUntil(() -> world.observed.wanted().stream()
+                .anyMatch(generation -> commit(2)
+                        .equals(generation
+                                .getDefinition()
+                                .getArtifact()
+                                .getSource()
+                                .getRevision())));
+
+        push();
+
+        assertThat(polls())
+                .extracting(DeploymentStatus::getState)
+                .containsExactly(DeploymentState.FAILED, DeploymentState.SUCCEEDED);
+    }
+
+    @Test
     void aRollbackIsNotUndoneByAPollUntilItIsResumed() {
         world.deploy(service("web", 1).setArtifact(polled()));
         String first = commit(world.latestBuild);

@@ -13,6 +13,8 @@ import dev.slipway.system.harness.SystemTest;
 import dev.slipway.system.harness.Tools;
 import dev.slipway.system.harness.Worker;
 import dev.slipway.system.harness.Workload;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -193,9 +195,12 @@ class BuildsIT {
                                 .on(confined))
                         .failsWith("BUILD_FAILED"))
                 .contains("expected Dockerfile");
-Files.createSymbolicLink(server.folder().resolve("web/.dockerignore"), Path.of("/etc/passwd"));
-server.commit("web/page", "another");
-assertThat(shop.submit(web.withArtifact("git", Map.of("url", server.gitUrl(), "context", "web")).on(confined)).failsWith("BUILD_FAILED")).contains("expected .dockerignore");
+        Files.createSymbolicLink(server.folder().resolve("web/.dockerignore"), Path.of("/etc/passwd"));
+        server.commit("web/page", "another");
+        assertThat(shop.submit(web.withArtifact("git", Map.of("url", server.gitUrl(), "context", "web"))
+                                .on(confined))
+                        .failsWith("BUILD_FAILED"))
+                .contains("expected .dockerignore");
         shop.accepted(shop.api().delete(shop.path())).succeeds();
     }
 

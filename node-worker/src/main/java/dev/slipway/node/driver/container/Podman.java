@@ -86,7 +86,20 @@ final class Podman {
                 .toString()
                 .replace("-", "")
                 .substring(0, 16);
-        memory = host.memoryFolder().resolve("slipway").resolve(name);
+        Path full = host.memoryFolder().resolve("slipway").resolve(name);
+        // slirp4netns has a socket below it, whose path may have 107 bytes. A store stays with the folder that it was
+        // made with.
+        memory = isLinkedTo(full)
+                ? full
+                : full.resolveSibling(Long.toString(Long.parseUnsignedLong(name, 16) >>> 23, 36));
+    }
+
+    private boolean isLinkedTo(Path memory) {
+        try {
+            return Files.readSymbolicLink(folder.resolve("storage/secrets")).startsWith(memory);
+        } catch (IOException noStoreYet) {
+            return false;
+        }
     }
 
     Host host() {
