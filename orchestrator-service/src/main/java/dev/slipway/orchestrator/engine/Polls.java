@@ -83,7 +83,8 @@ record Polls(EnvironmentScope scope) {
                                 scope.name(),
                                 workload.name(),
                                 commit,
-                                scope.now().toString())
+                                scope.now().toString(),
+                                String.valueOf(scope.header().deployments().lastDeploymentId()))
                         .getBytes(UTF_8))
                 .toString();
         var moved = new Source(

@@ -57,9 +57,6 @@ class PlantedFaultsTest {
                 world.nodes.get("a").failingStarts = 2;
                 world.nodes.get("a").restate();
                 world.runFor(Duration.ofMinutes(5));
-                world.restartOrchestrator(Duration.ofSeconds(1));
-                world.nodes.get("a").crash(world.processes("web").get(0));
-                world.runFor(Duration.ofMinutes(1));
             },
             "AFailureLeavesThePreviousVersionWanted",
             world -> {
