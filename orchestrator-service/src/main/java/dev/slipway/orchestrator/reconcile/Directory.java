@@ -1,6 +1,5 @@
 package dev.slipway.orchestrator.reconcile;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.orchestrator.environment.Briefing;
@@ -114,10 +113,8 @@ final class Directory {
     /** The number that the neighbour itself listens on. */
     private Optional<Dialled> dialled(Instance instance, String name, String address) {
         if (ExposedPorts.isOne(name)) {
-            return ExposedPorts.parse(name)
-                    .map(port -> new Dialled(
-                            requireNonNull(port.getTarget()),
-                            Port.Protocol.valueOf(port.getProtocol().name())));
+            return ExposedPorts.numberOf(name)
+                    .map(number -> new Dialled(number, name.endsWith("/udp") ? Port.Protocol.UDP : Port.Protocol.TCP));
         }
         return definitions
                 .apply(instance)

@@ -27,6 +27,10 @@ public final class ExposedPorts {
                         "udp".equals(port.group(2)) ? Protocol.UDP : Protocol.TCP));
     }
 
+    public static Optional<Integer> numberOf(String written) {
+        return parse(written).map(Port::getTarget);
+    }
+
     public static String nameOf(Port port) {
         return port.getTarget() + "/" + port.getProtocol().name().toLowerCase(Locale.ROOT);
     }
