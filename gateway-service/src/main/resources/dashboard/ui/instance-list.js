@@ -46,7 +46,7 @@ export function instanceRow(instance, siblings, place, key = trackKey(instance))
   const twin = siblings.find((other) => instanceName(other) === name && other.generation !== instance.generation);
   const { stage, progress, message, restarts, healthy, serving, lastExit, version } = instance;
   // One that no version has yet may still have to settle, and its message says for how long.
-  const settled = healthy && serving && version !== null;
+  const settled = healthy && serving && version !== null && !message?.startsWith("cannot reach ");
   return html`
     <li key=${key} class="row instance-row">
       <div class="main">

@@ -43,6 +43,16 @@ class RolloutCommandsTest {
     }
 
     @Test
+    void aRunningInstanceSaysWhatIsWrongWithIt() {
+        gateway.answer(200, """
+                {'name':'shop','version':3,'instances':[
+                 {'workload':'vm','node':'a','stage':'RUNNING','version':3,'healthy':false,'message':'is paused'},
+                 {'workload':'web','node':'a','stage':'RUNNING','version':3,'message':'cannot reach db'}]}""");
+
+        assertThat(gateway.run("status", "shop").out()).contains("is paused", "cannot reach db");
+    }
+
+    @Test
     void anInstanceThatHasYetToSettleSaysSo() {
         gateway.answer(200, """
                 {'name':'shop','status':'DEPLOYING','version':3,'instances':[

@@ -150,7 +150,9 @@ final class StatusCommand extends EnvironmentCommand {
         if (instance.stage().equals("RUNNING")) {
             details.addAll(instance.links());
             // One that no version has yet may still have to settle, and its message says for how long.
-            if (deploying && (instance.version() == 0 || instance.role().equals("NEW"))) {
+            boolean settling =
+                    deploying && (instance.version() == 0 || instance.role().equals("NEW"));
+            if (settling || instance.unhealthy() || instance.message().startsWith("cannot reach ")) {
                 details.add(instance.message());
             }
         } else {

@@ -1,5 +1,6 @@
 package dev.slipway.node.driver.container;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.node.Tools;
@@ -7,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,6 +22,27 @@ class HostTest {
         assertThat(SelfTest.run(new Host(Map.of(), folder.toString(), 1000), folder, new ContainerSettings(null))
                         .failure())
                 .contains("programs are missing: install podman, passt or slirp4netns, runc, iptables, uidmap");
+    }
+
+    @Test
+    void aNewStoreLeavesRoomForTheSocketOfSlirpAndAnOlderOneKeepsItsFolder() throws Exception {
+        var host = new Host(Map.of("XDG_RUNTIME_DIR", folder.toString()), folder.toString(), 1000);
+        var choice = new Podman.Choice("runc", "vfs", Network.Provider.SLIRP4NETNS);
+        Path socket = new Podman(host, folder.resolve("new"), choice).inMemory("tmp/" + "0".repeat(64) + ".net");
+        assertThat("/run/user/1000000/" + folder.relativize(socket)).hasSizeLessThan(108);
+
+        Path former = Path.of(
+                folder.toString(),
+                "slipway",
+                UUID.nameUUIDFromBytes(folder.toString().getBytes(UTF_8))
+                        .toString()
+                        .replace("-", "")
+                        .substring(0, 16),
+                "secrets");
+        Files.createSymbolicLink(
+                Files.createDirectory(folder.resolve("storage")).resolve("secrets"), former);
+
+        assertThat(new Podman(host, folder, choice).inMemory("secrets")).isEqualTo(former);
     }
 
     @Test
