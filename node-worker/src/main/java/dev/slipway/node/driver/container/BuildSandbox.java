@@ -11,7 +11,6 @@ import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
-import dev.slipway.schemas.node.Briefing;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,9 +43,7 @@ record BuildSandbox(Podman podman, Sandboxes.Job job, Launcher launcher, Registr
             throws StepFailure, IOException, InterruptedException {
         String local = load(image, false);
         List<String> options = new ArrayList<>(Container.ALWAYS);
-        options.addAll(container()
-                .network()
-                .setUp("build", Openings.NONE, Briefing.newBuilder().build(), Set.of()));
+        options.addAll(container().network().setUpClosed("build"));
         options.addAll(Init.options(podman.host(), command));
         options.addAll(List.of(
                 "--user=0:0",
@@ -141,8 +138,7 @@ record BuildSandbox(Podman podman, Sandboxes.Job job, Launcher launcher, Registr
     /** Sets a container up behind its firewall and never starts it. Returns its waiting process. */
     private long holdANetwork() throws StepFailure, IOException, InterruptedException {
         Container holder = container();
-        List<String> options = new ArrayList<>(holder.network()
-                .setUp("build", Openings.NONE, Briefing.newBuilder().build(), Set.of()));
+        List<String> options = new ArrayList<>(holder.network().setUpClosed("build"));
         options.addAll(SelfTest.WITH_THE_NODES_PROGRAMS);
         options.addAll(List.of("--entrypoint=/bin/sh", "--rootfs"));
         holder.create(options, Files.createDirectories(podman.onDisk("root")).toString(), Map.of(), Set.of());

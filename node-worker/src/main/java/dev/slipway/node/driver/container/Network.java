@@ -88,6 +88,11 @@ record Network(Podman podman, String name, Path folder) {
         return options;
     }
 
+    /** Without ports or neighbours. */
+    List<String> setUpClosed(String hostName) throws IOException {
+        return setUp(hostName, Openings.NONE, new Briefing(List.of(), List.of(), null), Set.of());
+    }
+
     /** Stands before Podman's verb, where that sets the container up. */
     String hooksOption() {
         return "--hooks-dir=" + folder;

@@ -1,6 +1,5 @@
 package dev.slipway.node.driver.container;
 
-import dev.slipway.schemas.node.Briefing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,7 +7,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -88,8 +86,7 @@ record SelfTest(Podman.Choice choice, Optional<String> failure) {
             var network = new Network(podman, "trial", podman.onDisk("network"));
             try {
                 List<String> arguments = new ArrayList<>(List.of(network.hooksOption(), "run", "--rm"));
-                arguments.addAll(network.setUp(
-                        "trial", Openings.NONE, Briefing.newBuilder().build(), Set.of()));
+                arguments.addAll(network.setUpClosed("trial"));
                 arguments.addAll(WITH_THE_NODES_PROGRAMS);
                 arguments.addAll(List.of(
                         "--rootfs",
