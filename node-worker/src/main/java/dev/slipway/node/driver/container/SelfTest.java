@@ -1,5 +1,8 @@
 package dev.slipway.node.driver.container;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,6 +42,7 @@ record SelfTest(Podman.Choice choice, Optional<String> failure) {
         if (lack.isPresent()) {
             return skipped(host, store, lack.get());
         }
+        clearEarlierTrials(host, store);
         List<String> complaints = new ArrayList<>();
         // vfs copies every layer, but works on file systems where overlay does not.
         for (String storageDriver : Podman.storageDriverIn(store).map(List::of).orElse(List.of("overlay", "vfs"))) {
@@ -81,9 +85,31 @@ record SelfTest(Podman.Choice choice, Optional<String> failure) {
         return RANDOM_NAME.matcher(complaint).replaceAll("*");
     }
 
+    /** A worker that was killed in one has left its store, and perhaps a mount and a pasta. */
+    private static void clearEarlierTrials(Host host, Path store) throws InterruptedException {
+        File[] left = store.resolveSibling("")
+                .toFile()
+                .listFiles((parent, name) -> name.matches("podman-\\p{XDigit}{8}-[\\p{XDigit}-]{27}"));
+        for (File folder : requireNonNullElse(left, new File[0])) {
+            var podman = new Podman(
+                    host, folder.toPath(), skipped(host, folder.toPath(), "").choice());
+            try {
+                podman.attempt(List.of("rm", "--all", "--force"), Podman.TIMEOUT);
+                networkOf(podman).remove();
+                podman.erase();
+            } catch (IOException e) {
+                log.warn("Could not clear {}", folder, e);
+            }
+        }
+    }
+
+    private static Network networkOf(Podman trial) throws IOException {
+        return new Network(trial, "trial", trial.onDisk("network"));
+    }
+
     private static Optional<String> attempt(Podman podman) throws InterruptedException {
         try {
-            var network = new Network(podman, "trial", podman.onDisk("network"));
+            Network network = networkOf(podman);
             try {
                 List<String> arguments = new ArrayList<>(List.of(network.hooksOption(), "run", "--rm"));
                 arguments.addAll(network.setUpClosed("trial"));

@@ -32,6 +32,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -176,6 +177,27 @@ class ContainerDriverTest extends DriverContract {
         assertThat(memory.resolve("secrets/filedriver/secretsdata.json"))
                 .content()
                 .isEqualTo("{}");
+    }
+
+    @Test
+    void aTrialThatAKilledWorkerLeftIsClearedAtTheNextStart() throws Exception {
+        Podman left =
+                bean(ContainerDriver.class).podmanIn(data.resolve("podman")).scratch();
+        var network = new Network(left, "trial", left.onDisk("network"));
+        Path root = Files.createDirectories(left.onDisk("root"));
+        List<String> start = new ArrayList<>(List.of(network.hooksOption(), "run", "--detach", "--stop-timeout=0"));
+        start.addAll(network.setUpClosed("trial"));
+        start.addAll(SelfTest.WITH_THE_NODES_PROGRAMS);
+        start.addAll(List.of("--rootfs", root.toString(), "/bin/sh", "-c", "sleep 600"));
+        left.run(start.toArray(String[]::new));
+        String memory = left.inMemory("").toString();
+
+        restartWorker();
+
+        assertThat(root.getParent()).doesNotExist();
+        assertThat(Fixtures.processesWith(memory)).isEmpty();
+        assertThat(Files.readString(Path.of("/proc/mounts")))
+                .doesNotContain(root.getParent().toString());
     }
 
     @Test
