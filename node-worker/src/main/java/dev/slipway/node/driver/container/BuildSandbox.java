@@ -123,7 +123,9 @@ record BuildSandbox(Podman podman, Sandboxes.Job job, Launcher launcher, Registr
 
     /** Leaves nothing but the images and layers in the Podman's folder. */
     static void clear(Podman podman, Workspace workspace) throws IOException, InterruptedException {
-        new Container(podman, workspace).remove();
+        var own = new Container(podman, workspace);
+        endStepsIn(own, podman);
+        own.remove();
         // A build that was killed leaves its working containers.
         List<String> left =
                 podman.run("ps", "--all", "--external", "--quiet").lines().toList();
@@ -133,6 +135,33 @@ record BuildSandbox(Podman podman, Sandboxes.Job job, Launcher launcher, Registr
         }
         podman.rest();
         new SecretFiles(workspace).remove();
+    }
+
+    /** Without control groups, a step can outlive a Podman that was killed. It is known by the network that it shares. */
+    private static void endStepsIn(Container holder, Podman podman) throws IOException, InterruptedException {
+        String pid = podman.attempt(
+                        List.of("container", "inspect", "--format={{.State.Pid}}", holder.name()), Podman.TIMEOUT)
+                .output()
+                .strip();
+        Optional<Path> network =
+                networkOf(pid).filter(found -> !networkOf("self").equals(Optional.of(found)));
+        long deadline = System.nanoTime() + Podman.TIMEOUT.toNanos();
+        for (boolean left = network.isPresent(); left && deadline - System.nanoTime() > 0; Thread.sleep(10)) {
+            List<ProcessHandle> steps = ProcessHandle.allProcesses()
+                    .filter(process -> !pid.equals(Long.toString(process.pid()))
+                            && networkOf(Long.toString(process.pid())).equals(network))
+                    .toList();
+            steps.forEach(ProcessHandle::destroyForcibly);
+            left = !steps.isEmpty();
+        }
+    }
+
+    private static Optional<Path> networkOf(String process) {
+        try {
+            return Optional.of(Files.readSymbolicLink(Path.of("/proc", process, "ns/net")));
+        } catch (IOException goneOrAnotherUsers) {
+            return Optional.empty();
+        }
     }
 
     /** Sets a container up behind its firewall and never starts it. Returns its waiting process. */

@@ -123,7 +123,7 @@ record Container(Podman podman, Workspace workspace) {
         List<String> lines = new ArrayList<>();
         for (Map.Entry<String, String> variable : variables.entrySet()) {
             String value = variable.getValue();
-            if (!variable.getKey().matches("[\\w.][\\w.-]*") || value.indexOf('\0') >= 0) {
+            if (!variable.getKey().matches("\\w[\\w.:\\[\\]-]*") || value.indexOf('\0') >= 0) {
                 throw new StepFailure(
                         ErrorCode.START_FAILED,
                         "expected a plain name and no NUL character in each variable and found otherwise in '"

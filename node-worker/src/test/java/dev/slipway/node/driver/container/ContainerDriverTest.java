@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.slipway.node.Fixtures;
 import dev.slipway.node.Tools;
@@ -180,6 +181,16 @@ class ContainerDriverTest extends DriverContract {
     }
 
     @Test
+    void aVariableHasAnyNameThatAPlanAllows() throws Exception {
+        run(image(Map.of())
+                .setCommand(List.of("env"))
+                .setEnv(Map.of("2:hosts[0].name", "first"))
+                .build());
+
+        awaitOutput("2:hosts[0].name=first");
+    }
+
+    @Test
     void aTrialThatAKilledWorkerLeftIsClearedAtTheNextStart() throws Exception {
         Podman left =
                 bean(ContainerDriver.class).podmanIn(data.resolve("podman")).scratch();
@@ -206,6 +217,7 @@ class ContainerDriverTest extends DriverContract {
                         "cat /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us; exec dd if=/dev/zero of=/dev/null bs=128M count=1")
                 .setResources(new Resources(500L, 32L << 20))
                 .build();
+        assumeTrue(System.getProperty("user.name").equals("root"), "only systemd gives another user control groups");
         prepare(greedy);
         Tools.require(
                 notes.stream().noneMatch(note -> note.contains("cannot enforce")), "Podman has no control groups here");
