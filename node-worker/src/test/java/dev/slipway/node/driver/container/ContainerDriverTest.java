@@ -182,8 +182,7 @@ class ContainerDriverTest extends DriverContract {
 
     @Test
     void aVariableHasAnyNameThatAPlanAllows() throws Exception {
-        run(image(Map.of())
-                .setCommand(List.of("env"))
+        run(script("cat /proc/$$/environ; echo")
                 .setEnv(Map.of("2:hosts[0].name", "first"))
                 .build());
 
