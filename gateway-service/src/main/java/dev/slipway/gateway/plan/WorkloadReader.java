@@ -12,6 +12,7 @@ import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.plan.Update;
+import dev.slipway.schemas.plan.VariableNames;
 import dev.slipway.schemas.plan.Vm;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
@@ -56,7 +57,6 @@ final class WorkloadReader {
             "parameters");
 
     private static final Pattern PART_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,62}");
-    private static final Pattern VARIABLE = Pattern.compile("\\w[\\w.:\\[\\]-]*");
     private static final Pattern USER = Pattern.compile("\\w[\\w.-]{0,63}(:\\w[\\w.-]{0,63})?");
     private static final Pattern ABSOLUTE = Pattern.compile("/\\P{Cc}{0,1023}");
     private static final Pattern LABEL = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/-]{0,127}");
@@ -285,7 +285,7 @@ final class WorkloadReader {
     static Map<String, String> variables(Field field, String example, Function<Field, Optional<String>> reader) {
         return field.texts(
                 example,
-                (name, value) -> VARIABLE.matcher(name).matches()
+                (name, value) -> VariableNames.NAME.matcher(name).matches()
                         ? reader.apply(value)
                         : value.refuse(
                                 "a variable's name is made of letters, digits and _ . - : [ ], and starts with a letter, a digit or _"));

@@ -7,6 +7,7 @@ import dev.slipway.node.driver.detached.BriefRun;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
+import dev.slipway.schemas.plan.VariableNames;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -123,7 +124,7 @@ record Container(Podman podman, Workspace workspace) {
         List<String> lines = new ArrayList<>();
         for (Map.Entry<String, String> variable : variables.entrySet()) {
             String value = variable.getValue();
-            if (!variable.getKey().matches("\\w[\\w.:\\[\\]-]*") || value.indexOf('\0') >= 0) {
+            if (!VariableNames.NAME.matcher(variable.getKey()).matches() || value.indexOf('\0') >= 0) {
                 throw new StepFailure(
                         ErrorCode.START_FAILED,
                         "expected a plain name and no NUL character in each variable and found otherwise in '"

@@ -1,6 +1,7 @@
 package dev.slipway.node.driver.detached;
 
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.schemas.plan.VariableNames;
 import dev.slipway.schemas.status.ErrorCode;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,7 +21,6 @@ final class LaunchScript {
 
     private static final String SIGNALS = "HUP INT QUIT TERM USR1 USR2";
     private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_]\\w*");
-    private static final Pattern OTHER_NAME = Pattern.compile("\\w[\\w.:\\[\\]-]*");
 
     private LaunchScript() {}
 
@@ -89,7 +89,7 @@ final class LaunchScript {
         for (Map.Entry<String, String> variable : environment.entrySet()) {
             String name = variable.getKey();
             if (!SHELL_NAME.matcher(name).matches()) {
-                if (!OTHER_NAME.matcher(name).matches()) {
+                if (!VariableNames.NAME.matcher(name).matches()) {
                     throw new StepFailure(
                             ErrorCode.START_FAILED,
                             "expected letters, digits and _ . - : [ ] in a variable's name and found '" + name + "'");
