@@ -25,6 +25,7 @@
     <module>gateway-service</module>
     <module>orchestrator-service</module>
     <module>war-runner</module>
+    <module>proxy</module>
     <module>node-worker</module>
     <module>cli</module>
     <module>deploy/standalone</module>
@@ -102,6 +103,11 @@
       </dependency>
       <dependency>
         <groupId>dev.slipway</groupId>
+        <artifactId>slipway-proxy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
         <artifactId>slipway-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -145,6 +151,11 @@
       <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcprov-jdk18on</artifactId>
+        <version>${bouncycastle.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcutil-jdk18on</artifactId>
         <version>${bouncycastle.version}</version>
       </dependency>
       <dependency>

@@ -8,6 +8,6 @@ workloads:
     env:
       GREETING: Hello from Slipway
     ports:
-      http: {} # the node picks a free port and passes it as PORT_HTTP
+      http: {stable: 7380} # this address stays. Behind it each instance gets a free port, as PORT_HTTP
     health:
       http: /healthz

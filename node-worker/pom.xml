@@ -21,6 +21,17 @@
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-telemetry</artifactId>
     </dependency>
+    <!-- Only for the two files that the worker and the proxy exchange. Its libraries have a class path of their own. -->
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-proxy</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter</artifactId>

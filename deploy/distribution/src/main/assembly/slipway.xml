@@ -9,6 +9,11 @@
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
     </fileSet>
+    <!-- The class path of a node's proxy. -->
+    <fileSet>
+      <directory>${project.basedir}/../../proxy/target/lib</directory>
+      <outputDirectory>lib/proxy</outputDirectory>
+    </fileSet>
     <fileSet>
       <directory>${project.basedir}/../..</directory>
       <outputDirectory/>
@@ -35,6 +40,10 @@
   </fileSets>
 
   <files>
+    <file>
+      <source>${project.basedir}/../../proxy/target/slipway-proxy-${project.version}.jar</source>
+      <outputDirectory>lib/proxy</outputDirectory>
+    </file>
     <file>
       <source>${project.basedir}/../kafka/grant</source>
       <outputDirectory>deploy/kafka</outputDirectory>

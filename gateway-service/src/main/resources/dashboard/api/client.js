@@ -51,7 +51,7 @@ export const path = (fixed, ...values) => String.raw({ raw: fixed }, ...values.m
 /**
  * @typedef {object} Options
  * @property {string} [method]
- * @property {Record<string, string | number | boolean | null | undefined>} [query] empty values are left out
+ * @property {Record<string, string | string[] | number | boolean | null | undefined>} [query] empty values are left out
  * @property {string} [body]
  * @property {Record<string, string>} [headers]
  * @property {string} [token] instead of this browser's
@@ -65,8 +65,10 @@ export const path = (fixed, ...values) => String.raw({ raw: fixed }, ...values.m
  */
 export async function request(route, { query = {}, headers, token, signal, ...rest } = {}) {
   const url = new URL("/v1" + route, location.origin);
-  for (const [name, value] of Object.entries(query)) {
-    if ((value ?? "") !== "") url.searchParams.set(name, String(value));
+  for (const [name, values] of Object.entries(query)) {
+    for (const value of [values].flat()) {
+      if ((value ?? "") !== "") url.searchParams.append(name, String(value));
+    }
   }
   const bearer = token ?? credential.value;
   for (let tries = 1; ; tries++) {

@@ -1,4 +1,4 @@
-/** @import { Caller, Deployment, Environment, Hook, Invite, Node, Page, Preview, Secret, Version, Volume } from "./shapes" */
+/** @import { Caller, Deployment, Environment, Hook, Invite, Node, Page, Preview, Secret, Version, VersionRef, Volume } from "./shapes" */
 import { json, list, path, request } from "./client.js";
 
 /** @type {() => Promise<Caller>} */
@@ -25,11 +25,11 @@ export const getVersion = (name, version) => json(path`/environments/${name}/ver
 /** @param {string} id */
 export const cancelDeployment = (id) => request(path`/deployments/${id}/cancel`, { method: "POST" });
 
-/** @type {(name: string, plan: string) => Promise<Preview>} */
-export const previewPlan = (name, plan) =>
-  json(path`/environments/${name}/deployments`, { method: "POST", body: plan, query: { dryRun: true } });
+/** @type {(name: string, plan: string, query: {var: string[], prepare: boolean}) => Promise<Preview>} */
+export const previewPlan = (name, plan, query) =>
+  json(path`/environments/${name}/deployments`, { method: "POST", body: plan, query: { ...query, dryRun: true } });
 
-/** @type {(name: string, plan: string, query: {message: string, baseVersion?: number}, key: string) => Promise<Deployment>} */
+/** @type {(name: string, plan: string, query: {message: string, baseVersion?: number, var: string[], prepare: boolean}, key: string) => Promise<Deployment>} */
 export const deployPlan = (name, plan, query, key) =>
   json(path`/environments/${name}/deployments`, {
     method: "POST",
@@ -105,3 +105,35 @@ export const restartWorkload = (environment, workload, message, key) =>
     query: { message },
     headers: { "Idempotency-Key": key },
   });
+
+/** @type {(id: string, checkpoint: number, key: string) => Promise<Deployment>} */
+export const approveDeployment = (id, checkpoint, key) =>
+  json(path`/deployments/${id}/approve`, {
+    method: "POST",
+    query: { checkpoint },
+    headers: { "Idempotency-Key": key },
+  });
+
+/** @type {(name: string, from: VersionRef) => Promise<Preview>} */
+export const previewPromotion = (name, { environment, version }) =>
+  json(path`/environments/${name}/promotions`, {
+    method: "POST",
+    body: JSON.stringify({ from: environment, version }),
+    query: { dryRun: true },
+  });
+
+/** @type {(name: string, from: VersionRef, key: string) => Promise<Deployment>} */
+export const promote = (name, { environment, version }, key) =>
+  json(path`/environments/${name}/promotions`, {
+    method: "POST",
+    body: JSON.stringify({ from: environment, version }),
+    headers: { "Idempotency-Key": key },
+  });
+
+/** @type {(name: string, message: string, key: string) => Promise<Environment>} */
+export const lock = (name, message, key) =>
+  json(path`/environments/${name}/lock`, { method: "PUT", query: { message }, headers: { "Idempotency-Key": key } });
+
+/** @type {(name: string, key: string) => Promise<Environment>} */
+export const unlock = (name, key) =>
+  json(path`/environments/${name}/lock`, { method: "DELETE", headers: { "Idempotency-Key": key } });

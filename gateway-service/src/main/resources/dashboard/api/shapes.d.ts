@@ -88,6 +88,47 @@ export interface Deployment {
   purgedVolumes: Volume[];
   keptVolumes: Volume[];
   instances: Instance[];
+  awaiting: string | null;
+  checkpoint: { number: number; of: number; description: string; bakeEndsAt: string | null } | null;
+  traffic: TrafficComparison[];
+  promotedFrom: VersionRef | null;
+}
+
+export interface TrafficFigures {
+  requests: number;
+  errors: number;
+  p50Millis: number | null;
+  p99Millis: number | null;
+}
+
+export interface TrafficComparison {
+  workload: string;
+  canary: TrafficFigures;
+  baseline: TrafficFigures;
+  verdict: string;
+}
+
+export interface VersionRef {
+  environment: string;
+  version: number;
+}
+
+export interface Route {
+  workload: string;
+  port: string;
+  node: string;
+  address: string | null;
+  urls: string[];
+  localOnly: boolean;
+  unreachableNodes: string[];
+  error: Failure | null;
+  message: string | null;
+}
+
+export interface Lock {
+  by: string;
+  reason: string;
+  since: string;
 }
 
 export interface StageEvent {
@@ -123,6 +164,8 @@ export interface Environment {
   lastDeploymentId: string | null;
   behind: NodeBehind[];
   holds: Hold[];
+  routes: Route[];
+  lock: Lock | null;
   volumes: Volume[];
   instances: Instance[];
 }
@@ -139,6 +182,8 @@ export interface Version {
   message: string | null;
   createdAt: string;
   plan: Plan | null;
+  promotedFrom: VersionRef | null;
+  promotedTo: VersionRef[];
 }
 
 export interface FieldChange {
@@ -154,6 +199,7 @@ export interface Preview {
   unchanged: string[];
   unresolved: string[];
   warnings: string[];
+  checkpoints: string[];
   skippedJobs: string[];
   jobsNotUndone: string[];
   keptVolumes: Volume[];

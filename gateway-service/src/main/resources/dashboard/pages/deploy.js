@@ -9,7 +9,7 @@ import { useLoaded } from "../live/polling.js";
 import { mayDeploy } from "../model/access.js";
 import { differencesOf } from "../model/diff.js";
 import { badge } from "../ui/badges.js";
-import { warningNotice } from "../ui/caveats.js";
+import { checkpointList, warningNotice } from "../ui/caveats.js";
 import { differenceList } from "../ui/differences.js";
 import { editor, selectLine } from "../ui/editor.js";
 import { html, withValue } from "../ui/html.js";
@@ -17,7 +17,7 @@ import { card, pageHeading } from "../ui/parts.js";
 import { empty, loaded, notice } from "../ui/states.js";
 import { volumeName } from "../ui/volume-list.js";
 
-/** @typedef {{environment: string, text: string, baseVersion: number, preview: Preview}} Previewed */
+/** @typedef {{environment: string, text: string, choices: string, baseVersion: number, preview: Preview}} Previewed */
 
 /** @param {{caller: Caller}} props */
 export function DeployPage({ caller }) {
@@ -44,23 +44,37 @@ function PlanForm({ initial }) {
   const [text, setText] = useState(initial.text);
   const [typedEnvironment, setEnvironment] = useState(initial.environment);
   const [message, setMessage] = useState("");
+  const [values, setValues] = useState(/** @type {Record<string, string>} */ ({}));
+  const [prepare, setPrepare] = useState(false);
   const [last, setLast] = useState(/** @type {Previewed | undefined} */ (undefined));
   const area = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
   const action = useAction();
 
   const named = environmentNamedIn(text);
   const environment = typedEnvironment.trim() || named;
-  const previewed = last?.text === text && last.environment === environment ? last : undefined;
+  const variables = variablesIn(text);
+  const options = {
+    prepare,
+    var: variables.filter((name) => Object.hasOwn(values, name)).map((name) => `${name}=${values[name]}`),
+  };
+  const choices = JSON.stringify(options);
+  const previewed =
+    last?.text === text && last.environment === environment && last.choices === choices ? last : undefined;
   // Pressing Deploy again after a lost answer must not deploy twice.
-  const key = useMemo(newIdempotencyKey, [text, environment, message, previewed]);
+  const key = useMemo(newIdempotencyKey, [text, environment, message, choices, previewed]);
 
   async function preview() {
     const baseVersion = await versionOf(environment);
-    setLast({ environment, text, baseVersion, preview: await previewPlan(environment, text) });
+    setLast({ environment, text, choices, baseVersion, preview: await previewPlan(environment, text, options) });
   }
 
   async function deploy() {
-    const { id } = await deployPlan(environment, text, { message, baseVersion: previewed?.baseVersion }, key);
+    const { id } = await deployPlan(
+      environment,
+      text,
+      { ...options, message, baseVersion: previewed?.baseVersion },
+      key,
+    );
     go(path`/deployments/${id}`);
   }
 
@@ -100,6 +114,11 @@ function PlanForm({ initial }) {
           <button class="button primary" name="deploy" aria-busy=${action.busy}>Deploy</button>
         </div>
       </div>
+      ${variables.length > 0 && html`<div class="cluster">${variables.map((name) => html`<label key=${name}>${name} <input name=${`var-${name}`} autocapitalize="off" onInput=${withValue((value) => setValues({ ...values, [name]: value }))} value=${Object.hasOwn(values, name) ? values[name] : ""} /></label>`)}</div>`}
+      <label class="check"
+        ><input type="checkbox" name="prepare" checked=${prepare} onChange=${() => setPrepare(!prepare)} /> Download and
+        verify everywhere, then await approval</label
+      >
       ${
         refusal &&
         notice(
@@ -124,6 +143,11 @@ function environmentNamedIn(plan) {
     return /^environment:[ \t]*["']?([^\s"']+)/m.exec(plan)?.[1] ?? "";
   }
 }
+
+/** @param {string} plan */
+const variablesIn = (plan) => [
+  ...new Set([...plan.matchAll(/(?<!\$)\$\{var:([A-Za-z_]\w*)}/g)].map((found) => String(found[1]))),
+];
 
 /** @param {string} environment */
 async function versionOf(environment) {
@@ -158,7 +182,7 @@ function previewCard({ environment, baseVersion, preview }, current) {
     html`
       ${preview.warnings.length > 0 && html`<div class="padded">${warningNotice(preview)}</div>`}
       ${differences.length > 0 ? differenceList(differences) : empty("The plan changes no workload")}
-      ${footnote("Changed only if their source has new content", preview.unresolved)}
+      ${checkpointList(preview)} ${footnote("Changed only if their source has new content", preview.unresolved)}
       ${footnote("Unchanged", preview.unchanged)} ${footnote("Kept until a purge", preview.keptVolumes.map(volumeName))}
     `,
     current ? against : badge("warning", "Out of date: the plan has changed"),

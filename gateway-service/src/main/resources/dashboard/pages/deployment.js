@@ -9,14 +9,15 @@ import { useClock } from "../live/polling.js";
 import { mayDeploy } from "../model/access.js";
 import { counted, dateAndTime, duration, instanceName, timeOfDay, words } from "../model/format.js";
 import { trackKey, tracksOf } from "../model/stages.js";
-import { stateBadge, toneOf } from "../ui/badges.js";
+import { deploymentBadge, toneOf } from "../ui/badges.js";
 import { jobsNotice } from "../ui/caveats.js";
+import { approveButton, trafficCard, waitingAt } from "../ui/checkpoint.js";
 import { ConfirmButton } from "../ui/confirm.js";
 import { deploymentTitle } from "../ui/deployment-list.js";
 import { html } from "../ui/html.js";
 import { InstanceList } from "../ui/instance-list.js";
 import { Logs, logsWithheld } from "../ui/logs.js";
-import { bar, card, environmentLink, pageHeading } from "../ui/parts.js";
+import { bar, card, environmentLink, pageHeading, versionLink } from "../ui/parts.js";
 import { loaded, notice } from "../ui/states.js";
 import { steppedRow } from "../ui/steps.js";
 import { timeline } from "../ui/timeline.js";
@@ -46,6 +47,7 @@ export function DeploymentPage({ caller, id }) {
       ${unconfirmedNodes.length > 0 && notice("warning", `Lost nodes, which clean up when they return: ${unconfirmedNodes.join(", ")}`)}
       ${pendingNodes.length > 0 && notice("warning", `Pending nodes, which get this version when they return: ${pendingNodes.join(", ")}`)}
       ${(!finishedAt || deployment.state === "SUCCEEDED") && jobsNotice(deployment)} ${summary(deployment, until)}
+      ${trafficCard(deployment.traffic)}
       ${instances.length > 0 && card("Instances", h(InstanceList, { instances, row }))}
       ${purgedVolumes.length > 0 && card("Purged", h(VolumeList, { volumes: purgedVolumes, stateless: true }))}
       ${keptVolumes.length > 0 && card("Kept until a purge", h(VolumeList, { volumes: keptVolumes, stateless: true }))}
@@ -61,16 +63,15 @@ export function DeploymentPage({ caller, id }) {
  * @param {Caller} caller
  */
 function heading(deployment, caller) {
-  const { id, environment, state, actor, message, createdAt, error } = deployment;
+  const { id, environment, state, actor, message, createdAt, error, promotedFrom } = deployment;
   const cancellable = mayDeploy(caller) && (state === "QUEUED" || (state === "RUNNING" && !error));
   return pageHeading({
     title: deploymentTitle(deployment),
     above: html`<a href="/">Environments</a>${environmentLink(environment)}<span class="mono">${id}</span>`,
-    beside: html`<span role="status">${stateBadge(state)}</span>`,
-    below: html`${message && html`<span class="message">${message}</span>${" · "}`}${actor} ·
-      <time datetime=${createdAt}>${dateAndTime(createdAt)}</time>`,
-    actions:
-      cancellable &&
+    beside: html`<span role="status">${deploymentBadge(deployment)}</span>`,
+    below: html`${message && html`<span class="message">${message}</span>${" · "}`}${promotedFrom && html`The builds of ${versionLink(promotedFrom)}${" · "}`}${actor}
+      · <time datetime=${createdAt}>${dateAndTime(createdAt)}</time>`,
+    actions: cancellable && [
       h(ConfirmButton, {
         label: "Cancel deployment",
         question: "Cancel this deployment?",
@@ -79,6 +80,8 @@ function heading(deployment, caller) {
         look: "danger",
         act: () => cancelDeployment(id),
       }),
+      approveButton(deployment),
+    ],
   });
 }
 
@@ -111,7 +114,7 @@ function summary(deployment, until) {
   return html`
     <section class="card padded summary" aria-label="Summary">
       <strong class="percent">${percent}%</strong>
-      <p>${condition(deployment)}</p>
+      <p>${waitingAt(deployment, until) ?? condition(deployment)}</p>
       <span class="muted">${elapsed && (finishedAt ? `Took ${elapsed}` : `${elapsed} so far`)}</span>
       ${bar("Progress of the deployment", percent, error ? "bad" : toneOf(state))}
     </section>
@@ -119,9 +122,10 @@ function summary(deployment, until) {
 }
 
 /** @param {Deployment} deployment */
-function condition({ environment, kind, state, version, queuePosition, error, rollback, instances }) {
+function condition({ environment, kind, state, version, queuePosition, awaiting, error, rollback, instances }) {
   switch (state) {
     case "QUEUED":
+      if (awaiting) return `Held until ${environment} is unlocked.`;
       return queuePosition ? `Number ${queuePosition} in line.` : "Accepted, and waiting for the orchestrator.";
     case "RUNNING":
       return error ? "It has failed, and is cleaning up." : tally(instances);

@@ -14,8 +14,10 @@ import { holdList } from "../ui/hold-list.js";
 import { HookList } from "../ui/hook-list.js";
 import { html } from "../ui/html.js";
 import { InstanceList, instanceRow } from "../ui/instance-list.js";
+import { LockButton, lockNotice } from "../ui/lock.js";
 import { Logs, logsWithheld } from "../ui/logs.js";
 import { card, pageHeading } from "../ui/parts.js";
+import { RouteList } from "../ui/route-list.js";
 import { SecretList } from "../ui/secret-list.js";
 import { empty, loaded } from "../ui/states.js";
 import { VolumeList, volumeName } from "../ui/volume-list.js";
@@ -57,8 +59,10 @@ export function EnvironmentPage({ caller, name, tab, version }) {
         below: versionSummary(environment),
         actions:
           mayDeploy(caller) &&
-          html`<a class="button primary" href=${path`/deploy?environment=${name}`}>Deploy a plan</a>`,
+          html`${h(LockButton, { environment })}
+            <a class="button primary" href=${path`/deploy?environment=${name}`}>Deploy a plan</a>`,
       })}
+      ${environment.lock && lockNotice(environment.lock)}
       <nav class="tabs ruled" aria-label="Views of ${name}">
         ${TABS.map(([id, label]) => html`<a href=${id ? `${home}/${id}` : home} aria-current=${id === tab ? "page" : undefined}>${label}</a>`)}
       </nav>
@@ -73,7 +77,7 @@ export function EnvironmentPage({ caller, name, tab, version }) {
  * @param {Caller} caller
  */
 function overview(environment, recent, caller) {
-  const { name, version, instances, volumes, openSessions, behind, holds } = environment;
+  const { name, version, instances, volumes, openSessions, behind, holds, routes } = environment;
   /** @param {Instance} instance */
   const row = (instance) => instanceRow(instance, instances, instance.node ? `on ${instance.node}` : "not placed");
   /** @param {Volume} volume */
@@ -81,6 +85,7 @@ function overview(environment, recent, caller) {
   return html`
     ${holds.length > 0 && holdList(environment, mayDeploy(caller))}
     ${behind.length > 0 && card(`Nodes behind version ${version}`, h(BehindList, { behind }))}
+    ${routes.length > 0 && card("Addresses", h(RouteList, { routes }))}
     ${card("Instances", instances.length > 0 ? h(InstanceList, { instances, row }) : empty("Nothing runs here"))}
     ${volumes.length > 0 && card("Volumes", h(VolumeList, { volumes, action }))}
     ${

@@ -9,7 +9,8 @@ import { words } from "../model/format.js";
 import { badge } from "../ui/badges.js";
 import { differenceList } from "../ui/differences.js";
 import { html } from "../ui/html.js";
-import { card, select, timeAgo } from "../ui/parts.js";
+import { card, select, timeAgo, versionLink } from "../ui/parts.js";
+import { PromoteButton } from "../ui/promote-button.js";
 import { RollbackButton } from "../ui/rollback-button.js";
 import { empty, loaded } from "../ui/states.js";
 
@@ -75,7 +76,10 @@ function detail(environment, versions, shown) {
           >Edit as a new plan</a
         >
         ${!isCurrent(environment, shown.version) && rollbackButton(environment, versions, shown)}
+        ${h(PromoteButton, { key: shown.version, from: { environment: environment.name, version: shown.version } })}
       </div>
+      ${shown.promotedFrom && html`<p class="row muted"><span>Has the builds of ${versionLink(shown.promotedFrom)}</span></p>`}
+      ${shown.promotedTo.map((to) => html`<p class="row muted"><span>Promoted to ${versionLink(to)}</span></p>`)}
       ${changes(base, shown)}
     `,
     deployment,

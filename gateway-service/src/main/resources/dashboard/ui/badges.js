@@ -27,6 +27,18 @@ export const labelTags = (labels) => Object.entries(labels).map(([key, value]) =
 /** @param {string} state */
 export const stateBadge = (state) => badge(toneOf(state), words(state));
 
+const WAITS = new Map([
+  ["APPROVAL", "Awaiting approval"],
+  ["BAKE", "Baking"],
+  ["UNLOCK", "Held"],
+]);
+
+/** @param {import("../api/shapes").Deployment} deployment */
+export const deploymentBadge = ({ state, awaiting }) =>
+  awaiting
+    ? badge(awaiting === "BAKE" ? "busy" : "warning", WAITS.get(awaiting) ?? words(awaiting))
+    : stateBadge(state);
+
 /** @param {import("../api/shapes").Instance} instance */
 export function stageBadge({ stage, healthy, errorCode, crashLooping }) {
   if (healthy === null) return badge("warning", "Node lost");
@@ -39,16 +51,17 @@ export function stageBadge({ stage, healthy, errorCode, crashLooping }) {
 
 /**
  * Four separate answers: how the last deployment went, whether it is up, whether changes wait, and who is editing.
- * A hold is shown beside them.
+ * A lock and a hold are shown beside them.
  * @param {Environment} environment
  */
-export function environmentBadges({ status, health, dirty, openSessions, holds }) {
+export function environmentBadges({ status, health, dirty, openSessions, holds, lock }) {
   const editors = [...new Set(openSessions.map((session) => session.owner))];
   const named = editors.length > 2 ? `${editors[0]} and ${editors.length - 1} others` : editors.join(" and ");
   return html`<span class="cluster">
     ${stateBadge(status)}
     ${health !== "NONE" && badge(toneOf(health), health === "UNKNOWN" ? "Health unknown" : words(health))}
-    ${holds.length > 0 && badge("warning", "Announcements held")} ${dirty && badge("warning", "Undeployed changes")}
+    ${lock && badge("warning", "Locked")} ${holds.length > 0 && badge("warning", "Announcements held")}
+    ${dirty && badge("warning", "Undeployed changes")}
     ${editors.length > 0 && badge("plain", `${named} ${editors.length > 1 ? "are" : "is"} editing`)}
   </span>`;
 }

@@ -23,3 +23,7 @@ export const jobsNotice = ({ skippedJobs, jobsNotUndone }) =>
       ${jobsNotUndone.length > 0 && html`<p>Jobs whose effects stay: ${jobsNotUndone.join(", ")}</p>`}
     `,
   );
+
+/** @param {Preview} preview */
+export const checkpointList = ({ checkpoints }) =>
+  checkpoints.map((checkpoint) => html`<p class="row muted">${checkpoint}</p>`);

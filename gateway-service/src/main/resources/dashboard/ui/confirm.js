@@ -12,7 +12,7 @@ import { refusalNotice } from "./states.js";
  * @property {string} question
  * @property {View} consequence
  * @property {string} decline
- * @property {"primary" | "danger"} look
+ * @property {"primary" | "danger" | "plain"} look
  * @property {(key: string) => Promise<unknown>} act a second try in one dialog gets the same idempotency key
  */
 
@@ -43,7 +43,7 @@ function Dialog({ label, question, consequence, decline, look, act, onClose }) {
         <footer class="cluster">
           <button class="button" autofocus onClick=${close}>${decline}</button>
           <button
-            class="button ${look}"
+            class="button ${look === "plain" ? "primary" : look}"
             aria-busy=${action.busy}
             onClick=${() => action.run(() => act(key).then(close))}
           >

@@ -1,14 +1,19 @@
 /** @import { Deployment } from "../api/shapes" */
 import { path } from "../api/client.js";
 import { duration, words } from "../model/format.js";
-import { stateBadge, toneOf } from "./badges.js";
+import { deploymentBadge, toneOf } from "./badges.js";
 import { html } from "./html.js";
 import { bar, timeAgo } from "./parts.js";
 
+const VERBS = new Map([
+  ["ROLLBACK", "Roll back"],
+  ["ARTIFACT", "New artifact for"],
+  ["PROMOTION", "Promote to"],
+]);
+
 /** @param {Deployment} deployment */
 export function deploymentTitle({ kind, environment }) {
-  const verb = kind === "ROLLBACK" ? "Roll back" : kind === "ARTIFACT" ? "New artifact for" : words(kind);
-  return `${verb} ${environment}`;
+  return `${VERBS.get(kind) ?? words(kind)} ${environment}`;
 }
 
 /** @param {Deployment[]} deployments */
@@ -19,10 +24,10 @@ export const deploymentList = (deployments) =>
 
 /** @param {Deployment} deployment */
 function row(deployment) {
-  const { id, state, actor, message, error, createdAt } = deployment;
+  const { id, actor, message, error, createdAt } = deployment;
   return html`
     <li key=${id} class="row deployment-row linked">
-      <div>${stateBadge(state)}</div>
+      <div>${deploymentBadge(deployment)}</div>
       <div class="main">
         <a class="cover" href=${path`/deployments/${id}`}>${deploymentTitle(deployment)}</a>
         <p class="muted clipped">${[error && words(error.code), message].filter(Boolean).join(" · ")}</p>

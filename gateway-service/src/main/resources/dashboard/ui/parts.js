@@ -1,4 +1,4 @@
-/** @import { Instance, LastExit, Progress } from "../api/shapes" */
+/** @import { Instance, LastExit, Progress, VersionRef } from "../api/shapes" */
 /** @import { Tone } from "./badges.js" */
 /** @import { View } from "./html.js" */
 import { now, path } from "../api/client.js";
@@ -61,16 +61,22 @@ export const lastExitNote = (exit) => html`<span class="muted">${exitCause(exit)
 /** @param {string} name */
 export const environmentLink = (name) => html`<a href=${path`/environments/${name}`}>${name}</a>`;
 
+/** @param {VersionRef} ref */
+export const versionLink = ({ environment, version }) =>
+  html`<a href=${path`/environments/${environment}/versions/${version}`}>version ${version} of ${environment}</a>`;
+
 /**
  * Only a port that is named http or https becomes a link.
- * @param {Instance} instance
+ * @type {(port: string, address: string) => View}
  */
+export const addressOf = (port, address) =>
+  port === "http" || port === "https"
+    ? html`<a class="mono" href="${port}://${address}" target="_blank" rel="noreferrer">${address}</a>`
+    : html`<span class="mono">${port} ${address}</span>`;
+
+/** @param {Instance} instance */
 export const addressesOf = (instance) =>
-  Object.entries(instance.addresses).map(([port, address]) =>
-    port === "http" || port === "https"
-      ? html`<a class="mono" href="${port}://${address}" target="_blank" rel="noreferrer">${address}</a>`
-      : html`<span class="mono">${port} ${address}</span>`,
-  );
+  Object.entries(instance.addresses).map(([port, address]) => addressOf(port, address));
 
 /** @type {(label: string, value: string, options: [string, string][], choose: (value: string) => void) => View} */
 export const select = (label, value, options, choose) => html`

@@ -134,7 +134,7 @@ class ClaimedDigestsTest extends LinkCase {
                 .build();
         Generation generation =
                 Generation.newBuilder().setNumber(1).setDefinition(web).build();
-        var assignment = new Assignment(to, environment, "web", 0, List.of(generation), List.of(), List.of());
+        var assignment = new Assignment(to, environment, "web", 0, List.of(generation), List.of(), List.of(), null);
         cluster.commit(List.of(new ProducerRecord<>(
                 Topics.ASSIGNMENTS.name(),
                 Topics.ASSIGNMENTS.partitionOf(to),

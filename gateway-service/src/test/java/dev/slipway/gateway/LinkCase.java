@@ -62,7 +62,7 @@ abstract class LinkCase extends GatewayCase {
         return write(
                 to,
                 workload.getName(),
-                new Assignment(to, name, workload.getName(), 0, List.of(generation), List.of(), List.of()));
+                new Assignment(to, name, workload.getName(), 0, List.of(generation), List.of(), List.of(), null));
     }
 
     /** Returns the key. */

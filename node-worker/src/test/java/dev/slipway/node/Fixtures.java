@@ -30,7 +30,7 @@ public final class Fixtures {
         AvroBytes.trustGeneratedClasses();
     }
 
-    public static final Port DYNAMIC_PORT = new Port(null, null, Protocol.TCP);
+    public static final Port DYNAMIC_PORT = new Port(null, null, Protocol.TCP, null);
 
     private Fixtures() {}
 

@@ -243,7 +243,9 @@ class NodeWorkerTest {
                     generation(
                             1,
                             RUN,
-                            idler("").setPorts(Map.of("http", new Port(stranger.getLocalPort(), null, Protocol.TCP)))),
+                            idler("")
+                                    .setPorts(Map.of(
+                                            "http", new Port(stranger.getLocalPort(), null, Protocol.TCP, null)))),
                     dynamic));
 
             assertThat(web.reaches(Stage.FAILED).getError().getCode()).isEqualTo(ErrorCode.PORT_IN_USE);

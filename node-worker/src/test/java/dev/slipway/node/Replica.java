@@ -52,7 +52,8 @@ record Replica(Cluster cluster, AssignmentKey key) {
                         key.replica(),
                         generations,
                         List.of(retirements),
-                        List.of()));
+                        List.of(),
+                        null));
     }
 
     void run(Workload.Builder definition) {

@@ -19,6 +19,7 @@ import dev.slipway.system.harness.SystemTest;
 import dev.slipway.system.harness.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
@@ -32,11 +33,11 @@ import tools.jackson.databind.JsonNode;
 class UpIT {
 
     @Test
-    void theFirstRunDeploysTheExampleInAFewCalmLinesAndAStopAndAStartBringItBack(Hub hub) {
+    void theFirstRunDeploysTheExampleInAFewCalmLinesAndAStopAndAStartBringItBack(Hub hub) throws IOException {
         try (Platform platform = Platform.start("first-run", Program.example("hello.yaml"))) {
             platform.run().awaitOutput("Press Ctrl-C to stop.");
             Environment hello = platform.environment("hello", hub);
-            String address = hello.address("web");
+            String address = hello.read().at("/routes/0/address").asString();
             JsonNode connection = platform.connection();
             assertThat(platform.run().output())
                     .contains(address)
@@ -57,11 +58,14 @@ class UpIT {
 
             assertThat(List.of("token", "kafka", "schemaRegistry"))
                     .allMatch(field -> platform.connection().path(field).equals(connection.path(field)));
-            await("the app is back")
-                    .until(() -> hello.addresses("web").stream()
-                            .anyMatch(again -> Api.at(again).answers()));
+            await("the app is back").until(Api.at(address)::answers);
             platform.run().awaitOutput("Press Ctrl-C to stop.");
             assertThat(hello.outcome()).isEqualTo(new Outcome("DEPLOYED", 1));
+
+            Path edited = Program.copyOfExamples().resolve("hello.yaml");
+            Files.writeString(edited, Files.readString(edited).replace("Hello from Slipway", "Hello again"));
+            assertThat(platform.cli("deploy", edited).succeeded().output()).contains(address);
+            assertThat(Api.at(address).get("/").text()).contains("Hello again");
         }
     }
 

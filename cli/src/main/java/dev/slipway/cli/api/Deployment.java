@@ -31,4 +31,9 @@ public record Deployment(Json json) {
     public List<Instance> instances() {
         return Instance.allOf(json);
     }
+
+    /** Empty unless it waits for something other than its nodes or its turn. */
+    public String awaiting() {
+        return json.text("awaiting");
+    }
 }

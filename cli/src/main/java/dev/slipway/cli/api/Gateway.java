@@ -61,8 +61,8 @@ public final class Gateway {
         this.notices = notices;
     }
 
-    public Gateway withPatience(Duration longer) {
-        Gateway patient = new Gateway(connection, way, longer, notices);
+    public Gateway withPatience(Duration other) {
+        Gateway patient = new Gateway(connection, way, other, notices);
         patient.reached = reached;
         return patient;
     }

@@ -60,7 +60,11 @@ public record Instance(
     /** As a URL where the port's name tells the protocol, and otherwise with that name before it. */
     public List<String> links() {
         return addresses.entrySet().stream()
-                .map(port -> port.getKey() + (port.getKey().matches("https?") ? "://" : " ") + port.getValue())
+                .map(port -> link(port.getKey(), port.getValue()))
                 .toList();
+    }
+
+    public static String link(String port, String address) {
+        return port + (port.matches("https?") ? "://" : " ") + address;
     }
 }

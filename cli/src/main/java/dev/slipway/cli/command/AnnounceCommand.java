@@ -97,7 +97,7 @@ final class AnnounceCommand extends ClientCommand {
         if (started.isEmpty() && skipped.isEmpty()) {
             return reportNoFollower(answer);
         }
-        Following following = new Following(context, detach);
+        Following following = new Following(context, detach).unlessItIsHeld();
         Following.Followed followed = following.followAll(started);
         var repeated = new RepeatedAnnouncement(context, following, name, Objects.requireNonNullElse(sequence, 0L));
         List<RepeatedAnnouncement.Report> reports =

@@ -85,10 +85,14 @@ public final class Commands {
         commands.put("watch", () -> new WatchCommand(context));
         commands.put("dashboard", () -> new DashboardCommand(context));
         commands.put("logs", () -> new LogsCommand(context));
+        commands.put("approve", () -> new ApproveCommand(context));
         commands.put("cancel", () -> new CancelCommand(context));
         commands.put("history", () -> new HistoryCommand(context));
         commands.put("rollback", () -> new RollbackCommand(context));
         commands.put("resume", () -> new ResumeCommand(context));
+        commands.put("promote", () -> new PromoteCommand(context));
+        commands.put("lock", () -> new LockCommand(context));
+        commands.put("unlock", () -> new UnlockCommand(context));
         commands.put("restart", () -> new RestartCommand(context));
         commands.put("destroy", () -> new DestroyCommand(context));
         commands.put("volumes", () -> new VolumesCommand(context));

@@ -1,11 +1,13 @@
 package dev.slipway.cli.command;
 
+import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.RefusedException;
 import dev.slipway.cli.api.Route;
 import dev.slipway.cli.document.Document;
 import java.net.HttpURLConnection;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -41,6 +43,9 @@ final class DeployCommand extends ClientCommand {
     private @Nullable Long baseVersion;
 
     @Mixin
+    private final VariableOptions variables = new VariableOptions();
+
+    @Mixin
     private final DeployOptions options = new DeployOptions();
 
     @Mixin
@@ -57,19 +62,20 @@ final class DeployCommand extends ClientCommand {
         String name = Optional.ofNullable(environment)
                 .or(() -> plan.environment().filter(NAME.asMatchPredicate()))
                 .orElseThrow(() -> explainMissingEnvironment(plan));
-        Route route = context.uploader()
-                .uploadAll(plan, options.applyTo(deployments(name)).with("baseVersion", baseVersion));
+        Supplier<Json> request = variables.sending(
+                plan, name, "POST", options.applyTo(deployments(name)).with("baseVersion", baseVersion), context);
         if (options.isDryRun()) {
-            return context.show(plan.send(gateway(), "POST", route), preview -> Diff.print(name, preview, terminal()));
+            return context.show(request.get(), preview -> Diff.print(name, preview, terminal()));
         }
-        return following.start(name, () -> plan.send(gateway(), "POST", route));
+        return options.applyTo(following).start(name, request);
     }
 
     /** The name may be missing because the plan is faulty, and a dry run has the gateway say how. */
     private RuntimeException explainMissingEnvironment(Document plan) {
         Route dryRun = deployments("unnamed").withFlag("dryRun", true);
         try {
-            plan.send(gateway(), "POST", context.uploader().uploadAll(plan, dryRun));
+            var unused =
+                    variables.sending(plan, "unnamed", "POST", dryRun, context).get();
         } catch (RefusedException e) {
             if (!e.problem().list("errors").isEmpty() || e.status() == HttpURLConnection.HTTP_UNAUTHORIZED) {
                 return e;

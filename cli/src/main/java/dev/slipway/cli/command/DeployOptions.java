@@ -6,6 +6,7 @@ import picocli.CommandLine.Option;
 
 /** The options of any deployment of a plan, whether from a file or from a session. */
 final class DeployOptions {
+    static final String PREPARE_HELP = "Download and verify everywhere, then return. 'slipway approve' switches over.";
 
     @Option(names = "--dry-run", order = 10, description = "Show what would change, and change nothing.")
     private boolean dryRun;
@@ -26,6 +27,13 @@ final class DeployOptions {
     @Option(names = "--purge", order = 13, description = "Delete the volumes that the plan no longer has.")
     private boolean purge;
 
+    @Option(names = "--prepare", order = 14, description = PREPARE_HELP)
+    private boolean prepare;
+
+    Following applyTo(Following following) {
+        return prepare ? following.untilItAwaitsApproval() : following;
+    }
+
     boolean isDryRun() {
         return dryRun;
     }
@@ -34,6 +42,7 @@ final class DeployOptions {
         return route.withFlag("dryRun", dryRun)
                 .with("message", message)
                 .withFlag("refresh", refresh)
-                .withFlag("purge", purge);
+                .withFlag("purge", purge)
+                .withFlag("prepare", prepare);
     }
 }

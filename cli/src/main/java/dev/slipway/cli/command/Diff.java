@@ -34,6 +34,7 @@ final class Diff {
         }
         VolumeList.printPreview(preview, terminal);
         RollbackJobs.print(preview, terminal);
+        preview.texts("checkpoints").forEach(terminal::print);
         preview.texts("warnings").forEach(warning -> terminal.print(Line.of(Style.WARNING, "Warning: " + warning)));
         int purged = preview.list("purgedVolumes").size();
         if (purged > 0) {

@@ -10,6 +10,7 @@ import dev.slipway.cli.terminal.Style;
 import dev.slipway.cli.terminal.Terminal;
 import dev.slipway.cli.watch.Outcome;
 import dev.slipway.cli.watch.Watcher;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;
@@ -27,6 +28,9 @@ final class Following {
 
     private final Context context;
 
+    /** What it may await for the following to end there. */
+    private String leavesAt = "";
+
     Following(Context context) {
         this(context, false);
     }
@@ -34,6 +38,17 @@ final class Following {
     Following(Context context, boolean detach) {
         this.context = context;
         this.detach = detach;
+    }
+
+    Following untilItAwaitsApproval() {
+        leavesAt = "APPROVAL";
+        return this;
+    }
+
+    /** A lock may last for days, which no pipeline should sit through. */
+    Following unlessItIsHeld() {
+        leavesAt = "UNLOCK";
+        return this;
     }
 
     boolean isDetached() {
@@ -65,7 +80,7 @@ final class Following {
         if (context.wantsJson()) {
             context.printJson(ended.json());
         }
-        return ended.state().equals(hopedFor) ? 0 : 1;
+        return ended.state().equals(hopedFor) || ended.awaiting().equals("APPROVAL") ? 0 : 1;
     }
 
     /** For deployments that an answer names as {@code {id, environment}}: watches each in turn, or if detached lists them. */
@@ -95,7 +110,12 @@ final class Following {
                 Line.of("Detached. The deployment goes on."),
                 Line.of("  To watch it:   " + watchAgain),
                 Line.of("  To cancel it:  " + context.commandLine("cancel " + deployment.id()))));
-        Watcher watcher = new Watcher(context.patientGateway(), terminal);
+        Watcher watcher = new Watcher(
+                context.patientGateway(),
+                terminal,
+                context::commandLine,
+                latest -> latest.hasEnded()
+                        || (!leavesAt.isEmpty() && latest.awaiting().equals(leavesAt)));
         Deployment ended;
         try {
             ended = context.wantsJson() ? watcher.awaitSilently(deployment) : watcher.show(deployment);
@@ -105,12 +125,30 @@ final class Following {
         } finally {
             terminal.setFarewell(List.of());
         }
-        if (!context.wantsJson()) {
-            Outcome.print(ended, terminal);
+        if (!context.wantsJson() && ended.awaiting().equals("UNLOCK")) {
+            terminal.print(Line.of(
+                    Style.WARNING,
+                    "Not deployed yet. It follows after: " + context.commandLine("unlock " + ended.environment())));
+        } else if (!context.wantsJson() && ended.hasEnded()) {
+            Outcome.print(ended, routesOf(ended), terminal);
             if (ended.state().equals("FAILED")) {
                 terminal.print(Line.of(Style.DIM, "For more: " + context.commandLine("logs " + ended.id())));
             }
         }
         return ended;
+    }
+
+    /** The outcome stands without them, as for a token that may only announce. */
+    private List<Json> routesOf(Deployment ended) {
+        try {
+            return ended.state().equals("SUCCEEDED")
+                    ? context.gateway()
+                            .withPatience(Duration.ZERO)
+                            .get(Route.environment(ended.environment()))
+                            .list("routes")
+                    : List.of();
+        } catch (CommandFailedException e) {
+            return List.of();
+        }
     }
 }

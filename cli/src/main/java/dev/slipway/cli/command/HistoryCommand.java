@@ -7,6 +7,8 @@ import dev.slipway.cli.terminal.Line;
 import dev.slipway.cli.terminal.Table;
 import dev.slipway.cli.terminal.Units;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -57,12 +59,13 @@ final class HistoryCommand extends EnvironmentCommand {
                 : context.showList(
                         gateway().list(versions, limit),
                         environment + " has no version yet.",
-                        new Table("VERSION", "WHEN", "KIND", "BY", "MESSAGE").endingInProse(),
+                        new Table("VERSION", "WHEN", "KIND", "BY", "PROMOTED", "MESSAGE").endingInProse(),
                         (table, version) -> table.row(
                                 version.number("version"),
                                 Units.ago(version.time("createdAt")),
                                 version.text("kind"),
                                 version.text("actor"),
+                                promotions(version),
                                 version.text("message")));
     }
 
@@ -81,5 +84,18 @@ final class HistoryCommand extends EnvironmentCommand {
                         deployment.has("version")
                                 ? "version " + deployment.number("version")
                                 : deployment.get("error").text("code")));
+    }
+
+    private static String promotions(Json version) {
+        return Stream.concat(
+                        version.has("promotedFrom")
+                                ? Stream.of("from " + nameOf(version.get("promotedFrom")))
+                                : Stream.empty(),
+                        version.list("promotedTo").stream().map(to -> "to " + nameOf(to)))
+                .collect(Collectors.joining(", "));
+    }
+
+    static String nameOf(Json version) {
+        return version.text("environment") + " " + version.number("version");
     }
 }

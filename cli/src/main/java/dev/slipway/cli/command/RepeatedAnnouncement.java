@@ -71,7 +71,7 @@ final class RepeatedAnnouncement {
         if (!earlier.state().equals("SUCCEEDED")) {
             say(Style.BAD, hadIn + ", which did not succeed:");
             if (!context.wantsJson()) {
-                Outcome.print(earlier, context.terminal());
+                Outcome.print(earlier, List.of(), context.terminal());
             }
             say(Style.PLAIN, "To try again, announce it with a higher --sequence.");
             return new Report(json, false);

@@ -87,9 +87,9 @@ final class SessionCommand extends ClientCommand {
     int put(
             @Parameters(paramLabel = "ID", description = "The session.") String id,
             @Parameters(paramLabel = "WORKLOAD", description = "Its name.") String workload,
-            @Parameters(paramLabel = "FILE", description = "The workload's fields, or - for standard input.")
-                    Path file) {
-        return edited("Put " + workload, send(file, route(environmentOf(id), id).then("workloads", workload)));
+            @Parameters(paramLabel = "FILE", description = "The workload's fields, or - for standard input.") Path file,
+            @Mixin VariableOptions variables) {
+        return edited("Put " + workload, send(file, variables, id, "workloads", workload));
     }
 
     @Command(name = "remove", description = "Remove one workload.")
@@ -104,9 +104,9 @@ final class SessionCommand extends ClientCommand {
     @Command(name = "plan", description = "Replace the whole plan.")
     int plan(
             @Parameters(paramLabel = "ID", description = "The session.") String id,
-            @Parameters(paramLabel = "PLAN", description = "A YAML or JSON file, or - for standard input.") Path file) {
-        return edited(
-                "Replaced the plan", send(file, route(environmentOf(id), id).then("plan")));
+            @Parameters(paramLabel = "PLAN", description = "A YAML or JSON file, or - for standard input.") Path file,
+            @Mixin VariableOptions variables) {
+        return edited("Replaced the plan", send(file, variables, id, "plan"));
     }
 
     @Command(name = "diff", description = "Show what deploying the session would change.")
@@ -127,7 +127,8 @@ final class SessionCommand extends ClientCommand {
         Route route = options.applyTo(route(name, id).then("deploy"));
         return options.isDryRun()
                 ? preview(name, route)
-                : new Following(context, detach).start(name, () -> gateway().post(route));
+                : options.applyTo(new Following(context, detach))
+                        .start(name, () -> gateway().post(route));
     }
 
     @Command(name = "discard", description = "Throw the draft away.")
@@ -137,9 +138,11 @@ final class SessionCommand extends ClientCommand {
                 unused -> terminal().print("Discarded session " + id));
     }
 
-    private Json send(Path file, Route route) {
-        Document document = Document.read(file);
-        return document.send(gateway(), "PUT", context.uploader().uploadAll(document, route));
+    private Json send(Path file, VariableOptions variables, String id, String... part) {
+        String name = environmentOf(id);
+        return variables
+                .sending(Document.read(file), name, "PUT", route(name, id).then(part), context)
+                .get();
     }
 
     private int edited(String what, Json answer) {

@@ -10,9 +10,11 @@ import dev.slipway.cli.terminal.Line;
 import dev.slipway.cli.terminal.Style;
 import dev.slipway.cli.terminal.Table;
 import dev.slipway.cli.terminal.Units;
+import dev.slipway.cli.watch.Checkpoints;
 import dev.slipway.cli.watch.Gauge;
 import dev.slipway.cli.watch.Outcome;
 import dev.slipway.cli.watch.RollbackJobs;
+import dev.slipway.cli.watch.Routes;
 import dev.slipway.cli.watch.VolumeList;
 import java.lang.annotation.Target;
 import java.util.ArrayList;
@@ -39,7 +41,8 @@ final class StatusCommand extends EnvironmentCommand {
                     new Table("ENVIRONMENT", "STATUS", "HEALTH", "VERSION", "INSTANCES", "EDITING").endingInProse(),
                     (table, environment) -> table.row(
                             environment.text("name"),
-                            Line.ofState(environment.text("status")),
+                            Line.ofState(environment.text("status"))
+                                    .add(Style.WARNING, environment.has("lock") ? " (locked)" : ""),
                             Line.ofState(environment.text("health")),
                             new NodesBehind(environment).versionInBrief(),
                             environment.list("instances").size(),
@@ -57,13 +60,21 @@ final class StatusCommand extends EnvironmentCommand {
                 .fact("Health", Line.ofState(environment.text("health")))
                 .fact("Version", environment.number("version"))
                 .fact("Nodes", behind.summary())
+                .fact("Locked", lockOf(environment))
                 .fact("Editing", editors(environment))
                 .fact("Deployment", environment.text("lastDeploymentId"))
                 .print(terminal());
         printHolds(environment);
         behind.print(gateway(), terminal());
         printInstances(Instance.allOf(environment), environment.text("status").equals("DEPLOYING"));
+        Routes.print(environment.list("routes"), terminal());
         printVolumes(environment.list("volumes"));
+        if (environment.text("status").equals("DEPLOYING")) {
+            gateway()
+                    .find(Route.deployment(environment.text("lastDeploymentId")))
+                    .map(Deployment::new)
+                    .ifPresent(this::printCheckpoint);
+        }
         if (environment.text("status").endsWith("_FAILURE") && environment.has("lastDeploymentId")) {
             gateway()
                     .find(Route.deployment(environment.text("lastDeploymentId")))
@@ -81,6 +92,8 @@ final class StatusCommand extends EnvironmentCommand {
                         "State",
                         Line.ofState(deployment.state())
                                 .add(deployment.hasEnded() ? "" : ", " + json.number("percent") + "%"))
+                .fact("Waiting", Checkpoints.condition(deployment))
+                .fact("Builds of", json.has("promotedFrom") ? HistoryCommand.nameOf(json.get("promotedFrom")) : "")
                 .fact("Place in line", json.text("queuePosition"))
                 .fact("Version", json.text("version"))
                 .fact("Asked for", Units.ago(json.time("createdAt")) + " by " + json.text("actor"))
@@ -92,7 +105,25 @@ final class StatusCommand extends EnvironmentCommand {
         RollbackJobs.print(json, terminal());
         printInstances(deployment.instances(), !deployment.hasEnded());
         VolumeList.printOutcome(json, terminal());
+        printCheckpoint(deployment);
         printCause(json);
+    }
+
+    private void printCheckpoint(Deployment deployment) {
+        List<Line> lines = Checkpoints.lines(deployment, context::commandLine);
+        if (!lines.isEmpty()) {
+            terminal().print(Line.EMPTY);
+            lines.forEach(terminal()::print);
+        }
+    }
+
+    private static Line lockOf(Json environment) {
+        Json lock = environment.get("lock");
+        return environment.has("lock")
+                ? Line.of(
+                        Style.WARNING,
+                        Units.ago(lock.time("since")) + " by " + lock.text("by") + ": " + lock.text("reason"))
+                : Line.EMPTY;
     }
 
     private void printCause(Json deployment) {

@@ -14,9 +14,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -36,6 +40,7 @@ import org.snakeyaml.engine.v2.schema.JsonSchema;
 public final class Document {
 
     private static final int MAX_BYTES = 16 << 20;
+    private static final Pattern VARIABLE = Pattern.compile("\\$\\{var:(\\w+)}");
 
     private final String name;
     private final Path folder;
@@ -77,20 +82,48 @@ public final class Document {
     }
 
     /** @param dockerfile set for the folder of a build */
-    record Upload(String path, @Nullable String dockerfile) {}
+    public record Upload(String path, @Nullable String dockerfile) {}
 
-    /** Each {@code artifact.path} and {@code artifact.build.path} as written, whether this is a plan or one workload. */
-    List<Upload> uploads() {
-        return Stream.concat(Stream.of(content), content.map("workloads").values().stream())
+    /** Each {@code artifact.path} and {@code artifact.build.path} that this environment gets, whether this is a plan or one workload. */
+    public List<Upload> uploads(String environment, Map<String, String> variables) {
+        Json overrides = content.get("overrides").get(environment).get("workloads");
+        Stream<Json> workloads = Json.object()
+                .with("all", merged(content.get("workloads").unwrap(), overrides.unwrap()))
+                .map("all")
+                .values()
+                .stream();
+        return Stream.concat(Stream.of(content), workloads)
                 .map(workload -> workload.get("artifact"))
                 .map(artifact -> artifact.has("build")
                         ? new Upload(
                                 word(artifact.get("build"), "path", ""),
                                 word(artifact.get("build"), "dockerfile", "Dockerfile"))
                         : new Upload(word(artifact, "path", ""), null))
+                // The gateway says which variable is missing.
+                .filter(upload -> VARIABLE.matcher(upload.path + upload.dockerfile)
+                        .results()
+                        .allMatch(found -> variables.containsKey(found.group(1))))
+                .map(upload -> new Upload(
+                        filled(upload.path, variables),
+                        upload.dockerfile == null ? null : filled(upload.dockerfile, variables)))
                 .filter(upload -> !upload.path.isEmpty())
                 .distinct()
                 .toList();
+    }
+
+    /** As the gateway lays {@code overrides} over a plan: mappings are merged, null removes, and all else replaces. */
+    private static @Nullable Object merged(@Nullable Object base, @Nullable Object override) {
+        if (!(base instanceof Map<?, ?> own) || !(override instanceof Map<?, ?> changes)) {
+            return override == null ? base : override;
+        }
+        Map<Object, @Nullable Object> result = new LinkedHashMap<>(own);
+        changes.forEach((key, change) -> result.put(key, change == null ? null : merged(own.get(key), change)));
+        return result;
+    }
+
+    private static String filled(String text, Map<String, String> variables) {
+        return trim(VARIABLE.matcher(text)
+                .replaceAll(found -> Matcher.quoteReplacement(variables.getOrDefault(found.group(1), ""))));
     }
 
     /** What relative paths start from. */

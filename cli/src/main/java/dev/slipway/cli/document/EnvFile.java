@@ -29,6 +29,7 @@ public final class EnvFile {
 
     private enum Reader {
         SECRETS,
+        VARIABLES,
         COMPOSE,
         RAW_COMPOSE
     }
@@ -59,6 +60,11 @@ public final class EnvFile {
     /** @param bytes UTF-8, or UTF-16 with a byte order mark, as PowerShell writes it */
     public static EnvFile parse(byte[] bytes) {
         return parse(bytes, Reader.SECRETS);
+    }
+
+    /** For a plan's variables. Of the result, {@link #values}, with the empty ones, and {@link #faults} count. */
+    public static EnvFile forVariables(byte[] bytes) {
+        return parse(bytes, Reader.VARIABLES);
     }
 
     /** Of the result, {@link #variables} and {@link #faults} count. */
@@ -109,9 +115,13 @@ public final class EnvFile {
 
     private void readAssignment() {
         Matcher assignment = at(
-                reader == Reader.COMPOSE && at(AS_IN_YAML, position).lookingAt() ? AS_IN_YAML : ASSIGNMENT, position);
+                (reader == Reader.COMPOSE || reader == Reader.VARIABLES)
+                                && at(AS_IN_YAML, position).lookingAt()
+                        ? AS_IN_YAML
+                        : ASSIGNMENT,
+                position);
         Matcher alone = at(NAME_ALONE, position);
-        if (reader != Reader.SECRETS && alone.lookingAt()) {
+        if (reader != Reader.SECRETS && reader != Reader.VARIABLES && alone.lookingAt()) {
             variables.add(new Variable(alone.group(1), null, line));
             return;
         } else if (!assignment.lookingAt()) {
@@ -177,6 +187,10 @@ public final class EnvFile {
     }
 
     private void take(String name, String value, String template) {
+        if (reader == Reader.VARIABLES) {
+            values.put(name, value);
+            return;
+        }
         variables.add(new Variable(name, template, line));
         if (value.indexOf('\0') >= 0) {
             fault("expected UTF-8 text without NUL characters; put other bytes into Base64");

@@ -40,8 +40,8 @@ public final class Uploader {
     }
 
     /** Uploads a document's paths, and gives the route that tells the gateway which blob stands for each. */
-    public Route uploadAll(Document document, Route route) {
-        List<String> missing = document.uploads().stream()
+    public Route uploadAll(Document document, List<Document.Upload> uploads, Route route) {
+        List<String> missing = uploads.stream()
                 .map(Document.Upload::path)
                 .distinct()
                 .filter(path -> !Files.exists(resolve(document.folder(), path)))
@@ -52,7 +52,7 @@ public final class Uploader {
             throw new CommandFailedException(String.join("\n", missing));
         }
         Route told = route;
-        for (Document.Upload upload : document.uploads()) {
+        for (Document.Upload upload : uploads) {
             told = upload(document.folder(), upload, told);
         }
         return told;

@@ -36,10 +36,12 @@ public final class Board {
     }
 
     /** The last row stays free for the cursor, and the last column for terminals that wrap early. */
-    List<Line> draw(Deployment deployment, Duration elapsed) {
+    List<Line> draw(Deployment deployment, List<Line> footer, Duration elapsed) {
         List<Line> lines = new ArrayList<>();
         lines.add(heading(deployment, elapsed));
-        lines.addAll(rows(deployment.instances(), size.rows() - 2));
+        List<Line> below = footer.subList(Math.max(0, footer.size() - Math.max(0, size.rows() - 3)), footer.size());
+        lines.addAll(rows(deployment.instances(), size.rows() - 2 - below.size()));
+        lines.addAll(below);
         return lines.stream().map(line -> line.cut(size.columns() - 1)).toList();
     }
 

@@ -8,17 +8,20 @@ import dev.slipway.cli.api.LineStream;
 import dev.slipway.cli.api.Route;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** Reads a deployment's server-sent events. After a cut it resumes behind the last event that it saw whole. */
 final class EventStream implements LineStream {
 
     private final Display display;
+    private final Predicate<Deployment> enough;
     private final Map<String, String> fields = new HashMap<>();
     private Deployment latest;
     private String lastEventId = "";
     private boolean complete;
 
-    EventStream(Deployment deployment, Display display) {
+    EventStream(Deployment deployment, Display display, Predicate<Deployment> enough) {
+        this.enough = enough;
         this.latest = deployment;
         this.display = display;
     }
@@ -70,7 +73,7 @@ final class EventStream implements LineStream {
                 && data.number("revision") >= latest.json().number("revision")) {
             latest = new Deployment(data);
             display.status(latest);
-            complete = latest.hasEnded();
+            complete = enough.test(latest);
         }
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Timer;
 import java.util.TimerTask;
+import java.util.function.UnaryOperator;
 
 /** Draws the board on a terminal ten times a second at most, however fast the news comes. */
 final class LiveDisplay implements Display {
@@ -17,6 +18,7 @@ final class LiveDisplay implements Display {
     private static final long FRAME_MILLIS = 100;
 
     private final Terminal terminal;
+    private final UnaryOperator<String> commandLine;
     private final Timer timer = new Timer("board", true);
     private final long startedAt = System.nanoTime();
     private final Duration headStart;
@@ -24,7 +26,8 @@ final class LiveDisplay implements Display {
     private String drawn = "";
     private boolean closed;
 
-    LiveDisplay(Terminal terminal, Deployment first) {
+    LiveDisplay(Terminal terminal, Deployment first, UnaryOperator<String> commandLine) {
+        this.commandLine = commandLine;
         this.terminal = terminal;
         this.latest = first;
         Instant end = first.json().time("finishedAt").orElseGet(Instant::now);
@@ -59,7 +62,10 @@ final class LiveDisplay implements Display {
             return;
         }
         List<Line> frame = new Board(size.get(), terminal.hasUnicode())
-                .draw(latest, headStart.plusNanos(System.nanoTime() - startedAt));
+                .draw(
+                        latest,
+                        latest.hasEnded() ? List.of() : Checkpoints.lines(latest, commandLine),
+                        headStart.plusNanos(System.nanoTime() - startedAt));
         if (!frame.toString().equals(drawn)) {
             drawn = frame.toString();
             terminal.showLive(frame);

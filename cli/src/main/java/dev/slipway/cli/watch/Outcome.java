@@ -10,6 +10,8 @@ import dev.slipway.cli.terminal.Terminal;
 import dev.slipway.cli.terminal.Units;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
 
 /** Tells how a deployment ended: where the app is, or why it failed and what is running now. */
 public final class Outcome {
@@ -18,7 +20,8 @@ public final class Outcome {
 
     private Outcome() {}
 
-    public static void print(Deployment deployment, Terminal terminal) {
+    /** @param routes its environment's */
+    public static void print(Deployment deployment, List<Json> routes, Terminal terminal) {
         Json json = deployment.json();
         String took = json.time("startedAt")
                 .flatMap(start ->
@@ -28,6 +31,7 @@ public final class Outcome {
         if (json.has("error")) {
             printCause(json.get("error"), terminal);
         }
+        Checkpoints.traffic(deployment).forEach(terminal::print);
         switch (json.text("rollback")) {
             case "RESTORED" -> terminal.print("The previous version is back.");
             case "INCOMPLETE" ->
@@ -40,7 +44,7 @@ public final class Outcome {
                     Style.WARNING, "Lost nodes, which clean up when they return: " + String.join(", ", unconfirmed)));
         }
         if (deployment.state().equals("SUCCEEDED")) {
-            printAddresses(deployment, terminal);
+            printAddresses(deployment, routes, terminal);
             RollbackJobs.print(json, terminal);
         }
         List<String> pending = json.texts("pendingNodes");
@@ -82,19 +86,26 @@ public final class Outcome {
                 };
     }
 
-    private static void printAddresses(Deployment deployment, Terminal terminal) {
+    private static void printAddresses(Deployment deployment, List<Json> routes, Terminal terminal) {
+        Set<String> served = Routes.served(routes);
+        Function<Instance, List<String>> links = instance -> instance.addresses().entrySet().stream()
+                .filter(port -> !served.contains(instance.workload() + " " + port.getKey()))
+                .map(port -> Instance.link(port.getKey(), port.getValue()))
+                .toList();
         List<Instance> reachable = deployment.instances().stream()
                 .filter(instance -> instance.stage().equals("RUNNING")
-                        && !instance.addresses().isEmpty())
+                        && !links.apply(instance).isEmpty())
                 .toList();
         Table table = new Table();
+        Routes.addAddresses(routes, table);
         reachable.stream()
                 .limit(MAX_ADDRESSES)
-                .forEach(instance ->
-                        instance.links().forEach(link -> table.row("  " + instance.name(), Line.of(Style.BOLD, link))));
+                .forEach(instance -> links.apply(instance)
+                        .forEach(link -> table.row("  " + instance.name(), Line.of(Style.BOLD, link))));
         table.print(terminal);
         if (reachable.size() > MAX_ADDRESSES) {
             terminal.print("  and " + (reachable.size() - MAX_ADDRESSES) + " more, which 'slipway status' lists");
         }
+        Routes.printNotes(routes, terminal);
     }
 }

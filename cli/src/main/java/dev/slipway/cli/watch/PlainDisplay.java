@@ -10,6 +10,7 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Prints a line for each event, and now and then one for each transfer. For logs and pipes. */
@@ -21,10 +22,12 @@ final class PlainDisplay implements Display {
             DateTimeFormatter.ofPattern("HH:mm:ss", Locale.ROOT).withZone(ZoneId.systemDefault());
 
     private final Terminal terminal;
+    private final UnaryOperator<String> commandLine;
     private long progressShownAt = System.nanoTime();
     private String condition = "queued";
 
-    PlainDisplay(Terminal terminal, Deployment first) {
+    PlainDisplay(Terminal terminal, Deployment first, UnaryOperator<String> commandLine) {
+        this.commandLine = commandLine;
         this.terminal = terminal;
         terminal.print(Wording.activity(first) + ": deployment " + first.id());
     }
@@ -43,6 +46,9 @@ final class PlainDisplay implements Display {
         String now = Wording.condition(deployment);
         if (!now.equals(condition) && deployment.state().equals("QUEUED")) {
             print(Instant.now(), now);
+        }
+        if (!now.equals(condition) && deployment.awaiting().equals("APPROVAL")) {
+            Checkpoints.lines(deployment, commandLine).forEach(terminal::print);
         }
         condition = now;
         if (System.nanoTime() - progressShownAt < PROGRESS_EVERY_NANOS) {

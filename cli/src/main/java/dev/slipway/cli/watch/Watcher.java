@@ -6,14 +6,25 @@ import dev.slipway.cli.api.Gateway;
 import dev.slipway.cli.terminal.Line;
 import dev.slipway.cli.terminal.Style;
 import dev.slipway.cli.terminal.Terminal;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /** Follows a deployment until it ends. */
 public final class Watcher {
 
     private final Gateway gateway;
     private final Terminal terminal;
+    private final UnaryOperator<String> commandLine;
+    private final Predicate<Deployment> enough;
 
-    public Watcher(Gateway gateway, Terminal terminal) {
+    /**
+     * @param commandLine from a command's arguments to a line that the user can paste
+     * @param enough whether to stop following
+     */
+    public Watcher(
+            Gateway gateway, Terminal terminal, UnaryOperator<String> commandLine, Predicate<Deployment> enough) {
+        this.commandLine = commandLine;
+        this.enough = enough;
         this.gateway = gateway;
         this.terminal = terminal;
     }
@@ -22,7 +33,9 @@ public final class Watcher {
         terminal.print(Line.of(Style.DIM, "In a browser: ").add(new Dashboard(gateway).linkTo(deployment)));
         return follow(
                 deployment,
-                terminal.isScreen() ? new LiveDisplay(terminal, deployment) : new PlainDisplay(terminal, deployment));
+                terminal.isScreen()
+                        ? new LiveDisplay(terminal, deployment, commandLine)
+                        : new PlainDisplay(terminal, deployment, commandLine));
     }
 
     public Deployment awaitSilently(Deployment deployment) {
@@ -31,7 +44,7 @@ public final class Watcher {
 
     private Deployment follow(Deployment deployment, Display display) {
         try (display) {
-            EventStream events = new EventStream(deployment, display);
+            EventStream events = new EventStream(deployment, display, enough);
             gateway.follow(events);
             return events.latest();
         }

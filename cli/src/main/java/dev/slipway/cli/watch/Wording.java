@@ -13,6 +13,7 @@ final class Wording {
             case "DELETE" -> "Destroying";
             case "ROLLBACK" -> "Rolling back";
             case "RESTART" -> "Restarting";
+            case "PROMOTION" -> "Promoting to";
             default -> "Deploying";
         };
         return verb + " " + deployment.environment();
@@ -21,6 +22,9 @@ final class Wording {
     /** Empty while all goes as planned. */
     static String condition(Deployment deployment) {
         Json json = deployment.json();
+        if (!deployment.awaiting().isEmpty()) {
+            return Checkpoints.condition(deployment);
+        }
         return switch (deployment.state()) {
             case "QUEUED" ->
                 json.number("queuePosition") > 0

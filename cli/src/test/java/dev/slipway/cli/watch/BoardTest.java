@@ -86,6 +86,7 @@ class BoardTest {
                 .with("instances", instances);
         Json received =
                 Json.tryParse(deployment.toCompactText().getBytes(UTF_8)).orElseThrow();
-        return new Board(new Size(columns, rows), false).draw(new Deployment(received), Duration.ofSeconds(65));
+        return new Board(new Size(columns, rows), false)
+                .draw(new Deployment(received), List.of(), Duration.ofSeconds(65));
     }
 }

@@ -1,5 +1,7 @@
 package dev.slipway.standalone;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -37,6 +39,10 @@ class ArchitectureTest {
                 .definedBy("dev.slipway.orchestrator..")
                 .layer("node")
                 .definedBy("dev.slipway.node..")
+                .layer("proxy")
+                .definedBy(resideInAPackage("dev.slipway.proxy..").and(resideOutsideOfPackage("dev.slipway.proxy.api")))
+                .layer("proxy's API")
+                .definedBy("dev.slipway.proxy.api")
                 .layer("cli")
                 .definedBy("dev.slipway.cli..")
                 .layer("embedded")
@@ -48,7 +54,11 @@ class ArchitectureTest {
                 .whereLayer("orchestrator")
                 .mayOnlyAccessLayers("schemas", "telemetry")
                 .whereLayer("node")
-                .mayOnlyAccessLayers("schemas", "telemetry", "trust")
+                .mayOnlyAccessLayers("schemas", "telemetry", "trust", "proxy's API")
+                .whereLayer("proxy")
+                .mayOnlyAccessLayers("proxy's API")
+                .whereLayer("proxy's API")
+                .mayNotAccessAnyLayer()
                 .whereLayer("trust")
                 .mayNotAccessAnyLayer()
                 .whereLayer("schemas")
@@ -64,7 +74,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"gateway", "orchestrator", "node"})
+    @ValueSource(strings = {"gateway", "orchestrator", "node", "proxy"})
     void thePackagesOfAServiceFormNoCycle(String service) {
         slices().matching("dev.slipway." + service + ".(*)..")
                 .should()

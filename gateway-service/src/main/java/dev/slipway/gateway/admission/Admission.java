@@ -7,12 +7,16 @@ import dev.slipway.gateway.blob.BlobRights;
 import dev.slipway.gateway.blob.Blobs;
 import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.http.ApiException;
+import dev.slipway.gateway.plan.Claim;
 import dev.slipway.gateway.plan.Fault;
 import dev.slipway.gateway.plan.Names;
 import dev.slipway.gateway.plan.Parsed;
 import dev.slipway.gateway.plan.PlanLimits;
 import dev.slipway.gateway.plan.PlanParser;
+import dev.slipway.gateway.plan.PlanVariables;
+import dev.slipway.gateway.plan.Tailoring;
 import dev.slipway.gateway.settings.GatewaySettings;
+import dev.slipway.gateway.view.Environments;
 import dev.slipway.gateway.view.Nodes;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Plan;
@@ -51,8 +55,10 @@ public final class Admission {
     private final Nodes nodes;
     private final Blobs blobs;
     private final BlobRights rights;
+    private final Environments environments;
 
-    Admission(GatewaySettings settings, Nodes nodes, Blobs blobs, BlobRights rights) {
+    Admission(GatewaySettings settings, Nodes nodes, Blobs blobs, BlobRights rights, Environments environments) {
+        this.environments = environments;
         GatewaySettings.Limits limits = settings.limits();
         int maxBytes = Math.toIntExact(limits.planSize().toBytes());
         this.parser =
@@ -75,15 +81,34 @@ public final class Admission {
         return Bodies.read(request, headroom::holdBody);
     }
 
-    public Plan plan(Caller caller, byte[] body, @Nullable List<String> uploads) {
-        Parsed<Plan> parsed = headroom.parse(body, () -> parser.plan(body, digestsByPath(uploads)));
-        refuse("plan", parsed.faults(), misfits(parsed.value().getWorkloads(), blobsOf(caller), parsed::faultAt));
-        return parsed.value();
+    public Parsed<Plan> plan(
+            Caller caller,
+            String environment,
+            byte[] body,
+            @Nullable List<String> uploads,
+            @Nullable List<String> variables) {
+        var tailoring = new Tailoring(environment, valuesByName(variables));
+        Parsed<Plan> parsed = headroom.parse(body, () -> parser.plan(body, digestsByPath(uploads), tailoring));
+        refuse(
+                "plan",
+                parsed.faults(),
+                misfits(caller, environment, parsed.value().getWorkloads(), blobsOf(caller), parsed::faultAt));
+        return parsed;
     }
 
-    public Workload workload(Caller caller, String name, byte[] body, @Nullable List<String> uploads) {
-        Parsed<Workload> parsed = headroom.parse(body, () -> parser.workload(name, body, digestsByPath(uploads)));
-        refuse("workload", parsed.faults(), misfits(List.of(parsed.value()), blobsOf(caller), parsed::faultAt));
+    public Workload workload(
+            Caller caller,
+            String environment,
+            String name,
+            byte[] body,
+            @Nullable List<String> uploads,
+            @Nullable List<String> variables) {
+        Parsed<Workload> parsed = headroom.parse(
+                body, () -> parser.workload(name, body, digestsByPath(uploads), valuesByName(variables)));
+        refuse(
+                "workload",
+                parsed.faults(),
+                misfits(caller, environment, List.of(parsed.value()), blobsOf(caller), parsed::faultAt));
         return parsed.value();
     }
 
@@ -106,21 +131,30 @@ public final class Admission {
     }
 
     /** For a plan that was put together earlier: a session's, or an old version's. Its blobs were admitted then. */
-    public void check(Plan plan) {
-        refuse("plan", parser.check(plan), misfits(plan));
+    public void check(Caller caller, String environment, Plan plan) {
+        refuse("plan", parser.check(plan), misfits(caller, environment, plan));
     }
 
     /** Leaves out the rules across workloads, for a plan that will be merged with another. */
-    public void checkEachWorkload(Plan plan) {
-        refuse("plan", List.of(), misfits(plan));
+    public void checkEachWorkload(Caller caller, String environment, Plan plan) {
+        refuse("plan", List.of(), misfits(caller, environment, plan));
     }
 
-    private List<Fault> misfits(Plan plan) {
-        return misfits(plan.getWorkloads(), blobs::keep, (path, message) -> new Fault(path, null, message));
+    private List<Fault> misfits(Caller caller, String environment, Plan plan) {
+        return misfits(
+                caller,
+                environment,
+                plan.getWorkloads(),
+                blobs::keep,
+                (path, message) -> new Fault(path, null, message));
     }
 
     private List<Fault> misfits(
-            List<Workload> workloads, Predicate<String> hasBlob, BiFunction<String, String, Fault> faultAt) {
+            Caller caller,
+            String environment,
+            List<Workload> workloads,
+            Predicate<String> hasBlob,
+            BiFunction<String, String, Fault> faultAt) {
         Collection<NodeStatus> fleet = nodes.all();
         List<Fault> faults = new ArrayList<>();
         for (Workload workload : workloads) {
@@ -137,7 +171,16 @@ public final class Admission {
                                                     : "artifact.blob"),
                                     message)))
                     .ifPresent(faults::add);
+            Fleet.checkNamed(workload, fleet)
+                    .forEach(misfit -> faults.add(faultAt.apply(path + misfit.key(), misfit.message())));
         }
+        Claim.allOf(workloads)
+                .forEach(claim -> environments
+                        .rivalFor(claim.value(), environment)
+                        .ifPresent(owner -> faults.add(faultAt.apply(
+                                claim.path(),
+                                claim.describe() + " belongs to "
+                                        + (caller.sees(owner) ? "the environment " + owner : "another environment")))));
         return faults;
     }
 
@@ -176,5 +219,18 @@ public final class Admission {
             digests.put(parts.group(2), parts.group(1));
         }
         return digests;
+    }
+
+    private static Map<String, String> valuesByName(@Nullable List<String> variables) {
+        Map<String, String> values = new HashMap<>();
+        for (String variable : requireNonNullElse(variables, List.<String>of())) {
+            String[] parts = variable.split("=", 2);
+            if (parts.length < 2 || !PlanVariables.NAME.matcher(parts[0]).matches()) {
+                throw ApiException.badParameter("var", "expected NAME=VALUE, with letters, digits and _ in the name");
+            } else if (values.put(parts[0], parts[1]) != null) {
+                throw ApiException.badParameter("var", "expected one value for " + parts[0] + " and found two");
+            }
+        }
+        return values;
     }
 }

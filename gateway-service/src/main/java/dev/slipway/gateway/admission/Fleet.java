@@ -2,6 +2,7 @@ package dev.slipway.gateway.admission;
 
 import dev.slipway.gateway.plan.Suggestions;
 import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.plan.Wave;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.Capacity;
@@ -37,6 +38,30 @@ record Fleet(List<NodeStatus> nodes) {
             }
         }
         return new Fleet(List.copyOf(nodes)).explain(workload);
+    }
+
+    /** The nodes that it names for its proxies and its waves. A misspelt wave would let the update go everywhere at once. */
+    static List<Misfit> checkNamed(Workload workload, Collection<NodeStatus> nodes) {
+        List<Misfit> misfits = new ArrayList<>();
+        workload.getPorts()
+                .forEach((name, port) -> Stream.ofNullable(port.getFront())
+                        .flatMap(front -> front.getServedOn().stream())
+                        .filter(named ->
+                                nodes.stream().noneMatch(node -> node.getId().equals(named)))
+                        .forEach(named -> misfits.add(new Misfit(
+                                "ports." + name + ".servedOn", new Fleet(List.copyOf(nodes)).unknownNode(named)))));
+        List<Wave> waves = workload.getUpdate().getWaves();
+        for (int i = 0; i < waves.size(); i++) {
+            Map<String, String> labels = waves.get(i).getNodeLabels();
+            if (!labels.isEmpty()
+                    && nodes.stream()
+                            .noneMatch(node -> hasLabels(workload, node)
+                                    && node.getLabels().entrySet().containsAll(labels.entrySet()))) {
+                misfits.add(new Misfit(
+                        "update.waves[" + i + "].nodeLabels", new Fleet(List.copyOf(nodes)).unknownLabels(labels)));
+            }
+        }
+        return misfits;
     }
 
     private List<Misfit> explain(Workload workload) {

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 final class NodeContents {
 
     private static final String SERVER = "lib/server";
-    private static final List<String> FOLDERS = List.of("bin", "lib/client", SERVER, "lib/tomcat");
+    private static final List<String> FOLDERS = List.of("bin", "lib/client", "lib/proxy", SERVER, "lib/tomcat");
 
     /** Beginnings of names in {@link #SERVER}. */
     private static final List<String> UNUSED_JARS = Stream.of(

@@ -44,13 +44,24 @@ public final class DeploymentAnswers {
     /** As {@link #start}, or for a dry run 200 with the orchestrator's preview. */
     public CompletableFuture<ResponseEntity<?>> startOrPreview(
             Caller caller, Submission submission, boolean dryRun, Function<Submission, Request.Builder> draft) {
+        return startOrPreview(caller, submission, dryRun, draft, List::of);
+    }
+
+    /** @param remarks on the plan, for a dry run. They are asked for after the draft */
+    public CompletableFuture<ResponseEntity<?>> startOrPreview(
+            Caller caller,
+            Submission submission,
+            boolean dryRun,
+            Function<Submission, Request.Builder> draft,
+            Supplier<List<String>> remarks) {
         if (!dryRun) {
             return CompletableFuture.completedFuture(start(caller, submission, () -> draft.apply(submission)));
         }
         // An ID of its own, or the orchestrator would ignore the real request that follows with the same key.
         Submission trial = submission.part("dry-run");
         return requests.ask(trial, () -> draft.apply(trial).setDryRun(true))
-                .thenApply(verdict -> ResponseEntity.ok(PreviewJson.of(requireNonNull(verdict.getPreview()))));
+                .thenApply(verdict ->
+                        ResponseEntity.ok(PreviewJson.of(requireNonNull(verdict.getPreview()), remarks.get())));
     }
 
     ResponseEntity<DeploymentJson> accepted(DeploymentStatus deployment, Caller caller) {

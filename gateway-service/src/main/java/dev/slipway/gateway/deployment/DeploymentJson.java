@@ -1,5 +1,6 @@
 package dev.slipway.gateway.deployment;
 
+import dev.slipway.schemas.status.Awaiting;
 import dev.slipway.schemas.status.DeploymentKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
@@ -35,7 +36,11 @@ public record DeploymentJson(
         List<VolumeJson> keptVolumes,
         List<String> pendingNodes,
         List<String> skippedJobs,
-        List<String> jobsNotUndone) {
+        List<String> jobsNotUndone,
+        @Nullable Awaiting awaiting,
+        @Nullable CheckpointJson checkpoint,
+        List<TrafficJson> traffic,
+        @Nullable VersionRefJson promotedFrom) {
 
     @Schema(name = "Failure")
     public record ErrorJson(
@@ -85,6 +90,10 @@ public record DeploymentJson(
                 VolumeJson.of(deployment.getKeptVolumes()),
                 deployment.getPendingNodes(),
                 deployment.getSkippedJobs(),
-                deployment.getJobsNotUndone());
+                deployment.getJobsNotUndone(),
+                deployment.getAwaiting(),
+                CheckpointJson.of(deployment.getCheckpoint()),
+                deployment.getTraffic().stream().map(TrafficJson::of).toList(),
+                VersionRefJson.of(deployment.getPromotedFrom()));
     }
 }

@@ -4,6 +4,7 @@ import dev.slipway.schemas.view.Preview;
 import dev.slipway.schemas.view.WorkloadChange;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 @Schema(name = "Preview")
@@ -17,6 +18,7 @@ public record PreviewJson(
         List<VolumeJson> purgedVolumes,
         List<VolumeJson> keptVolumes,
         List<String> warnings,
+        List<String> checkpoints,
         List<String> skippedJobs,
         List<String> jobsNotUndone) {
 
@@ -35,7 +37,7 @@ public record PreviewJson(
     public record FieldJson(
             String path, @Nullable String before, @Nullable String after) {}
 
-    static PreviewJson of(Preview preview) {
+    static PreviewJson of(Preview preview, List<String> remarks) {
         return new PreviewJson(
                 preview.getAdded(),
                 preview.getChanged(),
@@ -45,7 +47,8 @@ public record PreviewJson(
                 preview.getChanges().stream().map(ChangeJson::of).toList(),
                 VolumeJson.of(preview.getPurgedVolumes()),
                 VolumeJson.of(preview.getKeptVolumes()),
-                preview.getWarnings(),
+                Stream.concat(preview.getWarnings().stream(), remarks.stream()).toList(),
+                preview.getCheckpoints(),
                 preview.getSkippedJobs(),
                 preview.getJobsNotUndone());
     }

@@ -10,6 +10,8 @@ import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.JsonFields;
 import dev.slipway.gateway.http.YamlBody;
 import dev.slipway.gateway.plan.Fault;
+import dev.slipway.gateway.plan.Parsed;
+import dev.slipway.gateway.plan.Remarks;
 import dev.slipway.gateway.plan.Suggestions;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
@@ -24,6 +26,7 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.parameters.RequestBody;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -71,23 +74,37 @@ final class RolloutController {
             @RequestParam(required = false) @Nullable String message,
             @RequestParam(defaultValue = "false") boolean refresh,
             @RequestParam(defaultValue = "false") boolean purge,
+            @RequestParam(defaultValue = "false") boolean prepare,
             @RequestParam(required = false) @Nullable List<String> upload,
+            @RequestParam(name = "var", required = false) @Nullable List<String> variables,
             HttpServletRequest http) {
         caller.require(Permission.DEPLOY, environment);
         Admission.requireName("environment", environment);
         byte[] body = admission.body(http);
-        return answers.startOrPreview(caller, requests.begin(caller, http, body), dryRun, submission -> {
-            Plan plan = admission.plan(caller, body, upload);
-            if (baseVersion != null) {
-                requireVersion(environment, baseVersion);
-            }
-            return submission
-                    .request(RequestKind.DEPLOY, environment, message)
-                    .setPlan(plan)
-                    .setBaseVersion(baseVersion)
-                    .setRefresh(refresh)
-                    .setPurge(purge);
-        });
+        List<String> remarks = new ArrayList<>();
+        return answers.startOrPreview(
+                caller,
+                requests.begin(caller, http, body),
+                dryRun,
+                submission -> {
+                    Parsed<Plan> parsed = admission.plan(caller, environment, body, upload, variables);
+                    Plan plan = parsed.value();
+                    if (dryRun) {
+                        remarks.addAll(parsed.remarks());
+                        remarks.addAll(Remarks.on(plan));
+                    }
+                    if (baseVersion != null) {
+                        requireVersion(environment, baseVersion);
+                    }
+                    return submission
+                            .request(RequestKind.DEPLOY, environment, message)
+                            .setPlan(plan)
+                            .setBaseVersion(baseVersion)
+                            .setRefresh(refresh)
+                            .setPurge(purge)
+                            .setPrepare(prepare);
+                },
+                () -> remarks);
     }
 
     @Operation(summary = "Deploy an earlier version's plan, which makes a new version")
@@ -108,7 +125,7 @@ final class RolloutController {
             long version = fields.wholeNumber("version");
             boolean runJobs = fields.flag("runJobs");
             fields.check();
-            admission.check(planToReturnTo(environment, version));
+            admission.check(caller, environment, planToReturnTo(environment, version));
             return submission
                     .request(dryRun ? RequestKind.PREVIEW_ROLLBACK : RequestKind.ROLLBACK, environment, message)
                     .setVersion(version)

@@ -14,6 +14,7 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
@@ -28,7 +29,8 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping(path = "/v1/environments/{environment}/endpoints", produces = APPLICATION_JSON_VALUE)
 final class EndpointController {
 
-    record Endpoint(String workload, String port, List<String> addresses) {}
+    /** @param weights by address */
+    record Endpoint(String workload, String port, List<String> addresses, Map<String, Integer> weights) {}
 
     /** Traefik refuses an empty section, and then goes on sending traffic to the addresses that it had before. */
     record TraefikConfiguration(
@@ -41,7 +43,12 @@ final class EndpointController {
 
     record TraefikLoadBalancer(List<TraefikServer> servers) {}
 
-    record TraefikServer(String url) {}
+    /** Without a weight while all have the same, since Traefik 2 refuses that key. */
+    record TraefikServer(
+            String url,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Integer weight) {}
 
     private final Environments environments;
 
@@ -60,8 +67,11 @@ final class EndpointController {
     TraefikConfiguration getTraefikServices(@AuthenticationPrincipal Caller caller, @PathVariable String environment) {
         Map<String, TraefikService> services = new TreeMap<>();
         for (Endpoint endpoint : endpoints(caller, environment)) {
+            boolean even = Set.copyOf(endpoint.weights().values()).size() <= 1;
             List<TraefikServer> servers = endpoint.addresses().stream()
-                    .map(address -> new TraefikServer("http://" + address))
+                    .map(address -> new TraefikServer(
+                            "http://" + address,
+                            even ? null : endpoint.weights().get(address)))
                     .toList();
             services.put(
                     String.join("_", environment, endpoint.workload(), endpoint.port()),
@@ -81,9 +91,10 @@ final class EndpointController {
                     return;
                 }
                 Endpoint endpoint = endpoints.computeIfAbsent(
-                        workload + " " + port, key -> new Endpoint(workload, port, new ArrayList<>()));
+                        workload + " " + port, key -> new Endpoint(workload, port, new ArrayList<>(), new TreeMap<>()));
                 if (instance.getServing()) {
                     endpoint.addresses().add(address);
+                    endpoint.weights().put(address, instance.getWeight());
                 }
             });
         }

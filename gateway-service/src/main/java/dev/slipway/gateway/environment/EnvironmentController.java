@@ -90,7 +90,7 @@ final class EnvironmentController {
         environments.requireKnown(environment);
         return environments
                 .versions(environment, Paging.of(limit, cursor))
-                .map(version -> VersionJson.of(version, caller.mayDeploy(environment)));
+                .map(version -> show(version, environment, caller));
     }
 
     @Operation(summary = "Read a version, with its digests pinned; or with format=hot, its VMs as a template for Heat")
@@ -114,7 +114,16 @@ final class EnvironmentController {
                 .orElseThrow(
                         () -> ApiException.notFound(environment + " has no version " + version + " in its history."));
         return format == null
-                ? VersionJson.of(found, caller.mayDeploy(environment))
+                ? show(found, environment, caller)
                 : HotTemplate.of(environment, version, found.getPlan());
+    }
+
+    private VersionJson show(VersionView version, String environment, Caller caller) {
+        return VersionJson.of(
+                version,
+                caller.mayDeploy(environment),
+                environments.promotionsOf(environment, version.getVersion()).stream()
+                        .filter(to -> caller.sees(to.getEnvironment()))
+                        .toList());
     }
 }

@@ -13,6 +13,7 @@ import dev.slipway.schemas.view.EnvironmentView;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 @Schema(name = "Environment")
@@ -27,7 +28,11 @@ record EnvironmentJson(
         List<InstanceJson> instances,
         List<VolumeJson> volumes,
         List<NodeBehindJson> behind,
-        List<HoldJson> holds) {
+        List<HoldJson> holds,
+        List<RouteJson> routes,
+        @Nullable LockJson lock) {
+    @Schema(name = "Lock")
+    record LockJson(String by, String reason, Instant since) {}
 
     @Schema(name = "NodeBehind")
     record NodeBehindJson(String node, DeploymentJson.@Nullable ErrorJson error) {
@@ -69,6 +74,10 @@ record EnvironmentJson(
                 environment.getInstances().stream().map(InstanceJson::of).toList(),
                 VolumeJson.of(environment.getVolumes()),
                 environment.getBehind().stream().map(NodeBehindJson::of).toList(),
-                environment.getHolds().stream().map(HoldJson::of).toList());
+                environment.getHolds().stream().map(HoldJson::of).toList(),
+                environment.getRoutes().stream().map(RouteJson::of).toList(),
+                Optional.ofNullable(environment.getLock())
+                        .map(lock -> new LockJson(lock.getBy(), lock.getReason(), lock.getSince()))
+                        .orElse(null));
     }
 }

@@ -1,10 +1,13 @@
 package dev.slipway.gateway.environment;
 
+import dev.slipway.gateway.deployment.VersionRefJson;
 import dev.slipway.gateway.plan.PlanWriter;
 import dev.slipway.schemas.status.DeploymentKind;
+import dev.slipway.schemas.status.VersionRef;
 import dev.slipway.schemas.view.VersionView;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -17,9 +20,11 @@ record VersionJson(
         String actor,
         @Nullable String message,
         Instant createdAt,
-        @Schema(implementation = Object.class) @Nullable JsonNode plan) {
+        @Schema(implementation = Object.class) @Nullable JsonNode plan,
+        @Nullable VersionRefJson promotedFrom,
+        List<VersionRefJson> promotedTo) {
 
-    static VersionJson of(VersionView version, boolean withPlan) {
+    static VersionJson of(VersionView version, boolean withPlan, List<VersionRef> promotedTo) {
         return new VersionJson(
                 version.getVersion(),
                 version.getDeploymentId(),
@@ -27,6 +32,10 @@ record VersionJson(
                 version.getActor(),
                 version.getMessage(),
                 version.getCreatedAt(),
-                withPlan ? PlanWriter.toJson(version.getPlan()) : null);
+                withPlan ? PlanWriter.toJson(version.getPlan()) : null,
+                VersionRefJson.of(version.getPromotedFrom()),
+                promotedTo.stream()
+                        .map(to -> new VersionRefJson(to.getEnvironment(), to.getVersion()))
+                        .toList());
     }
 }

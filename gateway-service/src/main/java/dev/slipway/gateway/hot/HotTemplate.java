@@ -162,6 +162,9 @@ public final class HotTemplate {
                 "node and nodeLabels",
                 vm.getNode() != null || !vm.getNodeLabels().isEmpty());
         present.put(
+                "stable ports and host names; they need a node's proxy",
+                vm.getPorts().values().stream().anyMatch(port -> port.getFront() != null));
+        present.put(
                 "published ports; a server is reached at its own address",
                 vm.getPorts().values().stream().anyMatch(port -> port.getPublished() != null));
         present.put("volumes", !vm.getVolumes().isEmpty());

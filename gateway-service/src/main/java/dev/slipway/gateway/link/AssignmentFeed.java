@@ -102,7 +102,11 @@ final class AssignmentFeed {
         found.ifPresent(assignment -> assignment.getGenerations().stream()
                 .filter(generation -> !generation.getSecretVersions().isEmpty())
                 .forEach(generation -> generation.setSealedSecrets(
-                        handout.seal(AssignmentKey.parse(key).environment(), generation, node.key()))));
+                        handout.seal(AssignmentKey.parse(key), generation.getSecretVersions(), node.key()))));
+        found.map(Assignment::getRouting)
+                .filter(routing -> !routing.getSecretVersions().isEmpty())
+                .ifPresent(routing -> routing.setSealedSecrets(
+                        handout.seal(AssignmentKey.parse(key), routing.getSecretVersions(), node.key())));
         return frame(DownKind.ASSIGNMENT)
                 .setKey(key)
                 .setAssignment(found.orElse(null))

@@ -3,8 +3,11 @@ package dev.slipway.gateway.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.Front;
+import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Protocol;
+import dev.slipway.schemas.plan.ProxyMode;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -19,7 +22,20 @@ final class Defaults {
     static final long GRACE_MILLIS = 2_000;
     static final long SETTLE_MILLIS = 10_000;
 
+    static final long DRAIN_MILLIS = 30_000;
+
     private Defaults() {}
+
+    /** HTTP where the plan shows that the port speaks it. TCP carries anything, and counts no requests. */
+    static ProxyMode proxyMode(String port, Front front, HealthCheck health) {
+        boolean checked = health.getKind() == CheckKind.HTTP && port.equals(health.getPort());
+        if (port.equals("grpc")) {
+            return ProxyMode.H2C;
+        }
+        return !front.getHosts().isEmpty() || (checked ? !health.getHttps() : port.equals("http"))
+                ? ProxyMode.HTTP
+                : ProxyMode.TCP;
+    }
 
     static long minUptimeMillis(CheckKind check) {
         return check == CheckKind.HTTP || check == CheckKind.TCP || check == CheckKind.COMMAND ? 0 : 2_000;

@@ -45,10 +45,13 @@ record Field(String path, Node node, Findings findings) {
         if (text == null) {
             return refuse("expected text, found no value; write \"\" for empty text");
         }
-        if (text.codePoints().anyMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE)) {
-            return refuse("text cannot hold a NUL character or half a surrogate pair");
-        }
-        return Optional.of(text);
+        return storable(text);
+    }
+
+    private Optional<String> storable(String text) {
+        return text.codePoints().anyMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE)
+                ? refuse("text cannot hold a NUL character or half a surrogate pair")
+                : Optional.of(text);
     }
 
     /** Text that is not empty and whose outer spaces mean nothing. */
@@ -166,7 +169,10 @@ record Field(String path, Node node, Findings findings) {
     /** The entries that {@code reader}, which is given the key too, can read. */
     <T> Map<String, T> map(String example, BiFunction<String, Field, Optional<T>> reader) {
         Map<String, T> values = new LinkedHashMap<>();
-        entries(example).forEach((key, field) -> reader.apply(key, field).ifPresent(value -> values.put(key, value)));
+        entries(example)
+                .forEach((key, field) -> field.storable(key)
+                        .flatMap(whole -> reader.apply(whole, field))
+                        .ifPresent(value -> values.put(key, value)));
         return values;
     }
 

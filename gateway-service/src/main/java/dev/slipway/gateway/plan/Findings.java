@@ -1,5 +1,6 @@
 package dev.slipway.gateway.plan;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +18,8 @@ final class Findings {
     private final Map<String, Integer> lines = new HashMap<>();
     private final Set<String> doubted = new HashSet<>();
     private final Set<Fault> faults = new LinkedHashSet<>();
+    private final Set<String> settled = new HashSet<>();
+    private final List<String> remarks = new ArrayList<>();
 
     void locate(String path, int line) {
         lines.put(path, line);
@@ -27,7 +30,24 @@ final class Findings {
     }
 
     void add(String path, String message) {
-        add(faultAt(path, message));
+        if (!settled.contains(path)) {
+            add(faultAt(path, message));
+        }
+    }
+
+    /** For a value that is not there yet, of which nothing else is worth saying. */
+    void settle(Fault fault) {
+        add(fault);
+        settled.add(fault.path());
+    }
+
+    /** What is no fault, and seldom meant. */
+    void remark(String remark) {
+        remarks.add(remark);
+    }
+
+    List<String> remarks() {
+        return remarks;
     }
 
     void add(Fault fault) {

@@ -27,4 +27,9 @@ public final class Parsed<T> {
     public Fault faultAt(String path, String message) {
         return findings.faultAt(path, message);
     }
+
+    /** What is no fault, and seldom meant. */
+    public List<String> remarks() {
+        return findings.remarks();
+    }
 }

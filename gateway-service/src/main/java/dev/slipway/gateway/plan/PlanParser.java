@@ -35,12 +35,14 @@ public final class PlanParser {
         this.limits = limits;
     }
 
-    public Parsed<Plan> plan(byte[] body, Map<String, String> uploads) {
+    public Parsed<Plan> plan(byte[] body, Map<String, String> uploads, Tailoring tailoring) {
         Field root = read(body, "");
         Findings findings = root.findings();
-        Section top = topLevel(root, "{workloads: {web: ...}}", List.of("environment", WORKLOADS));
+        Section top = topLevel(root, "{workloads: {web: ...}}", List.of("environment", WORKLOADS, "overrides"));
         top.get("environment").ifPresent(Field::dnsLabel);
-        Map<String, Field> fields = top.getOrBlank(WORKLOADS).entries("{web: {command: [bin/app]}}");
+        Field merged = Overrides.apply(top.getOrBlank(WORKLOADS), top.getOrBlank("overrides"), tailoring.environment());
+        Map<String, Field> fields = VariableFiller.fill(merged, tailoring.variables(), limits.maxBytes())
+                .entries("{web: {command: [bin/app]}}");
         if (fields.isEmpty()
                 && !findings.doubts(WORKLOADS)
                 && (top.lacks(WORKLOADS) || top.get(WORKLOADS).isPresent())) {
@@ -61,8 +63,9 @@ public final class PlanParser {
     }
 
     /** The body is what a plan has under the workload's name, and paths start with {@code workloads.NAME}. */
-    public Parsed<Workload> workload(String name, byte[] body, Map<String, String> uploads) {
-        Field root = read(body, Findings.child(WORKLOADS, name));
+    public Parsed<Workload> workload(
+            String name, byte[] body, Map<String, String> uploads, Map<String, String> variables) {
+        Field root = VariableFiller.fill(read(body, Findings.child(WORKLOADS, name)), variables, limits.maxBytes());
         Workload workload = new WorkloadReader(uploads).read(name, root);
         requireWithinLimits(List.of(workload), root.findings());
         new PlanRules(List.of(workload), root.findings()).checkAlone();

@@ -32,6 +32,7 @@ final class PlanRules {
     void checkAlone() {
         workloads.values().forEach(workload -> VariableRules.check(workload, List.of(), findings));
         checkPublishedPorts();
+        FrontRules.check(workloads.values(), findings);
     }
 
     void check() {
@@ -44,6 +45,7 @@ final class PlanRules {
             VariableRules.check(workload, dependenciesOf(workload), findings);
         }
         checkPublishedPorts();
+        FrontRules.check(workloads.values(), findings);
     }
 
     private List<Workload> dependenciesOf(Workload workload) {

@@ -2,8 +2,10 @@ package dev.slipway.gateway.plan;
 
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Build;
+import dev.slipway.schemas.plan.Canary;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.Firmware;
+import dev.slipway.schemas.plan.Front;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Lifecycle;
@@ -15,6 +17,7 @@ import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Update;
 import dev.slipway.schemas.plan.Vm;
+import dev.slipway.schemas.plan.Wave;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import java.math.BigDecimal;
@@ -24,8 +27,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -38,7 +43,17 @@ public final class PlanWriter {
         ObjectNode root = object();
         ObjectNode workloads = root.putObject("workloads");
         plan.getWorkloads().forEach(workload -> workloads.set(workload.getName(), workload(workload)));
-        return root;
+        return escaped(root);
+    }
+
+    /** Text that only looks like a variable must not be read back as one. */
+    private static JsonNode escaped(JsonNode json) {
+        if (json instanceof ObjectNode object) {
+            object.properties().forEach(entry -> entry.setValue(escaped(entry.getValue())));
+        } else if (json instanceof ArrayNode array) {
+            IntStream.range(0, array.size()).forEach(i -> array.set(i, escaped(array.get(i))));
+        }
+        return json.isString() ? JsonNodeFactory.instance.stringNode(PlanVariables.escape(json.asString())) : json;
     }
 
     private static ObjectNode workload(Workload workload) {
@@ -57,7 +72,7 @@ public final class PlanWriter {
         putMap(json, "files", workload.getFiles());
         putMap(json, "parameters", workload.getParameters());
         putMap(json, "secrets", workload.getSecrets());
-        putSection(json, "ports", ports(workload.getPorts()));
+        putSection(json, "ports", ports(workload.getPorts(), workload.getHealth()));
         putSection(json, "health", health(workload.getHealth(), Defaults.checkable(workload.getPorts())));
         putMap(json, "volumes", volumes(workload));
         putSection(json, "resources", resources(workload.getResources()));
@@ -145,13 +160,21 @@ public final class PlanWriter {
         }
     }
 
-    private static ObjectNode ports(Map<String, Port> ports) {
+    private static ObjectNode ports(Map<String, Port> ports, HealthCheck health) {
         ObjectNode json = object();
         new TreeMap<>(ports).forEach((name, port) -> {
             ObjectNode fields = json.putObject(name);
             putNumber(fields, "published", port.getPublished());
             putNumber(fields, "target", port.getTarget());
             putChoice(fields, "protocol", port.getProtocol(), Protocol.TCP);
+            Front front = port.getFront();
+            if (front != null) {
+                putNumber(fields, "stable", front.getStable());
+                putList(fields, "hosts", front.getHosts());
+                putText(fields, "certificate", front.getCertificate());
+                putList(fields, "servedOn", front.getServedOn());
+                putChoice(fields, "proxy", front.getProxy(), Defaults.proxyMode(name, front, health));
+            }
         });
         return json;
     }
@@ -199,7 +222,34 @@ public final class PlanWriter {
         putNumber(json, "batch", update.getBatch());
         putDuration(json, "grace", update.getGraceMillis(), Defaults.GRACE_MILLIS);
         putDuration(json, "settle", update.getSettleMillis(), Defaults.SETTLE_MILLIS);
+        putDuration(json, "drain", update.getDrainMillis(), Defaults.DRAIN_MILLIS);
+        Canary canary = update.getCanary();
+        if (canary != null) {
+            ObjectNode fields = json.putObject("canary");
+            putNumber(fields, "replicas", canary.getReplicas());
+            putText(fields, "replicas", canary.getReplicas() == null ? "all" : null);
+            putList(
+                    fields,
+                    "traffic",
+                    canary.getTraffic().stream().map(percent -> percent + "%").toList());
+            putGates(fields, canary.getApprove(), canary.getBakeMillis());
+        }
+        for (Wave wave : update.getWaves()) {
+            ObjectNode fields = json.withArrayProperty("waves").addObject();
+            putMap(fields, "nodeLabels", wave.getNodeLabels());
+            putText(fields, "share", wave.getPercent() == null ? null : wave.getPercent() + "%");
+            putGates(fields, wave.getApprove(), wave.getBakeMillis());
+        }
+        putNumber(json, "maxFailedNodes", update.getMaxFailedNodes() == 0 ? null : update.getMaxFailedNodes());
+        putText(json, "maxFailedNodes", update.getMaxFailedPercent() == 0 ? null : update.getMaxFailedPercent() + "%");
         return json;
+    }
+
+    private static void putGates(ObjectNode json, boolean approve, long bakeMillis) {
+        if (approve) {
+            json.put("approve", true);
+        }
+        putDuration(json, "bake", bakeMillis, 0);
     }
 
     private static ObjectNode vm(Vm vm) {

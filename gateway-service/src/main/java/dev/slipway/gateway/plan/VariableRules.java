@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 final class VariableRules {
 
     private static final String RESERVED = "SLIPWAY_";
+    private static final List<String> OF_THE_INSTANCE =
+            List.of("ENVIRONMENT", "WORKLOAD", "REPLICA", "GENERATION", "NODE", "HOST");
 
     /** A workload may itself be a client of Slipway. */
     private static final Set<String> CLIENT_SETTINGS = Set.of("SLIPWAY_URL", "SLIPWAY_TOKEN");
@@ -29,14 +31,27 @@ final class VariableRules {
     }
 
     static void check(Workload workload, List<Workload> dependencies, Findings findings) {
+        VariableRules rules = withGiven(workload, dependencies, findings);
+        workload.getEnv().keySet().forEach(name -> rules.setByAuthor(name, "env"));
+        workload.getSecrets().keySet().forEach(name -> rules.setByAuthor(name, "secrets"));
+    }
+
+    /** The names that a node fills in for this workload. */
+    static Set<String> givenTo(Workload workload, List<Workload> dependencies) {
+        Set<String> names = new HashSet<>(
+                withGiven(workload, dependencies, new Findings()).origins.keySet());
+        OF_THE_INSTANCE.forEach(name -> names.add(RESERVED + name));
+        return names;
+    }
+
+    private static VariableRules withGiven(Workload workload, List<Workload> dependencies, Findings findings) {
         VariableRules rules = new VariableRules(PlanRules.pathOf(workload), findings);
         workload.getPorts().keySet().forEach(name -> rules.set("PORT_" + Names.asVariable(name), "ports." + name));
         workload.getVolumes()
                 .keySet()
                 .forEach(name -> rules.set("VOLUME_" + Names.asVariable(name), "volumes." + name));
         dependencies.forEach(rules::setAddressesOf);
-        workload.getEnv().keySet().forEach(name -> rules.setByAuthor(name, "env"));
-        workload.getSecrets().keySet().forEach(name -> rules.setByAuthor(name, "secrets"));
+        return rules;
     }
 
     /** Whether a text names a secret or one of the workload's variables. It may know no more of a dependency than its name. */
@@ -48,7 +63,7 @@ final class VariableRules {
                                 .map(name -> Pattern.quote("VOLUME_" + Names.asVariable(name))),
                         workload.getDependsOn().stream()
                                 .map(name -> Pattern.quote(Names.asVariable(name)) + "_\\w+_(ADDRESS|HOST|PORT)"),
-                        Stream.of(RESERVED + "(ENVIRONMENT|WORKLOAD|REPLICA|GENERATION|NODE|HOST)"))
+                        OF_THE_INSTANCE.stream().map(name -> RESERVED + name))
                 .flatMap(patterns -> patterns)
                 .collect(Collectors.joining("|"));
         return Pattern.compile("\\$\\{(" + names + ")}|" + SecretNames.REFERENCE)

@@ -6,12 +6,12 @@ import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Protocol;
+import dev.slipway.schemas.plan.ProxyMode;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.SecretNames;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Sources;
-import dev.slipway.schemas.plan.Update;
 import dev.slipway.schemas.plan.VariableNames;
 import dev.slipway.schemas.plan.Vm;
 import dev.slipway.schemas.plan.Workload;
@@ -24,6 +24,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads one workload's fields and fills in their defaults. */
 final class WorkloadReader {
@@ -66,7 +67,7 @@ final class WorkloadReader {
     /** The look-ahead refuses a second line at once, where the rest would take quadratic time to. */
     private static final Pattern PUBLIC_KEY = Pattern.compile("(?=.*+\\z)(.* )?(ssh|ecdsa|sk)-\\S+\\h+AAAA.*");
 
-    private static final int MAX_PORT = 65_535;
+    static final int MAX_PORT = 65_535;
 
     /** Each port becomes three variables of every workload that depends on this one. */
     private static final int MAX_PORTS = 100;
@@ -155,6 +156,10 @@ final class WorkloadReader {
                 fields.getOrBlank("health"),
                 portsKnown ? workload.getPorts() : null,
                 workload.getType() == WorkloadType.CONTAINER));
+        workload.getPorts()
+                .forEach((name, port) -> Optional.ofNullable(port.getFront())
+                        .filter(front -> front.getProxy() == ProxyMode.UNKNOWN)
+                        .ifPresent(front -> front.setProxy(Defaults.proxyMode(name, front, workload.getHealth()))));
     }
 
     private static void readPlacement(Section fields, Workload workload) {
@@ -168,8 +173,7 @@ final class WorkloadReader {
                 resources.get("memory").flatMap(Field::bytes).orElse(0L)));
         workload.setReplicas(1);
         fields.get("replicas").ifPresent(replicas -> {
-            if (replicas.node() instanceof Node.Scalar
-                    && replicas.word().filter("all"::equalsIgnoreCase).isPresent()) {
+            if (saysAll(replicas)) {
                 workload.setEveryNode(true);
             } else {
                 replicas.as(
@@ -179,23 +183,26 @@ final class WorkloadReader {
             }
         });
         workload.setNode(fields.get("node").flatMap(Field::dnsLabel).orElse(null));
-        workload.setNodeLabels(fields.getOrBlank("nodeLabels")
+        workload.setNodeLabels(labels(fields));
+    }
+
+    static boolean saysAll(Field replicas) {
+        return replicas.node() instanceof Node.Scalar
+                && replicas.word().filter("all"::equalsIgnoreCase).isPresent();
+    }
+
+    static Map<String, String> labels(Section fields) {
+        return fields.getOrBlank("nodeLabels")
                 .map(
                         "{region: eu}",
                         (key, value) -> LABEL.matcher(key).matches()
                                 ? value.word()
-                                : value.refuse("a label's name is made of letters, digits and . _ / -")));
+                                : value.refuse("a label's name is made of letters, digits and . _ / -"));
     }
 
     private static void readRollout(Section fields, Workload workload) {
         workload.setDependsOn(List.copyOf(new TreeSet<>(list(fields, "dependsOn", "[db]", Field::dnsLabel))));
-        Section update = fields.getOrBlank("update").section("{batch: 1}", List.of("batch", "grace", "settle"));
-        workload.setUpdate(new Update(
-                update.get("batch")
-                        .flatMap(batch -> batch.integer(1, Integer.MAX_VALUE))
-                        .orElse(null),
-                update.get("grace").flatMap(Field::millis).orElse(Defaults.GRACE_MILLIS),
-                update.get("settle").flatMap(Field::millis).orElse(Defaults.SETTLE_MILLIS)));
+        workload.setUpdate(UpdateReader.read(fields.getOrBlank("update"), workload));
         workload.setStallTimeoutMillis(
                 fields.get("stallTimeout").flatMap(Field::positiveMillis).orElse(Defaults.STALL_TIMEOUT_MILLIS));
         workload.setStopTimeoutMillis(
@@ -247,8 +254,11 @@ final class WorkloadReader {
     }
 
     private static Port port(Field field) {
-        Section port = field.section("{} or {published: 8080}", List.of("published", "target", "protocol"));
-        return new Port(
+        Section port = field.section(
+                "{} or {stable: 8080}",
+                Stream.concat(Stream.of("published", "target", "protocol"), FrontReader.KEYS.stream())
+                        .toList());
+        var read = new Port(
                 port.get("published")
                         .flatMap(number -> number.integer(1, MAX_PORT))
                         .orElse(null),
@@ -257,7 +267,12 @@ final class WorkloadReader {
                         .orElse(null),
                 port.get("protocol")
                         .flatMap(protocol -> protocol.oneOf(List.of(Protocol.TCP, Protocol.UDP)))
-                        .orElse(Protocol.TCP));
+                        .orElse(Protocol.TCP),
+                FrontReader.read(port).orElse(null));
+        if (read.getProtocol() == Protocol.UDP) {
+            port.forbid("is for TCP; a UDP port can be 'published'", "stable", "hosts");
+        }
+        return read;
     }
 
     private static Vm vm(Field field) {
@@ -291,7 +306,7 @@ final class WorkloadReader {
                                 "a variable's name is made of letters, digits and _ . - : [ ], and starts with a letter, a digit or _"));
     }
 
-    private static Optional<String> secretName(Field field) {
+    static Optional<String> secretName(Field field) {
         return field.matching(SecretNames.NAME, "the name of a secret (letters, digits and . _ -), not its value");
     }
 

@@ -16,6 +16,8 @@ import dev.slipway.gateway.view.ViewCopy;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.Lock;
+import dev.slipway.schemas.status.LockWording;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.view.DeploymentView;
 import dev.slipway.schemas.view.Refusal;
@@ -94,6 +96,7 @@ public final class Requests {
         try {
             request = draft.get().build();
             absence.requireShort();
+            requireUnlocked(request);
             ahead = requireRoomInQueue(request.getEnvironment());
         } catch (ApiException refusal) {
             // What it ran into may be its own twin, sent through another gateway a moment ago.
@@ -174,6 +177,18 @@ public final class Requests {
         Optional<DeploymentView> found = deployments.find(submission.id());
         found.ifPresent(first -> submission.requireSameAs(first.getFingerprint()));
         return found;
+    }
+
+    /** An announcement is held in the queue instead. */
+    private void requireUnlocked(Request request) {
+        Lock lock = environments
+                .find(request.getEnvironment())
+                .map(view -> view.getStatus().getLock())
+                .orElse(null);
+        if (lock != null && request.getKind() != RequestKind.ANNOUNCE) {
+            throw ApiException.conflict(
+                    LockWording.of(request.getEnvironment(), lock.getBy(), lock.getReason(), lock.getSince()));
+        }
     }
 
     /** Returns how many deployments are queued already. */

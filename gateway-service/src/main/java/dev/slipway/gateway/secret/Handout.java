@@ -7,14 +7,14 @@ import dev.slipway.gateway.keys.SecretKeys;
 import dev.slipway.gateway.view.Secrets;
 import dev.slipway.gateway.view.ViewCopy;
 import dev.slipway.schemas.link.Keys;
-import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.topic.AssignmentKey;
 import java.util.HashMap;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
-/** Seals the secrets of one generation to its node. */
+/** Seals the secrets of one generation, or of a proxy's routes, to their node. */
 @Component
 public final class Handout {
 
@@ -34,12 +34,13 @@ public final class Handout {
     }
 
     /**
-     * Only the latest value of each is kept, so one may be newer than the generation says. One that has been removed
+     * Only the latest value of each is kept, so one may be newer than its version says. One that has been removed
      * since, or whose key is lost, is left out, and all are if they are too large together. Throws a 503 if the copy is
      * behind the assignment and stays so.
      */
-    public String seal(String environment, Generation generation, ECKey node) {
-        boolean behind = generation.getSecretVersions().entrySet().stream()
+    public String seal(AssignmentKey assignment, Map<String, Long> versions, ECKey node) {
+        String environment = assignment.environment();
+        boolean behind = versions.entrySet().stream()
                 .anyMatch(wanted -> secrets.find(environment, wanted.getKey())
                         .filter(secret -> secret.getVersion() >= wanted.getValue())
                         .isEmpty());
@@ -47,7 +48,7 @@ public final class Handout {
             throw ApiException.unavailable("This gateway has not caught up with the secrets yet.");
         }
         Map<String, String> values = new HashMap<>();
-        for (String name : generation.getSecretVersions().keySet()) {
+        for (String name : versions.keySet()) {
             secrets.find(environment, name)
                     .ifPresent(secret -> keys.open(environment, name, secret.getSealed())
                             .ifPresentOrElse(
@@ -59,10 +60,7 @@ public final class Handout {
         if (sealed.length() <= MOST_SEALED_BYTES) {
             return sealed;
         }
-        log.error(
-                "The secrets of {}/{} are too large together",
-                environment,
-                generation.getDefinition().getName());
+        log.error("The secrets of {}/{} are too large together", environment, assignment.workload());
         return Keys.seal(Map.of(), node);
     }
 }

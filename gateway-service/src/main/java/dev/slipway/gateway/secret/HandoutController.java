@@ -12,7 +12,9 @@ import dev.slipway.gateway.http.JsonFields;
 import dev.slipway.gateway.plan.Fault;
 import dev.slipway.gateway.view.NodeKeys;
 import dev.slipway.schemas.link.Keys;
+import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.node.Routing;
 import dev.slipway.schemas.topic.AssignmentKey;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -21,6 +23,7 @@ import io.swagger.v3.oas.annotations.parameters.RequestBody;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
@@ -71,15 +74,20 @@ final class HandoutController {
         if (linked.validOf(key.node()).isPresent()) {
             throw notAssigned();
         }
-        return new Sealed(handout.seal(
-                key.environment(), find(wanted).orElseThrow(HandoutController::notAssigned), recipient(wanted)));
+        return new Sealed(
+                handout.seal(key, find(wanted).orElseThrow(HandoutController::notAssigned), recipient(wanted)));
     }
 
-    private Optional<Generation> find(Wanted wanted) {
-        return assignments.find(wanted.assignment()).stream()
-                .flatMap(assignment -> assignment.getGenerations().stream())
-                .filter(generation -> generation.getNumber() == wanted.generation())
-                .findFirst();
+    /** The versions of its secrets. No generation has the number 0, which stands for a proxy's routes. */
+    private Optional<Map<String, Long>> find(Wanted wanted) {
+        Optional<Assignment> found = assignments.find(wanted.assignment());
+        return wanted.generation() == 0
+                ? found.map(Assignment::getRouting).map(Routing::getSecretVersions)
+                : found.stream()
+                        .flatMap(assignment -> assignment.getGenerations().stream())
+                        .filter(generation -> generation.getNumber() == wanted.generation())
+                        .findFirst()
+                        .map(Generation::getSecretVersions);
     }
 
     private static ECKey recipient(Wanted wanted) {

@@ -11,6 +11,7 @@ import dev.slipway.gateway.deployment.StartsOrPreviews;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.Paging;
 import dev.slipway.gateway.http.YamlBody;
+import dev.slipway.gateway.plan.Remarks;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
 import dev.slipway.gateway.view.Environments;
@@ -118,13 +119,15 @@ final class SessionController {
             @PathVariable String session,
             @PathVariable String workload,
             @RequestParam(required = false) @Nullable List<String> upload,
+            @RequestParam(name = "var", required = false) @Nullable List<String> variables,
             HttpServletRequest http) {
         var edit = new Edit(caller, environment, session, http);
         byte[] body = admission.body(http);
         return edit.send(
                 RequestKind.PUT_WORKLOAD,
                 body,
-                request -> request.setWorkload(admission.workload(caller, workload, body, upload)));
+                request -> request.setWorkload(
+                        admission.workload(caller, environment, workload, body, upload, variables)));
     }
 
     @Operation(summary = "Remove one workload")
@@ -147,10 +150,16 @@ final class SessionController {
             @PathVariable String environment,
             @PathVariable String session,
             @RequestParam(required = false) @Nullable List<String> upload,
+            @RequestParam(name = "var", required = false) @Nullable List<String> variables,
             HttpServletRequest http) {
         var edit = new Edit(caller, environment, session, http);
         byte[] body = admission.body(http);
-        return edit.send(RequestKind.PUT_PLAN, body, request -> request.setPlan(admission.plan(caller, body, upload)));
+        return edit.send(
+                RequestKind.PUT_PLAN,
+                body,
+                request -> request.setPlan(admission
+                        .plan(caller, environment, body, upload, variables)
+                        .value()));
     }
 
     @Operation(summary = "Deploy a session's changes, merged into the current version")
@@ -164,6 +173,7 @@ final class SessionController {
             @RequestParam(required = false) @Nullable String message,
             @RequestParam(defaultValue = "false") boolean refresh,
             @RequestParam(defaultValue = "false") boolean purge,
+            @RequestParam(defaultValue = "false") boolean prepare,
             HttpServletRequest http) {
         if (dryRun) {
             caller.require(Permission.DEPLOY, environment);
@@ -171,14 +181,19 @@ final class SessionController {
             rules.requireOwner(caller, environment, session);
         }
         return deployments.startOrPreview(
-                caller, requests.begin(caller, http, Bodies.none(http)), dryRun, submission -> {
-                    rules.requireDeployable(environment, session);
+                caller,
+                requests.begin(caller, http, Bodies.none(http)),
+                dryRun,
+                submission -> {
+                    rules.requireDeployable(caller, environment, session);
                     return submission
                             .request(RequestKind.DEPLOY_SESSION, environment, message)
                             .setSessionId(session)
                             .setRefresh(refresh)
-                            .setPurge(purge);
-                });
+                            .setPurge(purge)
+                            .setPrepare(prepare);
+                },
+                () -> Remarks.on(environments.session(environment, session).getPlan()));
     }
 
     /** A change that this caller may make to a session. It is answered with the session as the change left it. */

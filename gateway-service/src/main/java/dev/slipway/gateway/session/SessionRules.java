@@ -47,7 +47,7 @@ final class SessionRules {
         }
     }
 
-    void requireDeployable(String environment, String id) {
+    void requireDeployable(Caller caller, String environment, String id) {
         boolean requested =
                 environments.pending(environment).stream().anyMatch(request -> id.equals(request.getSessionId()));
         SessionView session = environments.session(environment, id);
@@ -69,9 +69,9 @@ final class SessionRules {
         // A draft that will be merged is only part of a plan, and the orchestrator checks the whole.
         if (session.getBaseVersion()
                 == environments.get(environment).getStatus().getVersion()) {
-            admission.check(session.getPlan());
+            admission.check(caller, environment, session.getPlan());
         } else {
-            admission.checkEachWorkload(session.getPlan());
+            admission.checkEachWorkload(caller, environment, session.getPlan());
         }
     }
 }

@@ -22,6 +22,7 @@ public final class Accepted {
             case DEPLOY, DEPLOY_SESSION -> DeploymentKind.DEPLOY;
             case ANNOUNCE -> DeploymentKind.ARTIFACT;
             case ROLLBACK -> DeploymentKind.ROLLBACK;
+            case PROMOTE -> DeploymentKind.PROMOTION;
             case RESTART -> DeploymentKind.RESTART;
             case DELETE -> DeploymentKind.DELETE;
             default -> DeploymentKind.UNKNOWN;
@@ -38,6 +39,7 @@ public final class Accepted {
                 .setState(DeploymentState.QUEUED)
                 .setCreatedAt(request.getCreatedAt())
                 .setSessionId(request.getSessionId())
+                .setPromotedFrom(request.getPromotedFrom())
                 .build();
         return Optional.of(new DeploymentView(status, request.getFingerprint(), false));
     }

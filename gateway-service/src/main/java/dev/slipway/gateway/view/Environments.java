@@ -10,9 +10,11 @@ import dev.slipway.schemas.plan.Interest;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentKind;
 import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.OpenSession;
+import dev.slipway.schemas.status.VersionRef;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.SessionView;
 import dev.slipway.schemas.view.Verdict;
@@ -184,7 +186,11 @@ public final class Environments {
                 && status != EnvironmentState.DELETING;
     }
 
+    /** A promotion's plan says nothing of what its target follows. */
     private Optional<Plan> planOf(Request request) {
+        if (request.getKind() == RequestKind.PROMOTE) {
+            return Optional.empty();
+        }
         String session = request.getSessionId();
         return session == null
                 ? Optional.ofNullable(request.getPlan())
@@ -194,6 +200,17 @@ public final class Environments {
 
     public Optional<VersionView> version(String name, long version) {
         return store.get(Tables.VERSIONS.under(name), Table.descending(version));
+    }
+
+    /** The versions of other environments that this one was promoted to, as far as they are kept. */
+    public List<VersionRef> promotionsOf(String name, long version) {
+        return store.all(Tables.promotionsOf(name, version), Store.Row::value);
+    }
+
+    /** Another environment that has this stable port or host name. Two that have raced for one each keep it. */
+    public Optional<String> rivalFor(String claim, String name) {
+        List<String> owners = store.all(Tables.CLAIMS.under(claim), Store.Row::key);
+        return owners.contains(name) ? Optional.empty() : owners.stream().findFirst();
     }
 
     /** Whether a rollback made any later version that is still kept. */

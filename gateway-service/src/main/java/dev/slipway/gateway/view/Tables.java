@@ -7,6 +7,7 @@ import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.EndStates;
 import dev.slipway.schemas.status.NodeStatus;
+import dev.slipway.schemas.status.VersionRef;
 import dev.slipway.schemas.view.DeploymentView;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.EventView;
@@ -29,6 +30,12 @@ final class Tables {
 
     /** The artifact's name, then the environment. */
     static final Table<String> FOLLOWERS = Table.ofText("follower");
+
+    /** A stable port or a host name, then the environment. */
+    static final Table<String> CLAIMS = Table.ofText("claim");
+
+    /** The environment and the version that was promoted, then those that it made. */
+    static final Table<VersionRef> PROMOTIONS = Table.of("promotion", VersionRef.class);
 
     /** The ID. One that the orchestrator has not reached is here too, at revision 0. */
     static final Table<DeploymentView> DEPLOYMENTS = Table.of("deployment", DeploymentView.class);
@@ -89,5 +96,9 @@ final class Tables {
     /** Sorts the newest first, and is the same on every gateway. */
     static String rank(DeploymentStatus deployment) {
         return Table.descending(deployment.getCreatedAt().toEpochMilli()) + deployment.getId();
+    }
+
+    static Table<VersionRef> promotionsOf(String environment, long version) {
+        return PROMOTIONS.under(environment).under(Table.ascending(version));
     }
 }

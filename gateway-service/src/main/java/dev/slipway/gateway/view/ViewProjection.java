@@ -10,6 +10,7 @@ import dev.slipway.gateway.copy.Table;
 import dev.slipway.schemas.access.Token;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.NodeStatus;
+import dev.slipway.schemas.status.VersionRef;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
@@ -26,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -120,7 +122,10 @@ final class ViewProjection implements Projection {
                 .orElse(List.of())) {
             batch.delete(Tables.FOLLOWERS.under(old.getName()), name);
         }
+        batch.get(Tables.ENVIRONMENTS, name)
+                .ifPresent(old -> old.getClaims().forEach(claim -> batch.delete(Tables.CLAIMS.under(claim), name)));
         if (environment != null) {
+            environment.getClaims().forEach(claim -> batch.put(Tables.CLAIMS.under(claim), name, ""));
             environment
                     .getFollows()
                     .forEach(artifact -> batch.put(Tables.FOLLOWERS.under(artifact.getName()), name, ""));
@@ -141,7 +146,15 @@ final class ViewProjection implements Projection {
     }
 
     private static void putVersion(ViewKey key, @Nullable VersionView version, Batch batch) {
-        batch.put(Tables.VERSIONS.under(key.environment()), Table.descending(Long.parseLong(key.id())), version);
+        long number = Long.parseLong(key.id());
+        Optional.ofNullable(version)
+                .or(() -> batch.get(Tables.VERSIONS.under(key.environment()), Table.descending(number)))
+                .map(VersionView::getPromotedFrom)
+                .ifPresent(from -> batch.put(
+                        Tables.promotionsOf(from.getEnvironment(), from.getVersion()),
+                        key.environment() + "/" + Table.ascending(number),
+                        version == null ? null : new VersionRef(key.environment(), number)));
+        batch.put(Tables.VERSIONS.under(key.environment()), Table.descending(number), version);
         BlobUses.put(key, version == null ? Stream.empty() : BlobUses.sources(version.getPlan()), batch);
     }
 

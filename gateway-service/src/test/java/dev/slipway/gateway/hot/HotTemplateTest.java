@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.gateway.plan.PlanLimits;
 import dev.slipway.gateway.plan.PlanParser;
+import dev.slipway.gateway.plan.Tailoring;
 import dev.slipway.schemas.plan.Plan;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -27,7 +28,7 @@ class HotTemplateTest {
                     vm: {userData: "password: ${secret:root}"}
                     resources: {cpu: 1.5, memory: 1Gi}
                   cache: {command: [redis]}
-                """.getBytes(UTF_8), Map.of())
+                """.getBytes(UTF_8), Map.of(), new Tailoring("shop", Map.of()))
                 .value();
 
         JsonNode hot = HotTemplate.of("shop", 3, plan);

@@ -46,11 +46,33 @@ class PlanFaultsTest {
         assertThat(parsed.faultAt("workloads.db.resources.cpu", "").line()).isEqualTo(7);
     }
 
+    @Test
+    void halfASurrogatePairIsRefusedInAKeyToo() {
+        assertThat(Plans.parse("workloads: {web: {command: [a], files: {\"a\\ud83d\": b}}}")
+                        .faults())
+                .extracting(Fault::message)
+                .containsExactly("text cannot hold a NUL character or half a surrogate pair");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             command: [a], update: {setle: 5s}                     | update.setle            | did you mean 'settle'?
             command: [a], update: {settle: -5s}                   | update.settle           | -5s
-            comand: [a]                                           | comand                  | did you mean 'command'?
+                        command: [a], ports: {http: {stable: 70000}}          | ports.http.stable       | 65535
+            command: [a], ports: {http: {hosts: ['*.a.example']}} | ports.http.hosts[0]     | wildcard
+            command: [a], ports: {http: {hosts: ['http://a.b']}}  | ports.http.hosts[0]     | without a scheme
+            command: [a], ports: {http: {servedOn: [edge]}}       | ports.http.servedOn     | needs 'stable' or 'hosts'
+            command: [a], ports: {h: {stable: 81, certificate: c}} | ports.h.certificate    | needs 'hosts'
+            command: [a], ports: {h: {hosts: [a.b], proxy: tcp}}  | ports.h.proxy           | http or h2c
+            command: [a], ports: {a: {stable: 81}, b: {stable: 81}} | ports.b.stable        | also taken
+            command: [a], update: {canary: {}}                    | update.canary           | would go on at once
+            command: [a], update: {canary: {traffic: 0.1, approve: true}} | update.canary.traffic | such as 10%
+            command: [a], update: {canary: {replicas: 2, approve: true}} | update.canary.replicas | found '2'
+            command: [a], volumes: {d: /d}, update: {canary: {approve: true}} | update.canary | use 'waves'
+            command: [a], update: {waves: [{approve: true}]}      | update.waves[0]         | either 'nodeLabels' or 'share'
+            command: [a], update: {maxFailedNodes: 1}             | update.maxFailedNodes   | needs 'replicas: all'
+            command: [a], replicas: '${var:N}'                    | replicas                | the variable N is not set
+            comand: [a]                                           | comand                   | did you mean 'command'?
             command: [a], depends_on: []                          | depends_on              | did you mean 'dependsOn'?
             command: [a], environment: {}                         | environment             | did you mean 'env'?
             command: a b                                          | command                 | expected a list
@@ -265,7 +287,8 @@ class PlanFaultsTest {
         String plan = "workloads: {web: {command: [" + "a,".repeat(84) + "a]}}";
         PlanParser parser = new PlanParser(new PlanLimits(plan.length(), 2, 10, 5));
 
-        assertThat(parser.plan(plan.getBytes(UTF_8), Map.of()).faults()).isEmpty();
+        assertThat(parser.plan(plan.getBytes(UTF_8), Map.of(), Plans.AS_WRITTEN).faults())
+                .isEmpty();
     }
 
     @Test
@@ -278,7 +301,7 @@ class PlanFaultsTest {
                 "nested deeper", "x-a: &a [[[1]]]\nx-b: [[*a]]");
 
         plans.forEach((limit, plan) -> assertThatExceptionOfType(PlanTooLargeException.class)
-                .isThrownBy(() -> parser.plan(plan.getBytes(UTF_8), Map.of()))
+                .isThrownBy(() -> parser.plan(plan.getBytes(UTF_8), Map.of(), Plans.AS_WRITTEN))
                 .withMessageContaining(limit));
     }
 }

@@ -16,6 +16,7 @@ import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Update;
 import dev.slipway.schemas.plan.Vm;
+import dev.slipway.schemas.plan.Wave;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import java.util.HashMap;
@@ -40,6 +41,7 @@ record PlanGenerator(Random random) {
             "a: b",
             "*x",
             "${PORT_HTTP}",
+            "${var:TITLE} $${var:TITLE}",
             "two\nlines\n",
             "\t",
             "Grüße 🚢",
@@ -69,7 +71,8 @@ record PlanGenerator(Random random) {
                     new Port(
                             pick(null, 8_000 + 10 * index + ports.size()),
                             type == WorkloadType.PROCESS ? null : target,
-                            Protocol.TCP));
+                            Protocol.TCP,
+                            null));
         }
         return new Workload(
                 "w" + index,
@@ -93,7 +96,15 @@ record PlanGenerator(Random random) {
                 node,
                 node == null ? pick(Map.of(), Map.of("region", "010")) : Map.of(),
                 index == 0 ? List.of() : some("w0"),
-                new Update(pick(null, 2), pick(0L, 2_000L, millis()), pick(0L, 10_000L, millis())),
+                new Update(
+                        pick(null, 2),
+                        pick(0L, 2_000L, millis()),
+                        pick(0L, 10_000L, millis()),
+                        pick(30_000L, millis()),
+                        null,
+                        job ? List.of() : pick(List.of(), waves()),
+                        everyNode && !job ? pick(0, 3) : 0,
+                        0),
                 pick(120_000L, millis()),
                 pick(0L, 30_000L, millis()),
                 vm
@@ -111,6 +122,10 @@ record PlanGenerator(Random random) {
                 container && !job ? some("53/udp", "5432/tcp", "image") : List.of(),
                 container ? pick(null, "1000:1000") : null,
                 container ? pick(null, "/srv") : null);
+    }
+
+    private List<Wave> waves() {
+        return List.of(new Wave(Map.of("site", "010"), null, true, 0L), new Wave(Map.of(), 10, false, millis()));
     }
 
     private Artifact built(WorkloadType type) {

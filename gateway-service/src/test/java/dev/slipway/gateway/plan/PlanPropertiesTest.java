@@ -77,7 +77,7 @@ class PlanPropertiesTest {
 
             for (String form : forms(text)) {
                 for (Charset charset : CHARSETS) {
-                    Parsed<Plan> parsed = Plans.PARSER.plan(saved(form, charset), Map.of());
+                    Parsed<Plan> parsed = Plans.PARSER.plan(saved(form, charset), Map.of(), Plans.AS_WRITTEN);
                     assertThat(parsed.faults()).as("%s of %s", charset, form).isEmpty();
                     assertThat(parsed.value()).as("%s of %s", charset, form).isEqualTo(plan);
                 }
@@ -94,7 +94,7 @@ class PlanPropertiesTest {
             assertThat(faults).extracting(Fault::line).contains(Encodings.lineAt(text, text.indexOf("W_0")));
             for (String form : forms(text)) {
                 assertThat(Plans.PARSER
-                                .plan(saved(form, pick(CHARSETS, random)), Map.of())
+                                .plan(saved(form, pick(CHARSETS, random)), Map.of(), Plans.AS_WRITTEN)
                                 .faults())
                         .isEqualTo(faults);
             }
@@ -118,7 +118,7 @@ class PlanPropertiesTest {
     private static Outcome check(byte[] body) {
         Parsed<Plan> parsed;
         try {
-            parsed = Plans.PARSER.plan(body, Map.of());
+            parsed = Plans.PARSER.plan(body, Map.of(), Plans.AS_WRITTEN);
         } catch (UnreadablePlanException e) {
             assertInside(body, e.faults());
             return Outcome.UNREADABLE;

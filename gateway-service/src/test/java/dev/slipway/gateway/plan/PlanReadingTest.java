@@ -98,7 +98,11 @@ class PlanReadingTest {
                         Map.of(),
                         Map.of(),
                         Map.of("DB_PASSWORD", "shop-db"),
-                        Map.of("http", new Port(8080, null, Protocol.TCP), "admin", new Port(null, null, Protocol.TCP)),
+                        Map.of(
+                                "http",
+                                new Port(8080, null, Protocol.TCP, null),
+                                "admin",
+                                new Port(null, null, Protocol.TCP, null)),
                         new HealthCheck(
                                 CheckKind.HTTP,
                                 "http",
@@ -117,7 +121,7 @@ class PlanReadingTest {
                         null,
                         Map.of("region", "eu"),
                         List.of("cache", "db"),
-                        new Update(1, 500L, 60_000L),
+                        new Update(1, 500L, 60_000L, 30_000L, null, List.of(), 0, 0),
                         90_000L,
                         0L,
                         null,
@@ -156,7 +160,8 @@ class PlanReadingTest {
     @ValueSource(strings = {"UTF-16LE", "UTF-16BE"})
     void utf16WithoutItsMarkIsNamed(String charset) {
         assertThatExceptionOfType(UnreadablePlanException.class)
-                .isThrownBy(() -> Plans.PARSER.plan(PLAN.getBytes(Charset.forName(charset)), Map.of()))
+                .isThrownBy(
+                        () -> Plans.PARSER.plan(PLAN.getBytes(Charset.forName(charset)), Map.of(), Plans.AS_WRITTEN))
                 .withMessageContaining("UTF-16 without a byte order mark");
     }
 
@@ -165,7 +170,7 @@ class PlanReadingTest {
     void aPlanReadsTheSameAsWindowsSavesIt(String charset) {
         byte[] saved = ("\uFEFF" + PLAN.replace("\n", "\r\n")).getBytes(Charset.forName(charset));
 
-        Parsed<Plan> parsed = Plans.PARSER.plan(saved, Map.of());
+        Parsed<Plan> parsed = Plans.PARSER.plan(saved, Map.of(), Plans.AS_WRITTEN);
 
         assertThat(parsed.faults()).isEmpty();
         assertThat(parsed.value()).isEqualTo(Plans.valid(PLAN));
@@ -176,14 +181,15 @@ class PlanReadingTest {
         Plan plan = Plans.valid(
                 "workloads: {dns: {command: [a], ports: {a: {published: 53}, b: {published: 53, protocol: udp}}}}");
 
-        assertThat(plan.getWorkloads().get(0).getPorts().get("b")).isEqualTo(new Port(53, null, Protocol.UDP));
+        assertThat(plan.getWorkloads().get(0).getPorts().get("b")).isEqualTo(new Port(53, null, Protocol.UDP, null));
         assertThat(Plans.valid(PlanWriter.toJson(plan).toString())).isEqualTo(plan);
     }
 
     @Test
     void windows1252IsNamedWithTheLineThatShowsIt() {
         assertThatExceptionOfType(UnreadablePlanException.class)
-                .isThrownBy(() -> Plans.PARSER.plan(PLAN.getBytes(Charset.forName("windows-1252")), Map.of()))
+                .isThrownBy(() ->
+                        Plans.PARSER.plan(PLAN.getBytes(Charset.forName("windows-1252")), Map.of(), Plans.AS_WRITTEN))
                 .withMessageContaining("Windows-1252")
                 .satisfies(e -> assertThat(e.faults().get(0).line()).isEqualTo(6));
     }
@@ -244,7 +250,7 @@ class PlanReadingTest {
     void anUploadedPathBecomesABlobThatKeepsItsFileName() {
         byte[] body = "artifact: {path: target/shop.jar}".getBytes(UTF_8);
 
-        Parsed<Workload> parsed = Plans.PARSER.workload("web", body, Map.of("target/shop.jar", Plans.DIGEST));
+        Parsed<Workload> parsed = Plans.PARSER.workload("web", body, Map.of("target/shop.jar", Plans.DIGEST), Map.of());
 
         assertThat(parsed.faults()).isEmpty();
         assertThat(parsed.value().getArtifact().getSource())

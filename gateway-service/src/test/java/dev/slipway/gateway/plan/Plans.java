@@ -13,10 +13,12 @@ final class Plans {
     static final String DIGEST = "0123456789".repeat(6) + "0e12";
     static final PlanParser PARSER = new PlanParser(new PlanLimits(1 << 20, 200, 5_000, 32));
 
+    static final Tailoring AS_WRITTEN = new Tailoring("shop", Map.of());
+
     private Plans() {}
 
     static Parsed<Plan> parse(String text) {
-        return PARSER.plan(text.getBytes(UTF_8), Map.of());
+        return PARSER.plan(text.getBytes(UTF_8), Map.of(), Plans.AS_WRITTEN);
     }
 
     static Plan valid(String text) {

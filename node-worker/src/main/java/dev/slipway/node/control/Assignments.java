@@ -16,7 +16,7 @@ public final class Assignments {
 
     public static Assignment nothing(AssignmentKey key) {
         return new Assignment(
-                key.node(), key.environment(), key.workload(), key.replica(), List.of(), List.of(), List.of());
+                key.node(), key.environment(), key.workload(), key.replica(), List.of(), List.of(), List.of(), null);
     }
 
     public static Assignment checked(AssignmentKey key, Assignment assignment) {

@@ -71,14 +71,22 @@ public final class Secrets {
 
     public Map<String, String> read(String environment, Generation generation, Set<String> names, ErrorCode ifMissing)
             throws StepFailure {
-        boolean anySealed =
-                !Collections.disjoint(names, generation.getSecretVersions().keySet());
-        Map<String, String> sealed = anySealed ? open(generation, ifMissing) : Map.of();
+        return read(
+                environment, generation.getSecretVersions().keySet(), generation.getSealedSecrets(), names, ifMissing);
+    }
+
+    /** @param ofTheCluster the names whose values are in {@code handout} */
+    public Map<String, String> read(
+            String environment,
+            Set<String> ofTheCluster,
+            @Nullable String handout,
+            Set<String> names,
+            ErrorCode ifMissing)
+            throws StepFailure {
+        Map<String, String> sealed = Collections.disjoint(names, ofTheCluster) ? Map.of() : open(handout, ifMissing);
         Map<String, String> values = new HashMap<>();
         for (String name : names) {
-            String value = generation.getSecretVersions().containsKey(name)
-                    ? sealed.get(name)
-                    : readFile(environment, name, ifMissing);
+            String value = ofTheCluster.contains(name) ? sealed.get(name) : readFile(environment, name, ifMissing);
             if (value == null) {
                 throw new StepFailure(
                         ifMissing,
@@ -113,9 +121,9 @@ public final class Secrets {
         return keys.current().toPublicJWK().toJSONString();
     }
 
-    private Map<String, String> open(Generation generation, ErrorCode code) throws StepFailure {
+    private Map<String, String> open(@Nullable String handout, ErrorCode code) throws StepFailure {
         try {
-            return Keys.open(requireNonNullElse(generation.getSealedSecrets(), ""), keys.all());
+            return Keys.open(requireNonNullElse(handout, ""), keys.all());
         } catch (IOException | IllegalArgumentException e) {
             throw new StepFailure(
                     code, "expected secrets that this node's key opens and found others; restart the workload", e);

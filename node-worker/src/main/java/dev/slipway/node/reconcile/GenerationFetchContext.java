@@ -4,6 +4,7 @@ import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.machine.Turns;
+import dev.slipway.node.proxy.SecretHandouts;
 import dev.slipway.node.source.FetchContext;
 import dev.slipway.node.source.Fetcher;
 import dev.slipway.node.transfer.Access;
@@ -12,8 +13,6 @@ import dev.slipway.node.transfer.Fetch;
 import dev.slipway.node.transfer.Peers;
 import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.TransferListener;
-import dev.slipway.node.transfer.origin.HttpOrigin;
-import dev.slipway.node.transfer.origin.HttpService;
 import dev.slipway.node.transfer.origin.Origin;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.Artifact;
@@ -180,28 +179,11 @@ class GenerationFetchContext implements FetchContext {
     }
 
     private String askForSecrets() throws StepFailure, IOException, InterruptedException {
-        HttpOrigin gateway = node.transfers()
-                .gateway()
-                .orElseThrow(() -> new StepFailure(
-                        ErrorCode.START_FAILED,
-                        "expected slipway.node.gateway-url on the node, to fetch secrets from, and found it not set"));
         GenerationId id = state.id();
         var key = new AssignmentKey(node.settings().id(), id.environment(), id.workload(), id.replica());
-        Map<String, Object> request = Map.of(
-                "assignment",
-                key.toString(),
-                "generation",
-                id.number(),
-                "key",
-                node.secrets().publicKey());
-        try (var service = new HttpService(gateway, retries().silence())) {
-            return retries()
-                    .run(
-                            "a gateway to hand out the secrets",
-                            reached -> service.send("POST", "/v1/secrets/handouts", request)
-                                    .json()
-                                    .path("sealed")
-                                    .asString());
+        try (var gateway =
+                new SecretHandouts(node.transfers(), node.secrets(), retries().silence())) {
+            return retries().run("a gateway to hand out the secrets", reached -> gateway.ask(key, id.number()));
         }
     }
 

@@ -9,6 +9,7 @@ import dev.slipway.node.machine.Capacity;
 import dev.slipway.node.machine.Ports;
 import dev.slipway.node.machine.Secrets;
 import dev.slipway.node.output.OutputShipper;
+import dev.slipway.node.proxy.ProxyKeeper;
 import dev.slipway.node.report.Reporter;
 import dev.slipway.node.source.Fetchers;
 import dev.slipway.node.transfer.Transfers;
@@ -36,4 +37,5 @@ record NodeServices(
         CatchUp catchUp,
         Reporter reporter,
         OutputShipper outputShipper,
-        Launcher launcher) {}
+        Launcher launcher,
+        ProxyKeeper proxy) {}

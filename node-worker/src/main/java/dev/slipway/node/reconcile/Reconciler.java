@@ -10,12 +10,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
@@ -60,7 +62,10 @@ final class Reconciler implements AssignmentListener {
     @Override
     public synchronized void caughtUp(Map<AssignmentKey, Assignment> assignments, Set<AssignmentKey> unreadable) {
         Map<AssignmentKey, Assignment> wanted = new HashMap<>(assignments);
-        for (AssignmentKey key : instances.keySet()) {
+        Stream<AssignmentKey> routed = node.proxy().environments().stream()
+                .map(environment -> new AssignmentKey(node.settings().id(), environment, AssignmentKey.ROUTES, 0));
+        for (AssignmentKey key :
+                Stream.concat(instances.keySet().stream(), routed).toList()) {
             if (unreadable.contains(key)) {
                 // What the journal has may be newer than any record that could be read.
                 wanted.remove(key);
@@ -68,7 +73,10 @@ final class Reconciler implements AssignmentListener {
                 wanted.putIfAbsent(key, Assignments.nothing(key));
             }
         }
-        wanted.forEach(this::assigned);
+        // Routes come first, since an instance waits only for those that the node knows of.
+        wanted.entrySet().stream()
+                .sorted(Comparator.comparing(entry -> entry.getValue().getRouting() == null))
+                .forEach(entry -> assigned(entry.getKey(), entry.getValue()));
         node.catchUp().complete();
         log.info("Node {} has caught up with its assignments", node.settings().id());
     }
@@ -76,7 +84,11 @@ final class Reconciler implements AssignmentListener {
     @Override
     public synchronized void assigned(AssignmentKey key, Assignment assignment) {
         try {
-            instance(key).apply(assignment);
+            if (key.workload().equals(AssignmentKey.ROUTES)) {
+                node.proxy().want(key.environment(), assignment.getRouting());
+            } else {
+                instance(key).apply(assignment);
+            }
         } catch (RuntimeException e) {
             log.error("Could not apply the assignment of {}", key, e);
         }
@@ -92,6 +104,7 @@ final class Reconciler implements AssignmentListener {
 
     synchronized void restate() {
         instances.values().forEach(Instance::restate);
+        node.proxy().restate();
     }
 
     /** Lets go of the workloads, or stops them all at once if they are to stop with the worker. */

@@ -245,6 +245,7 @@ final class Supervisor {
         preparer.prepareAgainIfLost();
         GenerationId id = state.id();
         Generation generation = state.wanted();
+        node.proxy().awaitRoutes(id.environment(), generation);
         Workload definition = generation.getDefinition();
         Driver driver = node.drivers().available(definition.getType());
         Map<String, String> secrets = node.secrets().held(id.environment(), generation);
@@ -270,7 +271,7 @@ final class Supervisor {
                 state.entry().getPorts(),
                 volumes,
                 secrets,
-                state.wanted().getUpstreams(),
+                node.proxy().localise(state.wanted().getUpstreams()),
                 state.wanted().getBriefing());
     }
 

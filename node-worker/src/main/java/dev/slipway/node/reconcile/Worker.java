@@ -45,6 +45,7 @@ final class Worker implements SmartLifecycle, WorkerHealth {
                     node.reporter().start(reconciler::restate);
                     heartbeats.beat();
                 }),
+                thread("node-proxy", node.proxy()::run),
                 thread("node-volumes", node.meter()::run),
                 thread("node-trials", node.drivers()::retryUnavailable));
         threads.forEach(thread -> thread.setUncaughtExceptionHandler((dead, fault) -> {
@@ -77,6 +78,9 @@ final class Worker implements SmartLifecycle, WorkerHealth {
                 thread.join(TIME_TO_END.toMillis());
             }
             reconciler.leave();
+            if (node.settings().stopWorkloadsOnExit()) {
+                node.proxy().stopProxy();
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -5,8 +5,10 @@ import dev.slipway.node.control.Publisher;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.journal.Journal;
 import dev.slipway.schemas.node.LogBatch;
+import dev.slipway.schemas.status.ProxyReport;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.status.StageEventKind;
+import dev.slipway.schemas.topic.AssignmentKey;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.telemetry.LogContext;
 import dev.slipway.telemetry.Tracing;
@@ -87,22 +89,34 @@ public final class Reporter {
                 this,
                 new StageTrace(tracing, traceParent),
                 new LogContext(deploymentId, id.environment(), traceParent),
-                StageEvent.newBuilder()
-                        .setNode(node)
-                        .setWorkerId(workerId)
-                        .setIncarnation(incarnation)
-                        .setEnvironment(id.environment())
-                        .setWorkload(id.workload())
-                        .setReplica(id.replica())
-                        .setGeneration(id.number())
-                        .setSettled(false)
-                        .setDeploymentId(deploymentId));
+                eventOf(id).setSettled(false).setDeploymentId(deploymentId));
+    }
+
+    /** Like an update, it only waits until a newer one takes its place. */
+    public void reportProxy(String environment, ProxyReport report) {
+        add(
+                eventOf(new GenerationId(environment, AssignmentKey.ROUTES, 0, 0))
+                        .setKind(StageEventKind.PROXY)
+                        .setProxy(report)
+                        .build(),
+                null);
+    }
+
+    private StageEvent.Builder eventOf(GenerationId id) {
+        return StageEvent.newBuilder()
+                .setNode(node)
+                .setWorkerId(workerId)
+                .setIncarnation(incarnation)
+                .setEnvironment(id.environment())
+                .setWorkload(id.workload())
+                .setReplica(id.replica())
+                .setGeneration(id.number());
     }
 
     synchronized void add(StageEvent event, @Nullable LogBatch output) {
         event.setSequence(++sequence);
         event.setTime(clock.instant());
-        Long outdated = event.getKind() == StageEventKind.UPDATE
+        Long outdated = event.getKind() != StageEventKind.STAGE
                 ? waitingUpdates.put(generationOf(event), sequence)
                 : waitingUpdates.remove(generationOf(event));
         if (outdated != null) {

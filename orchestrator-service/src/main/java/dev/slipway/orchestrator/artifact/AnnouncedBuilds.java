@@ -146,7 +146,7 @@ public final class AnnouncedBuilds {
     }
 
     /** Whoever may announce may not read plans, and must not be sent a plan's credentials by naming a host. */
-    private static boolean wouldLeakAuth(Workload workload, Source written, Source announced) {
+    static boolean wouldLeakAuth(Workload workload, Source written, Source announced) {
         Artifact artifact = workload.artifact();
         return artifact != null && artifact.auth() != null && !hosts(written).containsAll(hosts(announced));
     }

@@ -9,6 +9,7 @@ import dev.slipway.orchestrator.environment.Instance;
 import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.plan.Source;
 import dev.slipway.orchestrator.plan.Workload;
+import dev.slipway.orchestrator.status.Awaiting;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,25 +17,27 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A fix is not held back by the build that it fixes. */
+/** A fix is not held back by the build that it fixes, nor by one that nobody has approved. */
 public final class Overtaking {
 
     private Overtaking() {}
 
     /** The queued deployment for which the running one should be cancelled now. */
     public static Optional<Deployment> of(Deployment running, EnvironmentScope scope) {
-        if (!(running.change() instanceof Change.Announce older)) {
+        if (!(running.change() instanceof Change.Announce older)
+                || scope.header().deployments().lock() != null) {
             return Optional.empty();
         }
         return scope.queued().stream()
                 .filter(queued -> queued.change() instanceof Change.Announce newer
                         && replaces(newer.announcement(), older.announcement()))
                 .findFirst()
-                .filter(newer -> hasYetToComeUp(
-                        running,
-                        older.announcement(),
-                        scope.target().orElseThrow().plan(),
-                        scope.environment()));
+                .filter(newer -> running.status().passage().awaiting() == Awaiting.APPROVAL
+                        || hasYetToComeUp(
+                                running,
+                                older.announcement(),
+                                scope.target().orElseThrow().plan(),
+                                scope.environment()));
     }
 
     private static boolean replaces(Announcement newer, Announcement older) {

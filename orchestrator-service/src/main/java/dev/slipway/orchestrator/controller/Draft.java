@@ -3,9 +3,11 @@ package dev.slipway.orchestrator.controller;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.orchestrator.controller.strategy.RollingUpdate;
+import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.Instance;
 import dev.slipway.orchestrator.environment.Phase;
 import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.plan.Workload;
 import dev.slipway.orchestrator.reconcile.DesiredReplica;
 import dev.slipway.orchestrator.reconcile.DesiredReplica.Terms;
 import dev.slipway.orchestrator.reconcile.DesiredState;
@@ -13,6 +15,7 @@ import dev.slipway.orchestrator.reconcile.Gate;
 import dev.slipway.orchestrator.reconcile.Group;
 import dev.slipway.orchestrator.reconcile.InstanceDiff;
 import dev.slipway.orchestrator.reconcile.Slot;
+import dev.slipway.orchestrator.reconcile.StandIns;
 import dev.slipway.orchestrator.reconcile.UpstreamUse;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -53,19 +56,31 @@ final class Draft {
     }
 
     /** Asks for every slot, and releases what has been replaced. Moving an instance that fills its slot is a repair. */
-    void fillEverySlot(Function<Slot, Terms> termsIfEmpty, Function<Slot, Optional<Gate>> outer) {
+    void fillEverySlot(
+            Function<Slot, Terms> termsIfEmpty, Function<Slot, Optional<Gate>> outer, Predicate<Workload> allAtOnce) {
         var strategy = new RollingUpdate(upstreamUse, fleet);
         for (Group group : diff.groups()) {
-            Map<Slot, Gate> gates = strategy.gates(group, outer);
+            Map<Slot, Gate> gates = strategy.gates(group, outer, allAtOnce.test(group.workload()));
             for (Slot slot : group.slots()) {
                 boolean filled = slot.is(Slot.State.FILLED);
                 replicas.put(
                         slot,
                         new DesiredReplica(slot, gates.get(slot), filled ? Terms.REPAIR : termsIfEmpty.apply(slot)));
                 if (filled) {
-                    release(slot.replaced());
+                    release(slot.replaced().filter(old -> !slot.keeps(old)));
                 }
             }
+        }
+    }
+
+    /** Brings back what worked on a node, where that has made way for something that has been given up on. */
+    void fallBackWhereGivenUp(Environment environment) {
+        List<Slot> givenUp = diff.slots()
+                .filter(slot -> slot.is(Slot.State.GIVEN_UP) && slot.fallback().isPresent())
+                .toList();
+        if (!givenUp.isEmpty()) {
+            var standIns = new StandIns(diff, environment, fleet);
+            givenUp.forEach(slot -> standIns.fallBack(slot).ifPresent(this::addStandIn));
         }
     }
 

@@ -17,6 +17,7 @@ import dev.slipway.orchestrator.reconcile.Faults;
 import dev.slipway.orchestrator.reconcile.Gate;
 import dev.slipway.orchestrator.reconcile.Group;
 import dev.slipway.orchestrator.reconcile.InstanceDiff;
+import dev.slipway.orchestrator.reconcile.Restraint;
 import dev.slipway.orchestrator.reconcile.Slot;
 import dev.slipway.orchestrator.reconcile.StandIns;
 import dev.slipway.orchestrator.reconcile.Target;
@@ -34,12 +35,25 @@ import java.util.stream.Stream;
  * A deployment on its way forward. Nothing old stops until everything new is prepared, and what is only being removed goes last.
  * Until a replica's turn has come, the version in force is kept up there.
  */
-public record RolloutController(Deployment deployment, Target target, Target inForce) implements Controller {
+public record RolloutController(
+        Deployment deployment, Target target, Target inForce, boolean hasCheckpointAhead, FailureBudget budget)
+        implements Controller {
+    /** @param leg the way to its next checkpoint, if it has one */
+    public static RolloutController of(
+            Deployment deployment, Target target, Target inForce, Optional<Itinerary.Leg> leg, FailureBudget budget) {
+        return new RolloutController(
+                deployment,
+                target.withRestraint(leg.map(Itinerary.Leg::restraint).orElse(Restraint.NONE))
+                        .withHeedsRetryTimes(workload -> budget.covers(workload.name())),
+                inForce,
+                leg.isPresent(),
+                budget);
+    }
 
     /** What a change asks of a plan. A deployment tries again what has been given up on. */
     public static Target targetOf(Change change, Plan plan, long firstGeneration, RollbackJobs jobs) {
         Target target = Target.of(plan)
-                .withHeedsRetryTimes(false)
+                .withHeedsRetryTimes(workload -> false)
                 .withRuns(job -> !jobs.skippedJobs().contains(job.name()));
         return change instanceof Change.Restart restart
                 ? target.withOutdated(instance ->
@@ -56,14 +70,18 @@ public record RolloutController(Deployment deployment, Target target, Target inF
                 .allMatch(slot -> slot.candidate() != null && slot.candidate().isPrepared());
         draft.fillEverySlot(
                 this::termsFor,
-                slot -> prepared || !slot.isOpen() || hasBegun(slot)
-                        ? Optional.empty()
-                        : Optional.of(Gate.PREPARATION));
+                slot -> slot.isHeld()
+                        ? Optional.of(Gate.CHECKPOINT)
+                        : prepared || !slot.isOpen() || hasBegun(slot)
+                                ? Optional.empty()
+                                : Optional.of(Gate.PREPARATION),
+                workload -> deployment.change().prepare() && workload.everyNode());
+        draft.fallBackWhereGivenUp(environment);
         Predicate<Instance> spared = deployment.change().purge()
                 ? stray -> false
                 : draft.neededByNodesBehind().and(stray -> !stray.wasStartedBy(deployment.id()));
-        if (draft.diff.slots().anyMatch(Slot::isOpen)) {
-            keepUp(draft, new StandIns(environment, fleet));
+        if (hasCheckpointAhead || draft.diff.slots().anyMatch(Slot::isOpen)) {
+            keepUp(draft, new StandIns(draft.diff, environment, fleet));
         } else if (!awaitsLostNodes()
                 || environment.instances().stream()
                         .noneMatch(instance -> instance.occupiesNode() && fleet.isLost(instance.node()))) {
@@ -104,7 +122,7 @@ public record RolloutController(Deployment deployment, Target target, Target inF
         boolean replaces = slot.predecessor() != null && !slot.workload().isJob();
         return new Terms(
                 new Owner(deployment.id(), Role.NEW),
-                OnFailure.FAIL_DEPLOYMENT,
+                budget.covers(slot.workload().name()) ? OnFailure.SPEND_BUDGET : OnFailure.FAIL_DEPLOYMENT,
                 replaces ? slot.workload().update().settle() : Duration.ZERO);
     }
 

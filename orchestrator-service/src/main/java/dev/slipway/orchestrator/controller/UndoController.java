@@ -41,7 +41,8 @@ public record UndoController(String deploymentId, Target inForce) implements Con
                         slot.isOpen() ? new Owner(deploymentId, Role.RESTORED) : null,
                         OnFailure.GIVE_UP,
                         Draft.probationBesideFallback(slot)),
-                slot -> Optional.empty());
+                slot -> Optional.empty(),
+                workload -> false);
 
         Predicate<Instance> spared = draft.neededByNodesBehind().and(own.negate());
         draft.release(draft.diff

@@ -7,10 +7,7 @@ import dev.slipway.orchestrator.reconcile.DesiredReplica.OnFailure;
 import dev.slipway.orchestrator.reconcile.DesiredReplica.Terms;
 import dev.slipway.orchestrator.reconcile.DesiredState;
 import dev.slipway.orchestrator.reconcile.InstanceDiff;
-import dev.slipway.orchestrator.reconcile.Slot;
-import dev.slipway.orchestrator.reconcile.StandIns;
 import dev.slipway.orchestrator.reconcile.Target;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -29,15 +26,9 @@ public record UpkeepController(Target target, @Nullable String purgingFor) imple
         var draft = new Draft(new InstanceDiff(target, environment, fleet), instance -> false, fleet);
         draft.fillEverySlot(
                 slot -> new Terms(null, OnFailure.RETRY_LATER, Draft.probationBesideFallback(slot)),
-                slot -> Optional.empty());
-        List<Slot> givenUp = draft.diff
-                .slots()
-                .filter(slot -> slot.is(Slot.State.GIVEN_UP) && slot.fallback().isPresent())
-                .toList();
-        if (!givenUp.isEmpty()) {
-            var standIns = new StandIns(environment, fleet);
-            givenUp.forEach(slot -> standIns.fallBack(slot).ifPresent(draft::addStandIn));
-        }
+                slot -> Optional.empty(),
+                workload -> false);
+        draft.fallBackWhereGivenUp(environment);
         Predicate<Instance> spared = purgingFor == null ? draft.neededByNodesBehind() : stray -> false;
         draft.releaseRemoved(spared);
         return draft.finish(purgingFor);

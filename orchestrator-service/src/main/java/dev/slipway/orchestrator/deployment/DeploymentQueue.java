@@ -32,14 +32,13 @@ import dev.slipway.orchestrator.status.Refused;
 import dev.slipway.orchestrator.status.RollbackJobs;
 import dev.slipway.orchestrator.status.RollbackOutcome;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** An environment's deployments from their acceptance to their turn. One runs at a time, in the order of arrival. */
 public record DeploymentQueue(EnvironmentScope scope) {
 
-    /** @param plan that of a {@link Change.Deploy} */
+    /** @param plan that of a {@link Change.Deploy} or a {@link Change.Promote} */
     public void accept(Deployment deployment, @Nullable Plan plan) {
         var log = DeploymentLog.create(scope, deployment);
         log.tell("Accepted");
@@ -47,6 +46,7 @@ public record DeploymentQueue(EnvironmentScope scope) {
             if (deployment.change() instanceof Change.Announce announce) {
                 enqueueAnnouncement(log, announce.announcement());
             } else {
+                new Locks(scope).requireOpen();
                 enqueue(log, plan, List.of());
             }
         } catch (Refused refused) {
@@ -77,9 +77,14 @@ public record DeploymentQueue(EnvironmentScope scope) {
 
     /** Starts the first queued deployment that can still be carried out, and rejects those before it. */
     public Optional<DeploymentLog> startNext(Fleet fleet) {
+        var locks = new Locks(scope);
         for (Deployment next : scope.queued()) {
+            if (next.is(DeploymentKind.ARTIFACT) && locks.find().isPresent()) {
+                continue;
+            }
             DeploymentLog log = logOf(next);
             try {
+                locks.requireOpen();
                 aim(log, fleet);
                 start(log);
                 return Optional.of(log);
@@ -93,11 +98,17 @@ public record DeploymentQueue(EnvironmentScope scope) {
     /** Tells those that wait where they stand. */
     public void publishPositions() {
         List<Deployment> queued = scope.queued();
+        Optional<String> lock = new Locks(scope).whyClosed();
         for (int i = 0; i < queued.size(); i++) {
             int position = i + 1;
-            if (!Objects.equals(queued.get(i).status().timeline().queuePosition(), position)) {
-                DeploymentLog log = logOf(queued.get(i));
-                log.update(deployment -> deployment.waitingAt(position));
+            Deployment waiting = queued.get(i)
+                    .waitingAt(position, lock.isPresent() && queued.get(i).is(DeploymentKind.ARTIFACT));
+            if (!waiting.equals(queued.get(i))) {
+                DeploymentLog log = DeploymentLog.create(scope, waiting);
+                if (waiting.status().passage().awaiting() != null
+                        && queued.get(i).status().passage().awaiting() == null) {
+                    log.tell("Held, since " + lock.orElseThrow());
+                }
                 log.publish(List.of());
             }
         }
@@ -183,8 +194,10 @@ public record DeploymentQueue(EnvironmentScope scope) {
                 scope.work()
                         .get(Tables.QUEUED_PLANS.key(scope.name(), log.id()))
                         .orElse(null));
-        // A rollback and a restart take a version as it stands, with what was known of its pins.
-        Blueprint target = change instanceof Change.Rollback || change instanceof Change.Restart
+        // These take a version as it stands, with what was known of its pins. A gateway has checked the right to it.
+        Blueprint target = change instanceof Change.Rollback
+                        || change instanceof Change.Restart
+                        || change instanceof Change.Promote
                 ? asked
                 : asked.withPlan(Pins.assess(asked.plan(), scope.current().plan(), environment::hasInstanceOf));
         RollbackJobs jobs = targets.jobsOf(change, target.plan(), environment);

@@ -25,6 +25,7 @@ import dev.slipway.orchestrator.reconcile.InstanceDiff;
 import dev.slipway.orchestrator.reconcile.Slot;
 import dev.slipway.orchestrator.reconcile.Target;
 import dev.slipway.orchestrator.reconcile.Timeouts;
+import dev.slipway.orchestrator.reconcile.Weights;
 import dev.slipway.orchestrator.session.Sessions;
 import dev.slipway.orchestrator.status.DeploymentKind;
 import dev.slipway.orchestrator.status.DeploymentState;
@@ -163,7 +164,13 @@ record Ending(DeploymentLog log, Step step, Applier applier) {
                         log,
                         state,
                         message,
-                        new Rows(inForce, version(), step.reconciliation().waits(), step.fleet())
+                        new Rows(
+                                        inForce,
+                                        version(),
+                                        step.reconciliation().waits(),
+                                        Weights.EVEN,
+                                        environment,
+                                        step.fleet())
                                 .ofDeployment(log.id(), diff));
         applier.apply(Housekeeping.tidy(diff, environment));
     }

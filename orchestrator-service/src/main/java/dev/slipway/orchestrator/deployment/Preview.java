@@ -1,5 +1,9 @@
 package dev.slipway.orchestrator.deployment;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.slipway.orchestrator.artifact.Promotion;
+import dev.slipway.orchestrator.controller.Itinerary;
 import dev.slipway.orchestrator.controller.RolloutController;
 import dev.slipway.orchestrator.environment.Change;
 import dev.slipway.orchestrator.environment.Environment;
@@ -11,11 +15,13 @@ import dev.slipway.orchestrator.plan.PlanComparison;
 import dev.slipway.orchestrator.plan.PlanDiff;
 import dev.slipway.orchestrator.reconcile.Forecast;
 import dev.slipway.orchestrator.reconcile.MissingSecrets;
+import dev.slipway.orchestrator.reconcile.Target;
 import dev.slipway.orchestrator.status.RefusalKind;
 import dev.slipway.orchestrator.status.Refused;
 import dev.slipway.orchestrator.status.RollbackJobs;
 import dev.slipway.orchestrator.status.VolumeStatus;
 import dev.slipway.orchestrator.volume.Inventory;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +38,7 @@ public record Preview(
         List<VolumeStatus> purgedVolumes,
         List<VolumeStatus> keptVolumes,
         List<String> warnings,
+        List<String> checkpoints,
         RollbackJobs jobs) {
 
     /** Only a dry run is refused for a missing secret, since a node may have a file that it has not reported yet. */
@@ -54,14 +61,24 @@ public record Preview(
                 .keySet()
                 .forEach(name -> remarks.put(
                         name, "runs the build that was last announced for it, not the one that the plan names"));
-        var inventory = new Inventory(environment, target.plan());
-        return new Preview(
-                PlanComparison.between(scope.current().plan(), target.plan(), remarks),
-                change.purge() ? inventory.purgeable(fleet) : List.of(),
-                change.purge() ? inventory.keptByPurge(fleet) : inventory.unused(),
+        List<String> warnings = new ArrayList<>(
                 change instanceof Change.Delete delete && !delete.abandon()
                         ? forecast.warningsForADeletion()
-                        : forecast.warnings(),
+                        : forecast.warnings());
+        new Locks(scope).whyClosed().ifPresent(why -> warnings.add(0, "It would be refused, since " + why));
+        if (change instanceof Change.Promote promote) {
+            warnings.addAll(new Promotion(promote.promotedFrom(), requireNonNull(plan)).warnings(target.plan()));
+        }
+        Plan current = scope.current().plan();
+        List<String> checkpoints =
+                new Itinerary(change, Target.of(target.plan()), Target.of(current)).describe(environment, fleet);
+        var inventory = new Inventory(environment, target.plan());
+        return new Preview(
+                PlanComparison.between(current, target.plan(), remarks),
+                change.purge() ? inventory.purgeable(fleet) : List.of(),
+                change.purge() ? inventory.keptByPurge(fleet) : inventory.unused(),
+                warnings,
+                checkpoints,
                 jobs);
     }
 }

@@ -11,6 +11,7 @@ import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.reconcile.Timeouts;
+import dev.slipway.orchestrator.routing.Proxies;
 import dev.slipway.orchestrator.status.DeploymentKind;
 import dev.slipway.orchestrator.status.DeploymentState;
 import dev.slipway.orchestrator.status.DeploymentStatus;
@@ -57,6 +58,7 @@ public record Rescue(EnvironmentScope scope, Applier applier, Fleet fleet) {
         new DeploymentQueue(scope).start(log);
         Ending.undeploy(scope);
         retire(instance -> true);
+        new Proxies(scope, fleet).removeAll();
         log.publish(List.of());
     }
 

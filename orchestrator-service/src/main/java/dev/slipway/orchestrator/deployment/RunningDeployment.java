@@ -3,6 +3,8 @@ package dev.slipway.orchestrator.deployment;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.orchestrator.artifact.Overtaking;
+import dev.slipway.orchestrator.controller.FailureBudget;
+import dev.slipway.orchestrator.controller.Itinerary;
 import dev.slipway.orchestrator.controller.PinDiscovery;
 import dev.slipway.orchestrator.controller.RolloutController;
 import dev.slipway.orchestrator.controller.UndoController;
@@ -20,6 +22,9 @@ import dev.slipway.orchestrator.plan.Workload;
 import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.projection.Rows;
 import dev.slipway.orchestrator.reconcile.Target;
+import dev.slipway.orchestrator.reconcile.Weights;
+import dev.slipway.orchestrator.routing.Proxies;
+import dev.slipway.orchestrator.routing.RouteConditions;
 import dev.slipway.orchestrator.status.DeploymentKind;
 import dev.slipway.orchestrator.status.Failure;
 import dev.slipway.orchestrator.status.RollbackOutcome;
@@ -72,15 +77,17 @@ public final class RunningDeployment {
         }
         Deployment deployment = log.get();
         Plan plan = discoverPins();
-        var controller = new RolloutController(
-                deployment,
-                RolloutController.targetOf(
-                        deployment.change(),
-                        plan,
-                        deployment.firstGeneration(),
-                        deployment.status().outcome().jobs()),
-                inForce);
+        Target target = RolloutController.targetOf(
+                deployment.change(),
+                plan,
+                deployment.firstGeneration(),
+                deployment.status().outcome().jobs());
+        var budget = FailureBudget.of(log.id(), target, inForce);
+        spend(budget);
         Environment environment = scope.environment();
+        Optional<Itinerary.Leg> leg = new Itinerary(deployment.change(), target, inForce)
+                .legAfter(deployment.status().passage().checkpointsPassed(), environment, fleet);
+        var controller = RolloutController.of(deployment, target, inForce, leg, budget);
         Optional<Failure> lapse = controller.lapse(environment);
         lapse.ifPresent(
                 cause -> applier.apply(List.of(new Action.Fail(requireNonNull(cause.generation()), cause, null))));
@@ -90,9 +97,15 @@ public final class RunningDeployment {
         }
         Step step = Step.take(controller, scope, applier, fleet);
         applier.apply(Purges.noteDependencies(step.environment(), plan));
-        if (step.reconciliation().failure() != null) {
-            return fail(step.reconciliation().failure());
-        } else if (!step.isSettled(controller.awaitsLostNodes())) {
+        spend(budget);
+        found = Optional.ofNullable(step.reconciliation().failure())
+                .or(() -> budget.overrun(step.diff()))
+                .or(() -> route(step, leg));
+        if (found.isPresent()) {
+            return fail(found.get());
+        } else if (leg.isPresent()
+                || !step.isSettled(controller.awaitsLostNodes())
+                || !new RouteConditions(scope.environment(), fleet).areConfirmed()) {
             return stay(step);
         }
         // Volumes and stacks go last of all, because nothing can put them back.
@@ -103,6 +116,25 @@ public final class RunningDeployment {
         }
         ending(step).arrive(purges(plan).failure());
         return step;
+    }
+
+    private void spend(FailureBudget budget) {
+        if (!budget.workloads().isEmpty()) {
+            applier.apply(
+                    budget.actions(scope.environment(), scope.header().release().version()));
+        }
+    }
+
+    /** Tells the proxies first, since neither a checkpoint nor the end is reached before they have confirmed. */
+    private Optional<Failure> route(Step step, Optional<Itinerary.Leg> leg) {
+        new Proxies(scope, fleet).update(step.diff(), inForce);
+        var checkpoints = new Checkpoints(log);
+        if (leg.isEmpty()) {
+            checkpoints.leave();
+        }
+        return new RouteConditions(scope.environment(), fleet)
+                .obstacle(step.diff(), inForce)
+                .or(() -> leg.flatMap(next -> checkpoints.review(next, step)));
     }
 
     /** The previous version would find its volumes gone, so what goes wrong with an instance now is left to upkeep. */
@@ -136,8 +168,10 @@ public final class RunningDeployment {
 
     private Step fail(Failure failure) {
         applier.apply(JobRecords.afterFailure(failure, scope.environment()));
-        log.update(deployment ->
-                deployment.withPhase(DeploymentPhase.RESTORING).withOutcome(outcome -> outcome.withError(failure)));
+        log.update(deployment -> deployment
+                .withPhase(DeploymentPhase.RESTORING)
+                .awaiting(null)
+                .withOutcome(outcome -> outcome.withError(failure)));
         log.tell(failure.workload() + " failed with " + failure.code() + "; undoing what the deployment has done");
         return goBack();
     }
@@ -147,6 +181,8 @@ public final class RunningDeployment {
                         inForce,
                         scope.header().release().version(),
                         step.reconciliation().waits(),
+                        Weights.of(step.diff()),
+                        scope.environment(),
                         fleet)
                 .ofDeployment(log.id(), step.diff()));
         return step;

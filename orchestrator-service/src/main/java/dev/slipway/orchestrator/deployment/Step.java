@@ -43,11 +43,15 @@ public record Step(DesiredState desired, Environment environment, Reconciliation
      * @param awaitsLostNodes whether those must be heard from too, as far as they run anything
      */
     public boolean isSettled(boolean awaitsLostNodes) {
-        // What is not wanted and not released either is needed by a node that is behind.
         return diff().slots().noneMatch(Slot::isOpen)
-                && desired.released().stream().noneMatch(Instance::isLive)
-                && environment.instances().stream()
-                        .noneMatch(instance -> isStopping(instance) || (awaitsLostNodes && instance.occupiesNode()));
+                && isAtRest()
+                && !(awaitsLostNodes && environment.instances().stream().anyMatch(Instance::occupiesNode));
+    }
+
+    /** Whether all that is to stop has. What is not wanted and not released either is needed by a node that is behind. */
+    boolean isAtRest() {
+        return desired.released().stream().noneMatch(Instance::isLive)
+                && environment.instances().stream().noneMatch(this::isStopping);
     }
 
     /** Whether a node that is in reach has yet to confirm a purge. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.orchestrator.artifact.AnnouncedBuilds;
 import dev.slipway.orchestrator.artifact.FormerBuilds;
+import dev.slipway.orchestrator.artifact.Promotion;
 import dev.slipway.orchestrator.environment.Change;
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.EnvironmentScope;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Works out the plan that a change stands for, given what is deployed when its turn comes. */
 record Targets(EnvironmentScope scope) {
 
-    /** @param plan that of a {@link Change.Deploy} */
+    /** @param plan that of a {@link Change.Deploy} or a {@link Change.Promote} */
     Blueprint of(Change change, @Nullable Plan plan) throws Refused {
         Blueprint target;
         if (change instanceof Change.Deploy deploy) {
@@ -38,6 +39,8 @@ record Targets(EnvironmentScope scope) {
             target = written(new Sessions(scope).merged(session.sessionId()), session.refresh(), true);
         } else if (change instanceof Change.Announce announce) {
             target = AnnouncedBuilds.patch(scope.latest(), announce.announcement());
+        } else if (change instanceof Change.Promote promote) {
+            target = new Promotion(promote.promotedFrom(), requireNonNull(plan)).onto(scope.current());
         } else if (change instanceof Change.Rollback rollback) {
             target = scope.version(rollback.version())
                     .orElseThrow(() -> new Refused(

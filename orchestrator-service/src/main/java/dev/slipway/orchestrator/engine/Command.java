@@ -11,7 +11,7 @@ public sealed interface Command {
     /**
      * Becomes a deployment with the request's ID.
      *
-     * @param plan that of a {@link Change.Deploy}
+     * @param plan that of a {@link Change.Deploy} or a {@link Change.Promote}
      */
     record Submit(Change change, @Nullable Plan plan) implements Command {}
 
@@ -42,6 +42,12 @@ public sealed interface Command {
     record ResealSecret(String secretName, long version, String sealedSecret) implements Command {}
 
     record Resume() implements Command {}
+
+    record Approve(String deploymentId, int checkpoint) implements Command {}
+
+    record Lock(String message) implements Command {}
+
+    record Unlock() implements Command {}
 
     /** Of a later release, or without what its kind needs. */
     record Unreadable(String why, boolean holdsSecret) implements Command {}

@@ -27,7 +27,15 @@ public sealed interface Input {
         Deployment deploymentOf(Change change) {
             String sessionId = change instanceof Change.DeploySession session ? session.sessionId() : null;
             return Deployment.queued(
-                    new DeploymentStatus.Origin(id, environment, change.kind(), actor, message, createdAt, sessionId),
+                    new DeploymentStatus.Origin(
+                            id,
+                            environment,
+                            change.kind(),
+                            actor,
+                            message,
+                            createdAt,
+                            sessionId,
+                            change instanceof Change.Promote promote ? promote.promotedFrom() : null),
                     new Deployment.Order(change, fingerprint),
                     traceParent);
         }

@@ -19,6 +19,7 @@ import dev.slipway.orchestrator.history.History;
 import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.projection.EnvironmentSnapshots;
 import dev.slipway.orchestrator.reconcile.Timeouts;
+import dev.slipway.orchestrator.routing.Proxies;
 import dev.slipway.orchestrator.session.Sessions;
 import dev.slipway.orchestrator.state.Decision;
 import dev.slipway.orchestrator.state.Message;
@@ -91,6 +92,12 @@ public record Orchestrator(Limits limits) {
         void onReport(Report report, BiConsumer<EnvironmentScope, Fleet> ifChanged) {
             Observation.check(report);
             EnvironmentScope scope = scope(report.sender().environment());
+            if (report.proxy() != null) {
+                if (new Proxies(scope, fleet).take(report)) {
+                    ifChanged.accept(scope, fleet);
+                }
+                return;
+            }
             new Applier(scope).apply(report).ifPresent(observed -> {
                 Owner owner = observed.instance().owner();
                 String running = scope.header().deployments().active();
@@ -137,6 +144,7 @@ public record Orchestrator(Limits limits) {
             EnvironmentScope scope = scope(echo.environment());
             if (echo.due().equals(scope.header().schedule().nextCheckAt())) {
                 new Applier(scope).apply(Timeouts.check(scope.environment(), echo.due(), fleet));
+                new Proxies(scope, fleet).askAgain(echo.due());
                 scope.updateSchedule(schedule -> schedule.withCheckedAt(now));
                 scope.timers().moveCheck(null);
                 Pass.now(scope, fleet);
@@ -206,7 +214,8 @@ public record Orchestrator(Limits limits) {
                 new Verdicts(scope, fleet).refuse(request, INTERNAL);
             } else if (isNew(requested, scope)) {
                 Deployment deployment = request.deploymentOf(submit.change());
-                if (submit.change() instanceof Change.Delete) {
+                if (submit.change() instanceof Change.Delete
+                        && scope.header().deployments().lock() == null) {
                     rescue(scope, rescue -> {
                         rescue.delete(deployment);
                         rescue.finishDeletion();

@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.engine;
 
 import dev.slipway.orchestrator.controller.UpkeepController;
+import dev.slipway.orchestrator.deployment.Checkpoints;
 import dev.slipway.orchestrator.deployment.DeploymentQueue;
 import dev.slipway.orchestrator.deployment.RunningDeployment;
 import dev.slipway.orchestrator.deployment.Step;
@@ -20,13 +21,17 @@ import dev.slipway.orchestrator.reconcile.Housekeeping;
 import dev.slipway.orchestrator.reconcile.InstanceDiff;
 import dev.slipway.orchestrator.reconcile.Target;
 import dev.slipway.orchestrator.reconcile.Timeouts;
+import dev.slipway.orchestrator.reconcile.Weights;
+import dev.slipway.orchestrator.routing.Proxies;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Takes an environment one step on: the running deployment, each queued one that follows if that ends, and else the upkeep of the
@@ -84,6 +89,7 @@ final class Pass {
 
         Optional<Step> deploying = advanceDeployments();
         Step step = deploying.orElseGet(this::keepUp);
+        new Proxies(scope, fleet).update(step.diff(), inForce);
         var briefings = new Briefings(step.diff(), inForce, scope.environment(), fleet);
         applier.apply(briefings.actions());
         Map<Long, String> waits = new HashMap<>(briefings.notices());
@@ -97,6 +103,7 @@ final class Pass {
                 environment,
                 inForce,
                 deploying.isPresent() ? new InstanceDiff(inForce, environment, fleet) : step.diff(),
+                Weights.of(step.diff()),
                 waits);
         Watchers.update(scope, watchesWholeFleet(step) ? Set.of(Watchers.ANY_NODE) : environment.nodes());
         schedule(environment, step);
@@ -149,14 +156,22 @@ final class Pass {
         if (step.reconciliation().opensNextStep()) {
             timers.passBy(earliest);
         }
-        Timeouts.nextCheck(environment, scope.header().deployments().active(), fleet)
+        Stream.of(
+                        Timeouts.nextCheck(
+                                environment, scope.header().deployments().active(), fleet),
+                        Checkpoints.nextCheck(scope))
+                .flatMap(Optional::stream)
+                .min(Comparator.naturalOrder())
                 .map(paced)
                 .ifPresentOrElse(timers::checkBy, () -> timers.moveCheck(null));
     }
 
     /** Whether a change of any node matters, not only of those that it has instances on. */
     private boolean watchesWholeFleet(Step step) {
-        return step.diff().groups().stream().anyMatch(group -> group.workload().everyNode())
+        return step.diff().groups().stream()
+                        .anyMatch(group -> group.workload().everyNode()
+                                || group.workload().fronts().values().stream()
+                                        .anyMatch(front -> !front.servedOn().isEmpty()))
                 || inForce.definitions().stream()
                         .anyMatch(definition -> definition.workload().everyNode())
                 || step.environment().instances().stream().anyMatch(instance -> instance.is(Phase.UNPLACED));

@@ -3,7 +3,9 @@ package dev.slipway.orchestrator.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.orchestrator.artifact.Holds;
+import dev.slipway.orchestrator.deployment.Checkpoints;
 import dev.slipway.orchestrator.deployment.DeploymentQueue;
+import dev.slipway.orchestrator.deployment.Locks;
 import dev.slipway.orchestrator.deployment.Preview;
 import dev.slipway.orchestrator.environment.Announcement;
 import dev.slipway.orchestrator.environment.Applier;
@@ -66,6 +68,12 @@ public record Verdicts(EnvironmentScope scope, Fleet fleet) {
             return done.withCreated(secrets.put(put.secretName(), put.sealedSecret(), request.actor()));
         } else if (command instanceof Command.Resume) {
             return done.withDeploymentIds(resume(request));
+        } else if (command instanceof Command.Approve approve) {
+            Checkpoints.approve(scope, approve.deploymentId(), approve.checkpoint(), request.actor());
+        } else if (command instanceof Command.Lock lock) {
+            new Locks(scope).lock(request.actor(), lock.message());
+        } else if (command instanceof Command.Unlock) {
+            new Locks(scope).unlock();
         } else if (command instanceof Command.RemoveSecret remove) {
             secrets.remove(remove.secretName());
         } else if (command instanceof Command.ResealSecret reseal) {

@@ -15,7 +15,8 @@ public record Assignment(
         int replica,
         List<Generation> generations,
         List<Retirement> retirements,
-        List<String> keep) {
+        List<String> keep,
+        @Nullable Routing routing) {
 
     /** @param purge volumes to delete before answering */
     public record Retirement(long number, @Nullable String deploymentId, List<String> purge) {}

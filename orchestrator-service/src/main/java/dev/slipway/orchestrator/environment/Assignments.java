@@ -77,7 +77,8 @@ final class Assignments {
                 .map(instance -> requireNonNull(instance.spec().sha256()))
                 .distinct()
                 .toList();
-        return new Assignment(place.node, environment.name(), place.workload, place.replica, wanted, retirements, keep);
+        return new Assignment(
+                place.node, environment.name(), place.workload, place.replica, wanted, retirements, keep, null);
     }
 
     /** An instance that has been replaced is remembered for as long as it may be needed again, and its artifact with it. */

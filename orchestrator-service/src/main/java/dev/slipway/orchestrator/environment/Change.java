@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.environment;
 
 import dev.slipway.orchestrator.status.DeploymentKind;
+import dev.slipway.orchestrator.status.VersionRef;
 import org.jspecify.annotations.Nullable;
 
 /** What a deployment is asked to do. */
@@ -13,13 +14,18 @@ public sealed interface Change {
         return false;
     }
 
+    /** Whether it awaits approval once everything is downloaded and verified. */
+    default boolean prepare() {
+        return false;
+    }
+
     /**
      * Its plan is stored apart.
      *
      * @param baseVersion the version at which the environment must be when its turn comes
      * @param refresh whether unpinned sources of workloads that hold data are looked up too
      */
-    record Deploy(@Nullable Long baseVersion, boolean refresh, boolean purge) implements Change {
+    record Deploy(@Nullable Long baseVersion, boolean refresh, boolean purge, boolean prepare) implements Change {
 
         @Override
         public DeploymentKind kind() {
@@ -27,7 +33,7 @@ public sealed interface Change {
         }
     }
 
-    record DeploySession(String sessionId, boolean refresh, boolean purge) implements Change {
+    record DeploySession(String sessionId, boolean refresh, boolean purge, boolean prepare) implements Change {
 
         @Override
         public DeploymentKind kind() {
@@ -40,6 +46,14 @@ public sealed interface Change {
         @Override
         public DeploymentKind kind() {
             return DeploymentKind.ARTIFACT;
+        }
+    }
+
+    /** That version's builds are stored apart, as a plan. */
+    record Promote(VersionRef promotedFrom, boolean prepare) implements Change {
+        @Override
+        public DeploymentKind kind() {
+            return DeploymentKind.PROMOTION;
         }
     }
 

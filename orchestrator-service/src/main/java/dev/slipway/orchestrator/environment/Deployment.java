@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.environment;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.orchestrator.plan.Interest;
+import dev.slipway.orchestrator.status.Awaiting;
 import dev.slipway.orchestrator.status.DeploymentKind;
 import dev.slipway.orchestrator.status.DeploymentState;
 import dev.slipway.orchestrator.status.DeploymentStatus;
@@ -79,8 +80,13 @@ public record Deployment(
         return withRequest(new Order(change, requireNonNull(request).fingerprint()));
     }
 
-    public Deployment waitingAt(int position) {
-        return inState(new DeploymentStatus.Timeline(DeploymentState.QUEUED, position, null, null));
+    public Deployment waitingAt(int position, boolean locked) {
+        return inState(new DeploymentStatus.Timeline(DeploymentState.QUEUED, position, null, null))
+                .awaiting(locked ? Awaiting.UNLOCK : null);
+    }
+
+    public Deployment awaiting(@Nullable Awaiting awaiting) {
+        return withStatus(status.withPassage(status.passage().withAwaiting(awaiting)));
     }
 
     public Deployment started(long nextGeneration, Instant now) {
@@ -104,7 +110,7 @@ public record Deployment(
     }
 
     private Deployment inState(DeploymentStatus.Timeline timeline) {
-        return withStatus(status.withTimeline(timeline));
+        return withStatus(status.withTimeline(timeline)).awaiting(null);
     }
 
     public Deployment withStatus(DeploymentStatus status) {

@@ -16,11 +16,13 @@ public final class Environment {
     private final Header header;
     private final List<Instance> instances;
     private final VolumeLocations volumes;
+    private final List<Proxy> proxies;
 
     Environment(EnvironmentScope scope) {
         this.scope = scope;
         header = scope.header();
         instances = scope.work().all(Tables.INSTANCES.key(header.name()));
+        proxies = scope.work().all(Tables.PROXIES.key(header.name()));
         volumes = new VolumeLocations(scope.work().all(Tables.VOLUME_LOCATIONS.key(header.name())));
     }
 
@@ -51,6 +53,11 @@ public final class Environment {
         return volumes;
     }
 
+    /** Sorted by node. */
+    public List<Proxy> proxies() {
+        return proxies;
+    }
+
     /** The nodes whose changes matter here. */
     public Set<String> nodes() {
         Set<String> nodes = new TreeSet<>();
@@ -58,6 +65,7 @@ public final class Environment {
                 .filter(instance -> instance.node() != null && !instance.is(Phase.ENDED))
                 .forEach(instance -> nodes.add(instance.placedNode()));
         volumes.all().forEach(location -> nodes.add(location.node()));
+        proxies.forEach(proxy -> nodes.add(proxy.node()));
         return nodes;
     }
 

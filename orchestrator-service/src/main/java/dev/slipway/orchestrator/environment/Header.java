@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.environment;
 
 import dev.slipway.orchestrator.status.EnvironmentState;
+import dev.slipway.orchestrator.status.Lock;
 import dev.slipway.orchestrator.status.OpenSession;
 import java.time.Instant;
 import java.util.List;
@@ -51,8 +52,8 @@ public record Header(
             @Nullable String active,
             List<String> queue,
             @Nullable String lastDeploymentId,
-            long requestOffset) {
-
+            long requestOffset,
+            @Nullable Lock lock) {
         public Queue plus(String id) {
             return withQueue(Stream.concat(queue.stream(), Stream.of(id)).toList());
         }
@@ -62,23 +63,28 @@ public record Header(
                     id.equals(active) ? null : active,
                     queue.stream().filter(other -> !other.equals(id)).toList(),
                     lastDeploymentId,
-                    requestOffset);
+                    requestOffset,
+                    lock);
         }
 
         public Queue starting(String id) {
-            return new Queue(id, minus(id).queue, id, requestOffset);
+            return new Queue(id, minus(id).queue, id, requestOffset, lock);
         }
 
         private Queue withQueue(List<String> queue) {
-            return new Queue(active, queue, lastDeploymentId, requestOffset);
+            return new Queue(active, queue, lastDeploymentId, requestOffset, lock);
         }
 
         public Queue withLastDeploymentId(@Nullable String lastDeploymentId) {
-            return new Queue(active, queue, lastDeploymentId, requestOffset);
+            return new Queue(active, queue, lastDeploymentId, requestOffset, lock);
+        }
+
+        public Queue withLock(@Nullable Lock lock) {
+            return new Queue(active, queue, lastDeploymentId, requestOffset, lock);
         }
 
         public Queue withRequestOffset(long requestOffset) {
-            return new Queue(active, queue, lastDeploymentId, requestOffset);
+            return new Queue(active, queue, lastDeploymentId, requestOffset, lock);
         }
     }
 
@@ -140,7 +146,7 @@ public record Header(
         return new Header(
                 name,
                 new Release(EnvironmentState.NEVER_DEPLOYED, 0, false, null),
-                new Queue(null, List.of(), null, -1),
+                new Queue(null, List.of(), null, -1, null),
                 List.of(),
                 1,
                 Builds.NONE,

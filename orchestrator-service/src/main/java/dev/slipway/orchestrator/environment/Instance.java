@@ -41,6 +41,7 @@ public record Instance(
         Contact contact) {
 
     public static final int REMEMBERED_NODES = 32;
+    public static final Instant NEVER = Instant.parse("9999-01-01T00:00:00Z");
 
     /** A node reports no progress while it deletes a volume. */
     private static final Duration PURGE_MAY_TAKE = Duration.ofMinutes(15);
@@ -66,6 +67,7 @@ public record Instance(
             List<String> volumes,
             Resources resources,
             Duration grace,
+            Duration drain,
             Duration stallTimeout,
             Duration stopTimeout,
             boolean purge,
@@ -82,6 +84,7 @@ public record Instance(
                     volumes,
                     resources,
                     grace,
+                    drain,
                     stallTimeout,
                     stopTimeout,
                     purge,
@@ -99,6 +102,7 @@ public record Instance(
                     volumes,
                     resources,
                     grace,
+                    drain,
                     stallTimeout,
                     stopTimeout,
                     purge,
@@ -116,6 +120,7 @@ public record Instance(
                     volumes,
                     resources,
                     grace,
+                    drain,
                     stallTimeout,
                     stopTimeout,
                     purge,
@@ -133,6 +138,7 @@ public record Instance(
                     volumes,
                     resources,
                     grace,
+                    drain,
                     stallTimeout,
                     stopTimeout,
                     purge,
@@ -150,6 +156,7 @@ public record Instance(
                     volumes,
                     resources,
                     grace,
+                    drain,
                     stallTimeout,
                     stopTimeout,
                     purge,
@@ -267,6 +274,7 @@ public record Instance(
                 workload.volumeNames(),
                 workload.resources(),
                 workload.update().grace(),
+                workload.update().drain(),
                 workload.stallTimeout(),
                 workload.stopTimeout(),
                 false,
@@ -302,6 +310,7 @@ public record Instance(
                 List.of(),
                 volumes,
                 Resources.NONE,
+                Duration.ZERO,
                 Duration.ZERO,
                 PURGE_MAY_TAKE,
                 Duration.ZERO,
@@ -414,6 +423,11 @@ public record Instance(
     /** Only the deletion of a stack can fail. That of a volume is tried until it works. */
     public boolean isFailedPurge() {
         return spec.purge && setbacks.failure != null;
+    }
+
+    /** Whether it has failed, and its definition is not tried there again before the next deployment. */
+    public boolean isWrittenOff() {
+        return setbacks.failure != null && NEVER.equals(setbacks.retryAt);
     }
 
     /** Whether the next step is its node's. */

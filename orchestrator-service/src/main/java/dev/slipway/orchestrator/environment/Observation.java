@@ -53,6 +53,12 @@ public record Observation(Instance instance, boolean isNews, boolean changedAnyt
             throw new IllegalArgumentException(
                     "expected a generation, a SHA-256 and a revision in hex, a signal's name, and addresses as host:port");
         }
+        if (report.proxy() != null
+                && !report.proxy().routes().stream()
+                        .allMatch(route ->
+                                route.canary().isSound() && route.baseline().isSound())) {
+            throw new IllegalArgumentException("expected counts of requests that add up");
+        }
     }
 
     static Optional<Observation> of(Instance before, Report report, Instant now) {

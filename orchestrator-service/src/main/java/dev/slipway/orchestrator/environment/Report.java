@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A stage event: the whole state of one generation, as its node tells it. */
+/** A stage event: the whole state of one generation, or of a proxy, as its node tells it. */
 public record Report(
         Sender sender,
         Stage stage,
@@ -19,12 +19,14 @@ public record Report(
         Content content,
         Map<String, String> addresses,
         Vitals vitals,
-        List<String> emptyVolumes) {
+        List<String> emptyVolumes,
+        @Nullable ProxyReport proxy) {
 
     public enum Kind {
         UNKNOWN,
         STAGE,
-        UPDATE
+        UPDATE,
+        PROXY
     }
 
     /** What it is about, and where it stands among the others. */
@@ -85,27 +87,27 @@ public record Report(
     }
 
     Report withSender(Sender sender) {
-        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes);
+        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes, proxy);
     }
 
     Report withMessage(@Nullable String message) {
-        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes);
+        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes, proxy);
     }
 
     Report withError(@Nullable Failure error) {
-        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes);
+        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes, proxy);
     }
 
     Report withSha256(@Nullable String sha256) {
         var content = new Content(sha256, revision(), digestUnproven(), this.content.polledRevision);
-        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes);
+        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes, proxy);
     }
 
     Report withAddresses(Map<String, String> addresses) {
-        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes);
+        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes, proxy);
     }
 
     Report withVitals(Vitals vitals) {
-        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes);
+        return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes, proxy);
     }
 }

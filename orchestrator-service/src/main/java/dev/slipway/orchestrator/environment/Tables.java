@@ -34,5 +34,8 @@ public final class Tables {
     /** Environment, workload, replica. */
     public static final Table<VolumeLocation> VOLUME_LOCATIONS = new Table<>("home", VolumeLocation.class);
 
+    /** Environment, node. */
+    public static final Table<Proxy> PROXIES = new Table<>("proxy", Proxy.class);
+
     private Tables() {}
 }

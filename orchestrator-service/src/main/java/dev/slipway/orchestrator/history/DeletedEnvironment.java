@@ -46,6 +46,8 @@ public record DeletedEnvironment(EnvironmentScope scope) {
                 && retention.oldestVersion() > header.release().version()
                 && header.openSessions().isEmpty()
                 && environment.instances().isEmpty()
+                && environment.proxies().isEmpty()
+                && header.deployments().lock() == null
                 && environment.volumes().all().isEmpty()
                 && hasExpired()
                 && new Secrets(scope).isEmpty();

@@ -17,6 +17,7 @@ import dev.slipway.orchestrator.state.Table;
 import dev.slipway.orchestrator.state.Timer;
 import dev.slipway.orchestrator.status.DeploymentKind;
 import dev.slipway.orchestrator.status.DeploymentStatus;
+import dev.slipway.orchestrator.status.VersionRef;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,8 @@ public record History(EnvironmentScope scope) {
             String actor,
             @Nullable String message,
             Instant createdAt,
-            Plan plan) {}
+            Plan plan,
+            @Nullable VersionRef promotedFrom) {}
 
     /** Puts a plan in force, and returns whether that made a new version. A rollback always does. */
     public boolean commit(Deployment deployment, Blueprint blueprint) {
@@ -67,7 +69,15 @@ public record History(EnvironmentScope scope) {
         scope.send(
                 Message.Kind.VERSION,
                 Long.toString(version),
-                new VersionView(version, by.id(), by.kind(), by.actor(), by.message(), scope.now(), blueprint.plan()));
+                new VersionView(
+                        version,
+                        by.id(),
+                        by.kind(),
+                        by.actor(),
+                        by.message(),
+                        scope.now(),
+                        blueprint.plan(),
+                        by.promotedFrom()));
         return true;
     }
 

@@ -24,6 +24,7 @@ final class Fields {
         fields.addPlacement(workload);
         fields.addCheck(workload.health());
         fields.addTimes(workload);
+        fields.addTrials(workload.update());
         Optional.ofNullable(workload.artifact()).ifPresent(fields::addArtifact);
         Optional.ofNullable(workload.vm()).ifPresent(fields::addVm);
         return fields.values;
@@ -60,6 +61,13 @@ final class Fields {
             put("ports." + name + ".target", port.target());
             put("ports." + name + ".protocol", port.protocol() == Port.Protocol.TCP ? null : port.protocol());
         });
+        workload.fronts().forEach((name, front) -> {
+            put("ports." + name + ".stable", front.stable());
+            put("ports." + name + ".hosts", front.hosts());
+            put("ports." + name + ".certificate", front.certificate());
+            put("ports." + name + ".servedOn", front.servedOn());
+            put("ports." + name + ".proxy", front.proxy());
+        });
     }
 
     private void addCheck(HealthCheck check) {
@@ -87,8 +95,37 @@ final class Fields {
         put("update.batch", workload.update().batch());
         put("update.grace", workload.update().grace());
         put("update.settle", workload.update().settle());
+        put("update.drain", workload.update().drain());
         put("stallTimeout", workload.stallTimeout());
         put("stopTimeout", workload.stopTimeout());
+    }
+
+    private void addTrials(Update update) {
+        Update.Canary canary = update.canary();
+        if (canary != null) {
+            put("update.canary.replicas", canary.replicas() == null ? "all" : canary.replicas());
+            put(
+                    "update.canary.traffic",
+                    canary.traffic().stream().map(percent -> percent + "%").toList());
+            addGates("update.canary", canary.approve(), canary.bake());
+        }
+        for (int i = 0; i < update.waves().size(); i++) {
+            Update.Wave wave = update.waves().get(i);
+            String path = "update.waves[" + i + "]";
+            wave.nodeLabels().forEach((name, value) -> put(path + ".nodeLabels." + name, value));
+            put(path + ".share", wave.percent() == null ? null : wave.percent() + "%");
+            addGates(path, wave.approve(), wave.bake());
+        }
+        if (update.toleratesFailedNodes()) {
+            put(
+                    "update.maxFailedNodes",
+                    update.maxFailedNodes() > 0 ? update.maxFailedNodes() : update.maxFailedPercent() + "%");
+        }
+    }
+
+    private void addGates(String path, boolean approve, Duration bake) {
+        put(path + ".approve", approve ? true : null);
+        put(path + ".bake", bake.isZero() ? null : bake);
     }
 
     private void addArtifact(Artifact artifact) {

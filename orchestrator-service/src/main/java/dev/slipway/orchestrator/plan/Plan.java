@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** @param workloads in the order in which they were written */
 public record Plan(List<Workload> workloads) {
@@ -53,5 +54,12 @@ public record Plan(List<Workload> workloads) {
             all.put(workload.name(), names);
         }
         return all;
+    }
+
+    /** Its stable ports and host names. */
+    public Stream<String> claims() {
+        return workloads.stream()
+                .flatMap(workload -> workload.fronts().values().stream())
+                .flatMap(Front::claims);
     }
 }

@@ -5,6 +5,7 @@ import dev.slipway.orchestrator.plan.PlanDiff.WorkloadChange;
 import dev.slipway.schemas.plan.Locations;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -96,10 +97,10 @@ public final class PlanComparison {
         causes.forEach(dependency -> notes.add("restarts because the address of " + dependency + " changes"));
 
         boolean restarts = replaced || !causes.isEmpty();
-        if (restarts && getsNewAddress(before, after)) {
+        if (!before.stablePorts().equals(after.stablePorts()) || (restarts && getsNewAddress(before, after))) {
             readdressed.add(name);
         }
-        if (!Set.copyOf(before.publishedPorts()).equals(Set.copyOf(after.publishedPorts()))) {
+        if (!Set.copyOf(before.fixedPorts()).equals(Set.copyOf(after.fixedPorts()))) {
             republished.add(name);
         }
         if (restarts) {
@@ -119,12 +120,20 @@ public final class PlanComparison {
 
     /** A successor that has to wait for the old instance takes its ports. One that starts beside it cannot. */
     private static boolean getsNewAddress(Workload before, Workload after) {
-        if (!before.ports().equals(after.ports())) {
+        if (!directPorts(before).equals(directPorts(after))) {
             return true;
         }
         boolean stopsFirst =
                 !after.publishedPorts().isEmpty() || !Collections.disjoint(before.volumeNames(), after.volumeNames());
-        return !after.ports().isEmpty() && !stopsFirst;
+        return !directPorts(after).isEmpty() && !stopsFirst;
+    }
+
+    /** Those at which dependents reach an instance itself. */
+    private static Map<String, Port> directPorts(Workload workload) {
+        Map<String, Port> ports = new HashMap<>(workload.ports());
+        ports.keySet().removeAll(workload.stablePorts().keySet());
+        ports.replaceAll((name, port) -> new Port(port.published(), port.target(), port.protocol(), null));
+        return ports;
     }
 
     private List<FieldChange> fields(Workload before, Workload after, List<String> notes) {

@@ -51,6 +51,11 @@ public record Source(
                 build);
     }
 
+    Source onRef(String ref) {
+        Git moved = git == null ? null : new Git(ref, git.build(), git.output());
+        return new Source(kind, location, sha256, mirrors, fileName, moved, revision, pinState, build);
+    }
+
     Source withLocation(String location) {
         return new Source(kind, location, sha256, mirrors, fileName, git, revision, pinState, build);
     }

@@ -112,9 +112,37 @@ public record Workload(
                 .toList();
     }
 
-    /** Also those that only a download or a build needs. */
+    /** By each port's name, sorted. */
+    public Map<String, Front> fronts() {
+        Map<String, Front> fronts = new TreeMap<>();
+        ports.forEach((name, port) -> Optional.ofNullable(port.front()).ifPresent(front -> fronts.put(name, front)));
+        return fronts;
+    }
+
+    /** By each port's name, sorted. */
+    public Map<String, Integer> stablePorts() {
+        Map<String, Integer> numbers = new TreeMap<>();
+        fronts().forEach((name, front) ->
+                Optional.ofNullable(front.stable()).ifPresent(number -> numbers.put(name, number)));
+        return numbers;
+    }
+
+    /** The numbers that a dependent can know without being told. */
+    public List<Integer> fixedPorts() {
+        return Stream.concat(publishedPorts().stream(), stablePorts().values().stream())
+                .toList();
+    }
+
+    /** Whether proxies can count its requests. */
+    public boolean speaksHttp() {
+        return fronts().values().stream().anyMatch(front -> front.proxy() != Front.Mode.TCP);
+    }
+
+    /** Also those that only a download, a build or a proxy needs. */
     public Set<String> secretNames() {
         Set<String> names = heldSecretNames();
+        fronts().values()
+                .forEach(front -> Optional.ofNullable(front.certificate()).ifPresent(names::add));
         Optional.ofNullable(artifact).map(Artifact::auth).ifPresent(names::add);
         source().map(Source::build)
                 .ifPresent(build -> names.addAll(build.secrets().values()));
@@ -191,6 +219,16 @@ public record Workload(
     public Workload withSource(Source source) {
         Artifact before = requireNonNull(artifact);
         return withArtifact(new Artifact(source, before.auth(), before.strip(), before.follow(), before.poll()));
+    }
+
+    /** With the other's content. Its own login stays, and so does the branch that it follows. */
+    public Workload withBuildOf(Workload other) {
+        Artifact own = requireNonNull(artifact);
+        Artifact theirs = requireNonNull(other.artifact);
+        Git followed = follow().isPresent() ? own.source().git() : null;
+        Source source = followed == null ? theirs.source() : theirs.source().onRef(followed.ref());
+        return withArtifact(new Artifact(
+                source, own.auth(), theirs.strip(), own.follow(), source.git() == null ? null : own.poll()));
     }
 
     private Workload withArtifact(@Nullable Artifact artifact) {

@@ -10,6 +10,7 @@ import dev.slipway.orchestrator.reconcile.Slot;
 import dev.slipway.orchestrator.status.Failure;
 import dev.slipway.orchestrator.status.Health;
 import dev.slipway.orchestrator.status.NodeBehind;
+import dev.slipway.orchestrator.status.RouteStatus;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,13 @@ public record Condition(Health health, List<NodeBehind> behind) {
             replicas.add(Health.DEGRADED);
         }
         return new Condition(overall(replicas), behind);
+    }
+
+    /** Replicas that are up are of little use behind an address that is not served. */
+    Condition given(List<RouteStatus> routes) {
+        return health == Health.HEALTHY && routes.stream().anyMatch(route -> route.error() != null)
+                ? new Condition(Health.DEGRADED, behind)
+                : this;
     }
 
     /** A replica is up if any generation of it is, so a sound update stays HEALTHY throughout. */

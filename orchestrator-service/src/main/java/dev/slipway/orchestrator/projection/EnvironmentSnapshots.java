@@ -12,6 +12,8 @@ import dev.slipway.orchestrator.plan.Interest;
 import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.reconcile.InstanceDiff;
 import dev.slipway.orchestrator.reconcile.Target;
+import dev.slipway.orchestrator.reconcile.Weights;
+import dev.slipway.orchestrator.routing.RouteConditions;
 import dev.slipway.orchestrator.state.Message;
 import dev.slipway.orchestrator.status.DeploymentKind;
 import dev.slipway.orchestrator.status.EnvironmentState;
@@ -19,6 +21,7 @@ import dev.slipway.orchestrator.status.EnvironmentStatus;
 import dev.slipway.orchestrator.status.Health;
 import dev.slipway.orchestrator.status.InstanceStatus;
 import dev.slipway.orchestrator.status.OpenSession;
+import dev.slipway.orchestrator.status.RouteStatus;
 import dev.slipway.orchestrator.status.VolumeStatus;
 import dev.slipway.orchestrator.volume.Inventory;
 import java.util.List;
@@ -39,7 +42,8 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
             boolean deployed,
             List<Following> follows,
             List<Interest> interests,
-            List<SecretUse> secretUses) {}
+            List<SecretUse> secretUses,
+            List<String> claims) {}
 
     public record Following(
             String name, @Nullable Long sequence, @Nullable String deploymentId, List<Builds.LastBuild> lastBuilds) {}
@@ -51,19 +55,28 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
      * @param diff against the version in force
      * @param waits by generation, what the orchestrator makes an instance wait for
      */
-    public void publish(Environment environment, Target inForce, InstanceDiff diff, Map<Long, String> waits) {
+    public void publish(
+            Environment environment, Target inForce, InstanceDiff diff, Weights weights, Map<Long, String> waits) {
         Plan current = scope.current().plan();
         Plan aimedAt = scope.running()
                 .flatMap(running -> scope.target())
                 .map(Blueprint::plan)
                 .orElse(current);
         Header header = scope.header();
+        List<RouteStatus> routes = new RouteConditions(environment, fleet).rows();
         publish(
-                Condition.of(diff, header.deployments().active(), fleet),
-                new Rows(inForce, header.release().version(), waits, fleet).ofEnvironment(environment, aimedAt),
+                Condition.of(diff, header.deployments().active(), fleet).given(routes),
+                new Rows(inForce, header.release().version(), waits, weights, environment, fleet)
+                        .ofEnvironment(environment, aimedAt),
                 new Inventory(environment, current).all(new Inventory(environment, aimedAt)),
                 interests().toList(),
-                SecretUse.of(current, environment));
+                SecretUse.of(current, environment),
+                routes,
+                Stream.of(current, aimedAt)
+                        .flatMap(Plan::claims)
+                        .distinct()
+                        .sorted()
+                        .toList());
     }
 
     /** For when a pass has failed. It reads no plan, since that may be the cause. */
@@ -74,8 +87,11 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
                 new Condition(
                         environment.instances().stream().anyMatch(Instance::isLive) ? Health.UNKNOWN : Health.NONE,
                         List.of()),
-                new Rows(Target.of(Plan.EMPTY), 0, Map.of(), fleet).ofEnvironment(environment, Plan.EMPTY),
+                new Rows(Target.of(Plan.EMPTY), 0, Map.of(), Weights.EVEN, environment, fleet)
+                        .ofEnvironment(environment, Plan.EMPTY),
                 unplanned.all(unplanned),
+                List.of(),
+                List.of(),
                 List.of(),
                 List.of());
     }
@@ -103,7 +119,9 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
             List<InstanceStatus> rows,
             List<VolumeStatus> volumes,
             List<Interest> interests,
-            List<SecretUse> secretUses) {
+            List<SecretUse> secretUses,
+            List<RouteStatus> routes,
+            List<String> claims) {
         Header header = scope.header();
         Builds builds = header.builds();
         var status = new EnvironmentStatus(
@@ -117,7 +135,9 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
                 List.of(),
                 volumes,
                 condition.behind(),
-                builds.holds());
+                builds.holds(),
+                routes,
+                header.deployments().lock());
         List<Following> follows = interests.stream()
                 .map(Interest::artifact)
                 .distinct()
@@ -137,7 +157,8 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
                         header.release().deployed(),
                         follows,
                         interests,
-                        secretUses),
+                        secretUses,
+                        claims),
                 scope.work());
         if (!fitted.digest().equals(header.published())) {
             scope.update(before -> before.withPublished(fitted.digest()));

@@ -10,6 +10,7 @@ import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.plan.Wording;
 import dev.slipway.orchestrator.reconcile.InstanceDiff;
 import dev.slipway.orchestrator.reconcile.Target;
+import dev.slipway.orchestrator.reconcile.Weights;
 import dev.slipway.orchestrator.status.ErrorCode;
 import dev.slipway.orchestrator.status.Failure;
 import dev.slipway.orchestrator.status.InstanceStatus;
@@ -21,6 +22,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Instances as users see them. */
@@ -32,12 +35,30 @@ public final class Rows {
             .thenComparing(InstanceStatus::generation, Comparator.nullsFirst(Comparator.reverseOrder()));
 
     private final Map<String, Definition> inForce = new HashMap<>();
+
+    /** By generation, the weights of those that are fit for traffic. */
+    private final Map<Long, Integer> shares = new HashMap<>();
+
     private final long version;
     private final Map<Long, String> waits;
     private final Fleet fleet;
 
     /** @param waits by generation, what the orchestrator makes an instance wait for */
-    public Rows(Target inForce, long version, Map<Long, String> waits, Fleet fleet) {
+    public Rows(
+            Target inForce,
+            long version,
+            Map<Long, String> waits,
+            Weights weights,
+            Environment environment,
+            Fleet fleet) {
+        environment.instances().stream()
+                .filter(instance -> instance.is(Phase.RUN) && instance.isHealthy() && !fleet.isLost(instance.node()))
+                .collect(Collectors.groupingBy(Instance::workload))
+                .values()
+                .forEach(sharing -> {
+                    ToIntFunction<Instance> weight = weights.among(sharing);
+                    sharing.forEach(instance -> shares.put(instance.generation(), weight.applyAsInt(instance)));
+                });
         inForce.definitions()
                 .forEach(definition -> this.inForce.put(definition.workload().name(), definition));
         this.version = version;
@@ -72,6 +93,7 @@ public final class Rows {
                         null,
                         false,
                         false,
+                        1,
                         InstanceStatus.Facts.NONE));
             }
         });
@@ -109,6 +131,7 @@ public final class Rows {
     private InstanceStatus row(Instance instance, @Nullable Role role, boolean movable) {
         // One that has failed its deployment may serve on until its predecessor is back.
         Failure failure = instance.isUp() ? null : instance.failure();
+        int weight = shares.getOrDefault(instance.generation(), 0);
         boolean gone = instance.is(Phase.ENDED) || failure != null;
         boolean lost = !gone && fleet.isLost(instance.node());
         return new InstanceStatus(
@@ -125,7 +148,8 @@ public final class Rows {
                         .orElse(null),
                 failure != null ? failure.code() : instance.lacksVolume() ? ErrorCode.VOLUME_MISSING : null,
                 lost ? null : instance.isHealthy(),
-                instance.is(Phase.RUN) && instance.isHealthy() && !lost,
+                weight > 0,
+                Math.max(1, weight),
                 facts(instance, gone));
     }
 

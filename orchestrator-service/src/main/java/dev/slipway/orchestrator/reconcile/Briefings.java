@@ -34,6 +34,7 @@ public final class Briefings {
     private final InstanceDiff diff;
     private final Environment environment;
     private final Fleet fleet;
+    private final Weights weights;
     private final Map<String, List<Instance>> assigned;
     private final Map<Long, Briefing.Poll> polls = new HashMap<>();
     private final Map<String, Directory> directories = new HashMap<>();
@@ -46,6 +47,7 @@ public final class Briefings {
         this.diff = diff;
         this.environment = environment;
         this.fleet = fleet;
+        weights = Weights.of(diff);
         assigned = environment.instances().stream()
                 .filter(Instance::isAssigned)
                 .collect(Collectors.groupingBy(Instance::workload));
@@ -129,7 +131,9 @@ public final class Briefings {
 
     private List<Briefing.Route> routesFrom(Instance instance, String neighbour) {
         Directory directory = directories.computeIfAbsent(
-                neighbour, name -> new Directory(instancesOf(name), this::definitionOf, fleet));
+                neighbour,
+                name -> new Directory(
+                        instancesOf(name).filter(other -> !weights.isHidden(other)), this::definitionOf, fleet));
         List<Briefing.Route> routes = directory.routesFrom(instance.placedNode());
         if (routes.isEmpty() && !directory.isEmpty() && instance.isHealthy()) {
             notices.putIfAbsent(

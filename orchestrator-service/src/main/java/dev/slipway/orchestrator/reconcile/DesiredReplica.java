@@ -12,6 +12,8 @@ public record DesiredReplica(Slot slot, @Nullable Gate gate, Terms terms) {
         /** The deployment fails. It also does if there is no node in time. */
         FAIL_DEPLOYMENT,
 
+        /** The same, but it only counts against the nodes that may fail. */
+        SPEND_BUDGET,
         /** Nothing is tried until the next deployment. */
         GIVE_UP,
 
@@ -29,6 +31,6 @@ public record DesiredReplica(Slot slot, @Nullable Gate gate, Terms terms) {
     }
 
     boolean isRequired() {
-        return terms.onFailure == OnFailure.FAIL_DEPLOYMENT;
+        return terms.onFailure == OnFailure.FAIL_DEPLOYMENT || terms.onFailure == OnFailure.SPEND_BUDGET;
     }
 }

@@ -11,8 +11,10 @@ import dev.slipway.orchestrator.placement.NetworkZone;
 import dev.slipway.orchestrator.placement.NodeAddress;
 import dev.slipway.orchestrator.placement.Placer;
 import dev.slipway.orchestrator.plan.Workload;
+import dev.slipway.schemas.plan.StableAddress;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -163,7 +165,15 @@ final class ExpectedReplicas {
 
     private boolean keepsUpstreamOf(Instance dependent) {
         if (lastingOffers == null) {
-            lastingOffers = new UpstreamOffers(kept.stream(), fleet);
+            lastingOffers = new UpstreamOffers(kept.stream(), group.workload().stablePorts(), fleet);
+        }
+        Map<String, String> given = dependent.run().upstreams().getOrDefault(group.name(), Map.of());
+        Map<String, String> stable = new HashMap<>();
+        group.workload().stablePorts().forEach((name, number) -> stable.put(name, StableAddress.of(number)));
+        if (!given.isEmpty()
+                && given.equals(stable)
+                && stable.size() == group.workload().ports().size()) {
+            return true;
         }
         return !lastingOffers.isEmpty() && lastingOffers.includeUpstreamOf(dependent, group.name());
     }
@@ -171,7 +181,7 @@ final class ExpectedReplicas {
     private static boolean givesAddresses(Workload dependency, Workload dependent) {
         boolean hasPorts = dependent.isToldAddresses()
                 ? dependency.hasPorts()
-                : !dependency.publishedPorts().isEmpty();
+                : !dependency.fixedPorts().isEmpty();
         return hasPorts && !dependency.isJob();
     }
 }

@@ -9,7 +9,11 @@ public record Gate(Kind kind, String reason) {
     public static final Gate PREPARATION = new Gate(Kind.PREPARATION, "waiting until every artifact is in place");
     public static final Gate TURN = new Gate(Kind.TURN, "waiting for its turn");
 
+    public static final Gate CHECKPOINT =
+            new Gate(Kind.CHECKPOINT, "waiting until the deployment has passed its checkpoint");
+
     public enum Kind {
+        CHECKPOINT,
         PREPARATION,
         DEPENDENCY,
         TURN

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One workload of a target, and how each of its slots stands. */
@@ -47,7 +48,7 @@ public final class Group {
                 dependencies.stream()
                         .map(dependency -> new Upstreams.Dependency(
                                 dependency.name(),
-                                dependency.workload().publishedPorts(),
+                                dependency.workload().fixedPorts(),
                                 dependency.offers,
                                 dependency.has(State.GIVEN_UP)))
                         .toList(),
@@ -57,14 +58,25 @@ public final class Group {
                         .findFirst()
                         .orElse(null));
         this.slots = positions.stream()
-                .map(position -> new Slot(definition, upstreams, position, assess(position)))
+                .map(position -> new Slot(definition, upstreams, position, assess(position), target.restraint()))
                 .toList();
-        this.offers = new UpstreamOffers(slots.stream().map(Slot::current).filter(Objects::nonNull), fleet);
+        // Until a checkpoint is passed, dependents stay with the old instances, and new ones are given those too.
+        this.offers = new UpstreamOffers(
+                Stream.concat(
+                        slots.stream().flatMap(slot -> slot.replaced().filter(slot::keeps)),
+                        slots.stream().map(Slot::current).filter(Objects::nonNull)),
+                workload().stablePorts(),
+                fleet);
         // One replica that will not start must not keep dependents from being started elsewhere.
         boolean lacking = has(State.GIVEN_UP)
                 && !(has(State.FILLED) && (!workload().isJob() || workload().everyNode()));
         this.givenUp = lacking || dependencies.stream().anyMatch(dependency -> dependency.givenUp);
-        this.usable = upstreams.awaited() == null && !has(State.OPEN) && !lacking;
+        this.usable = upstreams.awaited() == null
+                && !lacking
+                && slots.stream()
+                        .noneMatch(slot -> slot.isOpen()
+                                && (!slot.isHeld()
+                                        || (offers.isEmpty() && workload().hasPorts())));
         slots.stream()
                 .filter(slot -> workload().everyNode()
                         && slot.is(State.GIVEN_UP)
@@ -78,6 +90,11 @@ public final class Group {
 
     public Workload workload() {
         return definition.workload();
+    }
+
+    /** Whether new instances run beside the old ones for now. */
+    public boolean keepsOld() {
+        return target.restraint().keepsOldOf(name());
     }
 
     public List<Slot> slots() {
@@ -119,7 +136,7 @@ public final class Group {
                 current = member;
             }
         }
-        boolean mustWait = (current != null || target.heedsRetryTimes())
+        boolean mustWait = (current != null || target.heedsRetryTimes().test(workload()))
                 && position.members().stream().anyMatch(member -> forbidsRetry(member, definition, now));
         boolean blocked = mustWait
                 || dependencies.stream()

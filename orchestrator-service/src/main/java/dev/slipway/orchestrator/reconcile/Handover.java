@@ -94,6 +94,7 @@ final class Handover {
     void startIfItNeedsNothing(DesiredReplica replica, Instance candidate) {
         Workload workload = replica.slot().workload();
         if (replica.slot().members().stream().noneMatch(member -> member.run().ran())
+                && !replica.slot().isHeld()
                 && !workload.isJob()
                 && workload.dependsOn().isEmpty()
                 && workload.publishedPorts().isEmpty()
@@ -102,12 +103,19 @@ final class Handover {
         }
     }
 
+    /** Once its grace period is over, and the proxies have finished with it or have had their time. */
     void retireWithdrawn() {
-        environment.instances().stream()
-                .filter(instance -> instance.is(Phase.WITHDRAWN)
-                        && !wanted.contains(instance.generation())
-                        && !environment.now().isBefore(Timeouts.endOfGrace(instance)))
-                .forEach(steps::retire);
+        for (Instance instance : environment.instances()) {
+            if (instance.is(Phase.WITHDRAWN)
+                    && !wanted.contains(instance.generation())
+                    && !environment.now().isBefore(Timeouts.endOfGrace(instance))) {
+                if (steps.isProxied(instance) && environment.now().isBefore(Timeouts.endOfDrain(instance))) {
+                    steps.explain(instance, "withdrawn, and waiting for its requests to end");
+                } else {
+                    steps.retire(instance);
+                }
+            }
+        }
     }
 
     private static Stream<Instance> wantedIn(Slot slot) {

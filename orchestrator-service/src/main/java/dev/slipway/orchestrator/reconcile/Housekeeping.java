@@ -42,9 +42,7 @@ public final class Housekeeping {
 
     /** Notes the version of each instance that has come up and is not of the one in force. */
     public static List<Action.Label> labelOutdated(EnvironmentScope scope, Environment environment, Target inForce) {
-        Map<String, String> fingerprints = new HashMap<>();
-        inForce.definitions()
-                .forEach(definition -> fingerprints.put(definition.workload().name(), definition.fingerprint()));
+        Map<String, String> fingerprints = inForce.fingerprints();
         String running = scope.header().deployments().active();
         Map<List<String>, Long> found = new HashMap<>();
         return environment.instances().stream()

@@ -23,8 +23,10 @@ public final class InstanceDiff {
     private final Map<String, Group> groups = new LinkedHashMap<>();
     private final List<Slot> slots = new ArrayList<>();
     private final List<Instance> strays;
+    private final Restraint restraint;
 
     public InstanceDiff(Target target, Environment environment, Fleet fleet) {
+        restraint = target.restraint();
         List<Instance> instances = environment.instances().stream()
                 .filter(instance -> !instance.spec().purge())
                 .toList();
@@ -68,5 +70,9 @@ public final class InstanceDiff {
     /** Instances for which the target has no slot. */
     public List<Instance> strays() {
         return strays;
+    }
+
+    Restraint restraint() {
+        return restraint;
     }
 }

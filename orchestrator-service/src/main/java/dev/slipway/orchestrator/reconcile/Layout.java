@@ -18,17 +18,17 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Works out which slots a workload has, and sorts its instances into them. */
-final class Layout {
+public final class Layout {
 
     /**
      * @param requiredNode the only node that will do, if the plan or a volume names one
      * @param members oldest first
      */
-    record Position(int replica, @Nullable String requiredNode, List<Instance> members) {}
+    public record Position(int replica, @Nullable String requiredNode, List<Instance> members) {}
 
     private Layout() {}
 
-    static List<Position> of(Workload workload, List<Instance> instances, Environment environment, Fleet fleet) {
+    public static List<Position> of(Workload workload, List<Instance> instances, Environment environment, Fleet fleet) {
         Map<Integer, VolumeLocation> locations = environment.volumes().of(workload.name());
         return workload.everyNode()
                 ? onEveryNode(workload, instances, locations, environment, fleet)

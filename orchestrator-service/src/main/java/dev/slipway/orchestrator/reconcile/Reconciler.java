@@ -117,14 +117,14 @@ public final class Reconciler {
             steps.placeAgain(slot, candidate);
             return null;
         }
-        if (replica.isRequired()) {
+        if (replica.terms().onFailure() == OnFailure.FAIL_DEPLOYMENT) {
             return fault;
         }
         // A job may have done half its work, and a replacement would take what works down again with each try.
         boolean harmful = candidate.run().ran()
                 && (slot.workload().isJob() || slot.fallback().isPresent());
-        boolean once = harmful || replica.terms().onFailure() == OnFailure.GIVE_UP;
-        steps.fail(candidate, fault, once ? Timeouts.NEVER : environment.now().plus(Timeouts.RETRY_AFTER));
+        boolean once = harmful || replica.terms().onFailure() != OnFailure.RETRY_LATER;
+        steps.fail(candidate, fault, once ? Instance.NEVER : environment.now().plus(Timeouts.RETRY_AFTER));
         return null;
     }
 

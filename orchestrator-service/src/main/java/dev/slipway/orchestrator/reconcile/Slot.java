@@ -42,8 +42,15 @@ public final class Slot {
     private final Upstreams upstreams;
     private final Layout.Position position;
     private final Assessment assessment;
+    private final Restraint restraint;
 
-    Slot(Definition definition, Upstreams upstreams, Layout.Position position, Assessment assessment) {
+    Slot(
+            Definition definition,
+            Upstreams upstreams,
+            Layout.Position position,
+            Assessment assessment,
+            Restraint restraint) {
+        this.restraint = restraint;
         this.definition = definition;
         this.upstreams = upstreams;
         this.position = position;
@@ -81,6 +88,18 @@ public final class Slot {
 
     public boolean isOpen() {
         return is(State.OPEN);
+    }
+
+    /** Whether it is prepared and no more, until its deployment has passed a checkpoint. */
+    public boolean isHeld() {
+        return isOpen() && restraint.holds(workload().name(), replica());
+    }
+
+    /** Whether this instance, which is to be replaced, serves on until then. */
+    public boolean keeps(Instance old) {
+        return old.is(Phase.RUN)
+                && old.isUp()
+                && (isHeld() || (restraint.keepsOldOf(workload().name()) && !old.isOf(definition)));
     }
 
     /** Whether it lacks an instance, and nobody waits for one. */

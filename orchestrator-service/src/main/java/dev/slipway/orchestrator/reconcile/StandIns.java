@@ -6,6 +6,7 @@ import dev.slipway.orchestrator.environment.Phase;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.plan.Definition;
 import dev.slipway.orchestrator.plan.Workload;
+import dev.slipway.schemas.plan.StableAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps a replica up on a definition that has worked, for as long as it cannot have the one that it should. */
 public final class StandIns {
 
+    private final InstanceDiff diff;
     private final Environment environment;
     private final Fleet fleet;
     private final Map<String, List<Instance>> byWorkload;
@@ -31,7 +33,9 @@ public final class StandIns {
      */
     public record Repair(@Nullable Slot slot, List<Instance> replaced) {}
 
-    public StandIns(Environment environment, Fleet fleet) {
+    /** @param diff against what the environment is on its way to */
+    public StandIns(InstanceDiff diff, Environment environment, Fleet fleet) {
+        this.diff = diff;
         this.environment = environment;
         this.fleet = fleet;
         this.byWorkload = environment.instances().stream()
@@ -96,7 +100,8 @@ public final class StandIns {
                 definition,
                 upstreamsOf(definition.workload()),
                 position,
-                new Slot.Assessment(Slot.State.OPEN, null, candidate, true)));
+                new Slot.Assessment(Slot.State.OPEN, null, candidate, true),
+                Restraint.NONE));
     }
 
     /** Whatever serves now, of any version. A dependency is awaited only if it has had addresses and has none. */
@@ -104,8 +109,9 @@ public final class StandIns {
         List<Upstreams.Dependency> dependencies = workload.dependsOn().stream()
                 .map(name -> new Upstreams.Dependency(
                         name,
-                        serving(name)
-                                .flatMap(instance -> instance.spec().publishedPorts().stream())
+                        Stream.concat(
+                                        serving(name).flatMap(instance -> instance.spec().publishedPorts().stream()),
+                                        stablePortsOf(name).values().stream())
                                 .toList(),
                         offersOf(name),
                         false))
@@ -124,6 +130,8 @@ public final class StandIns {
     private boolean isStranded(Instance instance, Workload workload) {
         return workload.isToldAddresses()
                 && instance.run().upstreams().entrySet().stream()
+                        .filter(upstream ->
+                                !upstream.getValue().values().stream().allMatch(StableAddress::isOne))
                         .anyMatch(upstream -> !offersOf(upstream.getKey()).isEmpty()
                                 && !offersOf(upstream.getKey()).includeUpstreamOf(instance, upstream.getKey())
                                 && isGone(instance.run().upstreamNodes().get(upstream.getKey())));
@@ -134,7 +142,11 @@ public final class StandIns {
     }
 
     private UpstreamOffers offersOf(String workload) {
-        return offers.computeIfAbsent(workload, name -> new UpstreamOffers(serving(name), fleet));
+        return offers.computeIfAbsent(workload, name -> new UpstreamOffers(serving(name), stablePortsOf(name), fleet));
+    }
+
+    private Map<String, Integer> stablePortsOf(String workload) {
+        return diff.group(workload).map(group -> group.workload().stablePorts()).orElse(Map.of());
     }
 
     private Stream<Instance> serving(String workload) {

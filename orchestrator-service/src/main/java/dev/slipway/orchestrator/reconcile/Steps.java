@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The actions of one reconciliation so far. It numbers new instances, and stops none twice. */
@@ -30,6 +31,7 @@ final class Steps {
     private final List<Action> actions = new ArrayList<>();
     private final Map<Long, String> waits = new HashMap<>();
     private final Set<Long> stopped = new HashSet<>();
+    private final Set<Long> proxied;
     private long nextGeneration;
 
     Steps(DesiredState desired, Environment environment, Fleet fleet) {
@@ -38,6 +40,10 @@ final class Steps {
         this.environment = environment;
         this.fleet = fleet;
         this.nextGeneration = environment.nextGeneration();
+        this.proxied = environment.proxies().stream()
+                .filter(proxy -> !fleet.isLost(proxy.node()))
+                .flatMap(proxy -> proxy.using().stream())
+                .collect(Collectors.toSet());
     }
 
     void add(Action action) {
@@ -97,7 +103,7 @@ final class Steps {
         if (!old.wasStartedBy(deploymentId)) {
             add(new Action.Attribute(old.generation(), new Owner(deploymentId, Role.REMOVED)));
         }
-        if (old.addresses().isEmpty() || old.spec().grace().isZero() || fleet.isLost(old.node())) {
+        if (old.addresses().isEmpty() || (old.spec().grace().isZero() && !isProxied(old)) || fleet.isLost(old.node())) {
             retire(old);
         } else {
             stopped.add(old.generation());
@@ -108,6 +114,11 @@ final class Steps {
     void retire(Instance instance) {
         stopped.add(instance.generation());
         add(new Action.Retire(instance.generation()));
+    }
+
+    /** Whether a proxy that can be heard from may still be sending to it. */
+    boolean isProxied(Instance instance) {
+        return proxied.contains(instance.generation());
     }
 
     boolean isStopped(Instance instance) {

@@ -5,8 +5,10 @@ import dev.slipway.orchestrator.plan.Definition;
 import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.plan.Workload;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * A plan, and what a controller counts as meeting it.
@@ -22,7 +24,8 @@ public record Target(
         Predicate<Workload> runs,
         Predicate<Instance> outdated,
         BiPredicate<Instance, Upstreams> hopeless,
-        boolean heedsRetryTimes) {
+        Predicate<Workload> heedsRetryTimes,
+        Restraint restraint) {
 
     /** No job runs, and nothing is replaced or given up unless the plan calls for it. */
     public static Target of(Plan plan) {
@@ -31,22 +34,33 @@ public record Target(
                 job -> false,
                 instance -> false,
                 (candidate, upstreams) -> false,
-                true);
+                workload -> true,
+                Restraint.NONE);
     }
 
     public Target withRuns(Predicate<Workload> runs) {
-        return new Target(definitions, runs, outdated, hopeless, heedsRetryTimes);
+        return new Target(definitions, runs, outdated, hopeless, heedsRetryTimes, restraint);
     }
 
     public Target withOutdated(Predicate<Instance> outdated) {
-        return new Target(definitions, runs, outdated, hopeless, heedsRetryTimes);
+        return new Target(definitions, runs, outdated, hopeless, heedsRetryTimes, restraint);
     }
 
     public Target withHopeless(BiPredicate<Instance, Upstreams> hopeless) {
-        return new Target(definitions, runs, outdated, hopeless, heedsRetryTimes);
+        return new Target(definitions, runs, outdated, hopeless, heedsRetryTimes, restraint);
     }
 
-    public Target withHeedsRetryTimes(boolean heedsRetryTimes) {
-        return new Target(definitions, runs, outdated, hopeless, heedsRetryTimes);
+    public Target withHeedsRetryTimes(Predicate<Workload> heedsRetryTimes) {
+        return new Target(definitions, runs, outdated, hopeless, heedsRetryTimes, restraint);
+    }
+
+    public Target withRestraint(Restraint restraint) {
+        return new Target(definitions, runs, outdated, hopeless, heedsRetryTimes, restraint);
+    }
+
+    /** By workload. */
+    public Map<String, String> fingerprints() {
+        return definitions.stream()
+                .collect(Collectors.toMap(definition -> definition.workload().name(), Definition::fingerprint));
     }
 }

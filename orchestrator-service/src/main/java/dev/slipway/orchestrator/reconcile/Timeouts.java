@@ -1,11 +1,13 @@
 package dev.slipway.orchestrator.reconcile;
 
+import static dev.slipway.orchestrator.environment.Instance.NEVER;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.orchestrator.environment.Action;
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.Instance;
 import dev.slipway.orchestrator.environment.Phase;
+import dev.slipway.orchestrator.environment.Proxy;
 import dev.slipway.orchestrator.fleet.Fleet;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,8 +27,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Timeouts {
 
-    public static final Instant NEVER = Instant.parse("9999-01-01T00:00:00Z");
-
     static final Duration RETRY_AFTER = Duration.ofMinutes(1);
     static final Duration REFUSALS_LAST = Duration.ofSeconds(5);
 
@@ -42,7 +42,7 @@ public final class Timeouts {
     /** Repeats the assignments that nodes have said nothing of for a while. */
     public static List<Action> check(Environment environment, Instant due, Fleet fleet) {
         Instant now = environment.now();
-        boolean late = now.isAfter(due.plus(LATE));
+        boolean late = isLate(due, now);
         List<Action> actions = new ArrayList<>();
         for (Instance instance : environment.instances()) {
             if (late && instance.isLive() && !instance.isUp()) {
@@ -88,6 +88,7 @@ public final class Timeouts {
                 .flatMap(instance -> Stream.of(
                         instance.is(Phase.UNPLACED) ? now.plus(LOOK_FOR_ROOM_EVERY) : NEVER,
                         instance.is(Phase.WITHDRAWN) ? endOfGrace(instance) : NEVER,
+                        instance.is(Phase.WITHDRAWN) ? endOfDrain(instance) : NEVER,
                         requireNonNullElse(instance.setbacks().retryAt(), NEVER)))
                 .filter(time -> time.isAfter(now) && time.isBefore(NEVER))
                 .min(Comparator.naturalOrder());
@@ -96,20 +97,42 @@ public final class Timeouts {
     /** @param deploymentId the running one, whose instances alone have a limit on their wait for a node */
     public static Optional<Instant> nextCheck(Environment environment, @Nullable String deploymentId, Fleet fleet) {
         Instant now = environment.now();
-        return environment.instances().stream()
-                .map(instance -> {
-                    if (instance.is(Phase.UNPLACED) && instance.wasStartedBy(deploymentId)) {
-                        return now.plus(LOOK_FOR_ROOM_EVERY);
-                    } else if (!instance.isAwaited() || fleet.isLost(instance.node())) {
-                        return NEVER;
-                    }
-                    // Nobody is woken when a node is heard again, since thousands come back at once.
-                    return fleet.isUnheard(instance.node())
-                            ? now.plus(ASK_AGAIN_AFTER)
-                            : Collections.max(List.of(now, nextQuestion(instance)));
-                })
-                .filter(NEVER::isAfter)
-                .min(Comparator.naturalOrder());
+        Stream<Instant> ofInstances = environment.instances().stream().map(instance -> {
+            if (instance.is(Phase.UNPLACED) && instance.wasStartedBy(deploymentId)) {
+                return now.plus(LOOK_FOR_ROOM_EVERY);
+            } else if (!instance.isAwaited() || fleet.isLost(instance.node())) {
+                return NEVER;
+            }
+            // Nobody is woken when a node is heard again, since thousands come back at once.
+            return fleet.isUnheard(instance.node())
+                    ? now.plus(ASK_AGAIN_AFTER)
+                    : Collections.max(List.of(now, nextQuestion(instance)));
+        });
+        Stream<Instant> ofProxies =
+                environment.proxies().stream().map(proxy -> Collections.max(List.of(now, nextQuestion(proxy, fleet))));
+        return Stream.concat(ofInstances, ofProxies).filter(NEVER::isAfter).min(Comparator.naturalOrder());
+    }
+
+    public static boolean isLate(Instant due, Instant now) {
+        return now.isAfter(due.plus(LATE));
+    }
+
+    public static Instant nextQuestion(Proxy proxy, Fleet fleet) {
+        return proxy.isConfirmed() || fleet.isLost(proxy.node())
+                ? NEVER
+                : proxy.contactAt().plus(ASK_AGAIN_AFTER);
+    }
+
+    public static boolean isUnanswered(Proxy proxy) {
+        return ASK_AGAIN_AFTER.multipliedBy(proxy.unanswered()).compareTo(LEAST_SILENCE) >= 0;
+    }
+
+    public static boolean isOutOfReach(Proxy proxy, Fleet fleet) {
+        return fleet.find(proxy.node()).isEmpty() || fleet.isLost(proxy.node()) || isUnanswered(proxy);
+    }
+
+    static Instant endOfDrain(Instance withdrawn) {
+        return withdrawn.since().plus(withdrawn.spec().drain());
     }
 
     static Duration silenceLimit(Instance instance) {

@@ -6,6 +6,7 @@ import dev.slipway.orchestrator.fleet.Node;
 import dev.slipway.orchestrator.placement.NetworkZone;
 import dev.slipway.orchestrator.placement.NodeAddress;
 import dev.slipway.schemas.plan.ExposedPorts;
+import dev.slipway.schemas.plan.StableAddress;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
 final class UpstreamOffers {
 
     private final Fleet fleet;
+    private final Map<String, Integer> stablePorts;
 
     /** In the given order, with those on lost nodes last. */
     private final List<Instance> serving;
@@ -30,7 +32,8 @@ final class UpstreamOffers {
     /** The first of {@link #serving} that each zone can use. Most passes start nothing, so it is filled when asked. */
     private final Map<NetworkZone, Integer> firstByZone = new HashMap<>();
 
-    UpstreamOffers(Stream<Instance> instances, Fleet fleet) {
+    UpstreamOffers(Stream<Instance> instances, Map<String, Integer> stablePorts, Fleet fleet) {
+        this.stablePorts = stablePorts;
         this.fleet = fleet;
         this.serving = instances
                 .filter(instance ->
@@ -46,9 +49,10 @@ final class UpstreamOffers {
     }
 
     /** An exposed port is reached by name, so it is in no variable, and its moves restart nobody. */
-    static Map<String, String> toldOf(Instance instance) {
+    Map<String, String> toldOf(Instance instance) {
         Map<String, String> told = new HashMap<>(instance.addresses());
         told.keySet().removeIf(ExposedPorts::isOne);
+        stablePorts.forEach((name, number) -> told.replace(name, StableAddress.of(number)));
         return told;
     }
 
@@ -57,7 +61,7 @@ final class UpstreamOffers {
     }
 
     Map<String, String> first() {
-        return serving.get(0).addresses();
+        return toldOf(serving.get(0));
     }
 
     /** The node's own replica, or the first that it can use. */
@@ -86,12 +90,14 @@ final class UpstreamOffers {
         }
         Set<String> nodes = nodesByAddresses.getOrDefault(given, Set.of());
         String origin = dependent.run().upstreamNodes().get(workload);
-        if (origin == null || nodes.contains(origin)) {
+        Map<String, String> direct = new HashMap<>(given);
+        direct.values().removeIf(StableAddress::isOne);
+        if (origin == null || nodes.contains(origin) || direct.isEmpty()) {
             return !nodes.isEmpty();
         }
         Node client = factsOf(dependent.placedNode());
         return nodes.stream()
-                .anyMatch(node -> NodeAddress.ofInstance(factsOf(node), given).isUsableFrom(client));
+                .anyMatch(node -> NodeAddress.ofInstance(factsOf(node), direct).isUsableFrom(client));
     }
 
     private void index() {

@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** The addresses that a workload's dependencies have to give. */
 public final class Upstreams {
 
-    /** @param publishedPorts all that a guest can know of it */
-    record Dependency(String name, List<Integer> publishedPorts, UpstreamOffers offers, boolean partlyGivenUp) {
+    /** @param fixedPorts all that a guest can know of it */
+    record Dependency(String name, List<Integer> fixedPorts, UpstreamOffers offers, boolean partlyGivenUp) {
 
-        Map<String, String> publishedAmong(Map<String, String> addresses) {
+        Map<String, String> fixedAmong(Map<String, String> addresses) {
             Map<String, String> published = new HashMap<>(addresses);
-            published.values().removeIf(address -> !publishedPorts.contains(portOf(address)));
+            published.values().removeIf(address -> !fixedPorts.contains(portOf(address)));
             return published;
         }
     }
@@ -56,7 +56,7 @@ public final class Upstreams {
 
     /**
      * The addresses that an instance on this node gets, which are only such as the node can use. A guest that is told none
-     * can know only published ports, and its node opens the way to those.
+     * can know only published and stable ports, and its node opens the way to those.
      */
     Map<String, Map<String, String>> addressesFor(String node) {
         Map<String, Map<String, String>> upstreams = new HashMap<>();
@@ -64,9 +64,9 @@ public final class Upstreams {
             dependency
                     .offers
                     .usableFrom(node)
-                    .map(UpstreamOffers::toldOf)
+                    .map(dependency.offers::toldOf)
                     .ifPresent(offer -> upstreams.put(
-                            dependency.name, workload.isToldAddresses() ? offer : dependency.publishedAmong(offer)));
+                            dependency.name, workload.isToldAddresses() ? offer : dependency.fixedAmong(offer)));
             if (!workload.isToldAddresses() && dependency.offers.isEmpty()) {
                 upstreams.put(dependency.name, Map.of());
             }
@@ -101,7 +101,7 @@ public final class Upstreams {
                 // One without an entry is about to be given it. None is rebooted because a dependency has moved.
                 return known == null
                         || dependency.offers.isEmpty()
-                        || portsOf(known).equals(portsOf(dependency.publishedAmong(dependency.offers.first())));
+                        || portsOf(known).equals(portsOf(dependency.fixedAmong(dependency.offers.first())));
             }
             return dependency.offers.includeUpstreamOf(instance, dependency.name);
         });

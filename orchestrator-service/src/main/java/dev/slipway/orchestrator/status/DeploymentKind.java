@@ -6,5 +6,6 @@ public enum DeploymentKind {
     ARTIFACT,
     ROLLBACK,
     RESTART,
-    DELETE
+    DELETE,
+    PROMOTION
 }

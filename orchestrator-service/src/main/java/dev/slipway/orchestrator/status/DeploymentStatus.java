@@ -5,7 +5,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 public record DeploymentStatus(
-        Origin origin, Timeline timeline, long revision, int percent, Outcome outcome, List<InstanceStatus> instances) {
+        Origin origin,
+        Timeline timeline,
+        long revision,
+        int percent,
+        Passage passage,
+        Outcome outcome,
+        List<InstanceStatus> instances) {
 
     /** What never changes. */
     public record Origin(
@@ -15,13 +21,25 @@ public record DeploymentStatus(
             String actor,
             @Nullable String message,
             Instant createdAt,
-            @Nullable String sessionId) {}
+            @Nullable String sessionId,
+            @Nullable VersionRef promotedFrom) {}
 
     public record Timeline(
             DeploymentState state,
             @Nullable Integer queuePosition,
             @Nullable Instant startedAt,
             @Nullable Instant finishedAt) {}
+
+    /** @param checkpoint the one that it is at or on its way to, or at which it ended */
+    public record Passage(
+            int checkpointsPassed,
+            @Nullable Awaiting awaiting,
+            @Nullable Checkpoint checkpoint,
+            List<TrafficComparison> traffic) {
+        public Passage withAwaiting(@Nullable Awaiting awaiting) {
+            return new Passage(checkpointsPassed, awaiting, checkpoint, traffic);
+        }
+    }
 
     /** Filled in as it becomes known. */
     public record Outcome(
@@ -64,26 +82,36 @@ public record DeploymentStatus(
         var outcome = new Outcome(
                 null, null, null, List.of(), RollbackJobs.NONE, new Leftovers(List.of(), List.of(), List.of()));
         return new DeploymentStatus(
-                origin, new Timeline(DeploymentState.QUEUED, null, null, null), 0, 0, outcome, List.of());
+                origin,
+                new Timeline(DeploymentState.QUEUED, null, null, null),
+                0,
+                0,
+                new Passage(0, null, null, List.of()),
+                outcome,
+                List.of());
     }
 
     public DeploymentStatus withTimeline(Timeline timeline) {
-        return new DeploymentStatus(origin, timeline, revision, percent, outcome, instances);
+        return new DeploymentStatus(origin, timeline, revision, percent, passage, outcome, instances);
     }
 
     public DeploymentStatus withRevision(long revision) {
-        return new DeploymentStatus(origin, timeline, revision, percent, outcome, instances);
+        return new DeploymentStatus(origin, timeline, revision, percent, passage, outcome, instances);
     }
 
     public DeploymentStatus withPercent(int percent) {
-        return new DeploymentStatus(origin, timeline, revision, percent, outcome, instances);
+        return new DeploymentStatus(origin, timeline, revision, percent, passage, outcome, instances);
     }
 
     public DeploymentStatus withOutcome(Outcome outcome) {
-        return new DeploymentStatus(origin, timeline, revision, percent, outcome, instances);
+        return new DeploymentStatus(origin, timeline, revision, percent, passage, outcome, instances);
     }
 
     public DeploymentStatus withInstances(List<InstanceStatus> instances) {
-        return new DeploymentStatus(origin, timeline, revision, percent, outcome, instances);
+        return new DeploymentStatus(origin, timeline, revision, percent, passage, outcome, instances);
+    }
+
+    public DeploymentStatus withPassage(Passage passage) {
+        return new DeploymentStatus(origin, timeline, revision, percent, passage, outcome, instances);
     }
 }

@@ -14,7 +14,9 @@ public record EnvironmentStatus(
         List<InstanceStatus> instances,
         List<VolumeStatus> volumes,
         List<NodeBehind> behind,
-        List<Hold> holds) {
+        List<Hold> holds,
+        List<RouteStatus> routes,
+        @Nullable Lock lock) {
 
     public EnvironmentStatus withInstances(List<InstanceStatus> instances) {
         return new EnvironmentStatus(
@@ -28,6 +30,8 @@ public record EnvironmentStatus(
                 instances,
                 volumes,
                 behind,
-                holds);
+                holds,
+                routes,
+                lock);
     }
 }

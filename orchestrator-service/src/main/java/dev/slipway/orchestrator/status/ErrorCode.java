@@ -16,5 +16,6 @@ public enum ErrorCode {
     NODE_LOST,
     CONFLICT,
     INTERNAL,
-    VOLUME_MISSING
+    VOLUME_MISSING,
+    CANARY_FAILED
 }

@@ -16,6 +16,7 @@ public record InstanceStatus(
         @Nullable ErrorCode errorCode,
         @Nullable Boolean healthy,
         boolean serving,
+        int weight,
         Facts facts) {
 
     /** What its node has said, as it has said it. */
@@ -44,6 +45,7 @@ public record InstanceStatus(
                 errorCode,
                 healthy,
                 serving,
+                weight,
                 facts);
     }
 }

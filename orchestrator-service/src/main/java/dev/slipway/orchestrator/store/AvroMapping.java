@@ -13,6 +13,7 @@ import dev.slipway.orchestrator.environment.DeploymentPhase;
 import dev.slipway.orchestrator.environment.Generation;
 import dev.slipway.orchestrator.environment.Header;
 import dev.slipway.orchestrator.environment.Instance;
+import dev.slipway.orchestrator.environment.Proxy;
 import dev.slipway.orchestrator.environment.Report;
 import dev.slipway.orchestrator.environment.Secret;
 import dev.slipway.orchestrator.environment.Version;
@@ -48,6 +49,7 @@ import dev.slipway.schemas.store.StoredName;
 import dev.slipway.schemas.store.StoredNames;
 import dev.slipway.schemas.store.StoredNode;
 import dev.slipway.schemas.store.StoredPosition;
+import dev.slipway.schemas.store.StoredProxy;
 import dev.slipway.schemas.store.StoredSecret;
 import dev.slipway.schemas.store.StoredSession;
 import dev.slipway.schemas.store.StoredTimer;
@@ -83,6 +85,7 @@ public final class AvroMapping {
             entry(Instance.class, StoredInstance.class),
             entry(Generation.class, dev.slipway.schemas.node.Generation.class),
             entry(VolumeLocation.class, StoredHome.class),
+            entry(Proxy.class, StoredProxy.class),
             entry(Name.class, StoredName.class),
             entry(Watchers.Watched.class, StoredNames.class),
             entry(Timer.class, StoredTimer.class),

@@ -17,12 +17,20 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Requests {
 
     private static final Map<RequestKind, Class<? extends Change>> CHANGES = Map.of(
-            RequestKind.DEPLOY, Change.Deploy.class,
-            RequestKind.DEPLOY_SESSION, Change.DeploySession.class,
-            RequestKind.ANNOUNCE, Change.Announce.class,
-            RequestKind.ROLLBACK, Change.Rollback.class,
-            RequestKind.RESTART, Change.Restart.class,
-            RequestKind.DELETE, Change.Delete.class);
+            RequestKind.DEPLOY,
+            Change.Deploy.class,
+            RequestKind.DEPLOY_SESSION,
+            Change.DeploySession.class,
+            RequestKind.ANNOUNCE,
+            Change.Announce.class,
+            RequestKind.ROLLBACK,
+            Change.Rollback.class,
+            RequestKind.RESTART,
+            Change.Restart.class,
+            RequestKind.DELETE,
+            Change.Delete.class,
+            RequestKind.PROMOTE,
+            Change.Promote.class);
 
     /** A deployment keeps its request, without the plan. */
     static final Conversion ORDER =
@@ -44,7 +52,7 @@ public final class Requests {
 
     private static Command commandIn(Request request) {
         return switch (request.getKind()) {
-            case DEPLOY, DEPLOY_SESSION, ANNOUNCE, ROLLBACK, RESTART, DELETE -> {
+            case DEPLOY, DEPLOY_SESSION, ANNOUNCE, ROLLBACK, RESTART, DELETE, PROMOTE -> {
                 Change change = toOrder(request).change();
                 Plan plan = request.getPlan() == null ? null : AvroMapping.fromAvro(Plan.class, request.getPlan());
                 yield request.getDryRun() ? new Command.DryRun(change, plan) : new Command.Submit(change, plan);
@@ -63,6 +71,9 @@ public final class Requests {
             case REMOVE_SECRET -> partOf(request, Command.RemoveSecret.class);
             case RESEAL_SECRET -> partOf(request, Command.ResealSecret.class);
             case RESUME -> new Command.Resume();
+            case APPROVE -> partOf(request, Command.Approve.class);
+            case LOCK -> partOf(request, Command.Lock.class);
+            case UNLOCK -> new Command.Unlock();
             case UNKNOWN -> throw new IllegalArgumentException("this release does not know that kind of request");
         };
     }

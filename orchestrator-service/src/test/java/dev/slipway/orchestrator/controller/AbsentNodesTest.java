@@ -101,7 +101,7 @@ class AbsentNodesTest {
 
         DeploymentStatus ended = world.deploy(everywhere(onPort(80, service("web", 2)))
                 .setCommand(List.of(broken))
-                .setUpdate(new Update(null, 2000L, 10_000L)));
+                .setUpdate(new Update(null, 2000L, 10_000L, 30_000L, null, List.of(), 0, 0)));
         assertThat(ended.getPendingNodes()).containsExactly("edge");
         assertThat(environment().getBehind()).containsExactly(new NodeBehind("edge", null));
 
@@ -140,7 +140,7 @@ class AbsentNodesTest {
         var broken = everywhere(service("web", 2))
                 .setDependsOn(db)
                 .setCommand(DIES)
-                .setUpdate(new Update(null, 2000L, 10_000L));
+                .setUpdate(new Update(null, 2000L, 10_000L, 30_000L, null, List.of(), 0, 0));
         world.deploy(everywhere(service("db", 2)), broken);
         world.declare("edge", NodeState.ONLINE, false);
         world.runFor(Duration.ofMinutes(5));

@@ -89,7 +89,9 @@ class UpdatesTest {
             processes.accept(world.processes("web").size());
         };
 
-        world.deploy(service("web", 2).setReplicas(replicas).setUpdate(new Update(batch, 2000L, 0L)));
+        world.deploy(service("web", 2)
+                .setReplicas(replicas)
+                .setUpdate(new Update(batch, 2000L, 0L, 30_000L, null, List.of(), 0, 0)));
 
         assertThat(serving.getMin()).isEqualTo(replicas);
         assertThat(processes.getMax()).isEqualTo(most);

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 
 class WatchingTest {
 
-    private static final Update SETTLING = new Update(1, 2000L, 10_000L);
+    private static final Update SETTLING = new Update(1, 2000L, 10_000L, 30_000L, null, List.of(), 0, 0);
 
     private final World world = new World(1, "a");
 

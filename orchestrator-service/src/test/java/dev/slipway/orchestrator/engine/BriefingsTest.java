@@ -208,7 +208,7 @@ class BriefingsTest {
     private static Workload.Builder container(String name, int build, String... links) {
         return service(name, build)
                 .setType(WorkloadType.CONTAINER)
-                .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP)))
+                .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP, null)))
                 .setLinks(Stream.of(links).collect(Collectors.toMap(link -> link, link -> link)));
     }
 }

@@ -168,7 +168,7 @@ class PlanComparisonTest {
                 null,
                 false,
                 new dev.slipway.orchestrator.deployment.Preview(
-                        diff, List.of(), List.of(), List.of(), RollbackJobs.NONE),
+                        diff, List.of(), List.of(), List.of(), List.of(), RollbackJobs.NONE),
                 List.of());
         return ((dev.slipway.schemas.view.Verdict) AvroMapping.toAvro(verdict)).getPreview();
     }

@@ -57,8 +57,11 @@ class ReleasedFingerprintsTest {
                 .setSecrets(Map.of("PASSWORD", "db-password"))
                 .setVolumes(Map.of("data", "data"))
                 .setDependsOn(List.of("cache", "db"))
-                .setPorts(
-                        Map.of("http", new Port(null, null, Protocol.TCP), "admin", new Port(9090, null, Protocol.TCP)))
+                .setPorts(Map.of(
+                        "http",
+                        new Port(null, null, Protocol.TCP, null),
+                        "admin",
+                        new Port(9090, null, Protocol.TCP, null)))
                 .setHealth(new HealthCheck(
                         CheckKind.HTTP, "http", "/health", 90_000L, 500L, false, Map.of(), List.of(), null, null))
                 .setResources(new Resources(1500L, 768L << 20))
@@ -68,7 +71,7 @@ class ReleasedFingerprintsTest {
 
     private static Workload container() {
         return workload(WorkloadType.CONTAINER, SourceKind.IMAGE, "registry.example/postgres:16", "artifact", 0)
-                .setPorts(Map.of("sql", new Port(15432, 5432, Protocol.TCP)))
+                .setPorts(Map.of("sql", new Port(15432, 5432, Protocol.TCP, null)))
                 .setVolumes(Map.of("pgdata", "/var/lib/postgresql/data"))
                 .setHealth(HealthCheck.newBuilder()
                         .setKind(CheckKind.TCP)
@@ -79,7 +82,7 @@ class ReleasedFingerprintsTest {
 
     private static Workload vm() {
         return workload(WorkloadType.VM, SourceKind.URL, "https://hub.example/debian.qcow2", "debian.qcow2", 0)
-                .setPorts(Map.of("ssh", new Port(null, 22, Protocol.TCP)))
+                .setPorts(Map.of("ssh", new Port(null, 22, Protocol.TCP, null)))
                 .setDependsOn(List.of("db"))
                 .setResources(new Resources(2000L, 1L << 30))
                 .setVm(Vm.newBuilder()

@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.simulation;
 
 import dev.slipway.orchestrator.simulation.SimulatedNode.Work;
+import dev.slipway.schemas.plan.StableAddress;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
@@ -112,6 +113,14 @@ final class EveryHistoryConverges extends Invariant {
                     .filter(addresses -> !addresses.isEmpty())
                     .toList();
             var known = work.generation.getUpstreams().get(dependency);
+            Integer stable = Workloads.stablePort(
+                    Workloads.byName(world.observed.current()).get(dependency));
+            if (stable != null && !offered.isEmpty()) {
+                require(
+                        Map.of("http", StableAddress.of(stable)).equals(known),
+                        () -> work.generation + " lacks the stable address of " + dependency);
+                continue;
+            }
             require(
                     known == null || known.isEmpty() ? offered.isEmpty() : offered.contains(known),
                     () -> work.generation + " has a dead address for " + dependency);

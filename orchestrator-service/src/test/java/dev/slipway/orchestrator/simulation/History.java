@@ -29,6 +29,9 @@ final class History {
     /** Whether some nodes cannot use the addresses of others. */
     private final boolean scattered;
 
+    /** Whether plans have stable ports, canaries and waves. */
+    private final boolean releases;
+
     /** Steps between two requests grow with the work that one makes. */
     private final int mostSteps;
 
@@ -45,6 +48,7 @@ final class History {
         tampering.accept(world.cluster);
         random = world.random;
         scattered = seed % 2 == 1;
+        releases = seed % 5 == 3;
         int size = random.nextInt(500);
         int nodes = size < 470 ? 3 : size < 499 ? 5 : 9;
         int mostReplicas = size < 470 ? 3 : size < 499 ? 6 : 24;
@@ -54,10 +58,15 @@ final class History {
         }
         for (int i = 0; i < nodes; i++) {
             String id = Character.toString('a' + i);
-            world.join(id, Map.of(), scattered ? somewhere(id) : NodeLocations.reachable(id)).oldWorker =
+            world.join(
+                                    id,
+                                    releases && i == 0 ? Map.of("site", "lab") : Map.of(),
+                                    scattered ? somewhere(id) : NodeLocations.reachable(id))
+                            .oldWorker =
                     random.nextInt(6) == 0;
         }
-        world.cluster.worlds.forEach(each -> users.put(each, new RandomUser(each, mostReplicas, seed % 7 == 2)));
+        world.cluster.worlds.forEach(
+                each -> users.put(each, new RandomUser(each, mostReplicas, seed % 7 == 2, releases)));
     }
 
     void run() {
@@ -110,6 +119,9 @@ final class History {
     }
 
     private void step(World world) {
+        if (releases && random.nextInt(12) == 0) {
+            users.get(world).watchARelease();
+        }
         int dice = random.nextInt(100);
         if (dice < 2) {
             misfortune(world);
@@ -219,14 +231,15 @@ final class History {
                 node.foreignPort = 0;
                 node.failingStarts = 0;
                 node.slowDigest = null;
+                node.proxy.busy = false;
+                node.proxy.report();
                 node.processes().stream().filter(work -> work.unhealthy).forEach(node::crash);
             }
             world.reportTrials(id, true);
             world.declare(id, NodeState.ONLINE, false);
         }
-        world.runUntil(() -> users.keySet().stream()
-                .flatMap(each -> each.observed.deployments.values().stream())
-                .allMatch(deployment -> deployment.getFinishedAt() != null));
+        users.values().forEach(RandomUser::unlock);
+        endAllDeployments();
         world.runFor(Duration.ofSeconds(70));
         // What has failed is tried again after a minute, and its dependents after that.
         if (users.keySet().stream()
@@ -235,6 +248,17 @@ final class History {
                                 .anyMatch(instance -> instance.getStage() == Stage.FAILED))) {
             world.runFor(Duration.ofMinutes(2));
         }
+        // A poll may have begun another.
+        endAllDeployments();
         stragglers.forEach(event -> world.deliver(event));
+    }
+
+    private void endAllDeployments() {
+        world.runUntil(() -> {
+            users.values().forEach(RandomUser::approveAll);
+            return users.keySet().stream()
+                    .flatMap(each -> each.observed.deployments.values().stream())
+                    .allMatch(deployment -> deployment.getFinishedAt() != null);
+        });
     }
 }

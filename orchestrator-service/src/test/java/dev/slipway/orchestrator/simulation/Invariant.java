@@ -41,6 +41,10 @@ abstract class Invariant {
                 new ARollbackSticks(),
                 new OwnSlownessFailsNobody(),
                 new ServingNeverFallsBelowTheFloor(),
+                new NoRequestIsCutOff(),
+                new NoCheckpointIsPassedUnasked(),
+                new ALockStopsDeployments(),
+                new StablePortsLeadToWhatRuns(),
                 new EveryHistoryConverges());
     }
 

@@ -4,6 +4,7 @@ import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.node.Whereabouts;
+import dev.slipway.schemas.plan.StableAddress;
 import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.Stage;
 import java.net.URI;
@@ -68,11 +69,14 @@ final class NoNodeGetsAnAddressThatItCannotUse extends Invariant {
                         .values()
                         .forEach(address -> require(
                                 instances.stream()
-                                        .filter(instance -> instance.getWorkload()
-                                                        .equals(dependency)
-                                                && instance.getAddresses().containsValue(address))
-                                        .anyMatch(instance ->
-                                                canUse(node, instance.getNode(), address.split(":")[0], world)),
+                                        .filter(instance ->
+                                                instance.getWorkload().equals(dependency)
+                                                        && (StableAddress.isOne(address)
+                                                                || instance.getAddresses()
+                                                                        .containsValue(address)))
+                                        .anyMatch(instance -> instance.getAddresses().values().stream()
+                                                .anyMatch(own ->
+                                                        canUse(node, instance.getNode(), own.split(":")[0], world))),
                                 () -> node + " has " + address + " for " + dependency + ", among "
                                         + world.cluster.whereabouts + " and " + instances)));
     }

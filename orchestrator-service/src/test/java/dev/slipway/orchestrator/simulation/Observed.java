@@ -36,6 +36,9 @@ public final class Observed {
     /** The IDs of the deployments that found the queue full. */
     public final Set<String> turnedAway = new HashSet<>();
 
+    /** By node. */
+    public final Map<String, Assignment> routings = new TreeMap<>();
+
     public EnvironmentView view;
 
     public EnvironmentStatus environment() {
@@ -56,7 +59,9 @@ public final class Observed {
     }
 
     void apply(Output output) {
-        if (output.topic() == Topics.ASSIGNMENTS) {
+        if (output.topic() == Topics.ASSIGNMENTS && output.key().contains(AssignmentKey.ROUTES)) {
+            set(routings, AssignmentKey.parse(output.key()).node(), (Assignment) output.value());
+        } else if (output.topic() == Topics.ASSIGNMENTS) {
             set(assignments, AssignmentKey.parse(output.key()), (Assignment) output.value());
         } else if (output.topic() == Topics.VIEWS) {
             ViewKey key = ViewKey.parse(output.key());

@@ -16,6 +16,7 @@ import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.EnvironmentState;
+import dev.slipway.schemas.status.Lock;
 import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.RollbackOutcome;
 import dev.slipway.schemas.status.Stage;
@@ -67,7 +68,9 @@ class PlantedFaultsTest {
             "ABuildThatDiesReplacesNothing",
             world -> {
                 world.deploy(pinned(1));
-                world.deploy(pinned(2).setCommand(Workloads.DIES).setUpdate(new Update(null, 0L, 3000L)));
+                world.deploy(pinned(2)
+                        .setCommand(Workloads.DIES)
+                        .setUpdate(new Update(null, 0L, 3000L, 30_000L, null, List.of(), 0, 0)));
             },
             "ANodeThatWasAwayKeepsWhatWorks",
             world -> {
@@ -85,6 +88,12 @@ class PlantedFaultsTest {
                 world.carryOut(World.request(RequestKind.ROLLBACK).setVersion(1L));
                 world.carryOut(World.request(RequestKind.ANNOUNCE)
                         .setAnnouncement(new Announcement("app", Workloads.build(2), null, null, null)));
+            },
+            "NoRequestIsCutOff",
+            world -> {
+                world.deploy(Workloads.behind(80, Workloads.service("web", 1)).setNode("a"));
+                world.nodes.get("a").proxy.busy = true;
+                world.deploy(Workloads.behind(80, Workloads.service("web", 2)).setNode("a"));
             },
             "ServingNeverFallsBelowTheFloor",
             world -> {
@@ -218,6 +227,25 @@ class PlantedFaultsTest {
             entry(
                     "ANodeThatWasAwayKeepsWhatWorks",
                     storing(StoredInstance.class, instance -> instance.setVersion(null))),
+            entry(
+                    "NoRequestIsCutOff",
+                    reading(
+                            StageEvent.class,
+                            event -> Optional.ofNullable(event.getProxy())
+                                    .ifPresent(report -> report.setDraining(List.of())))),
+            entry("NoCheckpointIsPassedUnasked", reading(Request.class, request -> request.setPrepare(false))),
+            entry(
+                    "ALockStopsDeployments",
+                    saying(
+                            EnvironmentView.class,
+                            view -> view.getStatus().setLock(new Lock("ci", "a freeze", Instant.EPOCH)))),
+            entry(
+                    "StablePortsLeadToWhatRuns",
+                    saying(
+                            Assignment.class,
+                            assignment -> Stream.ofNullable(assignment.getRouting())
+                                    .flatMap(routing -> routing.getRoutes().stream())
+                                    .forEach(route -> route.setNumbers(List.of())))),
             entry("ARollbackSticks", storing(StoredEnvironment.class, environment -> environment.setHolds(List.of()))),
             entry(
                     "OwnSlownessFailsNobody",

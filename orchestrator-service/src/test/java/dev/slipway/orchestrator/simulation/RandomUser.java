@@ -3,17 +3,22 @@ package dev.slipway.orchestrator.simulation;
 import static dev.slipway.orchestrator.simulation.World.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.schemas.plan.Canary;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Update;
+import dev.slipway.schemas.plan.Volumes;
+import dev.slipway.schemas.plan.Wave;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.status.Awaiting;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.VersionRef;
 import dev.slipway.schemas.status.VolumeState;
 import dev.slipway.schemas.status.VolumeStatus;
 import java.util.ArrayList;
@@ -39,10 +44,14 @@ final class RandomUser {
     /** Whether its plans have links and polls. */
     private final boolean usesBriefings;
 
+    /** Whether they have stable ports, canaries and waves. */
+    private final boolean releases;
+
     private final List<String> sessions = new ArrayList<>();
 
     /** @param mostReplicas of one workload */
-    RandomUser(World world, int mostReplicas, boolean usesBriefings) {
+    RandomUser(World world, int mostReplicas, boolean usesBriefings, boolean releases) {
+        this.releases = releases;
         this.usesBriefings = usesBriefings;
         this.mostReplicas = mostReplicas;
         this.world = world;
@@ -86,6 +95,7 @@ final class RandomUser {
             world.send(request(RequestKind.DEPLOY)
                     .setPlan(plan())
                     .setPurge(oneIn(5))
+                    .setPrepare(releases && oneIn(6))
                     .setDryRun(oneIn(12))
                     .setBaseVersion(oneIn(12) ? (Long) 1L : null));
         } else if (dice < 50) {
@@ -113,6 +123,47 @@ final class RandomUser {
             world.resend(pick(world.recentRequests()));
         } else {
             useSession();
+        }
+    }
+
+    /** What goes on between requests: traffic, approvals, and now and then a lock or a promotion. */
+    void watchARelease() {
+        int dice = random.nextInt(40);
+        if (dice < 14) {
+            world.serve(random.nextInt(300));
+        } else if (dice < 30) {
+            approve();
+        } else if (dice < 33) {
+            SimulatedProxy proxy = pick(List.copyOf(world.nodes.values())).proxy;
+            proxy.busy = !proxy.busy;
+        } else if (dice == 33) {
+            world.send(request(RequestKind.LOCK).setMessage("a freeze"));
+        } else if (dice == 34) {
+            world.send(request(RequestKind.PROMOTE)
+                    .setPromotedFrom(new VersionRef("staging", 1L))
+                    .setPlan(Workloads.plan(Workloads.service(pick(NAMES), world.promotedBuild()))));
+        } else {
+            unlock();
+        }
+    }
+
+    /** Returns whether a checkpoint was passed. */
+    private boolean approve() {
+        return List.copyOf(world.observed.deployments.values()).stream()
+                .filter(deployment -> deployment.getAwaiting() == Awaiting.APPROVAL)
+                .anyMatch(deployment -> world.approve(deployment.getId()).getRefusal() == null);
+    }
+
+    /** One checkpoint may follow another with nothing to do in between. */
+    void approveAll() {
+        if (approve()) {
+            approveAll();
+        }
+    }
+
+    void unlock() {
+        if (world.observed.view != null && world.observed.environment().getLock() != null) {
+            world.send(request(RequestKind.UNLOCK));
         }
     }
 
@@ -183,7 +234,15 @@ final class RandomUser {
                 .setArtifact(Workloads.artifact(
                         oneIn(5) ? Workloads.latest() : Workloads.build(build), oneIn(2) ? "app" : null))
                 .setEnv(oneIn(4) ? Map.of("MODE", "test") : Map.of())
-                .setUpdate(new Update(oneIn(3) ? (Integer) 2 : null, oneIn(2) ? 0L : 2000L, oneIn(3) ? 0L : 3000L))
+                .setUpdate(new Update(
+                        oneIn(3) ? (Integer) 2 : null,
+                        oneIn(2) ? 0L : 2000L,
+                        oneIn(3) ? 0L : 3000L,
+                        30_000L,
+                        null,
+                        List.of(),
+                        0,
+                        0))
                 .setStallTimeoutMillis(20_000);
         if (!name.equals("migrate") && oneIn(4)) {
             Workloads.onPort(8000 + random.nextInt(3), workload);
@@ -206,7 +265,43 @@ final class RandomUser {
             case 2, 3 -> workload.setReplicas(2 + random.nextInt(mostReplicas - 1));
             default -> workload.setReplicas(mostReplicas > 3 && oneIn(2) ? mostReplicas : 1);
         }
+        if (releases && workload.getLifecycle() != Lifecycle.JOB) {
+            planTheRelease(workload);
+        }
         return workload.build();
+    }
+
+    /** Only what a gateway would let through. */
+    private void planTheRelease(Workload.Builder workload) {
+        Update update = workload.getUpdate();
+        if (workload.getType() != WorkloadType.HEAT && !oneIn(4)) {
+            Workloads.behind(
+                    7000
+                            + 100 * world.cluster.worlds.indexOf(world)
+                            + 10 * NAMES.indexOf(workload.getName())
+                            + (oneIn(6) ? 1 : 0),
+                    workload);
+            workload.getPorts().get("http").getFront().setServedOn(oneIn(4) ? List.of("c") : List.of());
+        }
+        Workload planned = workload.build();
+        long bake = oneIn(2) ? 0 : 5000;
+        if (Volumes.of(planned).isEmpty() && Workloads.publishedPorts(planned).isEmpty() && oneIn(2)) {
+            boolean judged = bake > 0 && Workloads.stablePort(planned) != null;
+            update.setCanary(new Canary(
+                    oneIn(4) ? null : (Integer) 1,
+                    pick(List.of(List.of(), List.of(30), List.of(0, 100))),
+                    !judged || oneIn(3),
+                    judged ? bake : 0));
+        }
+        if (oneIn(3)) {
+            update.setWaves(
+                    List.of(new Wave(Map.of("site", "lab"), null, oneIn(2), bake), new Wave(Map.of(), 50, oneIn(2), 0L))
+                            .subList(random.nextInt(2), 2));
+        }
+        update.setMaxFailedNodes(planned.getEveryNode() ? random.nextInt(3) : 0);
+        if (oneIn(5)) {
+            workload.setCommand(Workloads.FLAWED);
+        }
     }
 
     private void addLinksOrAPoll(Workload.Builder workload) {

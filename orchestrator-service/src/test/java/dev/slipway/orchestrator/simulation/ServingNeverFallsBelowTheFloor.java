@@ -76,7 +76,8 @@ final class ServingNeverFallsBelowTheFloor extends Invariant {
                     && world.nodes.containsKey(before.getNode())
                     && !world.isLost(before.getNode())
                     && isWanted(before, world)
-                    && !isReplaced(before, wanted, world)) {
+                    && !isReplaced(before, wanted, world)
+                    && !isBesideACanaryThatTakesAll(before, world)) {
                 checkTakingDown(before, world);
             }
         }
@@ -113,7 +114,11 @@ final class ServingNeverFallsBelowTheFloor extends Invariant {
 
     private void checkBatch(Workload next, World world) {
         int replicas = next.getEveryNode() ? world.nodes.size() : next.getReplicas();
-        int batch = requireNonNullElse(next.getUpdate().getBatch(), (replicas + 3) / 4);
+        boolean together = next.getEveryNode()
+                && world.request(world.observed.environment().getLastDeploymentId())
+                        .filter(Request::getPrepare)
+                        .isPresent();
+        int batch = requireNonNullElse(next.getUpdate().getBatch(), together ? replicas : (replicas + 3) / 4);
         long down = takenDown.keySet().stream()
                 .filter(replica -> replica.workload.equals(next.getName()))
                 .count();
@@ -155,5 +160,12 @@ final class ServingNeverFallsBelowTheFloor extends Invariant {
                         && work.key.workload().equals(old.getWorkload())
                         && (work.key.replica() == old.getReplica()
                                 || work.definition().getEveryNode()));
+    }
+
+    private static boolean isBesideACanaryThatTakesAll(InstanceStatus old, World world) {
+        DeploymentStatus last = world.deployment(world.observed.environment().getLastDeploymentId());
+        return last != null
+                && last.getCheckpoint() != null
+                && last.getCheckpoint().getDescription().contains(old.getWorkload() + " has a canary with 100%");
     }
 }

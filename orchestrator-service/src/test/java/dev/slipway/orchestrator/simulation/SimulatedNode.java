@@ -17,6 +17,7 @@ import dev.slipway.schemas.status.ExitReason;
 import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.LastExit;
 import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.ProxyReport;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.status.StageEventKind;
@@ -43,6 +44,8 @@ public final class SimulatedNode {
 
     /** Volumes on its disk, as {@code workload/replica/volume}. */
     public final Set<String> volumes = new TreeSet<>();
+
+    public final SimulatedProxy proxy;
 
     /** It takes no turns. Whether it is called LOST is a separate matter. */
     public boolean away;
@@ -84,6 +87,7 @@ public final class SimulatedNode {
         this.world = world;
         this.workerId = id + "/" + world.cluster.nextWorker++;
         this.network = network;
+        this.proxy = new SimulatedProxy(this, world);
         this.nextPort = 20_000 + 10_000 * world.cluster.worlds.indexOf(world);
     }
 
@@ -145,6 +149,7 @@ public final class SimulatedNode {
         if (!away) {
             unread.keySet().forEach(key -> moves.add(() -> read(key, unread.remove(key))));
             works.values().stream().filter(this::canAdvance).forEach(work -> moves.add(() -> advance(work)));
+            proxy.move().ifPresent(moves::add);
             if (!unreported.isEmpty()) {
                 moves.add(this::reportVolumes);
             }
@@ -159,6 +164,7 @@ public final class SimulatedNode {
     }
 
     public void restate() {
+        proxy.report();
         works.values().stream()
                 .filter(work -> !work.unwanted || work.retirement != null)
                 .forEach(work -> report(work, StageEventKind.UPDATE));
@@ -272,6 +278,10 @@ public final class SimulatedNode {
     }
 
     private void read(AssignmentKey key, Assignment assignment) {
+        if (key.workload().equals(AssignmentKey.ROUTES)) {
+            proxy.follow(assignment == null ? null : assignment.getRouting());
+            return;
+        }
         works.values().stream().filter(work -> work.key.equals(key)).forEach(work -> {
             work.unwanted = true;
             work.retirement = null;
@@ -460,6 +470,19 @@ public final class SimulatedNode {
         report(work, StageEventKind.STAGE);
     }
 
+    void report(ProxyReport report) {
+        network.accept(StageEvent.newBuilder()
+                .setKind(StageEventKind.PROXY)
+                .setEnvironment(world.name)
+                .setWorkload(AssignmentKey.ROUTES)
+                .setNode(id)
+                .setWorkerId(workerId)
+                .setIncarnation(incarnation)
+                .setSequence(++sequence)
+                .setProxy(report)
+                .build());
+    }
+
     /** It asks whenever it reports. */
     private String polled(Work work) {
         return work.established && work.generation.getBriefing().getPoll() != null
@@ -502,6 +525,7 @@ public final class SimulatedNode {
                 work.stage == Stage.FAILED || work.stage == Stage.STOPPED ? List.copyOf(work.emptyVolumes) : List.of(),
                 work.settled,
                 work.unproven,
-                polled(work)));
+                polled(work),
+                null));
     }
 }

@@ -43,6 +43,7 @@ class SimulationTest {
                             "RESTART SUCCEEDED",
                             "DELETE SUCCEEDED",
                             "ARTIFACT SUPERSEDED",
+                            "PROMOTION SUCCEEDED",
                             "DEPLOY REJECTED",
                             "DEPLOY FAILED NOT_NEEDED",
                             "DEPLOY FAILED RESTORED",

@@ -2,6 +2,7 @@ package dev.slipway.orchestrator.simulation;
 
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.status.Awaiting;
 import dev.slipway.schemas.status.DeploymentKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
@@ -132,13 +133,16 @@ final class StatusInvariants {
                     .filter(deployment -> deployment.getState() == DeploymentState.QUEUED)
                     .toList();
             require(
-                    running.size() == 1 || (running.isEmpty() && queued.isEmpty()),
+                    running.size() == 1
+                            || (running.isEmpty()
+                                    && queued.stream().allMatch(held -> held.getAwaiting() == Awaiting.UNLOCK)),
                     () -> running + " run, and " + queued + " wait");
             for (int i = 0; i < queued.size(); i++) {
                 require(
                         queued.get(i).getQueuePosition() == i + 1
-                                && world.ordinalOf(queued.get(i).getId())
-                                        > world.ordinalOf(running.get(0).getId()),
+                                && (running.isEmpty()
+                                        || world.ordinalOf(queued.get(i).getId())
+                                                > world.ordinalOf(running.get(0).getId())),
                         () -> "the queue is " + queued);
             }
         }
@@ -193,7 +197,8 @@ final class StatusInvariants {
                 RequestKind.ANNOUNCE,
                 RequestKind.ROLLBACK,
                 RequestKind.RESTART,
-                RequestKind.DELETE);
+                RequestKind.DELETE,
+                RequestKind.PROMOTE);
 
         @Override
         void atRest(World world) {

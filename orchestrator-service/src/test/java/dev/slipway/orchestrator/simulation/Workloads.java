@@ -3,12 +3,14 @@ package dev.slipway.orchestrator.simulation;
 import dev.slipway.orchestrator.plan.Fingerprint;
 import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Front;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Protocol;
+import dev.slipway.schemas.plan.ProxyMode;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
@@ -18,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -29,6 +32,9 @@ public final class Workloads {
 
     /** A command that exits twice within a second of being RUNNING, and counts as a crash loop from then on. */
     public static final List<String> DIES = List.of("dies");
+
+    /** A command that passes its check, and fails a fifth of its requests. */
+    public static final List<String> FLAWED = List.of("flawed");
 
     private static final Pattern URL_OF_A_BUILD = Pattern.compile("http://hub/(\\d+)/app");
 
@@ -44,7 +50,7 @@ public final class Workloads {
                 .setName(name)
                 .setCommand(List.of("serve"))
                 .setArtifact(artifact(build(build), null))
-                .setPorts(Map.of("http", new Port(null, null, Protocol.TCP)));
+                .setPorts(Map.of("http", new Port(null, null, Protocol.TCP, null)));
     }
 
     public static Workload.Builder job(String name, int build) {
@@ -56,7 +62,20 @@ public final class Workloads {
     }
 
     public static Workload.Builder onPort(int port, Workload.Builder workload) {
-        return workload.setPorts(Map.of("http", new Port(port, null, Protocol.TCP)));
+        return workload.setPorts(Map.of("http", new Port(port, null, Protocol.TCP, null)));
+    }
+
+    public static Workload.Builder behind(int stable, Workload.Builder workload) {
+        Front front =
+                Front.newBuilder().setStable(stable).setProxy(ProxyMode.HTTP).build();
+        return workload.setPorts(Map.of("http", new Port(null, null, Protocol.TCP, front)));
+    }
+
+    static Integer stablePort(Workload workload) {
+        return Optional.ofNullable(workload.getPorts().get("http"))
+                .map(Port::getFront)
+                .map(Front::getStable)
+                .orElse(null);
     }
 
     public static Artifact artifact(Source source, String follow) {

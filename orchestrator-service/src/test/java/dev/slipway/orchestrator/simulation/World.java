@@ -59,6 +59,9 @@ public final class World {
     /** What an unpinned source holds. */
     public int latestBuild = 1;
 
+    /** The share of requests that any build fails. */
+    public double errorRate;
+
     /** Called after each decision and each move of a node. */
     public Runnable watcher = () -> {};
 
@@ -162,6 +165,8 @@ public final class World {
                 node.offer(key, assignment);
             }
         });
+        Optional.ofNullable(observed.routings.get(id))
+                .ifPresent(routes -> node.offer(new AssignmentKey(id, name, AssignmentKey.ROUTES, 0), routes));
         return node;
     }
 
@@ -278,6 +283,32 @@ public final class World {
 
     public void cancel(String id) {
         send(request(RequestKind.CANCEL).setDeploymentId(id));
+    }
+
+    public Verdict approve(String id) {
+        return ask(request(RequestKind.APPROVE)
+                .setDeploymentId(id)
+                .setCheckpoint(deployment(id).getCheckpointsPassed() + 1));
+    }
+
+    /** Sends so many requests to each proxy of a node that is there. */
+    public void serve(int requests) {
+        nodes.values().stream().filter(node -> !node.away).forEach(node -> node.proxy.serve(requests));
+    }
+
+    /** One that has run in some other environment. */
+    int promotedBuild() {
+        int build = 1 + random.nextInt(3);
+        fetched.add(Workloads.digest(build));
+        return build;
+    }
+
+    double errorRateOf(long generation) {
+        return starts.stream()
+                        .anyMatch(work -> work.number == generation
+                                && work.definition().getCommand().equals(Workloads.FLAWED))
+                ? 0.2
+                : errorRate;
     }
 
     public DeploymentStatus deployment(String id) {

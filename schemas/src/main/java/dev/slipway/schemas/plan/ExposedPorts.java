@@ -24,7 +24,8 @@ public final class ExposedPorts {
                 .map(port -> new Port(
                         null,
                         Integer.valueOf(port.group(1)),
-                        "udp".equals(port.group(2)) ? Protocol.UDP : Protocol.TCP));
+                        "udp".equals(port.group(2)) ? Protocol.UDP : Protocol.TCP,
+                        null));
     }
 
     public static Optional<Integer> numberOf(String written) {

@@ -17,9 +17,13 @@ public final class SecretNames {
 
     private SecretNames() {}
 
-    /** Also those that only a download or a build needs. */
+    /** Also those that only a download, a build or a proxy needs. */
     public static Set<String> all(Workload workload) {
         Set<String> names = held(workload);
+        workload.getPorts().values().stream()
+                .flatMap(port -> Stream.ofNullable(port.getFront()))
+                .flatMap(front -> Stream.ofNullable(front.getCertificate()))
+                .forEach(names::add);
         Optional.ofNullable(workload.getArtifact()).map(Artifact::getAuth).ifPresent(names::add);
         Optional.ofNullable(workload.getArtifact())
                 .map(artifact -> artifact.getSource().getBuild())

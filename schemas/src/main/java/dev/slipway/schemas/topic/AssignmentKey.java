@@ -2,6 +2,8 @@ package dev.slipway.schemas.topic;
 
 /** A key on the assignments topic, written {@code node/environment/workload/replica}. */
 public record AssignmentKey(String node, String environment, String workload, int replica) {
+    /** In place of a workload, for what a node's proxy serves of an environment. No workload can have this name. */
+    public static final String ROUTES = "_routes";
 
     public static boolean isValid(String key) {
         return key.matches("[^/]+/[^/]+/[^/]+/\\d{1,9}");

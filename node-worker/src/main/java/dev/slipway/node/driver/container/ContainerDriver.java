@@ -145,7 +145,10 @@ final class ContainerDriver implements Driver {
         Map<String, Port> ports = new TreeMap<>(definition.getPorts());
         Set<String> open = definition.getPorts().values().stream()
                 .map(port -> ExposedPorts.nameOf(new Port(
-                        null, port.getTarget() == null ? port.getPublished() : port.getTarget(), port.getProtocol())))
+                        null,
+                        port.getTarget() == null ? port.getPublished() : port.getTarget(),
+                        port.getProtocol(),
+                        null)))
                 .collect(Collectors.toSet());
         List<String> ofTheImage = definition.getExpose().contains(ExposedPorts.OF_THE_IMAGE)
                 ? ImageConfig.read(configFile(workspace)).ports()

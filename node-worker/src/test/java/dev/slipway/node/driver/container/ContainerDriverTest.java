@@ -80,7 +80,7 @@ class ContainerDriverTest extends DriverContract {
     @Override
     protected Workload.Builder service() throws IOException {
         return script(ContainerCase.SERVE)
-                .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP)))
+                .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP, null)))
                 .setHealth(new HealthCheck(
                         CheckKind.HTTP, "http", "/", 30_000L, 0L, false, Map.of(), List.of(), null, null));
     }

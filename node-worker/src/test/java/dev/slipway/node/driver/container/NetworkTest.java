@@ -87,7 +87,7 @@ class NetworkTest extends ContainerCase {
     void thePortsOfTheImageAndOfThePlanAreExposedAndOneThatIsPublishedStaysSo() throws Exception {
         Workload service = image(Map.of("ExposedPorts", Map.of("80/tcp", Map.of(), "81", Map.of())))
                 .setCommand(List.of("sh", "-c", "httpd -p 81 -h /tmp; httpd -p 82 -h /tmp; " + SERVE))
-                .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP)))
+                .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP, null)))
                 .setExpose(List.of("82/tcp", "image"))
                 .build();
         Execution execution = run(service);
@@ -103,7 +103,7 @@ class NetworkTest extends ContainerCase {
     @Test
     void aPortThatIsTakenIsNamedAndOneIsFreeOnceItsContainerHasStopped() throws Exception {
         Workload service = script(SERVE)
-                .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP)))
+                .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP, null)))
                 .build();
         run(service).stop(Duration.ZERO);
 
@@ -121,7 +121,7 @@ class NetworkTest extends ContainerCase {
         listenHost = "127.0.0.2";
         // BusyBox has no server for UDP, but the container's kernel counts what comes for a port without one.
         Execution counter = run(script("until grep -q '^Udp: [0-9]* [1-9]' /proc/net/snmp; do sleep 0.05; done")
-                .setPorts(Map.of("dns", new Port(null, 53, Protocol.UDP)))
+                .setPorts(Map.of("dns", new Port(null, 53, Protocol.UDP, null)))
                 .build());
 
         try (var client = new DatagramSocket()) {
@@ -169,7 +169,7 @@ class NetworkTest extends ContainerCase {
         var check = new HealthCheck(CheckKind.TCP, "http", null, 30_000L, 0L, false, Map.of(), List.of(), null, null);
         Workload late = script("until [ -e /gate/open ]; do sleep 0.05; done; " + SERVE)
                 .setVolumes(Map.of("gate", "/gate"))
-                .setPorts(Map.of("http", new Port(null, null, Protocol.TCP)))
+                .setPorts(Map.of("http", new Port(null, null, Protocol.TCP, null)))
                 .setHealth(check)
                 .build();
         Execution execution = run(late);

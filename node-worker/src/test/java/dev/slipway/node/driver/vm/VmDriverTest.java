@@ -93,11 +93,11 @@ class VmDriverTest extends DriverContract {
         Execution guest = run(service()
                 .setPorts(Map.of(
                         "http",
-                        new Port(null, 80, Protocol.TCP),
+                        new Port(null, 80, Protocol.TCP, null),
                         "curt",
-                        new Port(null, 81, Protocol.TCP),
+                        new Port(null, 81, Protocol.TCP, null),
                         "shut",
-                        new Port(null, 82, Protocol.TCP)))
+                        new Port(null, 82, Protocol.TCP, null)))
                 .setVm(script("nc -ll -p 81 -e true &"))
                 .build());
         assertThat(stages).endsWith(Stage.COPYING_DISK, Stage.SETTING_UP_NETWORK, Stage.STARTING);
@@ -177,7 +177,7 @@ class VmDriverTest extends DriverContract {
                         DatagramChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
             // BusyBox has no server for UDP, so its TFTP client is given the port.
             run(service()
-                    .setPorts(Map.of("tftp", new Port(null, 40_000, Protocol.UDP)))
+                    .setPorts(Map.of("tftp", new Port(null, 40_000, Protocol.UDP, null)))
                     .setVm(script("""
                             echo 40000 40000 >/proc/sys/net/ipv4/ip_local_port_range
                             timeout 1 tftp -g -r note -l /note 10.0.2.2 %d
@@ -370,7 +370,7 @@ class VmDriverTest extends DriverContract {
     private Workload.Builder vm(byte[] image) {
         return Fixtures.webApp(hub.serve("disk-" + Arrays.hashCode(image) + "-" + System.nanoTime(), image))
                 .setType(WorkloadType.VM)
-                .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP)))
+                .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP, null)))
                 .setResources(new Resources(0L, 160 * MIB));
     }
 

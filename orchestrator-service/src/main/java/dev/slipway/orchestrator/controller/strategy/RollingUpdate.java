@@ -22,10 +22,14 @@ public record RollingUpdate(UpstreamUse upstreamUse, Fleet fleet) {
      * The gate of each slot that has one.
      *
      * @param outer what the controller holds a slot at, whatever its turn
+     * @param allAtOnce whether all go together, unless the plan has a batch
      */
-    public Map<Slot, Gate> gates(Group group, Function<Slot, Optional<Gate>> outer) {
-        int batch = requireNonNullElse(
-                group.workload().update().batch(), (group.slots().size() + 3) / 4);
+    public Map<Slot, Gate> gates(Group group, Function<Slot, Optional<Gate>> outer, boolean allAtOnce) {
+        int size = group.slots().size();
+        // An instance that takes nothing's place yet needs no turn.
+        int batch = group.keepsOld()
+                ? Integer.MAX_VALUE
+                : requireNonNullElse(group.workload().update().batch(), allAtOnce ? size : (size + 3) / 4);
         long turns = batch - group.slots().stream().filter(this::isChangingOver).count();
         Map<Slot, Gate> gates = new HashMap<>();
         for (Slot slot : group.slots()) {
@@ -51,7 +55,9 @@ public record RollingUpdate(UpstreamUse upstreamUse, Fleet fleet) {
         if (candidate != null
                 && !fleet.isLost(candidate.node())
                 && (candidate.isRunning()
-                        || (slot.isReady() && slot.members().stream().noneMatch(this::isUp)))) {
+                        || (slot.isReady()
+                                && !slot.isHeld()
+                                && slot.members().stream().noneMatch(this::isUp)))) {
             return true;
         }
         return slot.replaced()

@@ -1,0 +1,136 @@
+package dev.slipway.orchestrator.routing;
+
+import dev.slipway.orchestrator.environment.Environment;
+import dev.slipway.orchestrator.environment.Instance;
+import dev.slipway.orchestrator.environment.Routing;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.fleet.Node;
+import dev.slipway.orchestrator.placement.NodeAddress;
+import dev.slipway.orchestrator.plan.Definition;
+import dev.slipway.orchestrator.plan.Front;
+import dev.slipway.orchestrator.reconcile.Group;
+import dev.slipway.orchestrator.reconcile.InstanceDiff;
+import dev.slipway.orchestrator.reconcile.Target;
+import dev.slipway.orchestrator.reconcile.Weights;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what each node's proxy should serve now. It changes nothing. */
+final class RouteTables {
+    /** For a successor that had to let the old instance stop first. */
+    private static final Duration HOLD_FOR_A_SUCCESSOR = Duration.ofMinutes(1);
+
+    /** Enough for a node to restart what has crashed. */
+    private static final Duration HOLD = Duration.ofSeconds(5);
+
+    private static final int MOST_PEERS = 16;
+
+    /** @param beyondReach as in {@link Proxy} */
+    record Table(List<Routing.Route> routes, Map<String, List<String>> beyondReach) {
+        static final Table EMPTY = new Table(List.of(), Map.of());
+    }
+
+    private final Fleet fleet;
+    private final Weights weights;
+    private final @Nullable String deploymentId;
+    private final Map<String, List<Instance>> live;
+    private final Services services;
+    private final Map<String, Set<Integer>> published;
+    private final Map<Services.Name, Backends> backends = new HashMap<>();
+
+    /** @param diff against what the environment is on its way to */
+    RouteTables(
+            InstanceDiff diff, Target inForce, @Nullable String deploymentId, Environment environment, Fleet fleet) {
+        this.fleet = fleet;
+        this.deploymentId = deploymentId;
+        weights = Weights.of(diff);
+        live = environment.instances().stream()
+                .filter(Instance::isLive)
+                .collect(Collectors.groupingBy(Instance::workload));
+        services = new Services(
+                diff.groups().stream().map(Group::workload).toList(),
+                inForce.definitions().stream().map(Definition::workload).toList(),
+                environment.instances().stream()
+                        .filter(instance -> (instance.isAssigned() || instance.occupiesNode())
+                                && !instance.spec().purge())
+                        .collect(Collectors.groupingBy(Instance::workload, TreeMap::new, Collectors.toList())),
+                environment.proxies(),
+                fleet);
+        published = services.published();
+    }
+
+    Set<String> nodes() {
+        return services.byNode().keySet();
+    }
+
+    Table of(Node node) {
+        Map<Services.Name, Services.Service> served = services.byNode().get(node.id());
+        if (served == null) {
+            return Table.EMPTY;
+        }
+        Set<Object> taken = new HashSet<>(published.getOrDefault(node.id(), Set.of()));
+        List<Routing.Route> routes = new ArrayList<>();
+        Map<String, List<String>> beyondReach = new TreeMap<>();
+        // A port or a name that passes to another workload does so once that can answer.
+        served.entrySet().stream()
+                .sorted(Comparator.comparing((Map.Entry<Services.Name, Services.Service> entry) ->
+                                backendsOf(entry.getKey()).isEmpty())
+                        .thenComparing(entry -> !entry.getValue().aimedAt))
+                .forEach(entry -> {
+                    routes.add(route(node, entry.getKey(), entry.getValue(), taken));
+                    Optional.of(backendsOf(entry.getKey()).beyondReachOf(node))
+                            .filter(nodes -> !nodes.isEmpty())
+                            .ifPresent(nodes -> beyondReach.put(entry.getKey().workload(), nodes));
+                });
+        routes.sort(Comparator.comparing(Routing.Route::workload).thenComparing(Routing.Route::port));
+        return new Table(routes, beyondReach);
+    }
+
+    private Routing.Route route(Node node, Services.Name name, Services.Service service, Set<Object> taken) {
+        Backends behind = backendsOf(name);
+        List<Routing.Backend> given = behind.givenTo(node);
+        List<String> hosts = service.hosts.stream().filter(taken::add).toList();
+        boolean replacing = behind.successorIsComing() && given.stream().allMatch(backend -> backend.weight() == 0);
+        return new Routing.Route(
+                name.workload(),
+                name.port(),
+                service.mode,
+                service.numbers.stream().filter(taken::add).toList(),
+                service.localOnly,
+                hosts,
+                hosts.isEmpty() ? null : service.certificate,
+                hosts.isEmpty() || service.certificate != null ? List.of() : peersOf(node, name),
+                replacing ? HOLD_FOR_A_SUCCESSOR : HOLD,
+                weights.isOnTrial(name.workload()) && service.mode != Front.Mode.TCP ? deploymentId : null,
+                given);
+    }
+
+    private List<String> peersOf(Node node, Services.Name name) {
+        return services.byNode().entrySet().stream()
+                .filter(other -> !other.getKey().equals(node.id())
+                        && Optional.ofNullable(other.getValue().get(name))
+                                .filter(service -> !service.localOnly)
+                                .isPresent())
+                .map(other -> NodeAddress.of(fleet.find(other.getKey()).orElseThrow()))
+                .filter(address -> !address.host().isEmpty() && address.isUsableFrom(node))
+                .map(NodeAddress::host)
+                .limit(MOST_PEERS)
+                .toList();
+    }
+
+    private Backends backendsOf(Services.Name name) {
+        return backends.computeIfAbsent(
+                name,
+                absent -> new Backends(live.getOrDefault(name.workload(), List.of()), name.port(), weights, fleet));
+    }
+}

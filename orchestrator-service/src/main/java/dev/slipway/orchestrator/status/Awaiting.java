@@ -1,0 +1,8 @@
+package dev.slipway.orchestrator.status;
+
+public enum Awaiting {
+    UNKNOWN,
+    APPROVAL,
+    BAKE,
+    UNLOCK
+}

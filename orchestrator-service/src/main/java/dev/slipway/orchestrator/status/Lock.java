@@ -1,0 +1,5 @@
+package dev.slipway.orchestrator.status;
+
+import java.time.Instant;
+
+public record Lock(String by, String reason, Instant since) {}

@@ -1,0 +1,3 @@
+package dev.slipway.orchestrator.status;
+
+public record VersionRef(String environment, long version) {}

@@ -1,0 +1,92 @@
+package dev.slipway.orchestrator.controller;
+
+import static dev.slipway.orchestrator.simulation.Workloads.service;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.slipway.orchestrator.simulation.SimulatedNode.Work;
+import dev.slipway.orchestrator.simulation.World;
+import dev.slipway.schemas.node.Backend;
+import dev.slipway.schemas.node.Whereabouts;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.RouteStatus;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class StableAddressesTest extends ReleaseCase {
+
+    @Test
+    void aDependencysUpdateRestartsNoDependent() {
+        world.deploy(web(1), service("front", 1).setDependsOn(List.of("web")));
+        List<Work> dependents = world.processes("front");
+
+        world.deploy(web(2), service("front", 1).setDependsOn(List.of("web")));
+
+        assertThat(builds("web")).containsExactly(2);
+        assertThat(world.processes("front")).isEqualTo(dependents);
+        assertThat(dependents.get(0).generation.getUpstreams()).isEqualTo(Map.of("web", Map.of("http", ":8080")));
+    }
+
+    @Test
+    void aStablePortIsAddedWithoutARestart() {
+        world.deploy(service("web", 1));
+        List<Work> before = world.processes("web");
+
+        world.deploy(web(1));
+
+        assertThat(world.processes("web")).isEqualTo(before);
+        assertThat(world.observed.environment().getRoutes())
+                .extracting(RouteStatus::getAddress)
+                .containsExactly("a:8080");
+    }
+
+    @Test
+    void anOldInstanceRunsUntilItsRequestsHaveEndedOrHadTheirTime() {
+        world.deploy(web(1));
+        world.nodes.get("a").proxy.busy = true;
+        String id = world.submit(web(2).setUpdate(update(null)));
+
+        world.runFor(Duration.ofSeconds(29));
+        assertThat(builds("web")).containsExactly(1, 2);
+        world.runFor(Duration.ofSeconds(2));
+
+        assertThat(builds("web")).containsExactly(2);
+        assertThat(world.end(id).getState()).isEqualTo(DeploymentState.SUCCEEDED);
+    }
+
+    @Test
+    void aPortThatAnotherProgramHasFailsTheDeployment() {
+        world.nodes.get("a").foreignPort = PORT;
+
+        DeploymentStatus failed = world.deploy(web(1));
+
+        assertThat(failed.getError().getCode()).isEqualTo(ErrorCode.PORT_IN_USE);
+        assertThat(world.processes("web")).isEmpty();
+    }
+
+    @Test
+    void anInstanceBehindNatGetsNoTrafficFromOutsideAndTheStatusSaysSo() {
+        world = new World(1);
+        world.join("hub", Map.of(), new Whereabouts("198.51.100.1", "one", null, false));
+        world.join("shop", Map.of(), new Whereabouts("192.168.1.5", "two", "203.0.113.9", true));
+
+        world.deploy(web(1).setEveryNode(true));
+
+        assertThat(hostsKnownTo("hub")).containsExactly("198.51.100.1");
+        assertThat(hostsKnownTo("shop")).containsExactlyInAnyOrder("198.51.100.1", "192.168.1.5");
+        assertThat(world.observed.environment().getRoutes())
+                .extracting(RouteStatus::getNode, RouteStatus::getUnreachableNodes)
+                .containsExactly(tuple("hub", List.of("shop")), tuple("shop", List.of()));
+    }
+
+    private List<String> hostsKnownTo(String node) {
+        return world.nodes.get(node).proxy.routes().get(0).getBackends().stream()
+                .map(Backend::getAddress)
+                .map(address -> address.substring(0, address.indexOf(':')))
+                .toList();
+    }
+}
