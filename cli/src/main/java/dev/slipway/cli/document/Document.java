@@ -111,7 +111,7 @@ public final class Document {
                 .toList();
     }
 
-    /** As the gateway lays {@code overrides} over a plan: mappings are merged, null removes, and all else replaces. */
+    /** As the gateway lays an override over a plan: mappings are merged, null removes, and all else replaces. */
     private static @Nullable Object merged(@Nullable Object base, @Nullable Object override) {
         if (!(base instanceof Map<?, ?> own) || !(override instanceof Map<?, ?> changes)) {
             return override == null ? base : override;

@@ -275,8 +275,9 @@ public final class ProxyKeeper {
     }
 
     private synchronized void awaitChange(Duration longest) throws InterruptedException {
-        if (!changed) {
-            wait(longest.toMillis());
+        long deadline = System.nanoTime() + longest.toNanos();
+        while (!changed && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
         }
     }
 }

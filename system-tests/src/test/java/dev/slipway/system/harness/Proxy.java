@@ -1,5 +1,6 @@
 package dev.slipway.system.harness;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A real nginx or Traefik on loopback, with the settings that {@code deploy/proxies} recommends. */
 public final class Proxy implements AutoCloseable {
 
-    private static final String NGINX_MAIN = """
+    public static final String NGINX_MAIN = """
             daemon off;
             master_process off;
             pid nginx.pid;
@@ -62,6 +63,26 @@ public final class Proxy implements AutoCloseable {
         return proxy;
     }
 
+    /** In front of an app, with one worker that keeps its connections to that. */
+    public static Proxy nginxBefore(String address) {
+        var proxy = new Proxy(Tools.find("nginx").toString(), "-p", ".", "-e", "stderr", "-c", "main.conf");
+        Unchecked.get(() -> Files.writeString(proxy.folder.resolve("main.conf"), NGINX_MAIN));
+        Unchecked.get(() -> Files.writeString(proxy.folder.resolve("nginx.conf"), """
+                upstream app { server %s; keepalive 128; }
+                server {
+                    listen 127.0.0.1:%d;
+                    location / {
+                        proxy_pass http://app;
+                        proxy_http_version 1.1;
+                        proxy_set_header Connection "";
+                        proxy_set_header X-Forwarded-For $remote_addr;
+                    }
+                }
+                """.formatted(address, proxy.port)));
+        proxy.start();
+        return proxy;
+    }
+
     /** In front of the port http of the environment's workload web. */
     public static Proxy traefik(Environment environment) {
         var proxy = new Proxy(Tools.find("traefik").toString(), "--configFile=traefik.yaml");
@@ -92,6 +113,10 @@ public final class Proxy implements AutoCloseable {
 
     public String url() {
         return "http://127.0.0.1:" + port;
+    }
+
+    public long pid() {
+        return requireNonNull(run).pid();
     }
 
     /** Also after {@link #stop}, on the same port. */
