@@ -14,6 +14,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReleasingTest extends GatewayCase {
     private final Views staging = new Views(name + "-staging");
@@ -76,6 +78,16 @@ class ReleasingTest extends GatewayCase {
                 .endsWith("belongs to the environment " + staging.environment());
         assertThat(as("deploy").post(path + "/deployments", plan).expect(422).at("/errors/0/message"))
                 .endsWith("belongs to another environment");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"published:, stable, 41001, 422", "'', published, 41002, 422", "published:, published, 41003, 202"})
+    void aStablePortIsTheRivalOfAPublishedOne(String theirs, String ours, int port, int status) {
+        cluster.write(staging.environment(view -> view.setClaims(List.of(theirs + port))));
+
+        assertThat(first.post(path + "/deployments", PLAN + "    ports: {http: {" + ours + ": " + port + "}}\n")
+                        .status())
+                .isEqualTo(status);
     }
 
     @Test

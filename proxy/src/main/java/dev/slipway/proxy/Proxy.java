@@ -91,7 +91,7 @@ public final class Proxy implements AutoCloseable {
         List<Object> stamp = List.of(file.fileKey(), file.lastModifiedTime(), file.size());
         Orders orders = stamp.equals(ordersRead) ? null : mailbox.orders().orElse(null);
         if (orders != null) {
-            Claims next = claims.next(orders.routes());
+            Claims next = claims.next(orders);
             certificates.follow(orders.acme(), next.hosts());
             switchboard = onTheLoop(() -> {
                 Switchboard board =

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.slipway.proxy.api.Orders;
 import dev.slipway.proxy.api.ProxyState;
 import dev.slipway.proxy.balance.Pool;
+import dev.slipway.proxy.balance.WaitingRoom;
 import dev.slipway.proxy.carry.Clients;
 import dev.slipway.proxy.carry.Listeners;
 import dev.slipway.proxy.carry.Listeners.Door;
@@ -33,6 +34,7 @@ final class Switchboard {
     private final Certificates certificates;
     private final Listeners listeners;
     private final Map<Orders.Name, Pool> pools = new HashMap<>();
+    private final WaitingRoom room = new WaitingRoom();
     private Orders orders;
     private Claims claims = Claims.NONE;
 
@@ -58,7 +60,7 @@ final class Switchboard {
         claims = theirClaims;
         pools.values().forEach(Pool::close);
         for (Orders.Route route : next.routes()) {
-            pools.computeIfAbsent(route.name(), name -> new Pool(route, vertx, prober))
+            pools.computeIfAbsent(route.name(), name -> new Pool(route, vertx, prober, room))
                     .follow(route);
         }
     }
@@ -81,18 +83,15 @@ final class Switchboard {
                 .filter(port -> has(route, port))
                 .forEach(port -> doors.add(
                         new Door(at.host(), port, route.protocol() == Orders.Protocol.TCP ? Kind.TCP : Kind.HTTP)));
-        if (!route.hosts().isEmpty()) {
+        if (!route.hosts().isEmpty() && !claims.hosts().isEmpty()) {
             doors.add(new Door(at.host(), at.httpPort(), Kind.NAMES));
             doors.add(new Door(at.host(), at.httpsPort(), Kind.SECURE_NAMES));
         }
         return doors;
     }
 
-    /** Vert.x would let a stable port share one of the names' two. */
     private boolean has(Orders.Route route, int port) {
-        Orders.Listening at = orders.listening();
-        return route.equals(claims.ports().get(port))
-                && (claims.hosts().isEmpty() || (port != at.httpPort() && port != at.httpsPort()));
+        return route.equals(claims.ports().get(port));
     }
 
     private ProxyState state() {
@@ -120,7 +119,9 @@ final class Switchboard {
             if (route.equals(claims.hosts().get(host))) {
                 hosts.add(certificates.stateOf(host));
             } else {
-                closed.put(orders.listening().httpPort(), host + " there taken by another environment");
+                closed.put(
+                        orders.listening().httpPort(),
+                        (claims.hosts().isEmpty() ? "it" : host + " there") + " taken by another environment");
             }
         }
         Pool pool = requireNonNull(pools.get(route.name()));

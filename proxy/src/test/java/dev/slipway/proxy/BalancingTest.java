@@ -3,6 +3,7 @@ package dev.slipway.proxy;
 import static dev.slipway.proxy.RunningProxy.STABLE;
 import static dev.slipway.proxy.RunningProxy.route;
 import static dev.slipway.proxy.RunningProxy.target;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -37,7 +38,7 @@ class BalancingTest extends ProxyCase {
                 Protocol.HTTP,
                 target(1, saying("old"), 9),
                 target(2, saying("standing by"), 0),
-                new Orders.Target(3, "127.0.0.1", canary, 1, true)));
+                new Orders.Target(3, "127.0.0.1", canary, 1, true, null)));
 
         assertThat(IntStream.range(0, 50).mapToObj(i -> get("/").body()).filter("old"::equals))
                 .hasSize(45);
@@ -92,7 +93,7 @@ class BalancingTest extends ProxyCase {
 
     @Test
     void anInstanceThatComesBackIsFoundWithoutNewOrders() throws IOException {
-        proxy.serve(route(Protocol.HTTP, new Orders.Target(1, proxy.host, 7002, 1, false)));
+        proxy.serve(route(Protocol.HTTP, new Orders.Target(1, proxy.host, 7002, 1, false, null)));
         await().until(() -> proxy.route().unreachable().equals(List.of(1L)));
         var answer = send(HttpRequest.newBuilder(proxy.uri("/")));
 
@@ -146,6 +147,43 @@ class BalancingTest extends ProxyCase {
 
         await().untilAsserted(() ->
                 assertThatThrownBy(() -> new Socket(proxy.host, STABLE).close()).isInstanceOf(ConnectException.class));
+    }
+
+    @Test
+    void namesDoNotTakeTheirPortFromAnotherEnvironmentThatHasItAsAStableOne() throws IOException {
+        Orders.Route plain = route(Protocol.HTTP, target(1, saying("shop"), 1));
+        var shop = new Orders.Route(
+                plain.name(),
+                Protocol.HTTP,
+                List.of(RunningProxy.HTTP),
+                false,
+                List.of(),
+                null,
+                List.of(),
+                0,
+                null,
+                plain.targets());
+        proxy.serve(shop);
+
+        proxy.serve(RunningProxy.named("aaa", "a.example", null, List.of(), target(1, saying("thief"), 1)), shop);
+
+        assertThat(raw(RunningProxy.HTTP, "GET / HTTP/1.0\r\nHost: a.example\r\n\r\n"))
+                .endsWith("shop");
+        assertThat(proxy.route().closed()).containsValue("it taken by another environment");
+    }
+
+    @Test
+    void aRequestThatHangsIsSlowAndOnceItsCallerGivesUpAnError() throws IOException {
+        proxy.serve(route(Protocol.HTTP, target(1, app(request -> {}).actualPort(), 1)));
+
+        try (var caller = new Socket(proxy.host, STABLE)) {
+            caller.getOutputStream().write("GET / HTTP/1.1\r\nHost: a\r\n\r\n".getBytes(UTF_8));
+            await().until(() -> proxy.route().trial().baseline().requests() == 1);
+            assertThat(proxy.route().trial().baseline().errors()).isZero();
+        }
+
+        await().until(() -> proxy.route().trial().baseline().errors() == 1);
+        assertThat(proxy.route().trial().baseline().requests()).isOne();
     }
 
     @Test

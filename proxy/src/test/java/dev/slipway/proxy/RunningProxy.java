@@ -46,7 +46,7 @@ final class RunningProxy implements AutoCloseable {
     }
 
     static Orders.Target target(long generation, int port, int weight) {
-        return new Orders.Target(generation, "127.0.0.1", port, weight, false);
+        return new Orders.Target(generation, "127.0.0.1", port, weight, false, null);
     }
 
     static Orders.Route route(Orders.Protocol protocol, Orders.Target... targets) {

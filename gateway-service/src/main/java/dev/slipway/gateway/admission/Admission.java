@@ -174,9 +174,9 @@ public final class Admission {
             Fleet.checkNamed(workload, fleet)
                     .forEach(misfit -> faults.add(faultAt.apply(path + misfit.key(), misfit.message())));
         }
-        Claim.allOf(workloads)
+        Stream.concat(Claim.allOf(workloads), Claim.publishedBy(workloads))
                 .forEach(claim -> environments
-                        .rivalFor(claim.value(), environment)
+                        .rivalFor(claim.listed(), claim.rivals(), environment)
                         .ifPresent(owner -> faults.add(faultAt.apply(
                                 claim.path(),
                                 claim.describe() + " belongs to "

@@ -2,6 +2,7 @@ package dev.slipway.gateway.plan;
 
 import dev.slipway.schemas.plan.Workload;
 import java.util.Collection;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -23,7 +24,27 @@ public record Claim(String value, String path) {
                 }));
     }
 
+    /** Several environments may publish one port, on different nodes. But any node may get a proxy. */
+    public static Stream<Claim> publishedBy(Collection<Workload> workloads) {
+        return workloads.stream()
+                .flatMap(workload -> workload.getPorts().entrySet().stream()
+                        .filter(port -> port.getValue().getPublished() != null)
+                        .map(port -> new Claim(
+                                port.getValue().getPublished().toString(),
+                                PlanRules.pathOf(workload) + ".ports." + port.getKey() + ".published")));
+    }
+
+    /** As environments list it. */
+    public String listed() {
+        return path.endsWith(".published") ? "published:" + value : value;
+    }
+
+    /** The entries of other environments that rule it out. */
+    public List<String> rivals() {
+        return path.endsWith(".stable") ? List.of(value, "published:" + value) : List.of(value);
+    }
+
     public String describe() {
-        return (path.endsWith(".stable") ? "port " : "the name ") + value;
+        return (path.endsWith(".hosts") ? "the name " : "port ") + value;
     }
 }

@@ -4,7 +4,6 @@ import dev.slipway.schemas.plan.Workload;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 
 /** A stable port or a host name leads to one port of one workload. */
 final class FrontRules {
@@ -12,11 +11,8 @@ final class FrontRules {
 
     static void check(Collection<Workload> workloads, Findings findings) {
         Map<String, String> owners = new HashMap<>();
-        // Any node may get a proxy, for a dependent.
-        workloads.forEach(workload -> workload.getPorts()
-                .forEach((name, port) -> Optional.ofNullable(port.getPublished())
-                        .ifPresent(number -> owners.putIfAbsent(
-                                number.toString(), PlanRules.pathOf(workload) + ".ports." + name + ".published"))));
+
+        Claim.publishedBy(workloads).forEach(claim -> owners.putIfAbsent(claim.value(), claim.path()));
         Claim.allOf(workloads).forEach(claim -> {
             String first = owners.putIfAbsent(claim.value(), claim.path());
             if (first != null) {

@@ -207,10 +207,18 @@ public final class Environments {
         return store.all(Tables.promotionsOf(name, version), Store.Row::value);
     }
 
-    /** Another environment that has this stable port or host name. Two that have raced for one each keep it. */
-    public Optional<String> rivalFor(String claim, String name) {
-        List<String> owners = store.all(Tables.CLAIMS.under(claim), Store.Row::key);
-        return owners.contains(name) ? Optional.empty() : owners.stream().findFirst();
+    /** Another environment with a claim that rules this one out. Two that have raced each keep theirs. */
+    public Optional<String> rivalFor(String claim, List<String> rivals, String name) {
+        return ownersOf(claim).contains(name)
+                ? Optional.empty()
+                : rivals.stream()
+                        .flatMap(rival -> ownersOf(rival).stream())
+                        .filter(owner -> !owner.equals(name))
+                        .findFirst();
+    }
+
+    private List<String> ownersOf(String claim) {
+        return store.all(Tables.CLAIMS.under(claim), Store.Row::key);
     }
 
     /** Whether a rollback made any later version that is still kept. */

@@ -10,6 +10,7 @@ import dev.slipway.proxy.api.Orders;
 import dev.slipway.schemas.node.Backend;
 import dev.slipway.schemas.node.ProxyRoute;
 import dev.slipway.schemas.node.Routing;
+import dev.slipway.schemas.plan.ProxyMode;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -24,10 +25,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns routes into what the proxy can use without asking anybody: numeric hosts, and certificates in files in memory. */
 final class OrderWriter {
+    /** It holds no certificate, so the proxy goes on with the one that it has. */
+    private static final String UNREADABLE = "/dev/null";
+
     private final ProxySettings settings;
     private final Secrets secrets;
     private final SecretFiles memory;
@@ -51,11 +56,10 @@ final class OrderWriter {
             for (ProxyRoute route : table.getValue().getRoutes()) {
                 var name = new Orders.Name(table.getKey(), route.getWorkload(), route.getPort());
                 try {
-                    routes.add(
-                            route(name, route, route.getHosts(), certificateOf(name, route, table.getValue(), inUse)));
+                    routes.add(route(name, route, certificateOf(name, route, table.getValue(), inUse)));
                 } catch (StepFailure e) {
                     problems.put(name, e.getMessage());
-                    routes.add(route(name, route, List.of(), null));
+                    routes.add(route(name, route, UNREADABLE));
                 }
             }
         }
@@ -70,6 +74,18 @@ final class OrderWriter {
                         List.of(listening, acme, routes).toString().getBytes(UTF_8))
                 .toString();
         return new Written(new Orders(id, listening, acme, routes), problems);
+    }
+
+    /** Takes over what an earlier worker has found each host to be, in case no name server answers now. */
+    void recall(Map<String, Routing> tables, Orders former) {
+        for (Orders.Route ordered : former.routes()) {
+            Stream.ofNullable(tables.get(ordered.name().environment()))
+                    .flatMap(table -> table.getRoutes().stream())
+                    .flatMap(route -> route.getBackends().stream())
+                    .forEach(backend -> ordered.targets().stream()
+                            .filter(target -> target.generation() == backend.getGeneration())
+                            .forEach(target -> resolved.put(hostOf(backend), target.host())));
+        }
     }
 
     void forgetCertificates() throws IOException {
@@ -97,19 +113,13 @@ final class OrderWriter {
         return requireNonNull(certificates.get(pem)).toString();
     }
 
-    private Orders.Route route(
-            Orders.Name name, ProxyRoute route, List<String> hosts, @Nullable String certificateFile) {
-        Orders.Protocol protocol = switch (route.getProxy()) {
-            case HTTP -> Orders.Protocol.HTTP;
-            case H2C -> Orders.Protocol.H2C;
-            case TCP, UNKNOWN -> Orders.Protocol.TCP;
-        };
+    private Orders.Route route(Orders.Name name, ProxyRoute route, @Nullable String certificateFile) {
         return new Orders.Route(
                 name,
-                protocol,
+                protocolOf(route.getProxy()),
                 route.getNumbers(),
                 route.getLocalOnly(),
-                hosts,
+                route.getHosts(),
                 certificateFile,
                 route.getPeers().stream()
                         .flatMap(peer -> resolve(peer).stream())
@@ -121,14 +131,30 @@ final class OrderWriter {
                         .toList());
     }
 
+    private static Orders.Protocol protocolOf(ProxyMode mode) {
+        return switch (mode) {
+            case HTTP -> Orders.Protocol.HTTP;
+            case H2C -> Orders.Protocol.H2C;
+            case TCP, UNKNOWN -> Orders.Protocol.TCP;
+        };
+    }
+
     private Optional<Orders.Target> target(Backend backend) {
-        String address = backend.getAddress();
-        int colon = address.lastIndexOf(':');
-        int port = Integer.parseInt(address.substring(colon + 1));
-        return resolve(address.substring(0, colon))
+        int port =
+                Integer.parseInt(backend.getAddress().substring(hostOf(backend).length() + 1));
+        return resolve(hostOf(backend))
                 .filter(host -> port <= 65535)
                 .map(host -> new Orders.Target(
-                        backend.getGeneration(), host, port, backend.getWeight(), backend.getOnTrial()));
+                        backend.getGeneration(),
+                        host,
+                        port,
+                        backend.getWeight(),
+                        backend.getOnTrial(),
+                        backend.getProxy() == null ? null : protocolOf(backend.getProxy())));
+    }
+
+    private static String hostOf(Backend backend) {
+        return backend.getAddress().substring(0, backend.getAddress().lastIndexOf(':'));
     }
 
     /** While a name server is away, the last answer holds. */

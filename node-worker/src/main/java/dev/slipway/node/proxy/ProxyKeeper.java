@@ -44,10 +44,11 @@ import org.springframework.stereotype.Component;
 public final class ProxyKeeper {
     private static final Logger log = LoggerFactory.getLogger(ProxyKeeper.class);
     private static final Duration WHILE_UNCONFIRMED = Duration.ofMillis(20);
+    private static final Duration HASTE = Duration.ofSeconds(3);
     private static final Duration GLANCE = Duration.ofMillis(250);
 
     /** A node's name may lead elsewhere by then, or a certificate's file have been renewed. */
-    private static final Duration ORDERS_LAST = Duration.ofMinutes(1);
+    private static final Duration ORDERS_LAST = Duration.ofSeconds(30);
 
     /** For the last requests of a proxy that has no routes left, and for an instance that waits for the proxy. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -165,6 +166,7 @@ public final class ProxyKeeper {
                     process.adopt();
                     writer.forgetCertificates();
                     begun = true;
+                    mailbox.orders().ifPresent(former -> writer.recall(tables, former));
                 }
                 pause = turn();
                 noted = "";
@@ -203,7 +205,7 @@ public final class ProxyKeeper {
         if (state != null) {
             process.answered();
         } else if (process.trouble().isEmpty()) {
-            return WHILE_UNCONFIRMED;
+            return System.nanoTime() - writtenAt < HASTE.toNanos() ? WHILE_UNCONFIRMED : GLANCE;
         }
         var reports = new ProxyReports(
                 node.id(),

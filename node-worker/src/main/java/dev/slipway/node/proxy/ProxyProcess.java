@@ -33,6 +33,11 @@ final class ProxyProcess {
             "-Xss256k",
             "-XX:+ExitOnOutOfMemoryError",
             "-XX:-UsePerfData",
+            "-XX:CICompilerCount=2",
+            "-XX:MaxInlineLevel=9",
+            // Gives back what compiling has taken. Java has it since 17.0.9.
+            "-XX:+IgnoreUnrecognizedVMOptions",
+            "-XX:TrimNativeHeapInterval=5000",
             "-Dio.netty.leakDetection.level=disabled",
             "-Dvertx.disableDnsResolver=true",
             "-Dvertx.disableContextTimings=true");
@@ -113,7 +118,7 @@ final class ProxyProcess {
         command.addAll(List.of(
                 "-cp", classPath, "dev.slipway.proxy.Proxy", workspace.folder().toString()));
         Map<String, String> variables = Program.baseEnvironment(workspace.folder());
-        variables.put("MALLOC_ARENA_MAX", "2");
+        variables.put("MALLOC_ARENA_MAX", "1");
         try {
             process = launcher.launch(
                     workspace, new Program(command, variables, workspace.folder(), new Resources(0L, 0L)));

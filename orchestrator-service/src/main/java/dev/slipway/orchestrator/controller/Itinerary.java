@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,8 +44,10 @@ public final class Itinerary {
      * The way to one checkpoint.
      *
      * @param stops by workload. Empty while it only prepares
+     * @param chosen by workload, the replicas that its stop is about
      */
-    public record Leg(int number, int of, Map<String, Stop> stops, Restraint restraint) {
+    public record Leg(
+            int number, int of, Map<String, Stop> stops, Map<String, Set<Integer>> chosen, Restraint restraint) {
         public boolean needsApproval() {
             return stops.isEmpty() || stops.values().stream().anyMatch(Stop::approve);
         }
@@ -119,6 +120,7 @@ public final class Itinerary {
                 .collect(Collectors.groupingBy(Instance::workload));
         Map<String, Stop> due = new LinkedHashMap<>();
         Map<String, Set<Integer>> held = new HashMap<>();
+        Map<String, Set<Integer>> chosen = new HashMap<>();
         for (Definition definition : target.definitions()) {
             String name = definition.workload().name();
             List<Stop> own = stops.getOrDefault(name, List.of());
@@ -131,13 +133,18 @@ public final class Itinerary {
             } else if (passed - offset < own.size()) {
                 Stop stop = own.get(passed - offset);
                 due.put(name, stop);
-                admitted(stop, definition, positions, fleet).forEach(all::remove);
+                Set<Integer> admitted = admitted(stop, definition, positions, fleet);
+                chosen.put(name, admitted);
+                all.removeAll(admitted);
+                positions.stream()
+                        .filter(position -> hasBegun(position, definition))
+                        .forEach(position -> all.remove(position.replica()));
                 held.put(name, all);
             }
         }
         Map<String, Restraint.Trial> trials = new HashMap<>();
         due.forEach((name, stop) -> trials.put(name, stop.trial()));
-        return Optional.of(new Leg(passed + 1, count, due, new Restraint(held, trials)));
+        return Optional.of(new Leg(passed + 1, count, due, chosen, new Restraint(held, trials)));
     }
 
     /** A canary cannot start without its migration. Any other change waits for the last checkpoint. */
@@ -151,22 +158,22 @@ public final class Itinerary {
     }
 
     /** One that has begun stays in, so that the choice holds while nodes come and go. */
-    private static Stream<Integer> admitted(
+    private static boolean hasBegun(Layout.Position position, Definition definition) {
+        return position.members().stream().anyMatch(member -> member.run().ran() && member.isOf(definition));
+    }
+
+    private static Set<Integer> admitted(
             Stop stop, Definition definition, List<Layout.Position> positions, Fleet fleet) {
-        Predicate<Layout.Position> begun = position ->
-                position.members().stream().anyMatch(member -> member.run().ran() && member.isOf(definition));
         List<Stop.Replica> able = positions.stream()
                 .filter(position -> !fleet.isLost(position.requiredNode()))
                 .filter(position -> position.members().stream()
                         .noneMatch(member -> member.isWrittenOff() && member.isOf(definition)))
-                .sorted(Comparator.comparing(begun.negate()::test))
+                .sorted(Comparator.comparing(position -> !hasBegun(position, definition)))
                 .map(position -> new Stop.Replica(
                         position.replica(),
                         nodeOf(position, fleet).map(Node::labels).orElse(Map.of())))
                 .toList();
-        return Stream.concat(
-                positions.stream().filter(begun).map(Layout.Position::replica),
-                stop.admits().apply(able).stream().map(Stop.Replica::number));
+        return stop.admits().apply(able).stream().map(Stop.Replica::number).collect(Collectors.toSet());
     }
 
     private static Optional<Node> nodeOf(Layout.Position position, Fleet fleet) {

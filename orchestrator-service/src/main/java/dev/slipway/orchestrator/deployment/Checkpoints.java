@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.slipway.orchestrator.controller.Itinerary;
 import dev.slipway.orchestrator.environment.EnvironmentScope;
-import dev.slipway.orchestrator.environment.ProxyReport;
+import dev.slipway.orchestrator.environment.Instance;
 import dev.slipway.orchestrator.plan.Wording;
 import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.reconcile.Gate;
@@ -73,10 +73,7 @@ public record Checkpoints(DeploymentLog log) {
                 && (bakeEnd == null || !scope.header().schedule().checkedAt().isBefore(bakeEnd));
         List<TrafficComparison> traffic = leg.stops().keySet().stream()
                 .filter(name -> step.diff().group(name).orElseThrow().workload().speaksHttp())
-                .map(name -> new Judge(
-                                routes.tally(name, log.id(), ProxyReport.Route::canary),
-                                routes.tally(name, log.id(), ProxyReport.Route::baseline))
-                        .compare(name, baked))
+                .map(name -> routes.judgeOf(name, log.get()).compare(name, baked))
                 .toList();
         List<TrafficComparison> judged = traffic.stream()
                 .filter(comparison -> !requireNonNull(leg.stops().get(comparison.workload()))
@@ -147,8 +144,7 @@ public record Checkpoints(DeploymentLog log) {
     /** Silence is no sign of health. */
     private static boolean isHeard(Itinerary.Leg leg, Step step) {
         return leg.stops().keySet().stream()
-                .allMatch(name -> step.diff().group(name).orElseThrow().slots().stream()
-                        .flatMap(slot -> Stream.ofNullable(slot.current()))
+                .allMatch(name -> onTrial(name, leg, step)
                         .anyMatch(instance -> !step.fleet().isLost(instance.node())
                                 && !step.fleet().isUnheard(instance.node())));
     }
@@ -156,13 +152,20 @@ public record Checkpoints(DeploymentLog log) {
     /** A trial that nothing takes part in would pass whatever the build. */
     private static Optional<Failure> emptyStop(Itinerary.Leg leg, Step step) {
         return leg.stops().entrySet().stream()
-                .filter(stop -> !step.diff().group(stop.getKey()).orElseThrow().has(Slot.State.FILLED))
+                .filter(stop -> onTrial(stop.getKey(), leg, step).findAny().isEmpty())
                 .map(stop -> Failure.of(
                         ErrorCode.NO_CAPACITY,
                         "Expected " + stop.getValue().description()
                                 + ", and no node that is online can take part in it.",
                         stop.getKey()))
                 .findFirst();
+    }
+
+    /** Not those of earlier stops, which say nothing of this one. */
+    private static Stream<Instance> onTrial(String workload, Itinerary.Leg leg, Step step) {
+        return step.diff().group(workload).orElseThrow().slots().stream()
+                .filter(slot -> requireNonNull(leg.chosen().get(workload)).contains(slot.replica()))
+                .flatMap(slot -> Stream.ofNullable(slot.current()));
     }
 
     private static Optional<Failure> failureOf(TrafficComparison comparison) {

@@ -19,6 +19,7 @@ import dev.slipway.orchestrator.plan.Interest;
 import dev.slipway.orchestrator.plan.Pins;
 import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.projection.DeploymentLog;
+import dev.slipway.orchestrator.projection.EnvironmentSnapshots;
 import dev.slipway.orchestrator.reconcile.Forecast;
 import dev.slipway.orchestrator.session.Sessions;
 import dev.slipway.orchestrator.status.DeploymentKind;
@@ -156,8 +157,11 @@ public record DeploymentQueue(EnvironmentScope scope) {
             scope.work().put(Tables.QUEUED_PLANS.key(scope.name(), log.id()), plan);
         }
         List<Interest> interests = Blueprint.asWritten(written).interests();
+        List<String> claims =
+                written.claims().limit(EnvironmentSnapshots.MOST_QUEUED_CLAIMS).toList();
         log.update(deployment -> deployment
                 .withInterests(interests)
+                .withClaims(claims)
                 .withOvertook(superseded.stream().anyMatch(Deployment::overtook)));
         superseded.forEach(
                 older -> end(logOf(older), DeploymentState.SUPERSEDED, "Superseded by " + log.id(), List.of()));
@@ -210,8 +214,10 @@ public record DeploymentQueue(EnvironmentScope scope) {
             new Holds(scope).admit(announce.announcement(), log.id());
         }
         scope.work().put(Tables.TARGETS.key(scope.name()), target);
-        log.update(deployment ->
-                deployment.withInterests(target.interests()).withOutcome(outcome -> outcome.withJobs(jobs)));
+        log.update(deployment -> deployment
+                .withInterests(target.interests())
+                .withClaims(List.of())
+                .withOutcome(outcome -> outcome.withJobs(jobs)));
     }
 
     private DeploymentLog logOf(Deployment deployment) {

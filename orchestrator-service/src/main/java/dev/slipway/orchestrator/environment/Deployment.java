@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param request null once it has ended
  * @param firstGeneration generations below this one were there before it
  * @param interests the workloads of its plan that follow an artifact
+ * @param claims the ports and names that its plan keeps other environments from taking while it is queued
  * @param overtook whether an earlier announcement's deployment was cancelled for it
  */
 public record Deployment(
@@ -25,6 +26,7 @@ public record Deployment(
         DeploymentPhase phase,
         long firstGeneration,
         List<Interest> interests,
+        List<String> claims,
         boolean queueWasFull,
         boolean overtook,
         Feed feed) {
@@ -53,6 +55,7 @@ public record Deployment(
                 order,
                 DeploymentPhase.FORWARD,
                 0,
+                List.of(),
                 List.of(),
                 false,
                 false,
@@ -114,34 +117,38 @@ public record Deployment(
     }
 
     public Deployment withStatus(DeploymentStatus status) {
-        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+        return new Deployment(status, request, phase, firstGeneration, interests, claims, queueWasFull, overtook, feed);
     }
 
     public Deployment withRequest(@Nullable Order request) {
-        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+        return new Deployment(status, request, phase, firstGeneration, interests, claims, queueWasFull, overtook, feed);
     }
 
     public Deployment withPhase(DeploymentPhase phase) {
-        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+        return new Deployment(status, request, phase, firstGeneration, interests, claims, queueWasFull, overtook, feed);
     }
 
     private Deployment withFirstGeneration(long firstGeneration) {
-        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+        return new Deployment(status, request, phase, firstGeneration, interests, claims, queueWasFull, overtook, feed);
+    }
+
+    public Deployment withClaims(List<String> claims) {
+        return new Deployment(status, request, phase, firstGeneration, interests, claims, queueWasFull, overtook, feed);
     }
 
     public Deployment withInterests(List<Interest> interests) {
-        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+        return new Deployment(status, request, phase, firstGeneration, interests, claims, queueWasFull, overtook, feed);
     }
 
     public Deployment withQueueWasFull(boolean queueWasFull) {
-        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+        return new Deployment(status, request, phase, firstGeneration, interests, claims, queueWasFull, overtook, feed);
     }
 
     public Deployment withOvertook(boolean overtook) {
-        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+        return new Deployment(status, request, phase, firstGeneration, interests, claims, queueWasFull, overtook, feed);
     }
 
     public Deployment withFeed(Feed feed) {
-        return new Deployment(status, request, phase, firstGeneration, interests, queueWasFull, overtook, feed);
+        return new Deployment(status, request, phase, firstGeneration, interests, claims, queueWasFull, overtook, feed);
     }
 }

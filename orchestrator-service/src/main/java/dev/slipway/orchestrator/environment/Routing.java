@@ -22,7 +22,7 @@ public record Routing(long revision, List<Route> routes, Map<String, Long> secre
             @Nullable String trial,
             List<Backend> backends) {}
 
-    public record Backend(long generation, String address, int weight, boolean onTrial) {}
+    public record Backend(long generation, String address, int weight, boolean onTrial, Front.@Nullable Mode proxy) {}
 
     public Stream<Long> generations() {
         return routes.stream().flatMap(route -> route.backends.stream()).map(Backend::generation);

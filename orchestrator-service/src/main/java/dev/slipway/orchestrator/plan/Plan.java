@@ -56,10 +56,11 @@ public record Plan(List<Workload> workloads) {
         return all;
     }
 
-    /** Its stable ports and host names. */
+    /** Its stable ports and host names, and its published ports in the form {@code published:80}. */
     public Stream<String> claims() {
         return workloads.stream()
-                .flatMap(workload -> workload.fronts().values().stream())
-                .flatMap(Front::claims);
+                .flatMap(workload -> Stream.concat(
+                        workload.fronts().values().stream().flatMap(Front::claims),
+                        workload.publishedPorts().stream().map(number -> "published:" + number)));
     }
 }

@@ -104,7 +104,8 @@ public record DeploymentLog(EnvironmentScope scope, String id) {
         update(deployment -> deployment.ended(state, scope.now()));
         tell(message);
         publish(instances);
-        update(deployment -> deployment.withRequest(null).withInterests(List.of()));
+        update(deployment ->
+                deployment.withRequest(null).withInterests(List.of()).withClaims(List.of()));
     }
 
     /** Removes its last events, and returns how many. */

@@ -35,6 +35,9 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
     /** A full queue of large plans, all different, would make a view that Kafka refuses. */
     private static final int MAX_INTERESTS = 1000;
 
+    /** For the same reason. */
+    public static final int MOST_QUEUED_CLAIMS = 1000;
+
     public record View(
             EnvironmentStatus status,
             long requestOffset,
@@ -72,8 +75,12 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
                 interests().toList(),
                 SecretUse.of(current, environment),
                 routes,
-                Stream.of(current, aimedAt)
-                        .flatMap(Plan::claims)
+                Stream.concat(
+                                Stream.of(current, aimedAt).flatMap(Plan::claims),
+                                scope.queued().stream()
+                                        .flatMap(queued -> queued.claims().stream())
+                                        .distinct()
+                                        .limit(MOST_QUEUED_CLAIMS))
                         .distinct()
                         .sorted()
                         .toList());

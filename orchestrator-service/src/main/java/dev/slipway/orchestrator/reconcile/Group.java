@@ -101,6 +101,10 @@ public final class Group {
         return slots;
     }
 
+    public boolean isOf(Definition other) {
+        return definition.fingerprint().equals(other.fingerprint());
+    }
+
     public boolean has(State state) {
         return slots.stream().anyMatch(slot -> slot.is(state));
     }

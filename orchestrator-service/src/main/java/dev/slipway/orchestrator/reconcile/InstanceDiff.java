@@ -72,7 +72,7 @@ public final class InstanceDiff {
         return strays;
     }
 
-    Restraint restraint() {
+    public Restraint restraint() {
         return restraint;
     }
 }

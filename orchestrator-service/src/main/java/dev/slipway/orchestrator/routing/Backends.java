@@ -9,15 +9,18 @@ import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.fleet.Node;
 import dev.slipway.orchestrator.placement.NetworkZone;
 import dev.slipway.orchestrator.placement.NodeAddress;
+import dev.slipway.orchestrator.plan.Front;
 import dev.slipway.orchestrator.reconcile.Weights;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The instances behind one port of one workload, and which of them each proxy is given. */
 final class Backends {
@@ -49,7 +52,8 @@ final class Backends {
                 .forEach(this::shelve);
     }
 
-    List<Routing.Backend> givenTo(Node proxy) {
+    /** @param otherMode null for an instance that speaks what its route says */
+    List<Routing.Backend> givenTo(Node proxy, Function<Instance, Front.@Nullable Mode> otherMode) {
         List<Instance> usable = NetworkZone.around(proxy).stream()
                 .flatMap(zone -> Stream.of(new Shelf(zone, false), new Shelf(zone, true)))
                 .flatMap(shelf -> Stream.ofNullable(shelves.get(shelf)))
@@ -68,7 +72,8 @@ final class Backends {
                         instance.generation(),
                         requireNonNull(instance.addresses().get(port)),
                         isFit(instance) ? weight.applyAsInt(instance) : 0,
-                        weights.isOnTrial(instance)))
+                        weights.isOnTrial(instance),
+                        otherMode.apply(instance)))
                 .toList();
     }
 

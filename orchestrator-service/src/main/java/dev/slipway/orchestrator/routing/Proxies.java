@@ -33,7 +33,8 @@ public record Proxies(EnvironmentScope scope, Fleet fleet) {
                         .allMatch(group -> group.workload().fronts().isEmpty())) {
             return;
         }
-        var tables = new RouteTables(diff, inForce, scope.header().deployments().active(), environment, fleet);
+        var tables = new RouteTables(
+                diff, inForce, scope.running().map(RouteConditions::trialOf).orElse(null), environment, fleet);
         Map<String, Proxy> proxies = new TreeMap<>();
         tables.nodes().forEach(node -> proxies.put(node, Proxy.untold(node)));
         environment.proxies().forEach(proxy -> proxies.put(proxy.node(), proxy));

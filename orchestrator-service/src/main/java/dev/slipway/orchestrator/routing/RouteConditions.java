@@ -1,5 +1,6 @@
 package dev.slipway.orchestrator.routing;
 
+import dev.slipway.orchestrator.environment.Deployment;
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.Instance;
 import dev.slipway.orchestrator.environment.Proxy;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -78,12 +80,23 @@ public record RouteConditions(Environment environment, Fleet fleet) {
                 .findFirst();
     }
 
-    /** The counts of a workload's new version, or of its old, over all proxies. */
-    public Tally tally(String workload, String deploymentId, Function<ProxyReport.Route, Tally> side) {
+    /** Each checkpoint needs evidence of its own for the new version. The old one may have no traffic left by then. */
+    public Judge judgeOf(String workload, Deployment deployment) {
+        return new Judge(
+                tally(workload, trialOf(deployment)::equals, ProxyReport.Route::canary),
+                tally(workload, trial -> trial.startsWith(deployment.id() + "/"), ProxyReport.Route::baseline));
+    }
+
+    static String trialOf(Deployment deployment) {
+        return deployment.id() + "/" + (deployment.status().passage().checkpointsPassed() + 1);
+    }
+
+    private Tally tally(String workload, Predicate<String> counts, Function<ProxyReport.Route, Tally> side) {
         return environment.proxies().stream()
                 .flatMap(proxy -> proxy.said().stream())
                 .flatMap(said -> said.routes().stream())
-                .filter(route -> route.workload().equals(workload) && deploymentId.equals(route.trial()))
+                .filter(route ->
+                        route.workload().equals(workload) && route.trial() != null && counts.test(route.trial()))
                 .map(side)
                 .reduce(Tally.NONE, Tally::plus);
     }

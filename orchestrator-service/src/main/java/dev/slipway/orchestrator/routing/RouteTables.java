@@ -1,5 +1,7 @@
 package dev.slipway.orchestrator.routing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.Instance;
 import dev.slipway.orchestrator.environment.Routing;
@@ -10,25 +12,31 @@ import dev.slipway.orchestrator.plan.Definition;
 import dev.slipway.orchestrator.plan.Front;
 import dev.slipway.orchestrator.reconcile.Group;
 import dev.slipway.orchestrator.reconcile.InstanceDiff;
+import dev.slipway.orchestrator.reconcile.Restraint;
 import dev.slipway.orchestrator.reconcile.Target;
 import dev.slipway.orchestrator.reconcile.Weights;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what each node's proxy should serve now. It changes nothing. */
 final class RouteTables {
     /** For a successor that had to let the old instance stop first. */
-    private static final Duration HOLD_FOR_A_SUCCESSOR = Duration.ofMinutes(1);
+    private static final Duration TIME_TO_START = Duration.ofMinutes(1);
+
+    private static final Duration LONGEST_HOLD = Duration.ofMinutes(10);
 
     /** Enough for a node to restart what has crashed. */
     private static final Duration HOLD = Duration.ofSeconds(5);
@@ -40,19 +48,22 @@ final class RouteTables {
         static final Table EMPTY = new Table(List.of(), Map.of());
     }
 
+    private final InstanceDiff diff;
+    private final Target inForce;
     private final Fleet fleet;
     private final Weights weights;
-    private final @Nullable String deploymentId;
+    private final @Nullable String trial;
     private final Map<String, List<Instance>> live;
     private final Services services;
     private final Map<String, Set<Integer>> published;
     private final Map<Services.Name, Backends> backends = new HashMap<>();
 
     /** @param diff against what the environment is on its way to */
-    RouteTables(
-            InstanceDiff diff, Target inForce, @Nullable String deploymentId, Environment environment, Fleet fleet) {
+    RouteTables(InstanceDiff diff, Target inForce, @Nullable String trial, Environment environment, Fleet fleet) {
+        this.diff = diff;
+        this.inForce = inForce;
         this.fleet = fleet;
-        this.deploymentId = deploymentId;
+        this.trial = trial;
         weights = Weights.of(diff);
         live = environment.instances().stream()
                 .filter(Instance::isLive)
@@ -65,6 +76,7 @@ final class RouteTables {
                                 && !instance.spec().purge())
                         .collect(Collectors.groupingBy(Instance::workload, TreeMap::new, Collectors.toList())),
                 environment.proxies(),
+                diff.restraint().equals(Restraint.NONE),
                 fleet);
         published = services.published();
     }
@@ -78,41 +90,82 @@ final class RouteTables {
         if (served == null) {
             return Table.EMPTY;
         }
-        Set<Object> taken = new HashSet<>(published.getOrDefault(node.id(), Set.of()));
+        Set<String> taken = published.getOrDefault(node.id(), Set.of()).stream()
+                .map(String::valueOf)
+                .collect(Collectors.toSet());
         List<Routing.Route> routes = new ArrayList<>();
         Map<String, List<String>> beyondReach = new TreeMap<>();
         // A port or a name that passes to another workload does so once that can answer.
-        served.entrySet().stream()
-                .sorted(Comparator.comparing((Map.Entry<Services.Name, Services.Service> entry) ->
-                                backendsOf(entry.getKey()).isEmpty())
-                        .thenComparing(entry -> !entry.getValue().aimedAt))
-                .forEach(entry -> {
-                    routes.add(route(node, entry.getKey(), entry.getValue(), taken));
-                    Optional.of(backendsOf(entry.getKey()).beyondReachOf(node))
-                            .filter(nodes -> !nodes.isEmpty())
-                            .ifPresent(nodes -> beyondReach.put(entry.getKey().workload(), nodes));
-                });
-        routes.sort(Comparator.comparing(Routing.Route::workload).thenComparing(Routing.Route::port));
+        Map<String, Services.Name> owners = new HashMap<>();
+        served.forEach((name, service) -> service.claims()
+                .filter(claim -> !taken.contains(claim))
+                .forEach(claim -> owners.merge(
+                        claim,
+                        name,
+                        BinaryOperator.minBy(Comparator.comparing(
+                                        (Services.Name each) -> backendsOf(each).isEmpty())
+                                .thenComparing(each -> !requireNonNull(served.get(each))
+                                        .preferred
+                                        .contains(claim))))));
+        served.entrySet().forEach(entry -> {
+            routes.add(route(
+                    node,
+                    entry.getKey(),
+                    entry.getValue(),
+                    claim -> entry.getKey().equals(owners.get(claim.toString()))));
+            Optional.of(backendsOf(entry.getKey()).beyondReachOf(node))
+                    .filter(nodes -> !nodes.isEmpty())
+                    .ifPresent(nodes -> beyondReach.put(entry.getKey().workload(), nodes));
+        });
+
         return new Table(routes, beyondReach);
     }
 
-    private Routing.Route route(Node node, Services.Name name, Services.Service service, Set<Object> taken) {
+    private Routing.Route route(Node node, Services.Name name, Services.Service service, Predicate<Object> owned) {
         Backends behind = backendsOf(name);
-        List<Routing.Backend> given = behind.givenTo(node);
-        List<String> hosts = service.hosts.stream().filter(taken::add).toList();
+        List<Routing.Backend> given = behind.givenTo(
+                node,
+                instance -> formerMode(instance, name.port())
+                        .filter(mode -> mode != service.mode)
+                        .orElse(null));
+        List<String> hosts = service.hosts.stream().filter(owned).toList();
         boolean replacing = behind.successorIsComing() && given.stream().allMatch(backend -> backend.weight() == 0);
         return new Routing.Route(
                 name.workload(),
                 name.port(),
                 service.mode,
-                service.numbers.stream().filter(taken::add).toList(),
+                service.numbers.stream().filter(owned).toList(),
                 service.localOnly,
                 hosts,
                 hosts.isEmpty() ? null : service.certificate,
                 hosts.isEmpty() || service.certificate != null ? List.of() : peersOf(node, name),
-                replacing ? HOLD_FOR_A_SUCCESSOR : HOLD,
-                weights.isOnTrial(name.workload()) && service.mode != Front.Mode.TCP ? deploymentId : null,
+                replacing ? holdForASuccessorOf(name.workload()) : HOLD,
+                weights.isOnTrial(name.workload()) && service.mode != Front.Mode.TCP ? trial : null,
                 given);
+    }
+
+    /** What an instance of the version in force speaks, if a new definition is on its way. */
+    private Optional<Front.Mode> formerMode(Instance instance, String port) {
+        return inForce.definitions().stream()
+                .filter(definition ->
+                        definition.workload().name().equals(instance.workload()) && instance.isOf(definition))
+                .filter(definition -> diff.group(instance.workload())
+                        .filter(group -> group.isOf(definition))
+                        .isEmpty())
+                .flatMap(definition ->
+                        Stream.ofNullable(definition.workload().fronts().get(port)))
+                .map(Front::proxy)
+                .findFirst();
+    }
+
+    /** Requests come in while the old instance drains and stops, too. */
+    private Duration holdForASuccessorOf(String workload) {
+        Duration wanted = diff.group(workload)
+                .map(group ->
+                        group.workload().update().drain().plus(group.workload().stopTimeout()))
+                .orElse(Duration.ZERO)
+                .plus(TIME_TO_START);
+        return Collections.min(List.of(wanted, LONGEST_HOLD));
     }
 
     private List<String> peersOf(Node node, Services.Name name) {

@@ -38,8 +38,12 @@ final class Services {
 
         boolean localOnly = true;
 
-        /** Whether the plan that is aimed at has it so. */
-        boolean aimedAt;
+        /** Those of its numbers and names that it has in the plan that has the say. */
+        final Set<String> preferred = new HashSet<>();
+
+        Stream<String> claims() {
+            return Stream.concat(numbers.stream().map(String::valueOf), hosts.stream());
+        }
     }
 
     private final Map<String, List<Instance>> instances;
@@ -48,18 +52,22 @@ final class Services {
     private final Map<List<String>, String> nodesByAddress = new HashMap<>();
     private final Map<String, Map<Name, Service>> byNode = new TreeMap<>();
 
-    /** @param instances by workload, those that are on a node or on their way off it */
+    /**
+     * @param instances by workload, those that are on a node or on their way off it
+     * @param pastCheckpoints until then the version in force has the say on names and certificates
+     */
     Services(
             List<Workload> aimedAt,
             List<Workload> inForce,
             Map<String, List<Instance>> instances,
             List<Proxy> proxies,
+            boolean pastCheckpoints,
             Fleet fleet) {
         this.instances = instances;
         this.fleet = fleet;
         proxies.stream().filter(proxy -> !fleet.isTimedOut(proxy.node())).forEach(proxy -> proxyFor(proxy.node()));
-        inForce.forEach(workload -> offer(workload, false));
-        aimedAt.forEach(workload -> offer(workload, true));
+        inForce.forEach(workload -> offer(workload, false, !pastCheckpoints));
+        aimedAt.forEach(workload -> offer(workload, true, pastCheckpoints));
         Map<String, Workload> planned = Plan.of(aimedAt).byName();
         instances.values().stream().flatMap(List::stream).forEach(instance -> serveDependent(instance, planned));
     }
@@ -81,7 +89,7 @@ final class Services {
         return published;
     }
 
-    private void offer(Workload workload, boolean aimedAt) {
+    private void offer(Workload workload, boolean aimedAt, boolean preferred) {
         List<String> running = instances.getOrDefault(workload.name(), List.of()).stream()
                 .map(Instance::placedNode)
                 .toList();
@@ -92,13 +100,18 @@ final class Services {
                 Stream.concat(running.stream(), front.servedOn().stream())
                         .forEach(node -> on(node, name, service -> {
                             Optional.ofNullable(front.stable()).ifPresent(service.numbers::add);
+                            boolean named = !service.hosts.isEmpty();
                             service.hosts.addAll(front.hosts());
                             service.mode = front.proxy() == Front.Mode.TCP && !service.hosts.isEmpty()
                                     ? service.mode
                                     : front.proxy();
-                            service.certificate = front.hosts().isEmpty() ? service.certificate : front.certificate();
+                            if (!front.hosts().isEmpty() && (preferred || !named)) {
+                                service.certificate = front.certificate();
+                            }
                             service.localOnly = false;
-                            service.aimedAt = aimedAt;
+                            if (preferred) {
+                                service.preferred.addAll(front.claims().toList());
+                            }
                         }));
             }
         });

@@ -11,6 +11,7 @@ import dev.slipway.orchestrator.simulation.SimulatedNode.Work;
 import dev.slipway.orchestrator.simulation.World;
 import dev.slipway.schemas.node.Backend;
 import dev.slipway.schemas.plan.Canary;
+import dev.slipway.schemas.plan.ProxyMode;
 import dev.slipway.schemas.plan.Update;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.Awaiting;
@@ -118,6 +119,32 @@ class CanariesTest extends ReleaseCase {
         world.serve(2000);
 
         assertThat(world.end(id).getState()).isEqualTo(DeploymentState.SUCCEEDED);
+    }
+
+    @Test
+    void eachStepNeedsRequestsOfItsOwnAndAllTrafficIsJudgedByTheOldVersionsEarlierOnes() {
+        world.deploy(web(1));
+        String id = world.submit(web(2).setUpdate(update(new Canary(1, List.of(50, 100), false, 60_000L))));
+        awaiting(Awaiting.BAKE, id);
+        world.serve(1000);
+
+        assertThat(awaiting(Awaiting.APPROVAL, id).getCheckpoint().getNumber()).isEqualTo(2);
+        world.serve(100);
+
+        assertThat(world.end(id).getState()).isEqualTo(DeploymentState.SUCCEEDED);
+    }
+
+    @Test
+    void eachVersionIsSpokenToInItsOwnProtocol() {
+        world.deploy(web(1));
+        var next = web(2).setUpdate(APPROVED);
+        next.getPorts().get("http").getFront().setProxy(ProxyMode.H2C);
+
+        awaiting(Awaiting.APPROVAL, world.submit(next));
+
+        var route = world.nodes.get("a").proxy.routes().get(0);
+        assertThat(route.getProxy()).isEqualTo(ProxyMode.H2C);
+        assertThat(route.getBackends()).extracting(Backend::getProxy).containsExactly(ProxyMode.HTTP, null);
     }
 
     @Test

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.slipway.orchestrator.simulation.SimulatedNode.Work;
+import dev.slipway.orchestrator.simulation.Workloads;
 import dev.slipway.orchestrator.simulation.World;
 import dev.slipway.schemas.node.Backend;
 import dev.slipway.schemas.node.Whereabouts;
+import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.status.Awaiting;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.ErrorCode;
@@ -59,6 +62,34 @@ class StableAddressesTest extends ReleaseCase {
     }
 
     @Test
+    void aPortPassesToAnotherWorkloadOnlyAfterTheLastCheckpoint() {
+        world.deploy(web(1), Workloads.behind(PORT + 1, service("next", 1)));
+        String id = world.send(World.request(RequestKind.DEPLOY)
+                .setPlan(Workloads.plan(
+                        Workloads.behind(PORT + 1, service("web", 1)), Workloads.behind(PORT, service("next", 1))))
+                .setPrepare(true));
+
+        awaiting(Awaiting.APPROVAL, id);
+        assertThat(workloadAt(PORT)).isEqualTo("web");
+        world.approve(id);
+        world.end(id);
+
+        assertThat(workloadAt(PORT)).isEqualTo("next");
+    }
+
+    @Test
+    void aQueuedPlanHasItsClaimsAlready() {
+        world.send(World.request(RequestKind.DEPLOY)
+                .setPlan(Workloads.plan(service("web", 1)))
+                .setPrepare(true));
+
+        world.submit(web(2), Workloads.onPort(5432, service("db", 1)));
+        world.runFor(Duration.ofMinutes(1));
+
+        assertThat(world.observed.view.getClaims()).containsExactly("8080", "published:5432");
+    }
+
+    @Test
     void aPortThatAnotherProgramHasFailsTheDeployment() {
         world.nodes.get("a").foreignPort = PORT;
 
@@ -81,6 +112,14 @@ class StableAddressesTest extends ReleaseCase {
         assertThat(world.observed.environment().getRoutes())
                 .extracting(RouteStatus::getNode, RouteStatus::getUnreachableNodes)
                 .containsExactly(tuple("hub", List.of("shop")), tuple("shop", List.of()));
+    }
+
+    private String workloadAt(int port) {
+        return world.nodes.get("a").proxy.routes().stream()
+                .filter(route -> route.getNumbers().contains(port))
+                .findFirst()
+                .orElseThrow()
+                .getWorkload();
     }
 
     private List<String> hostsKnownTo(String node) {

@@ -17,6 +17,7 @@ import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.InstanceStatus;
+import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.Role;
 import dev.slipway.schemas.status.Stage;
 import java.time.Duration;
@@ -58,6 +59,16 @@ class WavesTest extends ReleaseCase {
 
         assertThat(failed.getError().getCode()).isEqualTo(ErrorCode.NO_CAPACITY);
         assertThat(builds("kiosk")).containsOnly(1);
+    }
+
+    @Test
+    void norIsALaterWaveWhoseNodesAreAllAway() {
+        List.of("lab-1", "lab-2").forEach(node -> world.declare(node, NodeState.LOST, false));
+
+        DeploymentStatus failed = world.deploy(kiosk(2).setUpdate(update(
+                null, new Wave(Map.of(), 10, false, 1000L), new Wave(Map.of("site", "lab"), null, false, 1000L))));
+
+        assertThat(failed.getError().getMessage()).contains("site=lab");
     }
 
     @Test

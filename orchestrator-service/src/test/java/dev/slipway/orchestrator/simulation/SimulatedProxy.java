@@ -62,7 +62,9 @@ public final class SimulatedProxy {
         routing = next;
         draining.removeAll(routed());
         counts.keySet()
-                .removeIf(key -> routes().stream().noneMatch(route -> key.get(1).equals(route.getTrial())));
+                .removeIf(key -> routes().stream()
+                        .noneMatch(route ->
+                                route.getTrial() != null && route.getTrial().startsWith((String) key.get(1))));
         report();
     }
 
@@ -101,7 +103,12 @@ public final class SimulatedProxy {
     }
 
     private long[] countOf(ProxyRoute route, boolean onTrial) {
-        return counts.computeIfAbsent(List.of(route.getWorkload(), route.getTrial(), onTrial), none -> new long[2]);
+        return counts.computeIfAbsent(
+                List.of(
+                        route.getWorkload(),
+                        onTrial ? route.getTrial() : route.getTrial().replaceFirst("\\d+$", ""),
+                        onTrial),
+                none -> new long[2]);
     }
 
     private static Tally tally(long[] count) {

@@ -34,7 +34,8 @@ public record Orders(String id, Listening listening, Acme acme, List<Route> rout
      * @param certificateFile a chain and its key for {@code hosts}. Null has them ordered
      * @param peers the other proxies with these hosts, at any of which an ACME server may ask
      * @param holdMillis how long a request waits while no instance can take it
-     * @param trial requests are counted for as long as this stays the same
+     * @param trial {@code DEPLOYMENT/CHECKPOINT}. The new version's requests are counted for as long as it stays the same, and the old one's
+     *     for as long as the deployment does
      */
     public record Route(
             Name name,
@@ -51,6 +52,13 @@ public record Orders(String id, Listening listening, Acme acme, List<Route> rout
     /**
      * @param weight 0 for one that gets requests only while no other can
      * @param onTrial whether its requests are counted as the new version's
+     * @param protocol null for that of its route
      */
-    public record Target(long generation, String host, int port, int weight, boolean onTrial) {}
+    public record Target(
+            long generation,
+            String host,
+            int port,
+            int weight,
+            boolean onTrial,
+            @Nullable Protocol protocol) {}
 }

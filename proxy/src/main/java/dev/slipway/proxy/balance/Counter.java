@@ -21,6 +21,14 @@ final class Counter {
         }
     }
 
+    Counter copy() {
+        var copy = new Counter();
+        System.arraycopy(latencies, 0, copy.latencies, 0, latencies.length);
+        copy.requests = requests;
+        copy.errors = errors;
+        return copy;
+    }
+
     ProxyState.Tally tally() {
         return new ProxyState.Tally(
                 requests, errors, Arrays.stream(latencies).boxed().toList());

@@ -1,12 +1,16 @@
 package dev.slipway.proxy.balance;
 
+import dev.slipway.proxy.api.Orders;
 import io.vertx.core.net.SocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** One request's or connection's use of an instance, which is not stopped until that has been released. */
 public final class Lease {
+    /** A caller who leaves sooner has changed its mind. One who leaves later has given up. */
+    private static final long PATIENCE_NANOS = 1_000_000_000;
+
     private final Backend backend;
-    private final @Nullable Counter counter;
+    private @Nullable Counter counter;
     private long began = System.nanoTime();
     private Runnable abort = () -> {};
 
@@ -18,6 +22,11 @@ public final class Lease {
 
     public SocketAddress address() {
         return backend.address();
+    }
+
+    /** Null if it is that of its route. */
+    public Orders.@Nullable Protocol protocol() {
+        return backend.target().protocol();
     }
 
     /** How to end it if the instance's machine has gone. */
@@ -36,11 +45,26 @@ public final class Lease {
         began = System.nanoTime();
     }
 
-    /** At most once, when the answer begins or it is clear that there is none. */
+    /** When the answer begins or it is clear that there is none. Only the first time counts. */
     public void count(boolean error) {
         if (counter != null) {
             counter.add(System.nanoTime() - began, error);
+            counter = null;
         }
+    }
+
+    public void countAsAbandoned() {
+        count(isOverdue());
+    }
+
+    void addIfOverdue(Counter own, Counter sum) {
+        if (counter == own && isOverdue()) {
+            sum.add(System.nanoTime() - began, false);
+        }
+    }
+
+    private boolean isOverdue() {
+        return System.nanoTime() - began > PATIENCE_NANOS;
     }
 
     /** More than once does no harm. */

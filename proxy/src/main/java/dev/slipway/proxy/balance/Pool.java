@@ -7,26 +7,24 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetClient;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The instances behind one route, and the requests that wait for one. */
 public final class Pool {
-    private static final int MOST_WAITING = 4096;
-
     private final Vertx vertx;
     private final NetClient prober;
     private final List<Backend> backends = new ArrayList<>();
-    private final Set<Promise<Lease>> waiting = new LinkedHashSet<>();
+    private final WaitingRoom room;
     private Orders.Route route;
     private Counter canary = new Counter();
     private Counter baseline = new Counter();
 
-    public Pool(Orders.Route route, Vertx vertx, NetClient prober) {
+    public Pool(Orders.Route route, Vertx vertx, NetClient prober, WaitingRoom room) {
+        this.room = room;
         this.route = route;
         this.vertx = vertx;
         this.prober = prober;
@@ -40,7 +38,7 @@ public final class Pool {
     public void follow(Orders.Route next) {
         if (!Objects.equals(next.trial(), route.trial())) {
             canary = new Counter();
-            baseline = new Counter();
+            baseline = deploymentOf(next).equals(deploymentOf(route)) ? baseline : new Counter();
         }
         route = next;
         backends.forEach(Backend::unlist);
@@ -65,19 +63,19 @@ public final class Pool {
      * @param since when the request came, by {@link System#nanoTime}
      * @param failed an attempt whose instance is taken again only if there is no other
      */
-    public Future<Lease> lease(long since, @Nullable Lease failed) {
+    public Future<Lease> lease(long since, @Nullable Lease failed, BooleanSupplier callerLeft) {
         Backend chosen = choose(backend -> failed == null || !failed.isOf(backend));
         chosen = chosen != null || failed == null ? chosen : choose(backend -> true);
         long left = route.holdMillis() - (System.nanoTime() - since) / 1_000_000;
         if (chosen != null) {
             return Future.succeededFuture(leaseOf(chosen));
-        } else if (left <= 0 || waiting.size() >= MOST_WAITING) {
-            return Future.failedFuture("no instance");
         }
         Promise<Lease> promise = Promise.promise();
-        waiting.add(promise);
+        if (left <= 0 || !room.admit(this, promise, callerLeft)) {
+            return Future.failedFuture("no instance");
+        }
         long timer = vertx.setTimer(left, fired -> {
-            waiting.remove(promise);
+            room.leave(this, promise);
             promise.tryFail("no instance in time");
         });
         return promise.future().andThen(done -> vertx.cancelTimer(timer));
@@ -92,7 +90,18 @@ public final class Pool {
     }
 
     public ProxyState.@Nullable Trial trial() {
-        return route.trial() == null ? null : new ProxyState.Trial(route.trial(), canary.tally(), baseline.tally());
+        return route.trial() == null ? null : new ProxyState.Trial(route.trial(), tallyOf(canary), tallyOf(baseline));
+    }
+
+    /** A request that hangs is slow from now on, and not only once it ends. */
+    private ProxyState.Tally tallyOf(Counter counter) {
+        Counter sum = counter.copy();
+        backends.forEach(backend -> backend.leases().forEach(lease -> lease.addIfOverdue(counter, sum)));
+        return sum.tally();
+    }
+
+    private static String deploymentOf(Orders.Route route) {
+        return String.valueOf(route.trial()).split("/")[0];
     }
 
     private List<Long> generations(Predicate<Backend> which) {
@@ -113,12 +122,12 @@ public final class Pool {
     }
 
     private void serveWaiting() {
-        for (Promise<Lease> next : List.copyOf(waiting)) {
+        for (Promise<Lease> next : room.waitingFor(this)) {
             Backend chosen = choose(backend -> true);
             if (chosen == null) {
                 return;
             }
-            waiting.remove(next);
+            room.leave(this, next);
             next.complete(leaseOf(chosen));
         }
     }

@@ -1,5 +1,7 @@
 package dev.slipway.proxy.carry;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.proxy.balance.Lease;
 import dev.slipway.proxy.balance.Pool;
 import io.vertx.core.Future;
@@ -52,6 +54,9 @@ final class Exchange {
         if (request.method().equals(HttpMethod.CONNECT)) {
             refuse(request, 405, "This is no forward proxy.");
             return;
+        } else if (!Headers.fitHttp1(request)) {
+            refuse(request, 400, "The request has a line break or a space where none may be.");
+            return;
         }
         var exchange = new Exchange(request, pool, clients);
         if (exchange.hasBody) {
@@ -76,8 +81,9 @@ final class Exchange {
     }
 
     private void attempt(@Nullable Lease failed) {
-        Future<Lease> next =
-                attempts++ < MOST_ATTEMPTS ? pool.lease(since, failed) : Future.failedFuture("too many attempts");
+        Future<Lease> next = attempts++ < MOST_ATTEMPTS
+                ? pool.lease(since, failed, () -> callerLeft)
+                : Future.failedFuture("too many attempts");
         next.onSuccess(this::connect).onFailure(none -> giveUp(503, "No instance is there to answer."));
     }
 
@@ -86,15 +92,17 @@ final class Exchange {
                 .setServer(lease.address())
                 .setMethod(request.method())
                 .setURI(target());
-        clients.speaking(pool.route().protocol()).request(options).onComplete(opened -> send(lease, opened), cause -> {
-            if (cause instanceof ConnectionPoolTooBusyException) {
-                lease.release();
-                giveUp(503, "Too many requests are under way.");
-            } else {
-                lease.couldNotConnect();
-                attempt(lease);
-            }
-        });
+        clients.speaking(requireNonNullElse(lease.protocol(), pool.route().protocol()))
+                .request(options)
+                .onComplete(opened -> send(lease, opened), cause -> {
+                    if (cause instanceof ConnectionPoolTooBusyException) {
+                        lease.release();
+                        giveUp(503, "Too many requests are under way.");
+                    } else {
+                        lease.couldNotConnect();
+                        attempt(lease);
+                    }
+                });
     }
 
     /** A caller may name a host there too, which the instance might believe. */
@@ -140,6 +148,7 @@ final class Exchange {
     private void onNoAnswer(Lease lease) {
         lease.release();
         if (callerLeft) {
+            lease.countAsAbandoned();
             return;
         }
         lease.count(true);

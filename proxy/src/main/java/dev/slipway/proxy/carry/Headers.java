@@ -1,8 +1,10 @@
 package dev.slipway.proxy.carry;
 
+import io.netty.handler.codec.http.HttpHeaderValidationUtil;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -27,6 +29,15 @@ final class Headers {
             "cookie");
 
     private Headers() {}
+
+    /** HTTP/2 can carry what would end a line in HTTP/1.1, and so begin another request. */
+    static boolean fitHttp1(HttpServerRequest request) {
+        return request.version() != HttpVersion.HTTP_2
+                || (request.uri().chars().allMatch(c -> c > ' ' && c != 0x7F)
+                        && request.headers().entries().stream()
+                                .allMatch(header ->
+                                        HttpHeaderValidationUtil.validateValidHeaderValue(header.getValue()) < 0));
+    }
 
     /** What a caller says about who it is gets replaced with what the proxy has seen. */
     static void forward(HttpServerRequest request, MultiMap to) {

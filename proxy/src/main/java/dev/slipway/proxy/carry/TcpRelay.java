@@ -64,8 +64,9 @@ final class TcpRelay {
     }
 
     private void attempt(@Nullable Lease failed) {
-        Future<Lease> next =
-                attempts++ < MOST_ATTEMPTS ? pool.lease(since, failed) : Future.failedFuture("too many attempts");
+        Future<Lease> next = attempts++ < MOST_ATTEMPTS
+                ? pool.lease(since, failed, () -> !caller.isOpen())
+                : Future.failedFuture("too many attempts");
         next.onSuccess(this::connect).onFailure(none -> caller.close());
     }
 

@@ -32,12 +32,18 @@ import org.shredzone.acme4j.util.KeyPairUtils;
 record AcmeOrders(Orders.Acme server, Path folder, Map<String, String> proofs, Vertx vertx) {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
+    /** The ACME client needs it. Only to verify a class that names it, the JVM would read its signed JAR into memory. */
+    private static final class BouncyCastle {
+        static void install() {
+            if (Security.getProvider(BouncyCastleProvider.PROVIDER_NAME) == null) {
+                Security.addProvider(new BouncyCastleProvider());
+            }
+        }
+    }
+
     /** Leaves the key and the chain in that file. */
     void order(String host, Path file) throws IOException, InterruptedException {
-        // The ACME client needs it, and it takes memory that a proxy without orders is spared.
-        if (Security.getProvider(BouncyCastleProvider.PROVIDER_NAME) == null) {
-            Security.addProvider(new BouncyCastleProvider());
-        }
+        BouncyCastle.install();
         try {
             Order order = account().newOrder().domain(host).create();
             for (Authorization authorization : order.getAuthorizations()) {
