@@ -8,6 +8,7 @@ import { mayDeploy } from "../model/access.js";
 import { versionSummary } from "../model/fleet.js";
 import { badge, environmentBadges } from "../ui/badges.js";
 import { BehindList } from "../ui/behind-list.js";
+import { waitNotice } from "../ui/checkpoint.js";
 import { ConfirmButton } from "../ui/confirm.js";
 import { deploymentList } from "../ui/deployment-list.js";
 import { holdList } from "../ui/hold-list.js";
@@ -62,7 +63,7 @@ export function EnvironmentPage({ caller, name, tab, version }) {
           html`${h(LockButton, { environment })}
             <a class="button primary" href=${path`/deploy?environment=${name}`}>Deploy a plan</a>`,
       })}
-      ${environment.lock && lockNotice(environment.lock)}
+      ${environment.lock && lockNotice(environment.lock)} ${recent.items.map(waitNotice)}
       <nav class="tabs ruled" aria-label="Views of ${name}">
         ${TABS.map(([id, label]) => html`<a href=${id ? `${home}/${id}` : home} aria-current=${id === tab ? "page" : undefined}>${label}</a>`)}
       </nav>

@@ -2,12 +2,14 @@
 /** @import { Tone } from "./badges.js" */
 /** @import { View } from "./html.js" */
 import { h } from "preact";
+import { path } from "../api/client.js";
 import { approveDeployment } from "../api/routes.js";
 import { duration } from "../model/format.js";
 import { badge } from "./badges.js";
 import { ConfirmButton } from "./confirm.js";
 import { html } from "./html.js";
 import { card } from "./parts.js";
+import { notice } from "./states.js";
 
 /** @type {Map<string, [Tone, string]>} */
 const VERDICTS = new Map([
@@ -29,6 +31,20 @@ export function waitingAt({ awaiting, checkpoint }, now) {
       ? `Baking, ${duration(Math.max(0, Date.parse(bakeEndsAt) - now))} left`
       : "Awaiting approval";
   return `${state}${of > 1 ? ` at checkpoint ${number} of ${of}` : ""}: ${description}.`;
+}
+
+/**
+ * Leads to a deployment that only a person can move on.
+ * @param {Deployment} deployment
+ */
+export function waitNotice(deployment) {
+  const link = (/** @type {string} */ text) => html`<a href=${path`/deployments/${deployment.id}`}>${text}</a>`;
+  if (deployment.awaiting === "APPROVAL") {
+    return notice("warning", html`<p>${waitingAt(deployment, Date.now())} ${link("Review it")}</p>`);
+  }
+  return (
+    deployment.awaiting === "UNLOCK" && notice("warning", html`<p>Unlocking deploys ${link("an announced build")}.</p>`)
+  );
 }
 
 /** @param {Deployment} deployment */

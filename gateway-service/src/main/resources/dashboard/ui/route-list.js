@@ -34,7 +34,7 @@ const row = ({ workload, port, node, address, urls, localOnly, unreachableNodes,
     </div>
     <div class="detail cluster">
       ${urls.filter((url) => /^https?:\/\//.test(url)).map((url) => html`<a class="mono" href=${url} target="_blank" rel="noreferrer">${url}</a>`)}
-      ${address && addressOf(port, address)}
+      ${urls.length > 0 && address && html`<span class="muted">·</span>`} ${address && addressOf(port, address)}
       <span class="muted"
         >${[error?.message, message, unreachableNodes.length > 0 && `Cannot reach the instances on ${unreachableNodes.join(", ")}`].filter(Boolean).join(". ")}</span
       >

@@ -41,6 +41,14 @@ class ReleaseCommandsTest {
     }
 
     @Test
+    void aLockedEnvironmentShowsWhatUnlockingWouldDeploy() {
+        gateway.answer(200, "{'name':'shop','lock':{'by':'ada','reason':'stocktaking','since':'2026-03-02T12:00:00Z'}}")
+                .answer(200, "{'items':[{'id':'d7','state':'QUEUED','awaiting':'UNLOCK','actor':'ci'}]}");
+
+        assertThat(gateway.run("status", "shop").out()).contains("by ada: stocktaking", "Unlocking deploys d7");
+    }
+
+    @Test
     void anApprovalNamesTheCheckpointThatWasSeen() {
         gateway.answer(404, "{}").answer(200, AT_A_CHECKPOINT).answer(409, "{'detail':'It is at 3.'}");
 

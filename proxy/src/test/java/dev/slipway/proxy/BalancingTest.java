@@ -173,6 +173,18 @@ class BalancingTest extends ProxyCase {
     }
 
     @Test
+    void anOpenConnectionHoldsItsInstanceOnlyWhileOthersServe() throws IOException {
+        proxy.serve(route(Protocol.TCP, target(1, saying("old"), 1)));
+        assertThat(get("/").body()).isEqualTo("old");
+
+        proxy.serve(route(Protocol.TCP, target(2, saying("new"), 1)));
+        assertThat(proxy.state().draining()).isEqualTo(Map.of("shop", List.of(1L)));
+        proxy.serve(route(Protocol.TCP));
+
+        assertThat(proxy.state().draining()).isEmpty();
+    }
+
+    @Test
     void aRequestThatHangsIsSlowAndOnceItsCallerGivesUpAnError() throws IOException {
         proxy.serve(route(Protocol.HTTP, target(1, app(request -> {}).actualPort(), 1)));
 

@@ -104,6 +104,8 @@ class PromotionIT {
                             .findValues("weight"))
                     .extracting(JsonNode::asInt)
                     .containsExactlyInAnyOrder(1, 3);
+            browser.open(production.api().url() + "/environments/" + production.name());
+            browser.press("main a", "Review it");
             browser.press("main button", "Approve");
             browser.press("dialog button", "Approve");
             browser.sees("main", "Succeeded");

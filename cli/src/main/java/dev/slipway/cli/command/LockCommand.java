@@ -31,7 +31,7 @@ final class LockCommand extends EnvironmentCommand {
         return context.show(
                 gateway().send("PUT", Route.environment(name).then("lock").with("message", message), new byte[0]),
                 environment -> {
-                    terminal().print("Locked " + name + ", until: " + context.commandLine("unlock " + name));
+                    terminal().print("Locked " + name + ". To lift that: " + context.commandLine("unlock " + name));
                     if (environment.text("status").matches("DEPLOYING|DELETING")) {
                         terminal()
                                 .print(Line.of(

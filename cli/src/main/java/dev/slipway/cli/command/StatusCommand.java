@@ -65,6 +65,9 @@ final class StatusCommand extends EnvironmentCommand {
                 .fact("Deployment", environment.text("lastDeploymentId"))
                 .print(terminal());
         printHolds(environment);
+        if (environment.has("lock")) {
+            printHeldByTheLock(environment.text("name"));
+        }
         behind.print(gateway(), terminal());
         printInstances(Instance.allOf(environment), environment.text("status").equals("DEPLOYING"));
         Routes.print(environment.list("routes"), terminal());
@@ -126,6 +129,18 @@ final class StatusCommand extends EnvironmentCommand {
                 : Line.EMPTY;
     }
 
+    private void printHeldByTheLock(String environment) {
+        gateway().list(Route.of("deployments").with("environment", environment).with("state", "QUEUED")).stream()
+                .map(Deployment::new)
+                .filter(deployment -> deployment.awaiting().equals("UNLOCK"))
+                .forEach(held -> terminal()
+                        .print(Line.of(
+                                Style.WARNING,
+                                "Unlocking deploys " + held.id() + ", announced "
+                                        + Units.ago(held.json().time("createdAt")) + " by "
+                                        + held.json().text("actor"))));
+    }
+
     private void printCause(Json deployment) {
         if (deployment.has("error")) {
             terminal().print(Line.EMPTY);
@@ -167,7 +182,7 @@ final class StatusCommand extends EnvironmentCommand {
                     instance.name(),
                     instance.node(),
                     stage,
-                    instance.version() == 0 ? "" : instance.version(),
+                    instance.version() != 0 ? instance.version() : deploying && running ? "new" : "",
                     instance.restarts() == 0 ? "" : instance.restarts(),
                     details.isEmpty() ? "" : details.get(0));
             details.stream().skip(1).forEach(detail -> table.row("", "", "", "", "", detail));
@@ -190,7 +205,7 @@ final class StatusCommand extends EnvironmentCommand {
             details.add(instance.progress().map(Gauge::inWords).orElse(instance.message()));
         }
         instance.lastExit().ifPresent(exit -> details.add(exit.cause() + ", " + Units.ago(exit.at())));
-        details.removeIf(String::isEmpty);
+        details.removeIf(detail -> detail.isEmpty() || detail.equals("Running"));
         return details;
     }
 

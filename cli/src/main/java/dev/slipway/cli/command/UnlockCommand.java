@@ -16,7 +16,7 @@ final class UnlockCommand extends EnvironmentCommand {
     public Integer call() {
         String name = named(operands(1));
         return context.show(gateway().delete(Route.environment(name).then("lock")), environment -> {
-            terminal().print(name + " is not locked");
+            terminal().print(name + " takes deployments again");
             if (environment.text("status").equals("DEPLOYING")) {
                 terminal().print("A deployment is under way: " + context.commandLine("watch " + name));
             }

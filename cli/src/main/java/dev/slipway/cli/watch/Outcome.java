@@ -34,6 +34,11 @@ public final class Outcome {
         Checkpoints.traffic(deployment).forEach(terminal::print);
         switch (json.text("rollback")) {
             case "RESTORED" -> terminal.print("The previous version is back.");
+            case "NOT_NEEDED" -> {
+                if (json.has("checkpoint")) {
+                    terminal.print("What ran before runs on.");
+                }
+            }
             case "INCOMPLETE" ->
                 terminal.print(Line.of(Style.BAD, "The previous version could not be put back in full."));
             default -> {}

@@ -63,7 +63,10 @@ final class PromotionController {
             @RequestParam(defaultValue = "false") boolean prepare,
             HttpServletRequest http) {
         caller.require(Permission.DEPLOY, environment);
-        environments.requireKnown(environment);
+        if (environments.find(environment).isEmpty()) {
+            throw ApiException.notFound("There is no environment named " + environment
+                    + ". Deploy the plan there first, since a promotion brings only builds.");
+        }
         byte[] body = Bodies.read(http);
         return answers.startOrPreview(caller, requests.begin(caller, http, body), dryRun, submission -> {
             var fields = new JsonFields(body, List.of("from", "version"));

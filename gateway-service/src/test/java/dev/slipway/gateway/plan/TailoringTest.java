@@ -2,6 +2,7 @@ package dev.slipway.gateway.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.slipway.schemas.plan.Canary;
 import dev.slipway.schemas.plan.Front;
@@ -63,6 +64,26 @@ class TailoringTest {
                         .faults())
                 .extracting(Fault::line)
                 .containsExactly(13);
+    }
+
+    @Test
+    void aMistypedWorkloadInAnyOverrideIsOneFault() {
+        for (String environment : List.of("shop", "shop-staging")) {
+            assertThat(parse(SHOP.replace("web: {replicas: 1,", "wbe: {replicas: 1,"), environment, Map.of())
+                            .faults())
+                    .containsExactly(new Fault(
+                            "overrides.shop-staging.workloads.wbe",
+                            13,
+                            "the plan has no workload named 'wbe'; did you mean 'web'?"));
+        }
+    }
+
+    @Test
+    void anOverrideHidesNoSlipInWhatItIsMergedOver() {
+        assertThat(parse(SHOP.replace("{MODE: live, REGION: eu}", "REGION=eu"), "shop-staging", Map.of())
+                        .faults())
+                .extracting(Fault::path, Fault::line)
+                .containsExactly(tuple("workloads.web.env", 4));
     }
 
     @Test

@@ -61,6 +61,9 @@ public sealed interface Action {
     /** Notes which version an outdated instance is of. */
     record Label(long generation, long version) implements Action {}
 
+    /** Its workload's {@code update} has changed, which restarts nothing. */
+    record Retime(long generation, Duration grace, Duration drain) implements Action {}
+
     /** A restart has ended without it, so it is replaced when its node is back. */
     record MissRestart(long generation) implements Action {}
 

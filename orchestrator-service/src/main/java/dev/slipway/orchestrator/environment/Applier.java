@@ -143,6 +143,10 @@ public final class Applier {
             change(
                     label.generation(),
                     instance -> instance.withSpec(instance.spec().withVersion(label.version())));
+        } else if (action instanceof Action.Retime retime) {
+            change(
+                    retime.generation(),
+                    instance -> instance.withSpec(instance.spec().withTimes(retime.grace(), retime.drain())));
         } else if (action instanceof Action.MissRestart miss) {
             change(
                     miss.generation(),

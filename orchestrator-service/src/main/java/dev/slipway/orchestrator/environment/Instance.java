@@ -130,6 +130,24 @@ public record Instance(
                     missedRestart);
         }
 
+        Spec withTimes(Duration grace, Duration drain) {
+            return new Spec(
+                    fingerprint,
+                    sha256,
+                    publishedPorts,
+                    volumes,
+                    resources,
+                    grace,
+                    drain,
+                    stallTimeout,
+                    stopTimeout,
+                    purge,
+                    dependsOn,
+                    heldSecrets,
+                    version,
+                    missedRestart);
+        }
+
         Spec withVersion(@Nullable Long version) {
             return new Spec(
                     fingerprint,

@@ -4,6 +4,7 @@ import dev.slipway.orchestrator.environment.Action;
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.Instance;
 import dev.slipway.orchestrator.environment.Phase;
+import dev.slipway.orchestrator.plan.Update;
 import dev.slipway.orchestrator.plan.Workload;
 import java.time.Duration;
 import java.util.HashMap;
@@ -53,6 +54,12 @@ final class Handover {
     }
 
     void keep(DesiredReplica replica) {
+        Update update = replica.slot().workload().update();
+        replica.slot().members().stream()
+                .filter(member -> member.is(Phase.RUN)
+                        && !(member.spec().grace().equals(update.grace())
+                                && member.spec().drain().equals(update.drain())))
+                .forEach(member -> steps.add(new Action.Retime(member.generation(), update.grace(), update.drain())));
         Upstreams upstreams = replica.slot().upstreams();
         wantedIn(replica.slot()).forEach(instance -> {
             if (instance.is(Phase.WITHDRAWN)) {

@@ -62,6 +62,19 @@ class StableAddressesTest extends ReleaseCase {
     }
 
     @Test
+    void theDrainOfTheNewPlanIsTheOneThatCounts() {
+        world.deploy(web(1));
+        world.nodes.get("a").proxy.busy = true;
+        var patient = update(null);
+        patient.setDrainMillis(120_000);
+        world.submit(web(2).setUpdate(patient));
+
+        world.runFor(Duration.ofSeconds(119));
+
+        assertThat(builds("web")).containsExactly(1, 2);
+    }
+
+    @Test
     void aPortPassesToAnotherWorkloadOnlyAfterTheLastCheckpoint() {
         world.deploy(web(1), Workloads.behind(PORT + 1, service("next", 1)));
         String id = world.send(World.request(RequestKind.DEPLOY)

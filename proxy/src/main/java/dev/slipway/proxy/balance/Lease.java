@@ -13,6 +13,7 @@ public final class Lease {
     private @Nullable Counter counter;
     private long began = System.nanoTime();
     private Runnable abort = () -> {};
+    private boolean endless;
 
     Lease(Backend backend, @Nullable Counter counter) {
         this.backend = backend;
@@ -32,6 +33,15 @@ public final class Lease {
     /** How to end it if the instance's machine has gone. */
     public void onAbort(Runnable abort) {
         this.abort = abort;
+    }
+
+    /** For a connection or a stream that may well never end by itself. */
+    public void markEndless() {
+        endless = true;
+    }
+
+    boolean isEndless() {
+        return endless;
     }
 
     /** Nothing has been sent, so another instance can be tried. */

@@ -85,8 +85,11 @@ public final class Pool {
         return generations(backend -> backend.isListed() && backend.isDown());
     }
 
+    /** While new callers have nowhere to go, they are not kept waiting for the sake of a connection that has no end. */
     public List<Long> draining() {
-        return generations(backend -> !backend.isListed() && !backend.leases().isEmpty());
+        boolean othersServe = backends.stream().anyMatch(Backend::isListed);
+        return generations(backend ->
+                !backend.isListed() && backend.leases().stream().anyMatch(lease -> othersServe || !lease.isEndless()));
     }
 
     public ProxyState.@Nullable Trial trial() {

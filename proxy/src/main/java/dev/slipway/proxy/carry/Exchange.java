@@ -176,6 +176,9 @@ final class Exchange {
             tunnel(lease, answer.netSocket().pause());
             return;
         }
+        if (String.valueOf(answer.getHeader(HttpHeaders.CONTENT_TYPE)).startsWith("text/event-stream")) {
+            lease.markEndless();
+        }
         boolean bodiless =
                 request.method().equals(HttpMethod.HEAD) || answer.statusCode() == 204 || answer.statusCode() == 304;
         boolean unmeasured = !bodiless && !response.headers().contains(HttpHeaders.CONTENT_LENGTH);
@@ -220,6 +223,7 @@ final class Exchange {
 
     private void tunnel(Lease lease, NetSocket instance) {
         outgoing = null;
+        lease.markEndless();
         lease.onAbort(instance::close);
         response.putHeader(HttpHeaders.CONNECTION, HttpHeaders.UPGRADE)
                 .putHeader(HttpHeaders.UPGRADE, HttpHeaders.WEBSOCKET);

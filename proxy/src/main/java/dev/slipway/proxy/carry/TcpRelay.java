@@ -91,6 +91,7 @@ final class TcpRelay {
     }
 
     private void join(Lease lease, SocketChannel instance) {
+        lease.markEndless();
         lease.onAbort(instance::close);
         instance.closeFuture().addListener(closed -> lease.release());
         if (!caller.isOpen()) {

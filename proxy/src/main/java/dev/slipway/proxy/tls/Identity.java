@@ -47,7 +47,8 @@ record Identity(PrivateKey key, List<X509Certificate> chain) {
                     factory.generatePrivate(new PKCS8EncodedKeySpec(keys.get(0).getEncoded())), chain);
         } catch (IOException | GeneralSecurityException | RuntimeException e) {
             throw new IOException(
-                    "expected a PEM text with a chain of certificates and an RSA or EC key that has no password", e);
+                    "expected one PEM text with both a chain of certificates and its key, RSA or EC and without a password",
+                    e);
         }
         if (!identity.keyFits()) {
             throw new IOException("expected the key of the first certificate, and found another");

@@ -8,7 +8,7 @@ public final class LockWording {
     private LockWording() {}
 
     public static String of(String environment, String by, String reason, Instant since) {
-        return "%s was locked by %s at %s: %s"
+        return "%s was locked by %s at %s, and takes no deployment until it is unlocked: %s"
                 .formatted(environment, by, since.truncatedTo(ChronoUnit.SECONDS), reason);
     }
 }
