@@ -98,7 +98,8 @@ class ReadingTest extends GatewayCase {
         cluster.write(views.environment(view -> view.getStatus().setInstances(instances)));
 
         assertThat(first.get(path + "/endpoints").at("/items"))
-                .isEqualTo("[{\"workload\":\"web\",\"port\":\"http\",\"addresses\":[\"edge-1:80\"]}]");
+                .isEqualTo("[{\"workload\":\"web\",\"port\":\"http\",\"addresses\":[\"edge-1:80\"],"
+                        + "\"weights\":{\"edge-1:80\":1}}]");
         assertThat(first.get(path + "/endpoints/traefik")
                         .at("/http/services/" + name + "_web_http/loadBalancer/servers"))
                 .isEqualTo("[{\"url\":\"http://edge-1:80\"}]");

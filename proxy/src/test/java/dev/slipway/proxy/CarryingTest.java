@@ -145,7 +145,7 @@ class CarryingTest extends ProxyCase {
         var heard = new CompletableFuture<String>();
         socket.textMessageHandler(heard::complete);
 
-        proxy.serve(route(Protocol.HTTP));
+        proxy.serve(route(Protocol.HTTP, target(2, saying("new"), 1)));
         socket.writeTextMessage("still here");
 
         assertThat(heard.join()).isEqualTo("echo still here");

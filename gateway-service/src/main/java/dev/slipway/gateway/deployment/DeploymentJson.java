@@ -39,6 +39,7 @@ public record DeploymentJson(
         List<String> jobsNotUndone,
         @Nullable Awaiting awaiting,
         @Nullable CheckpointJson checkpoint,
+        int checkpointsPassed,
         List<TrafficJson> traffic,
         @Nullable VersionRefJson promotedFrom) {
 
@@ -93,6 +94,7 @@ public record DeploymentJson(
                 deployment.getJobsNotUndone(),
                 deployment.getAwaiting(),
                 CheckpointJson.of(deployment.getCheckpoint()),
+                deployment.getCheckpointsPassed(),
                 deployment.getTraffic().stream().map(TrafficJson::of).toList(),
                 VersionRefJson.of(deployment.getPromotedFrom()));
     }

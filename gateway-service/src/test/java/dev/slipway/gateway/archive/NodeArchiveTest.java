@@ -34,6 +34,7 @@ class NodeArchiveTest {
                 "bin/slipway",
                 "lib/client/slipway-cli-1.jar",
                 "lib/native/librocksdbjni-linux64.so",
+                "lib/proxy/slipway-proxy-1.jar",
                 "lib/server/kafka-clients-4.jar",
                 "lib/server/tomcat-embed-core-11.jar",
                 "lib/tomcat/tomcat-embed-core-11.jar")) {
@@ -51,6 +52,7 @@ class NodeArchiveTest {
                 .containsOnlyKeys(
                         "slipway-node/bin/slipway",
                         "slipway-node/lib/client/slipway-cli-1.jar",
+                        "slipway-node/lib/proxy/slipway-proxy-1.jar",
                         "slipway-node/lib/server/brand-new-1.jar",
                         "slipway-node/lib/tomcat/tomcat-embed-core-11.jar")
                 .containsEntry("slipway-node/lib/server/brand-new-1.jar", "new");

@@ -25,6 +25,9 @@ final class NoRequestIsCutOff extends Invariant {
         Set<Long> wanted =
                 world.observed.wanted().stream().map(Generation::getNumber).collect(Collectors.toSet());
         for (InstanceStatus row : world.observed.environment().getInstances()) {
+            if (row.getStage() == Stage.FAILED) {
+                troubled.add(row.getGeneration());
+            }
             if (row.getServing() ? serving.add(row.getGeneration()) : serving.remove(row.getGeneration())) {
                 servingUntil.put(row.getGeneration(), world.cluster.now);
             }

@@ -40,7 +40,7 @@ import tools.jackson.databind.JsonNode;
 class NodeArchiveIT {
 
     private static final String NO_CONTAINERS = "--slipway.node.allow-containers=false";
-    private static final long MOST_BYTES = 50L * Builds.MIB;
+    private static final long MOST_BYTES = 65L * Builds.MIB;
 
     private static final Path MACHINE = Program.newFolder("bare");
     private static final Path HOME = MACHINE.resolve("slipway-node");
@@ -97,7 +97,8 @@ class NodeArchiveIT {
 
     @Test
     void itIsSmallAndHasNeitherKafkaNorTheOtherServices() {
-        assertThat(HOME.resolve("lib").toFile().list()).containsExactlyInAnyOrder("client", "server", "tomcat");
+        assertThat(HOME.resolve("lib").toFile().list())
+                .containsExactlyInAnyOrder("client", "proxy", "server", "tomcat");
         assertThat(HOME.resolve("lib/server").toFile().list())
                 .anyMatch(jar -> jar.startsWith("slipway-node-worker"))
                 .noneMatch(jar -> jar.matches(".*(kafka|scala|spring-cloud|rocksdb|gateway|orchestrator|embedded).*"));
