@@ -68,7 +68,7 @@ public record InstanceJson(
                 instance.getMessage(),
                 instance.getHealthy(),
                 instance.getServing(),
-                instance.getServing() ? instance.getWeight() : 0,
+                instance.getWeight(),
                 instance.getMovable(),
                 instance.getRole(),
                 instance.getErrorCode(),
