@@ -23,8 +23,26 @@ spring:
         requests.destination: slipway.requests
         heartbeats.destination: slipway.heartbeats
         tokens.destination: slipway.tokens
+        audit.destination: slipway.audit
+        usage.destination: slipway.usage
+        notifications.destination: slipway.notifications
+        status:
+          destination: slipway.deployment-status,slipway.environment-status,slipway.node-status,slipway.run-status
+          group: slipway.notifier
+          consumer:
+            multiplex: true
+            use-native-decoding: true
+            header-mode: none
+            max-attempts: 1
       kafka:
         default.producer.sync: true
+        bindings.status.consumer:
+          start-offset: earliest
+          configuration:
+            isolation.level: read_committed
+            allow.auto.create.topics: false
+            # How soon another gateway sends in place of one that has died.
+            session.timeout.ms: 10000
         binder:
           auto-create-topics: false
           required-acks: all
@@ -59,6 +77,7 @@ springdoc:
 
 logging.level:
   org.apache.kafka: warn
+  org.springframework.kafka: warn
   org.springframework.web.servlet.PageNotFound: error
   org.springdoc: error
 

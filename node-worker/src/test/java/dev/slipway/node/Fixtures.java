@@ -49,7 +49,7 @@ public final class Fixtures {
                 .setName("web")
                 .setStopTimeoutMillis(5000)
                 .setHealth(new HealthCheck(
-                        CheckKind.NONE, null, null, 30_000L, 0L, false, Map.of(), List.of(), null, null));
+                        CheckKind.NONE, null, null, 30_000L, 0L, false, Map.of(), List.of(), null, null, null));
     }
 
     public static Workload.Builder shell(String script) {
@@ -61,7 +61,7 @@ public final class Fixtures {
                 .setArtifact(artifact)
                 .setPorts(Map.of("http", Fixtures.DYNAMIC_PORT))
                 .setHealth(new HealthCheck(
-                        CheckKind.HTTP, "http", "/", 30_000L, 0L, false, Map.of(), List.of(), null, null));
+                        CheckKind.HTTP, "http", "/", 30_000L, 0L, false, Map.of(), List.of(), null, null, null));
     }
 
     public static ConditionFactory soon() {

@@ -186,8 +186,8 @@ class NodeWorkerTest {
     void aServiceThatNeverPassesItsCheckIsStoppedBeforeItFails() {
         web.run(idler("")
                 .setPorts(Map.of("sql", Fixtures.DYNAMIC_PORT))
-                .setHealth(
-                        new HealthCheck(CheckKind.TCP, "sql", null, 100L, 0L, false, Map.of(), List.of(), null, null)));
+                .setHealth(new HealthCheck(
+                        CheckKind.TCP, "sql", null, 100L, 0L, false, Map.of(), List.of(), null, null, null)));
 
         assertThat(web.reaches(Stage.FAILED).getError().getCode()).isEqualTo(ErrorCode.UNHEALTHY);
         assertThat(web.processes()).isEmpty();

@@ -20,7 +20,7 @@ public class CommandFailedException extends RuntimeException {
         return new CommandFailedException("cannot read " + file + ": " + reason(cause), cause);
     }
 
-    static CommandFailedException cannotWrite(Object file, IOException cause) {
+    public static CommandFailedException cannotWrite(Object file, IOException cause) {
         return new CommandFailedException("cannot write " + file + ": " + reason(cause), cause);
     }
 

@@ -3,6 +3,10 @@ package dev.slipway.cli.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.cli.terminal.Shell;
+import dev.slipway.trust.tunnel.Frame;
+import dev.slipway.trust.tunnel.RefusedUpgradeException;
+import dev.slipway.trust.tunnel.Tunnel;
+import dev.slipway.trust.tunnel.WebSockets;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,6 +20,7 @@ import java.net.URI;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +51,7 @@ public final class Gateway {
     private final Duration patience;
     private final Consumer<String> notices;
     private boolean reached;
+    private @Nullable WebSockets sockets;
 
     /** @param notices told, once for each outage, that the gateway is being waited for */
     public Gateway(
@@ -166,6 +172,55 @@ public final class Gateway {
     /** {@link HttpURLConnection} drops an answer that comes before the body has been sent, so its reason is asked for. */
     private void requireRoom(long size) throws IOException {
         open("GET", Route.of("blobs", "room").with("size", size), http -> {}).disconnect();
+    }
+
+    /** Appends to the file what it still lacks, and goes on after a cut. */
+    public void download(Route route, Path file) throws IOException {
+        Patience waiting = new Patience(patience, notices);
+        try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.APPEND)) {
+            while (true) {
+                long before = Files.size(file);
+                try {
+                    HttpURLConnection http =
+                            open("GET", route, opened -> opened.setRequestProperty("Range", "bytes=" + before + "-"));
+                    if (http.getInputStream().transferTo(out) >= http.getContentLengthLong()) {
+                        return;
+                    }
+                    throw new IOException("its answer was cut short");
+                } catch (IOException e) {
+                    if (Files.size(file) > before) {
+                        waiting.regain();
+                    }
+                    pauseOrGiveUp(waiting, e);
+                }
+            }
+        }
+    }
+
+    /** Returns once the node has done what the first frame asks. It is not tried again, since a command may have run. */
+    public Tunnel tunnel(Route route, Frame request) {
+        try {
+            var tunnel =
+                    new Tunnel(sockets().open(url() + route.path() + route.query(), "Bearer " + connection.token()));
+            return tunnel.begin(request);
+        } catch (RefusedUpgradeException e) {
+            throw RefusedException.of(e.status(), e.body().getBytes(UTF_8));
+        } catch (IOException e) {
+            trust.failIfUntrusted(e);
+            throw new CommandFailedException(String.valueOf(e.getMessage()), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CommandFailedException("interrupted", e);
+        }
+    }
+
+    private synchronized WebSockets sockets() {
+        if (sockets == null) {
+            // A plain request tells best why a gateway cannot be reached.
+            get(Route.of("whoami"));
+            sockets = way.sockets(trust.context());
+        }
+        return sockets;
     }
 
     /** Feeds a long answer to {@code stream} line by line, and connects again until it is complete. */

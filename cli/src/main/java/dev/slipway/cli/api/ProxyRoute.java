@@ -1,6 +1,7 @@
 package dev.slipway.cli.api;
 
 import dev.slipway.trust.ProxyVariables;
+import dev.slipway.trust.tunnel.WebSockets;
 import java.io.IOException;
 import java.net.Authenticator;
 import java.net.HttpURLConnection;
@@ -14,6 +15,7 @@ import java.net.URL;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** The way to the gateway: through the proxy that the user's variables name, or straight. */
@@ -40,19 +42,27 @@ final class ProxyRoute {
         if (proxy == null) {
             return (HttpURLConnection) target.toURL().openConnection();
         }
-        var address =
-                InetSocketAddress.createUnresolved(proxy.getHost(), proxy.getPort() < 0 ? HTTP_PORT : proxy.getPort());
 
-        var http = (HttpURLConnection) target.toURL().openConnection(new Proxy(Proxy.Type.HTTP, address));
+        var http = (HttpURLConnection) target.toURL().openConnection(new Proxy(Proxy.Type.HTTP, addressOf(proxy)));
         if (proxy.getUserInfo() != null) {
             http.setAuthenticator(new Login(proxy.getUserInfo()));
         }
         return http;
     }
 
+    WebSockets sockets(@Nullable SSLContext trust) {
+        return proxy == null
+                ? new WebSockets(trust, null, null)
+                : new WebSockets(trust, addressOf(proxy), proxy.getUserInfo());
+    }
+
     /** For the end of a message that names the gateway. */
     String remark() {
         return proxy == null ? "" : " through the proxy " + proxy.getHost();
+    }
+
+    private static InetSocketAddress addressOf(URI proxy) {
+        return InetSocketAddress.createUnresolved(proxy.getHost(), proxy.getPort() < 0 ? HTTP_PORT : proxy.getPort());
     }
 
     private static Optional<String> proxyFor(GatewayUrl gateway, Map<String, String> environment) {

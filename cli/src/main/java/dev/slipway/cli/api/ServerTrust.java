@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +25,17 @@ final class ServerTrust {
     /** One for all requests, since a connection is reused only with the factory that made it. */
     private final @Nullable SSLSocketFactory pinned;
 
+    private final @Nullable SSLContext context;
+
     ServerTrust(GatewayUrl url, @Nullable Pin pin) {
         this.url = url;
-        this.pinned = pin == null ? null : PinnedTrust.of(pin).context(null).getSocketFactory();
+        this.context = pin == null ? null : PinnedTrust.of(pin).context(null);
+        this.pinned = context == null ? null : context.getSocketFactory();
+    }
+
+    @Nullable
+    SSLContext context() {
+        return context;
     }
 
     void applyTo(HttpURLConnection http) {

@@ -2,8 +2,10 @@ package dev.slipway.cli.command;
 
 import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Deployment;
+import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.RefusedException;
 import dev.slipway.cli.api.Route;
+import dev.slipway.cli.terminal.Line;
 import java.net.HttpURLConnection;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -12,7 +14,7 @@ import picocli.CommandLine.Mixin;
         name = "cancel",
         customSynopsis = "slipway cancel [OPTIONS] (ENV | ID)",
         description = {
-            "Cancel a deployment, and wait until the nodes have cleaned up.",
+            "Cancel a deployment or a run, and wait until the nodes have cleaned up.",
             "For an environment, that is the one under way."
         })
 final class CancelCommand extends EnvironmentCommand {
@@ -27,7 +29,21 @@ final class CancelCommand extends EnvironmentCommand {
 
     @Override
     public Integer call() {
-        Deployment deployment = deployment(named(operands(1)));
+        String name = named(operands(1));
+        return run(name).map(this::cancelRun).orElseGet(() -> cancel(deployment(name)));
+    }
+
+    private int cancelRun(Json run) {
+        Json asked = gateway().post(RunWatcher.routeOf(run).then("cancel"));
+        Json latest = following.isDetached() ? asked : new RunWatcher(context).awaitEnd(asked);
+        context.show(
+                latest,
+                unused -> terminal()
+                        .print(Line.of("Run " + run.text("id") + " is ").add(Line.ofState(latest.text("state")))));
+        return following.isDetached() || latest.text("state").equals("CANCELLED") ? 0 : 1;
+    }
+
+    private int cancel(Deployment deployment) {
         if (deployment.hasEnded()) {
             throw new CommandFailedException(
                     "nothing to cancel: deployment " + deployment.id() + " has ended as " + deployment.state());

@@ -24,7 +24,7 @@ public final class Commands {
     private static final int MISUSED = 2;
 
     /** A stray argument to these may be a secret or a token, and so is not repeated. */
-    private static final Set<String> TAKING_SECRETS = Set.of("secret", "login");
+    private static final Set<String> TAKING_SECRETS = Set.of("secret", "login", "notifications");
 
     private Commands() {}
 
@@ -94,12 +94,21 @@ public final class Commands {
         commands.put("lock", () -> new LockCommand(context));
         commands.put("unlock", () -> new UnlockCommand(context));
         commands.put("restart", () -> new RestartCommand(context));
+        commands.put("scale", () -> new ScaleCommand(context));
+        commands.put("run", () -> new RunCommand(context));
+        commands.put("runs", () -> new RunsCommand(context));
+        commands.put("exec", () -> new ExecCommand(context));
+        commands.put("forward", () -> new ForwardCommand(context));
+        commands.put("top", () -> new TopCommand(context));
         commands.put("destroy", () -> new DestroyCommand(context));
         commands.put("volumes", () -> new VolumesCommand(context));
+        commands.put("volume", () -> new VolumeCommand(context));
         commands.put("secret", () -> new SecretCommand(context));
         commands.put("session", () -> new SessionCommand(context));
         commands.put("announce", () -> new AnnounceCommand(context));
         commands.put("hook", () -> new HookCommand(context));
+        commands.put("notifications", () -> new NotificationsCommand(context));
+        commands.put("audit", () -> new AuditCommand(context));
         commands.put("nodes", () -> new NodesCommand(context));
         commands.put("token", () -> new TokenCommand(context));
         commands.put("login", () -> new LoginCommand(context));

@@ -97,5 +97,10 @@ abstract class EnvironmentCommand extends ClientCommand {
                 .orElseThrow(() -> new CommandFailedException(nameOrId + " has had no deployment"));
     }
 
+    /** The run with this ID, if the word is one. */
+    Optional<Json> run(String nameOrId) {
+        return nameOrId.matches("[0-9a-f]{20}") ? gateway().find(Route.of("runs", nameOrId)) : Optional.empty();
+    }
+
     record Target(boolean isDeployment, Json json) {}
 }

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,7 @@ final class LogStream implements LineStream {
     private boolean skipping;
     private int skipped;
     private boolean complete;
+    private @Nullable Consumer<LogLine> printer;
 
     /** @param sourceHasEnded tells the true end of followed logs from a gateway that is stopping */
     LogStream(Context context, Route route, @Nullable Integer tail, boolean follow, BooleanSupplier sourceHasEnded) {
@@ -37,6 +39,12 @@ final class LogStream implements LineStream {
         this.tail = tail;
         this.follow = follow;
         this.sourceHasEnded = sourceHasEnded;
+    }
+
+    /** In place of the usual form. */
+    LogStream printing(Consumer<LogLine> other) {
+        printer = other;
+        return this;
     }
 
     @Override
@@ -98,7 +106,9 @@ final class LogStream implements LineStream {
 
     private void print(String text, Optional<LogLine> line) {
         Terminal terminal = context.terminal();
-        if (context.wantsJson()) {
+        if (printer != null) {
+            line.ifPresent(printer);
+        } else if (context.wantsJson()) {
             terminal.printVerbatim(line.map(LogLine::toJson)
                     .orElseGet(() -> Json.object().with("text", text))
                     .toCompactText());

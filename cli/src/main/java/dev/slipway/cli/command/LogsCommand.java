@@ -3,6 +3,7 @@ package dev.slipway.cli.command;
 import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Deployment;
 import dev.slipway.cli.api.Route;
+import java.lang.annotation.Target;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -47,6 +48,18 @@ final class LogsCommand extends EnvironmentCommand {
     @Override
     public Integer call() {
         String name = namedOrOnly(operands(1));
+        Optional<Route> run = run(name).map(RunWatcher::routeOf);
+        if (run.isPresent()) {
+            Route lines = run.get().then("logs").with("workload", workload).with("replica", replica);
+            context.patientGateway()
+                    .follow(new LogStream(
+                            context,
+                            lines,
+                            tail,
+                            follow,
+                            () -> gateway().get(run.get()).has("finishedAt")));
+            return 0;
+        }
         Target target = target(name);
         boolean ofDeployment = target.isDeployment();
         Route route = (ofDeployment ? Route.deployment(name) : Route.environment(name))

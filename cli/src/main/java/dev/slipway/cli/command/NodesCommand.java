@@ -72,11 +72,19 @@ final class NodesCommand extends ClientCommand {
     }
 
     @Command(name = "drain", description = "Move off what can move, and place nothing new there.")
-    int drain(@Parameters(paramLabel = "NODE", description = "The node's ID.") String id) {
-        return context.show(gateway().send("PUT", Route.of("nodes", id, "drain"), new byte[0]), node -> {
+    int drain(
+            @Parameters(paramLabel = "NODE", description = "The node's ID.") String id,
+            @Option(
+                            names = "--volumes",
+                            description =
+                                    "Also move each replica that has volumes, which stops it meanwhile, and wait for that.")
+                    boolean volumes) {
+        Json drained = gateway().send("PUT", Route.of("nodes", id, "drain").withFlag("volumes", volumes), new byte[0]);
+        context.show(drained, node -> {
             terminal()
                     .print("Draining " + id + ": " + node.list("moving").size() + " to move, "
-                            + node.list("staying").size() + " that cannot");
+                            + node.list("staying").size()
+                            + (volumes ? " that move only with their volumes" : " that cannot"));
             Table table = new Table();
             for (String fate : List.of("moving", "staying")) {
                 node.list(fate)
@@ -87,6 +95,14 @@ final class NodesCommand extends ClientCommand {
             }
             table.print(terminal());
         });
+        List<Json> moves = drained.list("moves");
+        moves.stream()
+                .filter(move -> move.has("refusal"))
+                .forEach(move -> terminal()
+                        .note(move.text("environment") + " " + move.text("workload") + " stays: "
+                                + move.text("refusal")));
+        List<Json> started = moves.stream().filter(move -> move.has("id")).toList();
+        return new Following(context).followAll(started).ok() && started.size() == moves.size() ? 0 : 1;
     }
 
     @Command(name = "undrain", description = "Let a drained node take instances again.")

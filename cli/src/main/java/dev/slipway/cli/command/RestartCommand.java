@@ -1,7 +1,5 @@
 package dev.slipway.cli.command;
 
-import dev.slipway.cli.api.Route;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -11,7 +9,7 @@ import picocli.CommandLine.Option;
         name = "restart",
         customSynopsis = "slipway restart [OPTIONS] ENV WORKLOAD",
         description = "Restart a workload, a few replicas at a time.")
-final class RestartCommand extends EnvironmentCommand {
+final class RestartCommand extends WorkloadCommand {
 
     @Option(
             names = {"-m", "--message"},
@@ -29,13 +27,9 @@ final class RestartCommand extends EnvironmentCommand {
 
     @Override
     public Integer call() {
-        List<String> operands = operands(2);
-        if (operands.size() < 2) {
-            throw misuse("name the environment and the workload");
-        }
-        Route route = Route.environment(operands.get(0))
-                .then("workloads", operands.get(1), "restart")
-                .with("message", message);
-        return following.start(operands.get(0), () -> gateway().post(route));
+        Subject subject = subject(0);
+        return following.start(
+                subject.environment(),
+                () -> gateway().post(subject.route("restart").with("message", message)));
     }
 }

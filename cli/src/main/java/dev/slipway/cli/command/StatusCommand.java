@@ -19,6 +19,7 @@ import dev.slipway.cli.watch.VolumeList;
 import java.lang.annotation.Target;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -48,6 +49,11 @@ final class StatusCommand extends EnvironmentCommand {
                             environment.list("instances").size(),
                             editors(environment)));
         }
+        Optional<Json> run = run(operands.get(0));
+        if (run.isPresent()) {
+            return context.show(
+                    run.get(), found -> RunsCommand.table(List.of(found)).print(terminal()));
+        }
         Target target = target(operands.get(0));
         return context.show(target.json(), target.isDeployment() ? this::printDeployment : this::printEnvironment);
     }
@@ -61,6 +67,7 @@ final class StatusCommand extends EnvironmentCommand {
                 .fact("Version", environment.number("version"))
                 .fact("Nodes", behind.summary())
                 .fact("Locked", lockOf(environment))
+                .fact("Scaled", scales(environment))
                 .fact("Editing", editors(environment))
                 .fact("Deployment", environment.text("lastDeploymentId"))
                 .print(terminal());
@@ -226,6 +233,13 @@ final class StatusCommand extends EnvironmentCommand {
     private static String editors(Json environment) {
         return environment.list("openSessions").stream()
                 .map(session -> session.text("owner") + (session.flag("dirty") ? " (undeployed changes)" : ""))
+                .collect(joining(", "));
+    }
+
+    private static String scales(Json environment) {
+        return environment.list("scales").stream()
+                .map(scale -> scale.text("workload") + " to " + scale.number("replicas") + " (the plan has "
+                        + scale.number("planned") + ")")
                 .collect(joining(", "));
     }
 }

@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
         name = "watch",
         customSynopsis = "slipway watch [OPTIONS] [ENV | ID]",
         description = {
-            "Follow a deployment to its end.",
+            "Follow a deployment or a run to its end.",
             "For an environment, that is the one under way, or else the last."
         })
 final class WatchCommand extends EnvironmentCommand {
@@ -17,6 +17,9 @@ final class WatchCommand extends EnvironmentCommand {
 
     @Override
     public Integer call() {
-        return new Following(context).follow(deployment(namedOrOnly(operands(1))), "SUCCEEDED");
+        String name = namedOrOnly(operands(1));
+        return run(name)
+                .map(new RunWatcher(context)::follow)
+                .orElseGet(() -> new Following(context).follow(deployment(name), "SUCCEEDED"));
     }
 }

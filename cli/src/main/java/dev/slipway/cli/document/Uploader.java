@@ -62,6 +62,17 @@ public final class Uploader {
         return upload(base, new Document.Upload(path, null), route);
     }
 
+    /** Returns the file's SHA-256. */
+    public String uploadOne(Path file) {
+        try {
+            return uploadFile(file.toString(), file).substring("sha256:".length());
+        } catch (IOException e) {
+            throw CommandFailedException.cannotRead(file, e);
+        } finally {
+            terminal.clearLive();
+        }
+    }
+
     /** One folder may be uploaded twice, since each Dockerfile may ignore other files. */
     private Route upload(Path base, Document.Upload upload, Route route) {
         String path = upload.path();
@@ -128,7 +139,7 @@ public final class Uploader {
         }
     }
 
-    private static String sha256(Path file) throws IOException {
+    public static String sha256(Path file) throws IOException {
         try (DigestOutputStream out =
                 new DigestOutputStream(OutputStream.nullOutputStream(), MessageDigest.getInstance("SHA-256"))) {
             Files.copy(file, out);

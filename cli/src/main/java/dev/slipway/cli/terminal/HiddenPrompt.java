@@ -5,9 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.stream.Stream;
 
-/** Asks for a line without echo. It runs {@code stty}, since the JDK has no console once the output is redirected. */
+/** Asks for a line without echo. */
 final class HiddenPrompt {
 
     /** Linux drops what is typed into one line beyond this. */
@@ -15,23 +14,12 @@ final class HiddenPrompt {
 
     private HiddenPrompt() {}
 
-    /** Whether standard input is a terminal. */
-    static boolean isPossible() throws IOException {
-        return start("/bin/sh", "-c", "test -t 0").onExit().join().exitValue() == 0;
-    }
-
     static byte[] ask(Terminal terminal, String prompt, InputStream keyboard) throws IOException {
-        String settings = stty("-g");
-        Thread onInterrupt = new Thread(() -> restoreAtExit(settings), "restore-echo");
-        Runtime.getRuntime().addShutdownHook(onInterrupt);
-        try {
-            stty("-echo");
+        try (var unused = new Stty("-echo")) {
             terminal.prompt(prompt);
             return readLine(keyboard);
         } finally {
             terminal.note("");
-            Runtime.getRuntime().removeShutdownHook(onInterrupt);
-            stty(settings);
         }
     }
 
@@ -41,7 +29,7 @@ final class HiddenPrompt {
             line.write(next);
         }
         // The shell would run the further lines of a paste. Reading them ends after a tenth of a second of silence.
-        stty("-icanon", "min", "0", "time", "1");
+        Stty.run("-icanon", "min", "0", "time", "1");
         if (!new String(keyboard.readAllBytes(), UTF_8).isBlank()) {
             throw new IOException("the prompt takes one line; for more, redirect a file or a pipe");
         }
@@ -49,32 +37,5 @@ final class HiddenPrompt {
             throw new IOException("that is too long for the prompt; redirect a file or a pipe");
         }
         return line.toByteArray();
-    }
-
-    private static void restoreAtExit(String settings) {
-        try {
-            stty(settings);
-        } catch (IOException expected) {
-            // The terminal has been closed.
-        }
-    }
-
-    private static String stty(String... arguments) throws IOException {
-        Process stty =
-                start(Stream.concat(Stream.of("stty"), Stream.of(arguments)).toArray(String[]::new));
-        try (InputStream answer = stty.getInputStream()) {
-            String output = new String(answer.readAllBytes(), UTF_8).strip();
-            if (stty.onExit().join().exitValue() != 0) {
-                throw new IOException("stty cannot set up the terminal; redirect a file or a pipe");
-            }
-            return output;
-        }
-    }
-
-    private static Process start(String... command) throws IOException {
-        return new ProcessBuilder(command)
-                .redirectInput(ProcessBuilder.Redirect.INHERIT)
-                .redirectError(ProcessBuilder.Redirect.DISCARD)
-                .start();
     }
 }

@@ -3,7 +3,7 @@ package dev.slipway.cli.terminal;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** Standard input, from which secrets are read. */
+/** Standard input. */
 public final class Input {
 
     private final InputStream in;
@@ -33,6 +33,14 @@ public final class Input {
 
     /** At a terminal, one line that is asked for without echo, and otherwise all of the input. */
     public byte[] readSecret(Terminal terminal, String prompt, int mostBytes) throws IOException {
-        return mayBeKeyboard && HiddenPrompt.isPossible() ? HiddenPrompt.ask(terminal, prompt, in) : read(mostBytes);
+        return isKeyboard() ? HiddenPrompt.ask(terminal, prompt, in) : read(mostBytes);
+    }
+
+    public boolean isKeyboard() throws IOException {
+        return mayBeKeyboard && Stty.isPossible();
+    }
+
+    public InputStream stream() {
+        return in;
     }
 }

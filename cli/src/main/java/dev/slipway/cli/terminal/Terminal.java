@@ -3,6 +3,7 @@ package dev.slipway.cli.terminal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Locale;
@@ -78,6 +79,15 @@ public final class Terminal {
     /** Whether nobody reads the output any more, as when it is piped into {@code head}. */
     public boolean isClosed() {
         return out.checkError();
+    }
+
+    /** For a command that the user has started beside an instance, whose bytes must pass unchanged. */
+    public OutputStream rawOutput() {
+        return out;
+    }
+
+    public OutputStream rawErrors() {
+        return err;
     }
 
     public void print(Line line) {

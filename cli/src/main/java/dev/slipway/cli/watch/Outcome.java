@@ -69,6 +69,12 @@ public final class Outcome {
 
     private static String summary(Deployment deployment) {
         String environment = deployment.environment();
+        if (deployment.json().has("transfer")) {
+            return summaryOf(deployment.json().get("transfer"));
+        }
+        if (deployment.kind().equals("SCALE") && deployment.state().equals("SUCCEEDED")) {
+            return environment + " is scaled";
+        }
         boolean deletion = deployment.kind().equals("DELETE");
         if (deployment.state().equals("SUCCEEDED")) {
             List<Instance> instances = deployment.instances();
@@ -87,7 +93,20 @@ public final class Outcome {
                     case "DELETE" -> "deleted";
                     case "ROLLBACK" -> "rolled back";
                     case "RESTART" -> "restarted";
+                    case "SCALE" -> "scaled";
                     default -> "deployed";
+                };
+    }
+
+    private static String summaryOf(Json transfer) {
+        String subject = transfer.text("workload") + "/" + transfer.number("replica")
+                + (transfer.has("volume") ? "/" + transfer.text("volume") : "");
+        return subject
+                + (transfer.flag("done") ? " is " : " was not ")
+                + switch (transfer.text("kind")) {
+                    case "EXPORT" -> "exported";
+                    case "IMPORT" -> "imported";
+                    default -> transfer.has("toNode") ? "moved to " + transfer.text("toNode") : "moved";
                 };
     }
 

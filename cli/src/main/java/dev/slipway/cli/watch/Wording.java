@@ -14,6 +14,8 @@ final class Wording {
             case "ROLLBACK" -> "Rolling back";
             case "RESTART" -> "Restarting";
             case "PROMOTION" -> "Promoting to";
+            case "SCALE" -> "Scaling";
+            case "TRANSFER" -> "Copying data in";
             default -> "Deploying";
         };
         return verb + " " + deployment.environment();

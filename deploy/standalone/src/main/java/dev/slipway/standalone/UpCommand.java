@@ -173,6 +173,8 @@ final class UpCommand implements Callable<Integer> {
                 wiring.with("server.port", installation.port())
                         .with(READINESS + "include", "readinessState,gateway," + Readiness.NAME)
                         .with(READINESS + "show-details", "always")
+                        // Its node runs processes, so its loopback is no further from a receiver than from a plan.
+                        .with("slipway.node.allow-processes", true)
                         .with("slipway.gateway.blob-dir", folder.resolve("blobs")));
         process.startService(
                 "node",

@@ -1,10 +1,9 @@
 package dev.slipway.gateway.assignment;
 
-import static java.util.Objects.requireNonNullElseGet;
-
 import dev.slipway.gateway.copy.Cluster;
 import dev.slipway.gateway.copy.Freshness;
 import dev.slipway.gateway.copy.LocalCopy;
+import dev.slipway.gateway.copy.OnDemand;
 import dev.slipway.gateway.copy.Store;
 import dev.slipway.gateway.copy.Watchers;
 import dev.slipway.gateway.http.ApiException;
@@ -20,10 +19,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** A copy of the assignments. It is begun when it is first needed, so a cluster without links or secrets has none. */
@@ -31,34 +28,33 @@ import org.springframework.stereotype.Component;
 public final class AssignmentCopy implements AutoCloseable {
 
     private final Topic<Assignment> topic;
-    private final Supplier<LocalCopy> opener;
-    private volatile @Nullable LocalCopy opened;
-    private boolean closed;
+    private final OnDemand copy;
 
     AssignmentCopy(Cluster cluster, Watchers watchers, Clock clock, GatewaySettings settings, TopicSettings topics) {
         topic = topics.assignments();
-        opener =
-                () -> new LocalCopy("assignments", new AssignmentProjection(topic), cluster, watchers, clock, settings);
+        copy = new OnDemand(() ->
+                new LocalCopy("assignments", new AssignmentProjection(topic), cluster, watchers, clock, settings));
     }
 
     /** See {@link LocalCopy#vouch}. */
     public CompletableFuture<Optional<BooleanSupplier>> vouch() {
-        return copy().vouch();
+        return copy.get().vouch();
     }
 
     public boolean isConnected() {
-        return copy().isConnected();
+        return copy.get().isConnected();
     }
 
     /** Everything of this node's partition before it has been applied. */
     public long position(String node) {
-        return copy().positions().getOrDefault(new TopicPartition(topic.name(), topic.partitionOf(node)), 0L);
+        return copy.get().positions().getOrDefault(new TopicPartition(topic.name(), topic.partitionOf(node)), 0L);
     }
 
     /** From the key of each of the node's assignments to the offset of its last record. */
     public Map<String, Long> offsets(String node) {
         Map<String, Long> offsets = new HashMap<>();
-        copy().store()
+        copy.get()
+                .store()
                 .all(AssignmentProjection.OFFSETS.under(node), row -> Map.entry(row.key(), row.value()))
                 .forEach(row -> offsets.put(node + "/" + row.getKey(), Long.valueOf(row.getValue())));
         return offsets;
@@ -66,22 +62,22 @@ public final class AssignmentCopy implements AutoCloseable {
 
     /** The keys of which nobody knows what is wanted. */
     public List<String> unreadable(String node) {
-        return copy().store().all(AssignmentProjection.UNREADABLE.under(node), row -> node + "/" + row.key());
+        return copy.get().store().all(AssignmentProjection.UNREADABLE.under(node), row -> node + "/" + row.key());
     }
 
     public Optional<Assignment> find(String key) {
-        return copy().store().get(AssignmentProjection.ASSIGNMENTS, key);
+        return copy.get().store().get(AssignmentProjection.ASSIGNMENTS, key);
     }
 
     /** Whether its node has this instance, or had it lately. */
     public boolean wasGiven(AssignmentKey key) {
-        Store store = copy().store();
+        Store store = copy.get().store();
         return Stream.of(AssignmentProjection.OFFSETS, AssignmentProjection.FORMER, AssignmentProjection.UNREADABLE)
                 .anyMatch(table -> store.get(table, key.toString()).isPresent());
     }
 
     public List<Assignment> of(String node) {
-        return copy().store().all(AssignmentProjection.ASSIGNMENTS.under(node), Store.Row::value);
+        return copy.get().store().all(AssignmentProjection.ASSIGNMENTS.under(node), Store.Row::value);
     }
 
     /**
@@ -93,33 +89,15 @@ public final class AssignmentCopy implements AutoCloseable {
             return true;
         }
         // This very question may have begun the copy.
-        copy().awaitFirstTry();
-        if (copy().catchUp() != Freshness.CURRENT) {
+        copy.get().awaitFirstTry();
+        if (copy.get().catchUp() != Freshness.CURRENT) {
             throw ApiException.unavailable("This gateway has not caught up with the assignments yet.");
         }
         return question.getAsBoolean();
     }
 
     @Override
-    public synchronized void close() {
-        closed = true;
-        LocalCopy copy = opened;
-        if (copy != null) {
-            copy.close();
-        }
-    }
-
-    private LocalCopy copy() {
-        LocalCopy copy = opened;
-        return copy != null ? copy : open();
-    }
-
-    private synchronized LocalCopy open() {
-        if (closed) {
-            throw new IllegalStateException("The gateway is stopping");
-        }
-        LocalCopy copy = requireNonNullElseGet(opened, opener);
-        opened = copy;
-        return copy;
+    public void close() {
+        copy.close();
     }
 }

@@ -3,6 +3,7 @@ package dev.slipway.gateway.assignment;
 import dev.slipway.gateway.view.NodeKeys;
 import dev.slipway.schemas.access.Token;
 import dev.slipway.schemas.link.PeerRights;
+import dev.slipway.schemas.node.Errand;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Receipts;
 import dev.slipway.schemas.plan.Source;
@@ -57,8 +58,12 @@ public final class NodeRights {
                 || confirmed(node, sha256).anyMatch(Sources::isBuilt));
     }
 
-    public boolean mayUploadABuild(String node) {
-        return assignments.holds(() -> uses(node).anyMatch(use -> Sources.isBuilt(use.source())));
+    /** While it has something to build, or volumes to pack. */
+    public boolean mayUpload(String node) {
+        return assignments.holds(() -> uses(node).anyMatch(use -> Sources.isBuilt(use.source()))
+                || assignments.of(node).stream()
+                        .flatMap(assignment -> assignment.getGenerations().stream())
+                        .anyMatch(generation -> generation.getErrand() == Errand.PACK));
     }
 
     /** What the node with this key may get from another. */

@@ -57,8 +57,8 @@ public final class BlobRights {
 
     void requireMayUpload(Caller caller) {
         BlobController.requireNodeOr(Permission.ANNOUNCE, caller);
-        if (caller.isLinkedNode() && !nodes.mayUploadABuild(caller.subject())) {
-            throw ApiException.forbidden("A linked node uploads only what it has been told to build.");
+        if (caller.isLinkedNode() && !nodes.mayUpload(caller.subject())) {
+            throw ApiException.forbidden("A linked node uploads only what it has been told to build or to pack.");
         }
     }
 

@@ -7,6 +7,9 @@ public record Subject(Kind kind, String name) {
         /** Named by its ID; changes with its status and with each event. */
         DEPLOYMENT,
         ENVIRONMENT,
+        /** Named by its ID. */
+        RUN,
+        USAGE,
         /** Named by its request's ID. */
         VERDICT,
         NODE,

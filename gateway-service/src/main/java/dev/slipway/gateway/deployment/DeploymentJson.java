@@ -41,7 +41,8 @@ public record DeploymentJson(
         @Nullable CheckpointJson checkpoint,
         int checkpointsPassed,
         List<TrafficJson> traffic,
-        @Nullable VersionRefJson promotedFrom) {
+        @Nullable VersionRefJson promotedFrom,
+        @Nullable TransferJson transfer) {
 
     @Schema(name = "Failure")
     public record ErrorJson(
@@ -96,6 +97,7 @@ public record DeploymentJson(
                 CheckpointJson.of(deployment.getCheckpoint()),
                 deployment.getCheckpointsPassed(),
                 deployment.getTraffic().stream().map(TrafficJson::of).toList(),
-                VersionRefJson.of(deployment.getPromotedFrom()));
+                VersionRefJson.of(deployment.getPromotedFrom()),
+                TransferJson.of(deployment.getTransfer()));
     }
 }

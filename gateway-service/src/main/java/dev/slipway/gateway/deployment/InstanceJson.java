@@ -44,23 +44,27 @@ public record InstanceJson(
             long bytes,
             @Nullable Long totalBytes,
             long bytesPerSecond,
-            @Nullable Long etaSeconds) {}
+            @Nullable Long etaSeconds) {
+        public static @Nullable ProgressJson of(@Nullable Progress progress) {
+            return progress == null
+                    ? null
+                    : new ProgressJson(
+                            progress.getBytes(),
+                            progress.getTotalBytes(),
+                            progress.getBytesPerSecond(),
+                            progress.getEtaSeconds());
+        }
+    }
 
     public static InstanceJson of(InstanceStatus instance) {
-        Progress progress = instance.getProgress();
+
         LastExit exit = instance.getLastExit();
         return new InstanceJson(
                 instance.getWorkload(),
                 instance.getReplica(),
                 instance.getNode(),
                 instance.getStage(),
-                progress == null
-                        ? null
-                        : new ProgressJson(
-                                progress.getBytes(),
-                                progress.getTotalBytes(),
-                                progress.getBytesPerSecond(),
-                                progress.getEtaSeconds()),
+                ProgressJson.of(instance.getProgress()),
                 new TreeMap<>(instance.getAddresses()),
                 instance.getSha256(),
                 instance.getRestarts(),

@@ -12,14 +12,11 @@ import dev.slipway.gateway.http.YamlBody;
 import dev.slipway.gateway.plan.Fault;
 import dev.slipway.gateway.plan.Parsed;
 import dev.slipway.gateway.plan.Remarks;
-import dev.slipway.gateway.plan.Suggestions;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
 import dev.slipway.gateway.view.Environments;
 import dev.slipway.schemas.plan.Plan;
-import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.RequestKind;
-import dev.slipway.schemas.view.EnvironmentView;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -146,7 +143,7 @@ final class RolloutController {
         caller.require(Permission.DEPLOY, environment);
         Submission submission = requests.begin(caller, http, Bodies.none(http));
         return answers.start(caller, submission, () -> {
-            requireDeployed(environment, workload);
+            environments.deployed(environment, workload);
             return submission.request(RequestKind.RESTART, environment, message).setWorkloadName(workload);
         });
     }
@@ -193,21 +190,5 @@ final class RolloutController {
                 .version(environment, version)
                 .orElseThrow(() -> ApiException.invalid("body", List.of(new Fault("version", null, message))))
                 .getPlan();
-    }
-
-    private void requireDeployed(String environment, String workload) {
-        EnvironmentView view = environments.get(environment);
-        List<String> names = environments.version(environment, view.getStatus().getVersion()).stream()
-                .filter(version -> view.getDeployed())
-                .flatMap(version -> version.getPlan().getWorkloads().stream())
-                .map(Workload::getName)
-                .toList();
-        if (!names.contains(workload)) {
-            String hint = Suggestions.nearest(workload, names)
-                    .map(nearest -> " Did you mean " + nearest + "?")
-                    .orElse("");
-            throw ApiException.notFound(
-                    "No workload named " + workload + " is deployed in " + environment + "." + hint);
-        }
     }
 }

@@ -30,7 +30,11 @@ record EnvironmentJson(
         List<NodeBehindJson> behind,
         List<HoldJson> holds,
         List<RouteJson> routes,
-        @Nullable LockJson lock) {
+        @Nullable LockJson lock,
+        List<ScaleJson> scales) {
+    @Schema(name = "Scale", description = "Replicas that stand in for the plan's, until those change")
+    record ScaleJson(String workload, int replicas, int planned) {}
+
     @Schema(name = "Lock")
     record LockJson(String by, String reason, Instant since) {}
 
@@ -78,6 +82,9 @@ record EnvironmentJson(
                 environment.getRoutes().stream().map(RouteJson::of).toList(),
                 Optional.ofNullable(environment.getLock())
                         .map(lock -> new LockJson(lock.getBy(), lock.getReason(), lock.getSince()))
-                        .orElse(null));
+                        .orElse(null),
+                environment.getScales().stream()
+                        .map(scale -> new ScaleJson(scale.getWorkload(), scale.getReplicas(), scale.getPlanned()))
+                        .toList());
     }
 }

@@ -127,9 +127,9 @@ final class HookController {
                         || found.getRevokedFor().stream().anyMatch(caller::mayDeploy))
                 .orElseThrow(() -> ApiException.notFound("That artifact has no hook with that ID."));
         if (Hooks.isWithin(hook, caller)) {
-            writer.revoke(hook);
+            writer.revoke(hook, caller);
         } else {
-            reachedOf(caller, hook).forEach(environment -> writer.revokeFor(hook, environment));
+            reachedOf(caller, hook).forEach(environment -> writer.revokeFor(hook, environment, caller));
         }
     }
 
@@ -157,7 +157,7 @@ final class HookController {
                 .filter(found ->
                         redeploys(found, environment) || found.getRevokedFor().contains(environment))
                 .orElseThrow(() -> ApiException.notFound("No hook with that ID reaches " + environment + "."));
-        writer.revokeFor(hook, environment);
+        writer.revokeFor(hook, environment, caller);
     }
 
     private boolean redeploys(Token hook, String environment) {

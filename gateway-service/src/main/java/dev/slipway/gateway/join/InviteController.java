@@ -173,7 +173,7 @@ final class InviteController {
         if (invites.isEmpty()) {
             throw ApiException.notFound("There is no invite with that ID, or for a node of that name.");
         }
-        invites.forEach(writer::revoke);
+        invites.forEach(invite -> writer.revoke(invite, caller));
     }
 
     private static Invite read(JsonFields fields) {

@@ -6,6 +6,7 @@ import dev.slipway.gateway.copy.Subject;
 import dev.slipway.gateway.copy.Watchers;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.secret.Handout;
+import dev.slipway.gateway.usage.Usages;
 import dev.slipway.gateway.view.NodeKeys;
 import dev.slipway.gateway.view.Nodes;
 import dev.slipway.schemas.link.Down;
@@ -49,7 +50,8 @@ final class Conversation {
             NodeKeys keys,
             Nodes nodes,
             Watchers watchers,
-            FrameBudget budget) {}
+            FrameBudget budget,
+            Usages usages) {}
 
     private final Services services;
     private final LinkedNode node;
@@ -59,6 +61,7 @@ final class Conversation {
     private final FrameBudget.Buffer arriving;
     private final Runnable wake;
     private final Runnable lookForRegistration = this::lookForRegistration;
+    private final Runnable askForUsage = () -> say(DownKind.USAGE_WANTED);
     private final Optional<Instant> seenBefore;
     private volatile long heardAt = System.nanoTime();
     private long flowedAt = System.nanoTime();
@@ -79,12 +82,15 @@ final class Conversation {
     void begin() {
         services.watchers().add(Subject.Kind.ASSIGNMENTS.named(node.name()), wake);
         services.watchers().add(Subject.Kind.NODE.named(node.name()), lookForRegistration);
+        services.watchers().add(Usages.WANTED, askForUsage);
+        services.usages().listen();
         outbox.drawOn(feed::next);
     }
 
     void end() {
         services.watchers().remove(Subject.Kind.ASSIGNMENTS.named(node.name()), wake);
         services.watchers().remove(Subject.Kind.NODE.named(node.name()), lookForRegistration);
+        services.watchers().remove(Usages.WANTED, askForUsage);
         arriving.close();
     }
 
@@ -97,7 +103,7 @@ final class Conversation {
             outbox.wake();
         }
         if (heardAt - outbox.sentAt() > 0 && now - outbox.sentAt() > ANSWER_WITHIN.toNanos()) {
-            keepAlive();
+            say(DownKind.KEEP_ALIVE);
         }
         long deadline =
                 Math.max(SHORTEST_DEADLINE.toNanos(), 3 * node.keepAlive().toNanos());
@@ -123,12 +129,14 @@ final class Conversation {
     private void take(Up frame) {
         Down.Builder receipt = Down.newBuilder().setKind(DownKind.RECEIPT).setNumber(frame.getNumber());
         switch (frame.getKind()) {
-            case KEEP_ALIVE -> keepAlive();
+            case KEEP_ALIVE -> say(DownKind.KEEP_ALIVE);
             case HEARTBEAT -> confirm(beat(node.stamp(payload(frame.getHeartbeat()))), receipt);
             case STAGE_EVENT ->
                 confirm(whileFlowing(() -> services.relay().event(node.name(), payload(frame.getEvent()))), receipt);
             case LOGS ->
                 confirm(whileFlowing(() -> services.relay().logs(node.name(), payload(frame.getLogs()))), receipt);
+            case USAGE ->
+                confirm(whileFlowing(() -> services.relay().usage(node.name(), payload(frame.getUsage()))), receipt);
             case PEER_QUESTION -> outbox.send(answerOnPeer(frame, receipt).build());
             case UNKNOWN ->
                 outbox.send(
@@ -171,15 +179,15 @@ final class Conversation {
                         .build()));
     }
 
-    private void keepAlive() {
-        outbox.send(Down.newBuilder().setKind(DownKind.KEEP_ALIVE).build());
+    private void say(DownKind kind) {
+        outbox.send(Down.newBuilder().setKind(kind).build());
     }
 
     private void lookForRegistration() {
         Optional<Instant> seen = lastSeen();
         if (seen.isPresent() && !seen.equals(seenBefore)) {
             services.watchers().remove(Subject.Kind.NODE.named(node.name()), lookForRegistration);
-            outbox.send(Down.newBuilder().setKind(DownKind.REGISTERED).build());
+            say(DownKind.REGISTERED);
         }
     }
 

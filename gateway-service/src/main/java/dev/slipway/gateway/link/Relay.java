@@ -6,6 +6,7 @@ import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.node.NodeSignal;
 import dev.slipway.schemas.node.SignalKind;
+import dev.slipway.schemas.node.Usage;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.topic.AssignmentKey;
 import dev.slipway.schemas.topic.Topic;
@@ -85,6 +86,15 @@ final class Relay implements AutoCloseable {
         return wasGiven(node, batch.getEnvironment(), batch.getWorkload(), batch.getReplica())
                 ? send(Topics.LOGS, batch.getEnvironment(), batch)
                 : DROPPED;
+    }
+
+    CompletableFuture<Void> usage(String node, Usage usage) {
+        usage.setNode(node);
+        usage.setInstances(usage.getInstances().stream()
+                .filter(each -> Double.isFinite(each.getCpu())
+                        && wasGiven(node, each.getEnvironment(), each.getWorkload(), each.getReplica()))
+                .toList());
+        return send(Topics.USAGE, node, usage);
     }
 
     @Override

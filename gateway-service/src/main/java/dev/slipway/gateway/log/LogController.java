@@ -9,6 +9,7 @@ import dev.slipway.gateway.http.Problems;
 import dev.slipway.gateway.stream.Streams;
 import dev.slipway.gateway.view.Deployments;
 import dev.slipway.gateway.view.Environments;
+import dev.slipway.gateway.view.Runs;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.EndStates;
 import dev.slipway.schemas.status.Role;
@@ -46,9 +47,11 @@ final class LogController {
     private final Logs logs;
     private final Deployments deployments;
     private final Environments environments;
+    private final Runs runs;
     private final Streams streams;
 
-    LogController(Logs logs, Deployments deployments, Environments environments, Streams streams) {
+    LogController(Logs logs, Deployments deployments, Environments environments, Runs runs, Streams streams) {
+        this.runs = runs;
         this.logs = logs;
         this.deployments = deployments;
         this.environments = environments;
@@ -81,6 +84,33 @@ final class LogController {
                     Subject.Kind.ENVIRONMENT.named(environment),
                     Subject.Kind.DEPLOYMENT.named(id));
             feed.follow(subjects, logs.hasAllOf(() -> hasFallenSilent(id), Subject.Kind.DEPLOYMENT.named(id)));
+        }
+        streams.sendText(feed, follow && heartbeat, caller, request, response);
+    }
+
+    @Operation(summary = "The same for a run")
+    @GetMapping("/v1/runs/{id}/logs")
+    void getRunLogs(
+            @AuthenticationPrincipal Caller caller,
+            @PathVariable String id,
+            @RequestParam(required = false) @Nullable Integer tail,
+            @RequestParam(defaultValue = "false") boolean follow,
+            @RequestParam(defaultValue = "false") boolean heartbeat,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException {
+        caller.require(Permission.DEPLOY);
+        String environment = runs.get(id, caller::sees).getStatus().getEnvironment();
+        LogFeed feed = feed(environment, key -> key.deploymentId().equals(id), tail, response);
+        if (follow) {
+            Subject run = Subject.Kind.RUN.named(id);
+            feed.follow(
+                    List.of(Subject.Kind.LOGS.named(environment), run),
+                    logs.hasAllOf(
+                            () -> runs.find(id)
+                                    .filter(found -> found.getStatus().getFinishedAt() == null)
+                                    .isEmpty(),
+                            run));
         }
         streams.sendText(feed, follow && heartbeat, caller, request, response);
     }

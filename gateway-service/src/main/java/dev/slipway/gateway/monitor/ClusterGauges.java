@@ -11,6 +11,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToIntFunction;
 import org.springframework.stereotype.Component;
 
@@ -23,6 +24,7 @@ final class ClusterGauges {
     private final MultiGauge deployments;
     private final MultiGauge nodes;
     private final MultiGauge environments;
+    private final MultiGauge eachEnvironment;
     private final MultiGauge unreached;
 
     ClusterGauges(Census census, Clock clock, Meters meters) {
@@ -31,6 +33,7 @@ final class ClusterGauges {
         deployments = gauge(meters, "slipway.deployments", "Deployments that have not ended");
         nodes = gauge(meters, "slipway.nodes", "Nodes that have registered");
         environments = gauge(meters, "slipway.environments", "Environments, by the health of their current version");
+        eachEnvironment = gauge(meters, "slipway.environment.health", "1 for the health that an environment has");
         unreached = gauge(
                 meters,
                 "slipway.unreached.request.age.seconds",
@@ -49,8 +52,23 @@ final class ClusterGauges {
                 census::deployments);
         List<NodeState> states = census.nodeStates();
         set(nodes, "state", List.of(NodeState.values()), state -> Collections.frequency(states, state));
-        List<Health> healths = census.environmentHealths();
-        set(environments, "health", List.of(Health.values()), health -> Collections.frequency(healths, health));
+        Map<String, Health> healths = census.healthByEnvironment();
+        eachEnvironment.register(
+                healths.entrySet().stream()
+                        .map(each -> MultiGauge.Row.of(
+                                Tags.of(
+                                        "environment",
+                                        each.getKey(),
+                                        "health",
+                                        each.getValue().name()),
+                                1))
+                        .toList(),
+                true);
+        set(
+                environments,
+                "health",
+                List.of(Health.values()),
+                health -> Collections.frequency(healths.values(), health));
         long millis = census.oldestUnreached()
                 .map(accepted -> Duration.between(accepted, clock.instant()).toMillis())
                 .orElse(0L);

@@ -5,12 +5,14 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
+import dev.slipway.gateway.audit.Audit;
 import dev.slipway.gateway.copy.Subject;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.Paging;
 import dev.slipway.gateway.plan.Fault;
 import dev.slipway.gateway.publish.Publisher;
+import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.gateway.stream.Streams;
 import dev.slipway.gateway.token.TokenWriter;
@@ -27,9 +29,11 @@ import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.view.EnvironmentView;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -51,7 +55,11 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping(path = "/v1/nodes", produces = APPLICATION_JSON_VALUE)
 final class NodeController {
 
-    record DrainedNode(@JsonUnwrapped NodeJson node, List<Resident> moving, List<Resident> staying) {}
+    record DrainedNode(
+            @JsonUnwrapped NodeJson node,
+            List<Resident> moving,
+            List<Resident> staying,
+            List<VolumeMoves.Move> moves) {}
 
     record Resident(String environment, String workload, int replica) {}
 
@@ -62,6 +70,9 @@ final class NodeController {
     private final TokenWriter writer;
     private final Environments environments;
     private final Publisher publisher;
+    private final Audit audit;
+    private final Requests requests;
+    private final VolumeMoves moves;
     private final Streams streams;
     private final Duration patience;
 
@@ -71,8 +82,14 @@ final class NodeController {
             TokenWriter writer,
             Environments environments,
             Publisher publisher,
+            Audit audit,
+            Requests requests,
+            VolumeMoves moves,
             Streams streams,
             GatewaySettings settings) {
+        this.audit = audit;
+        this.requests = requests;
+        this.moves = moves;
         this.nodes = nodes;
         this.keys = keys;
         this.writer = writer;
@@ -99,9 +116,15 @@ final class NodeController {
         return json(node(id));
     }
 
-    @Operation(summary = "Move off a node what can move, and list what cannot")
+    @Operation(
+            summary =
+                    "Move off a node what can move, and list what cannot. With `volumes`, each replica that has some gets a move")
     @PutMapping("/{id}/drain")
-    CompletableFuture<DrainedNode> drainNode(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
+    CompletableFuture<DrainedNode> drainNode(
+            @AuthenticationPrincipal Caller caller,
+            @PathVariable String id,
+            @RequestParam(defaultValue = "false") boolean volumes,
+            HttpServletRequest http) {
         caller.requireAdminOfEverything();
         List<Resident> moving = new ArrayList<>();
         List<Resident> staying = new ArrayList<>();
@@ -111,18 +134,25 @@ final class NodeController {
                     .forEach(instance -> (instance.getMovable() ? moving : staying)
                             .add(new Resident(environment, instance.getWorkload(), instance.getReplica())));
         }
-        return signal(signalTo(node(id).getId(), SignalKind.DRAIN), () -> node(id).getState() != NodeState.ONLINE)
-                .thenApply(done -> new DrainedNode(
-                        json(node(id)),
-                        moving.stream().distinct().toList(),
-                        staying.stream().distinct().toList()));
+        CompletableFuture<Void> draining = signal(
+                caller, signalTo(node(id).getId(), SignalKind.DRAIN), () -> node(id).getState() != NodeState.ONLINE);
+        List<VolumeMoves.Move> started =
+                volumes ? moves.startAll(id, requests.begin(caller, http, new byte[0])) : List.of();
+        return draining.thenApply(done -> new DrainedNode(
+                json(node(id)),
+                moving.stream().distinct().toList(),
+                staying.stream().distinct().toList(),
+                started));
     }
 
     @Operation(summary = "Let a drained node take instances again")
     @DeleteMapping("/{id}/drain")
     CompletableFuture<NodeJson> undrainNode(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
         caller.requireAdminOfEverything();
-        return signal(signalTo(node(id).getId(), SignalKind.UNDRAIN), () -> node(id).getState() != NodeState.DRAINING)
+        return signal(
+                        caller,
+                        signalTo(node(id).getId(), SignalKind.UNDRAIN),
+                        () -> node(id).getState() != NodeState.DRAINING)
                 .thenApply(done -> json(node(id)));
     }
 
@@ -135,7 +165,7 @@ final class NodeController {
             throw ApiException.conflict("The node %s has no link, and so no key. Withdraw its Kafka principal instead."
                     .formatted(node(id).getId()));
         }
-        keys.validOf(id).ifPresent(writer::revokeNodeKey);
+        keys.validOf(id).ifPresent(key -> writer.revokeNodeKey(key, caller));
     }
 
     @Operation(summary = "Forget a lost node, and revoke its key; one that has volumes only if they are abandoned")
@@ -159,8 +189,9 @@ final class NodeController {
                     volumes);
         }
         // No list would show a key that outlasted its node.
-        keys.validOf(id).ifPresent(writer::revokeNodeKey);
+        keys.validOf(id).ifPresent(key -> writer.revokeNodeKey(key, caller));
         return signal(
+                        caller,
                         signalTo(id, SignalKind.FORGET).setAbandon(abandon),
                         () -> nodes.find(id).map(NodeController::requireLost).isEmpty())
                 .thenApply(done -> ResponseEntity.noContent().build());
@@ -188,8 +219,13 @@ final class NodeController {
     }
 
     /** A signal gets no verdict, so its effect is waited for. */
-    private CompletableFuture<Void> signal(NodeSignal.Builder signal, BooleanSupplier effect) {
+    private CompletableFuture<Void> signal(Caller caller, NodeSignal.Builder signal, BooleanSupplier effect) {
         String id = signal.getNode();
+        audit.note(
+                caller.subject(),
+                "node." + signal.getKind().name().toLowerCase(Locale.ROOT),
+                id,
+                signal.getAbandon() ? "with its volumes" : null);
         publisher.publish(Topics.HEARTBEATS, id, signal.build(), id);
         return streams.await(Subject.Kind.NODE.named(id), effect, patience).thenAccept(seen -> {
             if (!seen) {

@@ -24,7 +24,8 @@ final class HealthReader {
             "timeout",
             "interval",
             "startTimeout",
-            "minUptime");
+            "minUptime",
+            "restartAfter");
     private static final Pattern REQUEST_PATH = Pattern.compile("/[!-~]*");
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
     private static final Pattern HEADER_VALUE = Pattern.compile("[ -~]+");
@@ -64,7 +65,8 @@ final class HealthReader {
                     "headers",
                     "timeout",
                     "interval",
-                    "startTimeout");
+                    "startTimeout",
+                    "restartAfter");
             if (!hasImage) {
                 health.forbid("switches off an image's own check, and only a container has one", "disabled");
             }
@@ -84,7 +86,12 @@ final class HealthReader {
             if (hasImage) {
                 check.setKind(CheckKind.IMAGE);
             } else {
-                health.forbid("needs a check: add 'http', 'tcp' or 'command'", "timeout", "interval", "startTimeout");
+                health.forbid(
+                        "needs a check: add 'http', 'tcp' or 'command'",
+                        "timeout",
+                        "interval",
+                        "startTimeout",
+                        "restartAfter");
             }
         }
     }
@@ -131,6 +138,9 @@ final class HealthReader {
                 .setMinUptimeMillis(health.get("minUptime")
                         .flatMap(Field::millis)
                         .orElse(Defaults.minUptimeMillis(check.hasKind() ? check.getKind() : CheckKind.NONE)))
+                .setRestartAfterMillis(health.get("restartAfter")
+                        .flatMap(HealthReader::restartAfter)
+                        .orElse(null))
                 .setTimeoutMillis(
                         health.get("timeout").flatMap(Field::positiveMillis).orElse(null))
                 .setIntervalMillis(health.get("interval")
@@ -139,6 +149,16 @@ final class HealthReader {
                                         ? Optional.of(millis)
                                         : interval.refuse("expected at least 100ms between two checks")))
                         .orElse(null));
+    }
+
+    private static Optional<Long> restartAfter(Field field) {
+        return field.word()
+                .flatMap(word -> word.equalsIgnoreCase("never")
+                        ? Optional.of(0L)
+                        : field.millis()
+                                .flatMap(millis -> millis >= 1000
+                                        ? Optional.of(millis)
+                                        : field.refuse("expected at least 1s, or 'never'")));
     }
 
     private Optional<String> named(Field field) {

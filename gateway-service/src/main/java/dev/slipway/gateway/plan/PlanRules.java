@@ -38,7 +38,10 @@ final class PlanRules {
     void check() {
         Set<String> visited = new HashSet<>();
         for (Workload workload : workloads.values()) {
-            checkExistence(workload, "dependsOn", workload.getDependsOn());
+            workload.getDependsOn()
+                    .forEach(name -> checkExistence(
+                            workload, JobRules.mounts(workload, name) ? "mounts" : "dependsOn", List.of(name)));
+            JobRules.check(workload, workloads, findings);
             checkExistence(workload, "links", new TreeSet<>(workload.getLinks().values()));
             checkNamesAreFree(workload);
             findCycles(workload, new ArrayList<>(), visited);

@@ -8,11 +8,14 @@ import dev.slipway.schemas.plan.Firmware;
 import dev.slipway.schemas.plan.Front;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.plan.Job;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Overlap;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.Resources;
+import dev.slipway.schemas.plan.Schedule;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Update;
@@ -75,6 +78,8 @@ public final class PlanWriter {
         putSection(json, "ports", ports(workload.getPorts(), workload.getHealth()));
         putSection(json, "health", health(workload.getHealth(), Defaults.checkable(workload.getPorts())));
         putMap(json, "volumes", volumes(workload));
+        putJob(json, workload.getJob());
+        putText(json, "renamedFrom", workload.getRenamedFrom());
         putSection(json, "resources", resources(workload.getResources()));
         if (workload.getEveryNode()) {
             json.put("replicas", "all");
@@ -97,6 +102,19 @@ public final class PlanWriter {
             putSection(json, "vm", vm(vm));
         }
         return json;
+    }
+
+    private static void putJob(ObjectNode json, Job job) {
+        Schedule schedule = job.getSchedule();
+        if (schedule != null) {
+            ObjectNode fields = json.putObject("schedule").put("cron", schedule.getCron());
+            putText(fields, "timeZone", schedule.getTimeZone().equals("UTC") ? null : schedule.getTimeZone());
+            putChoice(fields, "overlap", schedule.getOverlap(), Overlap.SKIP);
+        }
+        putDuration(json, "timeout", job.getTimeoutMillis());
+        putNumber(json, "retries", job.getRetries() == 0 ? null : job.getRetries());
+        job.getMounts()
+                .forEach(mount -> json.withObjectProperty("mounts").put(JobReader.keyOf(mount), mount.getPath()));
     }
 
     private static ObjectNode artifact(Artifact artifact) {
@@ -197,6 +215,8 @@ public final class PlanWriter {
         }
         putDuration(json, "timeout", health.getTimeoutMillis());
         putDuration(json, "interval", health.getIntervalMillis());
+        Optional.ofNullable(health.getRestartAfterMillis())
+                .ifPresent(millis -> json.put("restartAfter", millis == 0 ? "never" : Durations.format(millis)));
         putDuration(json, "startTimeout", health.getStartTimeoutMillis(), Defaults.START_TIMEOUT_MILLIS);
         putDuration(json, "minUptime", health.getMinUptimeMillis(), Defaults.minUptimeMillis(health.getKind()));
         return json;

@@ -1,6 +1,7 @@
 package dev.slipway.gateway.plan;
 
 import dev.slipway.schemas.plan.SecretNames;
+import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -50,6 +51,9 @@ final class VariableRules {
         workload.getVolumes()
                 .keySet()
                 .forEach(name -> rules.set("VOLUME_" + Names.asVariable(name), "volumes." + name));
+        workload.getJob()
+                .getMounts()
+                .forEach(mount -> rules.set("VOLUME_" + Names.asVariable(Volumes.nameOf(mount)), "mounts"));
         dependencies.forEach(rules::setAddressesOf);
         return rules;
     }

@@ -55,7 +55,12 @@ final class WorkloadReader {
             "user",
             "workingDir",
             "vm",
-            "parameters");
+            "parameters",
+            "schedule",
+            "timeout",
+            "retries",
+            "mounts",
+            "renamedFrom");
 
     private static final Pattern PART_NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,62}");
     private static final Pattern USER = Pattern.compile("\\w[\\w.-]{0,63}(:\\w[\\w.-]{0,63})?");
@@ -95,6 +100,7 @@ final class WorkloadReader {
         readProgram(fields, workload);
         readSurroundings(fields, workload);
         readPlacement(fields, workload);
+        workload.setJob(JobReader.read(fields));
         readRollout(fields, workload);
         Vm vm = workload.getVm();
         if (vm != null && vm.getUserData() != null) {
@@ -201,7 +207,11 @@ final class WorkloadReader {
     }
 
     private static void readRollout(Section fields, Workload workload) {
-        workload.setDependsOn(List.copyOf(new TreeSet<>(list(fields, "dependsOn", "[db]", Field::dnsLabel))));
+        var dependencies = new TreeSet<>(list(fields, "dependsOn", "[db]", Field::dnsLabel));
+        workload.getJob().getMounts().forEach(mount -> dependencies.add(mount.getWorkload()));
+        workload.setDependsOn(List.copyOf(dependencies));
+        workload.setRenamedFrom(
+                fields.get("renamedFrom").flatMap(Field::dnsLabel).orElse(null));
         workload.setUpdate(UpdateReader.read(fields.getOrBlank("update"), workload));
         workload.setStallTimeoutMillis(
                 fields.get("stallTimeout").flatMap(Field::positiveMillis).orElse(Defaults.STALL_TIMEOUT_MILLIS));

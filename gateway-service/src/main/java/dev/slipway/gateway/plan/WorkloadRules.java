@@ -10,6 +10,7 @@ import dev.slipway.schemas.plan.SecretNames;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Sources;
+import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import java.util.List;
@@ -55,7 +56,11 @@ final class WorkloadRules {
         }
         if (workload.getLifecycle() == Lifecycle.JOB) {
             fields.forbid("does not apply to a job, which is done when it exits with 0", "health", "ports", "expose");
+            checkOneAtATime();
+        } else if (!doubts("lifecycle")) {
+            fields.forbid("needs 'lifecycle: job'", "schedule", "timeout", "retries", "mounts");
         }
+        checkRename();
         checkPoll();
         if (!workload.getCommand().isEmpty() && workload.getCommand().get(0).isBlank()) {
             fault("command[0]", "expected the program to run, found empty text");
@@ -67,6 +72,25 @@ final class WorkloadRules {
         refuseSecretsIn("command", workload.getCommand());
         refuseSecretsIn("args", workload.getArgs());
         refuseSecretsIn("health.command", workload.getHealth().getCommand());
+    }
+
+    private void checkOneAtATime() {
+        if (workload.getEveryNode() || workload.getReplicas() > 1) {
+            fields.forbid("is for a job with one replica", "schedule", "mounts");
+        }
+        if (workload.getNode() != null || !workload.getNodeLabels().isEmpty()) {
+            fields.forbid("puts the job on the node that has the volume; leave out 'node' and 'nodeLabels'", "mounts");
+        }
+    }
+
+    private void checkRename() {
+        if (workload.getType() == WorkloadType.HEAT) {
+            fields.forbid("does not apply to a stack, which its cloud knows by its name", "renamedFrom");
+        } else if (workload.getName().equals(workload.getRenamedFrom())) {
+            fault("renamedFrom", "expected the name that the workload had before");
+        } else if (Volumes.of(workload).isEmpty() && !doubts("volumes")) {
+            fields.forbid("takes volumes along, and the workload has none", "renamedFrom");
+        }
     }
 
     private void checkPoll() {
@@ -179,6 +203,10 @@ final class WorkloadRules {
                 fault("volumes." + name, "a container's volume needs an absolute path");
             }
         });
+        if (workload.getJob().getMounts().stream()
+                .anyMatch(mount -> !mount.getPath().startsWith("/"))) {
+            fault("mounts", "a container's volume needs an absolute path");
+        }
     }
 
     private void checkVm() {
@@ -250,6 +278,10 @@ final class WorkloadRules {
     private void checkPaths() {
         Map<String, String> taken = new TreeMap<>();
         workload.getVolumes().forEach((name, path) -> claim(taken, path, true, Findings.child("volumes", name)));
+        workload.getJob()
+                .getMounts()
+                .forEach(
+                        mount -> claim(taken, mount.getPath(), true, Findings.child("mounts", JobReader.keyOf(mount))));
         boolean absolute = workload.getType() == WorkloadType.CONTAINER;
         workload.getFiles().keySet().forEach(path -> claim(taken, path, absolute, Findings.child("files", path)));
         taken.forEach((path, owner) -> {
@@ -257,7 +289,7 @@ final class WorkloadRules {
                 String above = taken.get(path.substring(0, end));
                 if (above != null && above.startsWith("files.")) {
                     fault(owner, "this path needs a folder where " + above + " is a file");
-                } else if (above != null && owner.startsWith("volumes.") && !absolute) {
+                } else if (above != null && !owner.startsWith("files") && !absolute) {
                     // The node would put its link inside the other volume, in place of what is stored there.
                     fault(owner, "a process cannot have one volume inside another, and this is inside " + above);
                 }

@@ -35,7 +35,8 @@ import org.springframework.stereotype.Component;
 public final class Publisher implements SmartLifecycle {
 
     private static final Logger log = LoggerFactory.getLogger(Publisher.class);
-    private static final List<Topic<?>> TOPICS = List.of(Topics.REQUESTS, Topics.HEARTBEATS, Topics.TOKENS);
+    private static final List<Topic<?>> TOPICS = List.of(
+            Topics.REQUESTS, Topics.HEARTBEATS, Topics.TOKENS, Topics.AUDIT, Topics.USAGE, Topics.NOTIFICATIONS);
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
 
     /** Room for the key and the record's framing. */

@@ -47,8 +47,12 @@ public final class Requests {
     private static final Logger log = LoggerFactory.getLogger(Requests.class);
 
     /** With these, users make room on a disk that is nearly full. */
-    private static final Set<RequestKind> MAKING_ROOM =
-            Set.of(RequestKind.CANCEL, RequestKind.DELETE, RequestKind.DISCARD_SESSION);
+    private static final Set<RequestKind> MAKING_ROOM = Set.of(
+            RequestKind.CANCEL,
+            RequestKind.DELETE,
+            RequestKind.DISCARD_SESSION,
+            RequestKind.CANCEL_RUN,
+            RequestKind.CALL);
 
     private final Publisher publisher;
     private final ViewCopy copy;

@@ -3,8 +3,10 @@ package dev.slipway.gateway.secret;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.audit.Audit;
 import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.keys.SecretKeys;
+import dev.slipway.gateway.notice.Destinations;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
 import dev.slipway.gateway.view.Environments;
@@ -34,8 +36,18 @@ final class KeyRotationController {
     private final Secrets secrets;
     private final SecretKeys keys;
     private final Requests requests;
+    private final Destinations receivers;
+    private final Audit audit;
 
-    KeyRotationController(Environments environments, Secrets secrets, SecretKeys keys, Requests requests) {
+    KeyRotationController(
+            Environments environments,
+            Secrets secrets,
+            SecretKeys keys,
+            Requests requests,
+            Destinations receivers,
+            Audit audit) {
+        this.receivers = receivers;
+        this.audit = audit;
         this.environments = environments;
         this.secrets = secrets;
         this.keys = keys;
@@ -48,7 +60,9 @@ final class KeyRotationController {
         caller.requireAdminOfEverything();
         Submission submission = requests.begin(caller, http, Bodies.none(http));
         keys.requireUnless(!secrets.exist());
+        audit.note(caller.subject(), "secret.rotate-key", submission.id(), null);
         int key = keys.rotate();
+        receivers.resealAll();
         int resealed = 0;
         List<String> unreadable = new ArrayList<>();
         // An environment's requests are answered in order, so the verdict on its last stands for them all.

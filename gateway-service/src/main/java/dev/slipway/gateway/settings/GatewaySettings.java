@@ -1,5 +1,6 @@
 package dev.slipway.gateway.settings;
 
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.springframework.util.unit.DataSize;
  * @param blobSendfile whether blobs are sent by the thread that watches all connections, or each by one of its own;
  *     unset to choose by the file system
  * @param keepFree the part of the disk that uploads leave alone
+ * @param peerUrl where the other gateways reach this one; unset for where its clients do
  */
 @ConfigurationProperties("slipway.gateway")
 public record GatewaySettings(
@@ -25,11 +27,17 @@ public record GatewaySettings(
         @Nullable Boolean blobSendfile,
         @DefaultValue("256MB") DataSize keepFree,
         @Nullable String adminToken,
+        @Nullable URI peerUrl,
         @DefaultValue Limits limits,
         @DefaultValue Waits waits,
         @DefaultValue Claims claims) {
 
     public GatewaySettings {
+        if (peerUrl != null
+                && (peerUrl.getHost() == null
+                        || !String.valueOf(peerUrl.getScheme()).matches("https?"))) {
+            throw new IllegalArgumentException("expected a peer-url such as http://10.0.0.5:7480 and found " + peerUrl);
+        }
         if (keepFree.isNegative()) {
             throw new IllegalArgumentException("keep-free must be at least 0, and is " + keepFree);
         }
@@ -54,6 +62,8 @@ public record GatewaySettings(
             @DefaultValue("16GB") DataSize blobSize,
             @DefaultValue("64") int uploads,
             @DefaultValue("32") int uploadsPerToken,
+            @DefaultValue("256") int tunnels,
+            @DefaultValue("64") int tunnelsPerToken,
             @Nullable Integer bodies,
             @Nullable Integer bodiesPerToken,
             @Nullable Integer openStreams,
@@ -83,6 +93,8 @@ public record GatewaySettings(
             requireAtLeast(1, "blob-size", blobSize.toBytes());
             requireAtLeast(1, "uploads", uploads);
             requireAtLeast(1, "uploads-per-token", uploadsPerToken);
+            requireAtLeast(1, "tunnels", tunnels);
+            requireAtLeast(1, "tunnels-per-token", tunnelsPerToken);
             requireAtLeast(1, "bodies", bodies);
             requireAtLeast(1, "bodies-per-token", bodiesPerToken);
             requireAtLeast(1, "open-streams", openStreams);

@@ -107,7 +107,8 @@ final class TokenController {
     @DeleteMapping("/tokens/{id}")
     void revokeToken(@AuthenticationPrincipal Caller caller, @PathVariable String id) {
         caller.requireAdminOfEverything();
-        writer.revoke(tokens.find(id).orElseThrow(() -> ApiException.notFound("There is no token with that ID.")));
+        writer.revoke(
+                tokens.find(id).orElseThrow(() -> ApiException.notFound("There is no token with that ID.")), caller);
     }
 
     private static Token.Builder read(byte[] body) {

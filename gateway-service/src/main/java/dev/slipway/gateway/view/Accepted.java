@@ -25,6 +25,8 @@ public final class Accepted {
             case PROMOTE -> DeploymentKind.PROMOTION;
             case RESTART -> DeploymentKind.RESTART;
             case DELETE -> DeploymentKind.DELETE;
+            case SCALE -> DeploymentKind.SCALE;
+            case TRANSFER -> DeploymentKind.TRANSFER;
             default -> DeploymentKind.UNKNOWN;
         };
         if (kind == DeploymentKind.UNKNOWN || request.getDryRun()) {
@@ -40,6 +42,7 @@ public final class Accepted {
                 .setCreatedAt(request.getCreatedAt())
                 .setSessionId(request.getSessionId())
                 .setPromotedFrom(request.getPromotedFrom())
+                .setTransfer(request.getTransfer())
                 .build();
         return Optional.of(new DeploymentView(status, request.getFingerprint(), false));
     }

@@ -7,7 +7,9 @@ import dev.slipway.schemas.status.NodeState;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.springframework.stereotype.Component;
 
 /** Counts what the copy holds, for the metrics and to tell that no orchestrator reads. */
@@ -45,8 +47,12 @@ public final class Census {
         return nodes.all().stream().map(nodes::stateOf).toList();
     }
 
-    /** One entry for each environment. */
-    public List<Health> environmentHealths() {
-        return store.all(Tables.ENVIRONMENTS, row -> row.value().getStatus().getHealth());
+    public Map<String, Health> healthByEnvironment() {
+        return store
+                .all(
+                        Tables.ENVIRONMENTS,
+                        row -> Map.entry(row.key(), row.value().getStatus().getHealth()))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 }

@@ -10,6 +10,7 @@ import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.EndStates;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
 import dev.slipway.schemas.view.DeploymentView;
@@ -76,6 +77,13 @@ final class DeploymentRows {
         });
         if (deployment == null) {
             BlobUses.put(key, Stream.empty(), batch);
+        } else if (deployment.getStatus().getTransfer() != null) {
+            // An archive is large, so it is held only while it is on its way.
+            boolean ended = EndStates.contains(deployment.getStatus().getState());
+            batch.put(
+                    Tables.BLOB_USES,
+                    key.toString(),
+                    ended ? null : deployment.getStatus().getTransfer().getSha256());
         }
         put(key.id(), deployment, batch);
     }

@@ -6,9 +6,11 @@ import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.PageBuilder;
 import dev.slipway.gateway.http.Paging;
+import dev.slipway.gateway.plan.Suggestions;
 import dev.slipway.schemas.plan.Interest;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Sources;
+import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentKind;
@@ -196,6 +198,29 @@ public final class Environments {
                 ? Optional.ofNullable(request.getPlan())
                 : store.get(Tables.SESSIONS.under(request.getEnvironment()), session)
                         .map(SessionView::getPlan);
+    }
+
+    /** The workloads of the version in force. */
+    public List<Workload> deployed(String name) {
+        EnvironmentView view = get(name);
+        return version(name, view.getStatus().getVersion())
+                .filter(version -> view.getDeployed())
+                .map(version -> version.getPlan().getWorkloads())
+                .orElse(List.of());
+    }
+
+    public Workload deployed(String name, String workload) {
+        List<Workload> all = deployed(name);
+        return all.stream()
+                .filter(each -> each.getName().equals(workload))
+                .findFirst()
+                .orElseThrow(() -> ApiException.notFound("No workload named " + workload + " is deployed in " + name
+                        + "."
+                        + Suggestions.nearest(
+                                        workload,
+                                        all.stream().map(Workload::getName).toList())
+                                .map(nearest -> " Did you mean " + nearest + "?")
+                                .orElse("")));
     }
 
     public Optional<VersionView> version(String name, long version) {

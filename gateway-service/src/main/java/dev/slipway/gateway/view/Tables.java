@@ -2,6 +2,9 @@ package dev.slipway.gateway.view;
 
 import dev.slipway.gateway.copy.Table;
 import dev.slipway.schemas.access.Token;
+import dev.slipway.schemas.notice.Delivery;
+import dev.slipway.schemas.notice.Receiver;
+import dev.slipway.schemas.request.AuditEntry;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
@@ -11,6 +14,8 @@ import dev.slipway.schemas.status.VersionRef;
 import dev.slipway.schemas.view.DeploymentView;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.EventView;
+import dev.slipway.schemas.view.RunView;
+import dev.slipway.schemas.view.ScheduleView;
 import dev.slipway.schemas.view.SecretView;
 import dev.slipway.schemas.view.SessionView;
 import dev.slipway.schemas.view.Verdict;
@@ -20,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The layout of the copy of the views. Each comment gives a table's key. */
 final class Tables {
 
-    static final int LAYOUT = 5;
+    static final int LAYOUT = 6;
 
     /** The name. */
     static final Table<EnvironmentView> ENVIRONMENTS = Table.of("environment", EnvironmentView.class);
@@ -84,6 +89,31 @@ final class Tables {
 
     /** The environment, then the name. */
     static final Table<SecretView> SECRETS = Table.of("secret", SecretView.class);
+
+    /** The ID. */
+    static final Table<RunView> RUNS = Table.of("run", RunView.class);
+
+    /** The environment, then a rank that sorts the newest first. The value is the ID. */
+    static final Table<String> RUN_LISTINGS = Table.ofText("run-listing");
+
+    /** The environment, then the workload. */
+    static final Table<ScheduleView> SCHEDULES = Table.of("schedule", ScheduleView.class);
+
+    /** The offset, newest first. */
+    static final Table<AuditEntry> AUDIT = Table.of("audit", AuditEntry.class);
+
+    /** The ID. */
+    static final Table<Receiver> RECEIVERS = Table.of("receiver", Receiver.class);
+
+    /** The receiver, then the ID. */
+    static final Table<Delivery> DELIVERIES = Table.of("delivery", Delivery.class);
+
+    /** The same. The value is when it is tried next. */
+    static final Table<String> PENDING_DELIVERIES =
+            Table.ofText("pending-delivery").fleeting();
+
+    /** An environment or a node. The value is since when. */
+    static final Table<String> TROUBLES = Table.ofText("trouble");
 
     private Tables() {}
 

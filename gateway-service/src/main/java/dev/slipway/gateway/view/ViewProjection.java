@@ -8,6 +8,8 @@ import dev.slipway.gateway.copy.Store;
 import dev.slipway.gateway.copy.Subject;
 import dev.slipway.gateway.copy.Table;
 import dev.slipway.schemas.access.Token;
+import dev.slipway.schemas.notice.Notice;
+import dev.slipway.schemas.request.AuditEntry;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.status.VersionRef;
@@ -34,7 +36,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Lays views, requests, nodes and tokens out in {@link Tables}. */
+/** Lays views, requests, nodes, tokens, the audit trail and notifications out in {@link Tables}. */
 final class ViewProjection implements Projection {
 
     private final DeploymentRows deployments = new DeploymentRows();
@@ -48,7 +50,8 @@ final class ViewProjection implements Projection {
 
     @Override
     public List<Topic<?>> topics() {
-        return List.of(Topics.VIEWS, Topics.REQUESTS, Topics.NODE_STATUS, Topics.TOKENS);
+        return List.of(
+                Topics.VIEWS, Topics.REQUESTS, Topics.NODE_STATUS, Topics.TOKENS, Topics.AUDIT, Topics.NOTIFICATIONS);
     }
 
     @Override
@@ -75,6 +78,10 @@ final class ViewProjection implements Projection {
             putNode(change.key(), (NodeStatus) change.value(), batch);
         } else if (change.topic().equals(Topics.TOKENS)) {
             TokenRecords.apply(change.key(), (Token) change.value(), batch);
+        } else if (change.topic().equals(Topics.NOTIFICATIONS)) {
+            Notices.apply(change.key(), change.value() instanceof Notice notice ? notice : new Notice(), batch);
+        } else if (change.value() instanceof AuditEntry entry) {
+            AuditEntries.apply(change.offset(), entry, batch);
         } else if (change.value() instanceof Request request) {
             deployments.requested(request, change.offset(), change.time(), batch);
         }
@@ -100,6 +107,8 @@ final class ViewProjection implements Projection {
             case VERSION -> putVersion(key, view.getVersion(), batch);
             case SESSION -> putSession(key, view.getSession(), batch);
             case SECRET -> batch.put(Tables.SECRETS.under(key.environment()), key.id(), view.getSecret());
+            case RUN -> Runs.apply(key, view.getRun(), batch);
+            case SCHEDULE -> batch.put(Tables.SCHEDULES.under(key.environment()), key.id(), view.getSchedule());
             case VERDICT -> {
                 batch.put(Tables.VERDICTS, key.id(), view.getVerdict());
                 batch.wake(Subject.Kind.VERDICT.named(key.id()));

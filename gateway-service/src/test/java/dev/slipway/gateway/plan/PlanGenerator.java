@@ -6,6 +6,7 @@ import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.Firmware;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.plan.Job;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Plan;
@@ -87,7 +88,7 @@ record PlanGenerator(Random random) {
                 ports,
                 job
                         ? new HealthCheck(
-                                unchecked, null, null, 300_000L, 2_000L, false, Map.of(), List.of(), null, null)
+                                unchecked, null, null, 300_000L, 2_000L, false, Map.of(), List.of(), null, null, null)
                         : health(List.copyOf(ports.keySet()), vm, unchecked),
                 pick(Map.of(), Map.of("data", vm ? Long.toString(size()) : "/var/lib/shop")),
                 new Resources(pick(0L, 1L, 500L, 10_000L), pick(0L, vm ? 512_000_000L : size())),
@@ -121,7 +122,11 @@ record PlanGenerator(Random random) {
                 container ? pick(Map.of(), Map.of("w0", "w0"), Map.of("my_db", "w0")) : Map.of(),
                 container && !job ? some("53/udp", "5432/tcp", "image") : List.of(),
                 container ? pick(null, "1000:1000") : null,
-                container ? pick(null, "/srv") : null);
+                container ? pick(null, "/srv") : null,
+                job
+                        ? new Job(null, pick(null, millis()), pick(0, 3), List.of())
+                        : Job.newBuilder().build(),
+                null);
     }
 
     private List<Wave> waves() {
@@ -197,7 +202,8 @@ record PlanGenerator(Random random) {
     private HealthCheck health(List<String> ports, boolean vm, CheckKind unchecked) {
         long minUptime = pick(0L, 2_000L, millis());
         if (ports.isEmpty() || random.nextInt(3) == 0) {
-            return new HealthCheck(unchecked, null, null, 300_000L, minUptime, false, Map.of(), List.of(), null, null);
+            return new HealthCheck(
+                    unchecked, null, null, 300_000L, minUptime, false, Map.of(), List.of(), null, null, null);
         }
         HealthCheck.Builder check = HealthCheck.newBuilder()
                 .setStartTimeoutMillis(pick(300_000L, millis()))

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.plan.Job;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Plan;
@@ -113,6 +114,7 @@ class PlanReadingTest {
                                 Map.of(),
                                 List.of(),
                                 null,
+                                null,
                                 null),
                         Map.of("data", "/var/lib/shop"),
                         new Resources(500L, 256L << 20),
@@ -130,6 +132,8 @@ class PlanReadingTest {
                         Map.of(),
                         List.of(),
                         null,
+                        null,
+                        Job.newBuilder().build(),
                         null));
     }
 

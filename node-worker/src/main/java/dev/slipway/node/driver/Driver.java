@@ -74,7 +74,17 @@ public interface Driver {
 
     /** A command as it runs beside the started workload: in its container, or with its folder and its variables. */
     default Program beside(Launch launch, List<String> command) throws StepFailure, IOException {
-        throw new StepFailure(ErrorCode.START_FAILED, "expected a process or a container to run a check's command in");
+        throw new StepFailure(ErrorCode.START_FAILED, "expected a process or a container to run a command in");
+    }
+
+    /** The same for a command that reads its input, perhaps from a terminal. */
+    default Program attached(Launch launch, List<String> command, boolean terminal) throws StepFailure, IOException {
+        return beside(launch, command);
+    }
+
+    /** A command as it runs with a right to every file in a volume, if this type writes to them as other users. */
+    default Optional<Program> asOwnerOfVolumes(List<String> command, Path folder) throws IOException {
+        return Optional.empty();
     }
 
     /** For a prepared workload. */

@@ -1,6 +1,8 @@
 package dev.slipway.node.driver;
 
+import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
@@ -123,6 +125,16 @@ public final class Drivers {
             }
         }
         return Optional.empty();
+    }
+
+    public Program asOwnerOfVolumes(List<String> command, Path folder) throws IOException {
+        for (Driver driver : byType.values()) {
+            Optional<Program> program = driver.asOwnerOfVolumes(command, folder);
+            if (program.isPresent()) {
+                return program.get();
+            }
+        }
+        return new Program(command, Program.baseEnvironment(folder), folder, new Resources(0L, 0L));
     }
 
     public Set<String> setAside(Path volume) throws IOException {

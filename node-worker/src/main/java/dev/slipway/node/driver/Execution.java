@@ -7,12 +7,18 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** One run of a workload, from a start to its stop. */
 public interface Execution {
 
     /** How it ended, or empty if it still runs after this long or has come to a {@link #halt}. Cheap enough to call in a loop. */
     Optional<Exit> awaitExit(Duration timeout) throws InterruptedException;
+
+    /** The process that all its others descend from, if it has any here. Any thread may ask. */
+    default OptionalLong firstProcess() throws IOException {
+        return OptionalLong.empty();
+    }
 
     /** When it ended, if that is on record. It may be long before a worker learns of it. */
     default Optional<Instant> endedAt() {

@@ -2,8 +2,8 @@ package dev.slipway.node.driver;
 
 import dev.slipway.schemas.status.ExitReason;
 import dev.slipway.schemas.status.LastExit;
+import dev.slipway.schemas.status.Signals;
 import java.time.Instant;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,14 +17,6 @@ public record Exit(
         @Nullable Integer code,
         boolean outOfMemory,
         @Nullable String account) {
-
-    /** Linux's signals, from number 1 on. */
-    private static final List<String> SIGNALS = List.of(
-            ("HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP TTIN TTOU"
-                            + " URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS")
-                    .split(" "));
-
-    private static final int FIRST_SIGNAL_CODE = 129;
 
     public Exit(@Nullable Integer code, boolean outOfMemory) {
         this(code, outOfMemory, null);
@@ -62,7 +54,6 @@ public record Exit(
 
     /** Neither a shell nor Podman tells a signal from a program that exits with that signal's code. */
     private @Nullable String signal() {
-        int index = code == null ? -1 : code - FIRST_SIGNAL_CODE;
-        return index >= 0 && index < SIGNALS.size() ? "SIG" + SIGNALS.get(index) : null;
+        return code == null ? null : Signals.nameOf(code).orElse(null);
     }
 }

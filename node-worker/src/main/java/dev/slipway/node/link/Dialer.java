@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.nimbusds.jose.jwk.ECKey;
+import dev.slipway.node.control.ControlPlane;
 import dev.slipway.node.machine.OwnAddress;
-import dev.slipway.node.transfer.origin.Credentials;
 import dev.slipway.node.transfer.origin.Fault;
 import dev.slipway.node.transfer.origin.HttpOrigins;
 import dev.slipway.node.transfer.origin.Url;
@@ -20,14 +20,13 @@ import dev.slipway.schemas.link.Keys;
 import dev.slipway.trust.Pin;
 import dev.slipway.trust.PinnedTrust;
 import dev.slipway.trust.WrongPinException;
+import dev.slipway.trust.tunnel.Pipe;
+import dev.slipway.trust.tunnel.WebSockets;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
-import java.net.ProxySelector;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpTimeoutException;
-import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
@@ -44,20 +43,13 @@ import org.springframework.core.NestedExceptionUtils;
 /** The node's half of the handshake. It says nothing of the node until the other end has proved the installation's key. */
 final class Dialer {
 
-    static {
-        // The JDK would otherwise keep a proxy's login to itself.
-        System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
-    }
-
-    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
-
     /** How Tomcat and nginx answer plain HTTP on a port with TLS. Their status, 400, does not tell. */
     private static final Pattern ASKS_FOR_TLS = Pattern.compile("requires TLS|sent to HTTPS port");
 
     private final String url;
     private final Pin pin;
     private final Optional<Url> proxy;
-    private final HttpClient http;
+    private final WebSockets sockets;
 
     /** A link that is open to a gateway which has proved itself. */
     record Greeted(LinkSocket line, Greeting greeting, long deadline) implements AutoCloseable {
@@ -85,13 +77,11 @@ final class Dialer {
         } catch (Fault e) {
             throw new IOException("found " + e.getMessage(), e);
         }
-        http = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .connectTimeout(CONNECT_TIMEOUT)
-                .sslContext(trustOf(pin))
-                .proxy(proxy.map(via -> ProxySelector.of(InetSocketAddress.createUnresolved(via.host(), via.port())))
-                        .orElse(HttpClient.Builder.NO_PROXY))
-                .build();
+        sockets = new WebSockets(
+                trustOf(pin),
+                proxy.map(via -> InetSocketAddress.createUnresolved(via.host(), via.port()))
+                        .orElse(null),
+                proxy.map(Url::login).orElse(null));
     }
 
     static SSLContext trustOf(Pin pin) {
@@ -101,6 +91,10 @@ final class Dialer {
     /** This machine's address on the way to the gateway, as it is now. */
     String ownAddress() throws IOException {
         return OwnAddress.towards(proxy.map(Url::host).orElse(URI.create(url).getHost()));
+    }
+
+    Pipe openTunnel(String ticket, String bearer) throws IOException, InterruptedException {
+        return sockets.open(url + ControlPlane.TUNNELS + ticket, "Bearer " + bearer);
     }
 
     /** @throws IOException if another try may succeed */
@@ -151,11 +145,10 @@ final class Dialer {
                         Handshake.PROTOCOL,
                         nonce,
                         FrameSchema.DOWN.fingerprint()));
-        WebSocket.Builder request = http.newWebSocketBuilder().connectTimeout(Handshake.TIME_LIMIT);
-        proxy.map(Url::login).ifPresent(login -> request.header("Proxy-Authorization", Credentials.basicHeader(login)));
+
         var line = new LinkSocket();
         try {
-            request.buildAsync(target, line).get(Handshake.TIME_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+            sockets.request().buildAsync(target, line).get(Handshake.TIME_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
             return line;
         } catch (TimeoutException e) {
             line.close();

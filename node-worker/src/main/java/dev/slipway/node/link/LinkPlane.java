@@ -15,16 +15,19 @@ import dev.slipway.schemas.link.Up;
 import dev.slipway.schemas.link.UpKind;
 import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.node.NodeSignal;
+import dev.slipway.schemas.node.Usage;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.wire.AvroBytes;
 import dev.slipway.schemas.wire.UnreadableRecordException;
 import dev.slipway.trust.Pin;
+import dev.slipway.trust.tunnel.Pipe;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import org.apache.avro.specific.SpecificRecord;
 import org.slf4j.Logger;
@@ -41,6 +44,11 @@ final class LinkPlane implements ControlPlane {
     /** A gateway says something within seconds of any byte that it gets. */
     private static final Duration LONGEST_UNANSWERED = Duration.ofSeconds(10);
 
+    private static final Duration USAGE_INTERVAL = Duration.ofSeconds(5);
+
+    /** A gateway asks again sooner, for as long as someone looks. */
+    private static final Duration USAGE_WANTED_FOR = Duration.ofSeconds(30);
+
     private static final Duration GLANCE = Duration.ofMillis(500);
     private static final byte[] KEEP_ALIVE =
             AvroBytes.encode(Up.newBuilder().setKind(UpKind.KEEP_ALIVE).build());
@@ -54,6 +62,8 @@ final class LinkPlane implements ControlPlane {
     private final Dialer dialer;
     private final Exchange exchange = new Exchange();
     private final BackOff backOff = new BackOff();
+    private final Semaphore usageAsked = new Semaphore(0);
+    private volatile long usageWantedUntil = System.nanoTime();
     private volatile String bearer = "";
     private String lastNews = "";
 
@@ -101,11 +111,27 @@ final class LinkPlane implements ControlPlane {
         exchange.awaitOpen();
         if (value instanceof NodeSignal signal) {
             return exchange.beat(requireNonNull(signal.getHeartbeat()));
+        } else if (value instanceof Usage usage) {
+            return exchange.tell(Up.newBuilder().setKind(UpKind.USAGE).setUsage(usage));
         }
         return exchange.tell(
                 value instanceof StageEvent event
                         ? Up.newBuilder().setKind(UpKind.STAGE_EVENT).setEvent(event)
                         : Up.newBuilder().setKind(UpKind.LOGS).setLogs((LogBatch) value));
+    }
+
+    @Override
+    public Pipe openTunnel(String ticket) throws IOException, InterruptedException {
+        return dialer.openTunnel(ticket, bearer);
+    }
+
+    @Override
+    public Duration awaitUsageWanted() throws InterruptedException {
+        usageAsked.drainPermits();
+        if (System.nanoTime() - usageWantedUntil >= 0) {
+            usageAsked.acquire();
+        }
+        return USAGE_INTERVAL;
     }
 
     /** Empty until the first link. */
@@ -160,6 +186,10 @@ final class LinkPlane implements ControlPlane {
                 backOff.reset();
                 tell("Node %s is online at %s, with the address %s"
                         .formatted(entry.getNode(), entry.getUrl(), address.host()));
+            }
+            case USAGE_WANTED -> {
+                usageWantedUntil = System.nanoTime() + USAGE_WANTED_FOR.toNanos();
+                usageAsked.release();
             }
             case KEEP_ALIVE, UNKNOWN -> {}
         }

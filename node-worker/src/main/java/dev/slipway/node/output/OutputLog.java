@@ -64,6 +64,7 @@ public final class OutputLog {
     private int quietRounds;
     private boolean drained;
     private boolean closed;
+    private boolean inFlight;
 
     OutputLog(
             LogBatch.Builder heading,
@@ -194,10 +195,22 @@ public final class OutputLog {
         waiting.clear();
         weight = 0;
         droppedBytes = 0;
+        inFlight = true;
         return Optional.of(new Shipment(batch, reader.offset()));
     }
 
+    /** The workload has ended, so its last line need not wait for a line end. */
+    synchronized void outputHasEnded() {
+        attempt(() -> noticeEnd(output.end()));
+        grewAt = System.nanoTime() - UNFINISHED_NANOS - 1;
+    }
+
+    synchronized boolean isShipped() {
+        return settled && waiting.isEmpty() && !inFlight;
+    }
+
     synchronized void acknowledge(Shipment shipment) {
+        inFlight = false;
         if (!drained && freedBytes <= shipment.offset() && shipment.offset() <= reader.offset()) {
             attempt(() -> saveCursor(shipment.offset()));
         }

@@ -32,6 +32,7 @@ public final class OutputShipper {
     private static final Logger log = LoggerFactory.getLogger(OutputShipper.class);
     private static final Duration ROUND = Duration.ofMillis(200);
     private static final Duration FAREWELL = Duration.ofSeconds(1);
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
 
     /** Bounds the memory of a round, and how long stage events can be stuck behind it. */
     private static final int MAX_CHARACTERS_IN_FLIGHT = 512 << 10;
@@ -82,6 +83,15 @@ public final class OutputShipper {
     public void sendLastOutput(OutputLog outputLog) throws InterruptedException {
         LogBatch batch = outputLog.lastOutput();
         deliver(batch, send(batch));
+    }
+
+    /** For a workload that has ended. Returns once Kafka has all that it printed, or that has been waited for long enough. */
+    public void awaitShipped(OutputLog outputLog) throws InterruptedException {
+        outputLog.outputHasEnded();
+        long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
+        while (!outputLog.isShipped() && deadline - System.nanoTime() > 0) {
+            Thread.sleep(ROUND.toMillis() / 4);
+        }
     }
 
     /** Ships one more round, if Kafka is quick to take it. */

@@ -3,6 +3,7 @@ package dev.slipway.node.reconcile;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.journal.GenerationEntry;
 import dev.slipway.schemas.journal.Phase;
+import dev.slipway.schemas.node.Call;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Volumes;
@@ -13,7 +14,9 @@ import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -87,6 +90,14 @@ final class GenerationRunner {
         return state;
     }
 
+    void answer(List<Call> calls) {
+        supervisor.calls().answer(calls);
+    }
+
+    OptionalLong firstProcess() {
+        return supervisor.firstProcess();
+    }
+
     /** Completes once nothing of it is left. */
     CompletableFuture<Void> gone() {
         return gone;
@@ -157,7 +168,11 @@ final class GenerationRunner {
                 prepare();
             }
             awaitTurnToRun();
-            if (state.definition().getLifecycle() == Lifecycle.JOB) {
+            if (state.isAnErrand()) {
+                supervisor.stop();
+                new VolumeErrand(node, state).run();
+                state.saveIfPossible(entry -> entry.setPhase(Phase.COMPLETED));
+            } else if (state.definition().getLifecycle() == Lifecycle.JOB) {
                 supervisor.runJob();
                 state.saveIfPossible(entry -> entry.setPhase(Phase.COMPLETED));
             } else {
@@ -179,7 +194,9 @@ final class GenerationRunner {
         if (refusal != null) {
             throw refusal;
         }
-        node.drivers().available(state.definition().getType());
+        if (!state.isAnErrand()) {
+            node.drivers().available(state.definition().getType());
+        }
         new GenerationFetchContext(node, state).obtainSecrets();
         // A missing secret should be found while the previous version still runs.
         state.outputLog()
@@ -191,7 +208,11 @@ final class GenerationRunner {
             supervisor.stop();
             preparer.clear();
         }
-        preparer.prepare();
+        if (state.isAnErrand()) {
+            new VolumeErrand(node, state).prepare();
+        } else {
+            preparer.prepare();
+        }
         if (state.wanted().getIntent() == Intent.RUN) {
             // The start is about to save it.
             state.change(entry -> entry.setPhase(Phase.PREPARED));
@@ -231,9 +252,15 @@ final class GenerationRunner {
             node.outputShipper().sendLastOutput(state.outputLog());
         }
         Stage stage = failure == null ? Stage.COMPLETED : Stage.FAILED;
-        String message = failure == null ? "The job exited with code 0" : failure.getMessage();
+        String message = failure == null
+                ? (state.isAnErrand() ? "Done, and verified" : "The job exited with code 0")
+                : failure.getMessage();
         if (news) {
             state.note(failure == null ? message : "Failed with " + failure.getCode() + ": " + message);
+        }
+        if (state.isOfARun()) {
+            // Whoever follows its output stops at the word of its end.
+            node.outputShipper().awaitShipped(state.outputLog());
         }
         state.status().conclude(stage, message, failure, news);
     }
@@ -271,6 +298,11 @@ final class GenerationRunner {
                 state.enter(Stage.STOPPING, "Stopping");
             }
             supervisor.stop();
+            try {
+                new VolumeErrand(node, state).cleanUp();
+            } catch (StepFailure e) {
+                throw new IOException(e.getMessage(), e);
+            }
             state.outputLog().drain();
             preparer.clear();
             node.journal().forget(state.id());

@@ -64,13 +64,13 @@ final class GenerationState implements Steps {
         status = node.reporter().statusOf(id, wanted.getDeploymentId(), wanted.getTraceParent());
         List<String> secrets =
                 entry.getPhase() == Phase.ACCEPTED ? List.of() : node.secrets().readPresent(id.environment(), wanted);
-        outputLog =
-                node.outputShipper().open(id, wanted.getDeploymentId(), workspace.output(), entry.getMask(), secrets);
+        outputLog = node.outputShipper()
+                .open(id, logOwner(wanted.getDeploymentId()), workspace.output(), entry.getMask(), secrets);
         boolean started = entry.getPhase() == Phase.LAUNCHED || entry.getPhase() == Phase.READY;
         hosts = started && !entry.getPorts().isEmpty()
                 ? node.ports().hostsOfAdopted(entry.getHosts(), entry.getPorts().values())
                 : node.ports().hosts();
-        status.amend(event -> event.setEstablished(entry.getEstablished()));
+        status.amend(event -> event.setEstablished(entry.getEstablished()).setRunId(wanted.getRunId()));
         amendStatus();
     }
 
@@ -192,7 +192,19 @@ final class GenerationState implements Steps {
 
     void belongTo(@Nullable String deploymentId) {
         status.amend(event -> event.setDeploymentId(deploymentId));
-        outputLog.belongTo(deploymentId);
+        outputLog.belongTo(logOwner(deploymentId));
+    }
+
+    private @Nullable String logOwner(@Nullable String deploymentId) {
+        return isOfARun() ? wanted.getRunId() : deploymentId;
+    }
+
+    boolean isOfARun() {
+        return wanted.getRunId() != null;
+    }
+
+    boolean isAnErrand() {
+        return wanted.getErrand() != null;
     }
 
     /** Changes the entry in memory alone. The next event and the next save carry the change. */

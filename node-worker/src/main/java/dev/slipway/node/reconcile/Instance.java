@@ -120,6 +120,7 @@ final class Instance {
             runner.start();
         } else if (!runner.isRetired() && runner.state().is(generation)) {
             runner.state().want(generation);
+            runner.answer(generation.getBriefing().getCalls());
             runner.state().status().restate();
         } else {
             // Kafka has gone back to a backup. Word of what this node has would be taken for word of what is wanted.

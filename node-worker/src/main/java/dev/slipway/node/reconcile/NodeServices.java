@@ -1,6 +1,7 @@
 package dev.slipway.node.reconcile;
 
 import dev.slipway.node.NodeSettings;
+import dev.slipway.node.control.ControlPlane;
 import dev.slipway.node.driver.Drivers;
 import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.journal.DataFolder;
@@ -38,4 +39,5 @@ record NodeServices(
         Reporter reporter,
         OutputShipper outputShipper,
         Launcher launcher,
-        ProxyKeeper proxy) {}
+        ProxyKeeper proxy,
+        ControlPlane controlPlane) {}

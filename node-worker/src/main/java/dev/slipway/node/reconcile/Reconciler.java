@@ -107,14 +107,15 @@ final class Reconciler implements AssignmentListener {
         node.proxy().restate();
     }
 
+    synchronized List<GenerationRunner> runners() {
+        return instances.values().stream()
+                .flatMap(instance -> instance.runners().stream())
+                .toList();
+    }
+
     /** Lets go of the workloads, or stops them all at once if they are to stop with the worker. */
     void leave() throws InterruptedException {
-        List<GenerationRunner> runners;
-        synchronized (this) {
-            runners = instances.values().stream()
-                    .flatMap(instance -> instance.runners().stream())
-                    .toList();
-        }
+        List<GenerationRunner> runners = runners();
         long deadline = System.nanoTime() + TIME_TO_LEAVE.toNanos();
         runners.forEach(GenerationRunner::leave);
         for (GenerationRunner runner : runners) {

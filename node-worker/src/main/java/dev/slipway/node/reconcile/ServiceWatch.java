@@ -12,6 +12,7 @@ import dev.slipway.node.health.Finding;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +84,11 @@ final class ServiceWatch {
                     return new StepFailure(ErrorCode.UNHEALTHY, fault + ", and its folder gone");
                 }
                 turnUnhealthy(fault, found);
+                if (Objects.equals(
+                        state.wanted().getBriefing().getHealAtRestarts(),
+                        state.entry().getRestarts())) {
+                    return new StepFailure(ErrorCode.UNHEALTHY, fault + ", for longer than health.restartAfter");
+                }
             }
         }
     }

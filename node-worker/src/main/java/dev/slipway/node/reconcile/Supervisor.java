@@ -1,5 +1,8 @@
 package dev.slipway.node.reconcile;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.node.NodeSettings;
 import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.Driver;
@@ -8,25 +11,34 @@ import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.Halt;
 import dev.slipway.node.driver.Launch;
 import dev.slipway.node.driver.SecretFiles;
+import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Check;
+import dev.slipway.node.health.Endpoint;
 import dev.slipway.node.health.Finding;
 import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.machine.Ports;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
+import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Starts one prepared generation, sees it come up, and keeps it up. It runs on the generation's own thread. */
@@ -36,13 +48,16 @@ final class Supervisor {
     /** Another node may be known by a name, whose address can change. */
     private static final Duration NEIGHBOURS_LOOKED_UP = Duration.ofMinutes(1);
 
+    private static final Duration FIRST_RETRY = Duration.ofSeconds(2);
+    private static final Duration LONGEST_RETRY = Duration.ofMinutes(5);
     private static final Duration LONGEST_FIRST_PROBE_PAUSE = Duration.ofMillis(500);
 
     private final NodeServices node;
     private final GenerationState state;
     private final Preparer preparer;
     private final ExitHistory exits;
-    private @Nullable Execution execution;
+    private final Calls calls;
+    private volatile @Nullable Execution execution;
     private @Nullable Sideline neighbours;
 
     Supervisor(NodeServices node, GenerationState state, Preparer preparer) {
@@ -50,19 +65,87 @@ final class Supervisor {
         this.state = state;
         this.preparer = preparer;
         exits = new ExitHistory(node, state);
+        calls = new Calls(node, this);
+    }
+
+    Calls calls() {
+        return calls;
+    }
+
+    /** Any thread may ask this and the next two. */
+    OptionalLong firstProcess() {
+        Execution running = execution;
+        try {
+            return running == null ? OptionalLong.empty() : running.firstProcess();
+        } catch (IOException gone) {
+            return OptionalLong.empty();
+        }
+    }
+
+    Program beside(List<String> command, boolean terminal) throws StepFailure, IOException {
+        requireRunning();
+        return driver().attached(currentLaunch(driver().type() != WorkloadType.CONTAINER), command, terminal);
+    }
+
+    /** @param port its name, or its number inside the instance or on the node */
+    Endpoint endpointOf(String port) throws StepFailure {
+        Execution running = requireRunning();
+        Map<String, Integer> open = state.entry().getPorts();
+        String name = open.keySet().stream()
+                .filter(each -> PortNames.of(each, state.definition(), requireNonNull(open.get(each)))
+                        .contains(port))
+                .findFirst()
+                .orElseThrow(() -> new StepFailure(
+                        ErrorCode.START_FAILED,
+                        "the instance has no TCP port " + port
+                                + (open.isEmpty() ? "" : "; it has " + String.join(", ", open.keySet()))));
+        return running.endpoint(name, Ports.endpoint(state.hosts(), requireNonNull(open.get(name))));
+    }
+
+    private Execution requireRunning() throws StepFailure {
+        Execution running = execution;
+        if (running == null) {
+            throw new StepFailure(ErrorCode.EXITED, "the instance is not running at the moment");
+        }
+        return running;
     }
 
     /** Returns when the job has exited with 0. */
     void runJob() throws StepFailure, IOException, InterruptedException {
+        for (Duration pause = FIRST_RETRY; ; pause = Durations.min(pause.multipliedBy(2), LONGEST_RETRY)) {
+            try {
+                attemptJob();
+                return;
+            } catch (StepFailure e) {
+                if ((e.code() != ErrorCode.EXITED && e.code() != ErrorCode.TIMED_OUT)
+                        || state.entry().getRestarts()
+                                >= state.definition().getJob().getRetries()) {
+                    throw e;
+                }
+                state.save(entry -> entry.setPhase(Phase.PREPARED)
+                        .setRestarts(entry.getRestarts() + 1)
+                        .setLastExit(null));
+                state.enter(Stage.STARTING, e.getMessage() + "; trying again in " + Durations.describe(pause));
+                stop();
+                Thread.sleep(pause.toMillis());
+            }
+        }
+    }
+
+    private void attemptJob() throws StepFailure, IOException, InterruptedException {
         Execution job = adopt();
         if (job == null) {
             job = start();
+            if (state.definition().getJob().getTimeoutMillis() != null) {
+                state.saveIfPossible(entry -> entry.setUpSince(node.clock().instant()));
+            }
         } else {
             state.status().resume(Stage.STARTING, "Running the job", false);
         }
         followNeighbours(job);
         Exit exit = awaitExit(job);
         exits.add(job, exit);
+        state.change(entry -> entry.setRecentExits(0));
         if (!exit.succeeded()) {
             throw new StepFailure(
                     ErrorCode.EXITED, "expected the job to exit with code 0 and found that it " + exit.description());
@@ -86,6 +169,7 @@ final class Supervisor {
 
     /** The instance may run on. */
     void endSidelines() throws InterruptedException {
+        calls.endCommands();
         Sideline ending = neighbours;
         neighbours = null;
         if (ending != null) {
@@ -165,8 +249,17 @@ final class Supervisor {
                     && running.awaitExit(Duration.ZERO).isPresent()) {
                 return;
             }
-            state.saveIfPossible(entry -> entry.setPhase(Phase.PREPARED));
-            state.enter(Stage.STARTING, "Stopped with the worker, and starts again with it");
+            if (state.isOfARun()) {
+                // It may have done part of its work, and is promised to start only once.
+                Failure failure = Failures.describe(
+                        node.settings().id(),
+                        state.id(),
+                        new StepFailure(ErrorCode.EXITED, "it was stopped with its node's worker"));
+                state.saveIfPossible(entry -> entry.setPhase(Phase.FAILED).setFailure(failure));
+            } else if (!state.isAnErrand()) {
+                state.saveIfPossible(entry -> entry.setPhase(Phase.PREPARED));
+                state.enter(Stage.STARTING, "Stopped with the worker, and starts again with it");
+            }
         }
         stop();
     }
@@ -263,10 +356,15 @@ final class Supervisor {
     }
 
     private Launch launch(Map<String, Port> ports, Map<String, Path> volumes, Map<String, String> secrets) {
+        Map<String, String> paths = new TreeMap<>(state.definition().getVolumes());
+        state.definition().getJob().getMounts().forEach(mount -> paths.put(Volumes.nameOf(mount), mount.getPath()));
         return new Launch(
                 node.settings().id(),
                 state.workspace(),
-                Workload.newBuilder(state.definition()).setPorts(ports).build(),
+                Workload.newBuilder(state.definition())
+                        .setPorts(ports)
+                        .setVolumes(paths)
+                        .build(),
                 state.hosts().getListen(),
                 state.entry().getPorts(),
                 volumes,
@@ -314,19 +412,23 @@ final class Supervisor {
     }
 
     private @Nullable Check checkOf(Execution service) throws StepFailure, IOException {
-        return checks().of(service, withSecrets -> {
-            Map<String, String> secrets =
-                    withSecrets ? node.secrets().held(state.id().environment(), state.wanted()) : Map.of();
-            state.outputLog().hide(secrets.values());
-            Driver driver = node.drivers().any(state.definition().getType()).orElseThrow();
-            return launch(
-                    driver.ports(state.workspace(), state.definition()), new VolumeCheck(node, state).open(), secrets);
-        });
+        return checks().of(service, this::currentLaunch);
+    }
+
+    private Launch currentLaunch(boolean withSecrets) throws StepFailure, IOException {
+        Map<String, String> secrets =
+                withSecrets ? node.secrets().held(state.id().environment(), state.wanted()) : Map.of();
+        state.outputLog().hide(secrets.values());
+        return launch(
+                driver().ports(state.workspace(), state.definition()), new VolumeCheck(node, state).open(), secrets);
+    }
+
+    private Driver driver() {
+        return node.drivers().any(state.definition().getType()).orElseThrow();
     }
 
     private Checks checks() {
-        return new Checks(
-                node, state, node.drivers().any(state.definition().getType()).orElseThrow());
+        return new Checks(node, state, driver());
     }
 
     private void expectAlive(Execution service, Duration time) throws StepFailure, InterruptedException {
@@ -340,7 +442,19 @@ final class Supervisor {
         }
     }
 
-    private static Exit awaitExit(Execution running) throws InterruptedException {
+    private Exit awaitExit(Execution running) throws StepFailure, InterruptedException {
+        Long timeoutMillis = state.definition().getJob().getTimeoutMillis();
+        if (timeoutMillis != null) {
+            Duration timeout = Duration.ofMillis(timeoutMillis);
+            Instant now = node.clock().instant();
+            Duration spent = Duration.between(requireNonNullElse(state.entry().getUpSince(), now), now)
+                    .abs();
+            return running.awaitExit(timeout.minus(Durations.min(spent, timeout)))
+                    .orElseThrow(() -> new StepFailure(
+                            ErrorCode.TIMED_OUT,
+                            "expected the job to end within " + Durations.describe(timeout)
+                                    + " and found it still running"));
+        }
         Optional<Exit> exit = Optional.empty();
         while (exit.isEmpty()) {
             exit = running.awaitExit(LONG_WAIT);

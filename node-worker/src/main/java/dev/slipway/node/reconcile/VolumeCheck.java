@@ -2,8 +2,11 @@ package dev.slipway.node.reconcile;
 
 import dev.slipway.node.driver.Driver;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.journal.GenerationId;
 import dev.slipway.schemas.journal.GenerationEntry;
 import dev.slipway.schemas.journal.Phase;
+import dev.slipway.schemas.node.Errand;
+import dev.slipway.schemas.plan.Mount;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
@@ -13,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Keeps a generation from starting on an empty folder where its data should be. */
 record VolumeCheck(NodeServices node, GenerationState state) {
@@ -21,6 +25,10 @@ record VolumeCheck(NodeServices node, GenerationState state) {
 
     /** Returns once no volume is missing. Whether a deployment waits for that is the orchestrator's decision. */
     void await() throws IOException, InterruptedException {
+        String formerWorkload = state.wanted().getVolumesFrom();
+        if (formerWorkload != null) {
+            node.volumes().takeOver(state.id(), formerWorkload);
+        }
         List<String> reported = List.of();
         for (List<String> missing = missing(); !missing.isEmpty(); missing = missing()) {
             if (!missing.equals(reported)) {
@@ -46,9 +54,12 @@ record VolumeCheck(NodeServices node, GenerationState state) {
         }
     }
 
-    /** Their folders, of which the new ones are made. */
+    /** Their folders, of which the new ones are made, and those that it mounts. */
     Map<String, Path> open() throws IOException {
         Map<String, Path> folders = node.volumes().open(state.id(), names(), newVolumes());
+        for (Mount mount : mounts()) {
+            folders.put(Volumes.nameOf(mount), node.volumes().find(ownerOf(mount), mount.getVolume()));
+        }
         node.meter().reportSoon(state.id(), newVolumes());
         return folders;
     }
@@ -69,10 +80,23 @@ record VolumeCheck(NodeServices node, GenerationState state) {
     }
 
     private List<String> missing() {
-        List<String> fresh = newVolumes();
-        return names().stream()
-                .filter(name -> !fresh.contains(name) && node.volumes().isMissing(state.id(), name))
+        List<String> fresh = state.wanted().getErrand() == Errand.UNPACK ? List.copyOf(names()) : newVolumes();
+        return Stream.concat(
+                        names().stream()
+                                .filter(name ->
+                                        !fresh.contains(name) && node.volumes().isMissing(state.id(), name)),
+                        mounts().stream()
+                                .filter(mount -> node.volumes().isMissing(ownerOf(mount), mount.getVolume()))
+                                .map(Volumes::nameOf))
                 .toList();
+    }
+
+    private List<Mount> mounts() {
+        return state.definition().getJob().getMounts();
+    }
+
+    private GenerationId ownerOf(Mount mount) {
+        return new GenerationId(state.id().environment(), mount.getWorkload(), mount.getReplica(), 0);
     }
 
     private void report(List<String> missing) throws IOException {

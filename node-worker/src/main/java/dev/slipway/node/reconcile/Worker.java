@@ -1,6 +1,5 @@
 package dev.slipway.node.reconcile;
 
-import dev.slipway.node.control.ControlPlane;
 import dev.slipway.node.heartbeat.Heartbeats;
 import dev.slipway.node.machine.OwnAddress;
 import java.io.IOException;
@@ -30,7 +29,6 @@ final class Worker implements SmartLifecycle, WorkerHealth {
     Worker(
             NodeServices node,
             Reconciler reconciler,
-            ControlPlane reader,
             OwnAddress address,
             Heartbeats heartbeats,
             ApplicationEventPublisher events) {
@@ -38,7 +36,7 @@ final class Worker implements SmartLifecycle, WorkerHealth {
         this.reconciler = reconciler;
         address.whenMoved(reconciler::readdress);
         threads = List.of(
-                thread("node-assignments", () -> reader.follow(reconciler)),
+                thread("node-assignments", () -> node.controlPlane().follow(reconciler)),
                 thread("node-heartbeats", () -> {
                     node.catchUp().await();
                     // Not earlier, since the journal may speak of generations that Kafka no longer knows.
@@ -47,6 +45,10 @@ final class Worker implements SmartLifecycle, WorkerHealth {
                 }),
                 thread("node-proxy", node.proxy()::run),
                 thread("node-volumes", node.meter()::run),
+                thread("node-usage", () -> {
+                    node.catchUp().await();
+                    new UsageReporter(node, reconciler).run();
+                }),
                 thread("node-trials", node.drivers()::retryUnavailable));
         threads.forEach(thread -> thread.setUncaughtExceptionHandler((dead, fault) -> {
             log.error("The thread {} died", dead.getName(), fault);

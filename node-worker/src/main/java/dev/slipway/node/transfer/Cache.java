@@ -14,15 +14,19 @@ import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Finished artifacts under their digests, and partial ones under the names of their downloads, within one bound. What
@@ -34,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Cache {
 
+    private static final Logger log = LoggerFactory.getLogger(Cache.class);
     private static final Pattern FILE_NAME = Pattern.compile("[0-9a-f]{64}(-[0-9a-f]{64})?");
 
     private final Path finished;
@@ -47,6 +52,7 @@ final class Cache {
 
     private final Map<String, FileTime> verified = new HashMap<>();
     private final Map<String, Integer> holds = new HashMap<>();
+    private final Set<String> passing = new HashSet<>();
     private final Map<String, Part> writing = new HashMap<>();
 
     Cache(Path folder, long capacity, long keepFree) throws IOException {
@@ -77,6 +83,11 @@ final class Cache {
                 release(name);
             }
         };
+    }
+
+    /** For one that is held. */
+    synchronized void dropWhenUnused(String sha256) {
+        passing.add(sha256);
     }
 
     synchronized boolean isHeld(String sha256) {
@@ -238,6 +249,13 @@ final class Cache {
 
     private synchronized void release(String name) {
         holds.computeIfPresent(name, (unused, count) -> count == 1 ? null : count - 1);
+        if (!holds.containsKey(name) && passing.remove(name)) {
+            try {
+                remove(finished.resolve(name));
+            } catch (IOException e) {
+                log.warn("Could not remove {} from the cache: {}", name, e.toString());
+            }
+        }
     }
 
     private synchronized boolean isUntouched(Path file) throws IOException {

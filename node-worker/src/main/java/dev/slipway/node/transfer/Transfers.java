@@ -152,6 +152,11 @@ public final class Transfers implements AutoCloseable {
         return cache.hold(sha256);
     }
 
+    /** For an artifact that is held, and is a copy of data that must not outlast its volume. */
+    public void dropWhenUnused(String sha256) {
+        cache.dropWhenUnused(sha256);
+    }
+
     /** Whether a fetch of this digest is likely to need no download. */
     public boolean has(String sha256, Access access) {
         return Sha256.isOne(sha256) && cache.contains(sha256, access);

@@ -10,6 +10,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -57,6 +58,18 @@ public final class VolumeStore {
             folders.put(name, folder);
         }
         return folders;
+    }
+
+    /** Brings a replica's volumes over from the name that its workload had, unless that has been done. */
+    public synchronized void takeOver(GenerationId id, String formerWorkload) throws IOException {
+        Path former =
+                Names.child(root.resolve(id.environment()), formerWorkload).resolve(Integer.toString(id.replica()));
+        Path own = folderOf(id.environment(), id.workload(), id.replica());
+        if (Files.isDirectory(former) && Files.notExists(own)) {
+            Files.createDirectories(Objects.requireNonNull(own.getParent()));
+            Files.move(former, own, StandardCopyOption.ATOMIC_MOVE);
+            removeEmptyParents(new GenerationId(id.environment(), formerWorkload, id.replica(), id.number()));
+        }
     }
 
     /** Where a volume is, or would be. */
@@ -138,7 +151,7 @@ public final class VolumeStore {
 
     private synchronized void removeEmptyParents(GenerationId id) {
         Path folder = folderOf(id.environment(), id.workload(), id.replica());
-        while (!folder.equals(root) && folder.toFile().delete()) {
+        while (!folder.equals(root) && (folder.toFile().delete() || Files.notExists(folder))) {
             folder = Objects.requireNonNull(folder.getParent());
         }
     }

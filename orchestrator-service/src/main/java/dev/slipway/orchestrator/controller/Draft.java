@@ -116,6 +116,11 @@ final class Draft {
                 .forEach(released::add);
     }
 
+    /** Whoever has their addresses. */
+    void stop(Stream<Instance> instances) {
+        instances.forEach(released::add);
+    }
+
     /** Releases what nothing replaces. */
     void releaseRemoved(Predicate<Instance> spared) {
         release(diff.strays().stream().filter(spared.negate()));

@@ -115,6 +115,7 @@ public final class Itinerary {
         }
         boolean preparing = passed < offset;
         Set<String> needed = neededByTrials();
+        Set<String> planned = target.names();
         Map<String, List<Instance>> instances = environment.instances().stream()
                 .filter(instance -> !instance.spec().purge())
                 .collect(Collectors.groupingBy(Instance::workload));
@@ -124,8 +125,8 @@ public final class Itinerary {
         for (Definition definition : target.definitions()) {
             String name = definition.workload().name();
             List<Stop> own = stops.getOrDefault(name, List.of());
-            List<Layout.Position> positions =
-                    Layout.of(definition.workload(), instances.getOrDefault(name, List.of()), environment, fleet);
+            List<Layout.Position> positions = Layout.of(
+                    definition.workload(), planned, instances.getOrDefault(name, List.of()), environment, fleet);
             Set<Integer> all =
                     positions.stream().map(Layout.Position::replica).collect(Collectors.toCollection(HashSet::new));
             if (preparing || (own.isEmpty() && changed.contains(name) && !needed.contains(name))) {

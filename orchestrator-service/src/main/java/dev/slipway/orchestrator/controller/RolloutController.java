@@ -54,7 +54,7 @@ public record RolloutController(
     public static Target targetOf(Change change, Plan plan, long firstGeneration, RollbackJobs jobs) {
         Target target = Target.of(plan)
                 .withHeedsRetryTimes(workload -> false)
-                .withRuns(job -> !jobs.skippedJobs().contains(job.name()));
+                .withRuns(job -> !change.keepsThePlan() && !jobs.skippedJobs().contains(job.name()));
         return change instanceof Change.Restart restart
                 ? target.withOutdated(instance ->
                         instance.workload().equals(restart.workloadName()) && instance.generation() < firstGeneration)

@@ -13,6 +13,7 @@ import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.EnvironmentScope;
 import dev.slipway.orchestrator.environment.Tables;
 import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.history.Audit;
 import dev.slipway.orchestrator.history.History;
 import dev.slipway.orchestrator.plan.Blueprint;
 import dev.slipway.orchestrator.plan.Interest;
@@ -32,6 +33,7 @@ import dev.slipway.orchestrator.status.RefusalKind;
 import dev.slipway.orchestrator.status.Refused;
 import dev.slipway.orchestrator.status.RollbackJobs;
 import dev.slipway.orchestrator.status.RollbackOutcome;
+import dev.slipway.orchestrator.status.Transfer;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,7 @@ public record DeploymentQueue(EnvironmentScope scope) {
     public void accept(Deployment deployment, @Nullable Plan plan) {
         var log = DeploymentLog.create(scope, deployment);
         log.tell("Accepted");
+        new Audit(scope).note(deployment);
         try {
             if (deployment.change() instanceof Change.Announce announce) {
                 enqueueAnnouncement(log, announce.announcement());
@@ -185,10 +188,14 @@ public record DeploymentQueue(EnvironmentScope scope) {
         scope.updateBuilds(builds -> builds.having(announcement, log.id()));
     }
 
-    /** Stores what it is to bring about. A deletion leaves the last target, which announcements go by if it fails. */
+    /** Stores what it is to bring about. A deletion or a transfer leaves the last target, which announcements may go by. */
     private void aim(DeploymentLog log, Fleet fleet) throws Refused {
         Change change = log.get().change();
         if (change instanceof Change.Delete) {
+            return;
+        } else if (change instanceof Change.CopyData copy) {
+            Transfer admitted = new TransferAdmission(scope, fleet).admit(copy.transfer());
+            log.updateOutcome(outcome -> outcome.withTransfer(admitted));
             return;
         }
         var targets = new Targets(scope);
@@ -201,13 +208,14 @@ public record DeploymentQueue(EnvironmentScope scope) {
         // These take a version as it stands, with what was known of its pins. A gateway has checked the right to it.
         Blueprint target = change instanceof Change.Rollback
                         || change instanceof Change.Restart
+                        || change instanceof Change.Scale
                         || change instanceof Change.Promote
                 ? asked
                 : asked.withPlan(Pins.assess(asked.plan(), scope.current().plan(), environment::hasInstanceOf));
         RollbackJobs jobs = targets.jobsOf(change, target.plan(), environment);
         if (target.plan().workloads().stream()
                 .anyMatch(workload -> !workload.dependsOn().isEmpty())) {
-            new Forecast(RolloutController.targetOf(change, target.plan(), Long.MAX_VALUE, jobs), environment, fleet)
+            new Forecast(RolloutController.targetOf(change, target.scaled(), Long.MAX_VALUE, jobs), environment, fleet)
                     .checkAddresses();
         }
         if (change instanceof Change.Announce announce) {

@@ -34,6 +34,7 @@ import dev.slipway.orchestrator.status.EnvironmentState;
 import dev.slipway.orchestrator.status.Failure;
 import dev.slipway.orchestrator.status.NodeBehind;
 import dev.slipway.orchestrator.status.RollbackOutcome;
+import dev.slipway.orchestrator.status.Transfer;
 import dev.slipway.orchestrator.volume.Inventory;
 import java.time.Instant;
 import java.util.List;
@@ -49,6 +50,11 @@ record Ending(DeploymentLog log, Step step, Applier applier) {
     void arrive(Optional<Failure> undeletedStack) {
         EnvironmentScope scope = log.scope();
         Deployment deployment = log.get();
+        Transfer transfer = deployment.status().outcome().transfer();
+        if (transfer != null) {
+            end(DeploymentState.SUCCEEDED, "Finished the " + transfer.describe(), true);
+            return;
+        }
         boolean deleting = deployment.is(DeploymentKind.DELETE);
         String message = deleting ? delete(scope) : commit(deployment);
         if (undeletedStack.isEmpty()) {
@@ -129,13 +135,18 @@ record Ending(DeploymentLog log, Step step, Applier applier) {
                     deployment.status().outcome().jobs().skippedJobs(), step.diff(), scope.environment()));
             new Holds(scope).impose(deployment.id());
         }
+        if (deployment.change() instanceof Change.Scale scale) {
+            return "Scaled " + scale.workloadName() + " to " + scale.replicas();
+        }
         return (changed ? "Deployed version " : "Succeeded, still at version ") + version();
     }
 
     private void fail(String message, boolean arrived) {
         EnvironmentState outcome =
                 log.get().is(DeploymentKind.DELETE) ? EnvironmentState.DELETE_FAILURE : EnvironmentState.DEPLOY_FAILURE;
-        log.scope().updateRelease(release -> release.withOutcome(outcome));
+        if (!log.get().is(DeploymentKind.TRANSFER)) {
+            log.scope().updateRelease(release -> release.withOutcome(outcome));
+        }
         end(DeploymentState.FAILED, message, arrived);
     }
 
@@ -143,10 +154,10 @@ record Ending(DeploymentLog log, Step step, Applier applier) {
     private void end(DeploymentState state, String message, boolean arrived) {
         EnvironmentScope scope = log.scope();
         Environment environment = scope.environment();
-        Plan current = scope.current().plan();
+        Plan current = scope.current().scaled();
         Target inForce = Target.of(current);
         var diff = new InstanceDiff(inForce, environment, step.fleet());
-        var inventory = new Inventory(environment, current);
+        var inventory = new Inventory(environment, scope.current().atItsWidest());
         List<String> pending = arrived
                 ? Condition.of(diff, null, step.fleet()).behind().stream()
                         .map(NodeBehind::node)
@@ -171,13 +182,13 @@ record Ending(DeploymentLog log, Step step, Applier applier) {
                                         Weights.EVEN,
                                         environment,
                                         step.fleet())
-                                .ofDeployment(log.id(), diff));
+                                .ofDeployment(log.id(), diff, environment));
         applier.apply(Housekeeping.tidy(diff, environment));
     }
 
     /** Nodes that have not confirmed what this deployment asked of them, or that a deletion leaves anything on. */
     private List<String> unconfirmedNodes(Environment environment, Plan current) {
-        return environment.instances().stream()
+        return environment.allInstances().stream()
                 .filter(instance -> instance.is(Phase.RETIRED)
                         || (instance.isAwaited() && Timeouts.isOutOfReach(instance, step.fleet())))
                 .filter(instance ->

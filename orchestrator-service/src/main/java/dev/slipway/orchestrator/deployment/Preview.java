@@ -52,7 +52,7 @@ public record Preview(
         }
         RollbackJobs jobs = targets.jobsOf(change, target.plan(), environment);
         var forecast = new Forecast(
-                RolloutController.targetOf(change, target.plan(), Long.MAX_VALUE, jobs), environment, fleet);
+                RolloutController.targetOf(change, target.scaled(), Long.MAX_VALUE, jobs), environment, fleet);
         forecast.checkVolumes();
         forecast.checkAddresses();
 
@@ -69,16 +69,30 @@ public record Preview(
         if (change instanceof Change.Promote promote) {
             warnings.addAll(new Promotion(promote.promotedFrom(), requireNonNull(plan)).warnings(target.plan()));
         }
-        Plan current = scope.current().plan();
+        warnings.addAll(remarksOnScales(scope.current(), target, change));
+        Plan current = scope.current().scaled();
         List<String> checkpoints =
-                new Itinerary(change, Target.of(target.plan()), Target.of(current)).describe(environment, fleet);
-        var inventory = new Inventory(environment, target.plan());
+                new Itinerary(change, Target.of(target.scaled()), Target.of(current)).describe(environment, fleet);
+        var inventory = new Inventory(environment, target.atItsWidest());
         return new Preview(
-                PlanComparison.between(current, target.plan(), remarks),
+                PlanComparison.between(current, target.scaled(), remarks),
                 change.purge() ? inventory.purgeable(fleet) : List.of(),
                 change.purge() ? inventory.keptByPurge(fleet) : inventory.unused(),
                 warnings,
                 checkpoints,
                 jobs);
+    }
+
+    private static List<String> remarksOnScales(Blueprint current, Blueprint target, Change change) {
+        return target.plan().workloads().stream()
+                .filter(workload -> !change.keepsThePlan() && current.scales().containsKey(workload.name()))
+                .map(workload -> (target.scales().containsKey(workload.name())
+                                ? "%s stays scaled to %d, although the plan has %s."
+                                : "%s is no longer scaled to %d, since the plan now has %s.")
+                        .formatted(
+                                workload.name(),
+                                current.scales().get(workload.name()),
+                                "replicas: " + (workload.everyNode() ? "all" : workload.replicas())))
+                .toList();
     }
 }

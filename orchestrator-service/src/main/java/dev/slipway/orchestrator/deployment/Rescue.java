@@ -8,6 +8,7 @@ import dev.slipway.orchestrator.environment.EnvironmentScope;
 import dev.slipway.orchestrator.environment.Instance;
 import dev.slipway.orchestrator.environment.Phase;
 import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.history.Audit;
 import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.reconcile.Timeouts;
@@ -55,6 +56,7 @@ public record Rescue(EnvironmentScope scope, Applier applier, Fleet fleet) {
         Optional.ofNullable(scope.header().deployments().active()).ifPresent(id -> cancel(id, by));
         var log = DeploymentLog.create(scope, deletion);
         log.tell("Accepted");
+        new Audit(scope).note(deletion);
         new DeploymentQueue(scope).start(log);
         Ending.undeploy(scope);
         retire(instance -> true);
@@ -69,7 +71,7 @@ public record Rescue(EnvironmentScope scope, Applier applier, Fleet fleet) {
                         && !scope.header().release().deployed())
                 .orElse(null);
         if (deletion == null
-                || scope.environment().instances().stream()
+                || scope.environment().allInstances().stream()
                         .anyMatch(instance -> !instance.is(Phase.ENDED) && !Timeouts.isOutOfReach(instance, fleet))) {
             return false;
         }
@@ -87,7 +89,7 @@ public record Rescue(EnvironmentScope scope, Applier applier, Fleet fleet) {
     }
 
     private void retire(Predicate<Instance> which) {
-        applier.apply(scope.environment().instances().stream()
+        applier.apply(scope.environment().allInstances().stream()
                 .filter(which.and(Instance::isLive))
                 .map(instance -> new Action.Retire(instance.generation()))
                 .toList());

@@ -7,24 +7,30 @@ import dev.slipway.orchestrator.controller.FailureBudget;
 import dev.slipway.orchestrator.controller.Itinerary;
 import dev.slipway.orchestrator.controller.PinDiscovery;
 import dev.slipway.orchestrator.controller.RolloutController;
+import dev.slipway.orchestrator.controller.TransferController;
 import dev.slipway.orchestrator.controller.UndoController;
 import dev.slipway.orchestrator.controller.UpkeepController;
 import dev.slipway.orchestrator.environment.Action;
 import dev.slipway.orchestrator.environment.Applier;
+import dev.slipway.orchestrator.environment.Change;
 import dev.slipway.orchestrator.environment.Deployment;
 import dev.slipway.orchestrator.environment.DeploymentPhase;
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.EnvironmentScope;
+import dev.slipway.orchestrator.environment.Instance;
 import dev.slipway.orchestrator.environment.Tables;
 import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.plan.Blueprint;
 import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.plan.Workload;
 import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.projection.Rows;
 import dev.slipway.orchestrator.reconcile.Target;
+import dev.slipway.orchestrator.reconcile.Timeouts;
 import dev.slipway.orchestrator.reconcile.Weights;
 import dev.slipway.orchestrator.routing.Proxies;
 import dev.slipway.orchestrator.routing.RouteConditions;
+import dev.slipway.orchestrator.run.RunLog;
 import dev.slipway.orchestrator.status.DeploymentKind;
 import dev.slipway.orchestrator.status.Failure;
 import dev.slipway.orchestrator.status.RollbackOutcome;
@@ -60,11 +66,27 @@ public final class RunningDeployment {
     public Step advance() {
         applier.apply(
                 Purges.noteDependencies(scope.environment(), scope.current().plan()));
+        if (log.get().transferUnderWay().isPresent()) {
+            return copyData();
+        }
         return switch (log.get().phase()) {
             case FORWARD -> goForward();
             case PURGING -> purge();
             case RESTORING -> goBack();
         };
+    }
+
+    private Step copyData() {
+        Step step = Step.take(
+                new TransferController(log.id(), log.get().transferUnderWay().orElseThrow(), inForce),
+                scope,
+                applier,
+                fleet);
+        Optional<Failure> failure = new DataCopy(log, applier, fleet).advance();
+        if (failure.isPresent()) {
+            return fail(failure.get());
+        }
+        return log.get().transferUnderWay().isPresent() ? stay(step) : goForward();
     }
 
     private Step goForward() {
@@ -76,10 +98,11 @@ public final class RunningDeployment {
             return goBack();
         }
         Deployment deployment = log.get();
-        Plan plan = discoverPins();
+        Blueprint aimedAt = discoverPins();
+        Plan plan = aimedAt.atItsWidest();
         Target target = RolloutController.targetOf(
                 deployment.change(),
-                plan,
+                aimedAt.scaled(),
                 deployment.firstGeneration(),
                 deployment.status().outcome().jobs());
         var budget = FailureBudget.of(log.id(), target, inForce);
@@ -105,7 +128,8 @@ public final class RunningDeployment {
             return fail(found.get());
         } else if (leg.isPresent()
                 || !step.isSettled(controller.awaitsLostNodes())
-                || !new RouteConditions(scope.environment(), fleet).areConfirmed()) {
+                || !new RouteConditions(scope.environment(), fleet).areConfirmed()
+                || awaitsRuns(plan)) {
             return stay(step);
         }
         // Volumes and stacks go last of all, because nothing can put them back.
@@ -116,6 +140,31 @@ public final class RunningDeployment {
         }
         ending(step).arrive(purges(plan).failure());
         return step;
+    }
+
+    /** Cancels those that a deletion or a purge takes the ground from under, and returns whether any has yet to stop. */
+    private boolean awaitsRuns(Plan plan) {
+        Change change = log.get().change();
+        Environment environment = scope.environment();
+        if (environment.oneOffs().isEmpty() || !(change.purge() || change instanceof Change.Delete)) {
+            return false;
+        }
+        List<VolumeStatus> doomed = new Inventory(environment, plan).purgeable(fleet);
+        List<Instance> inTheWay = environment.oneOffs().stream()
+                .filter(instance -> change instanceof Change.Delete
+                        || doomed.stream()
+                                .anyMatch(volume ->
+                                        environment.usesVolumes(instance, volume.workload(), volume.replica())))
+                .toList();
+        inTheWay.forEach(instance -> new RunLog(scope)
+                .cancelIfActive(requireNonNull(instance.spec().oneOffFor()), "the deployment " + log.id()));
+        boolean waits = inTheWay.stream()
+                .anyMatch(instance ->
+                        instance.isLive() || (instance.occupiesNode() && !Timeouts.isOutOfReach(instance, fleet)));
+        if (inTheWay.stream().anyMatch(Instance::isLive)) {
+            scope.timers().passBy(scope.now());
+        }
+        return waits;
     }
 
     private void spend(FailureBudget budget) {
@@ -139,8 +188,8 @@ public final class RunningDeployment {
 
     /** The previous version would find its volumes gone, so what goes wrong with an instance now is left to upkeep. */
     private Step purge() {
-        Plan plan = targetPlan();
-        Target target = Target.of(plan)
+        Plan plan = aimedAt().atItsWidest();
+        Target target = Target.of(aimedAt().scaled())
                 .withRuns(job -> job.everyNode()
                         && !log.get().status().outcome().jobs().skippedJobs().contains(job.name()));
         Step step = Step.take(new UpkeepController(target, log.id()), scope, applier, fleet);
@@ -152,9 +201,13 @@ public final class RunningDeployment {
     }
 
     private Step goBack() {
+        applier.apply(scope.environment().oneOffs().stream()
+                .filter(instance -> instance.belongsTo(log.id()) && instance.isLive())
+                .map(instance -> new Action.Retire(instance.generation()))
+                .toList());
         var controller = new UndoController(log.id(), inForce);
         Step step = Step.take(controller, scope, applier, fleet);
-        Plan plan = scope.current().plan();
+        Plan plan = scope.current().atItsWidest();
         if (!step.isSettled(false) || begin(purges(plan).ofUnfinishedStacks())) {
             return stay(step);
         }
@@ -184,14 +237,14 @@ public final class RunningDeployment {
                         Weights.of(step.diff()),
                         scope.environment(),
                         fleet)
-                .ofDeployment(log.id(), step.diff()));
+                .ofDeployment(log.id(), step.diff(), scope.environment()));
         return step;
     }
 
-    private Plan discoverPins() {
-        Plan plan = targetPlan();
-        if (plan.workloads().stream().allMatch(Workload::isConfirmed)) {
-            return plan;
+    private Blueprint discoverPins() {
+        Plan plan = aimedAt().plan();
+        if (log.get().change().keepsThePlan() || plan.workloads().stream().allMatch(Workload::isConfirmed)) {
+            return aimedAt();
         }
         PinDiscovery found = PinDiscovery.of(plan, scope.environment(), log.id());
         applier.apply(found.actions());
@@ -199,7 +252,7 @@ public final class RunningDeployment {
                 .put(
                         Tables.TARGETS.key(scope.name()),
                         scope.target().orElseThrow().withPlan(found.plan()));
-        return found.plan();
+        return aimedAt();
     }
 
     /** Returns whether there was anything to delete. A node that is away sends no answer, so a pass follows anyway. */
@@ -217,10 +270,8 @@ public final class RunningDeployment {
         return true;
     }
 
-    private Plan targetPlan() {
-        return log.get().is(DeploymentKind.DELETE)
-                ? Plan.EMPTY
-                : scope.target().orElseThrow().plan();
+    private Blueprint aimedAt() {
+        return log.get().is(DeploymentKind.DELETE) ? Blueprint.EMPTY : scope.aimedAt();
     }
 
     private Purges purges(Plan plan) {

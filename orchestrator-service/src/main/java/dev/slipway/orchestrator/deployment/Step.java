@@ -51,7 +51,10 @@ public record Step(DesiredState desired, Environment environment, Reconciliation
     /** Whether all that is to stop has. What is not wanted and not released either is needed by a node that is behind. */
     boolean isAtRest() {
         return desired.released().stream().noneMatch(Instance::isLive)
-                && environment.instances().stream().noneMatch(this::isStopping);
+                && environment.instances().stream().noneMatch(this::isStopping)
+                && environment.oneOffs().stream()
+                        .filter(instance -> instance.belongsTo(desired.deploymentId()))
+                        .noneMatch(this::isStopping);
     }
 
     /** Whether a node that is in reach has yet to confirm a purge. */

@@ -49,10 +49,28 @@ record Targets(EnvironmentScope scope) {
                     .blueprint();
         } else if (change instanceof Change.Restart restart) {
             target = currentWith(restart.workloadName());
+        } else if (change instanceof Change.Scale scale) {
+            return scaled(scale);
         } else {
-            return Blueprint.EMPTY;
+            return change instanceof Change.CopyData ? scope.current() : Blueprint.EMPTY;
         }
-        checkWhole(target.plan());
+        target = target.keepingScalesOf(scope.current());
+        checkWhole(target.scaled());
+        return target;
+    }
+
+    private Blueprint scaled(Change.Scale scale) throws Refused {
+        Blueprint current = currentWith(scale.workloadName());
+        Workload workload = requireNonNull(current.plan().byName().get(scale.workloadName()));
+        if (workload.isJob() || workload.everyNode()) {
+            throw new Refused(
+                    RefusalKind.CONFLICT,
+                    "Only a service with a number of replicas can be scaled, and " + workload.name()
+                            + (workload.isJob() ? " is a job." : " has 'replicas: all'."),
+                    List.of(workload.name()));
+        }
+        Blueprint target = current.scaling(workload, scale.replicas());
+        checkWhole(target.scaled());
         return target;
     }
 
@@ -73,6 +91,7 @@ record Targets(EnvironmentScope scope) {
         Map<String, Workload> others = other.byName();
         return plan.workloads().stream()
                 .filter(job -> job.isJob()
+                        && !job.isScheduled()
                         && !Optional.ofNullable(others.get(job.name()))
                                 .map(Fingerprint::of)
                                 .equals(Optional.of(Fingerprint.of(job))))
@@ -139,7 +158,9 @@ record Targets(EnvironmentScope scope) {
                     || workload.source()
                             .filter(source -> source.kind() == SourceKind.BUILD)
                             .isPresent();
-            workloads.add(before != null && keepsItsDigest && !refresh ? workload.pinnedLike(before) : workload);
+            Workload forerunner = before != null ? before : deployed.get(written.renamedFrom());
+            workloads.add(
+                    forerunner != null && keepsItsDigest && !refresh ? workload.pinnedLike(forerunner) : workload);
         }
         return new Blueprint(Plan.of(workloads), declared);
     }

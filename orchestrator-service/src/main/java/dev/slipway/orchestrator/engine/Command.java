@@ -3,6 +3,8 @@ package dev.slipway.orchestrator.engine;
 import dev.slipway.orchestrator.environment.Change;
 import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.plan.Workload;
+import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a gateway asks of an environment. */
@@ -48,6 +50,17 @@ public sealed interface Command {
     record Lock(String message) implements Command {}
 
     record Unlock() implements Command {}
+
+    /** The request's ID becomes the run's. */
+    record StartRun(
+            String workloadName,
+            List<String> command,
+            @Nullable Duration timeout) implements Command {}
+
+    record CancelRun(String runId) implements Command {}
+
+    /** @param message what it is for */
+    record Call(String workloadName, long generation, String ticket, String message) implements Command {}
 
     /** Of a later release, or without what its kind needs. */
     record Unreadable(String why, boolean holdsSecret) implements Command {}

@@ -83,6 +83,7 @@ public record Orchestrator(Limits limits) {
                 }
             } else if (requested.command() instanceof Command.Cancel cancel) {
                 new DeploymentQueue(scope).cancel(cancel.deploymentId(), request.actor());
+                Auditing.note(request, cancel, scope);
             } else {
                 new Verdicts(scope, fleet).answer(request, requested.command());
             }
@@ -210,6 +211,7 @@ public record Orchestrator(Limits limits) {
             EnvironmentScope scope = scopeOf(request);
             if (requested.command() instanceof Command.Cancel cancel) {
                 rescue(scope, rescue -> rescue.cancel(cancel.deploymentId(), request.actor()));
+                Auditing.note(request, cancel, scope);
             } else if (!(requested.command() instanceof Command.Submit submit)) {
                 new Verdicts(scope, fleet).refuse(request, INTERNAL);
             } else if (isNew(requested, scope)) {

@@ -17,12 +17,15 @@ import dev.slipway.orchestrator.plan.Workload;
 import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.projection.EnvironmentSnapshots;
 import dev.slipway.orchestrator.reconcile.Briefings;
+import dev.slipway.orchestrator.reconcile.Healing;
 import dev.slipway.orchestrator.reconcile.Housekeeping;
 import dev.slipway.orchestrator.reconcile.InstanceDiff;
 import dev.slipway.orchestrator.reconcile.Target;
 import dev.slipway.orchestrator.reconcile.Timeouts;
 import dev.slipway.orchestrator.reconcile.Weights;
 import dev.slipway.orchestrator.routing.Proxies;
+import dev.slipway.orchestrator.run.Runs;
+import dev.slipway.orchestrator.run.Schedules;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -56,7 +59,7 @@ final class Pass {
         this.fleet = fleet;
         this.applier = new Applier(scope);
         this.queue = new DeploymentQueue(scope);
-        this.inForce = Target.of(scope.current().plan());
+        this.inForce = Target.of(scope.current().scaled());
     }
 
     static void now(EnvironmentScope scope, Fleet fleet) {
@@ -89,6 +92,11 @@ final class Pass {
 
         Optional<Step> deploying = advanceDeployments();
         Step step = deploying.orElseGet(this::keepUp);
+        var healing = new Healing(inForce, scope.environment(), fleet);
+        applier.apply(healing.actions());
+        healing.nextLook().ifPresent(scope.timers()::passBy);
+        new Schedules(scope, fleet).fire(inForce);
+        new Runs(scope, fleet).advance(step.diff(), applier);
         new Proxies(scope, fleet).update(step.diff(), inForce);
         var briefings = new Briefings(step.diff(), inForce, scope.environment(), fleet);
         applier.apply(briefings.actions());
@@ -122,7 +130,7 @@ final class Pass {
             if (scope.header().deployments().active() != null) {
                 return Optional.of(step);
             }
-            inForce = Target.of(scope.current().plan());
+            inForce = Target.of(scope.current().scaled());
             applier.apply(Housekeeping.labelOutdated(scope, scope.environment(), inForce));
         }
         return Optional.empty();

@@ -14,6 +14,9 @@ import dev.slipway.orchestrator.environment.EnvironmentScope;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.history.DeletedEnvironment;
 import dev.slipway.orchestrator.history.History;
+import dev.slipway.orchestrator.reconcile.Calls;
+import dev.slipway.orchestrator.run.RunLog;
+import dev.slipway.orchestrator.run.Runs;
 import dev.slipway.orchestrator.secret.Secrets;
 import dev.slipway.orchestrator.session.Sessions;
 import dev.slipway.orchestrator.state.Message;
@@ -22,6 +25,7 @@ import dev.slipway.orchestrator.state.Table;
 import dev.slipway.orchestrator.state.Timer;
 import dev.slipway.orchestrator.status.Refusal;
 import dev.slipway.orchestrator.status.Refused;
+import dev.slipway.orchestrator.status.RunStatus;
 import dev.slipway.orchestrator.volume.Abandonment;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +41,7 @@ public record Verdicts(EnvironmentScope scope, Fleet fleet) {
         if (scope.work().get(ANSWERED.key(scope.name(), request.id())).isEmpty()) {
             try {
                 give(carryOut(request, command));
+                Auditing.note(request, command, scope);
             } catch (Refused refused) {
                 refuse(request, refused.refusal());
             }
@@ -72,6 +77,22 @@ public record Verdicts(EnvironmentScope scope, Fleet fleet) {
             Checkpoints.approve(scope, approve.deploymentId(), approve.checkpoint(), request.actor());
         } else if (command instanceof Command.Lock lock) {
             new Locks(scope).lock(request.actor(), lock.message());
+        } else if (command instanceof Command.StartRun run) {
+            new Runs(scope, fleet)
+                    .accept(
+                            new RunStatus.Origin(
+                                    request.id(),
+                                    scope.name(),
+                                    run.workloadName(),
+                                    request.actor(),
+                                    request.createdAt(),
+                                    null),
+                            run.command(),
+                            run.timeout());
+        } else if (command instanceof Command.CancelRun cancel) {
+            new RunLog(scope).cancel(cancel.runId(), request.actor());
+        } else if (command instanceof Command.Call call) {
+            new Applier(scope).apply(List.of(Calls.open(call.generation(), call.ticket(), scope.environment())));
         } else if (command instanceof Command.Unlock) {
             new Locks(scope).unlock();
         } else if (command instanceof Command.RemoveSecret remove) {

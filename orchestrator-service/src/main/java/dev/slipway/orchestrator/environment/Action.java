@@ -27,7 +27,19 @@ public sealed interface Action {
     /** Its wait for a node counts from then. */
     record CountWaitFrom(long generation, Instant since) implements Action {}
 
-    record Prepare(long generation, String node, Workload definition, Generation.Peers peers) implements Action {}
+    record Prepare(
+            long generation,
+            String node,
+            Workload definition,
+            Generation.Peers peers,
+            Generation.@Nullable Errand errand)
+            implements Action {}
+
+    /** A scheduled job that has been prepared is all that a deployment asks for. */
+    record LeaveToItsSchedule(long generation) implements Action {}
+
+    /** Has its node restart it, unless it recovers first. The order stands until then. */
+    record Heal(long generation, Instant until, int heals) implements Action {}
 
     /** Gives the instance that looked a source up the digest that it found. */
     record Pin(long generation, Workload pinned) implements Action {}
@@ -90,6 +102,12 @@ public sealed interface Action {
 
     /** Takes these off the books, and deletes nothing. */
     record ForgetVolumes(VolumeLocation location, List<String> volumes) implements Action {}
+
+    /** Hands them to another workload on their node. */
+    record Rename(VolumeLocation location, String workload) implements Action {}
+
+    /** They have been copied to that node. The one that had them deletes them. */
+    record Relocate(VolumeLocation location, String node, String deploymentId) implements Action {}
 
     /** Lets the node make it again. */
     record RenewVolume(VolumeLocation location, String volume) implements Action {}

@@ -80,7 +80,7 @@ public final class Applier {
         Environment environment = scope.environment();
         new Assignments(environment).changed(dropped).forEach(work::send);
         dropped.clear();
-        environment.instances().stream()
+        environment.allInstances().stream()
                 .filter(instance -> instance.contact().unsent())
                 .forEach(
                         instance -> save(instance.withContact(instance.contact().withUnsent(false))));
@@ -100,6 +100,15 @@ public final class Applier {
             change(count.generation(), instance -> instance.withSince(count.since()));
         } else if (action instanceof Prepare prepare) {
             prepare(prepare);
+        } else if (action instanceof Action.LeaveToItsSchedule leave) {
+            change(
+                    leave.generation(),
+                    instance -> ordered(instance, Phase.ENDED).asCompleted());
+        } else if (action instanceof Action.Heal heal) {
+            change(
+                    heal.generation(),
+                    instance -> instance.withAilment(
+                            instance.ailment().healing(heal.until(), instance.restarts(), heal.heals())));
         } else if (action instanceof Pin pin) {
             tell(pin.generation(), generation -> generation.withDefinition(pin.pinned()));
             change(
@@ -190,6 +199,14 @@ public final class Applier {
             save(ordered(purge, Phase.ENDED));
         } else if (action instanceof ForgetVolumes forget) {
             save(forget.location().without(forget.volumes()));
+        } else if (action instanceof Action.Rename rename) {
+            save(rename.location().without(rename.location().volumes()));
+            save(rename.location().renamedTo(rename.workload()));
+        } else if (action instanceof Action.Relocate relocate) {
+            VolumeLocation former = relocate.location();
+            add(Instance.purging(
+                    scope.header().nextGeneration(), former, former.volumes(), relocate.deploymentId(), scope.now()));
+            save(former.movedTo(relocate.node()));
         } else if (action instanceof RenewVolume renew) {
             save(renew.location().withNew(List.of(renew.volume())));
         } else if (action instanceof NoteDependencies note) {
@@ -223,8 +240,15 @@ public final class Applier {
                         deploymentId,
                         definition,
                         Generation.Launch.NOT_YET,
-                        new Generation.Origin(prepare.peers(), traceParent, scope.now(), secrets),
+                        new Generation.Origin(
+                                prepare.peers(),
+                                traceParent,
+                                scope.now(),
+                                secrets,
+                                prepare.errand() == null ? instance.spec().oneOffFor() : null,
+                                prepare.errand()),
                         List.of(),
+                        null,
                         Briefing.NONE));
         save(ordered(instance, Phase.PREPARE)
                 .withNode(prepare.node())

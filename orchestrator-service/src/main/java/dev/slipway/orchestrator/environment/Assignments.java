@@ -24,14 +24,14 @@ final class Assignments {
 
     Assignments(Environment environment) {
         this.environment = environment;
-        this.members = environment.instances().stream()
+        this.members = environment.allInstances().stream()
                 .filter(instance -> instance.node() != null)
                 .collect(Collectors.groupingBy(Place::of));
     }
 
     List<Message> changed(List<Instance> dropped) {
         return Stream.concat(
-                        environment.instances().stream()
+                        environment.allInstances().stream()
                                 .filter(instance -> instance.contact().unsent()),
                         dropped.stream().filter(this::isStillListed))
                 .map(Place::of)
@@ -60,7 +60,9 @@ final class Assignments {
                 .map(instance -> environment
                         .generationOf(instance)
                         .orElseThrow()
-                        .withNewVolumes(environment.volumes().newVolumesOf(instance)))
+                        .withVolumes(
+                                environment.volumes().newVolumesOf(instance),
+                                environment.volumes().formerNameFor(instance)))
                 .toList();
         List<Assignment.Retirement> retirements = all.stream()
                 .filter(instance -> instance.is(Phase.RETIRED))

@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.environment;
 
 import dev.slipway.orchestrator.status.DeploymentKind;
+import dev.slipway.orchestrator.status.Transfer;
 import dev.slipway.orchestrator.status.VersionRef;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,11 @@ public sealed interface Change {
 
     /** Whether it deletes the volumes that its outcome has no use for. */
     default boolean purge() {
+        return false;
+    }
+
+    /** Whether it looks nothing up, runs no job and makes no version. */
+    default boolean keepsThePlan() {
         return false;
     }
 
@@ -70,6 +76,30 @@ public sealed interface Change {
         @Override
         public DeploymentKind kind() {
             return DeploymentKind.RESTART;
+        }
+    }
+
+    record Scale(String workloadName, int replicas) implements Change {
+        @Override
+        public DeploymentKind kind() {
+            return DeploymentKind.SCALE;
+        }
+
+        @Override
+        public boolean keepsThePlan() {
+            return true;
+        }
+    }
+
+    record CopyData(Transfer transfer) implements Change {
+        @Override
+        public DeploymentKind kind() {
+            return DeploymentKind.TRANSFER;
+        }
+
+        @Override
+        public boolean keepsThePlan() {
+            return true;
         }
     }
 

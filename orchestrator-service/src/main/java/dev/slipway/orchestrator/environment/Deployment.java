@@ -7,8 +7,10 @@ import dev.slipway.orchestrator.status.Awaiting;
 import dev.slipway.orchestrator.status.DeploymentKind;
 import dev.slipway.orchestrator.status.DeploymentState;
 import dev.slipway.orchestrator.status.DeploymentStatus;
+import dev.slipway.orchestrator.status.Transfer;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +52,11 @@ public record Deployment(
     }
 
     public static Deployment queued(DeploymentStatus.Origin origin, Order order, @Nullable String traceParent) {
+        DeploymentStatus status = DeploymentStatus.queued(origin);
         return new Deployment(
-                DeploymentStatus.queued(origin),
+                order.change instanceof Change.CopyData copy
+                        ? status.withOutcome(status.outcome().withTransfer(copy.transfer()))
+                        : status,
                 order,
                 DeploymentPhase.FORWARD,
                 0,
@@ -77,6 +82,12 @@ public record Deployment(
     /** Only until it has ended. */
     public Change change() {
         return requireNonNull(request).change();
+    }
+
+    /** Its transfer, until the data is in place or it is being undone. */
+    public Optional<Transfer> transferUnderWay() {
+        return Optional.ofNullable(status.outcome().transfer())
+                .filter(transfer -> !transfer.done() && phase != DeploymentPhase.RESTORING);
     }
 
     public Deployment asking(Change change) {

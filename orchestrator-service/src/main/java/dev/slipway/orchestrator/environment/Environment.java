@@ -14,16 +14,35 @@ public final class Environment {
 
     private final EnvironmentScope scope;
     private final Header header;
+    private final List<Instance> all;
     private final List<Instance> instances;
+    private final List<Instance> oneOffs;
     private final VolumeLocations volumes;
     private final List<Proxy> proxies;
 
     Environment(EnvironmentScope scope) {
+        this(scope, scope.work().all(Tables.VOLUME_LOCATIONS.key(scope.name())));
+    }
+
+    private Environment(EnvironmentScope scope, List<VolumeLocation> locations) {
         this.scope = scope;
         header = scope.header();
-        instances = scope.work().all(Tables.INSTANCES.key(header.name()));
+        all = scope.work().all(Tables.INSTANCES.key(header.name()));
+        oneOffs = all.stream().filter(Instance::isOneOff).toList();
+        instances = oneOffs.isEmpty()
+                ? all
+                : all.stream().filter(instance -> !instance.isOneOff()).toList();
         proxies = scope.work().all(Tables.PROXIES.key(header.name()));
-        volumes = new VolumeLocations(scope.work().all(Tables.VOLUME_LOCATIONS.key(header.name())));
+        volumes = new VolumeLocations(locations);
+    }
+
+    /** As it would be if these volumes were on that node. */
+    public Environment supposing(VolumeLocation location, String node) {
+        return new Environment(
+                scope,
+                volumes.all().stream()
+                        .map(each -> each.equals(location) ? each.movedTo(node) : each)
+                        .toList());
     }
 
     public String name() {
@@ -44,9 +63,28 @@ public final class Environment {
         return header.nextGeneration();
     }
 
-    /** Oldest first. */
+    /** Those of its replicas, oldest first. */
     public List<Instance> instances() {
         return instances;
+    }
+
+    /** Those of runs and transfers, which have no part in its health or its rollouts. */
+    public List<Instance> oneOffs() {
+        return oneOffs;
+    }
+
+    public List<Instance> allInstances() {
+        return all;
+    }
+
+    /** Whether it has that replica's volumes, as its own or mounted. */
+    public boolean usesVolumes(Instance instance, String workload, int replica) {
+        return (instance.workload().equals(workload)
+                        && instance.replica() == replica
+                        && !instance.spec().volumes().isEmpty())
+                || generationOf(instance).stream()
+                        .flatMap(generation -> generation.definition().job().mounts().stream())
+                        .anyMatch(mount -> mount.workload().equals(workload) && mount.replica() == replica);
     }
 
     public VolumeLocations volumes() {
@@ -61,7 +99,7 @@ public final class Environment {
     /** The nodes whose changes matter here. */
     public Set<String> nodes() {
         Set<String> nodes = new TreeSet<>();
-        instances.stream()
+        all.stream()
                 .filter(instance -> instance.node() != null && !instance.is(Phase.ENDED))
                 .forEach(instance -> nodes.add(instance.placedNode()));
         volumes.all().forEach(location -> nodes.add(location.node()));

@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.environment;
 import dev.slipway.orchestrator.plan.Blueprint;
 import dev.slipway.orchestrator.state.Message;
 import dev.slipway.orchestrator.state.UnitOfWork;
+import dev.slipway.orchestrator.status.DeploymentKind;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +71,14 @@ public record EnvironmentScope(String name, UnitOfWork work, Limits limits, Inst
     /** What an announcement patches: the version in force, or else the last attempt at one. */
     public Blueprint latest() {
         return header().release().deployed() ? current() : target().orElse(Blueprint.EMPTY);
+    }
+
+    /** That of the running deployment, if it has one of its own, and else the version in force. */
+    public Blueprint aimedAt() {
+        return running()
+                .filter(running -> !running.is(DeploymentKind.TRANSFER))
+                .flatMap(running -> target())
+                .orElseGet(this::current);
     }
 
     public Optional<Blueprint> target() {

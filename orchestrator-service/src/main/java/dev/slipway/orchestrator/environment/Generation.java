@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What a node is told of one instance.
  *
  * @param newVolumes those that the node may make
+ * @param volumesFrom the workload under whose name the node may still keep the volumes
  */
 public record Generation(
         long number,
@@ -20,12 +21,20 @@ public record Generation(
         Launch launch,
         Origin origin,
         List<String> newVolumes,
+        @Nullable String volumesFrom,
         Briefing briefing) {
 
     public enum Intent {
         UNKNOWN,
         PREPARE,
         RUN
+    }
+
+    /** What a job does with its volumes, in place of a command. */
+    public enum Errand {
+        UNKNOWN,
+        PACK,
+        UNPACK
     }
 
     /** All but the intent is set only with RUN. */
@@ -47,21 +56,23 @@ public record Generation(
             Peers swarm,
             @Nullable String traceParent,
             @Nullable Instant assignedAt,
-            Map<String, Long> secretVersions) {}
+            Map<String, Long> secretVersions,
+            @Nullable String runId,
+            @Nullable Errand errand) {}
 
     /** The URLs of the nodes that are worth waiting for, and of those that are worth one question. */
     public record Peers(List<String> peers, List<String> holders) {}
 
     Generation withDefinition(Workload definition) {
-        return new Generation(number, deploymentId, definition, launch, origin, newVolumes, briefing);
+        return new Generation(number, deploymentId, definition, launch, origin, newVolumes, volumesFrom, briefing);
     }
 
     Generation withLaunch(Launch launch) {
-        return new Generation(number, deploymentId, definition, launch, origin, newVolumes, briefing);
+        return new Generation(number, deploymentId, definition, launch, origin, newVolumes, volumesFrom, briefing);
     }
 
-    Generation withNewVolumes(List<String> newVolumes) {
-        return new Generation(number, deploymentId, definition, launch, origin, newVolumes, briefing);
+    Generation withVolumes(List<String> newVolumes, @Nullable String volumesFrom) {
+        return new Generation(number, deploymentId, definition, launch, origin, newVolumes, volumesFrom, briefing);
     }
 
     /** A poll gets the present version of its login, unless the instance itself was started with that secret. */
@@ -79,8 +90,9 @@ public record Generation(
                 deploymentId,
                 definition,
                 launch,
-                new Origin(origin.swarm, origin.traceParent, origin.assignedAt, versions),
+                new Origin(origin.swarm, origin.traceParent, origin.assignedAt, versions, origin.runId, origin.errand),
                 newVolumes,
+                volumesFrom,
                 briefing);
     }
 }

@@ -38,7 +38,8 @@ public record Instance(
         Run run,
         @Nullable Report report,
         Setbacks setbacks,
-        Contact contact) {
+        Contact contact,
+        Ailment ailment) {
 
     public static final int REMEMBERED_NODES = 32;
     public static final Instant NEVER = Instant.parse("9999-01-01T00:00:00Z");
@@ -53,137 +54,6 @@ public record Instance(
             Stage.HEALTH_CHECKING,
             Stage.RUNNING,
             Stage.COMPLETED);
-
-    /**
-     * As much of its definition as every pass needs.
-     *
-     * @param purge whether it only stands for the deletion of its volumes
-     * @param version once it is outdated: the last that had its definition, or 0 if that is no longer kept
-     */
-    public record Spec(
-            String fingerprint,
-            @Nullable String sha256,
-            List<Integer> publishedPorts,
-            List<String> volumes,
-            Resources resources,
-            Duration grace,
-            Duration drain,
-            Duration stallTimeout,
-            Duration stopTimeout,
-            boolean purge,
-            List<String> dependsOn,
-            @Nullable Map<String, Long> heldSecrets,
-            @Nullable Long version,
-            boolean missedRestart) {
-
-        Spec withFingerprint(String fingerprint) {
-            return new Spec(
-                    fingerprint,
-                    sha256,
-                    publishedPorts,
-                    volumes,
-                    resources,
-                    grace,
-                    drain,
-                    stallTimeout,
-                    stopTimeout,
-                    purge,
-                    dependsOn,
-                    heldSecrets,
-                    version,
-                    missedRestart);
-        }
-
-        Spec withSha256(@Nullable String sha256) {
-            return new Spec(
-                    fingerprint,
-                    sha256,
-                    publishedPorts,
-                    volumes,
-                    resources,
-                    grace,
-                    drain,
-                    stallTimeout,
-                    stopTimeout,
-                    purge,
-                    dependsOn,
-                    heldSecrets,
-                    version,
-                    missedRestart);
-        }
-
-        Spec withHeldSecrets(@Nullable Map<String, Long> heldSecrets) {
-            return new Spec(
-                    fingerprint,
-                    sha256,
-                    publishedPorts,
-                    volumes,
-                    resources,
-                    grace,
-                    drain,
-                    stallTimeout,
-                    stopTimeout,
-                    purge,
-                    dependsOn,
-                    heldSecrets,
-                    version,
-                    missedRestart);
-        }
-
-        Spec withTimes(Duration grace, Duration drain) {
-            return new Spec(
-                    fingerprint,
-                    sha256,
-                    publishedPorts,
-                    volumes,
-                    resources,
-                    grace,
-                    drain,
-                    stallTimeout,
-                    stopTimeout,
-                    purge,
-                    dependsOn,
-                    heldSecrets,
-                    version,
-                    missedRestart);
-        }
-
-        Spec withVersion(@Nullable Long version) {
-            return new Spec(
-                    fingerprint,
-                    sha256,
-                    publishedPorts,
-                    volumes,
-                    resources,
-                    grace,
-                    drain,
-                    stallTimeout,
-                    stopTimeout,
-                    purge,
-                    dependsOn,
-                    heldSecrets,
-                    version,
-                    missedRestart);
-        }
-
-        Spec withMissedRestart(boolean missedRestart) {
-            return new Spec(
-                    fingerprint,
-                    sha256,
-                    publishedPorts,
-                    volumes,
-                    resources,
-                    grace,
-                    drain,
-                    stallTimeout,
-                    stopTimeout,
-                    purge,
-                    dependsOn,
-                    heldSecrets,
-                    version,
-                    missedRestart);
-        }
-    }
 
     /**
      * @param ran whether it was ever told to run, and so may hold a port or a volume
@@ -299,7 +169,8 @@ public record Instance(
                 List.of(),
                 null,
                 null,
-                false);
+                false,
+                null);
         return new Instance(
                 generation,
                 workload.name(),
@@ -312,7 +183,8 @@ public record Instance(
                 Run.NOT_YET,
                 null,
                 Setbacks.NONE,
-                Contact.NONE);
+                Contact.NONE,
+                Ailment.NONE);
     }
 
     /** A generation that only exists to be retired with these volumes. A stack's events are worth showing. */
@@ -336,7 +208,8 @@ public record Instance(
                 location.dependsOn(),
                 null,
                 null,
-                false);
+                false,
+                null);
         var owner = new Owner(deploymentId, volumes.contains(Volumes.STACK) ? Role.REMOVED : null);
         return new Instance(
                 generation,
@@ -350,12 +223,26 @@ public record Instance(
                 Run.NOT_YET.withRan(true),
                 null,
                 Setbacks.NONE,
-                Contact.NONE.at(now, 0, true));
+                Contact.NONE.at(now, 0, true),
+                Ailment.NONE);
     }
 
     /** Stands for a job whose work is done without its running. */
     public Instance asCompleted() {
         return withPhase(Phase.ENDED).withRun(run.withCompleted(true));
+    }
+
+    /** @param id that of its run or its transfer */
+    public Instance asOneOffFor(String id) {
+        return withSpec(spec.withOneOffFor(id));
+    }
+
+    public boolean isOneOff() {
+        return spec.oneOffFor() != null;
+    }
+
+    public int restarts() {
+        return report == null ? 0 : report.vitals().restarts();
     }
 
     /** Has placement pass these nodes over, until it has found nothing else for a while. */
@@ -372,7 +259,7 @@ public record Instance(
     }
 
     public boolean isOf(Definition definition) {
-        return spec.fingerprint.equals(definition.fingerprint()) && !spec.missedRestart;
+        return spec.fingerprint().equals(definition.fingerprint()) && !spec.missedRestart();
     }
 
     /** Wanted so far, whether or not it has a node. */
@@ -435,12 +322,14 @@ public record Instance(
     }
 
     public boolean uses(VolumeLocation location, String volume) {
-        return workload.equals(location.workload()) && replica == location.replica() && spec.volumes.contains(volume);
+        return workload.equals(location.workload())
+                && replica == location.replica()
+                && spec.volumes().contains(volume);
     }
 
     /** Only the deletion of a stack can fail. That of a volume is tried until it works. */
     public boolean isFailedPurge() {
-        return spec.purge && setbacks.failure != null;
+        return spec.purge() && setbacks.failure != null;
     }
 
     /** Whether it has failed, and its definition is not tried there again before the next deployment. */
@@ -459,8 +348,8 @@ public record Instance(
             return false;
         }
         boolean sameReplica = workload.equals(next.workload) && replica == next.replica;
-        return (sameReplica && !Collections.disjoint(spec.volumes, next.spec.volumes))
-                || !Collections.disjoint(spec.publishedPorts, next.spec.publishedPorts);
+        return (sameReplica && !Collections.disjoint(spec.volumes(), next.spec.volumes()))
+                || !Collections.disjoint(spec.publishedPorts(), next.spec.publishedPorts());
     }
 
     public boolean belongsTo(@Nullable String deploymentId) {
@@ -496,46 +385,171 @@ public record Instance(
 
     Instance withNode(@Nullable String node) {
         return new Instance(
-                generation, workload, replica, node, phase, since, owner, spec, run, report, setbacks, contact);
+                generation,
+                workload,
+                replica,
+                node,
+                phase,
+                since,
+                owner,
+                spec,
+                run,
+                report,
+                setbacks,
+                contact,
+                ailment);
     }
 
     Instance withPhase(Phase phase) {
         return new Instance(
-                generation, workload, replica, node, phase, since, owner, spec, run, report, setbacks, contact);
+                generation,
+                workload,
+                replica,
+                node,
+                phase,
+                since,
+                owner,
+                spec,
+                run,
+                report,
+                setbacks,
+                contact,
+                ailment);
     }
 
     public Instance withSince(Instant since) {
         return new Instance(
-                generation, workload, replica, node, phase, since, owner, spec, run, report, setbacks, contact);
+                generation,
+                workload,
+                replica,
+                node,
+                phase,
+                since,
+                owner,
+                spec,
+                run,
+                report,
+                setbacks,
+                contact,
+                ailment);
     }
 
     public Instance withOwner(Owner owner) {
         return new Instance(
-                generation, workload, replica, node, phase, since, owner, spec, run, report, setbacks, contact);
+                generation,
+                workload,
+                replica,
+                node,
+                phase,
+                since,
+                owner,
+                spec,
+                run,
+                report,
+                setbacks,
+                contact,
+                ailment);
     }
 
     public Instance withSpec(Spec spec) {
         return new Instance(
-                generation, workload, replica, node, phase, since, owner, spec, run, report, setbacks, contact);
+                generation,
+                workload,
+                replica,
+                node,
+                phase,
+                since,
+                owner,
+                spec,
+                run,
+                report,
+                setbacks,
+                contact,
+                ailment);
     }
 
     Instance withRun(Run run) {
         return new Instance(
-                generation, workload, replica, node, phase, since, owner, spec, run, report, setbacks, contact);
+                generation,
+                workload,
+                replica,
+                node,
+                phase,
+                since,
+                owner,
+                spec,
+                run,
+                report,
+                setbacks,
+                contact,
+                ailment);
     }
 
     Instance withReport(@Nullable Report report) {
         return new Instance(
-                generation, workload, replica, node, phase, since, owner, spec, run, report, setbacks, contact);
+                generation,
+                workload,
+                replica,
+                node,
+                phase,
+                since,
+                owner,
+                spec,
+                run,
+                report,
+                setbacks,
+                contact,
+                ailment);
     }
 
     Instance withSetbacks(Setbacks setbacks) {
         return new Instance(
-                generation, workload, replica, node, phase, since, owner, spec, run, report, setbacks, contact);
+                generation,
+                workload,
+                replica,
+                node,
+                phase,
+                since,
+                owner,
+                spec,
+                run,
+                report,
+                setbacks,
+                contact,
+                ailment);
     }
 
     Instance withContact(Contact contact) {
         return new Instance(
-                generation, workload, replica, node, phase, since, owner, spec, run, report, setbacks, contact);
+                generation,
+                workload,
+                replica,
+                node,
+                phase,
+                since,
+                owner,
+                spec,
+                run,
+                report,
+                setbacks,
+                contact,
+                ailment);
+    }
+
+    Instance withAilment(Ailment ailment) {
+        return new Instance(
+                generation,
+                workload,
+                replica,
+                node,
+                phase,
+                since,
+                owner,
+                spec,
+                run,
+                report,
+                setbacks,
+                contact,
+                ailment);
     }
 }

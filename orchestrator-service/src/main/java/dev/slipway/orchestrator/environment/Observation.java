@@ -75,7 +75,9 @@ public record Observation(Instance instance, boolean isNews, boolean changedAnyt
                 || newStage
                 || (before.spec().purge() && before.spec().volumes().contains(Volumes.STACK));
         Instance.Contact contact = before.contact();
-        Instance after = ended(watched(before.withReport(kept), now), report);
+        boolean sick = report.stage() == Stage.RUNNING && !report.vitals().healthy();
+        Instance after = ended(watched(before.withReport(kept), now), report)
+                .withAilment(before.ailment().found(sick, now));
         after = after.withContact(
                 contact.at(now, answers ? 0 : contact.unanswered(), contact.unsent() || after.is(Phase.ENDED)));
         boolean repeats = last != null

@@ -7,12 +7,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a replica's volumes are. They outlive its instances, and bring their successors to the same node.
  *
  * @param newVolumes those that no instance is known to have started on, or that have been abandoned. Only these may be made
  * @param dependsOn with a stack: the workloads whose stacks are deleted after it
+ * @param formerly the workload that had them before a rename
+ * @param renaming whether the node may still keep them under that name
  */
 public record VolumeLocation(
         String workload,
@@ -21,7 +24,9 @@ public record VolumeLocation(
         List<String> volumes,
         List<String> newVolumes,
         List<String> dependsOn,
-        Findings findings) {
+        Findings findings,
+        @Nullable String formerly,
+        boolean renaming) {
 
     /** What the node has said of them. */
     public record Findings(List<String> missing, Map<String, Long> sizes, long setAsideBytes) {
@@ -41,12 +46,14 @@ public record VolumeLocation(
                 List.of(),
                 List.of(),
                 List.of(),
-                new Findings(List.of(), Map.of(), 0));
+                new Findings(List.of(), Map.of(), 0),
+                null,
+                false);
     }
 
     /** Those of these that the node may make. */
     List<String> newAmong(List<String> names) {
-        return minus(names, minus(volumes, newVolumes));
+        return minus(names, withData());
     }
 
     /** Lets the node make these, whether or not they were there before. */
@@ -58,12 +65,35 @@ public record VolumeLocation(
                 plus(volumes, names),
                 plus(newVolumes, names),
                 dependsOn,
-                findings.without(names));
+                findings.without(names),
+                formerly,
+                renaming);
     }
 
     VolumeLocation withStarted(List<String> names) {
         return new VolumeLocation(
-                workload, replica, node, plus(volumes, names), minus(newVolumes, names), dependsOn, findings);
+                workload,
+                replica,
+                node,
+                plus(volumes, names),
+                minus(newVolumes, names),
+                dependsOn,
+                findings,
+                formerly,
+                false);
+    }
+
+    VolumeLocation renamedTo(String name) {
+        return new VolumeLocation(name, replica, node, volumes, newVolumes, dependsOn, findings, workload, true);
+    }
+
+    VolumeLocation movedTo(String other) {
+        return new VolumeLocation(workload, replica, other, volumes, newVolumes, dependsOn, findings, formerly, false);
+    }
+
+    /** Those that something is known to have started on. */
+    public List<String> withData() {
+        return minus(volumes, newVolumes);
     }
 
     VolumeLocation without(List<String> names) {
@@ -74,7 +104,9 @@ public record VolumeLocation(
                 minus(volumes, names),
                 minus(newVolumes, names),
                 dependsOn,
-                findings.without(names));
+                findings.without(names),
+                formerly,
+                renaming);
     }
 
     VolumeLocation with(VolumeReport report) {
@@ -102,10 +134,12 @@ public record VolumeLocation(
     }
 
     public VolumeLocation withDependsOn(List<String> dependsOn) {
-        return new VolumeLocation(workload, replica, node, volumes, newVolumes, dependsOn, findings);
+        return new VolumeLocation(
+                workload, replica, node, volumes, newVolumes, dependsOn, findings, formerly, renaming);
     }
 
     private VolumeLocation withFindings(Findings findings) {
-        return new VolumeLocation(workload, replica, node, volumes, newVolumes, dependsOn, findings);
+        return new VolumeLocation(
+                workload, replica, node, volumes, newVolumes, dependsOn, findings, formerly, renaming);
     }
 }

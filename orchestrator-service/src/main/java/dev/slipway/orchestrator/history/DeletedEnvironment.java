@@ -9,6 +9,7 @@ import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.EnvironmentScope;
 import dev.slipway.orchestrator.environment.Header;
 import dev.slipway.orchestrator.environment.Tables;
+import dev.slipway.orchestrator.run.RunLog;
 import dev.slipway.orchestrator.secret.Secrets;
 import dev.slipway.orchestrator.state.Timer;
 import dev.slipway.orchestrator.status.EnvironmentState;
@@ -45,7 +46,7 @@ public record DeletedEnvironment(EnvironmentScope scope) {
         return retention.oldestFinished() == retention.nextFinished()
                 && retention.oldestVersion() > header.release().version()
                 && header.openSessions().isEmpty()
-                && environment.instances().isEmpty()
+                && environment.allInstances().isEmpty()
                 && environment.proxies().isEmpty()
                 && header.deployments().lock() == null
                 && environment.volumes().all().isEmpty()
@@ -74,8 +75,9 @@ public record DeletedEnvironment(EnvironmentScope scope) {
         scope.updateQueue(queue -> queue.withLastDeploymentId(null));
         new Secrets(scope).prune(scope.now().minus(KEPT));
         new FormerBuilds(scope).forgetAll();
+        new RunLog(scope).forgetFinished();
         new Applier(scope)
-                .apply(scope.environment().instances().stream()
+                .apply(scope.environment().allInstances().stream()
                         .map(instance -> new Action.ForgetDefinition(instance.generation()))
                         .toList());
     }

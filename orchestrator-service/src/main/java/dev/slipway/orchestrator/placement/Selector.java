@@ -17,7 +17,9 @@ public final class Selector {
     }
 
     public static boolean canRun(Workload workload, Node node) {
-        return node.types().contains(typeOf(workload));
+        // A worker of 0.1.0, which does not say where it is, would run a job without its mounts.
+        return node.types().contains(typeOf(workload))
+                && (workload.job().mounts().isEmpty() || node.whereabouts() != null);
     }
 
     public static boolean couldRunBefore(Workload workload, Node node) {

@@ -24,6 +24,7 @@ final class Fields {
         fields.addPlacement(workload);
         fields.addCheck(workload.health());
         fields.addTimes(workload);
+        fields.addJob(workload.job());
         fields.addTrials(workload.update());
         Optional.ofNullable(workload.artifact()).ifPresent(fields::addArtifact);
         Optional.ofNullable(workload.vm()).ifPresent(fields::addVm);
@@ -81,12 +82,14 @@ final class Fields {
         put("health.interval", check.interval());
         put("health.startTimeout", check.startTimeout());
         put("health.minUptime", check.minUptime());
+        put("health.restartAfter", Duration.ZERO.equals(check.restartAfter()) ? "never" : check.restartAfter());
     }
 
     private void addPlacement(Workload workload) {
         Resources resources = workload.resources();
         put("replicas", workload.everyNode() ? "all" : workload.replicas());
         put("node", workload.node());
+        put("renamedFrom", workload.renamedFrom());
         put("resources.cpu", resources.cpuMillis() == 0 ? null : Wording.cores(resources.cpuMillis()));
         put("resources.memory", resources.memoryBytes() == 0 ? null : Wording.size(resources.memoryBytes()));
     }
@@ -98,6 +101,18 @@ final class Fields {
         put("update.drain", workload.update().drain());
         put("stallTimeout", workload.stallTimeout());
         put("stopTimeout", workload.stopTimeout());
+    }
+
+    private void addJob(Job job) {
+        Job.Schedule schedule = job.schedule();
+        if (schedule != null) {
+            put("schedule.cron", schedule.cron());
+            put("schedule.timeZone", schedule.timeZone());
+            put("schedule.overlap", schedule.overlap());
+        }
+        put("timeout", job.timeout());
+        put("retries", job.retries() == 0 ? null : job.retries());
+        job.mounts().forEach(mount -> put("mounts." + mount.name(), mount.path()));
     }
 
     private void addTrials(Update update) {

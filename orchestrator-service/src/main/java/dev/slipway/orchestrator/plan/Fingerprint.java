@@ -52,6 +52,7 @@ public final class Fingerprint {
         putMap("parameters", workload.parameters());
         putDuration("stopTimeout", workload.stopTimeout());
         put("init", Boolean.FALSE.equals(workload.init()) ? false : null);
+        put("scheduled", workload.isScheduled() ? true : null);
     }
 
     private void addCheck(HealthCheck check) {
@@ -69,6 +70,7 @@ public final class Fingerprint {
 
     private void addSurroundings(Workload workload) {
         putMap("volumes", workload.volumes());
+        workload.job().mounts().forEach(mount -> put("mounts." + mount.name(), mount.path()));
         putList("dependsOn", workload.dependsOn());
         putList("expose", workload.expose());
         // Which they are can change under a running container.

@@ -15,7 +15,11 @@ public record HealthCheck(
         Map<String, String> headers,
         List<String> command,
         @Nullable Duration timeout,
-        @Nullable Duration interval) {
+        @Nullable Duration interval,
+        @Nullable Duration restartAfter) {
+
+    static final HealthCheck NONE = new HealthCheck(
+            Kind.NONE, null, null, Duration.ZERO, Duration.ZERO, false, Map.of(), List.of(), null, null, null);
 
     public enum Kind {
         UNKNOWN,

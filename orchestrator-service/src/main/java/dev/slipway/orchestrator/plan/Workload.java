@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.schemas.plan.SecretNames;
 import dev.slipway.schemas.plan.Volumes;
@@ -44,9 +45,16 @@ public record Workload(
         Map<String, String> links,
         List<String> expose,
         @Nullable String user,
-        @Nullable String workingDir) {
+        @Nullable String workingDir,
+        Job job,
+        @Nullable String renamedFrom) {
+
+    /** Longer than a dependency's restart or a long pause to collect garbage, which mend themselves. */
+    private static final Duration RESTART_AFTER = Duration.ofMinutes(2);
 
     private static final Pattern ADDRESS_VARIABLE = Pattern.compile("\\$\\{\\w+_(ADDRESS|HOST|PORT)}");
+
+    private static final Duration ERRAND_MAY_STALL = Duration.ofMinutes(5);
 
     public enum Lifecycle {
         UNKNOWN,
@@ -83,9 +91,23 @@ public record Workload(
         return lifecycle == Lifecycle.JOB;
     }
 
+    public boolean isScheduled() {
+        return job.schedule() != null;
+    }
+
+    /** Whether it has been scaled to 0. */
+    public boolean isStopped() {
+        return !everyNode && replicas == 0;
+    }
+
+    /** Zero for never. A guest is rebooted only if its plan asks for that. */
+    public Duration restartAfter() {
+        return requireNonNullElse(health.restartAfter(), isVm() ? Duration.ZERO : RESTART_AFTER);
+    }
+
     /** Whether nothing in its definition ties an instance to the node that it is on. */
     public boolean isMovable() {
-        return !everyNode && node == null && !hasVolumes();
+        return !everyNode && node == null && !hasVolumes() && job.mounts().isEmpty();
     }
 
     public boolean hasVolumes() {
@@ -231,6 +253,140 @@ public record Workload(
                 source, own.auth(), theirs.strip(), own.follow(), source.git() == null ? null : own.poll()));
     }
 
+    Workload withReplicas(int replicas) {
+        return new Workload(
+                name,
+                type,
+                lifecycle,
+                artifact,
+                command,
+                args,
+                env,
+                files,
+                secrets,
+                ports,
+                health,
+                volumes,
+                resources,
+                replicas,
+                everyNode,
+                node,
+                nodeLabels,
+                dependsOn,
+                update,
+                stallTimeout,
+                stopTimeout,
+                vm,
+                parameters,
+                init,
+                links,
+                expose,
+                user,
+                workingDir,
+                job,
+                renamedFrom);
+    }
+
+    /**
+     * As a run has it. A service's ports and volumes stay with its replicas.
+     *
+     * @param other in place of its command and arguments, unless it is empty. It is tried once
+     * @param timeout in place of the job's
+     */
+    public Workload forRun(List<String> other, @Nullable Duration timeout) {
+        boolean own = other.isEmpty();
+        var once = new Job(null, timeout != null ? timeout : job.timeout(), own ? job.retries() : 0, job.mounts());
+        return new Workload(
+                name,
+                type,
+                Lifecycle.JOB,
+                artifact,
+                own ? command : other,
+                own ? args : List.of(),
+                env,
+                files,
+                secrets,
+                Map.of(),
+                HealthCheck.NONE,
+                isJob() ? volumes : Map.of(),
+                resources,
+                1,
+                false,
+                node,
+                nodeLabels,
+                dependsOn,
+                update,
+                stallTimeout,
+                stopTimeout,
+                vm,
+                parameters,
+                init,
+                links,
+                List.of(),
+                user,
+                workingDir,
+                once,
+                null);
+    }
+
+    /**
+     * A job that stands for the packing or unpacking of volumes.
+     *
+     * @param folders by volume, its folder in the archive
+     * @param archive its digest, once there is one
+     */
+    public static Workload forErrand(String name, Map<String, String> folders, @Nullable String archive) {
+        Artifact artifact = archive == null
+                ? null
+                : new Artifact(
+                        new Source(
+                                SourceKind.BLOB,
+                                "sha256:" + archive,
+                                archive,
+                                List.of(),
+                                "volumes.tar",
+                                null,
+                                null,
+                                PinState.CONFIRMED,
+                                null),
+                        null,
+                        0,
+                        null,
+                        null);
+        var update = new Update(null, Duration.ZERO, Duration.ZERO, Duration.ZERO, null, List.of(), 0, 0);
+        return new Workload(
+                name,
+                WorkloadType.PROCESS,
+                Lifecycle.JOB,
+                artifact,
+                List.of(),
+                List.of(),
+                Map.of(),
+                Map.of(),
+                Map.of(),
+                Map.of(),
+                HealthCheck.NONE,
+                new TreeMap<>(folders),
+                Resources.NONE,
+                1,
+                false,
+                null,
+                Map.of(),
+                List.of(),
+                update,
+                ERRAND_MAY_STALL,
+                Duration.ZERO,
+                null,
+                Map.of(),
+                null,
+                Map.of(),
+                List.of(),
+                null,
+                null,
+                Job.NONE,
+                null);
+    }
+
     private Workload withArtifact(@Nullable Artifact artifact) {
         return new Workload(
                 name,
@@ -260,6 +416,8 @@ public record Workload(
                 links,
                 expose,
                 user,
-                workingDir);
+                workingDir,
+                job,
+                renamedFrom);
     }
 }

@@ -1,5 +1,7 @@
 package dev.slipway.orchestrator.projection;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.orchestrator.environment.Builds;
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.EnvironmentScope;
@@ -24,6 +26,7 @@ import dev.slipway.orchestrator.status.OpenSession;
 import dev.slipway.orchestrator.status.RouteStatus;
 import dev.slipway.orchestrator.status.VolumeStatus;
 import dev.slipway.orchestrator.volume.Inventory;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -60,11 +63,8 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
      */
     public void publish(
             Environment environment, Target inForce, InstanceDiff diff, Weights weights, Map<Long, String> waits) {
-        Plan current = scope.current().plan();
-        Plan aimedAt = scope.running()
-                .flatMap(running -> scope.target())
-                .map(Blueprint::plan)
-                .orElse(current);
+        Plan current = scope.current().atItsWidest();
+        Plan aimedAt = scope.aimedAt().atItsWidest();
         Header header = scope.header();
         List<RouteStatus> routes = new RouteConditions(environment, fleet).rows();
         publish(
@@ -83,7 +83,17 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
                                         .limit(MOST_QUEUED_CLAIMS))
                         .distinct()
                         .sorted()
-                        .toList());
+                        .toList(),
+                scalesOf(scope.current()));
+    }
+
+    private static List<EnvironmentStatus.Scale> scalesOf(Blueprint current) {
+        return current.plan().workloads().stream()
+                .filter(workload -> current.scales().containsKey(workload.name()))
+                .map(workload -> new EnvironmentStatus.Scale(
+                        workload.name(), requireNonNull(current.scales().get(workload.name())), workload.replicas()))
+                .sorted(Comparator.comparing(EnvironmentStatus.Scale::workload))
+                .toList();
     }
 
     /** For when a pass has failed. It reads no plan, since that may be the cause. */
@@ -97,6 +107,7 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
                 new Rows(Target.of(Plan.EMPTY), 0, Map.of(), Weights.EVEN, environment, fleet)
                         .ofEnvironment(environment, Plan.EMPTY),
                 unplanned.all(unplanned),
+                List.of(),
                 List.of(),
                 List.of(),
                 List.of(),
@@ -128,7 +139,8 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
             List<Interest> interests,
             List<SecretUse> secretUses,
             List<RouteStatus> routes,
-            List<String> claims) {
+            List<String> claims,
+            List<EnvironmentStatus.Scale> scales) {
         Header header = scope.header();
         Builds builds = header.builds();
         var status = new EnvironmentStatus(
@@ -144,7 +156,8 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
                 condition.behind(),
                 builds.holds(),
                 routes,
-                header.deployments().lock());
+                header.deployments().lock(),
+                scales);
         List<Following> follows = interests.stream()
                 .map(Interest::artifact)
                 .distinct()

@@ -67,7 +67,7 @@ public final class Rows {
     }
 
     /** A row for each replica: the deployment's own attempt if it makes one, and one more if that is rolled back. */
-    public List<InstanceStatus> ofDeployment(String id, InstanceDiff diff) {
+    public List<InstanceStatus> ofDeployment(String id, InstanceDiff diff, Environment environment) {
         List<InstanceStatus> rows = new ArrayList<>();
         diff.slots().forEach(slot -> {
             boolean movable = slot.workload().isMovable();
@@ -104,6 +104,9 @@ public final class Rows {
                 rows.add(row(stray, Role.REMOVED, false));
             }
         }
+        environment.oneOffs().stream()
+                .filter(errand -> errand.belongsTo(id))
+                .forEach(errand -> rows.add(row(errand, Role.NEW, false)));
         rows.sort(NEWEST_FIRST);
         return rows;
     }
@@ -189,6 +192,8 @@ public final class Rows {
             return "node " + instance.node() + " is lost";
         } else if (instance.is(Phase.WITHDRAWN)) {
             return "withdrawn, and about to stop";
+        } else if (instance.run().completed() && !instance.run().ran() && instance.report() != null) {
+            return "verified; it runs on its schedule";
         } else if (instance.report() != null) {
             return instance.report().message();
         } else if (instance.run().completed()) {

@@ -23,7 +23,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Keeps running instances up to date on their neighbours, their callers and the ref that they poll. None of that restarts one. */
+/** Keeps running instances up to date on their neighbours, their callers, the ref that they poll, calls and healing. */
 public final class Briefings {
 
     private static final int MOST_CALLERS = 1000;
@@ -52,7 +52,7 @@ public final class Briefings {
                 .filter(Instance::isAssigned)
                 .collect(Collectors.groupingBy(Instance::workload));
         inForce.definitions().forEach(this::appointPoller);
-        environment.instances().stream().filter(Instance::isRunning).forEach(this::brief);
+        environment.allInstances().stream().filter(Instance::isRunning).forEach(this::brief);
     }
 
     public List<Action> actions() {
@@ -94,7 +94,9 @@ public final class Briefings {
                         .filter(workload -> !workload.expose().isEmpty())
                         .map(workload -> callers.computeIfAbsent(workload.name(), this::callersOf))
                         .orElse(List.of()),
-                polls.get(instance.generation()));
+                polls.get(instance.generation()),
+                Calls.waitingFor(instance, environment),
+                Healing.orderFor(instance, environment.now()));
         if (!Objects.equals(briefing.digest(), instance.contact().briefed())) {
             actions.add(new Action.Brief(instance.generation(), briefing));
         }
@@ -145,8 +147,8 @@ public final class Briefings {
 
     /** Also those that are only being prepared, so that the way is open when they start. */
     private List<String> callersOf(String workload) {
-        return assigned.values().stream()
-                .flatMap(List::stream)
+        return environment.allInstances().stream()
+                .filter(Instance::isAssigned)
                 .filter(instance -> definitionOf(instance)
                         .filter(caller -> caller.dependsOn().contains(workload)
                                 || caller.links().containsValue(workload))
@@ -172,7 +174,7 @@ public final class Briefings {
     private Optional<Workload> aimedAt(Instance instance) {
         return diff.group(instance.workload())
                 .map(Group::definition)
-                .filter(instance::isOf)
+                .filter(definition -> !instance.isOneOff() && instance.isOf(definition))
                 .map(Definition::workload);
     }
 }

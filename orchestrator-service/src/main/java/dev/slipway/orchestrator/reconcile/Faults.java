@@ -26,7 +26,7 @@ public final class Faults {
     Faults(Environment environment, Fleet fleet) {
         this.environment = environment;
         this.fleet = fleet;
-        this.stuck = environment.instances().stream()
+        this.stuck = environment.allInstances().stream()
                 .filter(instance -> instance.is(Phase.RETIRED) && Timeouts.isUnanswered(instance))
                 .toList();
     }
@@ -48,6 +48,12 @@ public final class Faults {
                         + Wording.duration(Timeouts.silenceLimit(instance)) + ".");
     }
 
+    static Failure missingVolume(Instance instance) {
+        return instance.failing(
+                ErrorCode.VOLUME_MISSING,
+                Optional.ofNullable(instance.report()).map(Report::message).orElse("A volume is missing."));
+    }
+
     /** Why a slot can never be filled, if its volumes are where its plan forbids it to be. */
     static Optional<String> volumeConflict(Slot slot, Fleet fleet) {
         return fleet.find(slot.requiredNode())
@@ -55,7 +61,7 @@ public final class Faults {
                         && !node.id().equals(slot.workload().node()))
                 .filter(node -> !Selector.selects(slot.workload(), node))
                 .map(node ->
-                        "The volumes of %s are on node %s, which the plan does not allow, and they do not move. Allow that node, or deploy it under another name and copy the data."
+                        "The volumes of %s are on node %s, which the plan does not allow. Allow both nodes, and move them with `slipway volume move`."
                                 .formatted(slot.workload().name(), node.id()));
     }
 
@@ -74,9 +80,7 @@ public final class Faults {
                 && (replica.isRequired() || slot.requiredNode() == null)) {
             return lost(candidate, "");
         } else if (replica.isRequired() && candidate.lacksVolume()) {
-            return candidate.failing(
-                    ErrorCode.VOLUME_MISSING,
-                    Optional.ofNullable(candidate.report()).map(Report::message).orElse("A volume is missing."));
+            return missingVolume(candidate);
         } else if (placement != null) {
             return replica.isRequired() && !(placement instanceof Placement.On)
                     ? ofUnplaced(slot, candidate, placement)

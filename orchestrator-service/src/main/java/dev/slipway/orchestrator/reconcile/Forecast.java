@@ -46,6 +46,20 @@ public final class Forecast {
         }
     }
 
+    /** Why this replica could not be started now, on the node that it is tied to. */
+    public Optional<String> obstacleTo(String workload, int replica) {
+        return scheduler
+                .firstConflict()
+                .map(AddressConflict::message)
+                .or(() -> diff.group(workload).stream()
+                        .flatMap(group -> group.slots().stream())
+                        .filter(slot -> slot.replica() == replica && slot.isOpen() && slot.candidate() == null)
+                        .map(scheduler::placementOf)
+                        .filter(placement -> !(placement instanceof Placement.On))
+                        .map(Placement::reason)
+                        .findFirst());
+    }
+
     /** What it would wait for or go without. */
     public List<String> warnings() {
         Stream<String> unconfirmed = Stream.concat(

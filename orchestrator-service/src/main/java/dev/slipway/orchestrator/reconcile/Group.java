@@ -50,7 +50,8 @@ public final class Group {
                                 dependency.name(),
                                 dependency.workload().fixedPorts(),
                                 dependency.offers,
-                                dependency.has(State.GIVEN_UP)))
+                                dependency.has(State.GIVEN_UP),
+                                dependency.isStopped()))
                         .toList(),
                 dependencies.stream()
                         .filter(dependency -> !dependency.usable)
@@ -113,6 +114,12 @@ public final class Group {
         return workload().name();
     }
 
+    /** Whether someone has stopped it, or a replica of it. */
+    private boolean isStopped() {
+        return workload().isStopped()
+                || slots.stream().anyMatch(slot -> target.paused().test(name(), slot.replica()));
+    }
+
     /** A dependency that is not up yet. */
     @Nullable
     String awaited() {
@@ -130,6 +137,9 @@ public final class Group {
     }
 
     private Slot.Assessment assess(Layout.Position position) {
+        if (target.paused().test(name(), position.replica())) {
+            return new Slot.Assessment(State.EXCUSED, null, null, false);
+        }
         Instance current = null;
         for (Instance member : position.members()) {
             boolean blamed = member.failure() != null && !member.run().completed();
@@ -186,7 +196,12 @@ public final class Group {
         if (instance.run().completed() || !instance.isAssigned()) {
             return true;
         }
-        return fleet.find(instance.node())
+        // It may have been placed before the volumes were, or they may have been moved since.
+        boolean astray = !instance.run().ran()
+                && position.requiredNode() != null
+                && !position.requiredNode().equals(instance.node());
+        return !astray
+                && fleet.find(instance.node())
                         .filter(node -> Selector.selects(workload(), node))
                         .isPresent()
                 && upstreams.areKnownTo(instance);

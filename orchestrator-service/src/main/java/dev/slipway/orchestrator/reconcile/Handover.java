@@ -4,13 +4,16 @@ import dev.slipway.orchestrator.environment.Action;
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.Instance;
 import dev.slipway.orchestrator.environment.Phase;
+import dev.slipway.orchestrator.environment.VolumeLocation;
 import dev.slipway.orchestrator.plan.Update;
 import dev.slipway.orchestrator.plan.Workload;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -78,13 +81,30 @@ final class Handover {
 
     void start(DesiredReplica replica, Instance candidate) {
         String node = candidate.placedNode();
-        List<Instance> inTheWay = holders.getOrDefault(node, List.of()).stream()
-                .filter(old -> old.isInTheWayOf(candidate))
-                .toList();
         Slot slot = replica.slot();
+        Optional<VolumeLocation> inherited = Optional.ofNullable(environment
+                        .volumes()
+                        .claimedBy(slot.workload(), desired.diff().names())
+                        .get(slot.replica()))
+                .filter(location -> !location.workload().equals(candidate.workload()));
+        Predicate<Instance> isInTheWay = old -> old.isInTheWayOf(candidate)
+                || (old.occupiesNode()
+                        && node.equals(old.node())
+                        && inherited
+                                .filter(location ->
+                                        environment.usesVolumes(old, location.workload(), location.replica()))
+                                .isPresent());
+        List<Instance> inTheWay = holders.getOrDefault(node, List.of()).stream()
+                .filter(isInTheWay)
+                .toList();
         if (replica.gate() != null) {
             steps.explain(candidate, replica.gate().reason());
+        } else if (slot.workload().isScheduled()) {
+            steps.add(new Action.LeaveToItsSchedule(candidate.generation()));
+        } else if (environment.oneOffs().stream().anyMatch(isInTheWay)) {
+            steps.explain(candidate, "waiting for a run or a copy to finish with its volumes");
         } else if (inTheWay.isEmpty()) {
+            inherited.ifPresent(location -> steps.add(new Action.Rename(location, candidate.workload())));
             steps.add(new Action.Start(
                     candidate.generation(),
                     slot.upstreams().addressesFor(node),

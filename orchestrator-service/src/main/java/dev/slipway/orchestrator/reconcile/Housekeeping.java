@@ -25,7 +25,7 @@ public final class Housekeeping {
 
     /** Before a pass. A vanished node's volumes stay on the books, and hold their replicas' places, unless they were abandoned. */
     public static List<Action> before(Environment environment, Fleet fleet) {
-        return environment.instances().stream()
+        return environment.allInstances().stream()
                 .<Action>flatMap(instance -> {
                     if ((instance.isAssigned() || instance.is(Phase.RETIRED))
                             && fleet.find(instance.node()).isEmpty()) {

@@ -9,6 +9,7 @@ import dev.slipway.orchestrator.plan.Definition;
 import dev.slipway.orchestrator.plan.Workload;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,11 +32,13 @@ public final class InstanceDiff {
                 .filter(instance -> !instance.spec().purge())
                 .toList();
         Map<String, List<Instance>> byWorkload = instances.stream().collect(Collectors.groupingBy(Instance::workload));
+        Set<String> planned = target.names();
         for (Definition definition : target.definitions()) {
             Workload workload = definition.workload();
             var group = new Group(
                     definition,
-                    Layout.of(workload, byWorkload.getOrDefault(workload.name(), List.of()), environment, fleet),
+                    Layout.of(
+                            workload, planned, byWorkload.getOrDefault(workload.name(), List.of()), environment, fleet),
                     workload.dependsOn().stream()
                             .map(name -> requireNonNull(groups.get(name)))
                             .toList(),
@@ -57,6 +60,10 @@ public final class InstanceDiff {
     /** Each after those that it depends on. */
     public Collection<Group> groups() {
         return groups.values();
+    }
+
+    public Set<String> names() {
+        return Collections.unmodifiableSet(groups.keySet());
     }
 
     public Optional<Group> group(String workload) {

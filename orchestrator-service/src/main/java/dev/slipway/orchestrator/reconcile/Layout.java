@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -28,15 +29,33 @@ public final class Layout {
 
     private Layout() {}
 
-    public static List<Position> of(Workload workload, List<Instance> instances, Environment environment, Fleet fleet) {
-        Map<Integer, VolumeLocation> locations = environment.volumes().of(workload.name());
+    /** @param planned the names in its plan */
+    public static List<Position> of(
+            Workload workload, Set<String> planned, List<Instance> instances, Environment environment, Fleet fleet) {
+        Map<Integer, VolumeLocation> locations = environment.volumes().claimedBy(workload, planned);
         return workload.everyNode()
                 ? onEveryNode(workload, instances, locations, environment, fleet)
-                : counted(workload, instances, locations);
+                : counted(
+                        workload,
+                        instances,
+                        locations,
+                        mountedBy(workload, environment)
+                                .map(VolumeLocation::node)
+                                .orElse(workload.node()));
+    }
+
+    /** Empty until their owner has been started. */
+    static Optional<VolumeLocation> mountedBy(Workload workload, Environment environment) {
+        return workload.job().mounts().stream()
+                .findFirst()
+                .flatMap(mount -> environment.volumes().find(mount.workload(), mount.replica()));
     }
 
     private static List<Position> counted(
-            Workload workload, List<Instance> instances, Map<Integer, VolumeLocation> locations) {
+            Workload workload,
+            List<Instance> instances,
+            Map<Integer, VolumeLocation> locations,
+            @Nullable String otherwise) {
         Map<Integer, List<Instance>> byReplica = instances.stream().collect(Collectors.groupingBy(Instance::replica));
         boolean hasVolumes = workload.hasVolumes();
         List<Position> slots = new ArrayList<>();
@@ -44,7 +63,7 @@ public final class Layout {
             VolumeLocation location = hasVolumes ? locations.get(replica) : null;
             slots.add(new Position(
                     replica,
-                    location != null ? location.node() : workload.node(),
+                    location != null ? location.node() : otherwise,
                     byReplica.getOrDefault(replica, List.of())));
         }
         return slots;

@@ -75,7 +75,7 @@ public final class MissingSecrets {
 
     /** The nodes to which volumes tie its replicas. */
     private List<Node> nodesWithVolumesOf(Workload workload) {
-        return Layout.of(workload, List.of(), environment, fleet).stream()
+        return Layout.of(workload, Set.of(workload.name()), List.of(), environment, fleet).stream()
                 .flatMap(position -> fleet.find(position.requiredNode()).stream())
                 .toList();
     }

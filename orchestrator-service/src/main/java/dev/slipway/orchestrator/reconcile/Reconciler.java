@@ -97,7 +97,8 @@ public final class Reconciler {
                     on.node(),
                     slot.workload(),
                     new Generation.Peers(
-                            swarms.peers(slot.workload(), on.node()), swarms.holders(slot.workload(), on.node()))));
+                            swarms.peers(slot.workload(), on.node()), swarms.holders(slot.workload(), on.node())),
+                    null));
             handover.startIfItNeedsNothing(replica, candidate);
         } else if (placement != null) {
             awaitNode(replica, candidate, placement);

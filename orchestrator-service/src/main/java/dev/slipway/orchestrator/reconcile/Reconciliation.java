@@ -18,9 +18,11 @@ public record Reconciliation(
         Map<Long, String> waits,
         @Nullable Failure failure) {
 
-    /** Whether it has freed or emptied a place. No node's answer need follow that, so the next pass should not wait for one. */
+    /** Whether it has freed, emptied or filled a place. No node's answer need follow that, so the next pass should not wait for one. */
     public boolean opensNextStep() {
         return actions.stream()
-                .anyMatch(action -> action instanceof Action.Retire || action instanceof Action.Reinstate);
+                .anyMatch(action -> action instanceof Action.Retire
+                        || action instanceof Action.Reinstate
+                        || action instanceof Action.LeaveToItsSchedule);
     }
 }

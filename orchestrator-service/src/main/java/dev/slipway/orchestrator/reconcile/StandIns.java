@@ -105,7 +105,7 @@ public final class StandIns {
     }
 
     /** Whatever serves now, of any version. A dependency is awaited only if it has had addresses and has none. */
-    private Upstreams upstreamsOf(Workload workload) {
+    Upstreams upstreamsOf(Workload workload) {
         List<Upstreams.Dependency> dependencies = workload.dependsOn().stream()
                 .map(name -> new Upstreams.Dependency(
                         name,
@@ -114,6 +114,7 @@ public final class StandIns {
                                         stablePortsOf(name).values().stream())
                                 .toList(),
                         offersOf(name),
+                        false,
                         false))
                 .toList();
         String awaited = workload.dependsOn().stream()

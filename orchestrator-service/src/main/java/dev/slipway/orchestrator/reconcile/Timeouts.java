@@ -44,7 +44,7 @@ public final class Timeouts {
         Instant now = environment.now();
         boolean late = isLate(due, now);
         List<Action> actions = new ArrayList<>();
-        for (Instance instance : environment.instances()) {
+        for (Instance instance : environment.allInstances()) {
             if (late && instance.isLive() && !instance.isUp()) {
                 Duration counted = environment.checkedAt().isAfter(instance.since())
                         ? Duration.between(instance.since(), environment.checkedAt())
@@ -84,7 +84,7 @@ public final class Timeouts {
     /** When the wall clock next changes something. */
     public static Optional<Instant> nextPass(Environment environment) {
         Instant now = environment.now();
-        return environment.instances().stream()
+        return environment.allInstances().stream()
                 .flatMap(instance -> Stream.of(
                         instance.is(Phase.UNPLACED) ? now.plus(LOOK_FOR_ROOM_EVERY) : NEVER,
                         instance.is(Phase.WITHDRAWN) ? endOfGrace(instance) : NEVER,
@@ -94,11 +94,13 @@ public final class Timeouts {
                 .min(Comparator.naturalOrder());
     }
 
-    /** @param deploymentId the running one, whose instances alone have a limit on their wait for a node */
+    /** @param deploymentId the running one, whose instances, like those of runs, have a limit on their wait for a node */
     public static Optional<Instant> nextCheck(Environment environment, @Nullable String deploymentId, Fleet fleet) {
         Instant now = environment.now();
-        Stream<Instant> ofInstances = environment.instances().stream().map(instance -> {
-            if (instance.is(Phase.UNPLACED) && instance.wasStartedBy(deploymentId)) {
+        Stream<Instant> ofInstances = environment.allInstances().stream().map(instance -> {
+            if (instance.is(Phase.UNPLACED)
+                    && (instance.wasStartedBy(deploymentId)
+                            || (instance.isOneOff() && !fleet.isLost(instance.node())))) {
                 return now.plus(LOOK_FOR_ROOM_EVERY);
             } else if (!instance.isAwaited() || fleet.isLost(instance.node())) {
                 return NEVER;

@@ -12,8 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** The addresses that a workload's dependencies have to give. */
 public final class Upstreams {
 
-    /** @param fixedPorts all that a guest can know of it */
-    record Dependency(String name, List<Integer> fixedPorts, UpstreamOffers offers, boolean partlyGivenUp) {
+    /**
+     * @param fixedPorts all that a guest can know of it
+     * @param stopped whether someone has stopped it, which restarts no dependent
+     */
+    record Dependency(
+            String name, List<Integer> fixedPorts, UpstreamOffers offers, boolean partlyGivenUp, boolean stopped) {
 
         Map<String, String> fixedAmong(Map<String, String> addresses) {
             Map<String, String> published = new HashMap<>(addresses);
@@ -103,7 +107,7 @@ public final class Upstreams {
                         || dependency.offers.isEmpty()
                         || portsOf(known).equals(portsOf(dependency.fixedAmong(dependency.offers.first())));
             }
-            return dependency.offers.includeUpstreamOf(instance, dependency.name);
+            return dependency.stopped || dependency.offers.includeUpstreamOf(instance, dependency.name);
         });
     }
 

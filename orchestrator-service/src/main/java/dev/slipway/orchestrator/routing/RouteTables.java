@@ -75,6 +75,7 @@ final class RouteTables {
                         .filter(instance -> (instance.isAssigned() || instance.occupiesNode())
                                 && !instance.spec().purge())
                         .collect(Collectors.groupingBy(Instance::workload, TreeMap::new, Collectors.toList())),
+                environment.oneOffs().stream().filter(Instance::occupiesNode).toList(),
                 environment.proxies(),
                 diff.restraint().equals(Restraint.NONE),
                 fleet);

@@ -60,6 +60,7 @@ final class Services {
             List<Workload> aimedAt,
             List<Workload> inForce,
             Map<String, List<Instance>> instances,
+            List<Instance> runs,
             List<Proxy> proxies,
             boolean pastCheckpoints,
             Fleet fleet) {
@@ -69,7 +70,8 @@ final class Services {
         inForce.forEach(workload -> offer(workload, false, !pastCheckpoints));
         aimedAt.forEach(workload -> offer(workload, true, pastCheckpoints));
         Map<String, Workload> planned = Plan.of(aimedAt).byName();
-        instances.values().stream().flatMap(List::stream).forEach(instance -> serveDependent(instance, planned));
+        Stream.concat(instances.values().stream().flatMap(List::stream), runs.stream())
+                .forEach(instance -> serveDependent(instance, planned));
     }
 
     Map<String, Map<Name, Service>> byNode() {

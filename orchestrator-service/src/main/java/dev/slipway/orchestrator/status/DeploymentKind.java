@@ -7,5 +7,7 @@ public enum DeploymentKind {
     ROLLBACK,
     RESTART,
     DELETE,
-    PROMOTION
+    PROMOTION,
+    SCALE,
+    TRANSFER
 }

@@ -48,30 +48,35 @@ public record DeploymentStatus(
             @Nullable RollbackOutcome rollback,
             List<VolumeStatus> purgedVolumes,
             RollbackJobs jobs,
-            Leftovers leftovers) {
+            Leftovers leftovers,
+            @Nullable Transfer transfer) {
 
         public Outcome withVersion(@Nullable Long version) {
-            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers);
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers, transfer);
         }
 
         public Outcome withError(@Nullable Failure error) {
-            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers);
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers, transfer);
         }
 
         public Outcome withRollback(@Nullable RollbackOutcome rollback) {
-            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers);
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers, transfer);
         }
 
         public Outcome withPurgedVolumes(List<VolumeStatus> purgedVolumes) {
-            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers);
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers, transfer);
         }
 
         public Outcome withJobs(RollbackJobs jobs) {
-            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers);
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers, transfer);
+        }
+
+        public Outcome withTransfer(Transfer transfer) {
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers, transfer);
         }
 
         public Outcome withLeftovers(Leftovers leftovers) {
-            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers);
+            return new Outcome(version, error, rollback, purgedVolumes, jobs, leftovers, transfer);
         }
     }
 
@@ -80,7 +85,7 @@ public record DeploymentStatus(
 
     public static DeploymentStatus queued(Origin origin) {
         var outcome = new Outcome(
-                null, null, null, List.of(), RollbackJobs.NONE, new Leftovers(List.of(), List.of(), List.of()));
+                null, null, null, List.of(), RollbackJobs.NONE, new Leftovers(List.of(), List.of(), List.of()), null);
         return new DeploymentStatus(
                 origin,
                 new Timeline(DeploymentState.QUEUED, null, null, null),

@@ -16,7 +16,10 @@ public record EnvironmentStatus(
         List<NodeBehind> behind,
         List<Hold> holds,
         List<RouteStatus> routes,
-        @Nullable Lock lock) {
+        @Nullable Lock lock,
+        List<Scale> scales) {
+
+    public record Scale(String workload, int replicas, int planned) {}
 
     public EnvironmentStatus withInstances(List<InstanceStatus> instances) {
         return new EnvironmentStatus(
@@ -32,6 +35,7 @@ public record EnvironmentStatus(
                 behind,
                 holds,
                 routes,
-                lock);
+                lock,
+                scales);
     }
 }

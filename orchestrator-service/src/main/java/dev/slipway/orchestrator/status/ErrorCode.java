@@ -17,5 +17,6 @@ public enum ErrorCode {
     CONFLICT,
     INTERNAL,
     VOLUME_MISSING,
-    CANARY_FAILED
+    CANARY_FAILED,
+    TIMED_OUT
 }

@@ -1,5 +1,6 @@
 package dev.slipway.orchestrator.status;
 
+import dev.slipway.schemas.status.Signals;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,11 @@ public record LastExit(@Nullable Integer code, @Nullable String signal, Reason r
         SIGNALLED,
         OUT_OF_MEMORY,
         VANISHED
+    }
+
+    /** As a shell gives it. Null if nobody saw the end. */
+    public @Nullable Integer shellCode() {
+        return signal == null ? code : Signals.codeOf(signal).orElse(null);
     }
 
     /** What follows "it". */

@@ -25,19 +25,26 @@ import dev.slipway.orchestrator.fleet.NodeSignal;
 import dev.slipway.orchestrator.fleet.NodeStatus;
 import dev.slipway.orchestrator.fleet.ObservedClock;
 import dev.slipway.orchestrator.fleet.TrackedNode;
+import dev.slipway.orchestrator.history.Audit;
 import dev.slipway.orchestrator.history.History;
 import dev.slipway.orchestrator.plan.Blueprint;
 import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.plan.Workload;
 import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.projection.EnvironmentSnapshots;
+import dev.slipway.orchestrator.run.Run;
+import dev.slipway.orchestrator.run.RunLog;
+import dev.slipway.orchestrator.run.Schedules;
+import dev.slipway.orchestrator.run.Timetable;
 import dev.slipway.orchestrator.secret.Secrets;
 import dev.slipway.orchestrator.session.Session;
 import dev.slipway.orchestrator.state.Name;
 import dev.slipway.orchestrator.state.Timer;
 import dev.slipway.orchestrator.status.DeploymentStatus;
 import dev.slipway.orchestrator.status.EnvironmentStatus;
+import dev.slipway.orchestrator.status.RunStatus;
 import dev.slipway.schemas.node.NodeFacts;
+import dev.slipway.schemas.request.AuditEntry;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.store.StoredClock;
 import dev.slipway.schemas.store.StoredDeployment;
@@ -50,6 +57,8 @@ import dev.slipway.schemas.store.StoredNames;
 import dev.slipway.schemas.store.StoredNode;
 import dev.slipway.schemas.store.StoredPosition;
 import dev.slipway.schemas.store.StoredProxy;
+import dev.slipway.schemas.store.StoredRun;
+import dev.slipway.schemas.store.StoredSchedule;
 import dev.slipway.schemas.store.StoredSecret;
 import dev.slipway.schemas.store.StoredSession;
 import dev.slipway.schemas.store.StoredTimer;
@@ -57,6 +66,8 @@ import dev.slipway.schemas.store.StoredVersion;
 import dev.slipway.schemas.view.DeploymentView;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.EventView;
+import dev.slipway.schemas.view.RunView;
+import dev.slipway.schemas.view.ScheduleView;
 import dev.slipway.schemas.view.SecretView;
 import dev.slipway.schemas.view.SessionView;
 import dev.slipway.schemas.view.VersionView;
@@ -86,6 +97,9 @@ public final class AvroMapping {
             entry(Generation.class, dev.slipway.schemas.node.Generation.class),
             entry(VolumeLocation.class, StoredHome.class),
             entry(Proxy.class, StoredProxy.class),
+            entry(Run.class, StoredRun.class),
+            entry(Timetable.class, StoredSchedule.class),
+            entry(RunLog.Finished.class, StoredNames.class),
             entry(Name.class, StoredName.class),
             entry(Watchers.Watched.class, StoredNames.class),
             entry(Timer.class, StoredTimer.class),
@@ -112,6 +126,10 @@ public final class AvroMapping {
             entry(History.VersionView.class, VersionView.class),
             entry(Session.View.class, SessionView.class),
             entry(Secrets.View.class, SecretView.class),
+            entry(RunStatus.class, dev.slipway.schemas.status.RunStatus.class),
+            entry(RunLog.View.class, RunView.class),
+            entry(Schedules.View.class, ScheduleView.class),
+            entry(Audit.Entry.class, AuditEntry.class),
             entry(Verdict.class, dev.slipway.schemas.view.Verdict.class));
 
     private static final Map<Class<?>, RecordMapping> MAPPINGS = new ConcurrentHashMap<>();
@@ -121,6 +139,7 @@ public final class AvroMapping {
     /** The types in the orchestrator's changelogs. */
     public static StoredRecords storedRecords() {
         return new StoredRecords(STORED.values().stream()
+                .distinct()
                 .sorted(Comparator.comparing(Class::getName))
                 .toList());
     }

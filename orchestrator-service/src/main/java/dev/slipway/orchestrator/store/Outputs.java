@@ -40,7 +40,9 @@ public record Outputs(Topic<?> assignments) {
             case NODE_STATUS -> Stream.of(Output.of(Topics.NODE_STATUS, owner, value));
             case ENVIRONMENT_STATUS -> Stream.of(Output.of(Topics.ENVIRONMENT_STATUS, owner, value));
             case DEPLOYMENT_STATUS -> Stream.of(Output.of(Topics.DEPLOYMENT_STATUS, message.id(), value));
-            case EVENT, VERSION, SESSION, SECRET, ENVIRONMENT, DEPLOYMENT, VERDICT -> {
+            case RUN_STATUS -> Stream.of(Output.of(Topics.RUN_STATUS, message.id(), value));
+            case AUDIT -> Stream.of(Output.of(Topics.AUDIT, owner, value));
+            case EVENT, VERSION, SESSION, SECRET, SCHEDULE, RUN, ENVIRONMENT, DEPLOYMENT, VERDICT -> {
                 var key = new ViewKey(ViewKind.valueOf(message.kind().name()), owner, message.id());
                 yield Stream.of(new Output(
                         Topics.VIEWS,

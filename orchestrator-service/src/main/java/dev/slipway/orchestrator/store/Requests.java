@@ -30,7 +30,11 @@ public final class Requests {
             RequestKind.DELETE,
             Change.Delete.class,
             RequestKind.PROMOTE,
-            Change.Promote.class);
+            Change.Promote.class,
+            RequestKind.SCALE,
+            Change.Scale.class,
+            RequestKind.TRANSFER,
+            Change.CopyData.class);
 
     /** A deployment keeps its request, without the plan. */
     static final Conversion ORDER =
@@ -52,7 +56,7 @@ public final class Requests {
 
     private static Command commandIn(Request request) {
         return switch (request.getKind()) {
-            case DEPLOY, DEPLOY_SESSION, ANNOUNCE, ROLLBACK, RESTART, DELETE, PROMOTE -> {
+            case DEPLOY, DEPLOY_SESSION, ANNOUNCE, ROLLBACK, RESTART, DELETE, PROMOTE, SCALE, TRANSFER -> {
                 Change change = toOrder(request).change();
                 Plan plan = request.getPlan() == null ? null : AvroMapping.fromAvro(Plan.class, request.getPlan());
                 yield request.getDryRun() ? new Command.DryRun(change, plan) : new Command.Submit(change, plan);
@@ -74,6 +78,9 @@ public final class Requests {
             case APPROVE -> partOf(request, Command.Approve.class);
             case LOCK -> partOf(request, Command.Lock.class);
             case UNLOCK -> new Command.Unlock();
+            case RUN -> partOf(request, Command.StartRun.class);
+            case CANCEL_RUN -> partOf(request, Command.CancelRun.class);
+            case CALL -> partOf(request, Command.Call.class);
             case UNKNOWN -> throw new IllegalArgumentException("this release does not know that kind of request");
         };
     }

@@ -21,7 +21,7 @@ public final class Abandonment {
     /** All that is on a node that has been forgotten, so that it is placed anew. */
     public static List<Action> ofNode(Environment environment, String node) {
         return Stream.<Action>concat(
-                        environment.instances().stream()
+                        environment.allInstances().stream()
                                 .filter(instance -> node.equals(instance.node()) && !instance.is(Phase.ENDED))
                                 .map(instance -> new Action.Drop(instance.generation())),
                         environment.volumes().all().stream()
@@ -38,7 +38,7 @@ public final class Abandonment {
             throws Refused {
         Environment environment = scope.environment();
         String path = workload + "/" + replica + "/" + name;
-        var inventory = new Inventory(environment, scope.current().plan());
+        var inventory = new Inventory(environment, scope.current().atItsWidest());
         VolumeStatus volume = inventory
                 .find(workload, replica, name)
                 .orElseThrow(() -> new Refused(RefusalKind.NOT_FOUND, scope.name() + " has no volume " + path + "."));

@@ -9,6 +9,7 @@ import dev.slipway.orchestrator.plan.Workload;
 import dev.slipway.orchestrator.status.VolumeStatus;
 import dev.slipway.schemas.plan.Volumes;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,11 +22,14 @@ import java.util.stream.Stream;
 public final class Inventory {
 
     private final VolumeLocations locations;
-    private final Map<String, Workload> workloads;
+    private final Map<VolumeLocation, Workload> users = new HashMap<>();
 
     public Inventory(Environment environment, Plan plan) {
         this.locations = environment.volumes();
-        this.workloads = plan.byName();
+        Set<String> planned = plan.byName().keySet();
+        for (Workload workload : plan.workloads()) {
+            locations.claimedBy(workload, planned).values().forEach(location -> users.put(location, workload));
+        }
     }
 
     /** @param aimedAt the plan of a running deployment, whose volumes are in use too */
@@ -64,7 +68,7 @@ public final class Inventory {
     }
 
     List<String> unused(VolumeLocation location) {
-        Workload workload = workloads.get(location.workload());
+        Workload workload = users.get(location);
         List<String> named = workload != null && (workload.everyNode() || location.replica() < workload.replicas())
                 ? workload.volumeNames()
                 : List.of();

@@ -63,7 +63,7 @@ class ReleasedFingerprintsTest {
                         "admin",
                         new Port(9090, null, Protocol.TCP, null)))
                 .setHealth(new HealthCheck(
-                        CheckKind.HTTP, "http", "/health", 90_000L, 500L, false, Map.of(), List.of(), null, null))
+                        CheckKind.HTTP, "http", "/health", 90_000L, 500L, false, Map.of(), List.of(), null, null, null))
                 .setResources(new Resources(1500L, 768L << 20))
                 .setStopTimeoutMillis(45_000)
                 .build();

@@ -52,8 +52,14 @@ final class ADeletedEnvironmentIsPruned extends Invariant {
         if (observed.view != null && observed.environment().getStatus() != EnvironmentState.DELETED) {
             return;
         }
-        List<Object> left =
-                List.of(observed.versions, observed.deployments, observed.events, observed.sessions, observed.secrets);
+        List<Object> left = List.of(
+                observed.versions,
+                observed.deployments,
+                observed.events,
+                observed.sessions,
+                observed.secrets,
+                observed.runs,
+                observed.schedules);
         require(left.stream().allMatch(Map.of()::equals), () -> left + " are left");
         require(
                 observed.view == null

@@ -12,9 +12,10 @@ import java.util.List;
 public record Decided(List<Write> writes, List<Output> outputs) {
 
     public static Decided of(Decision decision) {
-        // The public copy of a deployment is what its view holds, and takes long to map.
+        // The public copy of a deployment or a run is what its view holds, and takes long to map.
         List<Message> messages = decision.messages().stream()
-                .filter(message -> message.kind() != Message.Kind.DEPLOYMENT_STATUS)
+                .filter(message ->
+                        message.kind() != Message.Kind.DEPLOYMENT_STATUS && message.kind() != Message.Kind.RUN_STATUS)
                 .toList();
         return new Decided(
                 decision.writes(), new Outputs(Topics.ASSIGNMENTS).of(new Decision(decision.writes(), messages)));

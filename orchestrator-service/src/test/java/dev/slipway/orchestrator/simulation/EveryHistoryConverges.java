@@ -106,6 +106,9 @@ final class EveryHistoryConverges extends Invariant {
 
     private void checkUpstreams(Work work, World world) {
         for (String dependency : work.definition().getDependsOn()) {
+            if (Workloads.byName(world.observed.current()).get(dependency).getReplicas() == 0) {
+                continue;
+            }
             List<Map<String, String>> offered = world.processes(dependency).stream()
                     .map(other -> other.addresses.entrySet().stream()
                             .filter(address -> other.definition().getPorts().containsKey(address.getKey()))

@@ -32,6 +32,9 @@ final class History {
     /** Whether plans have stable ports, canaries and waves. */
     private final boolean releases;
 
+    /** Whether someone scales, runs commands and copies volumes, and plans have schedules. */
+    private final boolean operates;
+
     /** Steps between two requests grow with the work that one makes. */
     private final int mostSteps;
 
@@ -49,6 +52,7 @@ final class History {
         random = world.random;
         scattered = seed % 2 == 1;
         releases = seed % 5 == 3;
+        operates = seed % 5 == 2 || seed % 20 == 3;
         int size = random.nextInt(500);
         int nodes = size < 470 ? 3 : size < 499 ? 5 : 9;
         int mostReplicas = size < 470 ? 3 : size < 499 ? 6 : 24;
@@ -66,7 +70,7 @@ final class History {
                     random.nextInt(6) == 0;
         }
         world.cluster.worlds.forEach(
-                each -> users.put(each, new RandomUser(each, mostReplicas, seed % 7 == 2, releases)));
+                each -> users.put(each, new RandomUser(each, mostReplicas, seed % 7 == 2, releases, operates)));
     }
 
     void run() {
@@ -121,6 +125,9 @@ final class History {
     private void step(World world) {
         if (releases && random.nextInt(12) == 0) {
             users.get(world).watchARelease();
+        }
+        if (operates && random.nextInt(25) == 0) {
+            new RandomOperator(world).act();
         }
         int dice = random.nextInt(100);
         if (dice < 2) {
@@ -230,6 +237,7 @@ final class History {
                 node.remount();
                 node.foreignPort = 0;
                 node.failingStarts = 0;
+                node.runsHang = false;
                 node.slowDigest = null;
                 node.proxy.busy = false;
                 node.proxy.report();

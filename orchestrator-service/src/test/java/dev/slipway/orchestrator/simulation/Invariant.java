@@ -45,6 +45,10 @@ abstract class Invariant {
                 new NoCheckpointIsPassedUnasked(),
                 new ALockStopsDeployments(),
                 new StablePortsLeadToWhatRuns(),
+                new ARunStartsOnceAndEnds(),
+                new AScheduleMissesNothingUnrecorded(),
+                new AScaleLastsUntilThePlanChanges(),
+                new HealingSparesSomeReplicas(),
                 new EveryHistoryConverges());
     }
 

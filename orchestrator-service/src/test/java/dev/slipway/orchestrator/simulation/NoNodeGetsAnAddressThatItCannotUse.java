@@ -51,7 +51,10 @@ final class NoNodeGetsAnAddressThatItCannotUse extends Invariant {
     void atRest(World world) {
         boolean allUp = listedBefore.stream()
                 .allMatch(instance -> instance.getStage() == Stage.RUNNING || instance.getStage() == Stage.COMPLETED);
-        if (allUp && !world.cluster.anyNodeMoved) {
+        // A dependent keeps the address of what has been scaled to 0.
+        boolean anyStopped =
+                world.observed.current().getWorkloads().stream().anyMatch(workload -> workload.getReplicas() == 0);
+        if (allUp && !anyStopped && !world.cluster.anyNodeMoved) {
             world.observed
                     .assignments
                     .values()

@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.simulation;
 import dev.slipway.orchestrator.store.Output;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
+import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.node.Retirement;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.request.Request;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -75,7 +77,9 @@ final class NoVolumeGoesUnasked extends Invariant {
             }
             // A node that returns may report a start although the instance has been retired and purged since.
             boolean stands = instance.getStage() == Stage.COMPLETED
-                    ? generations.containsKey(instance.getGeneration())
+                    ? Optional.ofNullable(generations.get(instance.getGeneration()))
+                            .filter(job -> job.getIntent() == Intent.RUN)
+                            .isPresent()
                     : world.observed.wanted().stream()
                             .anyMatch(generation -> instance.getGeneration().equals(generation.getNumber()));
             if (stands) {
@@ -86,6 +90,7 @@ final class NoVolumeGoesUnasked extends Invariant {
         }
         Map<String, String> listed = world.observed.environment().getVolumes().stream()
                 .collect(Collectors.toMap(NoVolumeGoesUnasked::path, VolumeStatus::getNode));
+        followRenames(listed);
         require(
                 listed.entrySet().containsAll(withData.entrySet()),
                 () -> "of " + withData + ", only " + listed + " are listed");
@@ -108,10 +113,42 @@ final class NoVolumeGoesUnasked extends Invariant {
                 () -> deployment + " was undone after a purge");
     }
 
+    /** Histories rename only between these two. */
+    private void followRenames(Map<String, String> listed) {
+        for (String volume : List.copyOf(withData.keySet())) {
+            String twin = volume.startsWith("db/") ? volume.replace("db/", "store/") : volume.replace("store/", "db/");
+            if (!listed.containsKey(volume)
+                    && !withData.containsKey(twin)
+                    && withData.get(volume).equals(listed.get(twin))) {
+                withData.put(twin, withData.remove(volume));
+            }
+        }
+    }
+
+    /** What a move deletes has been put in place on another node first. */
+    private void onMove(String volume, String by, World world) {
+        String to = world.deployment(by).getTransfer().getToNode();
+        require(
+                !withData.containsKey(volume)
+                        || world.oneOffStarts.stream()
+                                .anyMatch(errand -> by.equals(errand.generation.getDeploymentId())
+                                        && errand.key.node().equals(to)
+                                        && errand.stage == Stage.COMPLETED),
+                () -> by + " deletes " + volume + ", which has not arrived on " + to);
+        withData.replace(volume, to);
+    }
+
     private void onPurge(Assignment assignment, Retirement retirement, World world) {
         String by = retirement.getDeploymentId();
         for (String name : retirement.getPurge()) {
             String volume = path(assignment.getWorkload(), assignment.getReplica(), name);
+            if (world.request(by)
+                            .filter(request -> request.getKind() == RequestKind.TRANSFER)
+                            .isPresent()
+                    && !name.equals(Volumes.STACK)) {
+                onMove(volume, by, world);
+                continue;
+            }
             boolean unfinishedStack = withData.remove(volume) == null && name.equals(Volumes.STACK);
             require(
                     world.request(by).filter(Request::getPurge).isPresent() || unfinishedStack,

@@ -101,12 +101,14 @@ final class NodeInvariants {
                     continue;
                 }
                 require(
-                        !isDeletion(deployment) || node.processes().isEmpty(),
+                        !isDeletion(deployment)
+                                || (node.processes().isEmpty() && node.oneOffs().isEmpty()),
                         () -> node.id + " still runs something after " + deployment);
                 for (Work work : node.present()) {
                     boolean undone = wasUndone(deployment)
                             && deployment.getId().equals(work.generation.getDeploymentId())
                             && work.stage != Stage.COMPLETED
+                            && work.definition().getJob().getSchedule() == null
                             && !isCurrent(work.definition(), world);
                     require(!undone, () -> node.id + " still has " + work.generation + " after " + deployment);
                 }
@@ -160,6 +162,7 @@ final class NodeInvariants {
             for (Generation generation : assignment.getGenerations()) {
                 DeploymentStatus by = world.deployment(generation.getDeploymentId());
                 if (Workloads.isJob(generation.getDefinition())
+                        && !Observed.isOneOff(generation)
                         && generation.getIntent() == Intent.RUN
                         && toldToRun.add(generation.getNumber())) {
                     boolean undoing =
@@ -169,7 +172,8 @@ final class NodeInvariants {
                     boolean skipped = by != null
                             && by.getSkippedJobs()
                                     .contains(generation.getDefinition().getName());
-                    require(!undoing && !unasked && !skipped, () -> generation + " is told to run");
+                    boolean scheduled = generation.getDefinition().getJob().getSchedule() != null;
+                    require(!undoing && !unasked && !skipped && !scheduled, () -> generation + " is told to run");
                 }
             }
         }

@@ -4,18 +4,23 @@ import dev.slipway.orchestrator.store.Output;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.request.AuditEntry;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.EnvironmentStatus;
+import dev.slipway.schemas.status.RunStatus;
 import dev.slipway.schemas.topic.AssignmentKey;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.EventView;
+import dev.slipway.schemas.view.ScheduleView;
 import dev.slipway.schemas.view.SecretView;
 import dev.slipway.schemas.view.SessionView;
 import dev.slipway.schemas.view.Verdict;
 import dev.slipway.schemas.view.VersionView;
 import dev.slipway.schemas.view.View;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,23 +44,49 @@ public final class Observed {
     /** By node. */
     public final Map<String, Assignment> routings = new TreeMap<>();
 
+    public final Map<String, RunStatus> runs = new LinkedHashMap<>();
+    public final Map<String, ScheduleView> schedules = new TreeMap<>();
+    public final List<AuditEntry> audit = new ArrayList<>();
+
     public EnvironmentView view;
 
     public EnvironmentStatus environment() {
         return view.getStatus();
     }
 
-    /** The version in force. */
+    /** The version in force, as it is scaled. */
     public Plan current() {
+        Plan plan = planned();
+        if (view == null || environment().getScales().isEmpty()) {
+            return plan;
+        }
+        Map<String, Workload> workloads = Workloads.byName(plan);
+        environment()
+                .getScales()
+                .forEach(scale -> workloads.compute(
+                        scale.getWorkload(),
+                        (name, workload) -> Workload.newBuilder(workload)
+                                .setReplicas(scale.getReplicas())
+                                .build()));
+        return new Plan(List.copyOf(workloads.values()));
+    }
+
+    public Plan planned() {
         return view != null && view.getDeployed()
                 ? versions.get(environment().getVersion()).getPlan()
                 : new Plan(List.of());
     }
 
+    /** Of replicas. */
     public List<Generation> wanted() {
         return assignments.values().stream()
                 .flatMap(assignment -> assignment.getGenerations().stream())
+                .filter(generation -> !isOneOff(generation))
                 .toList();
+    }
+
+    static boolean isOneOff(Generation generation) {
+        return generation.getRunId() != null || generation.getErrand() != null;
     }
 
     void apply(Output output) {
@@ -63,6 +94,8 @@ public final class Observed {
             set(routings, AssignmentKey.parse(output.key()).node(), (Assignment) output.value());
         } else if (output.topic() == Topics.ASSIGNMENTS) {
             set(assignments, AssignmentKey.parse(output.key()), (Assignment) output.value());
+        } else if (output.value() instanceof AuditEntry entry) {
+            audit.add(entry);
         } else if (output.topic() == Topics.VIEWS) {
             ViewKey key = ViewKey.parse(output.key());
             View value = output.value() == null ? new View() : (View) output.value();
@@ -78,6 +111,12 @@ public final class Observed {
                             value.getDeployment() == null
                                     ? null
                                     : value.getDeployment().getStatus());
+                case RUN ->
+                    set(
+                            runs,
+                            key.id(),
+                            value.getRun() == null ? null : value.getRun().getStatus());
+                case SCHEDULE -> set(schedules, key.id(), value.getSchedule());
                 case EVENT -> set(events, key.id(), value.getEvent());
                 case SESSION -> set(sessions, key.id(), value.getSession());
                 case SECRET -> set(secrets, key.id(), value.getSecret());

@@ -4,7 +4,9 @@ import static dev.slipway.orchestrator.simulation.World.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.schemas.plan.Canary;
+import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Overlap;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Update;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -47,10 +50,14 @@ final class RandomUser {
     /** Whether they have stable ports, canaries and waves. */
     private final boolean releases;
 
+    /** Whether they have schedules, mounts and renames. */
+    private final boolean operates;
+
     private final List<String> sessions = new ArrayList<>();
 
     /** @param mostReplicas of one workload */
-    RandomUser(World world, int mostReplicas, boolean usesBriefings, boolean releases) {
+    RandomUser(World world, int mostReplicas, boolean usesBriefings, boolean releases, boolean operates) {
+        this.operates = operates;
         this.releases = releases;
         this.usesBriefings = usesBriefings;
         this.mostReplicas = mostReplicas;
@@ -202,7 +209,7 @@ final class RandomUser {
 
     /** Mostly the current plan with some of it changed. */
     private Plan plan() {
-        Map<String, Workload> current = Workloads.byName(world.observed.current());
+        Map<String, Workload> current = Workloads.byName(world.observed.planned());
         List<Workload> workloads = new ArrayList<>();
         List<String> earlier = new ArrayList<>();
         for (String name : NAMES) {
@@ -213,15 +220,55 @@ final class RandomUser {
                         oneIn(6) && source.getGit() == null
                                 ? Workloads.withSource(kept, Workloads.editedTo(1 + random.nextInt(3), source))
                                 : kept);
-            } else if (oneIn(name.equals("migrate") ? 3 : 1) && !oneIn(5)) {
+            } else if (oneIn(name.equals("migrate") && !operates ? 3 : 1) && !oneIn(5)) {
                 workloads.add(workload(
                         name, earlier.stream().filter(other -> !oneIn(3)).toList()));
             } else {
                 continue;
             }
-            earlier.add(name);
+            if (workloads.get(workloads.size() - 1).getJob().getSchedule() == null) {
+                earlier.add(name);
+            }
         }
-        return new Plan(workloads);
+        return new Plan(
+                operates && oneIn(6)
+                        ? workloads.stream()
+                                .map(RandomUser::withTheDatabaseRenamed)
+                                .toList()
+                        : workloads);
+    }
+
+    private static Workload withTheDatabaseRenamed(Workload workload) {
+        UnaryOperator<String> renamed = name -> name.equals("db") ? "store" : name;
+        Workload copy = Workload.newBuilder(workload)
+                .setName(renamed.apply(workload.getName()))
+                .setDependsOn(
+                        workload.getDependsOn().stream().map(renamed).sorted().toList())
+                .setLinks(Map.of())
+                .build();
+        copy.setRenamedFrom(
+                workload.getName().equals("db") && !workload.getVolumes().isEmpty() ? "db" : null);
+        copy.getJob().getMounts().forEach(mount -> mount.setWorkload("store"));
+        return copy;
+    }
+
+    private void planTheUpkeep(Workload.Builder workload) {
+        if (workload.getLifecycle() != Lifecycle.JOB) {
+            workload.setHealth(HealthCheck.newBuilder()
+                    .setRestartAfterMillis(3000L)
+                    .setStartTimeoutMillis(20_000)
+                    .build());
+        } else if (!oneIn(3)) {
+            Workloads.scheduled("*/15 * * * * *", pick(List.of(Overlap.SKIP, Overlap.ALLOW, Overlap.REPLACE)), workload)
+                    .setEveryNode(false)
+                    .setReplicas(1);
+            if (oneIn(3)) {
+                workload.setVolumes(Map.of("data", "/data"));
+            }
+            if (oneIn(3) && workload.getDependsOn().contains("db")) {
+                Workloads.mounting("db", workload);
+            }
+        }
     }
 
     private Workload workload(String name, List<String> dependsOn) {
@@ -264,6 +311,9 @@ final class RandomUser {
             case 1 -> workload.setNode(pick(List.copyOf(world.nodes.keySet())));
             case 2, 3 -> workload.setReplicas(2 + random.nextInt(mostReplicas - 1));
             default -> workload.setReplicas(mostReplicas > 3 && oneIn(2) ? mostReplicas : 1);
+        }
+        if (operates) {
+            planTheUpkeep(workload);
         }
         if (releases && workload.getLifecycle() != Lifecycle.JOB) {
             planTheRelease(workload);

@@ -76,6 +76,7 @@ final class ServingNeverFallsBelowTheFloor extends Invariant {
                     && world.nodes.containsKey(before.getNode())
                     && !world.isLost(before.getNode())
                     && isWanted(before, world)
+                    && !isBeingCopied(before, world)
                     && !isReplaced(before, wanted, world)
                     && !isBesideACanaryThatTakesAll(before, world)) {
                 checkTakingDown(before, world);
@@ -160,6 +161,16 @@ final class ServingNeverFallsBelowTheFloor extends Invariant {
                         && work.key.workload().equals(old.getWorkload())
                         && (work.key.replica() == old.getReplica()
                                 || work.definition().getEveryNode()));
+    }
+
+    private static boolean isBeingCopied(InstanceStatus old, World world) {
+        DeploymentStatus last = world.deployment(world.observed.environment().getLastDeploymentId());
+        return last != null
+                && last.getTransfer() != null
+                && Replica.of(old)
+                        .equals(new Replica(
+                                last.getTransfer().getWorkload(),
+                                last.getTransfer().getReplica()));
     }
 
     private static boolean isBesideACanaryThatTakesAll(InstanceStatus old, World world) {

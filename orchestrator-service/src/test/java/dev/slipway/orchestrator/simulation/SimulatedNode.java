@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.schemas.node.Assignment;
+import dev.slipway.schemas.node.Errand;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.node.Retirement;
@@ -29,6 +30,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -67,6 +69,9 @@ public final class SimulatedNode {
 
     /** Heat does not delete its stacks. */
     public boolean cannotDeleteStacks;
+
+    /** Its runs do not end. */
+    public boolean runsHang;
 
     /** A port that some other program listens on. */
     public int foreignPort;
@@ -124,17 +129,31 @@ public final class SimulatedNode {
         public Workload definition() {
             return generation.getDefinition();
         }
+
+        boolean isOneOff() {
+            return generation != null && Observed.isOneOff(generation);
+        }
     }
 
-    /** Those with a process. */
+    /** The replicas that have a process. */
     public List<Work> processes() {
-        return works.values().stream().filter(work -> work.hasProcess).toList();
+        return works.values().stream()
+                .filter(work -> work.hasProcess && !work.isOneOff())
+                .toList();
+    }
+
+    /** The runs and errands that are at work. */
+    public List<Work> oneOffs() {
+        return works.values().stream()
+                .filter(work -> work.hasProcess && work.isOneOff())
+                .toList();
     }
 
     /** Those that use the node in any way, if only its disk. */
     List<Work> present() {
         return works.values().stream()
-                .filter(work -> work.generation != null && work.stage != Stage.STOPPED)
+                .filter(work ->
+                        work.generation != null && work.stage != Stage.STOPPED && work.generation.getRunId() == null)
                 .toList();
     }
 
@@ -212,6 +231,10 @@ public final class SimulatedNode {
                 && work.definition().getCommand().equals(Workloads.DIES);
     }
 
+    private static boolean isToBeHealed(Work work) {
+        return work.unhealthy && Objects.equals(work.generation.getBriefing().getHealAtRestarts(), work.restarts);
+    }
+
     /** The volume vanishes. What runs on it runs on. */
     public void unmount(String volume) {
         volumes.remove(volume);
@@ -244,12 +267,32 @@ public final class SimulatedNode {
     }
 
     private List<String> missing(Work work) {
-        return Volumes.of(work.definition()).stream()
-                .filter(name ->
-                        work.established || !work.generation.getNewVolumes().contains(name))
-                .map(name -> volume(work, name))
+        if (work.generation.getErrand() == Errand.UNPACK) {
+            return List.of();
+        }
+        takeOverVolumes(work);
+        return Stream.concat(
+                        Volumes.of(work.definition()).stream()
+                                .filter(name -> work.established
+                                        || !work.generation.getNewVolumes().contains(name))
+                                .map(name -> volume(work, name)),
+                        work.definition().getJob().getMounts().stream()
+                                .map(mount -> mount.getWorkload() + "/" + mount.getReplica() + "/" + mount.getVolume()))
                 .filter(volume -> !volumes.contains(volume))
                 .toList();
+    }
+
+    private void takeOverVolumes(Work work) {
+        String from = work.generation.getVolumesFrom() + "/" + work.key.replica() + "/";
+        for (Set<String> disk :
+                work.generation.getVolumesFrom() == null ? List.<Set<String>>of() : List.of(volumes, unmounted)) {
+            for (String volume :
+                    disk.stream().filter(path -> path.startsWith(from)).toList()) {
+                if (disk.add(volume(work, volume.substring(from.length())))) {
+                    disk.remove(volume);
+                }
+            }
+        }
     }
 
     private boolean awaitsVolume(Work work) {
@@ -318,11 +361,16 @@ public final class SimulatedNode {
                     && !(cannotStop && work.stage == Stage.STOPPING);
         }
         return switch (work.stage) {
-            case RUNNING -> isAboutToDie(work) || (isSettling(work) && !world.cluster.now.isBefore(settlesAt(work)));
+            case STARTING -> !(runsHang && work.generation.getRunId() != null);
+            case RUNNING ->
+                isAboutToDie(work)
+                        || isToBeHealed(work)
+                        || (isSettling(work) && !world.cluster.now.isBefore(settlesAt(work)));
             case COMPLETED, FAILED -> false;
             case WAITING -> work.lacksVolume ? missing(work).isEmpty() : work.generation.getIntent() == Intent.RUN;
             case DOWNLOADING ->
                 slowDigest == null
+                        || work.generation.getErrand() != null
                         || !slowDigest.equals(
                                 work.definition().getArtifact().getSource().getSha256());
             default -> true;
@@ -343,6 +391,10 @@ public final class SimulatedNode {
                 }
             }
             case DOWNLOADING -> {
+                if (work.generation.getErrand() != null) {
+                    copy(work);
+                    return;
+                }
                 Source source = work.definition().getArtifact().getSource();
                 if (source.getPinState() != PinState.CONFIRMED && !givesItsPin(source)) {
                     fail(work, ErrorCode.CHECKSUM_MISMATCH);
@@ -361,7 +413,7 @@ public final class SimulatedNode {
             }
             case WAITING -> goOn(work);
             case RUNNING -> {
-                if (isAboutToDie(work)) {
+                if (isAboutToDie(work) || isToBeHealed(work)) {
                     crash(work);
                 } else {
                     work.settled = true;
@@ -370,6 +422,16 @@ public final class SimulatedNode {
             }
             default -> finishStarting(work);
         }
+    }
+
+    private void copy(Work errand) {
+        assertThat(Stream.concat(processes().stream(), oneOffs().stream())
+                        .filter(other -> other.key.equals(errand.key)
+                                && !other.definition().getVolumes().isEmpty()))
+                .as("data is copied only while nothing runs on it")
+                .isEmpty();
+        errand.sha256 = Workloads.digest(1000 + (int) errand.number);
+        goOn(errand);
     }
 
     private boolean givesItsPin(Source source) {
@@ -396,7 +458,9 @@ public final class SimulatedNode {
             addresses.put(port.getKey(), world.host(id) + ":" + number);
         }
         work.definition().getExpose().forEach(port -> addresses.put(port, world.host(id) + ":" + nextPort++));
-        for (Work other : processes()) {
+        for (Work other : Stream.concat(
+                        processes().stream(), oneOffs().stream().filter(run -> work.generation.getRunId() == null))
+                .toList()) {
             assertThat(other.key.equals(work.key)
                             && !Collections.disjoint(
                                     other.definition().getVolumes().keySet(),
@@ -405,14 +469,14 @@ public final class SimulatedNode {
                     .isFalse();
         }
         for (String name : Volumes.of(work.definition())) {
-            if (volumes.add(volume(work, name))) {
+            if (volumes.add(volume(work, name)) && work.generation.getErrand() == null) {
                 world.volumeMade(id, volume(work, name));
             }
             unreported.add(volume(work, name));
         }
         work.addresses = addresses;
         work.hasProcess = true;
-        world.starts.add(work);
+        (work.isOneOff() ? world.oneOffStarts : world.starts).add(work);
         reach(work, Stage.STARTING);
     }
 
@@ -526,6 +590,7 @@ public final class SimulatedNode {
                 work.settled,
                 work.unproven,
                 polled(work),
-                null));
+                null,
+                work.generation == null ? null : work.generation.getRunId()));
     }
 }

@@ -37,6 +37,9 @@ final class StatusInvariants {
 
         @Override
         void onEnd(DeploymentStatus deployment, World world) {
+            if (deployment.getKind() == DeploymentKind.TRANSFER) {
+                return;
+            }
             boolean deletion = deployment.getKind() == DeploymentKind.DELETE;
             if (deployment.getState() == DeploymentState.SUCCEEDED) {
                 outcomes.put(
@@ -198,7 +201,9 @@ final class StatusInvariants {
                 RequestKind.ROLLBACK,
                 RequestKind.RESTART,
                 RequestKind.DELETE,
-                RequestKind.PROMOTE);
+                RequestKind.PROMOTE,
+                RequestKind.SCALE,
+                RequestKind.TRANSFER);
 
         @Override
         void atRest(World world) {

@@ -5,12 +5,16 @@ import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Front;
 import dev.slipway.schemas.plan.Git;
+import dev.slipway.schemas.plan.Job;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Mount;
+import dev.slipway.schemas.plan.Overlap;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Protocol;
 import dev.slipway.schemas.plan.ProxyMode;
+import dev.slipway.schemas.plan.Schedule;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Workload;
@@ -55,6 +59,19 @@ public final class Workloads {
 
     public static Workload.Builder job(String name, int build) {
         return service(name, build).setLifecycle(Lifecycle.JOB).setPorts(Map.of());
+    }
+
+    public static Workload.Builder scheduled(String cron, Overlap overlap, Workload.Builder job) {
+        return job.setJob(
+                Job.newBuilder().setSchedule(new Schedule(cron, "UTC", overlap)).build());
+    }
+
+    /** The volume of {@link #database}. */
+    public static Workload.Builder mounting(String owner, Workload.Builder job) {
+        return job.setDependsOn(List.of(owner))
+                .setJob(Job.newBuilder(job.build().getJob())
+                        .setMounts(List.of(new Mount(owner, 0, "data", "/db")))
+                        .build());
     }
 
     public static Workload.Builder database(String name, int build) {

@@ -16,6 +16,8 @@ import dev.slipway.schemas.status.EndStates;
 import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.status.StageEvent;
+import dev.slipway.schemas.status.Transfer;
+import dev.slipway.schemas.status.TransferKind;
 import dev.slipway.schemas.topic.AssignmentKey;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.view.Verdict;
@@ -52,6 +54,9 @@ public final class World {
 
     /** Every process that any node has started, in order. */
     public final List<SimulatedNode.Work> starts = new ArrayList<>();
+
+    /** The same for runs and errands. */
+    public final List<SimulatedNode.Work> oneOffStarts = new ArrayList<>();
 
     /** The digests that any node is known to have got. */
     final Set<String> fetched = new HashSet<>();
@@ -291,6 +296,36 @@ public final class World {
                 .setCheckpoint(deployment(id).getCheckpointsPassed() + 1));
     }
 
+    public DeploymentStatus scale(String workload, int replicas) {
+        return carryOut(request(RequestKind.SCALE).setWorkloadName(workload).setReplicas(replicas));
+    }
+
+    /** Returns the run's ID. */
+    public String run(String workload, String... command) {
+        return send(request(RequestKind.RUN).setWorkloadName(workload).setCommand(List.of(command)));
+    }
+
+    public static Request.Builder transfer(TransferKind kind, String workload, int replica, String toNode) {
+        return request(RequestKind.TRANSFER)
+                .setTransfer(new Transfer(
+                        kind,
+                        workload,
+                        replica,
+                        kind == TransferKind.MOVE ? null : "data",
+                        toNode,
+                        kind == TransferKind.IMPORT ? Workloads.digest(999) : null,
+                        false));
+    }
+
+    /** The orchestrator's clock is put right, or wrong. */
+    public void setClockBack(Duration step) {
+        cluster.now = cluster.now.minus(step);
+    }
+
+    public Instant now() {
+        return cluster.now;
+    }
+
     /** Sends so many requests to each proxy of a node that is there. */
     public void serve(int requests) {
         nodes.values().stream().filter(node -> !node.away).forEach(node -> node.proxy.serve(requests));
@@ -388,7 +423,7 @@ public final class World {
         if (output.topic() == Topics.ASSIGNMENTS) {
             return AssignmentKey.parse(output.key()).environment().equals(name);
         }
-        if (output.topic() == Topics.ENVIRONMENT_STATUS) {
+        if (output.topic() == Topics.ENVIRONMENT_STATUS || output.topic() == Topics.AUDIT) {
             return output.key().equals(name);
         }
         return output.topic() != Topics.VIEWS

@@ -47,7 +47,7 @@ class AvroMappingTest {
                         "Generation",
                         List.of("sealedSecrets"),
                         "StageEvent",
-                        List.of("deploymentId"),
+                        List.of("deploymentId", "runId"),
                         "FleetChange",
                         List.of("echo")));
     }

@@ -23,4 +23,9 @@ public final class Volumes {
         }
         return names;
     }
+
+    /** The name under which a job knows what it mounts, as in its variable. */
+    public static String nameOf(Mount mount) {
+        return mount.getWorkload() + "-" + mount.getVolume();
+    }
 }

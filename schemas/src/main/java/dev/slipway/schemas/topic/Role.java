@@ -43,9 +43,17 @@ public enum Role {
     public List<Topic<?>> schemas() {
         return switch (this) {
             case GATEWAY ->
-                List.of(Topics.HEARTBEATS, Topics.REQUESTS, Topics.TOKENS, Topics.STAGE_EVENTS, Topics.LOGS);
+                List.of(
+                        Topics.HEARTBEATS,
+                        Topics.REQUESTS,
+                        Topics.TOKENS,
+                        Topics.STAGE_EVENTS,
+                        Topics.LOGS,
+                        Topics.AUDIT,
+                        Topics.USAGE,
+                        Topics.NOTIFICATIONS);
             case ORCHESTRATOR -> Topics.ALL;
-            case NODE -> List.of(Topics.HEARTBEATS, Topics.STAGE_EVENTS, Topics.LOGS);
+            case NODE -> List.of(Topics.HEARTBEATS, Topics.STAGE_EVENTS, Topics.LOGS, Topics.USAGE);
         };
     }
 }

@@ -5,11 +5,15 @@ import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.node.LogBatch;
 import dev.slipway.schemas.node.NodeSignal;
+import dev.slipway.schemas.node.Usage;
+import dev.slipway.schemas.notice.Notice;
+import dev.slipway.schemas.request.AuditEntry;
 import dev.slipway.schemas.request.DeadLetter;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.EnvironmentStatus;
 import dev.slipway.schemas.status.NodeStatus;
+import dev.slipway.schemas.status.RunStatus;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.view.View;
 import java.time.Duration;
@@ -73,6 +77,19 @@ public final class Topics {
     public static final Topic<DeadLetter> DEAD_LETTERS =
             new Topic<>("slipway.dead-letters", DeadLetter.class, 1, Duration.ofDays(30));
 
+    /** Key: the environment, if any. */
+    public static final Topic<AuditEntry> AUDIT =
+            new Topic<>("slipway.audit", AuditEntry.class, 1, Duration.ofDays(400));
+
+    /** Key: the node. */
+    public static final Topic<Usage> USAGE = new Topic<>("slipway.usage", Usage.class, 1, Duration.ofHours(1));
+
+    /** Key: as {@link Notice} says. */
+    public static final Topic<Notice> NOTIFICATIONS = compacted("slipway.notifications", Notice.class, 1);
+
+    /** Public. Key: the run's ID. */
+    public static final Topic<RunStatus> RUN_STATUS = compacted("slipway.run-status", RunStatus.class, 1);
+
     /** Public. Key: the deployment's ID. */
     public static final Topic<DeploymentStatus> DEPLOYMENT_STATUS =
             compacted("slipway.deployment-status", DeploymentStatus.class, 3);
@@ -94,13 +111,17 @@ public final class Topics {
             HEARTBEATS,
             TOKENS,
             DEAD_LETTERS,
+            AUDIT,
+            USAGE,
+            NOTIFICATIONS,
             DEPLOYMENT_STATUS,
             ENVIRONMENT_STATUS,
-            NODE_STATUS);
+            NODE_STATUS,
+            RUN_STATUS);
 
     /** What other services may read. docs/asyncapi.yaml describes them. */
     public static final List<Topic<?>> PUBLIC =
-            List.of(DEPLOYMENT_STATUS, ENVIRONMENT_STATUS, NODE_STATUS, STAGE_EVENTS);
+            List.of(DEPLOYMENT_STATUS, ENVIRONMENT_STATUS, NODE_STATUS, RUN_STATUS, STAGE_EVENTS);
 
     /** Kafka Streams makes these, and names them after the orchestrator's stores. */
     public static final List<String> CHANGELOGS =

@@ -71,10 +71,11 @@ record Container(Podman podman, Workspace workspace) {
     }
 
     /** A command as it runs in the container. */
-    Program exec(List<String> command) throws IOException {
+    Program exec(List<String> options, List<String> command) throws IOException {
         return podman.program(
                 Path.of("/"),
-                Stream.concat(Stream.of("exec", "--env=" + BriefRun.MARK, name()), command.stream())
+                Stream.of(List.of("exec", "--env=" + BriefRun.MARK), options, List.of(name()), command)
+                        .flatMap(List::stream)
                         .toArray(String[]::new));
     }
 

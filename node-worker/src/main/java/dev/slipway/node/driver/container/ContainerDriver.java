@@ -219,7 +219,27 @@ final class ContainerDriver implements Driver {
 
     @Override
     public Program beside(Launch launch, List<String> command) throws IOException {
-        return new Container(podman, launch.workspace()).exec(variables(launch).words(command));
+        return new Container(podman, launch.workspace())
+                .exec(List.of(), variables(launch).words(command));
+    }
+
+    @Override
+    public Program attached(Launch launch, List<String> command, boolean terminal) throws IOException {
+        return new Container(podman, launch.workspace())
+                .exec(
+                        terminal
+                                ? List.of("--interactive", "--tty", "--env=TERM", "--detach-keys=")
+                                : List.of("--interactive"),
+                        variables(launch).words(command));
+    }
+
+    @Override
+    public Optional<Program> asOwnerOfVolumes(List<String> command, Path folder) throws IOException {
+        return host.isRoot() || unavailable().isPresent()
+                ? Optional.empty()
+                : Optional.of(podman.program(
+                        folder,
+                        Stream.concat(Stream.of("unshare"), command.stream()).toArray(String[]::new)));
     }
 
     @Override

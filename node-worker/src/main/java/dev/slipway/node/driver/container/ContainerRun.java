@@ -57,6 +57,11 @@ record ContainerRun(Container container, DetachedProcess attachment) implements 
     }
 
     @Override
+    public OptionalLong firstProcess() throws IOException {
+        return container.pid();
+    }
+
+    @Override
     public Optional<Instant> endedAt() {
         return attachment.endedAt();
     }

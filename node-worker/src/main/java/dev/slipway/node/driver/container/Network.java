@@ -90,7 +90,7 @@ record Network(Podman podman, String name, Path folder) {
 
     /** Without ports or neighbours. */
     List<String> setUpClosed(String hostName) throws IOException {
-        return setUp(hostName, Openings.NONE, new Briefing(List.of(), List.of(), null), Set.of());
+        return setUp(hostName, Openings.NONE, Briefing.newBuilder().build(), Set.of());
     }
 
     /** Stands before Podman's verb, where that sets the container up. */

@@ -13,7 +13,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 
@@ -25,8 +24,6 @@ public final class BriefRun {
 
     /** It runs out only if a descendant still has the output open. */
     private static final Duration TIME_FOR_LAST_OUTPUT = Duration.ofSeconds(2);
-
-    private static final int MOST_ROUNDS = 10;
 
     /** @param output the beginning of what it printed, with one character for each byte */
     public record Result(int code, String output) {}
@@ -66,19 +63,8 @@ public final class BriefRun {
             return Optional.of(new Result(shell.exitValue(), output.toString(StandardCharsets.ISO_8859_1)));
         } finally {
             if (shell.isAlive() || reader.isAlive()) {
-                killAll();
+                table.killFamily(mark, shell.pid());
             }
-        }
-    }
-
-    /** One may start another between the look and the kill. */
-    private void killAll() {
-        for (int round = 0; round < MOST_ROUNDS; round++) {
-            Set<Long> left = table.family(mark, mark, shell.pid(), -1);
-            if (left.isEmpty()) {
-                return;
-            }
-            left.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
         }
     }
 

@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -87,6 +88,11 @@ public final class DetachedProcess implements Execution {
     @Override
     public Optional<Instant> endedAt() {
         return exitFile().codeWrittenAt();
+    }
+
+    @Override
+    public OptionalLong firstProcess() {
+        return shellLives() ? OptionalLong.of(entry.getPid()) : OptionalLong.empty();
     }
 
     /** Every process gets SIGTERM once. Those that they start to clean up with are left alone until the grace is over. */

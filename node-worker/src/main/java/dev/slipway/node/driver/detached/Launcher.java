@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
@@ -39,7 +40,7 @@ import org.springframework.stereotype.Component;
 public final class Launcher {
 
     private static final Logger log = LoggerFactory.getLogger(Launcher.class);
-    private static final String SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin";
+    static final String SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin";
 
     private final ProcessTable table = new ProcessTable();
     private final Optional<Path> setsid = find("setsid", SYSTEM_PATH, Path.of("/"));
@@ -140,6 +141,12 @@ public final class Launcher {
     public Optional<BriefRun.Result> runBriefly(Program program, Duration timeout, int mostBytes)
             throws StepFailure, IOException, InterruptedException {
         return new BriefRun(setsid.orElseThrow(), table).run(program, timeout, mostBytes);
+    }
+
+    /** @param terminal null for plain pipes */
+    public AttachedRun attach(Program program, AttachedRun.@Nullable Terminal terminal)
+            throws StepFailure, IOException {
+        return new AttachedRun(setsid.orElseThrow(), table, program, terminal);
     }
 
     /** The program that was launched here and has not been stopped, even if it has ended since. */

@@ -1,15 +1,29 @@
 package dev.slipway.node.driver.detached;
 
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** What Linux says of a living process. */
-public record ProcessFacts(long pid, long parent, long session, long startTicks) {
+/**
+ * What Linux says of a living process.
+ *
+ * @param cpuTicks its own, and those of the children that it has waited for
+ */
+public record ProcessFacts(long pid, long parent, long session, long startTicks, long cpuTicks) {
+
+    static Stream<ProcessFacts> all() {
+        return Arrays.stream(Objects.requireNonNull(new File("/proc").list()))
+                .filter(name -> Character.isDigit(name.charAt(0)))
+                .flatMap(name -> of(Long.parseLong(name)).stream());
+    }
 
     /** Empty for a process that has ended, also if nobody has reaped it. */
     public static Optional<ProcessFacts> of(long pid) {
@@ -24,7 +38,11 @@ public record ProcessFacts(long pid, long parent, long session, long startTicks)
             return Optional.empty();
         }
         return Optional.of(new ProcessFacts(
-                pid, Long.parseLong(fields[1]), Long.parseLong(fields[3]), Long.parseLong(fields[19])));
+                pid,
+                Long.parseLong(fields[1]),
+                Long.parseLong(fields[3]),
+                Long.parseLong(fields[19]),
+                Arrays.stream(fields, 11, 15).mapToLong(Long::parseLong).sum()));
     }
 
     /** The value that the process was started with, or nothing. */
@@ -57,7 +75,7 @@ public record ProcessFacts(long pid, long parent, long session, long startTicks)
         }
     }
 
-    private static String read(long pid, String file) {
+    static String read(long pid, String file) {
         try (var in = new FileInputStream("/proc/" + pid + "/" + file)) {
             return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
         } catch (IOException e) {

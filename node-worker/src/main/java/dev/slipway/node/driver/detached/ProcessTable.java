@@ -1,10 +1,7 @@
 package dev.slipway.node.driver.detached;
 
-import java.io.File;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -15,6 +12,8 @@ final class ProcessTable {
 
     /** The variable that every descendant inherits. */
     static final String MARK = "SLIPWAY_LAUNCH";
+
+    private static final int MOST_ROUNDS = 10;
 
     private List<Row> rows = List.of();
     private long scannedAt = System.nanoTime();
@@ -49,6 +48,17 @@ final class ProcessTable {
         return family;
     }
 
+    /** For a program that has no output file. One may start another between the look and the kill. */
+    void killFamily(String mark, long session) {
+        for (int round = 0; round < MOST_ROUNDS; round++) {
+            Set<Long> left = family(mark, mark, session, -1);
+            if (left.isEmpty()) {
+                return;
+            }
+            left.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+        }
+    }
+
     List<ProcessFacts> session(long leader) {
         return scan(System.nanoTime()).stream()
                 .map(Row::facts)
@@ -60,9 +70,7 @@ final class ProcessTable {
     private synchronized List<Row> scan(long askedAt) {
         if (scannedAt - askedAt <= 0) {
             scannedAt = System.nanoTime();
-            rows = Arrays.stream(Objects.requireNonNull(new File("/proc").list()))
-                    .filter(name -> Character.isDigit(name.charAt(0)))
-                    .flatMap(name -> ProcessFacts.of(Long.parseLong(name)).stream())
+            rows = ProcessFacts.all()
                     .map(facts -> new Row(facts, facts.variable(MARK), facts.output()))
                     .toList();
         }

@@ -11,11 +11,17 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One run of QEMU. */
 record Guest(Workspace workspace, Execution qemu) implements Execution {
+
+    @Override
+    public OptionalLong firstProcess() throws IOException {
+        return qemu.firstProcess();
+    }
 
     private static final Logger log = LoggerFactory.getLogger(Guest.class);
 

@@ -1,69 +1,44 @@
 package dev.slipway.node.transfer.origin;
 
-import dev.slipway.trust.HostPattern;
+import dev.slipway.trust.AddressRules;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.apache.hc.client5.http.DnsResolver;
 
-/**
- * Where a node may fetch from: never a link-local address, where clouds hand out a machine's credentials, and only the
- * listed hosts if there is a list. It is the HTTP client's resolver, so the address checked is the address used.
- */
+/** Holds a node's downloads to the {@link AddressRules}. It is the HTTP client's resolver, so the address checked is the address used. */
 final class AddressPolicy implements DnsResolver {
 
-    /** 169.254.0.0/16 inside IPv6 (compatible, mapped and NAT64), and the one metadata address that is not link-local. */
-    private static final Pattern LINK_LOCAL_IN_DISGUISE =
-            Pattern.compile("(0{24}|0{20}ffff|0064ff9b0{16})a9fe....|fd000ec20{20}0254");
-
-    /** 127.0.0.0/8 and 0.0.0.0, also mapped into IPv6, and ::1 and ::. */
-    private static final Pattern LOOPBACK = Pattern.compile("(0{20}ffff)?(7f.{6}|0{8})|0{31}[01]");
-
-    /** What C takes for an IPv4 address, such as 0x7f.1 or 0177.0.0.1. Java refuses the first and misreads the second. */
-    private static final Pattern NUMERIC = Pattern.compile("(0x\\p{XDigit}*|\\d+)(\\.(0x\\p{XDigit}*|\\d+)){0,3}\\.?");
-
-    private final List<HostPattern> allowed;
+    private final AddressRules allowed;
     private final Resolver resolver;
 
     /** Whether a host and port may be on the node's loopback. */
     private final Predicate<Url> mayBeLoopback;
 
     AddressPolicy(List<String> allowedHosts, Resolver resolver) {
-        this(
-                allowedHosts.stream()
-                        .filter(entry -> !entry.isBlank())
-                        .map(HostPattern::parse)
-                        .toList(),
-                resolver,
-                url -> true);
+        this(AddressRules.of(allowedHosts), resolver, url -> true);
     }
 
-    private AddressPolicy(List<HostPattern> allowed, Resolver resolver, Predicate<Url> mayBeLoopback) {
+    private AddressPolicy(AddressRules allowed, Resolver resolver, Predicate<Url> mayBeLoopback) {
         this.allowed = allowed;
         this.resolver = resolver;
         this.mayBeLoopback = mayBeLoopback;
     }
 
-    /** Leaves the node's proxies, and the hosts that are listed. A wildcard lists none, since any name may lead there. */
+    /** Leaves the node's proxies, and the hosts that are listed by name. */
     AddressPolicy withoutLoopback(Proxies proxies) {
         return new AddressPolicy(
-                allowed,
-                resolver,
-                url -> proxies.includes(url)
-                        || allowed.stream()
-                                .anyMatch(pattern -> !pattern.isWildcard() && pattern.matches(url.host(), url.port())));
+                allowed, resolver, url -> proxies.includes(url) || allowed.names(url.host(), url.port()));
     }
 
     void checkListed(Url url) throws Forbidden {
-        if (!allowed.isEmpty() && allowed.stream().noneMatch(pattern -> pattern.matches(url.host(), url.port()))) {
+        if (!allowed.allows(url.host(), url.port())) {
             throw new Forbidden("the host " + url.host() + ", which is not in slipway.node.transfer.allowed-hosts");
         }
     }
@@ -71,7 +46,7 @@ final class AddressPolicy implements DnsResolver {
     /** A proxy resolves names itself. One that the node cannot resolve within a second is left to the proxy's rules. */
     void checkBehindProxy(Url url) throws Forbidden {
         String host = url.host();
-        if (NUMERIC.matcher(host).matches() && HostPattern.literal(host).isEmpty()) {
+        if (AddressRules.isAmbiguous(host)) {
             throw new Forbidden("the address " + host + ", which programs read in different ways");
         }
         var lookup = new FutureTask<>(() -> addressesOf(url));
@@ -92,7 +67,7 @@ final class AddressPolicy implements DnsResolver {
 
     List<InetAddress> addressesOf(Url url) throws UnknownHostException {
         List<InetAddress> addresses = List.of(resolve(url.host()));
-        if (addresses.stream().anyMatch(AddressPolicy::isLoopback) && !mayBeLoopback.test(url)) {
+        if (addresses.stream().anyMatch(AddressRules::isLoopback) && !mayBeLoopback.test(url)) {
             throw new Forbidden(
                     "the host " + url.host()
                             + " on the node's loopback, which needs an entry of its own in slipway.node.transfer.allowed-hosts");
@@ -112,9 +87,7 @@ final class AddressPolicy implements DnsResolver {
     public InetAddress[] resolve(String host) throws UnknownHostException {
         InetAddress[] addresses = resolver.resolve(host);
         for (InetAddress address : addresses) {
-            String hex = HexFormat.of().formatHex(address.getAddress());
-            if (address.isLinkLocalAddress()
-                    || LINK_LOCAL_IN_DISGUISE.matcher(hex).matches()) {
+            if (AddressRules.isLinkLocal(address)) {
                 throw new Forbidden(
                         "the link-local address " + address.getHostAddress() + ", from which a node never fetches");
             }
@@ -125,10 +98,6 @@ final class AddressPolicy implements DnsResolver {
     @Override
     public String resolveCanonicalHostname(String host) {
         return host;
-    }
-
-    private static boolean isLoopback(InetAddress address) {
-        return LOOPBACK.matcher(HexFormat.of().formatHex(address.getAddress())).matches();
     }
 
     interface Resolver {

@@ -82,7 +82,7 @@ class ContainerDriverTest extends DriverContract {
         return script(ContainerCase.SERVE)
                 .setPorts(Map.of("http", new Port(null, 80, Protocol.TCP, null)))
                 .setHealth(new HealthCheck(
-                        CheckKind.HTTP, "http", "/", 30_000L, 0L, false, Map.of(), List.of(), null, null));
+                        CheckKind.HTTP, "http", "/", 30_000L, 0L, false, Map.of(), List.of(), null, null, null));
     }
 
     @Override

@@ -166,7 +166,8 @@ class NetworkTest extends ContainerCase {
 
     @Test
     void aTcpCheckPassesOnlyOnceTheContainerItselfListens() throws Exception {
-        var check = new HealthCheck(CheckKind.TCP, "http", null, 30_000L, 0L, false, Map.of(), List.of(), null, null);
+        var check =
+                new HealthCheck(CheckKind.TCP, "http", null, 30_000L, 0L, false, Map.of(), List.of(), null, null, null);
         Workload late = script("until [ -e /gate/open ]; do sleep 0.05; done; " + SERVE)
                 .setVolumes(Map.of("gate", "/gate"))
                 .setPorts(Map.of("http", new Port(null, null, Protocol.TCP, null)))

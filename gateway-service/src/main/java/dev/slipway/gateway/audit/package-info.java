@@ -1,0 +1,5 @@
+/** Who has changed what. */
+@NullMarked
+package dev.slipway.gateway.audit;
+
+import org.jspecify.annotations.NullMarked;

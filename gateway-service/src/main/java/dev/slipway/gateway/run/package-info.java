@@ -1,0 +1,5 @@
+/** Runs and schedules. */
+@NullMarked
+package dev.slipway.gateway.run;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Carries commands and forwarded ports between clients and nodes. */
+@NullMarked
+package dev.slipway.gateway.tunnel;
+
+import org.jspecify.annotations.NullMarked;

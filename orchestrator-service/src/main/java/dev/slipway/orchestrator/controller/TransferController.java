@@ -1,0 +1,24 @@
+package dev.slipway.orchestrator.controller;
+
+import dev.slipway.orchestrator.environment.Environment;
+import dev.slipway.orchestrator.fleet.Fleet;
+import dev.slipway.orchestrator.reconcile.DesiredReplica;
+import dev.slipway.orchestrator.reconcile.DesiredState;
+import dev.slipway.orchestrator.reconcile.InstanceDiff;
+import dev.slipway.orchestrator.reconcile.Target;
+import dev.slipway.orchestrator.status.Transfer;
+import java.util.Optional;
+
+/** Stops one replica while its data is copied, and keeps all else up. Its dependents run on. */
+public record TransferController(String deploymentId, Transfer transfer, Target inForce) implements Controller {
+
+    @Override
+    public DesiredState desire(Environment environment, Fleet fleet) {
+        var draft = new Draft(
+                new InstanceDiff(inForce.withPaused(transfer::isOf), environment, fleet), instance -> false, fleet);
+        draft.fillEverySlot(slot -> DesiredReplica.Terms.REPAIR, slot -> Optional.empty(), workload -> false);
+        draft.stop(environment.instances().stream()
+                .filter(instance -> instance.isUp() && transfer.isOf(instance.workload(), instance.replica())));
+        return draft.finish(deploymentId);
+    }
+}

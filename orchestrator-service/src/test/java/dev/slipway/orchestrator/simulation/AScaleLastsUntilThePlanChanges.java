@@ -1,0 +1,63 @@
+package dev.slipway.orchestrator.simulation;
+
+import dev.slipway.schemas.plan.Workload;
+import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.status.DeploymentKind;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.DeploymentStatus;
+import dev.slipway.schemas.status.Scale;
+import dev.slipway.schemas.view.VersionView;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** A scale makes no version, and stands until another succeeds or the plan's own replicas change. */
+final class AScaleLastsUntilThePlanChanges extends Invariant {
+
+    private final Map<String, Scale> expected = new TreeMap<>();
+    private final Set<String> scales = new HashSet<>();
+
+    @Override
+    void onRequest(Request request) {
+        if (request.getKind() == RequestKind.SCALE) {
+            scales.add(request.getId());
+        }
+    }
+
+    @Override
+    void onEnd(DeploymentStatus deployment, World world) {
+        if (deployment.getState() != DeploymentState.SUCCEEDED || deployment.getKind() == DeploymentKind.TRANSFER) {
+            return;
+        }
+        VersionView version =
+                deployment.getVersion() == null ? null : world.observed.versions.get(deployment.getVersion());
+        Map<String, Workload> planned = version == null ? Map.of() : Workloads.byName(version.getPlan());
+        expected.values()
+                .removeIf(scale -> Optional.ofNullable(planned.get(scale.getWorkload()))
+                        .filter(workload -> !workload.getEveryNode() && workload.getReplicas() == scale.getPlanned())
+                        .isEmpty());
+        if (scales.contains(deployment.getId())) {
+            require(!version.getDeploymentId().equals(deployment.getId()), () -> deployment + " has made a version");
+            Request request = world.request(deployment.getId()).orElseThrow();
+            expected.put(
+                    request.getWorkloadName(),
+                    new Scale(
+                            request.getWorkloadName(),
+                            request.getReplicas(),
+                            planned.get(request.getWorkloadName()).getReplicas()));
+            expected.values().removeIf(scale -> scale.getReplicas() == scale.getPlanned());
+        }
+    }
+
+    @Override
+    void atRest(World world) {
+        List<Scale> shown = world.observed.view == null
+                ? List.of()
+                : world.observed.environment().getScales();
+        require(shown.equals(List.copyOf(expected.values())), () -> "expected " + expected + " and found " + shown);
+    }
+}
