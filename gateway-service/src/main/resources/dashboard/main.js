@@ -7,12 +7,14 @@ import { signInFromLink } from "./api/sign-in.js";
 import { address } from "./live/address.js";
 import { useLoaded } from "./live/polling.js";
 import { useStore } from "./live/store.js";
+import { AuditPage } from "./pages/audit.js";
 import { DeployPage } from "./pages/deploy.js";
 import { DeploymentPage } from "./pages/deployment.js";
 import { DeploymentsPage } from "./pages/deployments.js";
 import { EnvironmentPage } from "./pages/environment.js";
 import { EnvironmentsPage } from "./pages/environments.js";
 import { NodesPage } from "./pages/nodes.js";
+import { NotificationsPage } from "./pages/notifications.js";
 import { SignInPage } from "./pages/sign-in.js";
 import { html } from "./ui/html.js";
 import { Shell } from "./ui/shell.js";
@@ -31,6 +33,8 @@ function pageAt(pathname, caller) {
   if (section === "deployments")
     return name ? h(DeploymentPage, { key: name, caller, id: name }) : h(DeploymentsPage, { caller });
   if (section === "nodes") return h(NodesPage, { caller });
+  if (section === "notifications") return h(NotificationsPage, {});
+  if (section === "audit") return h(AuditPage, {});
   if (section === "deploy") return h(DeployPage, { key: location.search, caller });
   return empty("There is no such page", html`<a href="/">See the environments</a>`);
 }

@@ -166,6 +166,7 @@ export interface Environment {
   holds: Hold[];
   routes: Route[];
   lock: Lock | null;
+  scales: Scale[];
   volumes: Volume[];
   instances: Instance[];
 }
@@ -259,4 +260,75 @@ export interface Hook {
   createdAt: string;
   createdBy: string;
   expiresAt: string | null;
+}
+
+export interface Scale {
+  workload: string;
+  replicas: number;
+  planned: number;
+}
+
+export interface Run {
+  id: string;
+  workload: string;
+  actor: string;
+  createdAt: string;
+  state: string;
+  startedAt: string | null;
+  finishedAt: string | null;
+  node: string | null;
+  stages: { stage: string; at: string }[];
+  message: string | null;
+  exitCode: number | null;
+  error: { message: string } | null;
+  command: string[];
+}
+
+export interface Schedule {
+  workload: string;
+  cron: string;
+  timeZone: string;
+  nextAt: string;
+}
+
+export interface Usage {
+  nodes: { node: string; diskBytes: number; diskFreeBytes: number }[];
+  instances: {
+    environment: string;
+    workload: string;
+    replica: number;
+    generation: number;
+    node: string;
+    cpu: number;
+    memoryBytes: number;
+  }[];
+  silentNodes: string[];
+}
+
+export interface AuditEntry {
+  time: string;
+  subject: string;
+  action: string;
+  environment: string | null;
+  target: string | null;
+  detail: string | null;
+}
+
+export interface Receiver {
+  id: string;
+  origin: string;
+  events: string[];
+  environments: string[];
+  active: boolean;
+  secret: string | null;
+}
+
+export interface Delivery {
+  id: string;
+  event: string;
+  environment: string | null;
+  createdAt: string;
+  state: string;
+  attempts: number;
+  result: string | null;
 }

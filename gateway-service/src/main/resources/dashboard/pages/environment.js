@@ -17,11 +17,15 @@ import { html } from "../ui/html.js";
 import { InstanceList, instanceRow } from "../ui/instance-list.js";
 import { LockButton, lockNotice } from "../ui/lock.js";
 import { Logs, logsWithheld } from "../ui/logs.js";
+import { MoveButton } from "../ui/move-button.js";
 import { card, pageHeading } from "../ui/parts.js";
 import { RouteList } from "../ui/route-list.js";
+import { ScaleButton } from "../ui/scale-button.js";
 import { SecretList } from "../ui/secret-list.js";
 import { empty, loaded } from "../ui/states.js";
+import { UsageCards } from "../ui/usage.js";
 import { VolumeList, volumeName } from "../ui/volume-list.js";
+import { Runs } from "./runs.js";
 import { Versions } from "./versions.js";
 
 const RECENT = 8;
@@ -29,6 +33,8 @@ const RECENT = 8;
 const TABS = [
   ["", "Overview"],
   ["versions", "Versions"],
+  ["runs", "Runs"],
+  ["usage", "Usage"],
   ["logs", "Logs"],
 ];
 
@@ -44,6 +50,8 @@ export function EnvironmentPage({ caller, name, tab, version }) {
   /** @type {(environment: Environment, recent: Deployment[]) => import("../ui/html.js").View} */
   const content = (environment, recent) => {
     if (tab === "versions") return h(Versions, { environment, selected: version });
+    if (tab === "runs") return h(Runs, { environment, selected: version, mayChange: mayDeploy(caller) });
+    if (tab === "usage") return h(UsageCards, { environment: name });
     if (tab !== "logs") return overview(environment, recent, caller);
     return mayDeploy(caller)
       ? h(Logs, { route: `${home}/logs`, instances: environment.instances, mayEnd: false })
@@ -82,12 +90,19 @@ function overview(environment, recent, caller) {
   /** @param {Instance} instance */
   const row = (instance) => instanceRow(instance, instances, instance.node ? `on ${instance.node}` : "not placed");
   /** @param {Volume} volume */
-  const action = (volume) => volume.state === "MISSING" && mayDeploy(caller) && abandonButton(name, volume);
+  const action = (volume) =>
+    mayDeploy(caller) &&
+    (volume.state === "MISSING"
+      ? abandonButton(name, volume)
+      : volume.name !== "_stack" && h(MoveButton, { key: volumeName(volume), environment: name, volume }));
+  const scaled = environment.scales.map(({ workload, replicas, planned }) =>
+    badge("warning", `${workload} scaled from ${planned} to ${replicas}`),
+  );
   return html`
     ${holds.length > 0 && holdList(environment, mayDeploy(caller))}
     ${behind.length > 0 && card(`Nodes behind version ${version}`, h(BehindList, { behind }))}
     ${routes.length > 0 && card("Addresses", h(RouteList, { routes }))}
-    ${card("Instances", instances.length > 0 ? h(InstanceList, { instances, row }) : empty("Nothing runs here"))}
+    ${card("Instances", instances.length > 0 ? h(InstanceList, { instances, row }) : empty("Nothing runs here"), html`${scaled} ${mayDeploy(caller) && h(ScaleButton, { environment })}`)}
     ${volumes.length > 0 && card("Volumes", h(VolumeList, { volumes, action }))}
     ${
       openSessions.length > 0 &&

@@ -6,9 +6,9 @@ import { html } from "./html.js";
 
 /** @type {[Tone, string[]][]} */
 const TONES = [
-  ["good", ["SUCCEEDED", "DEPLOYED", "HEALTHY", "ONLINE", "COMPLETED", "IN_USE"]],
+  ["good", ["SUCCEEDED", "DEPLOYED", "HEALTHY", "ONLINE", "COMPLETED", "IN_USE", "DELIVERED"]],
   ["bad", ["FAILED", "REJECTED", "DEPLOY_FAILURE", "DELETE_FAILURE", "DOWN", "LOST", "MISSING"]],
-  ["warning", ["CANCELLING", "DEGRADED", "DRAINING", "UNKNOWN"]],
+  ["warning", ["CANCELLING", "DEGRADED", "DRAINING", "UNKNOWN", "SKIPPED", "PENDING"]],
   ["busy", ["RUNNING", "DEPLOYING", "DELETING"]],
 ];
 

@@ -9,6 +9,7 @@ const VERBS = new Map([
   ["ROLLBACK", "Roll back"],
   ["ARTIFACT", "New artifact for"],
   ["PROMOTION", "Promote to"],
+  ["TRANSFER", "Copy data in"],
 ]);
 
 /** @param {Deployment} deployment */

@@ -2,6 +2,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { signOut } from "../api/sign-in.js";
 import { useStale } from "../live/polling.js";
+import { mayDeploy } from "../model/access.js";
 import { html } from "./html.js";
 import { notice } from "./states.js";
 import { themeSwitch } from "./theme.js";
@@ -12,6 +13,11 @@ const SECTIONS = [
   { name: "Nodes", href: "/nodes", pattern: /^\/nodes/ },
 ];
 
+const FOR_DEPLOYERS = [
+  { name: "Notifications", href: "/notifications", pattern: /^\/notifications/ },
+  { name: "Audit", href: "/audit", pattern: /^\/audit/ },
+];
+
 export const brand = () =>
   html`<a class="brand" href="/"><img src="/assets/icon.svg" alt="" width="26" height="26" />Slipway</a>`;
 
@@ -20,6 +26,7 @@ export function Shell({ caller, pathname, page }) {
   const main = useRef(/** @type {HTMLElement | null} */ (null));
   const shown = useRef(pathname);
   const isStale = useStale();
+  const sections = caller && mayDeploy(caller) ? [...SECTIONS, ...FOR_DEPLOYERS] : SECTIONS;
   // As after loading a page: the link that had the focus may be gone, and reading starts at the top.
   useLayoutEffect(() => {
     if (shown.current === pathname) return;
@@ -35,7 +42,7 @@ export function Shell({ caller, pathname, page }) {
       <div>
         ${brand()}
         <nav class="tabs" aria-label="Sections">
-          ${SECTIONS.map(({ name, href, pattern }) => html`<a href=${href} aria-current=${pattern.test(pathname) ? "page" : undefined}>${name}</a>`)}
+          ${sections.map(({ name, href, pattern }) => html`<a href=${href} aria-current=${pattern.test(pathname) ? "page" : undefined}>${name}</a>`)}
         </nav>
         <div class="account">
           ${caller && html`<span class="muted clipped" title="Role: ${caller.role}">${caller.subject}</span>`}

@@ -36,7 +36,7 @@ final class DashboardController {
     }
 
     /** Every address in the dashboard gets the same page, which routes in the browser. */
-    @GetMapping({"/", "/environments/**", "/deployments/**", "/nodes/**", "/deploy"})
+    @GetMapping({"/", "/environments/**", "/deployments/**", "/nodes/**", "/deploy", "/notifications", "/audit"})
     ResponseEntity<String> page() throws IOException {
         // Browsers hash a script with its line ends normalised, and a checkout may have changed them.
         String page = files.page().getContentAsString(UTF_8).replace("\r\n", "\n");

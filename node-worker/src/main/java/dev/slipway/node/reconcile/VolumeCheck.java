@@ -6,6 +6,7 @@ import dev.slipway.node.journal.GenerationId;
 import dev.slipway.schemas.journal.GenerationEntry;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Errand;
+import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.plan.Mount;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.status.ErrorCode;
@@ -86,6 +87,8 @@ record VolumeCheck(NodeServices node, GenerationState state) {
                                 .filter(name ->
                                         !fresh.contains(name) && node.volumes().isMissing(state.id(), name)),
                         mounts().stream()
+                                // Until its turn, their owner may have yet to make them.
+                                .filter(mount -> state.wanted().getIntent() == Intent.RUN)
                                 .filter(mount -> node.volumes().isMissing(ownerOf(mount), mount.getVolume()))
                                 .map(Volumes::nameOf))
                 .toList();

@@ -56,6 +56,11 @@ final class ABuildThatDiesReplacesNothing extends Invariant {
             Workload workload = workloads.get(instance.getWorkload());
             if (instance.getRole() == Role.NEW
                     && instance.getStage() != Stage.STOPPED
+                    && !(instance.getStage() == Stage.FAILED
+                            && workload != null
+                            && workload.getUpdate().getMaxFailedNodes()
+                                            + workload.getUpdate().getMaxFailedPercent()
+                                    > 0)
                     && instance.getHealthy() != null
                     && workload != null) {
                 require(

@@ -8,7 +8,11 @@ import dev.slipway.orchestrator.state.Write;
 import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.orchestrator.store.Output;
 import dev.slipway.schemas.node.Assignment;
+import dev.slipway.schemas.node.Briefing;
 import dev.slipway.schemas.node.FleetChange;
+import dev.slipway.schemas.node.Intent;
+import dev.slipway.schemas.node.Whereabouts;
+import dev.slipway.schemas.plan.Overlap;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Update;
 import dev.slipway.schemas.plan.Workload;
@@ -19,6 +23,7 @@ import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.Lock;
 import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.RollbackOutcome;
+import dev.slipway.schemas.status.RunState;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
 import dev.slipway.schemas.store.Phase;
@@ -27,6 +32,7 @@ import dev.slipway.schemas.store.StoredInstance;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.view.DeploymentView;
 import dev.slipway.schemas.view.EnvironmentView;
+import dev.slipway.schemas.view.RunView;
 import dev.slipway.schemas.view.VersionView;
 import dev.slipway.schemas.view.View;
 import dev.slipway.schemas.wire.AvroBytes;
@@ -50,58 +56,88 @@ class PlantedFaultsTest {
     private static final int MOST_HISTORIES = 200;
 
     /** For faults that only one history in hundreds would show. */
-    private static final Map<String, Consumer<World>> STORIES = Map.of(
-            "APollBringsEachCommitOnce",
-            world -> {
+    private static final Map<String, Consumer<World>> STORIES = Map.ofEntries(
+            entry("APollBringsEachCommitOnce", world -> {
                 world.deploy(Workloads.service("web", 1).setNode("a").setArtifact(Workloads.polled()));
                 world.latestBuild++;
                 world.nodes.get("a").failingStarts = 2;
                 world.nodes.get("a").restate();
                 world.runFor(Duration.ofMinutes(5));
-            },
-            "AFailureLeavesThePreviousVersionWanted",
-            world -> {
+            }),
+            entry("AFailureLeavesThePreviousVersionWanted", world -> {
                 world.deploy(pinned(1));
                 world.nodes.get("a").failingStarts = 2;
                 world.deploy(pinned(2));
-            },
-            "ABuildThatDiesReplacesNothing",
-            world -> {
+            }),
+            entry("ABuildThatDiesReplacesNothing", world -> {
                 world.deploy(pinned(1));
                 world.deploy(pinned(2)
                         .setCommand(Workloads.DIES)
                         .setUpdate(new Update(null, 0L, 3000L, 30_000L, null, List.of(), 0, 0)));
-            },
-            "ANodeThatWasAwayKeepsWhatWorks",
-            world -> {
+            }),
+            entry("ANodeThatWasAwayKeepsWhatWorks", world -> {
                 world.deploy(pinned(1).setEveryNode(true));
                 world.declare("a", NodeState.LOST, false);
                 world.deploy(pinned(2).setEveryNode(true).setCommand(Workloads.CRASH));
                 world.declare("a", NodeState.ONLINE, false);
                 world.runFor(Duration.ofMinutes(1));
                 world.checkAtRest();
-            },
-            "ARollbackSticks",
-            world -> {
+            }),
+            entry("ARollbackSticks", world -> {
                 world.deploy(pinned(1));
                 world.deploy(pinned(2));
                 world.carryOut(World.request(RequestKind.ROLLBACK).setVersion(1L));
                 world.carryOut(World.request(RequestKind.ANNOUNCE)
                         .setAnnouncement(new Announcement("app", Workloads.build(2), null, null, null)));
-            },
-            "NoRequestIsCutOff",
-            world -> {
+            }),
+            entry("NoRequestIsCutOff", world -> {
                 world.deploy(Workloads.behind(80, Workloads.service("web", 1)).setNode("a"));
                 world.nodes.get("a").proxy.busy = true;
                 world.deploy(Workloads.behind(80, Workloads.service("web", 2)).setNode("a"));
-            },
-            "ServingNeverFallsBelowTheFloor",
-            world -> {
+            }),
+            entry("ARunStartsOnceAndEnds", world -> {
+                world.join("new", Map.of(), new Whereabouts("new", "new", null, false));
+                world.deploy(Workloads.service("web", 1));
+                world.run("web", "crash");
+                world.runFor(Duration.ofMinutes(1));
+            }),
+            entry("AScaleLastsUntilThePlanChanges", world -> {
+                world.deploy(Workloads.service("web", 1));
+                world.scale("web", 2);
+                world.checkAtRest();
+            }),
+            entry("AScheduleMissesNothingUnrecorded", world -> {
+                world.deploy(Workloads.scheduled("0 * * * *", Overlap.SKIP, Workloads.job("backup", 1)));
+                world.runFor(Duration.ofHours(2));
+            }),
+            entry("ServingNeverFallsBelowTheFloor", world -> {
                 world.deploy(Workloads.database("db", 1).setReplicas(3));
                 world.deploy(Workloads.database("db", 2).setReplicas(3));
-            });
+            }),
+            entry("HealingSparesSomeReplicas", world -> {
+                world.join("new", Map.of(), new Whereabouts("new", "new", null, false));
+                world.deploy(Workloads.service("web", 1).setNode("new").setReplicas(2));
+            }));
 
     private static final Map<String, Consumer<Cluster>> FAULTS = Map.ofEntries(
+            entry(
+                    "ARunStartsOnceAndEnds",
+                    saying(RunView.class, view -> view.getStatus().setState(RunState.SUCCEEDED))),
+            entry(
+                    "AScaleLastsUntilThePlanChanges",
+                    saying(EnvironmentView.class, view -> view.getStatus().setScales(List.of()))),
+            entry(
+                    "AScheduleMissesNothingUnrecorded",
+                    saying(RunView.class, view -> view.getStatus().setScheduledFor(null))),
+            entry(
+                    "HealingSparesSomeReplicas",
+                    saying(
+                            Assignment.class,
+                            assignment -> assignment
+                                    .getGenerations()
+                                    .forEach(generation -> generation.setBriefing(Briefing.newBuilder()
+                                            .setHealAtRestarts(generation.getIntent() == Intent.RUN ? 0 : null)
+                                            .build())))),
             entry(
                     "StatusFollowsLastOutcome",
                     saying(EnvironmentView.class, view -> view.getStatus().setStatus(EnvironmentState.DEPLOYED))),
@@ -349,7 +385,7 @@ class PlantedFaultsTest {
             decided.outputs().stream()
                     .map(Output::value)
                     .flatMap(value -> value instanceof View view
-                            ? Stream.of(view.getEnvironment(), view.getDeployment(), view.getVersion())
+                            ? Stream.of(view.getEnvironment(), view.getDeployment(), view.getVersion(), view.getRun())
                             : Stream.of(value))
                     .filter(type::isInstance)
                     .map(type::cast)

@@ -8,6 +8,7 @@ import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Overlap;
 import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Port;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Update;
 import dev.slipway.schemas.plan.Volumes;
@@ -246,6 +247,11 @@ final class RandomUser {
                         workload.getDependsOn().stream().map(renamed).sorted().toList())
                 .setLinks(Map.of())
                 .build();
+        // A session may bring db back beside it, and no plan has a stable port twice.
+        copy.getPorts().values().stream()
+                .map(Port::getFront)
+                .filter(front -> workload.getName().equals("db") && front != null && front.getStable() != null)
+                .forEach(front -> front.setStable(front.getStable() + 500));
         copy.setRenamedFrom(
                 workload.getName().equals("db") && !workload.getVolumes().isEmpty() ? "db" : null);
         copy.getJob().getMounts().forEach(mount -> mount.setWorkload("store"));

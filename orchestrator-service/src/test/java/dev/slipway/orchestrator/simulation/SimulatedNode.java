@@ -277,6 +277,7 @@ public final class SimulatedNode {
                                         || !work.generation.getNewVolumes().contains(name))
                                 .map(name -> volume(work, name)),
                         work.definition().getJob().getMounts().stream()
+                                .filter(mount -> work.generation.getIntent() == Intent.RUN)
                                 .map(mount -> mount.getWorkload() + "/" + mount.getReplica() + "/" + mount.getVolume()))
                 .filter(volume -> !volumes.contains(volume))
                 .toList();

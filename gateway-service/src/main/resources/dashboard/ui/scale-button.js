@@ -1,0 +1,37 @@
+/** @import { Environment } from "../api/shapes" */
+import { h } from "preact";
+import { useState } from "preact/hooks";
+import { path } from "../api/client.js";
+import { scale } from "../api/operating.js";
+import { go } from "../live/address.js";
+import { ConfirmButton } from "./confirm.js";
+import { html, withValue } from "./html.js";
+import { select } from "./parts.js";
+
+/** @param {{environment: Environment}} props */
+export function ScaleButton({ environment: { name, instances, scales } }) {
+  const services = [
+    ...new Set([...instances.filter(({ stage }) => stage !== "COMPLETED"), ...scales].map(({ workload }) => workload)),
+  ];
+  const [chosen, choose] = useState("");
+  const [replicas, setReplicas] = useState("");
+  const workload = chosen || services[0];
+  if (workload === undefined) return null;
+  return h(ConfirmButton, {
+    label: "Scale",
+    question: `Scale a service of ${name}?`,
+    consequence: html`<p>Nothing else is touched. It lasts until the plan's own replicas change.</p>
+      ${select(
+        "Workload",
+        workload,
+        services.map((service) => [service, service]),
+        choose,
+      )}
+      <label
+        >Replicas <input name="replicas" inputmode="numeric" value=${replicas} onInput=${withValue(setReplicas)}
+      /></label>`,
+    decline: "Not now",
+    look: "plain",
+    act: async (key) => go(path`/deployments/${(await scale(name, workload, Number(replicas.trim() || NaN), key)).id}`),
+  });
+}

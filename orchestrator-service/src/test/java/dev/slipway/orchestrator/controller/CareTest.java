@@ -1,0 +1,93 @@
+package dev.slipway.orchestrator.controller;
+
+import static dev.slipway.orchestrator.simulation.Workloads.database;
+import static dev.slipway.orchestrator.simulation.Workloads.service;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slipway.orchestrator.simulation.World;
+import dev.slipway.schemas.node.Whereabouts;
+import dev.slipway.schemas.plan.CheckKind;
+import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.request.AuditEntry;
+import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.Health;
+import dev.slipway.schemas.status.InstanceStatus;
+import dev.slipway.schemas.status.TransferKind;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Scaling, healing and moving what is deployed. */
+class CareTest {
+    private final World world = new World(1);
+
+    CareTest() {
+        Stream.of("a", "b").forEach(id -> world.join(id, Map.of(), new Whereabouts(id, id, null, false)));
+    }
+
+    @Test
+    void aScaleOutlastsANewBuildAndEndsWhenThePlansOwnReplicasChange() {
+        world.deploy(service("web", 1));
+        world.scale("web", 4);
+        assertThat(world.starts).hasSize(4);
+
+        world.deploy(service("web", 2));
+        assertThat(world.processes("web")).hasSize(4);
+
+        world.deploy(service("web", 2).setReplicas(2));
+        assertThat(world.processes("web")).hasSize(2);
+        assertThat(world.observed.environment().getScales()).isEmpty();
+        assertThat(world.observed.audit)
+                .extracting(AuditEntry::getAction)
+                .containsExactly("deployment.deploy", "deployment.scale", "deployment.deploy", "deployment.deploy");
+    }
+
+    @Test
+    void replicasThatAllHangAreRestartedInTurnAndNotBeforeTheirTime() {
+        world.deploy(service("web", 1)
+                .setReplicas(3)
+                .setHealth(HealthCheck.newBuilder()
+                        .setKind(CheckKind.TCP)
+                        .setPort("http")
+                        .build()));
+        world.processes("web").forEach(work -> world.nodes.get(work.key.node()).sicken(work));
+
+        world.runFor(Duration.ofSeconds(110));
+        assertThat(world.observed.environment().getInstances())
+                .extracting(InstanceStatus::getRestarts)
+                .containsExactly(0, 0, 0);
+
+        world.runFor(Duration.ofMinutes(5));
+        assertThat(world.observed.environment().getInstances())
+                .extracting(InstanceStatus::getRestarts)
+                .containsExactly(1, 1, 1);
+        assertThat(world.observed.environment().getHealth()).isEqualTo(Health.HEALTHY);
+    }
+
+    @Test
+    void aMoveThatFailsLeavesTheReplicaOnItsDataAndOneThatSucceedsLeavesNoCopy() {
+        world.deploy(database("db", 1));
+        String from = world.processes("db").get(0).key.node();
+        String to = from.equals("a") ? "b" : "a";
+
+        String cancelled = world.send(World.transfer(TransferKind.MOVE, "db", 0, to));
+        world.runUntil(() -> world.deployment(cancelled).getTransfer().getSha256() != null);
+        world.cancel(cancelled);
+        assertThat(world.end(cancelled).getState()).isEqualTo(DeploymentState.CANCELLED);
+        assertThat(world.processes("db"))
+                .singleElement()
+                .extracting(work -> work.key.node())
+                .isEqualTo(from);
+
+        assertThat(world.carryOut(World.transfer(TransferKind.MOVE, "db", 0, null))
+                        .getState())
+                .isEqualTo(DeploymentState.SUCCEEDED);
+        assertThat(world.processes("db"))
+                .singleElement()
+                .extracting(work -> work.key.node())
+                .isEqualTo(to);
+        assertThat(world.nodes.get(from).volumes).isEmpty();
+        assertThat(world.observed.environment().getVersion()).isOne();
+    }
+}
