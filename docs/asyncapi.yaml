@@ -3,8 +3,8 @@ info:
   title: Slipway's public topics
   version: "1"
   description: >-
-    The status of deployments, environments and nodes. Keys are UTF-8 strings, and values are Avro in the Confluent wire
-    format. Read with `isolation.level=read_committed`. topics.md, beside this file, has the rules.
+    The status of deployments, environments, nodes and runs. Keys are UTF-8 strings, and values are Avro in the Confluent
+    wire format. Read with `isolation.level=read_committed`. topics.md, beside this file, has the rules.
 defaultContentType: application/vnd.apache.avro+binary
 
 servers:
@@ -94,6 +94,32 @@ channels:
             schemaIdPayloadEncoding: confluent
             schemaLookupStrategy: TopicNameStrategy
 
+  runStatus:
+    address: slipway.run-status
+    description: >-
+      Each run as a whole, whenever it changes. The snapshot with `finishedAt` is its last. A tombstone means that it
+      has been pruned.
+    bindings:
+      kafka:
+        partitions: 1
+        topicConfiguration:
+          cleanup.policy: [compact]
+          max.message.bytes: 4259840
+    messages:
+      RunStatus:
+        payload:
+          schemaFormat: application/vnd.apache.avro+json;version=1.9.0
+          schema:
+            $ref: ./avro/RunStatus.avsc
+        bindings:
+          kafka:
+            key:
+              type: string
+              description: The run's ID.
+            schemaIdLocation: payload
+            schemaIdPayloadEncoding: confluent
+            schemaLookupStrategy: TopicNameStrategy
+
   stageEvents:
     address: slipway.stage-events
     description: >-
@@ -134,6 +160,10 @@ operations:
     action: send
     channel:
       $ref: "#/channels/nodeStatus"
+  publishRunStatus:
+    action: send
+    channel:
+      $ref: "#/channels/runStatus"
   publishStageEvents:
     action: send
     channel:

@@ -78,15 +78,32 @@ tests:
 
   - interval: 1m
     input_series:
-      - {series: 'slipway_environments{health="DOWN"}', values: 0x10 1x30}
+      - {series: 'slipway_environment_health{environment="shop", health="DOWN"}', values: _x11 1x30}
+      - {series: 'slipway_environment_health{environment="blog", health="DEGRADED"}', values: _x11 1x30}
+      - {series: 'slipway_node_disk_bytes{node="edge"}', values: 100x40}
+      - {series: 'slipway_node_disk_free_bytes{node="edge"}', values: 50x10 4x30}
     alert_rule_test:
       - {alertname: SlipwayEnvironmentDown, eval_time: 14m}
       - alertname: SlipwayEnvironmentDown
         eval_time: 17m
         exp_alerts:
-          - exp_labels: {severity: critical}
+          - exp_labels: {severity: critical, environment: shop}
             exp_annotations:
-              summary: An environment is down. `slipway status` says which.
+              summary: The environment shop is down.
+      - {alertname: SlipwayEnvironmentDegraded, eval_time: 19m}
+      - alertname: SlipwayEnvironmentDegraded
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: warning, environment: blog}
+            exp_annotations:
+              summary: The environment blog is degraded.
+      - {alertname: SlipwayDiskNearlyFull, eval_time: 19m}
+      - alertname: SlipwayDiskNearlyFull
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: edge}
+            exp_annotations:
+              summary: The disk of node edge is nearly full.
 
   - interval: 1m
     input_series:

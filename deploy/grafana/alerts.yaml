@@ -46,11 +46,25 @@ groups:
           summary: A node is silent. `slipway nodes` says which.
 
       - alert: SlipwayEnvironmentDown
-        expr: max(slipway_environments{health="DOWN"}) > 0
+        expr: max by (environment) (slipway_environment_health{health="DOWN"}) > 0
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: An environment is down. `slipway status` says which.
+          summary: The environment {{ $labels.environment }} is down.
+
+      - alert: SlipwayEnvironmentDegraded
+        expr: max by (environment) (slipway_environment_health{health="DEGRADED"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The environment {{ $labels.environment }} is degraded.
+
+      - alert: SlipwayDiskNearlyFull
+        expr: max by (node) (slipway_node_disk_free_bytes / slipway_node_disk_bytes) < 0.05
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The disk of node {{ $labels.node }} is nearly full.
 
       - alert: SlipwayDeploymentsFailing
         expr: >-

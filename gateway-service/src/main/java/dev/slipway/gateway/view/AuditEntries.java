@@ -1,14 +1,12 @@
 package dev.slipway.gateway.view;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.slipway.gateway.copy.Batch;
 import dev.slipway.gateway.copy.Table;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.PageBuilder;
 import dev.slipway.gateway.http.Paging;
 import dev.slipway.schemas.request.AuditEntry;
-import dev.slipway.schemas.topic.Topics;
+import java.time.Duration;
 import java.util.function.Predicate;
 import org.springframework.stereotype.Component;
 
@@ -32,9 +30,9 @@ public final class AuditEntries {
         return page.build();
     }
 
-    static void apply(long offset, AuditEntry entry, Batch batch) {
+    static void apply(long offset, AuditEntry entry, Duration kept, Batch batch) {
         String key = Table.descending(offset);
         batch.put(Tables.AUDIT, key, entry);
-        batch.expire(Tables.AUDIT, key, entry.getTime().plus(requireNonNull(Topics.AUDIT.retention())));
+        batch.expire(Tables.AUDIT, key, entry.getTime().plus(kept));
     }
 }

@@ -12,6 +12,8 @@ import dev.slipway.gateway.http.PageBuilder;
 import dev.slipway.gateway.http.Paging;
 import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.schemas.status.NodeStatus;
+import dev.slipway.schemas.topic.TopicSettings;
+import dev.slipway.schemas.topic.Topics;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;
 import java.util.Collection;
@@ -29,10 +31,11 @@ public final class ViewCopy implements AutoCloseable {
 
     private static final String FRESHNESS = Freshness.class.getName();
 
-    private final ViewProjection projection = new ViewProjection();
+    private final ViewProjection projection;
     private final LocalCopy copy;
 
-    ViewCopy(Cluster cluster, Watchers watchers, Clock clock, GatewaySettings settings) {
+    ViewCopy(Cluster cluster, Watchers watchers, Clock clock, GatewaySettings settings, TopicSettings topics) {
+        projection = new ViewProjection(topics.keeps(Topics.AUDIT));
         copy = new LocalCopy("views", projection, cluster, watchers, clock, settings);
     }
 

@@ -23,6 +23,7 @@ import dev.slipway.schemas.view.SessionState;
 import dev.slipway.schemas.view.SessionView;
 import dev.slipway.schemas.view.VersionView;
 import dev.slipway.schemas.view.View;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -43,6 +44,12 @@ final class ViewProjection implements Projection {
 
     /** Every plan is checked against all nodes, so they are held in memory as well. Any thread may read them. */
     private final Map<String, NodeStatus> nodes = new ConcurrentSkipListMap<>();
+
+    private final Duration auditKept;
+
+    ViewProjection(Duration auditKept) {
+        this.auditKept = auditKept;
+    }
 
     Collection<NodeStatus> nodes() {
         return Collections.unmodifiableCollection(nodes.values());
@@ -81,7 +88,7 @@ final class ViewProjection implements Projection {
         } else if (change.topic().equals(Topics.NOTIFICATIONS)) {
             Notices.apply(change.key(), change.value() instanceof Notice notice ? notice : new Notice(), batch);
         } else if (change.value() instanceof AuditEntry entry) {
-            AuditEntries.apply(change.offset(), entry, batch);
+            AuditEntries.apply(change.offset(), entry, auditKept, batch);
         } else if (change.value() instanceof Request request) {
             deployments.requested(request, change.offset(), change.time(), batch);
         }

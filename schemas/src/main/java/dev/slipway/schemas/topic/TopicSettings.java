@@ -4,6 +4,7 @@ import dev.slipway.schemas.node.Assignment;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -65,6 +66,11 @@ public record TopicSettings(
         return assignmentPartitions == null
                 ? Topics.ASSIGNMENTS
                 : Topics.ASSIGNMENTS.withPartitions(assignmentPartitions);
+    }
+
+    /** For one that is not compacted. */
+    public Duration keeps(Topic<?> topic) {
+        return Objects.requireNonNullElse(retentionOf(topic), topic.retention());
     }
 
     int partitionsOf(Topic<?> topic) {

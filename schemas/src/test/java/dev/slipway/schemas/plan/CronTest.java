@@ -1,5 +1,12 @@
 package dev.slipway.schemas.plan;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Instant;
+import java.time.ZoneId;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class CronTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -11,7 +18,8 @@ class CronTest {
         0 0 29 2 *  | UTC           | 2026-01-01T00:00:00Z | 2028-02-29T00:00:00Z | 2032-02-29T00:00:00Z
         @weekly     | UTC           | 2026-01-01T00:00:00Z | 2026-01-04T00:00:00Z | 2026-01-11T00:00:00Z
         """)
-    void firesAsCronDoesAlsoWhenSummerTimeBeginsAndEnds(String text, ZoneId zone, Instant from, Instant first, Instant second) {
+    void firesAsCronDoesAlsoWhenSummerTimeBeginsAndEnds(
+            String text, ZoneId zone, Instant from, Instant first, Instant second) {
         var cron = new Cron(text, zone);
 
         assertThat(cron.after(from)).contains(first);

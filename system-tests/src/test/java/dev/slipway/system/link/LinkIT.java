@@ -210,6 +210,25 @@ class LinkIT {
             try (Worker edge =
                     platform.linkThrough(url, Map.of("SLIPWAY_JAVA_OPTS", authority.javaOptions()), NO_CONTAINERS)) {
                 shop.deploy(uploaded("web").on(edge));
+                assertThat(Program.run(
+                                        Map.of(
+                                                "SLIPWAY_URL",
+                                                url,
+                                                "SLIPWAY_TOKEN",
+                                                platform.connection()
+                                                        .path("token")
+                                                        .asString(),
+                                                "SLIPWAY_JAVA_OPTS",
+                                                authority.javaOptions()),
+                                        "exec",
+                                        shop.name(),
+                                        "web",
+                                        "--",
+                                        "echo",
+                                        "through")
+                                .succeeded()
+                                .output())
+                        .contains("through");
                 AppReport running = shop.ask("web");
 
                 nginx.stop();

@@ -21,11 +21,11 @@ record Checkpoint(Map<TopicPartition, Long> ends, Map<TopicPartition, Long> proc
 
     private static final String GROUP = "slipway.orchestrator";
 
-    /** Gateways write the tokens. A fleet change is an input too. */
+    /** Gateways write the tokens and the notifications. A fleet change is an input too. */
     private static final List<String> OUTPUTS = Stream.concat(
                     Topics.ALL.stream()
                             .filter(topic -> topic.compacted()
-                                    ? !topic.equals(Topics.TOKENS)
+                                    ? !topic.equals(Topics.TOKENS) && !topic.equals(Topics.NOTIFICATIONS)
                                     : topic.equals(Topics.FLEET_CHANGES))
                             .map(Topic::name),
                     Topics.CHANGELOGS.stream())

@@ -58,6 +58,8 @@ final class TopicExport {
         for (Topic<?> input : INPUTS) {
             copyUnprocessed(input.name(), checkpoint);
         }
+        // The orchestrator processes none of it, so that is all.
+        copyUnprocessed(Topics.AUDIT.name(), checkpoint);
         for (Topic<?> topic : Topics.ALL) {
             if (topic.compacted()) {
                 copyLatest(topic.name());
