@@ -187,6 +187,11 @@ class BackupIT {
                 restoredDeployments(api);
                 shop.deploy(far, new Workload("third", far.fields()));
                 assertWentOn(shop, "third");
+                assertThat(api.withToken("another-admin-token-than-that-of-up")
+                                .get("/v1/audit")
+                                .text())
+                        .contains("token.create", "secret.set");
+                execThroughASecondGateway(cluster);
             } finally {
                 gateway.kill();
                 orchestrator.kill();
@@ -236,6 +241,37 @@ class BackupIT {
         producer.send(new ProducerRecord<>(Topics.TOKENS.name(), "half", "written"))
                 .get();
         return producer;
+    }
+
+    /** The node dials only the first, which passes it on. */
+    private void execThroughASecondGateway(Map<String, String> cluster) {
+        int port = Program.freePort();
+        Run second = Run.of(
+                Program.command(
+                        cluster,
+                        List.of(
+                                "gateway",
+                                "--server.address=127.0.0.1",
+                                "--server.port=" + port,
+                                "--slipway.gateway.data-dir=" + folder.resolve("second"))),
+                folder.resolve("second.txt"));
+        try {
+            Api api = Api.at("127.0.0.1:" + port);
+            second.awaitWhileAlive("it answers", api::answers);
+            assertThat(Program.run(
+                                    Map.of("SLIPWAY_URL", api.url(), "SLIPWAY_TOKEN", token),
+                                    "exec",
+                                    "shop",
+                                    "far",
+                                    "--",
+                                    "printenv",
+                                    "PASSWORD")
+                            .succeeded()
+                            .output())
+                    .contains(SECRET);
+        } finally {
+            second.kill();
+        }
     }
 
     private Run service(Map<String, String> cluster, String name, String... settings) {

@@ -255,7 +255,7 @@ class OperatingIT {
         try (Worker other = platform.link(NO_CONTAINERS, "--label", "disk=" + shop.name())) {
             Workload db = Workload.script("db", "exec sleep 600").with("volumes", Map.of("data", "data"));
             shop.deploy(db.on(other));
-            cli("exec", "db", "--", "sh", "-c", "echo first >data/row; ln -s row data/link")
+            cli("exec", "db", "--", "sh", "-c", "echo first >data/row; ln -s row data/link; mkdir -m 555 data/sealed")
                     .succeeded();
             Path archive = folder.resolve("data.tar.gz");
             platform.cli("volume", "export", shop.name(), "db/0/data", archive).succeeded();
@@ -271,18 +271,18 @@ class OperatingIT {
             assertThat(platform.cli("volume", "import", shop.name(), "db/data", archive)
                             .output())
                     .contains("ask with replace");
-            assertThat(contentOf("db")).isEqualTo("second later link row");
+            assertThat(contentOf("db")).isEqualTo("second later link row sealed");
             platform.cli("volume", "import", shop.name(), "db/data", archive, "--replace")
                     .succeeded();
-            assertThat(contentOf("db")).isEqualTo("first link row");
+            assertThat(contentOf("db")).isEqualTo("first link row sealed");
 
             shop.deploy(Workload.script("store", "exec sleep 600")
                     .with("volumes", Map.of("data", "data"))
                     .with("renamedFrom", "db")
                     .anywhere());
-            assertThat(contentOf("store")).isEqualTo("first link row");
+            assertThat(contentOf("store")).isEqualTo("first link row sealed");
             platform.cli("nodes", "drain", other.id(), "--volumes").succeeded();
-            assertThat(contentOf("store")).isEqualTo("first link row");
+            assertThat(contentOf("store")).isEqualTo("first link row sealed");
             assertThat(platform.cli("volumes", shop.name()).succeeded().output())
                     .contains("store/0/data")
                     .doesNotContain(other.id(), "db/0");

@@ -183,7 +183,7 @@ public final class Gateway {
                 try {
                     HttpURLConnection http =
                             open("GET", route, opened -> opened.setRequestProperty("Range", "bytes=" + before + "-"));
-                    if (http.getInputStream().transferTo(out) >= http.getContentLengthLong()) {
+                    if (copy(http.getInputStream(), out, file) >= http.getContentLengthLong()) {
                         return;
                     }
                     throw new IOException("its answer was cut short");
@@ -194,6 +194,22 @@ public final class Gateway {
                     pauseOrGiveUp(waiting, e);
                 }
             }
+        }
+    }
+
+    /** A full disk is no reason to try again. */
+    private static long copy(InputStream in, OutputStream out, Path file) throws IOException {
+        try (in) {
+            long copied = 0;
+            for (byte[] bytes = in.readNBytes(1 << 16); bytes.length > 0; bytes = in.readNBytes(1 << 16)) {
+                try {
+                    out.write(bytes);
+                } catch (IOException e) {
+                    throw CommandFailedException.cannotWrite(file, e);
+                }
+                copied += bytes.length;
+            }
+            return copied;
         }
     }
 

@@ -50,7 +50,10 @@ final class LogsCommand extends EnvironmentCommand {
         String name = namedOrOnly(operands(1));
         Optional<Route> run = run(name).map(RunWatcher::routeOf);
         if (run.isPresent()) {
-            Route lines = run.get().then("logs").with("workload", workload).with("replica", replica);
+            if (workload != null || replica != null) {
+                throw misuse("a run has one instance, so it takes no --workload or --replica");
+            }
+            Route lines = run.get().then("logs");
             context.patientGateway()
                     .follow(new LogStream(
                             context,

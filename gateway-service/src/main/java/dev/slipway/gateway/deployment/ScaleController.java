@@ -67,7 +67,7 @@ final class ScaleController {
             requireScalable(environments.deployed(environment, workload));
             var fields = new JsonFields(body, List.of("replicas"));
             long replicas = fields.wholeNumber("replicas");
-            long room = mostInstances - instancesBeside(workload, environment);
+            long room = roomFor(workload, environment);
             if (replicas > room) {
                 fields.fault(
                         "replicas",
@@ -91,7 +91,8 @@ final class ScaleController {
         }
     }
 
-    private long instancesBeside(String workload, String environment) {
+    /** What it has now always fits, since the limit may have been lowered. */
+    private long roomFor(String workload, String environment) {
         Map<String, Integer> replicas = new HashMap<>();
         environments.deployed(environment).forEach(each -> replicas.put(each.getName(), each.getReplicas()));
         environments
@@ -99,7 +100,12 @@ final class ScaleController {
                 .getStatus()
                 .getScales()
                 .forEach(scale -> replicas.put(scale.getWorkload(), scale.getReplicas()));
-        replicas.remove(workload);
-        return replicas.values().stream().mapToLong(Integer::longValue).sum();
+        return replicas.getOrDefault(workload, 0)
+                + Math.max(
+                        0,
+                        mostInstances
+                                - replicas.values().stream()
+                                        .mapToLong(Integer::longValue)
+                                        .sum());
     }
 }

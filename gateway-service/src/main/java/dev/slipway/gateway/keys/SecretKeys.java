@@ -65,7 +65,7 @@ public final class SecretKeys {
         if (!noSecretExists && newest() == 0) {
             throw ApiException.conflict(
                     "Secrets exist, and this gateway has none of their keys in " + folder
-                            + ". Give it the folder that the others have, or restore that. If it is lost, remove all secrets and set them again.");
+                            + ". Give it the folder that the others have, or restore that. If it is lost, remove all secrets and receivers, and set them again.");
         }
     }
 

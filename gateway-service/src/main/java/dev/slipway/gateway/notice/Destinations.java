@@ -8,6 +8,8 @@ import dev.slipway.schemas.notice.Notice;
 import dev.slipway.schemas.notice.Receiver;
 import dev.slipway.schemas.topic.Topics;
 import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
 
@@ -31,11 +33,15 @@ public final class Destinations {
         this.publisher = publisher;
     }
 
-    /** With the newest key. */
-    public void resealAll() {
+    /** With the newest key. Returns those whose old key is lost. */
+    public List<String> resealAll() {
+        List<String> unreadable = new ArrayList<>();
         notices.receivers()
-                .forEach(receiver ->
-                        open(receiver).ifPresent(destination -> store(Receiver.newBuilder(receiver), destination)));
+                .forEach(receiver -> open(receiver)
+                        .ifPresentOrElse(
+                                destination -> store(Receiver.newBuilder(receiver), destination),
+                                () -> unreadable.add(SEALED_FOR + "/" + receiver.getId())));
+        return unreadable;
     }
 
     Receiver store(Receiver.Builder draft, Destination destination) {

@@ -108,7 +108,7 @@ final class Troubles {
     private void tellOfNode(String subject, boolean begins, Instant since) {
         Optional<NodeStatus> node = nodes.find(subject.substring(NODE.length()));
         boolean lost = node.filter(found -> found.getState() == NodeState.LOST).isPresent();
-        settle(subject, begins, lost, since, node.map(found -> Event.of(found, begins, clock.instant())));
+        settle(subject, begins, lost, since, node.map(found -> Event.of(found, begins, since)));
         nodes.find(subject.substring(NODE.length())).ifPresent(this::see);
     }
 
@@ -129,7 +129,7 @@ final class Troubles {
                 since,
                 environment
                         .filter(found -> found.getHealth() != Health.NONE)
-                        .map(found -> Event.of(found, begins, clock.instant())));
+                        .map(found -> Event.of(found, begins, since)));
         statusOf(subject).ifPresent(this::see);
     }
 

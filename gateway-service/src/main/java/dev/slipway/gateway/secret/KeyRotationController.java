@@ -62,9 +62,9 @@ final class KeyRotationController {
         keys.requireUnless(!secrets.exist());
         audit.note(caller.subject(), "secret.rotate-key", submission.id(), null);
         int key = keys.rotate();
-        receivers.resealAll();
+
         int resealed = 0;
-        List<String> unreadable = new ArrayList<>();
+        List<String> unreadable = new ArrayList<>(receivers.resealAll());
         // An environment's requests are answered in order, so the verdict on its last stands for them all.
         List<Request> lasts = new ArrayList<>();
         for (String environment : environments.names(name -> true)) {

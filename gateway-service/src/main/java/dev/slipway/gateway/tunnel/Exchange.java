@@ -22,7 +22,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
@@ -58,14 +57,17 @@ final class Exchange {
     /** Returns once the tunnel has ended. */
     void serve(Call call, Pipe client) throws IOException, InterruptedException {
         byte[] first = client.read();
+        long deadline = System.nanoTime() + ANSWER_WITHIN.toNanos();
+        var splice = new Splice(client);
         var answer = new CompletableFuture<Pipe>();
         waiting.put(call.ticket().id(), answer);
         try {
             ring(call, Frame.decode(first));
-            Pipe node = answer.get(ANSWER_WITHIN.toSeconds(), TimeUnit.SECONDS);
+            Pipe node = splice.await(answer, deadline - System.nanoTime())
+                    .orElseThrow(() -> new IOException("the client has left"));
             call.caller().require(Permission.DEPLOY);
             node.write(first);
-            if (Splice.untilForbidden(client, node, call.caller().valid())) {
+            if (splice.joinUntilForbidden(node, call.caller().valid())) {
                 node.close();
                 fail(client, "the token has expired or been revoked");
             }

@@ -161,7 +161,7 @@ final class TunnelController {
         Tunnel.inBackground(() -> {
             try (node;
                     Pipe peer = exchange.passOn(ticket, path, authorization)) {
-                Splice.untilForbidden(node, peer, caller.valid());
+                new Splice(node).joinUntilForbidden(peer, caller.valid());
             } catch (ApiException e) {
                 log.warn("A call cannot be passed on: {}", e.getMessage());
             }

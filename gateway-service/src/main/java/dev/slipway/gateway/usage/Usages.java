@@ -13,6 +13,7 @@ import dev.slipway.schemas.topic.Topics;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.springframework.stereotype.Component;
 
@@ -57,7 +58,9 @@ public final class Usages implements AutoCloseable {
         long last = askedAt.get();
         long now = System.nanoTime();
         if (now - last >= ASK_EVERY.toNanos() && linked.exist() && askedAt.compareAndSet(last, now)) {
-            publisher.publish(Topics.USAGE, "", Usage.newBuilder().build(), "usage");
+            // Nobody waits for it, so a scrape is answered while Kafka is away.
+            var unused = CompletableFuture.runAsync(
+                    () -> publisher.publish(Topics.USAGE, "", Usage.newBuilder().build(), "usage"));
         }
     }
 

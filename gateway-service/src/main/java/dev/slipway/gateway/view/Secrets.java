@@ -27,8 +27,9 @@ public final class Secrets {
         return copy.page(Tables.SECRETS.under(environment), paging, name -> true);
     }
 
+    /** A receiver's URL is one too. */
     public boolean exist() {
-        return copy.store().hasAny(Tables.SECRETS);
+        return copy.store().hasAny(Tables.SECRETS) || copy.store().hasAny(Tables.RECEIVERS);
     }
 
     public List<String> names(String environment) {

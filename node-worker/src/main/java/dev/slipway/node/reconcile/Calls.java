@@ -22,9 +22,11 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +37,7 @@ final class Calls {
     private static final Logger log = LoggerFactory.getLogger(Calls.class);
 
     private static final int CONNECT_MILLIS = 10_000;
+    private static final long SWEEP_SECONDS = 10;
 
     /** It runs out only if a descendant still has the output open, or the reader is slow. */
     private static final long LAST_OUTPUT_MILLIS = 2_000;
@@ -100,16 +103,30 @@ final class Calls {
                 ? new AttachedRun.Terminal(texts.get(0), Integer.parseInt(texts.get(1)), Integer.parseInt(texts.get(2)))
                 : null;
         AttachedRun run = node.launcher().attach(supervisor.beside(request.command(), terminal != null), terminal);
-        Runnable ending = run::close;
+        Runnable ending = () -> end(run);
         endings.add(ending);
+        tunnel.onBroken(ending::run);
         try {
             tunnel.send(Frame.of(STARTED));
             Tunnel.inBackground(() -> relayOutput(run, tunnel));
             relayInput(run, tunnel);
         } finally {
             endings.remove(ending);
-            if (run.process().isAlive()) {
-                run.close();
+            end(run);
+        }
+    }
+
+    /** Without root, the worker can neither see nor signal what runs as another user of a container. */
+    private void end(AttachedRun run) {
+        run.close();
+        if (supervisor.isContainer()) {
+            try (AttachedRun sweep = node.launcher()
+                    .attach(node.drivers().asOwnerOfVolumes(run.commandThatKillsIt(), Path.of("/")), null)) {
+                sweep.process().waitFor(SWEEP_SECONDS, TimeUnit.SECONDS);
+            } catch (StepFailure | IOException e) {
+                log.warn("A command may still run in a container: {}", e.getMessage());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
             }
         }
     }

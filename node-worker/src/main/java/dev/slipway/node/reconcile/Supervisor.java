@@ -82,6 +82,10 @@ final class Supervisor {
         }
     }
 
+    boolean isContainer() {
+        return state.definition().getType() == WorkloadType.CONTAINER;
+    }
+
     Program beside(List<String> command, boolean terminal) throws StepFailure, IOException {
         requireRunning();
         return driver().attached(currentLaunch(driver().type() != WorkloadType.CONTAINER), command, terminal);

@@ -3,6 +3,7 @@ package dev.slipway.node.reconcile;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.node.driver.Meter;
+import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Sha256;
@@ -11,6 +12,7 @@ import dev.slipway.node.transfer.origin.HttpService;
 import dev.slipway.node.volume.VolumeArchives;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Errand;
+import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
@@ -110,7 +112,10 @@ record VolumeErrand(NodeServices node, GenerationState state) {
     private VolumeArchives archives() {
         return new VolumeArchives(
                 node.launcher(),
-                node.drivers(),
+                state.definition().getUser() == null
+                        ? node.drivers()::asOwnerOfVolumes
+                        : (command, folder) ->
+                                new Program(command, Program.baseEnvironment(folder), folder, new Resources(0L, 0L)),
                 state.workspace(),
                 Duration.ofMillis(state.definition().getStallTimeoutMillis()),
                 state);

@@ -1,6 +1,5 @@
 package dev.slipway.node.volume;
 
-import dev.slipway.node.driver.Drivers;
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.Steps;
 import dev.slipway.node.driver.Workspace;
@@ -26,7 +25,12 @@ import org.jspecify.annotations.Nullable;
  * Copies volumes into and out of archives with GNU tar, which keeps owners, links and holes, and can compare the two
  * afterwards. An archive is unpacked inside its volume, which may be a disk of its own, and beside the data that it replaces.
  */
-public record VolumeArchives(Launcher launcher, Drivers drivers, Workspace workspace, Duration silence, Steps steps) {
+public record VolumeArchives(Launcher launcher, Owner owner, Workspace workspace, Duration silence, Steps steps) {
+
+    /** Gives a command the rights of whoever owns the data. */
+    public interface Owner {
+        Program of(List<String> command, Path folder) throws IOException;
+    }
 
     /** As the scripts have it: 1,000 records of 10 KiB. */
     private static final long BYTES_PER_TICK = 10_240_000;
@@ -39,8 +43,8 @@ public record VolumeArchives(Launcher launcher, Drivers drivers, Workspace works
             export LC_ALL=C
             tar() { command tar --numeric-owner --checkpoint=1000 --checkpoint-action='exec=printf . >>"$TICKS"' "$@"; }
             compare() {
-                tar --compare "$@" >differences || [ $? = 1 ]
-                ! grep -Ev ': (Uid|Gid|Mode|Mod time) differs$' differences
+                tar --compare "$@" >differences 2>complaints || [ $? = 1 ] || { cat complaints; exit 2; }
+                ! grep ': Cannot ' complaints && ! grep -Ev ': (Uid|Gid|Mode|Mod time) differs$' differences
             }
             export TICKS="$PWD/ticks"
             """;
@@ -48,7 +52,7 @@ public record VolumeArchives(Launcher launcher, Drivers drivers, Workspace works
     private static final String PACK = """
             archive=$1 base=$2
             shift 2
-            tar --create --sparse --format=posix --use-compress-program='gzip -1' --file "$archive" --directory "$base" \\
+            tar --create --acls --xattrs --xattrs-include='user.*' --sparse --format=posix --use-compress-program='gzip -1' --file "$archive" --directory "$base" \\
                 --anchored --exclude=./lost+found --exclude='*/./lost+found' -- "$@"
             """;
 
@@ -61,7 +65,7 @@ public record VolumeArchives(Launcher launcher, Drivers drivers, Workspace works
             mkdir "$new"
             chown --reference="$volume" "$new"
             chmod --reference="$volume" "$new"
-            tar --extract --preserve-permissions --file "$archive" --directory "$new" "$@"
+            tar --extract --acls --xattrs --xattrs-include='user.*' --preserve-permissions --file "$archive" --directory "$new" "$@"
             """;
 
     private static final String VERIFY_UNPACKED = """
@@ -89,6 +93,10 @@ public record VolumeArchives(Launcher launcher, Drivers drivers, Workspace works
                 mv .slipway-verified .slipway-placing
             fi
             if is .slipway-placing; then
+                # A folder that gets another parent must be writable.
+                chmod u+rwx .slipway-placing
+                find .slipway-placing -mindepth 1 -maxdepth 1 -type d ! -writable \\
+                    -exec sh -ec 'chmod u+w "$0"; mv -t . "$0"; chmod u-w "./${0##*/}"' {} ';'
                 find .slipway-placing -mindepth 1 -maxdepth 1 -exec mv -t . {} +
                 chown --reference=.slipway-placing .
                 chmod --reference=.slipway-placing .
@@ -148,7 +156,7 @@ public record VolumeArchives(Launcher launcher, Drivers drivers, Workspace works
             throws StepFailure, IOException, InterruptedException {
         Path ticks = workspace.folder().resolve("ticks");
         Files.deleteIfExists(ticks);
-        Program program = drivers.asOwnerOfVolumes(
+        Program program = owner.of(
                 Stream.concat(Stream.of("/bin/sh", "-c", PRELUDE + script, "slipway"), arguments.stream())
                         .toList(),
                 workspace.folder());

@@ -8,17 +8,24 @@ import dev.slipway.orchestrator.reconcile.InstanceDiff;
 import dev.slipway.orchestrator.reconcile.Target;
 import dev.slipway.orchestrator.status.Transfer;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 
 /** Stops one replica while its data is copied, and keeps all else up. Its dependents run on. */
 public record TransferController(String deploymentId, Transfer transfer, Target inForce) implements Controller {
 
     @Override
     public DesiredState desire(Environment environment, Fleet fleet) {
-        var draft = new Draft(
-                new InstanceDiff(inForce.withPaused(transfer::isOf), environment, fleet), instance -> false, fleet);
+        // A backup that is under way needs its database.
+        boolean awaitsARun = environment.oneOffs().stream()
+                .anyMatch(run -> !run.belongsTo(deploymentId)
+                        && run.occupiesNode()
+                        && environment.usesVolumes(run, transfer.workload(), transfer.replica()));
+        BiPredicate<String, Integer> paused = (workload, replica) -> !awaitsARun && transfer.isOf(workload, replica);
+        var draft =
+                new Draft(new InstanceDiff(inForce.withPaused(paused), environment, fleet), instance -> false, fleet);
         draft.fillEverySlot(slot -> DesiredReplica.Terms.REPAIR, slot -> Optional.empty(), workload -> false);
         draft.stop(environment.instances().stream()
-                .filter(instance -> instance.isUp() && transfer.isOf(instance.workload(), instance.replica())));
+                .filter(instance -> instance.isUp() && paused.test(instance.workload(), instance.replica())));
         return draft.finish(deploymentId);
     }
 }

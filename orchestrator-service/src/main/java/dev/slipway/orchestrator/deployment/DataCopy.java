@@ -16,6 +16,7 @@ import dev.slipway.orchestrator.environment.VolumeLocation;
 import dev.slipway.orchestrator.fleet.Fleet;
 import dev.slipway.orchestrator.plan.Definition;
 import dev.slipway.orchestrator.plan.Workload;
+import dev.slipway.orchestrator.plan.WorkloadType;
 import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.reconcile.Faults;
 import dev.slipway.orchestrator.reconcile.OneOffs;
@@ -92,7 +93,12 @@ record DataCopy(DeploymentLog log, Applier applier, Fleet fleet) {
         Map<String, String> folders = transfer.volume() != null
                 ? Map.of(transfer.volume(), "")
                 : location.withData().stream().collect(Collectors.toMap(name -> name, name -> name));
-        Workload job = Workload.forErrand(transfer.workload(), folders, transfer.sha256());
+        Workload owner = log.scope().current().plan().byName().get(transfer.workload());
+        Workload job = Workload.forErrand(
+                transfer.workload(),
+                folders,
+                transfer.sha256(),
+                owner != null && owner.type() != WorkloadType.CONTAINER);
         Instance errand = Instance.unplaced(
                         environment.nextGeneration(),
                         Definition.of(job),

@@ -72,7 +72,9 @@ public record DeploymentQueue(EnvironmentScope scope) {
             if (deployment.is(DeploymentState.QUEUED)) {
                 log.updateOutcome(outcome -> outcome.withRollback(RollbackOutcome.NOT_NEEDED));
                 end(log, DeploymentState.CANCELLED, "Cancelled by " + actor + " before it started", List.of());
-            } else if (deployment.is(DeploymentState.RUNNING) && deployment.phase() == DeploymentPhase.FORWARD) {
+            } else if (deployment.is(DeploymentState.RUNNING)
+                    && deployment.phase() == DeploymentPhase.FORWARD
+                    && !deployment.hasReplacedData()) {
                 log.update(Deployment::cancelling);
                 log.tell("Cancelled by " + actor + "; undoing what it has done");
             }

@@ -90,6 +90,12 @@ public record Deployment(
                 .filter(transfer -> !transfer.done() && phase != DeploymentPhase.RESTORING);
     }
 
+    /** Nothing undoes an import or a move once it is done. */
+    public boolean hasReplacedData() {
+        Transfer transfer = status.outcome().transfer();
+        return transfer != null && transfer.done() && transfer.kind() != Transfer.Kind.EXPORT;
+    }
+
     public Deployment asking(Change change) {
         return withRequest(new Order(change, requireNonNull(request).fingerprint()));
     }

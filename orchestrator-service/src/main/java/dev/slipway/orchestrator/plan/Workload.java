@@ -334,8 +334,10 @@ public record Workload(
      *
      * @param folders by volume, its folder in the archive
      * @param archive its digest, once there is one
+     * @param asTheWorker for the volumes of what is no container. The job then has a {@code user}
      */
-    public static Workload forErrand(String name, Map<String, String> folders, @Nullable String archive) {
+    public static Workload forErrand(
+            String name, Map<String, String> folders, @Nullable String archive, boolean asTheWorker) {
         Artifact artifact = archive == null
                 ? null
                 : new Artifact(
@@ -381,7 +383,7 @@ public record Workload(
                 null,
                 Map.of(),
                 List.of(),
-                null,
+                asTheWorker ? "worker" : null,
                 null,
                 Job.NONE,
                 null);

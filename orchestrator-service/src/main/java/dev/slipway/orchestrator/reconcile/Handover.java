@@ -99,18 +99,21 @@ final class Handover {
                 .toList();
         if (replica.gate() != null) {
             steps.explain(candidate, replica.gate().reason());
-        } else if (slot.workload().isScheduled()) {
+        } else if (slot.workload().isScheduled() && inherited.isEmpty()) {
             steps.add(new Action.LeaveToItsSchedule(candidate.generation()));
         } else if (environment.oneOffs().stream().anyMatch(isInTheWay)) {
             steps.explain(candidate, "waiting for a run or a copy to finish with its volumes");
         } else if (inTheWay.isEmpty()) {
             inherited.ifPresent(location -> steps.add(new Action.Rename(location, candidate.workload())));
-            steps.add(new Action.Start(
-                    candidate.generation(),
-                    slot.upstreams().addressesFor(node),
-                    slot.upstreams().nodesFor(node),
-                    portsToInherit(slot, node),
-                    replica.terms().probation()));
+            steps.add(
+                    slot.workload().isScheduled()
+                            ? new Action.LeaveToItsSchedule(candidate.generation())
+                            : new Action.Start(
+                                    candidate.generation(),
+                                    slot.upstreams().addressesFor(node),
+                                    slot.upstreams().nodesFor(node),
+                                    portsToInherit(slot, node),
+                                    replica.terms().probation()));
         } else {
             steps.explain(candidate, "waiting for the old instance to stop");
             inTheWay.forEach(steps::stop);

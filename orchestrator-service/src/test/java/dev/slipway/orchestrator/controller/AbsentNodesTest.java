@@ -194,7 +194,7 @@ class AbsentNodesTest {
         world.declare("b", NodeState.LOST, false);
 
         assertThat(dryRun(database("db", 1).setNode("b")).getRefusal().getMessage())
-                .contains("on node a", "do not move")
+                .contains("on node a", "slipway volume move")
                 .doesNotContain("purge");
         assertThat(dryRun(
                                 everywhere(service("agent", 1)),

@@ -4,11 +4,14 @@ import static dev.slipway.orchestrator.simulation.Workloads.database;
 import static dev.slipway.orchestrator.simulation.Workloads.service;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slipway.orchestrator.simulation.Workloads;
 import dev.slipway.orchestrator.simulation.World;
 import dev.slipway.schemas.node.Whereabouts;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
+import dev.slipway.schemas.plan.Overlap;
 import dev.slipway.schemas.request.AuditEntry;
+import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.Health;
 import dev.slipway.schemas.status.InstanceStatus;
@@ -63,6 +66,43 @@ class CareTest {
                 .extracting(InstanceStatus::getRestarts)
                 .containsExactly(1, 1, 1);
         assertThat(world.observed.environment().getHealth()).isEqualTo(Health.HEALTHY);
+    }
+
+    @Test
+    void aCopyLeavesTheReplicaUpForARunThatMountsItsVolume() {
+        world.deploy(
+                database("db", 1),
+                Workloads.mounting("db", Workloads.scheduled("0 0 1 6 *", Overlap.SKIP, Workloads.job("backup", 1))));
+        world.nodes.values().forEach(node -> node.runsHang = true);
+        String run = world.run("backup");
+        world.runFor(Duration.ofSeconds(1));
+        String export = world.send(World.transfer(TransferKind.EXPORT, "db", 0, null));
+        world.runFor(Duration.ofMinutes(10));
+        assertThat(world.observed.environment().getHealth()).isEqualTo(Health.HEALTHY);
+
+        world.send(World.request(RequestKind.CANCEL_RUN).setRunId(run));
+        assertThat(world.end(export).getState()).isEqualTo(DeploymentState.SUCCEEDED);
+    }
+
+    @Test
+    void aScheduledJobThatIsRenamedKeepsItsVolume() {
+        world.deploy(Workloads.scheduled("* * * * *", Overlap.SKIP, Workloads.job("backup", 1))
+                .setVolumes(Map.of("data", "/data")));
+        world.runFor(Duration.ofMinutes(2));
+        world.deploy(Workloads.scheduled("* * * * *", Overlap.SKIP, Workloads.job("nightly", 1))
+                .setVolumes(Map.of("data", "/data"))
+                .setRenamedFrom("backup"));
+        world.runFor(Duration.ofMinutes(2));
+
+        assertThat(world.nodes.values().stream().flatMap(node -> node.volumes.stream()))
+                .containsExactly("nightly/0/data");
+    }
+
+    @Test
+    void aScalePastTheLimitIsRejected() {
+        world.deploy(service("web", 1), service("api", 1));
+
+        assertThat(world.scale("web", 5000).getState()).isEqualTo(DeploymentState.REJECTED);
     }
 
     @Test

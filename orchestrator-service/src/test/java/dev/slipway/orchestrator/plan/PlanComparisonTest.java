@@ -125,7 +125,7 @@ class PlanComparisonTest {
     @Test
     void everyFieldOfAWorkloadIsAccountedFor() {
         // Whoever adds a field decides in Fields whether it restarts an instance, and then counts it here.
-        assertThat(Workload.getClassSchema().getFields()).hasSize(28);
+        assertThat(Workload.getClassSchema().getFields()).hasSize(30);
     }
 
     @Test

@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -61,7 +62,17 @@ public final class Cron {
         while (local != null && !local.atZone(zone).toInstant().isAfter(time)) {
             local = expression.next(local);
         }
-        return Optional.ofNullable(local).map(found -> found.atZone(zone).toInstant());
+        return Stream.concat(Stream.ofNullable(local), skippedAndStillToCome(time, expression).stream())
+                .map(found -> found.atZone(zone).toInstant())
+                .min(Comparator.naturalOrder());
+    }
+
+    private Optional<LocalDateTime> skippedAndStillToCome(Instant time, CronExpression expression) {
+        return Optional.ofNullable(zone.getRules().previousTransition(time.plusNanos(1)))
+                .filter(ZoneOffsetTransition::isGap)
+                .flatMap(gap -> Optional.ofNullable(
+                                expression.next(LocalDateTime.ofInstant(time, gap.getOffsetBefore())))
+                        .filter(found -> found.isBefore(gap.getDateTimeAfter())));
     }
 
     private static boolean isRestricted(String field) {

@@ -158,6 +158,27 @@ class SecuredClusterIT {
 
         Patience.await("the output has arrived")
                 .until(() -> api.get("/v1/environments/shop/logs").text().contains("open"));
+        Patience.await("the node has said what it uses")
+                .until(() -> !api.read("/v1/usage").path("instances").isEmpty());
+        String receiver = api.post(
+                        "/v1/notifications",
+                        Map.of(
+                                "url",
+                                "http://127.0.0.1:" + gatewayPort + "/nobody",
+                                "events",
+                                List.of("run.succeeded")))
+                .expect(201)
+                .json()
+                .path("id")
+                .asString();
+        api.post("/v1/environments/shop/runs", Map.of("workload", "web", "command", List.of("true")))
+                .expect(202);
+        Patience.await("the run has made a delivery")
+                .until(() -> api.read("/v1/notifications/" + receiver + "/deliveries")
+                                .path("items")
+                                .size()
+                        == 1);
+        assertThat(api.get("/v1/audit").text()).contains("run.start", "token.create");
         api.put("/v1/nodes/edge-1/drain");
         api.delete("/v1/nodes/edge-1/drain");
         assertThat(api.get("/actuator/prometheus").text()).contains("slipway_kafka_up 1.0");
@@ -268,6 +289,7 @@ class SecuredClusterIT {
                         .withEnv("SLIPWAY_JAVA_OPTS", System.getProperty("slipway.java-options"))
                         .withEnv("SPRING_CONFIG_IMPORT", "/opt/slipway/deploy/kafka/secured.yaml")
                         .withEnv("CA_FILE", "/etc/ca.pem")
+                        .withEnv("SLIPWAY_GATEWAY_NOTIFICATIONS_ALLOWEDHOSTS", "127.0.0.1:" + gatewayPort)
                         .withCopyToContainer(Transferable.of(Files.readString(certificates.ca())), "/etc/ca.pem")
                         .withTmpFs(Map.of("/tmp", "rw,exec,mode=1777"))
                         .withCreateContainerCmdModifier(command -> command.withVolumes(new Volume("/var/lib/slipway"))

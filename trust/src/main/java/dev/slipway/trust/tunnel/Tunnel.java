@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** An end of a tunnel. It keeps the way open while there is nothing to say. One thread receives, and any may send. */
@@ -22,13 +23,18 @@ public final class Tunnel implements AutoCloseable {
 
     private final Pipe pipe;
     private final Thread keeper;
+    private final CompletableFuture<Boolean> broken = new CompletableFuture<>();
 
     public Tunnel(Pipe pipe) {
         this.pipe = pipe;
         keeper = inBackground(() -> {
-            while (true) {
-                Thread.sleep(KEEP_ALIVE_EVERY.toMillis());
-                pipe.write(Frame.of(Frame.Kind.KEEP_ALIVE).encode());
+            try {
+                while (true) {
+                    Thread.sleep(KEEP_ALIVE_EVERY.toMillis());
+                    pipe.write(Frame.of(Frame.Kind.KEEP_ALIVE).encode());
+                }
+            } catch (IOException e) {
+                broken.complete(true);
             }
         });
     }
@@ -47,6 +53,11 @@ public final class Tunnel implements AutoCloseable {
         thread.setDaemon(true);
         thread.start();
         return thread;
+    }
+
+    /** For whoever may be held up by a reader of its own, and so would not find out. */
+    public void onBroken(Work ending) {
+        var unused = broken.thenRun(() -> inBackground(ending));
     }
 
     /** For a client. It closes the tunnel and throws unless the node has done what was asked. */
@@ -91,6 +102,7 @@ public final class Tunnel implements AutoCloseable {
     public void carry(Socket socket) throws IOException {
         var open = new AtomicInteger(2);
         socket.setTcpNoDelay(true);
+        onBroken(socket::close);
         inBackground(() -> {
             try {
                 send(Frame.Kind.DATA, socket.getInputStream());

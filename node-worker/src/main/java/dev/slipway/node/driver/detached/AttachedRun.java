@@ -58,6 +58,15 @@ public final class AttachedRun implements AutoCloseable {
         }
     }
 
+    /** For someone with more rights than the worker. */
+    public List<String> commandThatKillsIt() {
+        return List.of(
+                "/bin/sh",
+                "-c",
+                "grep -lszxF \"$0\" /proc/[0-9]*/environ | cut -d/ -f3 | xargs -r kill -9",
+                ProcessTable.MARK + "=" + mark);
+    }
+
     @Override
     public void close() {
         table.killFamily(mark, process.isAlive() ? process.pid() : -1);
@@ -68,7 +77,7 @@ public final class AttachedRun implements AutoCloseable {
         Path script = Launcher.find("script", Launcher.SYSTEM_PATH, Path.of("/"))
                 .orElseThrow(() -> new StepFailure(
                         ErrorCode.START_FAILED,
-                        "a terminal needs the program script on the node: install util-linux, or use --no-tty"));
+                        "a terminal needs the program script on the node: install util-linux, or use --no-terminal"));
         var line = new StringBuilder("stty rows " + terminal.rows + " cols " + terminal.columns + "; exec");
         for (String word : words) {
             line.append(' ').append(LaunchScript.quote(word));
