@@ -61,7 +61,7 @@ final class Conversation {
     private final FrameBudget.Buffer arriving;
     private final Runnable wake;
     private final Runnable lookForRegistration = this::lookForRegistration;
-    private final Runnable askForUsage = () -> say(DownKind.USAGE_WANTED);
+    private final Runnable askForUsage = this::askForUsage;
     private final Optional<Instant> seenBefore;
     private volatile long heardAt = System.nanoTime();
     private long flowedAt = System.nanoTime();
@@ -177,6 +177,10 @@ final class Conversation {
         var unused = written.whenComplete((done, failure) ->
                 outbox.send(receipt.setFault(failure == null ? null : String.valueOf(failure.getMessage()))
                         .build()));
+    }
+
+    private void askForUsage() {
+        say(DownKind.USAGE_WANTED);
     }
 
     private void say(DownKind kind) {

@@ -84,7 +84,8 @@ public record Schedules(EnvironmentScope scope, Fleet fleet) {
             }
             if (earlier.isScheduled() && earlier.status().is(State.QUEUED) && giveUpIfItsNodeIsGone(earlier)) {
                 continue;
-            } else if (overlap == Job.Overlap.REPLACE) {
+            }
+            if (overlap == Job.Overlap.REPLACE) {
                 log.cancelIfActive(earlier.id(), "the next run on its schedule");
             } else if (overlap != Job.Overlap.ALLOW) {
                 skip(origin, "The run " + earlier.id() + " had not ended");
