@@ -121,6 +121,14 @@ class DatabaseCareIT {
                         .succeeded();
                 assertThat(sql("shop", ROWS)).isEqualTo(rows);
 
+                Run abandoned = up.startCli("exec", "shop", "db", "--", "sh", "-c", "echo started; exec sleep 6001");
+                abandoned.awaitOutput("started");
+                abandoned.kill();
+                await("the command has ended with its client")
+                        .until(() -> ProcessHandle.allProcesses()
+                                .noneMatch(process ->
+                                        process.info().commandLine().orElse("").endsWith("sleep 6001")));
+
                 String other = nodeOfDb(shop).equals(one.id()) ? two.id() : one.id();
                 assertThat(up.cli("volume", "move", "shop", "db", "--to", other)
                                 .succeeded()

@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.simulation;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.Stage;
+import dev.slipway.schemas.status.VolumeState;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,7 +26,7 @@ final class NoRequestIsCutOff extends Invariant {
         Set<Long> wanted =
                 world.observed.wanted().stream().map(Generation::getNumber).collect(Collectors.toSet());
         for (InstanceStatus row : world.observed.environment().getInstances()) {
-            if (row.getStage() == Stage.FAILED) {
+            if (row.getStage() == Stage.FAILED || hasLostAVolume(row, world)) {
                 troubled.add(row.getGeneration());
             }
             if (row.getServing() ? serving.add(row.getGeneration()) : serving.remove(row.getGeneration())) {
@@ -47,6 +48,13 @@ final class NoRequestIsCutOff extends Invariant {
             }
         }
         wantedBefore = wanted;
+    }
+
+    private static boolean hasLostAVolume(InstanceStatus row, World world) {
+        return world.observed.environment().getVolumes().stream()
+                .anyMatch(volume -> volume.getState() == VolumeState.MISSING
+                        && volume.getWorkload().equals(row.getWorkload())
+                        && volume.getReplica() == row.getReplica());
     }
 
     private boolean isSound(SimulatedNode.Work work) {
