@@ -267,10 +267,19 @@ class OperatingIT {
                     Arrays.copyOf(Files.readAllBytes(archive), (int) Files.size(archive) - 9));
             assertThat(platform.cli("volume", "import", shop.name(), "db/data", cut, "--replace")
                             .output())
-                    .contains("FAILED", "was not imported");
+                    .contains("BAD_ARTIFACT", "was not imported", "data is as it was");
+            assertThat(platform.cli(
+                                    "volume",
+                                    "import",
+                                    shop.name(),
+                                    "db/data",
+                                    Files.writeString(folder.resolve("text"), "no"),
+                                    "--replace")
+                            .output())
+                    .contains("expected a .tar.gz");
             assertThat(platform.cli("volume", "import", shop.name(), "db/data", archive)
                             .output())
-                    .contains("ask with replace");
+                    .contains("add --replace");
             assertThat(contentOf("db")).isEqualTo("second later link row sealed");
             platform.cli("volume", "import", shop.name(), "db/data", archive, "--replace")
                     .succeeded();

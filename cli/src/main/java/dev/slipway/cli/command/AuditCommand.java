@@ -1,8 +1,10 @@
 package dev.slipway.cli.command;
 
+import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.Route;
 import dev.slipway.cli.terminal.Table;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -18,7 +20,7 @@ final class AuditCommand extends EnvironmentCommand {
     @Option(
             names = "--action",
             paramLabel = "ACTION",
-            description = "Only this, such as secret.set, or secret for all of its kind.")
+            description = "Only this, such as secret.set, or all with one word, such as secret.")
     private @Nullable String action;
 
     @Option(
@@ -33,12 +35,18 @@ final class AuditCommand extends EnvironmentCommand {
 
     @Override
     public Integer call() {
+        String environment = operands(1).stream().findFirst().orElse(null);
         Route route = Route.of("audit")
-                .with("environment", operands(1).stream().findFirst().orElse(null))
+                .with("environment", environment)
                 .with("subject", subject)
                 .with("action", action);
+        List<Json> entries = gateway().list(route, limit);
+        if (entries.isEmpty() && environment != null) {
+            // A list is merely empty for a misspelt name, whereas this fails.
+            gateway().get(Route.environment(environment));
+        }
         return context.showList(
-                gateway().list(route, limit),
+                entries,
                 "Nothing like that is recorded.",
                 new Table("TIME", "BY", "ACTION", "ENVIRONMENT", "TARGET", "DETAIL").endingInProse(),
                 (table, entry) -> table.row(

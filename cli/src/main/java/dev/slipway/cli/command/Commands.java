@@ -139,10 +139,12 @@ public final class Commands {
             String unexpected = mayHoldSecret ? "did not expect an argument " : "did not expect ";
             message = (unmatched.isUnknownOption() ? "unknown option " : unexpected)
                     + stray
-                    + unmatched.getSuggestions().stream()
-                            .findFirst()
-                            .map(nearest -> "; did you mean '" + nearest + "'?")
-                            .orElse("");
+                    + (misuse.getCommandLine().getCommandName().matches("run|exec")
+                            ? "; if it belongs to the command, put -- before that"
+                            : unmatched.getSuggestions().stream()
+                                    .findFirst()
+                                    .map(nearest -> "; did you mean '" + nearest + "'?")
+                                    .orElse(""));
         }
         terminal.note("slipway: " + message + "\nSee '"
                 + misuse.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");

@@ -1,5 +1,6 @@
 package dev.slipway.cli.command;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.cli.api.CommandFailedException;
@@ -43,9 +44,12 @@ final class VolumeCommand extends ClientCommand {
             @Parameters(paramLabel = "VOLUME", description = VOLUME_HELP) String volume,
             @Parameters(paramLabel = "FILE", description = "It must not exist.") Path file) {
         Route route = routeOf(environment, volume).then("export");
-        if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)
-                || !Files.isWritable(file.toAbsolutePath().getParent())) {
-            throw new CommandFailedException("expected a new file in a folder that can be written to, found " + file);
+        if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+            throw new CommandFailedException(file + " exists; choose another name, or remove it");
+        }
+        Path folder = requireNonNull(file.toAbsolutePath().getParent());
+        if (!Files.isWritable(folder)) {
+            throw new CommandFailedException("expected " + folder + " to be a folder that can be written to");
         }
         var following = new Following(context);
         Deployment ended =

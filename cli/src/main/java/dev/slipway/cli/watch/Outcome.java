@@ -33,7 +33,13 @@ public final class Outcome {
         }
         Checkpoints.traffic(deployment).forEach(terminal::print);
         switch (json.text("rollback")) {
-            case "RESTORED" -> terminal.print("The previous version is back.");
+            case "RESTORED" ->
+                terminal.print(
+                        !json.has("transfer")
+                                ? "The previous version is back."
+                                : json.get("transfer").flag("done")
+                                        ? "It runs again."
+                                        : "Its data is as it was, and it runs again.");
             case "NOT_NEEDED" -> {
                 if (json.has("checkpoint")) {
                     terminal.print("What ran before runs on.");

@@ -36,9 +36,7 @@ final class AuditController {
         this.entries = entries;
     }
 
-    @Operation(
-            summary =
-                    "List who has changed what, newest first. An `action` such as `secret` stands for all that begin with it")
+    @Operation(summary = "List who has changed what, newest first. `action` may also be one of its two words")
     @GetMapping(path = "/v1/audit", produces = APPLICATION_JSON_VALUE)
     Page<EntryJson> listAuditEntries(
             @AuthenticationPrincipal Caller caller,
@@ -52,7 +50,7 @@ final class AuditController {
                         entry -> isVisible(entry, caller)
                                 && (environment == null || environment.equals(entry.getEnvironment()))
                                 && (subject == null || subject.equals(entry.getSubject()))
-                                && (action == null || (entry.getAction() + ".").startsWith(action + ".")),
+                                && (action == null || ("." + entry.getAction() + ".").contains("." + action + ".")),
                         Paging.of(limit, cursor))
                 .map(entry -> new EntryJson(
                         entry.getTime(),

@@ -7,6 +7,7 @@ import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Limit;
 import dev.slipway.gateway.settings.GatewaySettings;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
@@ -73,6 +76,16 @@ public final class Blobs {
         } catch (IOException e) {
             // A gateway that runs as another user may read the file and yet not set its time.
             return Files.exists(folder.resolve(digest));
+        }
+    }
+
+    /** Whether it begins as a gzipped tar does. */
+    public boolean isAnArchive(String digest) {
+        try (InputStream file = Files.newInputStream(folder.resolve(digest));
+                var tar = new TarArchiveInputStream(new GZIPInputStream(file))) {
+            return tar.getNextEntry() != null;
+        } catch (IOException e) {
+            return false;
         }
     }
 

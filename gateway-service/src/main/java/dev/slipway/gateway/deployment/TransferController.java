@@ -5,6 +5,7 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Permission;
 import dev.slipway.gateway.blob.BlobRights;
+import dev.slipway.gateway.blob.Blobs;
 import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.JsonFields;
@@ -49,15 +50,22 @@ final class TransferController {
 
     private final Environments environments;
     private final Nodes nodes;
-    private final BlobRights blobs;
+    private final Blobs blobs;
+    private final BlobRights rights;
     private final Requests requests;
     private final DeploymentAnswers answers;
 
     TransferController(
-            Environments environments, Nodes nodes, BlobRights blobs, Requests requests, DeploymentAnswers answers) {
+            Environments environments,
+            Nodes nodes,
+            Blobs blobs,
+            BlobRights rights,
+            Requests requests,
+            DeploymentAnswers answers) {
         this.environments = environments;
         this.nodes = nodes;
         this.blobs = blobs;
+        this.rights = rights;
         this.requests = requests;
         this.answers = answers;
     }
@@ -100,16 +108,18 @@ final class TransferController {
             var fields = new JsonFields(body, List.of("sha256", "replace"));
             String sha256 = fields.text("sha256", DIGEST, "64 lower-case hex digits");
             boolean replace = fields.flag("replace");
-            if (!sha256.isEmpty() && !blobs.keepFor(caller, sha256)) {
+            if (!sha256.isEmpty() && !rights.keepFor(caller, sha256)) {
                 fields.fault(
                         "sha256",
                         "the archive has not been uploaded for this token, or has expired; PUT it to /v1/blobs/sha256:"
                                 + sha256);
+            } else if (!sha256.isEmpty() && !blobs.isAnArchive(sha256)) {
+                fields.fault("sha256", "expected a .tar.gz with something in it, and the upload is none");
             }
             fields.check();
             if (!replace && volume.getState() != VolumeState.MISSING) {
                 throw ApiException.conflict(
-                        "An import deletes all that the volume holds now. If that is meant, ask with replace.");
+                        "An import deletes all that the volume holds now. If that is meant, add --replace, or \"replace\": true.");
             }
             return request(
                     submission, environment, of(TransferKind.IMPORT, volume).setSha256(sha256));

@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.schemas.notice.Format;
 import dev.slipway.schemas.status.Awaiting;
+import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.EnvironmentStatus;
 import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.status.RunStatus;
+import dev.slipway.schemas.status.Stage;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +36,7 @@ record Event(
         String summary,
         Map<String, Object> data) {
     private static final int LONGEST_TEXT = 1_000;
+    private static final int MOST_NAMED = 10;
 
     enum Kind {
         DEPLOYMENT_FAILED,
@@ -81,7 +85,11 @@ record Event(
                                 deployment.getId(),
                                 time,
                                 environment,
-                                what + " has failed" + because(deployment.getError()),
+                                what
+                                        + (deployment.getState() == DeploymentState.FAILED
+                                                ? " has failed"
+                                                : " was refused")
+                                        + because(deployment.getError()),
                                 facts.all);
                     default ->
                         Optional.ofNullable(deployment.getCheckpoint())
@@ -141,16 +149,27 @@ record Event(
 
     static Event of(EnvironmentStatus environment, boolean inTrouble, Instant time) {
         String name = environment.getName();
+        List<String> ailing = environment.getInstances().stream()
+                .filter(each -> each.getStage() != Stage.COMPLETED
+                        && (each.getCrashLooping() || !Boolean.TRUE.equals(each.getHealthy())))
+                .map(each -> each.getWorkload() + "/" + each.getReplica())
+                .distinct()
+                .limit(MOST_NAMED)
+                .toList();
         return new Event(
                 inTrouble ? Kind.ENVIRONMENT_DEGRADED : Kind.ENVIRONMENT_RECOVERED,
                 name,
                 time,
                 name,
-                "The health of " + name + " is " + environment.getHealth() + (inTrouble ? "." : " again."),
+                "The health of " + name + " is " + environment.getHealth()
+                        + (!inTrouble
+                                ? " again."
+                                : ailing.isEmpty() ? "." : ". Not well: " + String.join(", ", ailing) + "."),
                 new Facts()
                         .with("environment", name)
                         .with("health", environment.getHealth())
                         .with("version", environment.getVersion())
+                        .with("unwell", inTrouble ? ailing : null)
                         .all);
     }
 

@@ -61,9 +61,14 @@ final class JobReader {
                         ? Optional.of(text)
                         : field.refuse(Excerpts.quoted(text) + " never fires, since no day fits it");
             } catch (IllegalArgumentException e) {
+                int fields = text.split(" ").length;
                 return field.refuse(
-                        "expected minute, hour, day, month and weekday, such as \"0 3 * * *\", or a name such as @daily, and found "
-                                + Excerpts.quoted(text));
+                        fields == 5 || fields == 6
+                                ? "cannot read " + Excerpts.quoted(text) + ": "
+                                        + Excerpts.of(String.valueOf(e.getMessage())
+                                                .replaceFirst("(?s) in cron expression.*", "")
+                                                .replace(":", ""))
+                                : "expected minute, hour, day, month and weekday, such as \"0 3 * * *\", or one of @hourly, @daily, @weekly, @monthly and @yearly");
             }
         });
     }

@@ -1,5 +1,6 @@
 package dev.slipway.gateway.plan;
 
+import dev.slipway.schemas.plan.Lifecycle;
 import dev.slipway.schemas.plan.Mount;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
@@ -18,9 +19,7 @@ final class JobRules {
                     .ifPresent(obstacle -> findings.add(path + ".mounts", obstacle));
         }
         workload.getDependsOn().stream()
-                .filter(name -> plan.containsKey(name)
-                        && plan.get(name).getJob().getSchedule() != null
-                        && !mounts(workload, name))
+                .filter(name -> plan.containsKey(name) && isScheduled(plan.get(name)) && !mounts(workload, name))
                 .forEach(name -> findings.add(
                         path + ".dependsOn", "'" + name + "' runs on its schedule, so nothing can wait for it"));
         String former = workload.getRenamedFrom();
@@ -46,11 +45,15 @@ final class JobRules {
                     + Suggestions.hint(mount.getVolume(), owner.getVolumes().keySet()));
         } else if (owner.getEveryNode()) {
             return Optional.of(name + " has 'replicas: all', so its replicas have no fixed numbers");
-        } else if (owner.getJob().getSchedule() != null) {
+        } else if (isScheduled(owner)) {
             return Optional.of(name + " runs on its schedule, so its volumes have no node until then");
         }
         return mount.getReplica() < owner.getReplicas()
                 ? Optional.empty()
                 : Optional.of(name + " has no replica " + mount.getReplica() + "; they are numbered from 0");
+    }
+
+    private static boolean isScheduled(Workload workload) {
+        return workload.getLifecycle() == Lifecycle.JOB && workload.getJob().getSchedule() != null;
     }
 }

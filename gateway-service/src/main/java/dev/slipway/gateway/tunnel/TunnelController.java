@@ -237,8 +237,8 @@ final class TunnelController {
                 .orElseThrow(() -> ApiException.conflict(name + " is not running"
                         + instances.stream()
                                 .findFirst()
-                                .map(first -> ", but " + first.getStage())
-                                .orElse("") + ". A run needs no running instance."));
+                                .map(first -> ", but " + first.getStage() + ".")
+                                .orElse(": there is no such instance now.")));
         NodeStatus node = nodes.find(requireNonNull(instance.getNode()))
                 .filter(found -> found.getState() != NodeState.LOST)
                 .orElseThrow(() ->

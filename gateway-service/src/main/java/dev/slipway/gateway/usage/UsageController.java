@@ -7,6 +7,7 @@ import dev.slipway.gateway.access.Permission;
 import dev.slipway.gateway.stream.Streams;
 import dev.slipway.gateway.view.Environments;
 import dev.slipway.gateway.view.Nodes;
+import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.NodeStatus;
 import io.swagger.v3.oas.annotations.Operation;
@@ -76,8 +77,8 @@ final class UsageController {
         }
         usages.ask();
         return streams.poll(caller, Usages.REPORTED, () -> silent().findAny().isEmpty(), FIRST_ANSWER)
-                .thenApply(
-                        whole -> show(name -> caller.sees(name) && (environment == null || environment.equals(name))));
+                .thenApply(whole -> show(name ->
+                        caller.sees(name) && isThere(name) && (environment == null || environment.equals(name))));
     }
 
     private UsageJson show(Predicate<String> wanted) {
@@ -107,6 +108,14 @@ final class UsageController {
                                 .thenComparing(InstanceUsageJson::replica))
                         .toList(),
                 silent().toList());
+    }
+
+    /** A report outlasts a deletion by some seconds. */
+    private boolean isThere(String environment) {
+        return environments
+                .find(environment)
+                .filter(view -> view.getStatus().getStatus() != EnvironmentState.DELETED)
+                .isPresent();
     }
 
     private Stream<String> silent() {

@@ -48,7 +48,8 @@ class JobsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
         schedule: 0 0 30 2 *                               | never fires
-        schedule: every day                                | expected minute, hour
+        schedule: 61 3 * * *                               | 61
+            schedule: every day                                | expected minute, hour
         schedule: {cron: '@daily', timeZone: Europe/Berln} | did you mean 'Europe/Berlin'
         schedule: {timeZone: UTC}                          | expected 'cron'
         schedule: '@daily', replicas: 2                    | one replica

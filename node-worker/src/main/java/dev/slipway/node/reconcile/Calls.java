@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -103,12 +104,22 @@ final class Calls {
                 ? new AttachedRun.Terminal(texts.get(0), Integer.parseInt(texts.get(1)), Integer.parseInt(texts.get(2)))
                 : null;
         AttachedRun run = node.launcher().attach(supervisor.beside(request.command(), terminal != null), terminal);
-        Runnable ending = () -> end(run);
+        var cutShort = new AtomicBoolean();
+        Runnable ending = () -> {
+            cutShort.set(true);
+            end(run);
+        };
         endings.add(ending);
         tunnel.onBroken(ending::run);
         try {
             tunnel.send(Frame.of(STARTED));
-            Tunnel.inBackground(() -> relayOutput(run, tunnel));
+            Tunnel.inBackground(() -> {
+                String code = Integer.toString(relayOutput(run, tunnel));
+                tunnel.send(
+                        cutShort.get()
+                                ? Frame.of(FAULT, "its instance has been stopped or restarted")
+                                : Frame.of(EXIT, code));
+            });
             relayInput(run, tunnel);
         } finally {
             endings.remove(ending);
@@ -152,7 +163,8 @@ final class Calls {
         }
     }
 
-    private static void relayOutput(AttachedRun run, Tunnel tunnel) throws IOException, InterruptedException {
+    /** Returns the exit code. */
+    private static int relayOutput(AttachedRun run, Tunnel tunnel) throws InterruptedException {
         Process process = run.process();
         List<Thread> copiers = List.of(
                 relay(run, process.getInputStream(), DATA, tunnel),
@@ -165,7 +177,7 @@ final class Calls {
                 copier.join();
             }
         }
-        tunnel.send(Frame.of(EXIT, Integer.toString(code)));
+        return code;
     }
 
     /** Output that is cut short must not be followed by an exit code. */

@@ -182,7 +182,9 @@ public record VolumeArchives(Launcher launcher, Owner owner, Workspace workspace
         }
         if (exit.filter(Exit::succeeded).isEmpty()) {
             throw new StepFailure(
-                    exit.isEmpty() ? ErrorCode.STALLED : ErrorCode.START_FAILED,
+                    exit.isEmpty()
+                            ? ErrorCode.STALLED
+                            : script.equals(UNPACK) ? ErrorCode.BAD_ARTIFACT : ErrorCode.START_FAILED,
                     "could not " + task + (exit.isEmpty() ? ": nothing moved" : "; the logs have what tar said"));
         }
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.orchestrator.artifact.AnnouncedBuilds;
 import dev.slipway.orchestrator.artifact.Holds;
 import dev.slipway.orchestrator.controller.RolloutController;
+import dev.slipway.orchestrator.controller.TransferController;
 import dev.slipway.orchestrator.environment.Announcement;
 import dev.slipway.orchestrator.environment.Change;
 import dev.slipway.orchestrator.environment.Deployment;
@@ -93,6 +94,10 @@ public record DeploymentQueue(EnvironmentScope scope) {
                 locks.requireOpen();
                 aim(log, fleet);
                 start(log);
+                log.get().transferUnderWay().stream()
+                        .flatMap(transfer -> TransferController.runsAwaitedBy(log.id(), transfer, scope.environment()))
+                        .forEach(run -> log.tell("Waiting for the run "
+                                + run.spec().oneOffFor() + " of " + run.workload() + ", which uses the volumes"));
                 return Optional.of(log);
             } catch (Refused refused) {
                 reject(log, refused.refusal());

@@ -21,6 +21,7 @@ import dev.slipway.orchestrator.status.Refused;
 import dev.slipway.orchestrator.status.RollbackJobs;
 import dev.slipway.orchestrator.status.VolumeStatus;
 import dev.slipway.orchestrator.volume.Inventory;
+import dev.slipway.orchestrator.volume.Renames;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -70,6 +71,7 @@ public record Preview(
             warnings.addAll(new Promotion(promote.promotedFrom(), requireNonNull(plan)).warnings(target.plan()));
         }
         warnings.addAll(remarksOnScales(scope.current(), target, change));
+        warnings.addAll(new Renames(environment.volumes(), target.plan()).remarks());
         Plan current = scope.current().scaled();
         List<String> checkpoints =
                 new Itinerary(change, Target.of(target.scaled()), Target.of(current)).describe(environment, fleet);

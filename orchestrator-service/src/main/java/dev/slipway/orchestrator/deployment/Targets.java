@@ -18,6 +18,7 @@ import dev.slipway.orchestrator.session.Sessions;
 import dev.slipway.orchestrator.status.RefusalKind;
 import dev.slipway.orchestrator.status.Refused;
 import dev.slipway.orchestrator.status.RollbackJobs;
+import dev.slipway.orchestrator.volume.Renames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -129,8 +130,11 @@ record Targets(EnvironmentScope scope) {
         }
     }
 
-    private Blueprint written(Plan plan, boolean refresh, boolean inASession) {
+    private Blueprint written(Plan plan, boolean refresh, boolean inASession) throws Refused {
         Blueprint current = scope.current();
+        if (plan.workloads().stream().anyMatch(workload -> workload.renamedFrom() != null)) {
+            new Renames(scope.environment().volumes(), plan).check(current.plan());
+        }
         Map<String, Workload> deployed = current.plan().byName();
         List<Workload> workloads = new ArrayList<>();
         Map<String, Source> declared = new TreeMap<>();

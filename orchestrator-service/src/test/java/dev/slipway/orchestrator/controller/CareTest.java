@@ -10,6 +10,7 @@ import dev.slipway.schemas.node.Whereabouts;
 import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Overlap;
+import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.request.AuditEntry;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
@@ -96,6 +97,22 @@ class CareTest {
 
         assertThat(world.nodes.values().stream().flatMap(node -> node.volumes.stream()))
                 .containsExactly("nightly/0/data");
+    }
+
+    @Test
+    void aRenameShowsInTheDryRunAndAMisspeltOneIsRejected() {
+        world.deploy(database("db", 1));
+        Plan renamed = Workloads.plan(database("store", 1).setRenamedFrom("db"));
+
+        assertThat(world.ask(World.request(RequestKind.DEPLOY).setPlan(renamed).setDryRun(true))
+                        .getPreview()
+                        .getWarnings())
+                .containsExactly("store takes over the volumes of db.");
+        assertThat(world.deploy(database("store", 1).setRenamedFrom("dbb"))
+                        .getError()
+                        .getMessage())
+                .contains("those of db would be left behind");
+        assertThat(world.processes("db")).hasSize(1);
     }
 
     @Test

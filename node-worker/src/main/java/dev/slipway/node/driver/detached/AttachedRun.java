@@ -24,6 +24,12 @@ public final class AttachedRun implements AutoCloseable {
     AttachedRun(Path setsid, ProcessTable table, Program program, @Nullable Terminal terminal)
             throws StepFailure, IOException {
         this.table = table;
+        String name = program.command().get(0);
+        if (Launcher.find(
+                        name, program.environment().getOrDefault("PATH", Launcher.SYSTEM_PATH), program.workingFolder())
+                .isEmpty()) {
+            throw new StepFailure(ErrorCode.START_FAILED, "the instance has no program named " + name);
+        }
         List<String> command = new ArrayList<>(List.of(setsid.toString()));
         command.addAll(terminal == null ? program.command() : inATerminal(program.command(), terminal));
         var builder =
