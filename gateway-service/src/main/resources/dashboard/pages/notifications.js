@@ -75,7 +75,7 @@ function ReceiverCard({ receiver: { id, origin, events, environments, active } }
           html`${rows(
             items.map((delivery) => ({
               title: delivery.event,
-              below: html`${timeAgo(delivery.createdAt)} ${delivery.environment}`,
+              below: html`${timeAgo(delivery.createdAt)}${delivery.environment && ` in ${delivery.environment}`}`,
               state: stateBadge(delivery.state),
               detail: html`<span class="muted"
                   >${delivery.result}${delivery.attempts > 1 && `, after ${delivery.attempts} tries`}</span

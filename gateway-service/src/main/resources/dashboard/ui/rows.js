@@ -17,7 +17,7 @@ const row = ({ title, below, state, detail }) => html`
   <li class="row instance-row">
     <div class="main">
       <strong>${title}</strong>
-      <p class="muted clipped">${below}</p>
+      <p class="muted">${below}</p>
     </div>
     <div>${state}</div>
     <div class="detail cluster">${detail}</div>

@@ -1,8 +1,9 @@
 import { getUsage } from "../api/operating.js";
 import { usePolled } from "../live/polling.js";
 import { bytes, instanceName } from "../model/format.js";
+import { badge } from "./badges.js";
 import { html } from "./html.js";
-import { bar, card } from "./parts.js";
+import { card } from "./parts.js";
 import { rows } from "./rows.js";
 import { loaded } from "./states.js";
 
@@ -34,9 +35,10 @@ export function UsageCards({ environment }) {
           nodes.map(({ node, diskBytes, diskFreeBytes }) => ({
             title: node,
             below: `${bytes(diskFreeBytes)} free of ${bytes(diskBytes)}`,
-            detail: html`<div class="transfer">
-              ${bar(`Disk of ${node}`, 100 - (100 * diskFreeBytes) / diskBytes, diskFreeBytes < diskBytes / 10 ? "bad" : "good")}
-            </div>`,
+            state: badge(
+              diskFreeBytes < diskBytes / 10 ? "bad" : "plain",
+              `${Math.round(100 - (100 * diskFreeBytes) / diskBytes)}% full`,
+            ),
           })),
           "No node has reported",
         ),
