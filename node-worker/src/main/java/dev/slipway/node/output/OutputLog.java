@@ -42,7 +42,7 @@ public final class OutputLog {
     private static final long UNFINISHED_NANOS = Duration.ofSeconds(1).toNanos();
 
     /** A file that has gone quiet is looked at only in every so many rounds. */
-    private static final int QUIET_STRIDE = 4;
+    static final int QUIET_STRIDE = 4;
 
     private final LogBatch.Builder heading;
     private final OutputSegments output;

@@ -156,7 +156,7 @@ class OutputLogTest {
         print(SECRET + " x1 x2 { key-material } another " + SECRET + "\n");
         assertThat(ship()).containsExactly("OUTPUT ***** ***** x2 { ***** } ***** *****");
         for (int shift = 0; shift < 32; shift++) {
-            print("y".repeat((128 << 10) - shift) + SECRET + "\n");
+            printAndWatch("y".repeat((128 << 10) - shift) + SECRET + "\n");
             String all = String.join("", ship()) + String.join("", ship());
 
             assertThat(all.replace("OUTPUT ", "").replace("y", "")).isEqualTo("*****");
@@ -166,7 +166,7 @@ class OutputLogTest {
     @Test
     void aSecretIsMaskedWhereverAReadEnds() throws IOException {
         for (int shift = 0; shift < 16; shift++) {
-            print("x".repeat((128 << 10) - shift) + SECRET + "\n");
+            printAndWatch("x".repeat((128 << 10) - shift) + SECRET + "\n");
             String all = String.join("", ship()) + String.join("", ship());
 
             assertThat(all.replace("OUTPUT ", "").replace("x", "")).isEqualTo("*****");
@@ -213,6 +213,14 @@ class OutputLogTest {
 
     private void print(String text) throws IOException {
         Files.writeString(file, text, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+
+    /** As the shipper's rounds do. Otherwise a test that takes over a second finds the log asleep. */
+    private void printAndWatch(String text) throws IOException {
+        print(text);
+        for (int round = 0; round < OutputLog.QUIET_STRIDE; round++) {
+            outputLog.watch();
+        }
     }
 
     private List<String> ship() {
