@@ -78,8 +78,8 @@ tests:
 
   - interval: 1m
     input_series:
-      - {series: 'slipway_environment_health{environment="shop", health="DOWN"}', values: _x11 1x30}
-      - {series: 'slipway_environment_health{environment="blog", health="DEGRADED"}', values: _x11 1x30}
+      - {series: 'slipway_environment_health{environment="shop", health="DOWN"}', values: 0x10 1x30}
+      - {series: 'slipway_environment_health{environment="blog", health="DEGRADED"}', values: 0x10 1x30}
       - {series: 'slipway_node_disk_bytes{node="edge"}', values: 100x40}
       - {series: 'slipway_node_disk_free_bytes{node="edge"}', values: 50x10 4x30}
     alert_rule_test:

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** The state of the whole cluster. It comes from the copy, so every gateway tells the same, orchestrator or not. */
@@ -33,7 +34,8 @@ final class ClusterGauges {
         deployments = gauge(meters, "slipway.deployments", "Deployments that have not ended");
         nodes = gauge(meters, "slipway.nodes", "Nodes that have registered");
         environments = gauge(meters, "slipway.environments", "Environments, by the health of their current version");
-        eachEnvironment = gauge(meters, "slipway.environment.health", "1 for the health that an environment has");
+        eachEnvironment = gauge(
+                meters, "slipway.environment.health", "1 for the health that an environment has, and 0 for the others");
         unreached = gauge(
                 meters,
                 "slipway.unreached.request.age.seconds",
@@ -55,13 +57,11 @@ final class ClusterGauges {
         Map<String, Health> healths = census.healthByEnvironment();
         eachEnvironment.register(
                 healths.entrySet().stream()
-                        .map(each -> MultiGauge.Row.of(
-                                Tags.of(
-                                        "environment",
-                                        each.getKey(),
-                                        "health",
-                                        each.getValue().name()),
-                                1))
+                        .filter(each -> each.getValue() != Health.NONE)
+                        .flatMap(each -> Stream.of(Health.HEALTHY, Health.DEGRADED, Health.DOWN, Health.UNKNOWN)
+                                .map(health -> MultiGauge.Row.of(
+                                        Tags.of("environment", each.getKey(), "health", health.name()),
+                                        health == each.getValue() ? 1 : 0)))
                         .toList(),
                 true);
         set(

@@ -185,12 +185,13 @@ class MonitoringIT {
     }
 
     @Test
-    void noMetricNamesADeploymentOrAnEnvironment() {
-        for (Api service : List.of(platform.api(), Api.at(nodeAddress))) {
-            assertThat(service.get("/actuator/prometheus").expect(200).text())
-                    .contains("slipway_download_bytes_total")
-                    .doesNotContain(succeeded.id(), "shop", SECRET);
-        }
+    void noMetricNamesADeploymentAndOnlyThoseBehindATokenNameAnEnvironment() {
+        assertThat(platform.api().get("/actuator/prometheus").expect(200).text())
+                .contains("environment=\"shop\"")
+                .doesNotContain(succeeded.id(), SECRET);
+        assertThat(Api.at(nodeAddress).get("/actuator/prometheus").expect(200).text())
+                .contains("slipway_download_bytes_total")
+                .doesNotContain(succeeded.id(), "shop", SECRET);
     }
 
     @Test
