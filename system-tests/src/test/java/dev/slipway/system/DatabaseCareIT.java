@@ -42,7 +42,7 @@ class DatabaseCareIT {
           backup:
             type: container
             lifecycle: job
-            schedule: {cron: "*/5 * * * * *", timeZone: Europe/Berlin}
+            schedule: {cron: "*/15 * * * * *", timeZone: Europe/Berlin}
             timeout: 30m
             artifact: {image: "%1$s"}
             command: [sh, -c, "pg_dump -Fc -f /backups/new shop && mv /backups/new /backups/shop.dump"]
@@ -63,7 +63,11 @@ class DatabaseCareIT {
         Tools.require(Registry.isInstalled(), "install docker-registry and busybox-static");
         try (var registry = new Registry();
                 var receiver = new Receiver();
-                Platform up = Platform.start("database", "--expose", "127.0.0.1:" + Program.freePort());
+                Platform up = Platform.start(
+                        "database",
+                        "--expose",
+                        "127.0.0.1:" + Program.freePort(),
+                        "--slipway.node.allow-containers=false");
                 Worker one = link(up, registry);
                 Worker two = link(up, registry)) {
             platform = up;
