@@ -21,6 +21,8 @@
     <module>trust</module>
     <module>schemas</module>
     <module>telemetry</module>
+    <module>delta</module>
+    <module>origin</module>
     <module>deploy/embedded</module>
     <module>gateway-service</module>
     <module>orchestrator-service</module>
@@ -74,6 +76,16 @@
       <dependency>
         <groupId>dev.slipway</groupId>
         <artifactId>slipway-telemetry</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
+        <artifactId>slipway-delta</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
+        <artifactId>slipway-origin</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -182,6 +194,12 @@
         <groupId>org.snakeyaml</groupId>
         <artifactId>snakeyaml-engine</artifactId>
         <version>3.2</version>
+      </dependency>
+      <dependency>
+        <!-- The version that kafka-clients brings. -->
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.7-17</version>
       </dependency>
       <dependency>
         <groupId>org.tukaani</groupId>

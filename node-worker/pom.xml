@@ -21,6 +21,14 @@
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-telemetry</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-delta</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-origin</artifactId>
+    </dependency>
     <!-- Only for the two files that the worker and the proxy exchange. Its libraries have a class path of their own. -->
     <dependency>
       <groupId>dev.slipway</groupId>
@@ -68,16 +76,6 @@
     <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcprov-jdk18on</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.tukaani</groupId>
-      <artifactId>xz</artifactId>
-    </dependency>
-    <dependency>
-      <!-- The version that kafka-clients brings. -->
-      <groupId>com.github.luben</groupId>
-      <artifactId>zstd-jni</artifactId>
-      <version>1.5.7-17</version>
     </dependency>
     <dependency>
       <groupId>dev.slipway</groupId>

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { comparePlans } from "../../main/resources/dashboard/model/diff.js";
 import { versionSummary } from "../../main/resources/dashboard/model/fleet.js";
-import { bytes, duration, exitCause, transfer } from "../../main/resources/dashboard/model/format.js";
+import { bytes, duration, exitCause, saving, transfer } from "../../main/resources/dashboard/model/format.js";
 import { downloadAndJoinCommand, obstacleAt, parseLabels } from "../../main/resources/dashboard/model/joining.js";
 import { parseLogLine } from "../../main/resources/dashboard/model/log-line.js";
 import { eventParser } from "../../main/resources/dashboard/model/sse.js";
@@ -89,6 +89,7 @@ test("figures round into the next unit, and what is unknown is left out", () => 
   assert.deepEqual([0, 1023, 1024, 1048575].map(bytes), ["0 B", "1023 B", "1.0 KiB", "1.0 MiB"]);
   assert.deepEqual([-5, 999.7, 59_600, 3_600_000].map(duration), ["0 ms", "1.0 s", "1 min 0 s", "1 h 0 min"]);
   assert.equal(transfer({ bytes: 2048, totalBytes: null, bytesPerSecond: 512, etaSeconds: null }), "2.0 KiB · 512 B/s");
+  assert.equal(saving({ bytes: 943_718, wholeBytes: 45_088_768 }), "922 KiB of 43.0 MiB");
 });
 
 test("curl is given the pin only for https, and what a shell would expand is quoted", () => {

@@ -45,6 +45,12 @@ export interface Instance {
   lastExit: LastExit | null;
   crashLooping: boolean;
   version: number | null;
+  delta: Saving | null;
+}
+
+export interface Saving {
+  bytes: number;
+  wholeBytes: number;
 }
 
 export interface Volume {
@@ -204,6 +210,7 @@ export interface Preview {
   skippedJobs: string[];
   jobsNotUndone: string[];
   keptVolumes: Volume[];
+  deltas: ({ workload: string } & (Saving | { bytes: null; wholeBytes: null }))[];
   changes: { workload: string; fields: FieldChange[]; restarts: boolean; notes: string[] }[];
 }
 

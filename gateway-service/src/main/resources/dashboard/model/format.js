@@ -9,6 +9,9 @@ export function bytes(count) {
   return `${value.toFixed(unit === 0 || value >= 99.95 ? 0 : 1)} ${units[unit]}`;
 }
 
+/** @param {import("../api/shapes").Saving} delta */
+export const saving = (delta) => `${bytes(delta.bytes)} of ${bytes(delta.wholeBytes)}`;
+
 /** @param {number} ms */
 export function duration(ms) {
   if (ms < 999.5) return `${Math.max(0, Math.round(ms))} ms`;

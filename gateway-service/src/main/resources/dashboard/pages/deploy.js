@@ -9,7 +9,7 @@ import { useLoaded } from "../live/polling.js";
 import { mayDeploy } from "../model/access.js";
 import { differencesOf } from "../model/diff.js";
 import { badge } from "../ui/badges.js";
-import { checkpointList, warningNotice } from "../ui/caveats.js";
+import { checkpointList, deltaList, warningNotice } from "../ui/caveats.js";
 import { differenceList } from "../ui/differences.js";
 import { editor, selectLine } from "../ui/editor.js";
 import { html, withValue } from "../ui/html.js";
@@ -182,7 +182,8 @@ function previewCard({ environment, baseVersion, preview }, current) {
     html`
       ${preview.warnings.length > 0 && html`<div class="padded">${warningNotice(preview)}</div>`}
       ${differences.length > 0 ? differenceList(differences) : empty("The plan changes no workload")}
-      ${checkpointList(preview)} ${footnote("Changed only if their source has new content", preview.unresolved)}
+      ${deltaList(preview)} ${checkpointList(preview)}
+      ${footnote("Changed only if their source has new content", preview.unresolved)}
       ${footnote("Unchanged", preview.unchanged)} ${footnote("Kept until a purge", preview.keptVolumes.map(volumeName))}
     `,
     current ? against : badge("warning", "Out of date: the plan has changed"),

@@ -1,4 +1,5 @@
 /** @import { Preview } from "../api/shapes" */
+import { saving } from "../model/format.js";
 import { html } from "./html.js";
 import { notice } from "./states.js";
 
@@ -27,3 +28,12 @@ export const jobsNotice = ({ skippedJobs, jobsNotUndone }) =>
 /** @param {Preview} preview */
 export const checkpointList = ({ checkpoints }) =>
   checkpoints.map((checkpoint) => html`<p class="row muted">${checkpoint}</p>`);
+
+/** @param {Preview} preview */
+export const deltaList = ({ deltas }) =>
+  deltas.map(
+    (delta) =>
+      html`<p class="row muted">
+        ${delta.bytes === null ? `The delta for ${delta.workload} is still being made.` : `A node on a slow link fetches ${saving(delta)} for ${delta.workload}.`}
+      </p>`,
+  );

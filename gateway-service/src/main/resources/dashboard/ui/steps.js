@@ -1,6 +1,6 @@
 /** @import { Instance } from "../api/shapes" */
 /** @import { Span, Step } from "../model/stages.js" */
-import { duration, instanceName, words } from "../model/format.js";
+import { duration, instanceName, saving, words } from "../model/format.js";
 import { isAtRest, stepsOf, trackKey } from "../model/stages.js";
 import { tag } from "./badges.js";
 import { html } from "./html.js";
@@ -40,6 +40,7 @@ export function steppedRow(instance, spans, ended) {
           ${stepsOf(instance, spans, ended).map(step)}
         </ol>
         ${moving ? transferBar(name, progress) : message && telling && html`<p class="muted">${message}</p>`}
+        ${instance.delta && instance.role === "NEW" && html`<p class="muted">As a delta: ${saving(instance.delta)}</p>`}
         ${lastExit && html`<p>${lastExitNote(lastExit)}</p>`}
       </div>
     </li>

@@ -73,7 +73,7 @@ public final class Gateway {
         return patient;
     }
 
-    String url() {
+    public String url() {
         return connection.url().text();
     }
 

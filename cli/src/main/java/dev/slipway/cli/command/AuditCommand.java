@@ -25,6 +25,7 @@ final class AuditCommand extends EnvironmentCommand {
 
     @Option(
             names = {"-n", "--limit"},
+            converter = LimitConverter.class,
             paramLabel = "N",
             description = "List the newest N. Default: 50.")
     private int limit = 50;

@@ -49,6 +49,7 @@ public final class Commands {
                         "  backup        Copy a running `up` into one file.",
                         "  restore       Bring a backup back, here or into a cluster.",
                         "  doctor        Tell what this machine can run, and what to install.",
+                        "  load-bundle   Put a bundle's artifacts into a node's cache.",
                         "  leave-cluster Let a folder join another cluster.",
                         "",
                         "Start with 'slipway up examples/hello.yaml'. Each command has --help.");
@@ -101,6 +102,7 @@ public final class Commands {
         commands.put("forward", () -> new ForwardCommand(context));
         commands.put("top", () -> new TopCommand(context));
         commands.put("destroy", () -> new DestroyCommand(context));
+        commands.put("bundle", () -> new BundleCommand(context));
         commands.put("volumes", () -> new VolumesCommand(context));
         commands.put("volume", () -> new VolumeCommand(context));
         commands.put("secret", () -> new SecretCommand(context));

@@ -112,7 +112,7 @@ final class Context {
     }
 
     Uploader uploader() {
-        return new Uploader(gateway(), terminal, json);
+        return new Uploader(gateway(), environment, terminal, json);
     }
 
     boolean wantsJson() {

@@ -21,7 +21,11 @@ final class DeadLettersCommand extends ClientCommand {
     @Nullable
     String id;
 
-    @Option(names = "--limit", paramLabel = "N", description = "How many to list, newest first. Default: 20.")
+    @Option(
+            names = "--limit",
+            converter = LimitConverter.class,
+            paramLabel = "N",
+            description = "How many to list, newest first. Default: 20.")
     int limit = 20;
 
     DeadLettersCommand(Context context) {
@@ -30,9 +34,6 @@ final class DeadLettersCommand extends ClientCommand {
 
     @Override
     public Integer call() {
-        if (limit < 1) {
-            throw misuse("Expected a --limit from 1 up and found " + limit);
-        }
         if (id != null) {
             return context.show(gateway().get(Route.of("dead-letters", id)), this::describe);
         }

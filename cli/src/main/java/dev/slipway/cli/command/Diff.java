@@ -6,6 +6,7 @@ import dev.slipway.cli.terminal.Style;
 import dev.slipway.cli.terminal.Terminal;
 import dev.slipway.cli.terminal.Units;
 import dev.slipway.cli.watch.RollbackJobs;
+import dev.slipway.cli.watch.Savings;
 import dev.slipway.cli.watch.VolumeList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ final class Diff {
             }
         }
         VolumeList.printPreview(preview, terminal);
+        Savings.printPreview(preview, terminal);
         RollbackJobs.print(preview, terminal);
         preview.texts("checkpoints").forEach(terminal::print);
         preview.texts("warnings").forEach(warning -> terminal.print(Line.of(Style.WARNING, "Warning: " + warning)));

@@ -26,6 +26,7 @@ final class HistoryCommand extends EnvironmentCommand {
 
     @Option(
             names = {"-n", "--limit"},
+            converter = LimitConverter.class,
             paramLabel = "N",
             description = "List the newest N. Default: 20.")
     private int limit = 20;
@@ -37,9 +38,6 @@ final class HistoryCommand extends EnvironmentCommand {
     @Override
     public Integer call() {
         List<String> operands = operands(deployments ? 1 : 2);
-        if (limit < 1) {
-            throw misuse("expected a limit of at least 1, found " + limit);
-        }
         if (hot && operands.size() < 2) {
             throw misuse("--hot needs an environment and a version");
         }

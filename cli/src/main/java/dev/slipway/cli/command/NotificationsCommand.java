@@ -98,6 +98,7 @@ final class NotificationsCommand extends ClientCommand {
             @Parameters(paramLabel = "ID", description = ID_HELP) String id,
             @Option(
                             names = {"-n", "--limit"},
+                            converter = LimitConverter.class,
                             paramLabel = "N",
                             defaultValue = "20",
                             description = "List the newest N. Default: 20.")

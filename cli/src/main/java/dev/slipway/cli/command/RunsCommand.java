@@ -17,6 +17,7 @@ import picocli.CommandLine.Option;
 final class RunsCommand extends EnvironmentCommand {
     @Option(
             names = {"-n", "--limit"},
+            converter = LimitConverter.class,
             paramLabel = "N",
             description = "List the newest N. Default: 20.")
     private int limit = 20;

@@ -1,15 +1,11 @@
 package dev.slipway.cli.command;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Deployment;
 import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.Route;
 import dev.slipway.cli.document.Archives;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -44,13 +40,7 @@ final class VolumeCommand extends ClientCommand {
             @Parameters(paramLabel = "VOLUME", description = VOLUME_HELP) String volume,
             @Parameters(paramLabel = "FILE", description = "It must not exist.") Path file) {
         Route route = routeOf(environment, volume).then("export");
-        if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
-            throw new CommandFailedException(file + " exists; choose another name, or remove it");
-        }
-        Path folder = requireNonNull(file.toAbsolutePath().getParent());
-        if (!Files.isWritable(folder)) {
-            throw new CommandFailedException("expected " + folder + " to be a folder that can be written to");
-        }
+        Archives.requireNew(file);
         var following = new Following(context);
         Deployment ended =
                 following.watch(following.submit(environment, () -> gateway().post(route)));

@@ -1,13 +1,20 @@
 package dev.slipway.cli.document;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.slipway.cli.api.CommandFailedException;
 import dev.slipway.cli.api.Gateway;
 import dev.slipway.cli.api.Progress;
+import dev.slipway.cli.api.RefusedException;
 import dev.slipway.cli.api.Route;
 import dev.slipway.cli.terminal.Line;
 import dev.slipway.cli.terminal.Terminal;
 import dev.slipway.cli.terminal.Units;
 import dev.slipway.cli.watch.Gauge;
+import dev.slipway.cli.watch.Savings;
+import dev.slipway.delta.Allowance;
+import dev.slipway.delta.DeltaException;
+import dev.slipway.delta.DeltaMaker;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -16,12 +23,15 @@ import java.nio.file.Path;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Uploads the files and folders that a user names by path, unless the gateway has them already. */
 public final class Uploader {
@@ -29,11 +39,15 @@ public final class Uploader {
     private static final long FRAME_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long PLAIN_LINE_NANOS = TimeUnit.SECONDS.toNanos(3);
 
+    private static final Duration SHORTEST_COMPARING = Duration.ofSeconds(5);
+
     private final Gateway gateway;
+    private final EarlierUploads earlier;
     private final Terminal terminal;
     private final boolean silent;
 
-    public Uploader(Gateway gateway, Terminal terminal, boolean silent) {
+    public Uploader(Gateway gateway, Map<String, String> variables, Terminal terminal, boolean silent) {
+        this.earlier = new EarlierUploads(variables, gateway.url());
         this.gateway = gateway;
         this.terminal = terminal;
         this.silent = silent;
@@ -62,10 +76,10 @@ public final class Uploader {
         return upload(base, new Document.Upload(path, null), route);
     }
 
-    /** Returns the file's SHA-256. */
+    /** For data, of which no copy is kept. Returns the file's SHA-256. */
     public String uploadOne(Path file) {
         try {
-            return uploadFile(file.toString(), file).substring("sha256:".length());
+            return uploadFile(file.toString(), file, null).substring("sha256:".length());
         } catch (IOException e) {
             throw CommandFailedException.cannotRead(file, e);
         } finally {
@@ -82,7 +96,7 @@ public final class Uploader {
             String digest = Files.isDirectory(source)
                     ? uploadFolder(
                             path, source, dockerfile == null ? FolderArchive.ALL : new DockerIgnore(source, dockerfile))
-                    : uploadFile(path, source);
+                    : uploadFile(path, source, source);
             return route.with("upload", digest + ":" + (dockerfile == null ? "" : "build:" + dockerfile + ":") + path);
         } catch (IOException e) {
             throw CommandFailedException.cannotRead(source, e);
@@ -97,28 +111,82 @@ public final class Uploader {
         try {
             showLive(columns -> Line.of("Packing " + name));
             FolderArchive.write(folder, archive, filter);
-            return uploadFile(name, archive);
+            return uploadFile(name, archive, folder);
         } finally {
             Files.deleteIfExists(archive);
         }
     }
 
-    private String uploadFile(String name, Path file) throws IOException {
+    /** @param source what the file is made from, if the next upload from there may be a delta */
+    private String uploadFile(String name, Path file, @Nullable Path source) throws IOException {
         if (Files.exists(file) && !Files.isRegularFile(file)) {
             throw new IOException("it is not a file or a folder");
         }
         showLive(columns -> Line.of("Reading " + name));
-        String digest = "sha256:" + sha256(file);
-        Route blob = Route.of("blobs", digest);
+        String sha256 = sha256(file);
+        Route blob = Route.of("blobs", "sha256:" + sha256);
         if (!gateway.has(blob)) {
-            long size = Files.size(file);
-            gateway.upload(blob, file, silent ? sent -> {} : new Meter(name, size));
-            if (!silent) {
-                terminal.clearLive();
-                terminal.note("Uploaded " + name + " (" + Units.bytes(size) + ")");
+            Optional<EarlierUploads.Earlier> base = Optional.ofNullable(source)
+                    .flatMap(earlier::find)
+                    .filter(found -> gateway.has(Route.of("blobs", "sha256:" + found.sha256())));
+            long rate = base.isPresent() && sendDelta(name, file, blob, base.get())
+                    ? base.get().bytesPerSecond()
+                    : sendWhole(name, file, blob);
+            if (source != null) {
+                earlier.remember(source, file, sha256, rate);
             }
         }
-        return digest;
+        return "sha256:" + sha256;
+    }
+
+    /** Returns its bytes a second. */
+    private long sendWhole(String name, Path file, Route blob) throws IOException {
+        long began = System.nanoTime();
+        send(name, file, blob, Units.bytes(Files.size(file)));
+        return (long) (Files.size(file) * 1e9 / (System.nanoTime() - began));
+    }
+
+    /** Returns whether the gateway now has the file. Making the delta may take half as long as sending the file would. */
+    private boolean sendDelta(String name, Path file, Route blob, EarlierUploads.Earlier base) throws IOException {
+        long size = Files.size(file);
+        Path delta = earlier.draft();
+        delta.toFile().deleteOnExit();
+        try {
+            showLive(columns -> Line.of("Comparing " + name + " with its last upload"));
+            Duration time = Duration.ofSeconds(size / Math.max(1, base.bytesPerSecond()) / 2)
+                    .plus(SHORTEST_COMPARING);
+            DeltaMaker.make(
+                    base.file(),
+                    file,
+                    true,
+                    delta,
+                    new Allowance(
+                            requireNonNull(delta.getParent()), bytes -> {}, time, Files.size(base.file()) + size));
+            send(
+                    name,
+                    delta,
+                    blob.then("delta").with("base", base.sha256()),
+                    Savings.inWords(Files.size(delta), size) + ", as a delta");
+            return true;
+        } catch (IOException | RefusedException | LinkageError e) {
+            tell("Sending all of " + name + (e instanceof DeltaException ? ": expected a delta and found " : ": ")
+                    + e.getMessage());
+            return false;
+        } finally {
+            Files.deleteIfExists(delta);
+        }
+    }
+
+    private void send(String name, Path file, Route route, String amount) throws IOException {
+        gateway.upload(route, file, silent ? sent -> {} : new Meter(name, Files.size(file)));
+        tell("Uploaded " + name + " (" + amount + ")");
+    }
+
+    private void tell(String news) {
+        if (!silent) {
+            terminal.clearLive();
+            terminal.note(news);
+        }
     }
 
     private void showLive(Function<Integer, Line> line) {

@@ -56,6 +56,7 @@ public final class Outcome {
         }
         if (deployment.state().equals("SUCCEEDED")) {
             printAddresses(deployment, routes, terminal);
+            Savings.printOutcome(json, terminal);
             RollbackJobs.print(json, terminal);
         }
         List<String> pending = json.texts("pendingNodes");

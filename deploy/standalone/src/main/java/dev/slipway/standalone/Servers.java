@@ -43,6 +43,7 @@ public final class Servers {
             case "node" -> new NodeCommand();
             case "service" -> new ServiceCommand();
             case "doctor" -> new DoctorCommand();
+            case "load-bundle" -> new LoadBundleCommand();
             case "leave-cluster" -> new LeaveClusterCommand();
             default -> commandOfTheFullArchive(name);
         };

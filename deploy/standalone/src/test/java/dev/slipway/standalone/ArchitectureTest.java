@@ -24,7 +24,7 @@ class ArchitectureTest {
             .importPackages("dev.slipway");
 
     @Test
-    void theServicesShareNothingButTheSchemasTelemetryAndTrust() {
+    void theServicesShareNothingButTheirLibraries() {
         layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
                 .layer("trust")
@@ -33,6 +33,10 @@ class ArchitectureTest {
                 .definedBy("dev.slipway.schemas..")
                 .layer("telemetry")
                 .definedBy("dev.slipway.telemetry..")
+                .layer("delta")
+                .definedBy("dev.slipway.delta..")
+                .layer("origin")
+                .definedBy("dev.slipway.origin..")
                 .layer("gateway")
                 .definedBy("dev.slipway.gateway..")
                 .layer("orchestrator")
@@ -50,11 +54,11 @@ class ArchitectureTest {
                 .layer("standalone")
                 .definedBy("dev.slipway.standalone..")
                 .whereLayer("gateway")
-                .mayOnlyAccessLayers("schemas", "telemetry", "trust")
+                .mayOnlyAccessLayers("schemas", "telemetry", "trust", "delta", "origin")
                 .whereLayer("orchestrator")
                 .mayOnlyAccessLayers("schemas", "telemetry")
                 .whereLayer("node")
-                .mayOnlyAccessLayers("schemas", "telemetry", "trust", "proxy's API")
+                .mayOnlyAccessLayers("schemas", "telemetry", "trust", "delta", "origin", "proxy's API")
                 .whereLayer("proxy")
                 .mayOnlyAccessLayers("proxy's API")
                 .whereLayer("proxy's API")
@@ -65,8 +69,12 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("trust")
                 .whereLayer("telemetry")
                 .mayNotAccessAnyLayer()
+                .whereLayer("delta")
+                .mayNotAccessAnyLayer()
+                .whereLayer("origin")
+                .mayOnlyAccessLayers("schemas", "trust")
                 .whereLayer("cli")
-                .mayOnlyAccessLayers("trust")
+                .mayOnlyAccessLayers("trust", "delta")
                 .whereLayer("embedded")
                 .mayNotAccessAnyLayer()
                 .ensureAllClassesAreContainedInArchitecture()

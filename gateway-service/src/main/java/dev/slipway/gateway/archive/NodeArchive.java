@@ -7,8 +7,6 @@ import dev.slipway.gateway.http.Digests;
 import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.gateway.settings.JoinSettings;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -20,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -118,25 +117,11 @@ public final class NodeArchive {
         Path draft = Files.createDirectories(folder).resolve("draft");
         try (var file = new ReservedFile(
                 disk.claim(mostBytes), draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-            Packer.pack(installation, files, streamTo(file));
+            Packer.pack(installation, files, CloseShieldOutputStream.wrap(file.asStream(Long.MAX_VALUE)));
             file.force();
             Files.move(draft, archive, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(draft);
         }
-    }
-
-    private static OutputStream streamTo(ReservedFile file) {
-        return new OutputStream() {
-            @Override
-            public void write(int value) throws IOException {
-                write(new byte[] {(byte) value}, 0, 1);
-            }
-
-            @Override
-            public void write(byte[] bytes, int offset, int length) throws IOException {
-                file.write(ByteBuffer.wrap(bytes, offset, length));
-            }
-        };
     }
 }

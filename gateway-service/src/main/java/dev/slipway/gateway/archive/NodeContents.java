@@ -69,7 +69,7 @@ final class NodeContents {
     /** Empty for a file that goes in whole. */
     static Optional<Pattern> unusedEntriesOf(Path file) {
         return UNUSED_ENTRIES.entrySet().stream()
-                .filter(jar -> isServers(file, jar.getKey()))
+                .filter(jar -> String.valueOf(file.getFileName()).startsWith(jar.getKey()))
                 .map(Map.Entry::getValue)
                 .findFirst();
     }

@@ -9,7 +9,6 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.Locale;
 import org.springframework.core.io.Resource;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -57,7 +56,7 @@ final class BlobController {
     @RequestMapping(path = BLOB, method = RequestMethod.HEAD)
     ResponseEntity<Void> findBlob(@AuthenticationPrincipal Caller caller, @PathVariable String hex) throws IOException {
         requireNodeOr(Permission.ANNOUNCE, caller);
-        if (!rights.keepFor(caller, digest(hex))) {
+        if (!rights.keepFor(caller, Blobs.digest(hex))) {
             throw missing(hex);
         }
         return download(hex).describe();
@@ -76,14 +75,14 @@ final class BlobController {
         if (caller.role() != Permission.NODE) {
             caller.requireAdminOfEverything();
         }
-        if (!rights.mayRead(caller, digest(hex))) {
+        if (!rights.mayRead(caller, Blobs.digest(hex))) {
             throw missing(hex);
         }
         return download(hex).answer(range, request, response);
     }
 
     private Download download(String hex) throws IOException {
-        return new Download(blobs.find(digest(hex)).orElseThrow(() -> missing(hex)));
+        return new Download(blobs.find(Blobs.digest(hex)).orElseThrow(() -> missing(hex)));
     }
 
     private static ApiException missing(String hex) {
@@ -94,13 +93,5 @@ final class BlobController {
         if (caller.role() != Permission.NODE) {
             caller.require(needed);
         }
-    }
-
-    static String digest(String hex) {
-        String digest = hex.toLowerCase(Locale.ROOT);
-        if (!Blobs.isDigest(digest)) {
-            throw ApiException.badParameter("digest", "expected 64 hex digits and found '" + hex + "'");
-        }
-        return digest;
     }
 }

@@ -1,5 +1,6 @@
 package dev.slipway.gateway.blob;
 
+import dev.slipway.delta.BoundedFolder;
 import dev.slipway.gateway.settings.GatewaySettings;
 import dev.slipway.gateway.view.ViewCopy;
 import dev.slipway.schemas.topic.TopicSetup;
@@ -27,6 +28,7 @@ final class BlobExpiry implements AutoCloseable {
     private final Blobs blobs;
     private final Builds builds;
     private final Uploaders uploaders;
+    private final BoundedFolder deltas;
     private final ViewCopy copy;
     private final TopicSetup topics;
 
@@ -34,11 +36,13 @@ final class BlobExpiry implements AutoCloseable {
             Blobs blobs,
             Builds builds,
             Uploaders uploaders,
+            BoundedFolder deltas,
             ViewCopy copy,
             TopicSetup topics,
             GatewaySettings settings) {
         this.builds = builds;
         this.uploaders = uploaders;
+        this.deltas = deltas;
         this.blobs = blobs;
         this.copy = copy;
         this.topics = topics;
@@ -60,6 +64,7 @@ final class BlobExpiry implements AutoCloseable {
                 blobs.expire(inUse.get());
                 builds.expire();
                 uploaders.expire();
+                deltas.trim();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

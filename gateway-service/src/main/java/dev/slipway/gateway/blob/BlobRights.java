@@ -40,7 +40,7 @@ public final class BlobRights {
     }
 
     /** The caller has sent all of its bytes. A node uploads builds, to which only their repository gives a right. */
-    void uploaded(Caller caller, String digest) throws IOException {
+    public void uploaded(Caller caller, String digest) throws IOException {
         if (caller.isLinkedNode()) {
             nodeUploads.add(caller.subject(), digest);
         } else if (caller.role() != Permission.NODE) {

@@ -3,18 +3,22 @@ package dev.slipway.gateway.blob;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.access.Quota;
 import dev.slipway.gateway.disk.DiskReserve;
+import dev.slipway.gateway.disk.ReservedFile;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Limit;
 import dev.slipway.gateway.settings.GatewaySettings;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -61,7 +65,16 @@ public final class Blobs {
         disk = new DiskReserve(folder, settings.keepFree().toBytes());
     }
 
-    static boolean isDigest(String text) {
+    /** Throws a 400 unless it is one, in either case. */
+    public static String digest(String hex) {
+        String digest = hex.toLowerCase(Locale.ROOT);
+        if (!isDigest(digest)) {
+            throw ApiException.badParameter("digest", "expected 64 hex digits and found '" + hex + "'");
+        }
+        return digest;
+    }
+
+    public static boolean isDigest(String text) {
         return DIGEST.matcher(text).matches();
     }
 
@@ -89,7 +102,7 @@ public final class Blobs {
         }
     }
 
-    Optional<Path> find(String digest) {
+    public Optional<Path> find(String digest) {
         return Optional.of(folder.resolve(digest)).filter(Files::isRegularFile);
     }
 
@@ -98,7 +111,7 @@ public final class Blobs {
      *
      * @param announcedBytes negative if the size is not known beforehand
      */
-    Upload begin(Caller caller, long announcedBytes) throws IOException {
+    public Upload begin(Caller caller, long announcedBytes) throws IOException {
         if (announcedBytes > maxBytes) {
             throw ApiException.tooLarge("blob", maxBytes);
         }
@@ -109,6 +122,17 @@ public final class Blobs {
             place.close();
             throw e;
         }
+    }
+
+    /** Throws a 507 unless so many bytes fit on the disk now. */
+    public void requireRoom(long bytes) {
+        disk.claim(bytes).close();
+    }
+
+    /** For a file beside the blobs. A write that would pass the limit or the disk's reserve is refused as an upload's is. */
+    public OutputStream write(Path file, long limit) throws IOException {
+        return new ReservedFile(disk.claim(-1), file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)
+                .asStream(limit);
     }
 
     /** Deletes what has not been wanted for the time to expiry. Files that it did not put there are left alone. */

@@ -22,20 +22,20 @@ import org.springframework.web.context.request.ServletWebRequest;
  * Hands a file to the web server, which sends it as the client takes it and keeps no thread waiting meanwhile. With
  * eight ranges each, a few dozen nodes on bad links would otherwise have all the threads.
  */
-final class Download {
+public final class Download {
 
     private final Path file;
     private final Resource content;
     private final long size;
 
-    Download(Path file) throws IOException {
+    public Download(Path file) throws IOException {
         this.file = file;
         content = new FileSystemResource(file);
         size = Files.size(file);
     }
 
     /** @param range the request's header, or nothing */
-    ResponseEntity<Resource> answer(String range, HttpServletRequest request, HttpServletResponse response)
+    public ResponseEntity<Resource> answer(String range, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
         List<ResourceRegion> parts = parts(range, response);
         HttpHeaders headers = headers();

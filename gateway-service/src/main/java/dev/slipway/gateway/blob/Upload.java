@@ -8,6 +8,7 @@ import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Digests;
 import dev.slipway.gateway.plan.Fault;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -21,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A blob on its way into the folder. Unless it is committed, closing it deletes what has come. */
-final class Upload implements BodySink {
+public final class Upload implements BodySink {
 
     private static final Logger log = LoggerFactory.getLogger(Upload.class);
 
@@ -54,8 +55,29 @@ final class Upload implements BodySink {
         file.write(piece);
     }
 
+    /** For content that the gateway works out. Closing the stream does nothing. */
+    public OutputStream asStream() {
+        return new OutputStream() {
+            @Override
+            public void write(int value) throws IOException {
+                write(new byte[] {(byte) value}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                Upload.this.write(ByteBuffer.wrap(bytes, offset, length));
+            }
+        };
+    }
+
+    /** For a body that is to become no blob. */
+    public void moveTo(Path other) throws IOException {
+        file.close();
+        Files.move(partial, other);
+    }
+
     /** Makes it the blob with this digest, and returns its size. Throws a 422 if it has another. */
-    long commit(String digest) throws IOException {
+    public long commit(String digest) throws IOException {
         String found = Digests.finish(seen);
         if (!found.equals(digest)) {
             String message = "expected content with the digest " + digest + " and found " + found;

@@ -25,9 +25,6 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 final class UploadController implements BodyRoute {
 
-    @Schema(name = "Blob")
-    record BlobJson(String digest, long size) {}
-
     private final Blobs blobs;
     private final BlobRights rights;
 
@@ -40,7 +37,7 @@ final class UploadController implements BodyRoute {
     public BodySink openBody(HttpServletRequest request) {
         Caller caller = Caller.of(request);
         rights.requireMayUpload(caller);
-        BlobController.digest(BodyRoute.pathVariable(request, "hex"));
+        Blobs.digest(BodyRoute.pathVariable(request, "hex"));
         try {
             return blobs.begin(caller, request.getContentLengthLong());
         } catch (IOException e) {
@@ -56,7 +53,7 @@ final class UploadController implements BodyRoute {
     @ApiResponse(responseCode = "200", description = "It was there already")
     @PutMapping(path = BlobController.BLOB, produces = APPLICATION_JSON_VALUE)
     ResponseEntity<BlobJson> uploadBlob(@PathVariable String hex, HttpServletRequest request) {
-        String digest = BlobController.digest(hex);
+        String digest = Blobs.digest(hex);
         Caller caller = Caller.of(request);
         HttpStatus status = rights.keepFor(caller, digest) ? HttpStatus.OK : HttpStatus.CREATED;
         try (Upload upload = Bodies.sink(request, Upload.class)) {

@@ -3,6 +3,7 @@ package dev.slipway.gateway.deployment;
 import static java.util.Objects.requireNonNull;
 
 import dev.slipway.gateway.access.Caller;
+import dev.slipway.gateway.delta.Forecasts;
 import dev.slipway.gateway.log.Logs;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.request.Submission;
@@ -19,6 +20,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.springframework.http.ResponseEntity;
 import org.springframework.stereotype.Component;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Shows deployments to a caller: with the last output of what failed, if the caller may read output. */
 @Component
@@ -30,8 +32,10 @@ public final class DeploymentAnswers {
 
     private final Requests requests;
     private final Logs logs;
+    private final Forecasts forecasts;
 
-    DeploymentAnswers(Requests requests, Logs logs) {
+    DeploymentAnswers(Requests requests, Logs logs, Forecasts forecasts) {
+        this.forecasts = forecasts;
         this.requests = requests;
         this.logs = logs;
     }
@@ -59,9 +63,13 @@ public final class DeploymentAnswers {
         }
         // An ID of its own, or the orchestrator would ignore the real request that follows with the same key.
         Submission trial = submission.part("dry-run");
-        return requests.ask(trial, () -> draft.apply(trial).setDryRun(true))
-                .thenApply(verdict ->
-                        ResponseEntity.ok(PreviewJson.of(requireNonNull(verdict.getPreview()), remarks.get())));
+        Supplier<Request.Builder> request =
+                SingletonSupplier.of(() -> draft.apply(trial).setDryRun(true))::obtain;
+        return requests.ask(trial, request)
+                .thenCompose(verdict -> forecasts
+                        .of(request.get().build())
+                        .thenApply(deltas -> ResponseEntity.ok(
+                                PreviewJson.of(requireNonNull(verdict.getPreview()), remarks.get(), deltas))));
     }
 
     ResponseEntity<DeploymentJson> accepted(DeploymentStatus deployment, Caller caller) {

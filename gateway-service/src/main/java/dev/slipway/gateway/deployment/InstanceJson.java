@@ -6,6 +6,7 @@ import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.LastExit;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Role;
+import dev.slipway.schemas.status.Saving;
 import dev.slipway.schemas.status.Stage;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
@@ -33,7 +34,11 @@ public record InstanceJson(
         @Nullable ErrorCode errorCode,
         @Nullable LastExitJson lastExit,
         boolean crashLooping,
-        @Nullable Long version) {
+        @Nullable Long version,
+        @Nullable SavingJson delta) {
+
+    @Schema(name = "Saving")
+    public record SavingJson(long bytes, long wholeBytes) {}
 
     @Schema(name = "LastExit")
     public record LastExitJson(
@@ -59,6 +64,7 @@ public record InstanceJson(
     public static InstanceJson of(InstanceStatus instance) {
 
         LastExit exit = instance.getLastExit();
+        Saving delta = instance.getDelta();
         return new InstanceJson(
                 instance.getWorkload(),
                 instance.getReplica(),
@@ -80,6 +86,7 @@ public record InstanceJson(
                         ? null
                         : new LastExitJson(exit.getCode(), exit.getSignal(), exit.getReason(), exit.getAt()),
                 instance.getCrashLooping(),
-                instance.getVersion());
+                instance.getVersion(),
+                delta == null ? null : new SavingJson(delta.getBytes(), delta.getWholeBytes()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.slipway.gateway.deployment;
 
+import dev.slipway.gateway.delta.Forecasts;
 import dev.slipway.schemas.view.Preview;
 import dev.slipway.schemas.view.WorkloadChange;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -20,7 +21,8 @@ public record PreviewJson(
         List<String> warnings,
         List<String> checkpoints,
         List<String> skippedJobs,
-        List<String> jobsNotUndone) {
+        List<String> jobsNotUndone,
+        List<Forecasts.Forecast> deltas) {
 
     @Schema(name = "WorkloadChange")
     public record ChangeJson(String workload, List<FieldJson> fields, boolean restarts, List<String> notes) {
@@ -37,7 +39,7 @@ public record PreviewJson(
     public record FieldJson(
             String path, @Nullable String before, @Nullable String after) {}
 
-    static PreviewJson of(Preview preview, List<String> remarks) {
+    static PreviewJson of(Preview preview, List<String> remarks, List<Forecasts.Forecast> deltas) {
         return new PreviewJson(
                 preview.getAdded(),
                 preview.getChanged(),
@@ -50,6 +52,7 @@ public record PreviewJson(
                 Stream.concat(preview.getWarnings().stream(), remarks.stream()).toList(),
                 preview.getCheckpoints(),
                 preview.getSkippedJobs(),
-                preview.getJobsNotUndone());
+                preview.getJobsNotUndone(),
+                deltas);
     }
 }

@@ -1,6 +1,9 @@
 package dev.slipway.gateway.disk;
 
+import dev.slipway.gateway.http.ApiException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -33,6 +36,36 @@ public final class ReservedFile implements AutoCloseable {
         while (piece.hasRemaining()) {
             channel.write(piece);
         }
+    }
+
+    /** Closing it closes the file. It throws only unchecked exceptions, and a 413 past the limit. */
+    public OutputStream asStream(long limit) {
+        return new OutputStream() {
+            private long written;
+
+            @Override
+            public void write(int value) {
+                write(new byte[] {(byte) value}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                written += length;
+                if (written > limit) {
+                    throw ApiException.tooLarge("file", limit);
+                }
+                try {
+                    ReservedFile.this.write(ByteBuffer.wrap(bytes, offset, length));
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+
+            @Override
+            public void close() {
+                ReservedFile.this.close();
+            }
+        };
     }
 
     public byte[] readBack(int bytes) throws IOException {

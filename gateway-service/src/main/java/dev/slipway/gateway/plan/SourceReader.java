@@ -6,6 +6,7 @@ import dev.slipway.schemas.plan.Build;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.plan.Sources;
 import java.net.URL;
 import java.net.URLDecoder;
 import java.util.List;
@@ -18,8 +19,6 @@ import java.util.stream.Stream;
 
 /** Reads where an artifact's bytes come from, in a plan or in an announcement. */
 final class SourceReader {
-
-    static final String DEFAULT_FILE_NAME = "artifact";
 
     private static final List<String> SOURCES =
             List.of("url", "path", "blob", "image", "git", "glance", "flist", "build");
@@ -106,7 +105,7 @@ final class SourceReader {
         }
         Matcher url = URL.matcher(source.getLocation());
         if (source.getKind() != SourceKind.URL || !url.matches() || url.group("path") == null) {
-            return DEFAULT_FILE_NAME;
+            return Sources.UNNAMED;
         }
         String segment = lastSegment(url.group("path"));
         try {
@@ -130,7 +129,7 @@ final class SourceReader {
                 .flatMap(SourceReader::url)
                 .map(url -> at(SourceKind.URL, url))
                 .or(() -> section.get("path").flatMap(path -> uploaded(path, "")))
-                .or(() -> section.get("blob").flatMap(SourceReader::digest).map(hex -> blob(hex, DEFAULT_FILE_NAME)))
+                .or(() -> section.get("blob").flatMap(SourceReader::digest).map(hex -> blob(hex, Sources.UNNAMED)))
                 .or(() -> section.get("image").flatMap(SourceReader::image))
                 .or(() -> section.get("git").flatMap(git -> GitReader.read(git, forAContainer)))
                 .or(() -> section.get("glance")
@@ -173,7 +172,7 @@ final class SourceReader {
         return Source.newBuilder()
                 .setKind(kind)
                 .setLocation(location)
-                .setFileName(DEFAULT_FILE_NAME)
+                .setFileName(Sources.UNNAMED)
                 .build();
     }
 
@@ -246,6 +245,6 @@ final class SourceReader {
     }
 
     private static String safeFileName(String name) {
-        return FILE_NAME.matcher(name).matches() ? Field.trim(name) : DEFAULT_FILE_NAME;
+        return FILE_NAME.matcher(name).matches() ? Field.trim(name) : Sources.UNNAMED;
     }
 }

@@ -54,7 +54,13 @@ public final class Requests {
             RequestKind.CANCEL_RUN,
             RequestKind.CALL);
 
+    /** Hears of each request for a deployment once Kafka has it. It must return at once. */
+    public interface Listener {
+        void accepted(Request request);
+    }
+
     private final Publisher publisher;
+    private final Listener listener;
     private final ViewCopy copy;
     private final Deployments deployments;
     private final Environments environments;
@@ -66,6 +72,7 @@ public final class Requests {
 
     Requests(
             Publisher publisher,
+            Listener listener,
             ViewCopy copy,
             Deployments deployments,
             Environments environments,
@@ -75,6 +82,7 @@ public final class Requests {
             OrchestratorAbsence absence,
             Clock clock) {
         this.room = room;
+        this.listener = listener;
         this.absence = absence;
         this.publisher = publisher;
         this.copy = copy;
@@ -107,6 +115,7 @@ public final class Requests {
             return deploymentOf(submission).orElseThrow(() -> refusal);
         }
         send(request);
+        listener.accepted(request);
         // Of two requests with one ID the first counts, and only the topic knows which that is.
         if (submission.keyed()) {
             copy.await(Subject.Kind.DEPLOYMENT.named(submission.id()), () -> deployments.isKnown(submission.id()));

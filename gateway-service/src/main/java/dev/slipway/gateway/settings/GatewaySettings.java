@@ -16,6 +16,7 @@ import org.springframework.util.unit.DataSize;
  * @param blobExpiry how long a blob is kept once nothing refers to it
  * @param blobSendfile whether blobs are sent by the thread that watches all connections, or each by one of its own;
  *     unset to choose by the file system
+ * @param deltaSize the most that deltas take together with the copies from which they are made
  * @param keepFree the part of the disk that uploads leave alone
  * @param peerUrl where the other gateways reach this one; unset for where its clients do
  */
@@ -25,6 +26,7 @@ public record GatewaySettings(
         @Nullable Path blobDir,
         @DefaultValue("24h") Duration blobExpiry,
         @Nullable Boolean blobSendfile,
+        @DefaultValue("20GB") DataSize deltaSize,
         @DefaultValue("256MB") DataSize keepFree,
         @Nullable String adminToken,
         @Nullable URI peerUrl,

@@ -189,7 +189,7 @@ public final class Environments {
     }
 
     /** A promotion's plan says nothing of what its target follows. */
-    private Optional<Plan> planOf(Request request) {
+    public Optional<Plan> planOf(Request request) {
         if (request.getKind() == RequestKind.PROMOTE) {
             return Optional.empty();
         }

@@ -30,7 +30,7 @@ final class FreshnessGate implements HandlerInterceptor, WebMvcConfigurer {
         registry.addInterceptor(this)
                 .order(1)
                 .addPathPatterns("/v1/**", "/hooks/**")
-                .excludePathPatterns("/v1/blobs/**", "/v1/builds/**", "/v1/whoami", "/v1/openapi.json");
+                .excludePathPatterns("/v1/blobs/**", "/v1/builds/**", "/v1/deltas/*", "/v1/whoami", "/v1/openapi.json");
     }
 
     @Override

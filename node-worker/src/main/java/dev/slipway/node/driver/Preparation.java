@@ -1,11 +1,13 @@
 package dev.slipway.node.driver;
 
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Peers;
 import dev.slipway.node.transfer.Requester;
 import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.status.Saving;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,12 @@ public interface Preparation extends Steps {
 
     /** Whose right it is to reuse what the node and its peers have. */
     Requester requester();
+
+    /** Whose artifact it is. */
+    GenerationId id();
+
+    /** Tells what deltas are sparing the node, which {@link #fetch} does by itself. Null if they are given up. */
+    void saves(@Nullable Saving saving);
 
     /** Waits, in QUEUED, for a turn to download, which {@link #fetch} does by itself. Close it when that is done. */
     Turns.Turn awaitDownloadTurn(Source source) throws InterruptedException;

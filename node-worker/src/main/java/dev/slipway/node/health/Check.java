@@ -1,6 +1,6 @@
 package dev.slipway.node.health;
 
-import dev.slipway.node.clock.AwakeClock;
+import dev.slipway.origin.AwakeClock;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;

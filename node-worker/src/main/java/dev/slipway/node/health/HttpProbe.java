@@ -1,6 +1,6 @@
 package dev.slipway.node.health;
 
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Url;
 import dev.slipway.schemas.plan.Locations;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

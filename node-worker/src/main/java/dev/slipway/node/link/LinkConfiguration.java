@@ -6,7 +6,7 @@ import dev.slipway.node.NodeSettings;
 import dev.slipway.node.journal.OwnKeys;
 import dev.slipway.node.machine.OwnAddress;
 import dev.slipway.node.transfer.Membership;
-import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.origin.HttpOrigins;
 import dev.slipway.schemas.journal.LinkEntry;
 import dev.slipway.schemas.topic.ClusterFolder;
 import java.io.IOException;

@@ -4,10 +4,10 @@ import dev.slipway.node.journal.OwnKeys;
 import dev.slipway.node.machine.OwnAddress;
 import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.Membership;
-import dev.slipway.node.transfer.origin.Credentials;
-import dev.slipway.node.transfer.origin.HttpOrigin;
-import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Credentials;
+import dev.slipway.origin.HttpOrigin;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.Url;
 import dev.slipway.schemas.journal.LinkEntry;
 import dev.slipway.schemas.link.Keys;
 import dev.slipway.schemas.link.PeerRights;
@@ -81,6 +81,12 @@ final class LinkMembership implements Membership, Membership.PeerDoor {
     public Optional<HttpOrigin> gateway(String path) {
         return Url.parse(entry.getUrl() + path)
                 .map(url -> http.gateway(url, Credentials.bearer(link.bearer()), gatewayTrust));
+    }
+
+    /** A link on loopback may well be the near end of a tunnel. */
+    @Override
+    public boolean isBesideItsGateway() {
+        return false;
     }
 
     @Override

@@ -10,6 +10,8 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
 
 /** Reads figures that the worker keeps anyway. A worker that nobody scrapes never builds a registry. */
 final class NodeMeters {
@@ -45,6 +47,14 @@ final class NodeMeters {
                         .register(registry);
             }
         }
+        FunctionCounter.builder("slipway.delta.saved.bytes", traffic, Traffic::savedBytes)
+                .description("Bytes that deltas have spared this node")
+                .register(registry);
+        Map.<String, ToDoubleFunction<Traffic>>of("applied", Traffic::deltas, "failed", Traffic::failedDeltas)
+                .forEach((outcome, count) -> FunctionCounter.builder("slipway.delta.fetches", traffic, count)
+                        .description("Deltas that were fetched, by whether they gave the artifact")
+                        .tag("outcome", outcome)
+                        .register(registry));
         if (assignments.lag().isPresent()) {
             Gauge.builder(Meters.LAG, () -> assignments.lag().orElseThrow())
                     .description(Meters.LAG_DESCRIPTION)

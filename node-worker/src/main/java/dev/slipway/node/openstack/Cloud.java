@@ -1,12 +1,12 @@
 package dev.slipway.node.openstack;
 
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.transfer.origin.Credentials;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.HttpOrigin;
-import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.HttpService;
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Credentials;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.HttpOrigin;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.HttpService;
+import dev.slipway.origin.Url;
 import dev.slipway.schemas.status.ErrorCode;
 import java.time.Duration;
 import java.util.Objects;

@@ -2,7 +2,7 @@ package dev.slipway.node.openstack;
 
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.Retries;
-import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.origin.HttpOrigins;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

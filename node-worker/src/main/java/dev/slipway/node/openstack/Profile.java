@@ -1,7 +1,7 @@
 package dev.slipway.node.openstack;
 
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Url;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.UncheckedIOException;
 import java.util.HashMap;

@@ -3,7 +3,7 @@ package dev.slipway.node.proxy;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Secrets;
 import dev.slipway.node.transfer.Transfers;
-import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.origin.Fault;
 import dev.slipway.schemas.node.Routing;
 import dev.slipway.schemas.topic.AssignmentKey;
 import java.io.IOException;

@@ -10,16 +10,19 @@ import dev.slipway.node.source.Fetcher;
 import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Fetch;
+import dev.slipway.node.transfer.Figures;
+import dev.slipway.node.transfer.Lineage;
 import dev.slipway.node.transfer.Peers;
 import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.TransferListener;
-import dev.slipway.node.transfer.origin.Origin;
+import dev.slipway.origin.Origin;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.Saving;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.topic.AssignmentKey;
 import java.io.IOException;
@@ -67,10 +70,15 @@ class GenerationFetchContext implements FetchContext {
     @Override
     public CachedArtifact downloadWithoutPeers(Source source) throws StepFailure, InterruptedException {
         try (Turns.Turn unused = awaitDownloadTurn(source)) {
-            return node.transfers()
-                    .fetch(
+            Lineage lineage = Lineage.ofSources(state.id());
+            CachedArtifact upload = node.transfers()
+                    .update(
                             new Fetch(source, null, Access.ANY, Peers.NONE, stallTimeout()),
+                            null,
+                            lineage,
                             new Download(source.getLocation(), state));
+            node.transfers().hold(upload.sha256(), lineage).close();
+            return upload;
         }
     }
 
@@ -85,6 +93,16 @@ class GenerationFetchContext implements FetchContext {
     @Override
     public Workspace workspace() {
         return state.workspace();
+    }
+
+    @Override
+    public GenerationId id() {
+        return state.id();
+    }
+
+    @Override
+    public void saves(@Nullable Saving saving) {
+        state.saves(saving);
     }
 
     @Override
@@ -191,9 +209,7 @@ class GenerationFetchContext implements FetchContext {
             throws StepFailure, InterruptedException {
         var fetch = new Fetch(source, hub == null ? credential() : null, access, peers(), stallTimeout());
         var listener = new Download(Locations.redact(source.getLocation()), state);
-        return hub == null
-                ? node.transfers().fetch(fetch, listener)
-                : node.transfers().fetch(fetch, hub, listener);
+        return node.transfers().update(fetch, hub, state.lineage(), listener);
     }
 
     private Turns.Turn await(Turns.Turn turn, String reason) throws InterruptedException {
@@ -221,8 +237,22 @@ class GenerationFetchContext implements FetchContext {
         }
 
         @Override
+        public void saves(@Nullable Saving saving) {
+            state.saves(saving);
+            state.enter(
+                    Stage.DOWNLOADING,
+                    "Downloading "
+                            + (saving == null ? location : "a delta for " + location + ": " + Figures.share(saving)),
+                    null);
+        }
+
+        @Override
         public void verifying() {
-            state.enter(Stage.VERIFYING, "Verifying the digest");
+            if (state.status().stage() != Stage.VERIFYING) {
+                state.enter(
+                        Stage.VERIFYING,
+                        state.isSaving() ? "Applying the delta, and verifying the result" : "Verifying the digest");
+            }
         }
 
         @Override

@@ -7,15 +7,18 @@ import dev.slipway.node.machine.Ports;
 import dev.slipway.node.output.OutputLog;
 import dev.slipway.node.report.Status;
 import dev.slipway.node.transfer.Hold;
+import dev.slipway.node.transfer.Lineage;
 import dev.slipway.schemas.journal.GenerationEntry;
 import dev.slipway.schemas.journal.Hosts;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Briefing;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Intent;
+import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.Saving;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,6 +47,7 @@ final class GenerationState implements Steps {
 
     private volatile GenerationEntry entry;
     private volatile Hosts hosts;
+    private volatile boolean saving;
 
     // Changed under this object's lock, and read without it, since the status reads it under its own.
     private volatile Generation wanted;
@@ -231,10 +235,27 @@ final class GenerationState implements Steps {
         }
     }
 
+    /** An archive of volumes is like nothing that its workload has had. */
+    Lineage lineage() {
+        Artifact artifact = definition().getArtifact();
+        return artifact == null || isAnErrand()
+                ? Lineage.none(id())
+                : Lineage.of(id(), artifact.getSource().getFileName());
+    }
+
+    void saves(@Nullable Saving delta) {
+        saving = delta != null;
+        status.amend(event -> event.setDelta(delta));
+    }
+
+    boolean isSaving() {
+        return saving;
+    }
+
     /** Spares the artifact from eviction until {@link #release}. */
     synchronized void hold(String sha256) {
         Hold former = hold;
-        hold = node.transfers().hold(sha256);
+        hold = node.transfers().hold(sha256, lineage());
         former.close();
     }
 

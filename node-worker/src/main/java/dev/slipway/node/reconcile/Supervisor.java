@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.node.NodeSettings;
-import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.Driver;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
@@ -18,6 +17,7 @@ import dev.slipway.node.health.Endpoint;
 import dev.slipway.node.health.Finding;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.machine.Ports;
+import dev.slipway.origin.AwakeClock;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.Artifact;

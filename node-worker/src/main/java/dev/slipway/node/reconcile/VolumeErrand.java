@@ -7,9 +7,9 @@ import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Sha256;
-import dev.slipway.node.transfer.origin.HttpOrigin;
-import dev.slipway.node.transfer.origin.HttpService;
 import dev.slipway.node.volume.VolumeArchives;
+import dev.slipway.origin.HttpOrigin;
+import dev.slipway.origin.HttpService;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Errand;
 import dev.slipway.schemas.plan.Resources;
@@ -30,6 +30,7 @@ record VolumeErrand(NodeServices node, GenerationState state) {
     /** All but the step that cannot be undone. */
     void prepare() throws StepFailure, IOException, InterruptedException {
         Files.createDirectories(state.workspace().folder());
+        new VolumeCheck(node, state).await();
         var context = new GenerationFetchContext(node, state);
         switch (requireNonNull(state.wanted().getErrand())) {
             case PACK -> pack(context);
@@ -65,7 +66,6 @@ record VolumeErrand(NodeServices node, GenerationState state) {
     }
 
     private void pack(GenerationFetchContext context) throws StepFailure, IOException, InterruptedException {
-        new VolumeCheck(node, state).await();
         Path archive = state.workspace().folder().resolve("volumes.tar.gz");
         archives().pack(folders(), archive);
         String sha256 = Sha256.of(archive);

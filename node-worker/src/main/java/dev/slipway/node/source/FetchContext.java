@@ -7,7 +7,7 @@ import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Retries;
-import dev.slipway.node.transfer.origin.Origin;
+import dev.slipway.origin.Origin;
 import dev.slipway.schemas.plan.Source;
 import java.time.Duration;
 import java.util.Map;

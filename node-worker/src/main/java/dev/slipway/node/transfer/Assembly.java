@@ -1,11 +1,11 @@
 package dev.slipway.node.transfer;
 
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.transfer.origin.Answer;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.Origin;
-import dev.slipway.node.transfer.origin.Range;
-import dev.slipway.node.transfer.origin.Version;
+import dev.slipway.origin.Answer;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.Origin;
+import dev.slipway.origin.Range;
+import dev.slipway.origin.Version;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -2,8 +2,11 @@ package dev.slipway.node.transfer;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.delta.Offer;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.journal.DataFolder;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -12,6 +15,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -43,6 +49,7 @@ final class Cache {
 
     private final Path finished;
     private final Path partial;
+    private final Path drafts;
     private final ReceiptFiles receipts;
     private final long capacity;
     private final long keepFree;
@@ -52,12 +59,17 @@ final class Cache {
 
     private final Map<String, FileTime> verified = new HashMap<>();
     private final Map<String, Integer> holds = new HashMap<>();
+    /** For digests that are held: how often a delta for one has been seen to get further. */
+    private final Map<String, Long> workOn = new HashMap<>();
+
     private final Set<String> passing = new HashSet<>();
     private final Map<String, Part> writing = new HashMap<>();
 
     Cache(Path folder, long capacity, long keepFree) throws IOException {
         this.finished = Files.createDirectories(folder.resolve("sha256"));
         this.partial = Files.createDirectories(folder.resolve("partial"));
+        this.drafts = folder.resolve("drafts");
+        DataFolder.deleteTree(drafts);
         this.receipts = new ReceiptFiles(folder.resolve("receipts"));
         this.capacity = capacity;
         this.keepFree = keepFree;
@@ -99,7 +111,59 @@ final class Cache {
     }
 
     synchronized boolean contains(String sha256, Access access) {
-        return contains(sha256) && (access.isAny() || access.opens(receipts.of(sha256)));
+        return contains(sha256)
+                && (access.isAny() || access.opens(receipts.of(sha256).getReceipts()));
+    }
+
+    /** Whether it is here with its own bytes, which are all that a peer would take. */
+    synchronized boolean mayPassOn(String sha256, Access access) {
+        return contains(sha256, access) && !isRecompressed(sha256);
+    }
+
+    synchronized boolean isRecompressed(String sha256) {
+        return contains(sha256) && receipts.of(sha256).getStoredSha256() != null;
+    }
+
+    /** Unless it is too small to be the base of a delta. */
+    synchronized void noteUses(String sha256, List<String> uses) throws IOException {
+        if (sizeOf(finished.resolve(sha256)) >= Offer.SMALLEST_FILE) {
+            receipts.addUses(sha256, uses);
+        }
+    }
+
+    /** Those that may be the base of a delta, the most recently used first. */
+    synchronized List<Used> used() {
+        List<Used> used = new ArrayList<>();
+        sizes.forEach((file, size) -> {
+            if (size >= Offer.SMALLEST_FILE && file.startsWith(finished)) {
+                used.add(new Used(nameOf(file), size, receipts.of(nameOf(file)).getUses()));
+            }
+        });
+        Collections.reverse(used);
+        return used;
+    }
+
+    synchronized void noteWorkOn(String sha256) {
+        if (isHeld(sha256)) {
+            workOn.merge(sha256, 1L, Long::sum);
+        }
+    }
+
+    /** A name for a file that may be {@linkplain #adopt adopted}. Its maker deletes it otherwise. */
+    Path draft() throws IOException {
+        return Files.createDirectories(drafts).resolve(UUID.randomUUID().toString());
+    }
+
+    /** Evicts until so many more bytes fit on the disk. Nothing is set aside, so they must be written soon. */
+    synchronized void makeRoom(long bytes) throws IOException {
+        for (Path file : sizes.keySet().stream().filter(this::isEvictable).toList()) {
+            if (bytes > roomOnDisk(null, 0)) {
+                remove(file);
+            }
+        }
+        if (bytes > roomOnDisk(null, 0)) {
+            throw new IOException("the node's disk is full");
+        }
     }
 
     /** Gives an artifact the receipt that this access earns. */
@@ -125,8 +189,9 @@ final class Cache {
             if (!contains(sha256)) {
                 return Optional.empty();
             }
-            if (isUntouched(file) || (Files.exists(file) && Sha256.of(file).equals(sha256))) {
-                return Optional.of(new CachedArtifact(file, sha256, use(file), hold(sha256)));
+            String stored = storedSha256(sha256);
+            if (isUntouched(file) || (Files.exists(file) && Sha256.of(file).equals(stored))) {
+                return Optional.of(new CachedArtifact(file, sha256, stored, use(file), hold(sha256)));
             }
             remove(file);
             return Optional.empty();
@@ -172,27 +237,40 @@ final class Cache {
 
     /** Turns a part into the artifact with this digest. */
     synchronized void commit(Part part, String sha256, Access access) throws IOException {
+        commit(part, sha256, sha256, access);
+    }
+
+    /** A file that is in use keeps its bytes, if these are others. */
+    private void commit(Part part, String sha256, String storedSha256, Access access) throws IOException {
         part.close();
         if (contains(sha256)) {
             receipts.add(sha256, access);
         } else {
-            receipts.begin(sha256, access);
+            receipts.begin(sha256, storedSha256, access);
         }
-        Path file = Files.move(part.file(), Files.createDirectories(finished).resolve(sha256), ATOMIC_MOVE);
+        if (storedSha256.equals(storedSha256(sha256))) {
+            use(Files.move(part.file(), Files.createDirectories(finished).resolve(sha256), ATOMIC_MOVE));
+        }
         discard(part);
-        use(file);
     }
 
     /** Moves a file in that was made on this node. */
-    synchronized CachedArtifact adopt(Path file, String sha256) throws StepFailure, IOException {
+    CachedArtifact adopt(Path file, String sha256) throws StepFailure, IOException {
+        return adopt(file, sha256, sha256, Access.ANY);
+    }
+
+    /** @param storedSha256 the file's own digest, if it only has the artifact's content */
+    synchronized CachedArtifact adopt(Path file, String sha256, String storedSha256, Access access)
+            throws StepFailure, IOException {
         Part part = open(Sha256.of(file.toString()), false);
         try {
             long size = Files.size(file);
             // It is on the disk already, so the room that it takes must not be asked for twice.
             Files.move(file, part.file(), REPLACE_EXISTING);
             makeRoom(part, size, size);
-            commit(part, sha256, Access.ANY);
-            return new CachedArtifact(finished.resolve(sha256), sha256, size, hold(sha256));
+            commit(part, sha256, storedSha256, access);
+            Path kept = finished.resolve(sha256);
+            return new CachedArtifact(kept, sha256, storedSha256(sha256), sizeOf(kept), hold(sha256));
         } finally {
             discard(part);
         }
@@ -223,7 +301,7 @@ final class Cache {
     /** Opens what there is of a digest, for a peer. The file stays readable whatever the cache then does with it. */
     synchronized Optional<Stock> read(String sha256, Access access) throws IOException {
         try {
-            if (contains(sha256, access)) {
+            if (mayPassOn(sha256, access)) {
                 return Optional.of(new Stock(FileChannel.open(finished.resolve(sha256)), null));
             }
             Optional<Part> part = arriving(sha256, access).max(Comparator.comparingLong(Part::heldBytes));
@@ -237,7 +315,8 @@ final class Cache {
 
     /** How far the furthest download of a digest has come, for whomever. Another may be waiting for it. */
     synchronized long arrivedBytes(String sha256) {
-        return arriving(sha256, Access.ANY).mapToLong(Part::heldBytes).max().orElse(0);
+        return arriving(sha256, Access.ANY).mapToLong(Part::heldBytes).max().orElse(0)
+                + workOn.getOrDefault(sha256, 0L);
     }
 
     private Stream<Part> arriving(String sha256, Access access) {
@@ -249,6 +328,7 @@ final class Cache {
 
     private synchronized void release(String name) {
         holds.computeIfPresent(name, (unused, count) -> count == 1 ? null : count - 1);
+        workOn.keySet().retainAll(holds.keySet());
         if (!holds.containsKey(name) && passing.remove(name)) {
             try {
                 remove(finished.resolve(name));
@@ -256,6 +336,10 @@ final class Cache {
                 log.warn("Could not remove {} from the cache: {}", name, e.toString());
             }
         }
+    }
+
+    private synchronized String storedSha256(String sha256) {
+        return requireNonNullElse(receipts.of(sha256).getStoredSha256(), sha256);
     }
 
     private synchronized boolean isUntouched(Path file) throws IOException {
@@ -288,7 +372,7 @@ final class Cache {
     }
 
     /** How large the disk lets a part become, after what other downloads have been promised and not yet written. */
-    private long roomOnDisk(Part part, long onDisk) {
+    private long roomOnDisk(@Nullable Part part, long onDisk) {
         long room = partial.toFile().getUsableSpace() - keepFree + onDisk;
         for (Part other : writing.values()) {
             room -= other == part ? 0 : Math.max(0, sizeOf(other.file()) - other.heldBytes());
@@ -310,6 +394,9 @@ final class Cache {
     private static String nameOf(Path file) {
         return String.valueOf(file.getFileName());
     }
+
+    /** An artifact, and what it has been for. */
+    record Used(String sha256, long size, List<String> uses) {}
 
     /** An open file, and the part that says which of its bytes are there; null if all are. */
     record Stock(FileChannel file, @Nullable Part part) {}

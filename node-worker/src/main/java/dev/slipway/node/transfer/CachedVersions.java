@@ -1,7 +1,7 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.transfer.origin.Origin;
-import dev.slipway.node.transfer.origin.Version;
+import dev.slipway.origin.Origin;
+import dev.slipway.origin.Version;
 import dev.slipway.schemas.cache.Lookup;
 import java.util.ArrayList;
 import java.util.HashMap;

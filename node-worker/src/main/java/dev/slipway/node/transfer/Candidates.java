@@ -1,11 +1,11 @@
 package dev.slipway.node.transfer;
 
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.transfer.origin.Credentials;
-import dev.slipway.node.transfer.origin.HttpOrigin;
-import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.Origin;
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Credentials;
+import dev.slipway.origin.HttpOrigin;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.Origin;
+import dev.slipway.origin.Url;
 import dev.slipway.schemas.plan.Locations;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Sources;

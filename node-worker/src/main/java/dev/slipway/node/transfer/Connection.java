@@ -1,12 +1,12 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.transfer.origin.Answer;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.Origin;
-import dev.slipway.node.transfer.origin.Range;
-import dev.slipway.node.transfer.origin.Version;
+import dev.slipway.origin.Answer;
+import dev.slipway.origin.AwakeClock;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.Origin;
+import dev.slipway.origin.Range;
+import dev.slipway.origin.Version;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -20,7 +20,7 @@ final class Connection {
     private static final long SETTLED = Duration.ofMillis(500).toNanos();
     private static final long MATURE = Duration.ofSeconds(2).toNanos();
     private static final long FLOWING = Duration.ofMillis(250).toNanos();
-    private static final int BUFFER_SIZE = 128 * 1024;
+    private static final int BUFFER_SIZE = 64 * 1024;
 
     private final SourceHealth source;
     private final @Nullable Range asked;
@@ -65,6 +65,7 @@ final class Connection {
         expected = answer.range() != null ? answer.range() : new Range(0, total == null ? Long.MAX_VALUE : total);
         answered = true;
         answeredAt = now;
+        source.answeredAfter(now - askedAt);
         heardAt = now;
     }
 
@@ -74,9 +75,9 @@ final class Connection {
      *
      * @throws IOException from the disk, never from the network
      */
-    void copy(Answer.Bytes answer, Part part, Cache cache, LongConsumer onReceived)
-            throws Fault, StepFailure, IOException {
-        byte[] buffer = new byte[BUFFER_SIZE];
+    void copy(Answer.Bytes answer, Part part, Cache cache, Pace pace, LongConsumer onReceived)
+            throws Fault, StepFailure, IOException, InterruptedException {
+        byte[] buffer = new byte[pace.portion(BUFFER_SIZE)];
         boolean sized = part.total() != null;
         long position = expected.start();
         while (position < expected.end()) {
@@ -98,7 +99,9 @@ final class Connection {
                 received.addAndGet(count);
             }
             position += count;
+            source.received(count);
             onReceived.accept(count);
+            pace.pay(count);
             heardAt = AwakeClock.nanoTime();
         }
         // Seeing the end of the body is what frees the connection for the next range.

@@ -1,7 +1,7 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.Range;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.Range;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,11 +19,13 @@ final class Connections {
 
     private final List<Connection> open = new ArrayList<>();
     private final TransferSettings settings;
+    private final int most;
     private final SourceSelector selector;
     private final Consumer<String> notes;
 
-    Connections(TransferSettings settings, SourceSelector selector, Consumer<String> notes) {
+    Connections(TransferSettings settings, int most, SourceSelector selector, Consumer<String> notes) {
         this.settings = settings;
+        this.most = most;
         this.selector = selector;
         this.notes = notes;
     }
@@ -86,6 +88,9 @@ final class Connections {
                         .mapToDouble(connection -> connection.speed(now))
                         .max()
                         .ifPresent(source::measured));
+        selector.remaining()
+                .forEach(source -> source.review(
+                        now, count(connection -> connection.source() == source && connection.isAnswered())));
         for (Connection connection : List.copyOf(open)) {
             Duration timeout = timeout(connection.source(), stallTimeout);
             if (contains(connection) && connection.silence(now).compareTo(timeout) > 0) {
@@ -115,7 +120,7 @@ final class Connections {
         } else {
             moveSlowRangesTo(best, now);
             replaceStragglers(best, now);
-            while (open.size() < settings.connections() && countOf(best) < best.connectionLimit()) {
+            while (open.size() < most && countOf(best) < best.connectionLimit()) {
                 Optional<Range> next = plan(part, total, best, now);
                 if (next.isEmpty()) {
                     break;
@@ -123,7 +128,7 @@ final class Connections {
                 opener.accept(best, next.get());
             }
         }
-        if (total != null && open.size() <= settings.connections()) {
+        if (total != null && open.size() <= most) {
             selector.worthAProbe(best, timeLeft)
                     .ifPresent(other -> plan(part, total, other, now)
                             .ifPresent(range -> opener.accept(other, range.first(Planner.FIRST_PIECE))));
@@ -155,7 +160,6 @@ final class Connections {
         }
     }
 
-    /** A peer answers with whatever it has of a range, so it is asked for whole gaps. */
     private Optional<Range> plan(Part part, long total, SourceHealth source, long now) {
         // Connections count their bytes under this lock, so the claims and the file agree.
         List<Planner.Claim> claims;
@@ -166,7 +170,7 @@ final class Connections {
                     .toList();
             held = part.held();
         }
-        return Planner.next(held, total, claims, source.isPeer() ? 1 : settings.connections(), source.speed());
+        return Planner.next(held, total, claims, source.shares(), source.speed());
     }
 
     private static Range firstMissing(Part part, SourceHealth source) {
@@ -192,6 +196,7 @@ final class Connections {
     private void dropSilent(Connection connection, Duration timeout, long now, Duration stallTimeout) {
         SourceHealth source = connection.source();
         drop(connection);
+        source.objects();
         Duration lately = timeout.dividedBy(2);
         if (count(other -> other.source() == source
                         && other.isAnswered()

@@ -1,12 +1,12 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.transfer.origin.Answer;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.Origin;
-import dev.slipway.node.transfer.origin.Range;
-import dev.slipway.node.transfer.origin.Version;
+import dev.slipway.origin.Answer;
+import dev.slipway.origin.AwakeClock;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.Origin;
+import dev.slipway.origin.Range;
+import dev.slipway.origin.Version;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
 import java.io.IOException;
@@ -41,6 +41,7 @@ final class Download {
     private final Lookups lookups;
     private final TransferSettings settings;
     private final Executor threads;
+    private final Rates rates;
     private final Traffic.Counter counter;
     private final long startedAt = AwakeClock.nanoTime();
     private final List<Waiter> waiters = new ArrayList<>();
@@ -77,7 +78,8 @@ final class Download {
             Lookups lookups,
             TransferSettings settings,
             Executor threads,
-            Traffic traffic)
+            Traffic traffic,
+            Rates rates)
             throws IOException {
         this.wanted = wanted;
         this.cache = cache;
@@ -85,8 +87,10 @@ final class Download {
         this.settings = settings;
         this.threads = threads;
         this.counter = traffic.newDownload();
-        this.selector = new SourceSelector(settings, this::note);
-        this.connections = new Connections(settings, selector, this::note);
+        this.rates = rates;
+        int mostConnections = rates.pace().connections(settings.connections());
+        this.selector = new SourceSelector(settings, mostConnections, this::note);
+        this.connections = new Connections(settings, mostConnections, selector, this::note);
         this.assembly = new Assembly(wanted, cache, selector, connections, watchdog, this::note);
         this.cached = new CachedVersions(wanted, cache, lookups);
         holds.add(cached);
@@ -217,7 +221,7 @@ final class Download {
     private void connect(SourceHealth source, @Nullable Range range) {
         long now = AwakeClock.nanoTime();
         if (!source.isTried()) {
-            source.asked();
+            source.asked(now);
             watchdog.extend(now);
             if (selector.remaining().count() > 1 || now - startedAt > PROBE_AFTER) {
                 note("asking " + source.name());
@@ -229,13 +233,13 @@ final class Download {
         spawn(() -> transfer(connection));
     }
 
-    private void transfer(Connection connection) throws StepFailure, IOException {
+    private void transfer(Connection connection) throws StepFailure, IOException, InterruptedException {
         try {
             Answer answer = connection.send();
             if (answer instanceof Answer.Bytes bytes) {
                 Optional<Part> part = admit(connection, bytes);
                 if (part.isPresent()) {
-                    connection.copy(bytes, part.get(), cache, count -> {
+                    connection.copy(bytes, part.get(), cache, rates.pace(), count -> {
                         received.addAndGet(count);
                         counter.received(connection.source().isPeer(), count);
                     });
@@ -354,6 +358,7 @@ final class Download {
     private void end(@Nullable String sha256) {
         result = sha256;
         connections.dropAll(connection -> true);
+        selector.tellRate(rates, AwakeClock.nanoTime());
         selector.close();
         ended.countDown();
         notifyAll();

@@ -1,5 +1,6 @@
 package dev.slipway.node.transfer;
 
+import dev.slipway.schemas.status.Saving;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -17,6 +18,11 @@ public final class Figures {
         }
         int power = Math.min(UNITS.size(), (63 - Long.numberOfLeadingZeros(bytes)) / 10);
         return String.format(Locale.ROOT, "%.1f %s", bytes / Math.pow(1024, power), UNITS.get(power - 1));
+    }
+
+    /** Such as "0.9 MiB of 43.0 MiB". */
+    public static String share(Saving saving) {
+        return size(saving.getBytes()) + " of " + size(saving.getWholeBytes());
     }
 
     public static String time(Duration duration) {

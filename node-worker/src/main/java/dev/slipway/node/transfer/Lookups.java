@@ -1,8 +1,8 @@
 package dev.slipway.node.transfer;
 
 import dev.slipway.node.journal.AvroFile;
-import dev.slipway.node.transfer.origin.Origin;
-import dev.slipway.node.transfer.origin.Version;
+import dev.slipway.origin.Origin;
+import dev.slipway.origin.Version;
 import dev.slipway.schemas.cache.Lookup;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What each URL gave the last time, so that asking it again can be a conditional request. A server checks credentials
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lookups {
 
+    private static final Logger log = LoggerFactory.getLogger(Lookups.class);
     private static final int MOST_KEPT = 5000;
     private static final int KEPT_AFTER_PRUNING = 4500;
 
@@ -47,6 +50,15 @@ final class Lookups {
                 Files.createDirectories(folder).resolve(name), new Lookup(version.tag(), version.path(), sha256));
         for (Path file : beyondTheBound()) {
             Files.deleteIfExists(file);
+        }
+    }
+
+    /** For when the artifact is here already, and losing this costs only a request. */
+    void rememberIfPossible(String name, @Nullable Version version, String sha256) {
+        try {
+            remember(name, version, sha256);
+        } catch (IOException e) {
+            log.warn("Could not remember what a URL gave: {}", e.toString());
         }
     }
 

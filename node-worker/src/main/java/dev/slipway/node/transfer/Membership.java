@@ -1,6 +1,6 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.transfer.origin.HttpOrigin;
+import dev.slipway.origin.HttpOrigin;
 import java.io.IOException;
 import java.util.Optional;
 import javax.net.ServerSocketFactory;
@@ -12,6 +12,9 @@ public interface Membership {
 
     /** Empty if it knows of no gateway. */
     Optional<HttpOrigin> gateway(String path);
+
+    /** Whether the two are known to share a machine. */
+    boolean isBesideItsGateway();
 
     /** Empty for a node that is known in another way than this one. */
     Optional<HttpOrigin> peer(String peerUrl, String target);

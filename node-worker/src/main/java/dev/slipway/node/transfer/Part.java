@@ -1,7 +1,7 @@
 package dev.slipway.node.transfer;
 
 import dev.slipway.node.journal.AvroFile;
-import dev.slipway.node.transfer.origin.Range;
+import dev.slipway.origin.Range;
 import dev.slipway.schemas.cache.Checkpoint;
 import dev.slipway.schemas.cache.HeldRange;
 import java.io.IOException;

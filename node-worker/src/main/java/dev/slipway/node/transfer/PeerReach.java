@@ -1,6 +1,6 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Url;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;

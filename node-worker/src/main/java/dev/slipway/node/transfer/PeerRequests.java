@@ -1,13 +1,14 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.transfer.origin.Answer;
-import dev.slipway.node.transfer.origin.Range;
+import dev.slipway.origin.Answer;
+import dev.slipway.origin.Range;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -112,11 +113,17 @@ final class PeerRequests implements HttpRequestHandler {
         boolean whole = cache.contains(sha256, access);
         if (whole && header(request, HttpHeaders.IF_NONE_MATCH).equals(etagOf(sha256))) {
             response.setCode(HttpStatus.SC_NOT_MODIFIED);
-        } else if (!whole && "false".equals(target.group("wait"))) {
+        } else if (cache.isRecompressed(sha256) || (!whole && "false".equals(target.group("wait")))) {
             response.setCode(HttpStatus.SC_FORBIDDEN);
         } else {
             serve(sha256, access, rangeOf(request), response);
         }
+    }
+
+    /** For a file that is no artifact. */
+    static void serve(Path file, ClassicHttpRequest request, ClassicHttpResponse response) throws IOException {
+        response.setCode(HttpStatus.SC_OK);
+        answer(new Cache.Stock(FileChannel.open(file), null), rangeOf(request), false, response);
     }
 
     private void serve(String sha256, Access access, @Nullable Range asked, ClassicHttpResponse response)

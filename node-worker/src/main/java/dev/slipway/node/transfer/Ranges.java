@@ -1,6 +1,6 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.transfer.origin.Range;
+import dev.slipway.origin.Range;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

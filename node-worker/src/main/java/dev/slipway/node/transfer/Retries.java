@@ -1,8 +1,8 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.origin.AwakeClock;
+import dev.slipway.origin.Fault;
 import dev.slipway.schemas.status.ErrorCode;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;

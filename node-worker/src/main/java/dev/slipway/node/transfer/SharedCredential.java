@@ -2,10 +2,10 @@ package dev.slipway.node.transfer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.slipway.node.transfer.origin.Credentials;
-import dev.slipway.node.transfer.origin.HttpOrigin;
-import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Credentials;
+import dev.slipway.origin.HttpOrigin;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.Url;
 import java.security.MessageDigest;
 import java.util.Optional;
 import javax.net.ServerSocketFactory;
@@ -32,6 +32,14 @@ record SharedCredential(
         return Optional.ofNullable(gatewayUrl)
                 .flatMap(base -> Url.parse(base.replaceFirst("/+$", "") + path))
                 .map(url -> http.gateway(url, credentials(), null));
+    }
+
+    @Override
+    public boolean isBesideItsGateway() {
+        return Optional.ofNullable(gatewayUrl)
+                .flatMap(Url::parse)
+                .filter(Url::isLoopback)
+                .isPresent();
     }
 
     @Override

@@ -1,11 +1,12 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.Origin;
-import dev.slipway.node.transfer.origin.Version;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.Origin;
+import dev.slipway.origin.Version;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** What one download has learned about one of its candidates. Guarded by the download's lock. */
@@ -26,6 +27,10 @@ final class SourceHealth {
 
     private final Candidate candidate;
     private final int mostConnections;
+    private final Ramp ramp;
+    private final AtomicLong received = new AtomicLong();
+    private long firstAskedAt;
+    private long roundTrip = Long.MAX_VALUE;
     private RangeSupport ranges = RangeSupport.UNKNOWN;
     private int connectionLimit = 1;
     private boolean tried;
@@ -46,6 +51,7 @@ final class SourceHealth {
     SourceHealth(Candidate candidate, int mostConnections, long now) {
         this.candidate = candidate;
         this.mostConnections = mostConnections;
+        this.ramp = new Ramp(mostConnections);
         this.restUntil = now;
         this.troubledAt = now;
         this.movedAt = now;
@@ -73,7 +79,44 @@ final class SourceHealth {
     }
 
     int connectionLimit() {
-        return connectionLimit;
+        return Math.min(connectionLimit, ramp.allowed());
+    }
+
+    /** A peer answers with whatever it has of a range, so it is asked for whole gaps. */
+    int shares() {
+        return isPeer() ? 1 : ramp.shares();
+    }
+
+    /** Any thread may call it. */
+    void received(long bytes) {
+        received.addAndGet(bytes);
+    }
+
+    void answeredAfter(long nanos) {
+        roundTrip = Math.min(roundTrip, nanos);
+    }
+
+    /** @param answered its connections on which bytes are coming */
+    void review(long now, int answered) {
+        if (answered > 0 && !isPeer()) {
+            ramp.observe(now, received.get(), answered, roundTrip);
+        }
+    }
+
+    /** It has refused a connection, or let one fall silent. */
+    void objects() {
+        ramp.object();
+    }
+
+    /** Unless it has waited for bytes of its own, which says nothing of the way to it. */
+    void tellRate(Rates rates, long now) {
+        if (!relaying && !dismissed) {
+            rates.record(candidate, received.get(), Duration.ofNanos(now - firstAskedAt));
+        }
+    }
+
+    long received() {
+        return received.get();
     }
 
     boolean isTried() {
@@ -117,8 +160,9 @@ final class SourceHealth {
         return atFirst.multipliedBy(1L << Math.min(silences, 10));
     }
 
-    void asked() {
+    void asked(long now) {
         tried = true;
+        firstAskedAt = now;
     }
 
     void measured(double bytesPerSecond) {
@@ -158,6 +202,7 @@ final class SourceHealth {
     }
 
     void limitTo(int connections) {
+        objects();
         connectionLimit = Math.max(1, Math.min(connectionLimit, connections));
     }
 

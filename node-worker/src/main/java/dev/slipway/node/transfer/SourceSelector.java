@@ -1,7 +1,7 @@
 package dev.slipway.node.transfer;
 
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.origin.Fault;
 import dev.slipway.schemas.status.ErrorCode;
 import java.time.Duration;
 import java.util.Comparator;
@@ -27,16 +27,18 @@ final class SourceSelector {
 
     private final Map<Candidate, SourceHealth> sources = new LinkedHashMap<>();
     private final TransferSettings settings;
+    private final int mostConnections;
     private final Consumer<String> notes;
 
-    SourceSelector(TransferSettings settings, Consumer<String> notes) {
+    SourceSelector(TransferSettings settings, int mostConnections, Consumer<String> notes) {
         this.settings = settings;
+        this.mostConnections = mostConnections;
         this.notes = notes;
     }
 
     void add(List<Candidate> candidates, long now) {
         candidates.forEach(candidate ->
-                sources.computeIfAbsent(candidate, unused -> new SourceHealth(candidate, settings.connections(), now)));
+                sources.computeIfAbsent(candidate, unused -> new SourceHealth(candidate, mostConnections, now)));
     }
 
     Stream<SourceHealth> remaining() {
@@ -136,6 +138,13 @@ final class SourceSelector {
                 .map(source -> Objects.requireNonNull(source.lastFault()).getMessage() + " at " + source.name())
                 .collect(Collectors.joining(", and "));
         return faults.isEmpty() ? "no new bytes" : faults;
+    }
+
+    /** Only the source that has given most is measured. The others have had a part of the link for a part of the time. */
+    void tellRate(Rates rates, long now) {
+        sources.values().stream()
+                .max(Comparator.comparingLong(SourceHealth::received))
+                .ifPresent(source -> source.tellRate(rates, now));
     }
 
     void close() {

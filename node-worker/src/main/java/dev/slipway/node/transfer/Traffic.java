@@ -1,7 +1,9 @@
 package dev.slipway.node.transfer;
 
+import dev.slipway.schemas.status.Saving;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Where this node's artifacts have come from since it started. Thread-safe. */
 public final class Traffic {
@@ -16,7 +18,34 @@ public final class Traffic {
     private final Map<Source, Long> bytes = new ConcurrentHashMap<>();
     private final Map<Source, Long> fetches = new ConcurrentHashMap<>();
 
+    private final AtomicLong savedBytes = new AtomicLong();
+    private final AtomicLong deltas = new AtomicLong();
+    private final AtomicLong failedDeltas = new AtomicLong();
+
     Traffic() {}
+
+    /** By how much the deltas that were applied were smaller than their files. */
+    public long savedBytes() {
+        return savedBytes.get();
+    }
+
+    public long deltas() {
+        return deltas.get();
+    }
+
+    /** Those that were offered, and after which the whole file had to be fetched. */
+    public long failedDeltas() {
+        return failedDeltas.get();
+    }
+
+    void saved(Saving saving) {
+        deltas.incrementAndGet();
+        savedBytes.addAndGet(saving.getWholeBytes() - saving.getBytes());
+    }
+
+    void deltaFailed() {
+        failedDeltas.incrementAndGet();
+    }
 
     /** Bytes received, also those that came twice or were thrown away. */
     public long bytes(Source source) {

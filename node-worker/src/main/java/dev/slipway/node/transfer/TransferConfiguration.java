@@ -1,7 +1,9 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.transfer.origin.HttpOrigins;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.slipway.node.unpack.UnpackConfiguration;
+import dev.slipway.origin.HttpOrigins;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -41,7 +43,12 @@ public class TransferConfiguration {
                 advertiseHost == null ? "127.0.0.1" : advertiseHost,
                 text(binder, "slipway.node.gateway-url"),
                 text(binder, "slipway.node-credential")));
-        return new Transfers(settings, Path.of(dataDir, "cache").toAbsolutePath(), membership, http);
+        return new Transfers(
+                requireNonNullElse(text(binder, "slipway.node.id"), ""),
+                settings,
+                Path.of(dataDir, "cache").toAbsolutePath(),
+                membership,
+                http);
     }
 
     private static @Nullable String text(Binder binder, String name) {

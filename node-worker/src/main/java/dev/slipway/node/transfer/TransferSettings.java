@@ -10,7 +10,9 @@ import org.springframework.util.unit.DataSize;
 /**
  * How a node downloads.
  *
- * @param connections the parallel ranges of one download
+ * @param connections the most parallel ranges of one download
+ * @param rate the most that all downloads take together in a second
+ * @param deltaSize the most that the deltas which it has made for peers take together
  * @param cacheSize the most that finished and partial downloads take together
  * @param keepFree the part of the disk that downloads leave alone
  * @param silence how long a connection may give nothing before it is dropped
@@ -22,7 +24,9 @@ import org.springframework.util.unit.DataSize;
  */
 @ConfigurationProperties("slipway.node.transfer")
 record TransferSettings(
-        @DefaultValue("8") int connections,
+        @DefaultValue("32") int connections,
+        @Nullable String rate,
+        @DefaultValue("2GB") DataSize deltaSize,
         @DefaultValue("50GB") DataSize cacheSize,
         @DefaultValue("256MB") DataSize keepFree,
         @DefaultValue("5s") Duration silence,

@@ -1,10 +1,11 @@
 package dev.slipway.node.transfer;
 
+import dev.slipway.delta.BoundedFolder;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.transfer.origin.HttpOrigin;
-import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.Origin;
-import dev.slipway.node.transfer.origin.Version;
+import dev.slipway.origin.HttpOrigin;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.Origin;
+import dev.slipway.origin.Version;
 import dev.slipway.schemas.cache.Lookup;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
@@ -20,12 +21,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** Every download of a node. Safe for any number of threads. */
 public final class Transfers implements AutoCloseable {
 
+    private static final Logger log = LoggerFactory.getLogger(Transfers.class);
     private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(200);
     private static final int MOST_DIGESTS_LISTED = 64;
 
@@ -34,6 +40,10 @@ public final class Transfers implements AutoCloseable {
     private final Cache cache;
     private final Lookups lookups;
     private final PeerReach reach;
+    private final Rates rates;
+    private final Updates updates;
+    private final @Nullable DeltaRequests deltaRequests;
+    private final ScheduledExecutorService arrivals;
     private final Traffic traffic = new Traffic();
     private final @Nullable PeerServer peerServer;
 
@@ -44,26 +54,45 @@ public final class Transfers implements AutoCloseable {
     private volatile boolean closed;
     private volatile Shelf shelf = Shelf.EMPTY;
 
-    Transfers(TransferSettings settings, Path cacheFolder, Membership membership, HttpOrigins http) throws IOException {
+    Transfers(String node, TransferSettings settings, Path cacheFolder, Membership membership, HttpOrigins http)
+            throws IOException {
         this.settings = settings;
         this.candidates = new Candidates(membership, http);
         this.cache = new Cache(
                 cacheFolder, settings.cacheSize().toBytes(), settings.keepFree().toBytes());
         this.lookups = new Lookups(cacheFolder.resolve("lookups"));
-        Membership.PeerDoor door = membership.door().orElse(null);
-        this.peerServer = settings.servePeers() && door != null
-                ? new PeerServer(
+        this.rates = new Rates(cacheFolder.resolve("rates.avro"), new Pace(settings.rate()));
+        this.updates = new Updates(
+                this, cache, rates, new DeltaFetches(this, cache, lookups, new DeltaMakers(membership, node)));
+        Membership.PeerDoor door = settings.servePeers() ? membership.door().orElse(null) : null;
+        DeltaRequests deltas = door == null
+                ? null
+                : new DeltaRequests(
+                        cache,
+                        door,
+                        new BoundedFolder(
+                                cacheFolder.resolve("deltas"),
+                                settings.deltaSize().toBytes()));
+        this.deltaRequests = deltas;
+        this.peerServer = door == null
+                ? null
+                : new PeerServer(
                         settings,
                         cacheFolder,
                         door,
                         (request, context) -> request.getPath().startsWith(ShelfRequests.PATH)
                                 ? new ShelfRequests(() -> shelf, door)
-                                : new PeerRequests(cache, door))
-                : null;
+                                : request.getPath().startsWith(DeltaMakers.PATH)
+                                        ? deltas
+                                        : new PeerRequests(cache, door));
         var factory = new CustomizableThreadFactory("transfer-");
         factory.setDaemon(true);
         this.threads = Executors.newCachedThreadPool(factory);
         this.reach = new PeerReach(factory);
+        this.arrivals = Executors.newSingleThreadScheduledExecutor(factory);
+        var loaded = new Arrivals(cacheFolder);
+        var unused = arrivals.scheduleWithFixedDelay(
+                () -> loaded.moveInto(cache), 0, Arrivals.LOOK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     /**
@@ -85,6 +114,14 @@ public final class Transfers implements AutoCloseable {
                 candidates.of(withinReach(fetch, listener), hub),
                 fetch.stallTimeout(),
                 listener);
+    }
+
+    /** As either of those, but as a delta where an earlier artifact and a slow link make that the quicker way. */
+    public CachedArtifact update(Fetch fetch, @Nullable Origin hub, Lineage lineage, TransferListener listener)
+            throws StepFailure, InterruptedException {
+        Fetch reachable = withinReach(fetch, listener);
+        return updates.fetch(
+                reachable, hub == null ? candidates.of(reachable) : candidates.of(reachable, hub), lineage, listener);
     }
 
     CachedArtifact fetch(
@@ -152,6 +189,20 @@ public final class Transfers implements AutoCloseable {
         return cache.hold(sha256);
     }
 
+    /** As {@link #hold}, and remembers what a cached artifact is for. */
+    public Hold hold(String sha256, Lineage lineage) {
+        try {
+            cache.noteUses(sha256, lineage.uses());
+        } catch (IOException e) {
+            log.warn("Could not record what sha256:{} is for: {}", sha256, e.toString());
+        }
+        return hold(sha256);
+    }
+
+    public Pace pace() {
+        return rates.pace();
+    }
+
     /** For an artifact that is held, and is a copy of data that must not outlast its volume. */
     public void dropWhenUnused(String sha256) {
         cache.dropWhenUnused(sha256);
@@ -199,6 +250,10 @@ public final class Transfers implements AutoCloseable {
         closed = true;
         downloads.values().forEach(download -> download.fail(new StepFailure(ErrorCode.INTERNAL, "the node stops")));
         threads.shutdown();
+        arrivals.shutdownNow();
+        if (deltaRequests != null) {
+            deltaRequests.close();
+        }
         if (peerServer != null) {
             peerServer.close();
         }
@@ -228,7 +283,7 @@ public final class Transfers implements AutoCloseable {
             return cached;
         }
         try {
-            Optional<CachedArtifact> fetched = cache.find(follow(download, waiter, listener));
+            Optional<CachedArtifact> fetched = cache.find(follow(wanted, download, waiter, listener));
             fetched.ifPresent(found -> download.counter().served());
             return fetched;
         } catch (StepFailure e) {
@@ -276,7 +331,7 @@ public final class Transfers implements AutoCloseable {
         if (sha256 != null && cache.contains(sha256, wanted.access())) {
             return null;
         }
-        var download = new Download(wanted, cache, lookups, settings, threads, traffic);
+        var download = new Download(wanted, cache, lookups, settings, threads, traffic, rates);
         downloads.put(wanted.name(), download);
         download.join(waiter);
         return download;
@@ -288,7 +343,7 @@ public final class Transfers implements AutoCloseable {
         }
     }
 
-    private static String follow(Download download, Waiter waiter, TransferListener listener)
+    private String follow(DownloadTarget wanted, Download download, Waiter waiter, TransferListener listener)
             throws StepFailure, InterruptedException {
         boolean verifying = false;
         while (true) {
@@ -304,6 +359,11 @@ public final class Transfers implements AutoCloseable {
             waiter.takeNotes().forEach(listener::note);
             if (status.sha256() != null) {
                 return status.sha256();
+            } else if (wanted.sha256() != null
+                    && !status.complete()
+                    && cache.contains(wanted.sha256(), wanted.access())) {
+                // A bundle or a delta has brought it meanwhile.
+                return wanted.sha256();
             }
             download.awaitEnd(PROGRESS_INTERVAL);
         }

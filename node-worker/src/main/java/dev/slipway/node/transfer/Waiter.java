@@ -1,6 +1,6 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.clock.AwakeClock;
+import dev.slipway.origin.AwakeClock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.slipway.node.unpack;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.slipway.delta.Compression;
 import dev.slipway.node.failure.StepFailure;
 import java.io.IOException;
 import java.io.InputStream;

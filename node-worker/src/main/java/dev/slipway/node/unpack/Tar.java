@@ -1,7 +1,7 @@
 package dev.slipway.node.unpack;
 
+import dev.slipway.delta.Compression;
 import dev.slipway.node.failure.StepFailure;
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,7 +11,6 @@ import java.util.function.LongConsumer;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
-import org.apache.commons.compress.archivers.tar.TarUtils;
 
 /** Reads tar archives: plain or compressed. */
 final class Tar {
@@ -21,7 +20,7 @@ final class Tar {
     static boolean isOne(Path file) throws IOException {
         try (InputStream raw = Files.newInputStream(file);
                 InputStream content = Compression.undo(raw)) {
-            return isHeader(content.readNBytes(TarConstants.DEFAULT_RCDSIZE));
+            return Compression.isTarHeader(content.readNBytes(TarConstants.DEFAULT_RCDSIZE));
         }
     }
 
@@ -54,23 +53,6 @@ final class Tar {
         } else {
             destination.expect(header.getRealSize());
             destination.archivedFile(entry, content);
-        }
-    }
-
-    /** Reads nothing for good. */
-    static boolean begins(BufferedInputStream in) throws IOException {
-        in.mark(TarConstants.DEFAULT_RCDSIZE);
-        byte[] start = in.readNBytes(TarConstants.DEFAULT_RCDSIZE);
-        in.reset();
-        return isHeader(start);
-    }
-
-    /** Goes by the checksum, because the oldest format has no magic number. */
-    private static boolean isHeader(byte[] block) {
-        try {
-            return block.length == TarConstants.DEFAULT_RCDSIZE && TarUtils.verifyCheckSum(block);
-        } catch (IllegalArgumentException notOctal) {
-            return false;
         }
     }
 }

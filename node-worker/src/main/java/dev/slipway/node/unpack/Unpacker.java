@@ -1,5 +1,6 @@
 package dev.slipway.node.unpack;
 
+import dev.slipway.delta.Compression;
 import dev.slipway.node.failure.StepFailure;
 import java.io.IOException;
 import java.io.InputStream;

@@ -32,6 +32,7 @@ import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.Saving;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.wire.AvroBytes;
 import java.io.IOException;
@@ -213,6 +214,14 @@ public abstract class DriverCase {
         public Peers peers() {
             return Peers.NONE;
         }
+
+        @Override
+        public GenerationId id() {
+            return workspace.id();
+        }
+
+        @Override
+        public void saves(Saving saving) {}
 
         @Override
         public Requester requester() {

@@ -3,7 +3,7 @@ package dev.slipway.node.openstack;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.origin.HttpOrigins;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

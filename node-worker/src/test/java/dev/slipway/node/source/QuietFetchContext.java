@@ -11,9 +11,10 @@ import dev.slipway.node.transfer.Peers;
 import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.TransferListener;
 import dev.slipway.node.transfer.Transfers;
-import dev.slipway.node.transfer.origin.Origin;
+import dev.slipway.origin.Origin;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.Saving;
 import dev.slipway.schemas.status.Stage;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -64,6 +65,14 @@ public record QuietFetchContext(Transfers transfers, Path folder, String environ
     public Peers peers() {
         return Peers.NONE;
     }
+
+    @Override
+    public GenerationId id() {
+        return workspace().id();
+    }
+
+    @Override
+    public void saves(Saving saving) {}
 
     @Override
     public Requester requester() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.Saving;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -18,6 +19,7 @@ final class Fetching implements TransferListener {
     final List<Progress> progress = new CopyOnWriteArrayList<>();
     final List<String> stages = new CopyOnWriteArrayList<>();
     final List<String> notes = new CopyOnWriteArrayList<>();
+    final List<Saving> savings = new CopyOnWriteArrayList<>();
     private final FutureTask<CachedArtifact> task;
     private final Thread thread;
 
@@ -70,6 +72,11 @@ final class Fetching implements TransferListener {
     public void downloading(Progress now) {
         progress.add(now);
         stages.add("downloading");
+    }
+
+    @Override
+    public void saves(Saving saving) {
+        savings.add(saving);
     }
 
     @Override

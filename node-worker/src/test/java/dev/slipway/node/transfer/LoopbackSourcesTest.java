@@ -3,12 +3,12 @@ package dev.slipway.node.transfer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.slipway.node.transfer.origin.Answer;
-import dev.slipway.node.transfer.origin.Credentials;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.Origin;
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Answer;
+import dev.slipway.origin.Credentials;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.Origin;
+import dev.slipway.origin.Url;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.util.Map;

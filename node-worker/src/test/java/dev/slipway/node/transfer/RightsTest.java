@@ -2,7 +2,7 @@ package dev.slipway.node.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.node.transfer.origin.Credentials;
+import dev.slipway.origin.Credentials;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.status.ErrorCode;

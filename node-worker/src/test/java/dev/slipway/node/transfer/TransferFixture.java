@@ -1,6 +1,6 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.origin.HttpOrigins;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -71,7 +71,7 @@ abstract class TransferFixture {
                 new Binder(new MapConfigurationPropertySource(settings)).bindOrCreate("", TransferSettings.class);
         var http = new HttpOrigins(bound.allowedHosts(), environment);
         var membership = new SharedCredential(http, "127.0.0.1", gatewayUrl, NODE_CREDENTIAL);
-        var transfers = new Transfers(bound, folder.resolve(name).resolve("cache"), membership, http);
+        var transfers = new Transfers(name, bound, folder.resolve(name).resolve("cache"), membership, http);
         running.push(transfers);
         return transfers;
     }

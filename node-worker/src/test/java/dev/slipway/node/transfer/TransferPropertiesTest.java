@@ -2,11 +2,12 @@ package dev.slipway.node.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.node.transfer.origin.Answer;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.Origin;
-import dev.slipway.node.transfer.origin.Range;
-import dev.slipway.node.transfer.origin.Version;
+import dev.slipway.origin.Answer;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.Origin;
+import dev.slipway.origin.Range;
+import dev.slipway.origin.Version;
+import dev.slipway.schemas.node.Call;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Files;

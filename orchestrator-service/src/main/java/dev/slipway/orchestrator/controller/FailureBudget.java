@@ -44,7 +44,7 @@ public record FailureBudget(String deploymentId, Set<String> workloads) {
         return workloads.contains(workload);
     }
 
-    /** Writes off instances that have lapsed after they counted, and marks what a failed node falls back to. */
+    /** Writes off instances that have lapsed after they came up, and marks what a failed node falls back to. */
     public List<Action> actions(Environment environment, long versionInForce) {
         List<Instance> instances = environment.instances().stream()
                 .filter(instance -> covers(instance.workload()))
@@ -52,7 +52,7 @@ public record FailureBudget(String deploymentId, Set<String> workloads) {
         List<Action> actions = new ArrayList<>();
         Map<List<String>, String> failed = new HashMap<>();
         for (Instance instance : instances) {
-            Failure lapse = instance.is(Phase.RUN) && instance.hasArrived() && instance.wasStartedBy(deploymentId)
+            Failure lapse = instance.is(Phase.RUN) && instance.wasStartedBy(deploymentId)
                     ? instance.run().lapse()
                     : null;
             if (lapse != null) {

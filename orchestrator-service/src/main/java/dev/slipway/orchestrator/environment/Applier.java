@@ -101,9 +101,10 @@ public final class Applier {
         } else if (action instanceof Prepare prepare) {
             prepare(prepare);
         } else if (action instanceof Action.LeaveToItsSchedule leave) {
-            change(
-                    leave.generation(),
-                    instance -> ordered(instance, Phase.ENDED).asCompleted());
+            Instance verified = instance(leave.generation());
+            save(ordered(verified, Phase.ENDED).asCompleted());
+            // Its node has prepared it, and so has the volumes under its name.
+            save(locationOf(verified).withStarted(List.of()));
         } else if (action instanceof Action.Heal heal) {
             change(
                     heal.generation(),

@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.environment;
 import dev.slipway.orchestrator.status.Failure;
 import dev.slipway.orchestrator.status.LastExit;
 import dev.slipway.orchestrator.status.Progress;
+import dev.slipway.orchestrator.status.Saving;
 import dev.slipway.orchestrator.status.Stage;
 import java.time.Instant;
 import java.util.List;
@@ -72,7 +73,8 @@ public record Report(
             @Nullable String sha256,
             @Nullable String revision,
             boolean digestUnproven,
-            @Nullable String polledRevision) {}
+            @Nullable String polledRevision,
+            @Nullable Saving delta) {}
 
     public @Nullable String sha256() {
         return content.sha256;
@@ -99,7 +101,8 @@ public record Report(
     }
 
     Report withSha256(@Nullable String sha256) {
-        var content = new Content(sha256, revision(), digestUnproven(), this.content.polledRevision);
+        var content =
+                new Content(sha256, revision(), digestUnproven(), this.content.polledRevision, this.content.delta);
         return new Report(sender, stage, message, progress, error, content, addresses, vitals, emptyVolumes, proxy);
     }
 

@@ -172,6 +172,7 @@ public final class Rows {
                         gone ? null : report.progress(),
                         gone ? Map.of() : report.addresses(),
                         report.sha256(),
+                        report.content().delta(),
                         report.vitals().restarts(),
                         report.vitals().lastExit(),
                         instance.isCrashLooping());

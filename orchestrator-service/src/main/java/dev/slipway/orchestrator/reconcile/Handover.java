@@ -105,15 +105,17 @@ final class Handover {
             steps.explain(candidate, "waiting for a run or a copy to finish with its volumes");
         } else if (inTheWay.isEmpty()) {
             inherited.ifPresent(location -> steps.add(new Action.Rename(location, candidate.workload())));
-            steps.add(
-                    slot.workload().isScheduled()
-                            ? new Action.LeaveToItsSchedule(candidate.generation())
-                            : new Action.Start(
-                                    candidate.generation(),
-                                    slot.upstreams().addressesFor(node),
-                                    slot.upstreams().nodesFor(node),
-                                    portsToInherit(slot, node),
-                                    replica.terms().probation()));
+            if (slot.workload().isScheduled()) {
+                // It never starts, so its node moves the volumes as it prepares the one that takes its place.
+                steps.dismiss(candidate, false);
+            } else {
+                steps.add(new Action.Start(
+                        candidate.generation(),
+                        slot.upstreams().addressesFor(node),
+                        slot.upstreams().nodesFor(node),
+                        portsToInherit(slot, node),
+                        replica.terms().probation()));
+            }
         } else {
             steps.explain(candidate, "waiting for the old instance to stop");
             inTheWay.forEach(steps::stop);

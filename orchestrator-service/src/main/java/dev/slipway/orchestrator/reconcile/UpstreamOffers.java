@@ -81,7 +81,8 @@ final class UpstreamOffers {
 
     /**
      * Whether what a running dependent was given for this workload is still on offer. While it is on the same node, nobody
-     * asks whether it is of use, since that is no reason for a restart. On another it may only be spelt the same.
+     * asks whether it is of use, since that is no reason for a restart. On another it may only be spelt the same, as a stable
+     * address always is.
      */
     boolean includeUpstreamOf(Instance dependent, String workload) {
         Map<String, String> given = dependent.run().upstreams().get(workload);
@@ -92,8 +93,10 @@ final class UpstreamOffers {
         String origin = dependent.run().upstreamNodes().get(workload);
         Map<String, String> direct = new HashMap<>(given);
         direct.values().removeIf(StableAddress::isOne);
-        if (origin == null || nodes.contains(origin) || direct.isEmpty()) {
+        if (origin == null || nodes.isEmpty() || nodes.contains(origin)) {
             return !nodes.isEmpty();
+        } else if (direct.isEmpty()) {
+            return usableFrom(dependent.placedNode()).isPresent();
         }
         Node client = factsOf(dependent.placedNode());
         return nodes.stream()

@@ -3,7 +3,6 @@ package dev.slipway.orchestrator.routing;
 import dev.slipway.orchestrator.environment.Assignment;
 import dev.slipway.orchestrator.environment.Environment;
 import dev.slipway.orchestrator.environment.EnvironmentScope;
-import dev.slipway.orchestrator.environment.Phase;
 import dev.slipway.orchestrator.environment.Proxy;
 import dev.slipway.orchestrator.environment.Report;
 import dev.slipway.orchestrator.environment.Routing;
@@ -78,7 +77,7 @@ public record Proxies(EnvironmentScope scope, Fleet fleet) {
         Proxy next = (fleet.isLost(proxy.node()) ? proxy.asked(proxy.contactAt(), 0) : proxy)
                 .withBeyondReach(table.beyondReach());
         if (table.routes().isEmpty()
-                && ((same && proxy.isConfirmed() && !holdsAnyBack(proxy, environment))
+                && ((same && proxy.isConfirmed() && !usesAny(proxy, environment))
                         || Timeouts.isOutOfReach(proxy, fleet))) {
             remove(proxy);
         } else if (same) {
@@ -92,10 +91,9 @@ public record Proxies(EnvironmentScope scope, Fleet fleet) {
         }
     }
 
-    private static boolean holdsAnyBack(Proxy proxy, Environment environment) {
+    private static boolean usesAny(Proxy proxy, Environment environment) {
         return environment.instances().stream()
-                .anyMatch(instance ->
-                        instance.is(Phase.WITHDRAWN) && proxy.using().contains(instance.generation()));
+                .anyMatch(instance -> instance.isRunning() && proxy.using().contains(instance.generation()));
     }
 
     private void send(Proxy proxy) {

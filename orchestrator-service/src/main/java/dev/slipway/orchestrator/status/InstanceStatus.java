@@ -24,11 +24,12 @@ public record InstanceStatus(
             @Nullable Progress progress,
             Map<String, String> addresses,
             @Nullable String sha256,
+            @Nullable Saving delta,
             int restarts,
             @Nullable LastExit lastExit,
             boolean crashLooping) {
 
-        public static final Facts NONE = new Facts(null, Map.of(), null, 0, null, false);
+        public static final Facts NONE = new Facts(null, Map.of(), null, null, 0, null, false);
     }
 
     public InstanceStatus withMessage(@Nullable String message) {

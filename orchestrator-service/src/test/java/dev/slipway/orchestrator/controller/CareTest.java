@@ -11,6 +11,7 @@ import dev.slipway.schemas.plan.CheckKind;
 import dev.slipway.schemas.plan.HealthCheck;
 import dev.slipway.schemas.plan.Overlap;
 import dev.slipway.schemas.plan.Plan;
+import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.AuditEntry;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
@@ -18,6 +19,7 @@ import dev.slipway.schemas.status.Health;
 import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.TransferKind;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -95,8 +97,22 @@ class CareTest {
                 .setRenamedFrom("backup"));
         world.runFor(Duration.ofMinutes(2));
 
-        assertThat(world.nodes.values().stream().flatMap(node -> node.volumes.stream()))
-                .containsExactly("nightly/0/data");
+        assertThat(volumesOnNodes()).containsExactly("nightly/0/data");
+    }
+
+    @Test
+    void aScheduledJobsVolumeFollowsEachRenameBeforeItsNextRun() {
+        world.deploy(yearly("backup"));
+        world.run("backup");
+        world.runFor(Duration.ofMinutes(1));
+
+        world.deploy(yearly("nightly").setRenamedFrom("backup"));
+        assertThat(volumesOnNodes()).containsExactly("nightly/0/data");
+        world.deploy(yearly("weekly").setRenamedFrom("nightly"));
+        assertThat(volumesOnNodes()).containsExactly("weekly/0/data");
+
+        world.carryOut(World.request(RequestKind.DELETE).setPurge(true));
+        assertThat(volumesOnNodes()).isEmpty();
     }
 
     @Test
@@ -146,5 +162,16 @@ class CareTest {
                 .isEqualTo(to);
         assertThat(world.nodes.get(from).volumes).isEmpty();
         assertThat(world.observed.environment().getVersion()).isOne();
+    }
+
+    private static Workload.Builder yearly(String name) {
+        return Workloads.scheduled("0 0 1 7 *", Overlap.SKIP, Workloads.job(name, 1))
+                .setVolumes(Map.of("data", "/data"));
+    }
+
+    private List<String> volumesOnNodes() {
+        return world.nodes.values().stream()
+                .flatMap(node -> node.volumes.stream())
+                .toList();
     }
 }

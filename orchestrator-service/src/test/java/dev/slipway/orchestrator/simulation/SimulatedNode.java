@@ -592,6 +592,7 @@ public final class SimulatedNode {
                 work.unproven,
                 polled(work),
                 null,
-                work.generation == null ? null : work.generation.getRunId()));
+                work.generation == null ? null : work.generation.getRunId(),
+                null));
     }
 }

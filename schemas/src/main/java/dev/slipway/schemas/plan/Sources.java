@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 /** The rules on sources that the gateway and the orchestrator must agree on. */
 public final class Sources {
 
+    /** The file name of a source that gives none. */
+    public static final String UNNAMED = "artifact";
+
     /** Keeps an environment's view small. A longer URL is one that no hook follows by default. */
     private static final int LONGEST_WRITTEN = 500;
 

@@ -8,6 +8,7 @@ import dev.slipway.schemas.topic.Topics;
 import dev.slipway.system.harness.Api;
 import dev.slipway.system.harness.Builds;
 import dev.slipway.system.harness.Internet;
+import dev.slipway.system.harness.LongWire;
 import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.Platform;
 import dev.slipway.system.harness.Program;

@@ -3,7 +3,6 @@ package dev.slipway.system.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -20,8 +19,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
-import org.apache.commons.compress.compressors.gzip.GzipParameters;
 
 /** A real {@code docker-registry} on loopback that wants a login, behind a link that can be slowed down. */
 public final class Registry implements AutoCloseable {
@@ -41,6 +38,7 @@ public final class Registry implements AutoCloseable {
     private final Link link = new Link(port);
     private final Process server;
     private final byte[] busybox;
+    private int level = 1;
 
     /** @param digest that of its index, without a prefix */
     public record Image(String name, String digest) {}
@@ -77,18 +75,32 @@ public final class Registry implements AutoCloseable {
         return Unchecked.get(() -> new ProcessBuilder("sh", "-c", check).start().waitFor()) == 0;
     }
 
+    /** For later pushes. It is the quickest otherwise. */
+    public void compressAt(int gzipLevel) {
+        level = gzipLevel;
+    }
+
     public Link link() {
         return link;
     }
 
     /** Pushes busybox as Docker would, with a second layer that holds {@code /www/index.html} and this much noise. */
     public Image push(String tag, String page, int noiseBytes) throws IOException, InterruptedException {
-        Path root = Files.createTempDirectory(folder, "layer");
-        Files.writeString(Files.createDirectory(root.resolve("www")).resolve("index.html"), page);
         byte[] noise = new byte[noiseBytes];
         new Random().nextBytes(noise);
+        return push(tag, page, noise);
+    }
+
+    /** Busybox, with this plain tar above it. */
+    public Image push(String tag, byte[] layer) throws IOException, InterruptedException {
+        return push(tag, Map.of("Entrypoint", List.of("sh", "-c")), List.of(busybox, layer));
+    }
+
+    public Image push(String tag, String page, byte[] noise) throws IOException, InterruptedException {
+        Path root = Files.createTempDirectory(folder, "layer");
+        Files.writeString(Files.createDirectory(root.resolve("www")).resolve("index.html"), page);
         Files.write(root.resolve("noise"), noise);
-        return push(tag, Map.of("Entrypoint", List.of("sh", "-c")), List.of(busybox, tar(root)));
+        return push(tag, tar(root));
     }
 
     /** A folder with the config.json that {@code docker login} would leave. */
@@ -204,13 +216,13 @@ public final class Registry implements AutoCloseable {
         return bytes;
     }
 
-    private static byte[] gzip(byte[] content) throws IOException {
-        var fast = new GzipParameters();
-        fast.setCompressionLevel(1);
-        var bytes = new ByteArrayOutputStream();
-        try (var out = new GzipCompressorOutputStream(bytes, fast)) {
-            out.write(content);
-        }
-        return bytes.toByteArray();
+    /** By GNU gzip, whose bytes zlib cannot reproduce, as it cannot those of Docker's. */
+    private byte[] gzip(byte[] content) throws IOException, InterruptedException {
+        Process gzip = new ProcessBuilder("gzip", "-nc", "-" + level)
+                .redirectInput(Files.write(folder.resolve("layer.tar"), content).toFile())
+                .start();
+        byte[] bytes = gzip.getInputStream().readAllBytes();
+        assertThat(gzip.waitFor()).isZero();
+        return bytes;
     }
 }

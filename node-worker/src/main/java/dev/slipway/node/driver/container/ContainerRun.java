@@ -1,12 +1,12 @@
 package dev.slipway.node.driver.container;
 
-import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.detached.DetachedProcess;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.health.Endpoint;
 import dev.slipway.node.output.OutputSegments;
+import dev.slipway.origin.AwakeClock;
 import dev.slipway.schemas.node.Briefing;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;

@@ -4,6 +4,7 @@ import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.driver.container.oci.Image;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.transfer.Hold;
+import dev.slipway.node.transfer.Lineage;
 import dev.slipway.node.transfer.Transfers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Keeps the layers of assigned images in the cache, so that an update cannot evict what its rollback needs, and peers
@@ -37,7 +39,7 @@ final class LayerHolds {
         holds.put(
                 workspace.id(),
                 Image.digestsIn(layoutIn(workspace)).stream()
-                        .map(transfers::hold)
+                        .map(digest -> transfers.hold(digest, Lineage.ofLayers(workspace.id(), Set.of())))
                         .toList());
     }
 

@@ -2,9 +2,9 @@ package dev.slipway.node.driver.container;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.journal.DataFolder;
+import dev.slipway.origin.AwakeClock;
 import dev.slipway.schemas.plan.Resources;
 import java.io.IOException;
 import java.io.InputStream;

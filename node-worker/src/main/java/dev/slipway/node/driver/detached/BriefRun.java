@@ -2,8 +2,8 @@ package dev.slipway.node.driver.detached;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.origin.AwakeClock;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.slipway.node.driver.detached;
 
-import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.origin.AwakeClock;
 import dev.slipway.schemas.plan.Resources;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.slipway.node.driver.heat;
 
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.HttpService;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.HttpService;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

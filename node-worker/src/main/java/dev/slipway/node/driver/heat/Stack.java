@@ -1,14 +1,14 @@
 package dev.slipway.node.driver.heat;
 
-import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.openstack.Cloud;
 import dev.slipway.node.openstack.Clouds;
 import dev.slipway.node.transfer.Figures;
 import dev.slipway.node.transfer.Retries;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.HttpService;
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.AwakeClock;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.HttpService;
+import dev.slipway.origin.Url;
 import dev.slipway.schemas.journal.StackEntry;
 import dev.slipway.schemas.status.ErrorCode;
 import java.time.Duration;

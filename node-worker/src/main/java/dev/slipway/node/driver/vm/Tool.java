@@ -1,7 +1,7 @@
 package dev.slipway.node.driver.vm;
 
-import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.detached.Launcher;
+import dev.slipway.origin.AwakeClock;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;

@@ -3,7 +3,6 @@ package dev.slipway.node.driver.vm;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.driver.Driver;
 import dev.slipway.node.driver.Execution;
 import dev.slipway.node.driver.Launch;
@@ -15,6 +14,7 @@ import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.unpack.Unpacker;
+import dev.slipway.origin.AwakeClock;
 import dev.slipway.schemas.plan.Vm;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.plan.Workload;

@@ -2,6 +2,7 @@ package dev.slipway.node.source.flist;
 
 import dev.slipway.node.driver.Steps;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.transfer.Pace;
 import dev.slipway.node.transfer.Speedometer;
 import dev.slipway.node.transfer.Tasks;
 import dev.slipway.schemas.status.Progress;
@@ -29,12 +30,14 @@ final class BlockDownload {
     private final Map<Block, Long> shares;
     private final Stores stores;
     private final Blocks blocks;
+    private final Pace pace;
     private final Queue<Block> waiting;
     private final long totalBytes;
     private final AtomicLong doneBytes = new AtomicLong();
 
     /** @param shares how many of the tree's bytes each block stands for */
-    BlockDownload(Map<Block, Long> shares, Stores stores, Blocks blocks) {
+    BlockDownload(Map<Block, Long> shares, Stores stores, Blocks blocks, Pace pace) {
+        this.pace = pace;
         this.shares = shares;
         this.stores = stores;
         this.blocks = blocks;
@@ -75,7 +78,9 @@ final class BlockDownload {
                 doneBytes.addAndGet(Math.max(0, mark - counted.getAndAccumulate(mark, Math::max)));
             };
             try {
-                blocks.write(block, stores.fetch(block, received));
+                byte[] stored = stores.fetch(block, received);
+                blocks.write(block, stored);
+                pace.pay(stored.length);
             } catch (IOException e) {
                 throw StepFailure.ofDisk("write to the cache", e);
             }

@@ -16,10 +16,10 @@ import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Figures;
 import dev.slipway.node.transfer.Hold;
 import dev.slipway.node.transfer.Transfers;
-import dev.slipway.node.transfer.origin.Credentials;
-import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.Url;
 import dev.slipway.node.unpack.Unpacker;
+import dev.slipway.origin.Credentials;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.Url;
 import dev.slipway.schemas.plan.Receipts;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -147,7 +147,8 @@ final class FlistFetcher implements Fetcher {
             }
             if (!missing.isEmpty()) {
                 try (Turns.Turn downloading = context.awaitDownloadTurn(source)) {
-                    new BlockDownload(missing, stores, blocks).run(settings.connections(), context);
+                    new BlockDownload(missing, stores, blocks, transfers.pace())
+                            .run(transfers.pace().connections(settings.connections()), context);
                 }
             }
             try (Turns.Turn writing = context.awaitDiskTurn();

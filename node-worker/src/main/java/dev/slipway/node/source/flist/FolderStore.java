@@ -1,6 +1,6 @@
 package dev.slipway.node.source.flist;
 
-import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.origin.Fault;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,7 +1,7 @@
 package dev.slipway.node.source.flist;
 
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.HttpService;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.HttpService;
 import java.util.function.LongConsumer;
 
 /** A folder of blocks on a web server, with or without a folder for each first byte. */

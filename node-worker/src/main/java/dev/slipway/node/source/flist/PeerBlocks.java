@@ -1,11 +1,11 @@
 package dev.slipway.node.source.flist;
 
-import dev.slipway.node.clock.AwakeClock;
 import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.Peers;
 import dev.slipway.node.transfer.Transfers;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.HttpService;
+import dev.slipway.origin.AwakeClock;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.HttpService;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

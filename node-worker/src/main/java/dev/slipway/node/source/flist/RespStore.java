@@ -3,10 +3,10 @@ package dev.slipway.node.source.flist;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.node.clock.AwakeClock;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.AwakeClock;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.Url;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;

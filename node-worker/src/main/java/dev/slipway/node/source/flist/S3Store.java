@@ -3,11 +3,11 @@ package dev.slipway.node.source.flist;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.node.transfer.Sha256;
-import dev.slipway.node.transfer.origin.Credentials;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.HttpService;
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Credentials;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.HttpService;
+import dev.slipway.origin.Url;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneOffset;

@@ -1,6 +1,6 @@
 package dev.slipway.node.source.flist;
 
-import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.origin.Fault;
 import java.util.function.LongConsumer;
 
 /** One place that has blocks. Thread-safe. */

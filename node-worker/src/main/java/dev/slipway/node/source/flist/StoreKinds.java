@@ -1,10 +1,10 @@
 package dev.slipway.node.source.flist;
 
-import dev.slipway.node.transfer.origin.Credentials;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.HttpService;
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Credentials;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.HttpService;
+import dev.slipway.origin.Url;
 import dev.slipway.schemas.status.ErrorCode;
 import java.nio.file.Path;
 import java.time.Clock;

@@ -2,7 +2,7 @@ package dev.slipway.node.source.flist;
 
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.Retries;
-import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.origin.Fault;
 import dev.slipway.schemas.status.ErrorCode;
 import java.util.HashMap;
 import java.util.List;

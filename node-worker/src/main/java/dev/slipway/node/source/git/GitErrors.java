@@ -1,6 +1,6 @@
 package dev.slipway.node.source.git;
 
-import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.origin.Fault;
 import dev.slipway.schemas.status.ErrorCode;
 import java.util.regex.Pattern;
 

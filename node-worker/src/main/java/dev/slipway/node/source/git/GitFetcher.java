@@ -14,7 +14,7 @@ import dev.slipway.node.source.build.Builder;
 import dev.slipway.node.source.build.SharedBuilds;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Transfers;
-import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.origin.HttpOrigins;
 import dev.slipway.schemas.plan.Build;
 import dev.slipway.schemas.plan.Git;
 import dev.slipway.schemas.plan.Locations;

@@ -1,8 +1,8 @@
 package dev.slipway.node.source.git;
 
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.transfer.origin.Credentials;
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Credentials;
+import dev.slipway.origin.Url;
 import dev.slipway.schemas.status.ErrorCode;
 import java.net.InetAddress;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.node.source.FetchContext;
 import dev.slipway.node.transfer.Transfers;
-import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.origin.HttpOrigins;
 import dev.slipway.schemas.plan.Sources;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;

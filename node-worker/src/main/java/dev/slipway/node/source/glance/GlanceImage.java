@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.transfer.Sha256;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.HttpService;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.HttpService;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.net.URLEncoder;

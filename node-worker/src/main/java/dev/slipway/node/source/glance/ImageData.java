@@ -1,10 +1,11 @@
 package dev.slipway.node.source.glance;
 
-import dev.slipway.node.transfer.origin.Answer;
-import dev.slipway.node.transfer.origin.Fault;
-import dev.slipway.node.transfer.origin.Origin;
-import dev.slipway.node.transfer.origin.Range;
-import dev.slipway.node.transfer.origin.Version;
+import dev.slipway.origin.Answer;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.Origin;
+import dev.slipway.origin.Range;
+import dev.slipway.origin.Version;
+import dev.slipway.schemas.node.Call;
 import org.jspecify.annotations.Nullable;
 
 /** An image's bytes. Glance gives no ETag, so this adds one, which allows ranges and resumption without a digest. */

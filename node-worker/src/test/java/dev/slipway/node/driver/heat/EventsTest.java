@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.slipway.node.transfer.origin.Credentials;
-import dev.slipway.node.transfer.origin.HttpOrigins;
-import dev.slipway.node.transfer.origin.HttpService;
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Credentials;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.HttpService;
+import dev.slipway.origin.Url;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

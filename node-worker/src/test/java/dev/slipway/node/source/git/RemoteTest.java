@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.slipway.node.Tools;
 import dev.slipway.node.driver.Listener;
 import dev.slipway.node.driver.detached.Launcher;
-import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.origin.HttpOrigins;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -25,7 +25,7 @@ record Blob(String sha256, long size) {
     }
 
     CachedArtifact check(CachedArtifact fetched) throws StepFailure {
-        if (fetched.size() != size) {
+        if (!fetched.isRecompressed() && fetched.size() != size) {
             throw new StepFailure(
                     ErrorCode.BAD_ARTIFACT,
                     "expected sha256:%s to have the %d bytes that the manifest says and found %d"

@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.transfer.origin.Fault;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.registry.Login;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -19,7 +19,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A whole image for this node's platform, verified. It stays in the cache until this is closed. */
 public final class Image implements AutoCloseable {
@@ -127,18 +129,22 @@ public final class Image implements AutoCloseable {
     /** Makes a new folder of links into the cache, in the layout of Podman's {@code dir:} transport. */
     public void layOut(Path folder) throws IOException {
         Files.createDirectory(folder);
-        Files.createSymbolicLink(folder.resolve(MANIFEST), manifest.file());
         for (CachedArtifact blob :
-                Stream.concat(Stream.of(config), layers.stream()).toList()) {
-            Files.deleteIfExists(folder.resolve(blob.sha256()));
-            Files.createSymbolicLink(folder.resolve(blob.sha256()), blob.file());
+                Stream.concat(Stream.of(manifest, config), layers.stream()).toList()) {
+            Files.deleteIfExists(folder.resolve(blob.storedSha256()));
+            Files.createSymbolicLink(folder.resolve(blob.storedSha256()), blob.file());
         }
+        Files.write(
+                folder.resolve(MANIFEST),
+                layers.stream().anyMatch(CachedArtifact::isRecompressed)
+                        ? manifestAsStored()
+                        : Files.readAllBytes(manifest.file()));
     }
 
     /** Of all that a folder from {@link #layOut} links to. */
     public static List<String> digestsIn(Path folder) throws IOException {
         List<String> digests = new ArrayList<>();
-        try (DirectoryStream<Path> links = Files.newDirectoryStream(folder)) {
+        try (DirectoryStream<Path> links = Files.newDirectoryStream(folder, Files::isSymbolicLink)) {
             for (Path link : links) {
                 digests.add(String.valueOf(Files.readSymbolicLink(link).getFileName()));
             }
@@ -149,6 +155,27 @@ public final class Image implements AutoCloseable {
     @Override
     public void close() {
         holds.forEach(Hold::close);
+    }
+
+    /** The image stays the same, since its configuration names its layers by their content. */
+    private byte[] manifestAsStored() {
+        JsonNode json = Documents.JSON.readTree(manifest.file());
+        for (JsonNode entry : json.path("layers")) {
+            for (CachedArtifact layer : layers) {
+                if (layer.isRecompressed()
+                        && entry instanceof ObjectNode descriptor
+                        && entry.path("digest").asString("").equals("sha256:" + layer.sha256())) {
+                    descriptor
+                            .put("digest", "sha256:" + layer.storedSha256())
+                            .put("size", layer.size())
+                            .put(
+                                    "mediaType",
+                                    entry.path("mediaType").asString("").replace("zstd", "gzip"))
+                            .remove("annotations");
+                }
+            }
+        }
+        return Documents.JSON.writeValueAsBytes(json);
     }
 
     private static Map<String, Object> descriptor(String type, CachedArtifact blob) {

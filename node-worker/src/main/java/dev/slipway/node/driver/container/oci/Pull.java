@@ -7,11 +7,14 @@ import dev.slipway.node.transfer.Access;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Fetch;
 import dev.slipway.node.transfer.Hold;
+import dev.slipway.node.transfer.Lineage;
 import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.Tasks;
 import dev.slipway.node.transfer.TransferListener;
 import dev.slipway.node.transfer.Transfers;
-import dev.slipway.node.transfer.origin.Origin;
+import dev.slipway.origin.Origin;
+import dev.slipway.origin.registry.ImageName;
+import dev.slipway.origin.registry.Repository;
 import dev.slipway.schemas.plan.Receipts;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
@@ -29,6 +32,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
@@ -128,7 +132,7 @@ final class Pull implements AutoCloseable {
         if (sha256 == null || !transfers.has(sha256, access)) {
             beginDownloading();
         }
-        return fetch(origin, sha256, access, new PullProgress.Notes(preparation::note));
+        return fetch(origin, sha256, access, Lineage.none(preparation.id()), new PullProgress.Notes(preparation::note));
     }
 
     private List<CachedArtifact> layers(List<Blob> layers) throws StepFailure, InterruptedException {
@@ -136,6 +140,8 @@ final class Pull implements AutoCloseable {
         if (!pullProgress.isComplete()) {
             beginDownloading();
         }
+        Lineage lineage = Lineage.ofLayers(
+                preparation.id(), layers.stream().map(Blob::sha256).collect(Collectors.toSet()));
         ExecutorService threads =
                 Executors.newFixedThreadPool(LAYERS_AT_A_TIME, new CustomizableThreadFactory("layer-"));
         try {
@@ -143,7 +149,11 @@ final class Pull implements AutoCloseable {
             for (Blob layer : layers) {
                 arrivals.submit(() -> {
                     CachedArtifact file = fetch(
-                            repository.blob(layer.sha256()), layer.sha256(), toParts, pullProgress.listenerFor(layer));
+                            repository.blob(layer.sha256()),
+                            layer.sha256(),
+                            toParts,
+                            lineage.withSize(layer.size()),
+                            pullProgress.listenerFor(layer));
                     pullProgress.arrived(layer);
                     return layer.check(file);
                 });
@@ -165,6 +175,7 @@ final class Pull implements AutoCloseable {
         while (arrived.size() < count) {
             Future<CachedArtifact> next = arrivals.poll(REPORT_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
             pullProgress.takeNotes().forEach(preparation::note);
+            preparation.saves(pullProgress.saving());
             if (next != null) {
                 arrived.add(Tasks.resultOf(next));
             }
@@ -183,16 +194,18 @@ final class Pull implements AutoCloseable {
         return arrived;
     }
 
-    private CachedArtifact fetch(Origin origin, @Nullable String sha256, Access access, TransferListener listener)
+    private CachedArtifact fetch(
+            Origin origin, @Nullable String sha256, Access access, Lineage lineage, TransferListener listener)
             throws StepFailure, InterruptedException {
         var source = Source.newBuilder()
                 .setKind(SourceKind.IMAGE)
                 .setLocation(origin.name())
                 .setSha256(sha256)
                 .build();
-        CachedArtifact file = transfers.fetch(
+        CachedArtifact file = transfers.update(
                 new Fetch(source, request.credential(), access, request.peers(), request.stallTimeout()),
                 origin,
+                lineage,
                 listener);
         holds.add(file);
         return file;

@@ -7,10 +7,14 @@ import dev.slipway.node.transfer.Fetch;
 import dev.slipway.node.transfer.Peers;
 import dev.slipway.node.transfer.Requester;
 import dev.slipway.node.transfer.Transfers;
-import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.registry.ImageName;
+import dev.slipway.origin.registry.Login;
+import dev.slipway.origin.registry.Repository;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
+import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -68,7 +72,11 @@ public final class Registries {
     private Image pull(Fetch asked, Preparation preparation, Consumer<String> verified)
             throws StepFailure, IOException, InterruptedException {
         Source source = asked.source();
-        ImageName name = ImageName.parse(source.getLocation(), settings.defaultHost());
+        ImageName name = ImageName.parse(source.getLocation(), settings.defaultHost())
+                .orElseThrow(() -> new StepFailure(
+                        ErrorCode.ARTIFACT_NOT_FOUND,
+                        "expected an image such as nginx:1.27 or registry.example/shop:2 and found "
+                                + source.getLocation()));
         String own = asked.credential();
         String environment = preparation.requester().environment();
         Login.Secret secret = own != null
@@ -76,7 +84,7 @@ public final class Registries {
                 : dockerLogins.lentTo(environment, name.registry()).orElse(null);
         var requester = new Requester(environment, secret != null);
         var request = new Fetch(source, own, requester.accessTo(source), asked.peers(), asked.stallTimeout());
-        try (var repository = new Repository(name, secret, settings, http);
+        try (var repository = new Repository(name, secret, settings.rules(), http);
                 var pull = new Pull(transfers, repository, request, requester, preparation)) {
             return pull.image(name, Platform.ofNode(System.getProperty("os.arch")), verified);
         } catch (StepFailure e) {

@@ -1,11 +1,10 @@
 package dev.slipway.node.driver.container.oci;
 
-import dev.slipway.node.transfer.origin.Url;
+import dev.slipway.origin.Url;
+import dev.slipway.origin.registry.RegistryRules;
 import dev.slipway.schemas.plan.Locations;
-import dev.slipway.trust.HostPattern;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -20,12 +19,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  */
 @ConfigurationProperties("slipway.node.registries")
 record RegistrySettings(
-        @DefaultValue("docker.io") String defaultHost,
+        @DefaultValue(RegistryRules.DOCKER_HUB) String defaultHost,
         @DefaultValue List<String> plainHttp,
         @DefaultValue List<String> lendLoginsTo,
         @Nullable Path dockerConfig) {
-
-    private static final List<String> LOOPBACK = List.of("localhost", "127.0.0.0/8", "::1/128");
 
     RegistrySettings {
         if (Url.parse("https://" + defaultHost)
@@ -37,8 +34,7 @@ record RegistrySettings(
         }
     }
 
-    boolean allowsPlainHttp(Url url) {
-        return Stream.concat(LOOPBACK.stream(), plainHttp.stream())
-                .anyMatch(entry -> HostPattern.parse(entry).matches(url.host(), url.port()));
+    RegistryRules rules() {
+        return new RegistryRules(defaultHost, plainHttp);
     }
 }

@@ -1,9 +1,10 @@
 package dev.slipway.node.driver.container.oci;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.origin.registry.ImageName;
+import dev.slipway.origin.registry.Repository;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,20 +35,17 @@ class ImageNameTest {
         "lab.example/app,              https://lab.example/v2/app,                    latest",
         "images.test/app,              http://images.test/v2/app,                     latest"
     })
-    void aNameIsCompletedAsDockerDoesAndIsAskedForWithTlsUnlessLocalOrListed(String written, String url, String tag)
-            throws StepFailure {
-        ImageName name = ImageName.parse(written, SETTINGS.defaultHost());
+    void aNameIsCompletedAsDockerDoesAndIsAskedForWithTlsUnlessLocalOrListed(String written, String url, String tag) {
+        ImageName name = ImageName.parse(written, SETTINGS.defaultHost()).orElseThrow();
 
-        assertThat(Repository.baseOf(name, SETTINGS)).hasToString(url);
+        assertThat(Repository.baseOf(name, SETTINGS.rules())).hasToString(url);
         assertThat(name.tag()).isEqualTo(tag);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"a/../b", "registry.example/a//b", "app/", "app-", "registry.example:99999/app"})
     void aNameThatNoRegistryCanHaveIsRefused(String written) {
-        assertThatThrownBy(() -> ImageName.parse(written, "docker.io"))
-                .isInstanceOf(StepFailure.class)
-                .hasMessageContaining(written);
+        assertThat(ImageName.parse(written, "docker.io")).isEmpty();
     }
 
     @ParameterizedTest

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
-import dev.slipway.node.transfer.origin.Credentials;
+import dev.slipway.origin.Credentials;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.status.ErrorCode;
 import java.nio.file.Path;

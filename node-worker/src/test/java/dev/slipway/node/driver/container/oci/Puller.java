@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.slipway.node.driver.Preparation;
 import dev.slipway.node.failure.StepFailure;
+import dev.slipway.node.journal.GenerationId;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.transfer.CachedArtifact;
 import dev.slipway.node.transfer.Peers;
@@ -15,6 +16,7 @@ import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.status.Progress;
+import dev.slipway.schemas.status.Saving;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.wire.AvroBytes;
 import java.io.IOException;
@@ -88,6 +90,14 @@ final class Puller implements Preparation, AutoCloseable {
     public Peers peers() {
         return new Peers(peers, List.of());
     }
+
+    @Override
+    public GenerationId id() {
+        return new GenerationId(environment, "web", 0, 1);
+    }
+
+    @Override
+    public void saves(Saving saving) {}
 
     @Override
     public Requester requester() {

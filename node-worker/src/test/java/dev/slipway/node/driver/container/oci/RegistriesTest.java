@@ -8,7 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.node.transfer.origin.HttpOrigins;
+import dev.slipway.origin.HttpOrigins;
+import dev.slipway.origin.registry.Login;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Stage;

@@ -1,0 +1,120 @@
+package dev.slipway.gateway.delta;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.slipway.delta.BoundedFolder;
+import dev.slipway.delta.DeltaException;
+import dev.slipway.delta.DeltaStore;
+import dev.slipway.gateway.blob.Blobs;
+import dev.slipway.gateway.http.Digests;
+import dev.slipway.origin.Fault;
+import dev.slipway.origin.Glimpse;
+import dev.slipway.origin.Origin;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/**
+ * The files between which deltas are made: blobs, and copies of what hubs have. As on a node, a copy serves only an environment
+ * whose own source has given it. Thread-safe.
+ */
+@Component
+final class Originals {
+    private static final Duration SILENCE = Duration.ofSeconds(30);
+
+    private final Blobs blobs;
+    private final BoundedFolder folder;
+    private final Hubs hubs;
+
+    /** So that one file is fetched once, whoever wants it. */
+    private final List<Lock> locks =
+            Stream.<Lock>generate(ReentrantLock::new).limit(64).toList();
+
+    Originals(Blobs blobs, BoundedFolder folder, Hubs hubs) {
+        this.blobs = blobs;
+        this.folder = folder;
+        this.hubs = hubs;
+    }
+
+    /** Empty unless the environment has shown a right to it. */
+    Optional<String> digestOf(Piece piece) {
+        return piece.isConfirmed()
+                ? Optional.of(piece.id())
+                : piece.receipts().stream()
+                        .flatMap(receipt -> folder.read(noteOf(receipt, piece.id())).stream())
+                        .filter(Blobs::isDigest)
+                        .findFirst();
+    }
+
+    /** What is here, and makes no request. */
+    Optional<DeltaStore.Known> find(Piece piece) {
+        return digestOf(piece)
+                .flatMap(sha256 -> (piece.kind() == Piece.Kind.BLOB ? blobs.find(sha256) : folder.find(copyOf(sha256)))
+                        .map(file -> new DeltaStore.Known(sha256, file)));
+    }
+
+    DeltaStore.Known obtain(Piece piece) throws IOException, InterruptedException {
+        Lock lock = locks.get(Math.floorMod(piece.id().hashCode(), locks.size()));
+        lock.lockInterruptibly();
+        try {
+            Optional<DeltaStore.Known> here = find(piece);
+            if (here.isEmpty() && piece.kind() == Piece.Kind.BLOB) {
+                throw new DeltaException("that the gateway does not have the file");
+            }
+            return here.isPresent() ? here.get() : fetch(piece);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private DeltaStore.Known fetch(Piece piece) throws IOException, InterruptedException {
+        Path draft = folder.draft();
+        long mostBytes = folder.capacity() / 2;
+        try (Origin origin = hubs.originOf(piece)) {
+            check(piece, Glimpse.of(origin, SILENCE), mostBytes);
+            MessageDigest digest = Digests.start();
+            try (OutputStream out = new DigestOutputStream(blobs.write(draft, mostBytes), digest)) {
+                check(piece, Glimpse.whileCopying(origin, SILENCE, out), mostBytes);
+            }
+            String sha256 = Digests.finish(digest);
+            if (piece.kind() != Piece.Kind.UNPINNED && !sha256.equals(piece.id())) {
+                throw new DeltaException("another file than sha256:" + piece.id() + " at " + origin.name());
+            }
+            for (String id : new HashSet<>(List.of(piece.id(), sha256))) {
+                folder.write(noteOf(piece.receipts().get(0), id), sha256);
+            }
+            return new DeltaStore.Known(sha256, folder.keep(draft, copyOf(sha256)));
+        } catch (Fault fault) {
+            throw new DeltaException(fault.getMessage());
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    private static void check(Piece piece, Glimpse glimpse, long mostBytes) throws DeltaException {
+        if (piece.kind() == Piece.Kind.UNPINNED && !piece.id().equals(glimpse.fingerprint())) {
+            throw new DeltaException("that the URL gives the gateway another file than the node");
+        } else if (requireNonNullElse(glimpse.size(), 0L) > mostBytes) {
+            throw new DeltaException("a file of more than half of slipway.gateway.delta-size");
+        }
+    }
+
+    private static String noteOf(String receipt, String id) {
+        return Digests.of(receipt + "\n" + id) + ".receipt";
+    }
+
+    private static String copyOf(String sha256) {
+        return sha256 + ".copy";
+    }
+}

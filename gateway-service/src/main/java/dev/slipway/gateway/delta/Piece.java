@@ -1,0 +1,86 @@
+package dev.slipway.gateway.delta;
+
+import dev.slipway.schemas.plan.Artifact;
+import dev.slipway.schemas.plan.Receipts;
+import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.Sources;
+import java.net.URL;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * One file of an artifact that an environment names.
+ *
+ * @param id its digest, or for UNPINNED the fingerprint of what a node has seen at the URL
+ */
+record Piece(String environment, Artifact artifact, Kind kind, String id) {
+    enum Kind {
+        /** An upload or a build, to which the environment has a right. */
+        BLOB,
+        FILE,
+        UNPINNED,
+        /** The manifest or the index that the plan pins. */
+        IMAGE,
+        /** One that an index names. */
+        MANIFEST,
+        /** Or an image's configuration. */
+        LAYER
+    }
+
+    /** What the source's digest stands for. Empty if the gateway cannot get at that. */
+    static Optional<Piece> whole(String environment, Artifact artifact) {
+        Source source = artifact.getSource();
+        Kind kind = switch (source.getKind()) {
+            case BLOB -> Kind.BLOB;
+            // Anyone can write a digest as the pin of a build.
+            case GIT, BUILD -> Receipts.areNeedless(source) ? Kind.BLOB : null;
+            case URL -> Kind.FILE;
+            case IMAGE -> Kind.IMAGE;
+            default -> null;
+        };
+        return kind == null || source.getSha256() == null || Sources.isStale(source)
+                ? Optional.empty()
+                : Optional.of(new Piece(environment, artifact, kind, source.getSha256()));
+    }
+
+    /** The whole, and the upload that it is built from. */
+    static Stream<Piece> allOf(String environment, Artifact artifact) {
+        return Stream.concat(
+                whole(environment, artifact).stream(),
+                Sources.upload(artifact.getSource())
+                        .map(upload -> new Piece(environment, artifact, Kind.BLOB, upload))
+                        .stream());
+    }
+
+    Piece with(Kind other, String otherId) {
+        return new Piece(environment, artifact, other, otherId);
+    }
+
+    Source source() {
+        return artifact.getSource();
+    }
+
+    boolean isPartOfAnImage() {
+        return kind == Kind.MANIFEST || kind == Kind.LAYER;
+    }
+
+    /** Whether the environment is known to have a right to it, and so needs no receipt. */
+    boolean isConfirmed() {
+        return kind == Kind.BLOB || (!isPartOfAnImage() && Receipts.areNeedless(source()));
+    }
+
+    /** As a node would work them out. The first is the one that fetching it earns. */
+    List<String> receipts() {
+        boolean hasSecret = artifact.getAuth() != null;
+        return isPartOfAnImage()
+                ? Receipts.forSubject(environment, Receipts.IMAGE_PART, !hasSecret)
+                : Receipts.forSource(environment, source(), hasSecret);
+    }
+
+    /** Its source may hold a login. */
+    @Override
+    public String toString() {
+        return kind + " " + id;
+    }
+}

@@ -1,5 +1,0 @@
-/** The time by which the worker gives up on others. */
-@NullMarked
-package dev.slipway.node.clock;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The places that bytes come from, and how to ask one of them over HTTP. */
-@NullMarked
-package dev.slipway.node.transfer.origin;
-
-import org.jspecify.annotations.NullMarked;
