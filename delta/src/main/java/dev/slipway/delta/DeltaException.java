@@ -6,8 +6,24 @@ import java.io.IOException;
 public final class DeltaException extends IOException {
     private static final long serialVersionUID = 1;
 
+    private final boolean lasting;
+
     public DeltaException(String found) {
+        this(found, false);
+    }
+
+    private DeltaException(String found, boolean lasting) {
         super(found);
+        this.lasting = lasting;
+    }
+
+    /** For what is so of the two files, however often it is tried. */
+    static DeltaException lasting(String found) {
+        return new DeltaException(found, true);
+    }
+
+    boolean isLasting() {
+        return lasting;
     }
 
     static DeltaException damaged(String how) {

@@ -36,7 +36,7 @@ public final class DeltaMaker {
             Optional<Gzip> gzip = Gzip.reproduce(bytes, content);
             boolean exact = gzip.isPresent() || !Compression.isOn(target);
             if (exactOnly && !exact) {
-                throw new DeltaException("a file whose compression cannot be reproduced");
+                throw DeltaException.lasting("a file whose compression cannot be reproduced");
             }
             Space described = exact ? bytes : content;
             MessageDigest digest = DigestUtils.getSha256Digest();

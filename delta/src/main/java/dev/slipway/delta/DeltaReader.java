@@ -128,7 +128,10 @@ public final class DeltaReader {
                 int length = within(argument, newBytes.remaining(), "too few new bytes");
                 for (int done = 0; done < length; done += Space.BUFFER) {
                     allowance.checkTime();
-                    sink().write(newBytes.array(), newBytes.position() + done, Math.min(Space.BUFFER, length - done));
+                    sink().write(
+                                    newBytes.array(),
+                                    newBytes.arrayOffset() + newBytes.position() + done,
+                                    Math.min(Space.BUFFER, length - done));
                 }
                 newBytes.position(newBytes.position() + length);
                 cursors[depth] += length;

@@ -100,7 +100,9 @@ public final class DeltaStore {
                     new Allowance(folder.path(), disk, LONGEST_MAKING, Files.size(base.file) + wholeBytes));
             return keep(draft, base.sha256, target.sha256, wholeBytes);
         } catch (DeltaException e) {
-            folder.write(noteOf(base.sha256, target.sha256), NONE + e.getMessage());
+            if (e.isLasting()) {
+                folder.write(noteOf(base.sha256, target.sha256), NONE + e.getMessage());
+            }
             throw e;
         } finally {
             Files.deleteIfExists(draft);

@@ -32,20 +32,26 @@ final class Segment {
 
     private static final int STEP_BITS = 2;
 
-    /** Each is written as one number, with its argument. The order is part of the format. */
+    /** Each is written as one number, with its argument. */
     enum Step {
         /** So many of the new bytes. */
-        NEW,
+        NEW(0),
         /** So many bytes of the base. Another number says how far from where the last step at this depth left off. */
-        COPY,
+        COPY(1),
         /** What follows is deflated at this level. */
-        BEGIN,
-        END;
+        BEGIN(2),
+        END(3);
 
         private static final List<Step> ALL = List.of(values());
 
+        private final int code;
+
+        Step(int code) {
+            this.code = code;
+        }
+
         long with(long argument) {
-            return (argument << STEP_BITS) | ordinal();
+            return (argument << STEP_BITS) | code;
         }
 
         static Step of(long number) {

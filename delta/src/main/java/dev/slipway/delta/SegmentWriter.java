@@ -152,7 +152,7 @@ final class SegmentWriter {
         allowance.take(bytes);
         written += bytes;
         if (written > mostBytes) {
-            throw new DeltaException("that the two files have too little in common");
+            throw DeltaException.lasting("that the two files have too little in common");
         }
         workDone += dictionary.length + newBytes.size();
         openings.clear();

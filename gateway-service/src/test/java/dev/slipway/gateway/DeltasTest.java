@@ -51,7 +51,15 @@ class DeltasTest extends LinkCase {
 
         assertThat(ask(asNode, own, "to=" + target, base).expect(404).text()).contains("none of the earlier files");
         ask(asNode, own, "to=" + base, target).expect(404);
-        cluster.write(views.deployed(), views.version(1, web(blob(base))));
+        cluster.write(
+                views.deployed(),
+                views.version(
+                        1,
+                        Workload.newBuilder(web(blob(base)))
+                                .setName("of-another-node")
+                                .build()));
+        ask(asNode, own, "to=" + target, base).expect(404);
+        cluster.write(views.version(2, web(blob(base))));
         ask(asNode, others, "to=" + target, base).expect(404);
         ask(first, own, "to=" + target, base).expect(403);
         ask(asNode, own, "to=../keys", base).expect(400);
@@ -117,6 +125,23 @@ class DeltasTest extends LinkCase {
                         .expect(404)
                         .text())
                 .contains("other settings under slipway.node.registries");
+    }
+
+    @Test
+    void aLayerThatABuildsBaseImageNamesIsNeverTakenForABlob() {
+        upload(first, before);
+        upload(first, after);
+        Source built = Source.newBuilder()
+                .setKind(SourceKind.BUILD)
+                .setLocation("sha256:" + base)
+                .build();
+
+        ask(
+                        first.as(TestGateway.NODE_CREDENTIAL),
+                        assign(node, web(built), Map.of()),
+                        "repository=https://own.test/v2/base&to=" + target,
+                        base)
+                .expect(404);
     }
 
     @Test

@@ -90,10 +90,7 @@ final class BundleController implements AutoCloseable {
         Path file = versionFor(caller, environment, version).getPlan().getWorkloads().stream()
                 .flatMap(workload -> Stream.ofNullable(workload.getArtifact()))
                 .flatMap(artifact -> Piece.whole(environment, artifact).stream())
-                .map(whole -> whole.kind() == Piece.Kind.IMAGE && !whole.id().equals(digest)
-                        ? whole.with(Piece.Kind.LAYER, digest)
-                        : whole)
-                .filter(piece -> piece.id().equals(digest))
+                .flatMap(whole -> whole.partWith(digest).stream())
                 .flatMap(piece -> originals.find(piece).stream())
                 .findFirst()
                 .orElseThrow(() ->

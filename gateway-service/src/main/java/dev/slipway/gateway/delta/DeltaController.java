@@ -14,6 +14,7 @@ import dev.slipway.gateway.blob.Download;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Paging;
 import dev.slipway.gateway.view.Environments;
+import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.SourceKind;
@@ -30,8 +31,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.Resource;
@@ -45,7 +49,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
-/** A node gets a delta only to what one of its instances needs, and only from what that instance's environment has had. */
+/** A node gets a delta only to what one of its instances needs, and only from what its own workloads in that environment have had. */
 @Tag(name = "Blobs")
 @RestController
 @RequestMapping("/v1/deltas")
@@ -57,6 +61,7 @@ final class DeltaController {
     private final Environments environments;
     private final Deltas deltas;
     private final DeltaStore store;
+    private final Originals originals;
     private final Hubs hubs;
     private final Savings savings;
 
@@ -65,12 +70,14 @@ final class DeltaController {
             Environments environments,
             Deltas deltas,
             DeltaStore store,
+            Originals originals,
             Hubs hubs,
             Savings savings) {
         this.assignments = assignments;
         this.environments = environments;
         this.deltas = deltas;
         this.store = store;
+        this.originals = originals;
         this.hubs = hubs;
         this.savings = savings;
     }
@@ -97,18 +104,8 @@ final class DeltaController {
             throw ApiException.badParameter(
                     "digest", "expected one in 'to' or 'fingerprint' and up to three in 'from', each of 64 hex digits");
         }
-        if (!AssignmentKey.isValid(assignment)
-                || (caller.isLinkedNode()
-                        && !AssignmentKey.parse(assignment).node().equals(caller.subject()))
-                || !assignments.holds(() -> artifactsOf(assignment, each -> each.getNumber() == generation)
-                        .findAny()
-                        .isPresent())) {
-            throw notAssigned();
-        }
+        Artifact artifact = artifactFor(caller, assignment, generation);
         String environment = AssignmentKey.parse(assignment).environment();
-        Artifact artifact = artifactsOf(assignment, each -> each.getNumber() == generation)
-                .findFirst()
-                .orElseThrow(DeltaController::notAssigned);
         Piece target = (to == null
                         ? unpinned(environment, artifact, requireNonNull(fingerprint))
                         : pinned(caller, environment, artifact, to, repository))
@@ -142,6 +139,41 @@ final class DeltaController {
         return new Download(file).answer(range, request, response);
     }
 
+    /** Nodes that have had only its content from a delta cannot pass it on, and a confirmed pin needs no hub. */
+    @Operation(summary = "For nodes: download the gateway's copy of an instance's artifact, or a range of it")
+    @GetMapping("/copies/sha256:{hex}")
+    ResponseEntity<Resource> downloadCopy(
+            @AuthenticationPrincipal Caller caller,
+            @PathVariable String hex,
+            @RequestParam String assignment,
+            @RequestParam long generation,
+            @RequestHeader(name = HttpHeaders.RANGE, defaultValue = "") String range,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException {
+        requireNode(caller);
+        Artifact artifact = artifactFor(caller, assignment, generation);
+        Path file = Piece.whole(AssignmentKey.parse(assignment).environment(), artifact)
+                .filter(Piece::isConfirmed)
+                .flatMap(whole -> whole.partWith(Blobs.digest(hex)))
+                .flatMap(originals::find)
+                .orElseThrow(() -> ApiException.notFound("The gateway has no such copy."))
+                .file();
+        return new Download(file).answer(range, request, response);
+    }
+
+    private Artifact artifactFor(Caller caller, String assignment, long generation) {
+        Supplier<Optional<Artifact>> assigned = () ->
+                artifactsOf(assignment, each -> each.getNumber() == generation).findFirst();
+        if (!AssignmentKey.isValid(assignment)
+                || (caller.isLinkedNode()
+                        && !AssignmentKey.parse(assignment).node().equals(caller.subject()))
+                || !assignments.holds(() -> assigned.get().isPresent())) {
+            throw notAssigned();
+        }
+        return assigned.get().orElseThrow(DeltaController::notAssigned);
+    }
+
     private static Optional<Piece> unpinned(String environment, Artifact artifact, String fingerprint) {
         return Optional.of(new Piece(environment, artifact, Piece.Kind.UNPINNED, fingerprint))
                 .filter(piece -> piece.source().getKind() == SourceKind.URL
@@ -152,8 +184,9 @@ final class DeltaController {
             Caller caller, String environment, Artifact artifact, String to, @Nullable String repository) {
         if (artifact.getSource().getKind() == SourceKind.IMAGE) {
             return Optional.of(requireIn(repository, new Piece(environment, artifact, Piece.Kind.LAYER, to)));
-        } else if (Sources.isBuilt(artifact.getSource()) && !caller.isLinkedNode()) {
-            // It has heard of the build from a claim, and may read any blob.
+        } else if (Sources.isBuilt(artifact.getSource()) && !caller.isLinkedNode() && repository == null) {
+            // It has heard of the build from a claim, and may read any blob. But a layer's digest is a Dockerfile's
+            // word.
             return Optional.of(new Piece(environment, artifact, Piece.Kind.BLOB, to));
         }
         return Piece.allOf(environment, artifact)
@@ -178,9 +211,14 @@ final class DeltaController {
                     .map(digest -> target.with(Piece.Kind.LAYER, digest))
                     .toList();
         }
+        Set<String> own = assignments.of(AssignmentKey.parse(assignment).node()).stream()
+                .filter(each -> each.getEnvironment().equals(target.environment()))
+                .map(Assignment::getWorkload)
+                .collect(Collectors.toSet());
         Stream<Artifact> deployed =
                 environments.versions(target.environment(), new Paging(VERSIONS_SEARCHED, "")).items().stream()
                         .flatMap(version -> version.getPlan().getWorkloads().stream())
+                        .filter(workload -> own.contains(workload.getName()))
                         .flatMap(workload -> Stream.ofNullable(workload.getArtifact()));
         List<Piece> known = Stream.concat(deployed, artifactsOf(assignment, any -> true))
                 .flatMap(artifact -> Piece.allOf(target.environment(), artifact))

@@ -76,12 +76,9 @@ final class Deltas implements AutoCloseable {
         DeltaStore.Known to = originals.obtain(target);
         var failure = new DeltaException("that the gateway has none of the earlier files");
         for (Piece base : bases) {
-            // A URL that gives the new file no longer gives the old.
-            boolean overwritten = base.kind() == Piece.Kind.FILE
-                    && base.source().getLocation().equals(target.source().getLocation());
             try {
                 if (!base.id().equals(to.sha256())
-                        && (!overwritten || originals.find(base).isPresent())) {
+                        && (mayBeFetched(base, target) || originals.find(base).isPresent())) {
                     return store.make(originals.obtain(base), to);
                 }
             } catch (DeltaException e) {
@@ -89,5 +86,12 @@ final class Deltas implements AutoCloseable {
             }
         }
         throw failure;
+    }
+
+    /** A URL that gives the new file no longer gives the old, and today's secret may not be for yesterday's host. */
+    private static boolean mayBeFetched(Piece base, Piece target) {
+        return base.kind() != Piece.Kind.FILE
+                || (!base.source().getLocation().equals(target.source().getLocation())
+                        && (base.artifact().getAuth() == null || base.isBeside(target)));
     }
 }

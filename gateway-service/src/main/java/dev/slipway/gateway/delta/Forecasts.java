@@ -4,7 +4,6 @@ import dev.slipway.delta.Offer;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.view.Environments;
 import dev.slipway.gateway.view.NodeKeys;
-import dev.slipway.origin.Url;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
@@ -15,7 +14,6 @@ import dev.slipway.schemas.status.InstanceStatus;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -119,7 +117,8 @@ public final class Forecasts implements Requests.Listener, AutoCloseable {
         return node != null && linked.validOf(node).isPresent();
     }
 
-    /** A hub is read only once a node has shown, by asking, that it needs the gateway to. The copy of the base tells that. */
+    /** A hub is read only once a node has shown, by asking, that it needs the gateway to. The copy of the base tells that.
+     * The orchestrator has yet to accept the request, so no host is asked that was not asked before. */
     private Optional<Update> updateOf(Workload deployed, Request request) {
         String environment = request.getEnvironment();
         return Optional.ofNullable(deployed.getArtifact())
@@ -133,7 +132,7 @@ public final class Forecasts implements Requests.Listener, AutoCloseable {
                         .map(Forecasts::unconfirmed)
                         .flatMap(artifact -> Piece.whole(environment, artifact))
                         .filter(target -> !target.id().equals(base.id())
-                                && (target.kind() == Piece.Kind.BLOB || isBeside(target, base)))
+                                && (target.kind() == Piece.Kind.BLOB || target.isBeside(base)))
                         .map(target -> new Update(deployed.getName(), base, target)));
     }
 
@@ -160,14 +159,5 @@ public final class Forecasts implements Requests.Listener, AutoCloseable {
                         .setPinState(PinState.UNCONFIRMED)
                         .build())
                 .build();
-    }
-
-    /** The orchestrator has yet to accept the request, so a login must not go to a host that it has not gone to before. */
-    private static boolean isBeside(Piece target, Piece base) {
-        return target.kind() == Piece.Kind.FILE
-                && Objects.equals(target.artifact().getAuth(), base.artifact().getAuth())
-                && Url.parse(target.source().getLocation())
-                        .flatMap(url -> Url.parse(base.source().getLocation()).filter(url::isSameSite))
-                        .isPresent();
     }
 }

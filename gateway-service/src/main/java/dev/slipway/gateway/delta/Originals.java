@@ -1,5 +1,6 @@
 package dev.slipway.gateway.delta;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.delta.BoundedFolder;
@@ -12,17 +13,18 @@ import dev.slipway.origin.Glimpse;
 import dev.slipway.origin.Origin;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.springframework.stereotype.Component;
 
 /**
@@ -32,6 +34,8 @@ import org.springframework.stereotype.Component;
 @Component
 final class Originals {
     private static final Duration SILENCE = Duration.ofSeconds(30);
+
+    private static final long SLOWEST = 256 << 10;
 
     private final Blobs blobs;
     private final BoundedFolder folder;
@@ -65,13 +69,18 @@ final class Originals {
     }
 
     DeltaStore.Known obtain(Piece piece) throws IOException, InterruptedException {
+        Optional<DeltaStore.Known> here = find(piece);
+        if (here.isEmpty() && piece.kind() == Piece.Kind.BLOB) {
+            throw new DeltaException("that the gateway does not have the file");
+        }
+        return here.isPresent() ? here.get() : fetchOnce(piece);
+    }
+
+    private DeltaStore.Known fetchOnce(Piece piece) throws IOException, InterruptedException {
         Lock lock = locks.get(Math.floorMod(piece.id().hashCode(), locks.size()));
         lock.lockInterruptibly();
         try {
             Optional<DeltaStore.Known> here = find(piece);
-            if (here.isEmpty() && piece.kind() == Piece.Kind.BLOB) {
-                throw new DeltaException("that the gateway does not have the file");
-            }
             return here.isPresent() ? here.get() : fetch(piece);
         } finally {
             lock.unlock();
@@ -84,22 +93,44 @@ final class Originals {
         try (Origin origin = hubs.originOf(piece)) {
             check(piece, Glimpse.of(origin, SILENCE), mostBytes);
             MessageDigest digest = Digests.start();
-            try (OutputStream out = new DigestOutputStream(blobs.write(draft, mostBytes), digest)) {
-                check(piece, Glimpse.whileCopying(origin, SILENCE, out), mostBytes);
+            Glimpse read;
+            try (OutputStream out = brisk(new DigestOutputStream(blobs.write(draft, mostBytes), digest))) {
+                read = Glimpse.whileCopying(origin, SILENCE, out);
             }
+            check(piece, read, mostBytes);
             String sha256 = Digests.finish(digest);
             if (piece.kind() != Piece.Kind.UNPINNED && !sha256.equals(piece.id())) {
                 throw new DeltaException("another file than sha256:" + piece.id() + " at " + origin.name());
             }
-            for (String id : new HashSet<>(List.of(piece.id(), sha256))) {
-                folder.write(noteOf(piece.receipts().get(0), id), sha256);
+            folder.write(noteOf(piece.receipts().get(0), sha256), sha256);
+            // A time of change may be the same for other content, so the next asker has it read again.
+            if (piece.kind() == Piece.Kind.UNPINNED
+                    && requireNonNull(read.version()).isStrong()) {
+                folder.write(noteOf(piece.receipts().get(0), piece.id()), sha256);
             }
             return new DeltaStore.Known(sha256, folder.keep(draft, copyOf(sha256)));
         } catch (Fault fault) {
             throw new DeltaException(fault.getMessage());
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
         } finally {
             Files.deleteIfExists(draft);
         }
+    }
+
+    /** A hub that trickles would keep one of a few threads, for a delta that nobody would wait for. */
+    private static OutputStream brisk(OutputStream out) {
+        long began = System.nanoTime();
+        return new CountingOutputStream(out) {
+            @Override
+            protected void afterWrite(int bytes) {
+                if (System.nanoTime() - began
+                        > SILENCE.plusSeconds(getByteCount() / SLOWEST).toNanos()) {
+                    throw new UncheckedIOException(
+                            new DeltaException("that the hub gives the gateway less than 256 KiB a second"));
+                }
+            }
+        };
     }
 
     private static void check(Piece piece, Glimpse glimpse, long mostBytes) throws DeltaException {

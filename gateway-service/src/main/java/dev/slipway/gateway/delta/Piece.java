@@ -1,11 +1,13 @@
 package dev.slipway.gateway.delta;
 
+import dev.slipway.origin.Url;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Receipts;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Sources;
 import java.net.URL;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -55,6 +57,21 @@ record Piece(String environment, Artifact artifact, Kind kind, String id) {
 
     Piece with(Kind other, String otherId) {
         return new Piece(environment, artifact, other, otherId);
+    }
+
+    /** The whole itself, or what may be a part of it. */
+    Optional<Piece> partWith(String sha256) {
+        return id.equals(sha256)
+                ? Optional.of(this)
+                : Optional.of(with(Kind.LAYER, sha256)).filter(layer -> kind == Kind.IMAGE);
+    }
+
+    /** Whether both are at one host, with one login. */
+    boolean isBeside(Piece other) {
+        return Objects.equals(artifact.getAuth(), other.artifact.getAuth())
+                && Url.parse(source().getLocation())
+                        .flatMap(url -> Url.parse(other.source().getLocation()).filter(url::isSameSite))
+                        .isPresent();
     }
 
     Source source() {

@@ -240,13 +240,16 @@ final class Cache {
         commit(part, sha256, sha256, access);
     }
 
-    /** A file that is in use keeps its bytes, if these are others. */
+    /** An artifact's own bytes take the place of any others, and no others take theirs. */
     private void commit(Part part, String sha256, String storedSha256, Access access) throws IOException {
         part.close();
         if (contains(sha256)) {
             receipts.add(sha256, access);
         } else {
             receipts.begin(sha256, storedSha256, access);
+        }
+        if (storedSha256.equals(sha256)) {
+            receipts.markExact(sha256);
         }
         if (storedSha256.equals(storedSha256(sha256))) {
             use(Files.move(part.file(), Files.createDirectories(finished).resolve(sha256), ATOMIC_MOVE));

@@ -99,7 +99,7 @@ final class Connection {
                 received.addAndGet(count);
             }
             position += count;
-            source.received(count);
+            source.flow().add(count, AwakeClock.nanoTime());
             onReceived.accept(count);
             pace.pay(count);
             heardAt = AwakeClock.nanoTime();

@@ -84,8 +84,24 @@ final class DeltaFetches {
             }
             return artifact;
         } catch (Fault whichTheDownloadWillTell) {
-            return Optional.empty();
+            // A confirmed pin needs no hub.
+            return order.fetch().access().isAny() && source.getSha256() != null
+                    ? fromAny(order, null, listener)
+                    : Optional.empty();
         }
+    }
+
+    /** The gateway's own copy of the whole file, if it has one for this instance. */
+    Optional<Origin> findCopy(Fetch fetch, GenerationId id) throws InterruptedException {
+        Optional<Origin> copy = makers.copyOf(fetch.source(), id);
+        if (copy.isPresent()) {
+            try (Origin origin = copy.get()) {
+                Glimpse.of(origin, SILENCE);
+            } catch (Fault none) {
+                return Optional.empty();
+            }
+        }
+        return copy;
     }
 
     private boolean isCached(Origin hub, Glimpse glimpse) {
@@ -124,7 +140,7 @@ final class DeltaFetches {
                 List.of(source),
                 order.fetch().stallTimeout(),
                 listener)) {
-            cache.dropWhenUnused(delta.sha256());
+
             listener.verifying();
             CachedArtifact artifact = applyInTurn(offer, delta.file(), order);
             transfers.traffic().saved(saving);
@@ -135,7 +151,7 @@ final class DeltaFetches {
         } catch (StepFailure e) {
             // Its message has the delta's digest, which is all that it takes to fetch it.
             fault = "that fetching it fails with " + e.code();
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException | LinkageError e) {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
@@ -166,6 +182,8 @@ final class DeltaFetches {
                 || (outcome.exact() && !outcome.sha256().equals(offer.target()))) {
             throw new DeltaException("one for another file");
         }
+        // Not before, since a peer could name any file of the cache as its delta.
+        cache.dropWhenUnused(offer.sha256());
         Path result = cache.draft();
         try (CachedArtifact base =
                 cache.find(offer.base()).orElseThrow(() -> new DeltaException("that its base has gone"))) {

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.origin.Glimpse;
 import dev.slipway.origin.HttpOrigin;
+import dev.slipway.origin.Origin;
+import dev.slipway.schemas.plan.Receipts;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.topic.AssignmentKey;
@@ -44,8 +46,8 @@ record DeltaMakers(Membership membership, String node) {
                 .ifPresent(gateway -> makers.add(new Maker(
                         "the gateway",
                         gateway,
-                        "?" + (pin != null ? "to=" + pin : "fingerprint=" + fingerprint) + "&from=" + bases
-                                + instanceOf(order),
+                        "?" + (pin != null ? "to=" + pin : "fingerprint=" + fingerprint) + "&from=" + bases + "&"
+                                + instanceOf(order.id()) + repositoryOf(fetch.source()),
                         false)));
         String receipts = fetch.access().isAny()
                 ? ""
@@ -64,6 +66,14 @@ record DeltaMakers(Membership membership, String node) {
         return makers;
     }
 
+    Optional<Origin> copyOf(Source source, GenerationId id) {
+        boolean fetched = source.getKind() == SourceKind.URL || source.getKind() == SourceKind.IMAGE;
+        return membership
+                .gateway(PATH)
+                .filter(gateway -> fetched && Receipts.areNeedless(source))
+                .map(gateway -> gateway.below("/copies/sha256:" + source.getSha256() + "?" + instanceOf(id)));
+    }
+
     private Optional<HttpOrigin> gatewayFor(Fetch fetch) {
         boolean worthAsking = switch (fetch.source().getKind()) {
             case BLOB -> true;
@@ -75,14 +85,15 @@ record DeltaMakers(Membership membership, String node) {
         return worthAsking ? membership.gateway(PATH) : Optional.empty();
     }
 
-    private String instanceOf(DeltaFetches.Order order) {
-        GenerationId id = order.id();
-        var key = new AssignmentKey(node, id.environment(), id.workload(), id.replica());
-        Source source = order.fetch().source();
-        // A node's settings say where a short name leads, and the gateway must not take its login elsewhere.
-        String repository = source.getKind() == SourceKind.IMAGE
+    private String instanceOf(GenerationId id) {
+        return "assignment=" + new AssignmentKey(node, id.environment(), id.workload(), id.replica()) + "&generation="
+                + id.number();
+    }
+
+    /** A node's settings say where a short name leads, and the gateway must not take its login elsewhere. */
+    private static String repositoryOf(Source source) {
+        return source.getKind() == SourceKind.IMAGE
                 ? "&repository=" + URLEncoder.encode(source.getLocation().replaceFirst("/blobs/[^/]*$", ""), UTF_8)
                 : "";
-        return "&assignment=" + key + "&generation=" + id.number() + repository;
     }
 }

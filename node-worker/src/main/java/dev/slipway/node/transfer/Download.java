@@ -358,7 +358,7 @@ final class Download {
     private void end(@Nullable String sha256) {
         result = sha256;
         connections.dropAll(connection -> true);
-        selector.tellRate(rates, AwakeClock.nanoTime());
+        selector.tellRate(rates);
         selector.close();
         ended.countDown();
         notifyAll();

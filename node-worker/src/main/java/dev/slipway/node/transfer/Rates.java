@@ -19,6 +19,7 @@ import org.slf4j.LoggerFactory;
 final class Rates {
     private static final Logger log = LoggerFactory.getLogger(Rates.class);
     private static final int MOST_PLACES = 256;
+    private static final Duration MANY_ROUND_TRIPS = Duration.ofSeconds(3);
 
     /** Stands in for a hub that has not been measured, since it is likely beyond the same link as the others. */
     private static final String ANY_HUB = "";
@@ -45,9 +46,9 @@ final class Rates {
         return rate == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(Math.max(1, rate));
     }
 
-    /** A small download measures the round trip and not the rate, so it counts for nothing. */
+    /** A short download measures the round trip and not the rate, so it counts for nothing. */
     synchronized void record(Candidate source, long bytes, Duration time) {
-        if (bytes < Offer.SMALLEST_FILE) {
+        if (bytes < Offer.SMALLEST_FILE && time.compareTo(MANY_ROUND_TRIPS) < 0) {
             return;
         } else if (byPlace.size() >= MOST_PLACES) {
             byPlace.clear();

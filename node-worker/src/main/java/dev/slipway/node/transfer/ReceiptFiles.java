@@ -61,6 +61,14 @@ final class ReceiptFiles {
         }
     }
 
+    /** For one that now has its own bytes. */
+    void markExact(String sha256) throws IOException {
+        ReceiptList entry = of(sha256);
+        if (entry.getStoredSha256() != null) {
+            write(sha256, new ReceiptList(entry.getReceipts(), entry.getUses(), null));
+        }
+    }
+
     void addUses(String sha256, List<String> uses) throws IOException {
         ReceiptList entry = of(sha256);
         if (!entry.getUses().containsAll(uses)) {

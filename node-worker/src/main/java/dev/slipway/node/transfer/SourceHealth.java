@@ -6,7 +6,6 @@ import dev.slipway.origin.Version;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** What one download has learned about one of its candidates. Guarded by the download's lock. */
@@ -28,8 +27,8 @@ final class SourceHealth {
     private final Candidate candidate;
     private final int mostConnections;
     private final Ramp ramp;
-    private final AtomicLong received = new AtomicLong();
-    private long firstAskedAt;
+    private final Flow flow = new Flow();
+
     private long roundTrip = Long.MAX_VALUE;
     private RangeSupport ranges = RangeSupport.UNKNOWN;
     private int connectionLimit = 1;
@@ -87,9 +86,8 @@ final class SourceHealth {
         return isPeer() ? 1 : ramp.shares();
     }
 
-    /** Any thread may call it. */
-    void received(long bytes) {
-        received.addAndGet(bytes);
+    Flow flow() {
+        return flow;
     }
 
     void answeredAfter(long nanos) {
@@ -99,7 +97,7 @@ final class SourceHealth {
     /** @param answered its connections on which bytes are coming */
     void review(long now, int answered) {
         if (answered > 0 && !isPeer()) {
-            ramp.observe(now, received.get(), answered, roundTrip);
+            ramp.observe(now, flow.bytes(), answered, roundTrip);
         }
     }
 
@@ -109,14 +107,10 @@ final class SourceHealth {
     }
 
     /** Unless it has waited for bytes of its own, which says nothing of the way to it. */
-    void tellRate(Rates rates, long now) {
+    void tellRate(Rates rates) {
         if (!relaying && !dismissed) {
-            rates.record(candidate, received.get(), Duration.ofNanos(now - firstAskedAt));
+            rates.record(candidate, flow.bytes(), flow.time());
         }
-    }
-
-    long received() {
-        return received.get();
     }
 
     boolean isTried() {
@@ -162,7 +156,7 @@ final class SourceHealth {
 
     void asked(long now) {
         tried = true;
-        firstAskedAt = now;
+        flow.begin(now);
     }
 
     void measured(double bytesPerSecond) {

@@ -141,10 +141,10 @@ final class SourceSelector {
     }
 
     /** Only the source that has given most is measured. The others have had a part of the link for a part of the time. */
-    void tellRate(Rates rates, long now) {
+    void tellRate(Rates rates) {
         sources.values().stream()
-                .max(Comparator.comparingLong(SourceHealth::received))
-                .ifPresent(source -> source.tellRate(rates, now));
+                .max(Comparator.comparingLong(source -> source.flow().bytes()))
+                .ifPresent(source -> source.tellRate(rates));
     }
 
     void close() {

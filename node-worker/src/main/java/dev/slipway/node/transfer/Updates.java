@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.delta.Offer;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.origin.AwakeClock;
+import dev.slipway.origin.Origin;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Sources;
+import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Progress;
 import dev.slipway.schemas.status.Saving;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,24 @@ record Updates(Transfers transfers, Cache cache, Rates rates, DeltaFetches delta
 
     CachedArtifact fetch(Fetch fetch, List<Candidate> sources, Lineage lineage, TransferListener listener)
             throws StepFailure, InterruptedException {
+        try {
+            return fetchSoonest(fetch, sources, lineage, listener);
+        } catch (StepFailure failure) {
+            // The peers may have had only its content from a delta, and then the gateway has the file.
+            Optional<Origin> copy = fetch.peers().isEmpty() || failure.code() == ErrorCode.NO_SPACE
+                    ? Optional.empty()
+                    : deltas.findCopy(fetch, lineage.id());
+            return transfers.fetch(
+                    DownloadTarget.of(fetch),
+                    List.of(new Candidate(copy.orElseThrow(() -> failure), false)),
+                    fetch.stallTimeout(),
+                    listener);
+        }
+    }
+
+    private CachedArtifact fetchSoonest(
+            Fetch fetch, List<Candidate> sources, Lineage lineage, TransferListener listener)
+            throws StepFailure, InterruptedException {
         DownloadTarget wanted = DownloadTarget.of(fetch);
         List<Cache.Used> bases = mayComeAsADelta(fetch, lineage) ? lineage.basesAmong(cache.used()) : List.of();
         List<Hold> holds = bases.stream().map(base -> cache.hold(base.sha256())).toList();
@@ -37,10 +56,7 @@ record Updates(Transfers transfers, Cache cache, Rates rates, DeltaFetches delta
                 long size = requireNonNullElse(lineage.size(), bases.get(0).size());
                 sooner = fromFastSources(wanted, fetch, sources, size, listener);
                 if (sooner.isEmpty()) {
-                    Duration whole = sources.stream()
-                            .map(source -> timeFor(size, source))
-                            .max(Comparator.naturalOrder())
-                            .orElseThrow();
+                    Duration whole = timeFor(size, hubOf(sources).orElseGet(() -> sources.get(0)));
                     sooner = deltas.fetch(
                             new DeltaFetches.Order(fetch, sources, lineage.id(), bases, patienceFor(whole)), listener);
                 }
@@ -65,10 +81,9 @@ record Updates(Transfers transfers, Cache cache, Rates rates, DeltaFetches delta
     private Optional<CachedArtifact> fromFastSources(
             DownloadTarget wanted, Fetch fetch, List<Candidate> sources, long size, TransferListener listener)
             throws StepFailure, InterruptedException {
-        boolean hubIsFast =
-                sources.stream().filter(source -> !source.peer()).limit(1).anyMatch(hub -> isFast(hub, size));
+        boolean hubIsFast = hubOf(sources).filter(hub -> mayBeFast(hub, size)).isPresent();
         List<Candidate> fast = sources.stream()
-                .filter(source -> source.peer() ? rates.of(source).isEmpty() || isFast(source, size) : hubIsFast)
+                .filter(source -> hubIsFast || (source.peer() && mayBeFast(source, size)))
                 .toList();
         try {
             return fast.isEmpty()
@@ -85,10 +100,12 @@ record Updates(Transfers transfers, Cache cache, Rates rates, DeltaFetches delta
         }
     }
 
-    private boolean isFast(Candidate source, long size) {
-        return rates.of(source).isPresent()
-                && (rates.of(source).getAsLong() >= FAST
-                        || timeFor(size, source).compareTo(NOT_WORTH_A_QUESTION) < 0);
+    private boolean mayBeFast(Candidate source, long size) {
+        return rates.of(source).orElse(FAST) >= FAST || timeFor(size, source).compareTo(NOT_WORTH_A_QUESTION) < 0;
+    }
+
+    private static Optional<Candidate> hubOf(List<Candidate> sources) {
+        return sources.stream().filter(source -> !source.peer()).findFirst();
     }
 
     private Duration timeFor(long size, Candidate source) {

@@ -2,6 +2,7 @@ package dev.slipway.node.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.github.luben.zstd.Zstd;
 import dev.slipway.delta.Allowance;
 import dev.slipway.delta.DeltaMaker;
 import dev.slipway.delta.Offer;
@@ -9,6 +10,7 @@ import dev.slipway.node.journal.AvroFile;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.schemas.cache.Throughput;
 import dev.slipway.schemas.cache.Throughputs;
+import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.status.ErrorCode;
@@ -56,10 +58,11 @@ class UpdatesTest extends TransferFixture {
             return exchange.target().startsWith("/v1/deltas/") && deltas.serve(exchange);
         };
         gatewayUrl = gateway.site();
+        rate("node", KIB);
     }
 
     @Test
-    void aNodeThatHasNotMeasuredItsLinkTakesTheDeltaAndKeepsOnlyTheResult() throws Exception {
+    void aNodeOnASlowLinkTakesTheDeltaAndKeepsOnlyTheResult() throws Exception {
         give(node(), base, WEB);
 
         Fetching fetching = update(node(), upload(), Peers.NONE).gives(target);
@@ -76,7 +79,7 @@ class UpdatesTest extends TransferFixture {
     void oneThatHasFoundItFastAsksForNoneAlsoAfterARestart() throws Exception {
         give(node(), base, WEB);
         restartNode();
-        rate(gateway, 100 * MIB);
+        rate("node", 100 * MIB);
 
         update(node(), upload(), Peers.NONE).gives(target);
 
@@ -84,9 +87,8 @@ class UpdatesTest extends TransferFixture {
     }
 
     @Test
-    void aLinkThatWasFastAndIsNowSlowChangesOverAndIsRemembered() throws Exception {
-        Files.createDirectories(folder.resolve("node/cache"));
-        rate(gateway, 100 * MIB);
+    void aLinkThatWasFastAndIsNowSlowChangesOver() throws Exception {
+        rate("node", 100 * MIB);
         give(node(), base, WEB);
         gateway.rate = exchange -> 2 * KIB;
 
@@ -99,6 +101,7 @@ class UpdatesTest extends TransferFixture {
     @Test
     void aSimilarNameServesAsABaseButNothingOfAnotherEnvironmentDoes() throws Exception {
         give(node(), base, Lineage.of(new GenerationId("blog", "web", 0, 1), "shop-1.bin"));
+        rate("other", KIB);
         Transfers other = startNode("other");
         give(other, base, Lineage.of(new GenerationId("shop", "worker", 0, 1), "shop-1.bin"));
 
@@ -223,10 +226,60 @@ class UpdatesTest extends TransferFixture {
         gateway.handler =
                 exchange -> exchange.target().contains("blobs") ? exchange.reply(403) : before.handle(exchange);
 
-        update(node(), pinned(hub), new Peers(List.of(gateway.site()), List.of()))
-                .failsWith(ErrorCode.ARTIFACT_DENIED);
+        Source unconfirmed =
+                Source.newBuilder(pinned(hub)).setPinState(PinState.UNCONFIRMED).build();
+        var fetch = new Fetch(
+                unconfirmed,
+                null,
+                new Access(List.of("1".repeat(64))),
+                new Peers(List.of(gateway.site()), List.of()),
+                PATIENT);
+
+        new Fetching(listener -> node().update(fetch, null, WEB, listener)).failsWith(ErrorCode.ARTIFACT_DENIED);
 
         assertThat(gateway.requests).noneMatch(request -> request.target().contains("deltas"));
+    }
+
+    @Test
+    void aNodeThatHasMeasuredNothingTriesItsLinkFirst() throws Exception {
+        Files.delete(folder.resolve("node/cache/rates.avro"));
+        give(node(), base, WEB);
+
+        update(node(), upload(), Peers.NONE).gives(target);
+
+        assertThat(gateway.requests).noneMatch(request -> request.target().contains("deltas"));
+    }
+
+    @Test
+    void whatOnlyHasTheContentIsKeptFromPeersWhoGetTheGatewaysCopyAndGivesWayToTheFileItself() throws Exception {
+        byte[] before = Zstd.compress(base);
+        byte[] after = Zstd.compress(target);
+        Path made = folder.resolve("of-content");
+        DeltaMaker.make(
+                Files.write(folder.resolve("base.zst"), before),
+                Files.write(folder.resolve("target.zst"), after),
+                false,
+                made,
+                new Allowance(folder, bytes -> {}, PATIENT, 2 * MIB));
+        deltas.content = Files.readAllBytes(made);
+        offer = new Offer(
+                sha256(before), sha256(after), after.length, sha256(deltas.content), deltas.content.length, false);
+        give(node(), before, WEB);
+        Source upload = Source.newBuilder(upload()).setSha256(sha256(after)).build();
+        try (CachedArtifact content = update(node(), upload, Peers.NONE).artifact()) {
+            assertThat(content.isRecompressed()).isTrue();
+        }
+        gateway.content = after;
+        gateway.handler = exchange -> !exchange.target().startsWith("/v1/deltas/copies/") && exchange.reply(404);
+        Hub hub = hub(after);
+        hub.handler = exchange -> exchange.reply(404);
+
+        update(startNode("new"), pinned(hub), new Peers(List.of(node().peerUrl()), List.of()))
+                .gives(after);
+
+        assertThat(gateway.reads()).isGreaterThanOrEqualTo(1);
+        fetch(node(), new Fetch(pinned(hub(after)), null, new Access(List.of("1".repeat(64))), Peers.NONE, PATIENT))
+                .gives(after);
     }
 
     @Test
@@ -269,9 +322,10 @@ class UpdatesTest extends TransferFixture {
         }
     }
 
-    private void rate(Hub hub, long bytesPerSecond) throws IOException {
+    /** What a node assumes of any hub when it next starts. */
+    private void rate(String node, long bytesPerSecond) throws IOException {
         AvroFile.writeUnsynced(
-                folder.resolve("node/cache/rates.avro"),
-                new Throughputs(Map.of("127.0.0.1:" + hub.port(), new Throughput(bytesPerSecond, 1000L))));
+                Files.createDirectories(folder.resolve(node + "/cache")).resolve("rates.avro"),
+                new Throughputs(Map.of("", new Throughput(bytesPerSecond, 1000L))));
     }
 }

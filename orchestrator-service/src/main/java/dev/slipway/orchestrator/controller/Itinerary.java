@@ -15,6 +15,7 @@ import dev.slipway.orchestrator.plan.Workload;
 import dev.slipway.orchestrator.reconcile.Layout;
 import dev.slipway.orchestrator.reconcile.Restraint;
 import dev.slipway.orchestrator.reconcile.Target;
+import dev.slipway.orchestrator.status.Role;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -158,9 +159,12 @@ public final class Itinerary {
                 .collect(Collectors.toSet());
     }
 
-    /** One that has begun stays in, so that the choice holds while nodes come and go. */
+    /** One that has begun stays in, so that the choice holds while nodes come and go. What is left of an earlier version does not count. */
     private static boolean hasBegun(Layout.Position position, Definition definition) {
-        return position.members().stream().anyMatch(member -> member.run().ran() && member.isOf(definition));
+        return position.members().stream()
+                .anyMatch(member -> member.run().ran()
+                        && member.isOf(definition)
+                        && member.owner().role() != Role.REMOVED);
     }
 
     private static Set<Integer> admitted(

@@ -46,7 +46,8 @@ class DeltaBenchmark {
                 Releases.fromDebian("postgresql-15"),
                 Releases.fromMaven("Maven, zip,", "org.apache.maven:apache-maven:%s:zip:bin", "3.9.8", "3.9.9"),
                 Releases.fromMaven("Jetty, tar.gz,", "org.eclipse.jetty:jetty-home:%s:tar.gz", "12.0.20", "12.0.21"),
-                Releases.fromMaven("JSPWiki, WAR,", "org.apache.jspwiki:jspwiki-war:%s:war", "2.12.2", "2.12.3"),
+                Releases.fromMaven(
+                        "ActiveMQ console, WAR,", "org.apache.activemq:activemq-web-console:%s:war", "6.1.5", "6.1.6"),
                 Releases.fromMaven(
                         "OpenAPI Generator, JAR,", "org.openapitools:openapi-generator-cli:%s:jar", "7.12.0", "7.13.0"),
                 Releases.fromDebian("libpython3.11-stdlib"));
