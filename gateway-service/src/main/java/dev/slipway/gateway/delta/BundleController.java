@@ -86,8 +86,9 @@ final class BundleController implements AutoCloseable {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
+        VersionView found = versionFor(caller, environment, version);
         String digest = Blobs.digest(hex);
-        Path file = versionFor(caller, environment, version).getPlan().getWorkloads().stream()
+        Path file = found.getPlan().getWorkloads().stream()
                 .flatMap(workload -> Stream.ofNullable(workload.getArtifact()))
                 .flatMap(artifact -> Piece.whole(environment, artifact).stream())
                 .flatMap(whole -> whole.partWith(digest).stream())

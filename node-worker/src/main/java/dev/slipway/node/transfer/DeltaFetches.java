@@ -135,11 +135,12 @@ final class DeltaFetches {
                 false);
         listener.saves(saving);
         String fault;
-        try (CachedArtifact delta = transfers.fetch(
-                new DownloadTarget(offer.sha256(), offer.sha256(), Access.ANY),
-                List.of(source),
-                order.fetch().stallTimeout(),
-                listener)) {
+        try (Hold base = cache.hold(offer.base());
+                CachedArtifact delta = transfers.fetch(
+                        new DownloadTarget(offer.sha256(), offer.sha256(), Access.ANY),
+                        List.of(source),
+                        order.fetch().stallTimeout(),
+                        listener)) {
 
             listener.verifying();
             CachedArtifact artifact = applyInTurn(offer, delta.file(), order);

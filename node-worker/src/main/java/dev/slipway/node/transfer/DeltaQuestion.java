@@ -27,6 +27,7 @@ record DeltaQuestion(DeltaMakers.Maker maker, DeltaFetches.Order order, Transfer
         var service = new HttpService(maker.origin(), silence);
         boolean told = false;
         for (int faults = 0; ; ) {
+            listener.downloading(new Progress(0L, null, 0L, null));
             boolean patient = AwakeClock.since(since).compareTo(order.patience()) < 0;
             try {
                 HttpService.Reply reply = service.get(maker.question() + "&wait=" + patient, MOST_BYTES, bytes -> {});
@@ -47,7 +48,6 @@ record DeltaQuestion(DeltaMakers.Maker maker, DeltaFetches.Order order, Transfer
                 }
                 Thread.sleep(PAUSE.toMillis());
             }
-            listener.downloading(new Progress(0L, null, 0L, null));
         }
     }
 

@@ -49,22 +49,17 @@ record Updates(Transfers transfers, Cache cache, Rates rates, DeltaFetches delta
             throws StepFailure, InterruptedException {
         DownloadTarget wanted = DownloadTarget.of(fetch);
         List<Cache.Used> bases = mayComeAsADelta(fetch, lineage) ? lineage.basesAmong(cache.used()) : List.of();
-        List<Hold> holds = bases.stream().map(base -> cache.hold(base.sha256())).toList();
-        try {
-            Optional<CachedArtifact> sooner = Optional.empty();
-            if (!bases.isEmpty()) {
-                long size = requireNonNullElse(lineage.size(), bases.get(0).size());
-                sooner = fromFastSources(wanted, fetch, sources, size, listener);
-                if (sooner.isEmpty()) {
-                    Duration whole = timeFor(size, hubOf(sources).orElseGet(() -> sources.get(0)));
-                    sooner = deltas.fetch(
-                            new DeltaFetches.Order(fetch, sources, lineage.id(), bases, patienceFor(whole)), listener);
-                }
+        Optional<CachedArtifact> sooner = Optional.empty();
+        if (!bases.isEmpty()) {
+            long size = requireNonNullElse(lineage.size(), bases.get(0).size());
+            sooner = fromFastSources(wanted, fetch, sources, size, listener);
+            if (sooner.isEmpty()) {
+                Duration whole = timeFor(size, hubOf(sources).orElseGet(() -> sources.get(0)));
+                sooner = deltas.fetch(
+                        new DeltaFetches.Order(fetch, sources, lineage.id(), bases, patienceFor(whole)), listener);
             }
-            return sooner.isPresent() ? sooner.get() : transfers.fetch(wanted, sources, fetch.stallTimeout(), listener);
-        } finally {
-            holds.forEach(Hold::close);
         }
+        return sooner.isPresent() ? sooner.get() : transfers.fetch(wanted, sources, fetch.stallTimeout(), listener);
     }
 
     /** A file that is here for another asker needs only a right, and a stale pin needs its source's own word. */
