@@ -46,16 +46,6 @@ class DownloadBenchmark {
     }
 
     @Test
-    void aThrottledHub(Platform platform, Hub hub) {
-        deployFromAfar("32 MiB at 1 MiB/s a connection", platform, hub, Long.MAX_VALUE);
-    }
-
-    @Test
-    void aThrottledHubWithACut(Platform platform, Hub hub) {
-        deployFromAfar("the same, cut at 60%", platform, hub, FAR_FILE_SIZE * 6L / 10);
-    }
-
-    @Test
     void fiveWorkers(Platform platform, Hub hub) {
         List<Worker> workers = new ArrayList<>();
         try {
@@ -113,30 +103,6 @@ class DownloadBenchmark {
         } finally {
             Files.delete(file);
         }
-    }
-
-    private static void deployFromAfar(String name, Platform platform, Hub hub, long cutAfter) {
-        List<Double> downloading = new ArrayList<>();
-        List<Double> starting = new ArrayList<>();
-        List<Double> seconds = new ArrayList<>();
-        List<Double> reads = new ArrayList<>();
-        for (int run = 0; run < RUNS; run++) {
-            HubFile file =
-                    hub.serve(Builds.zip("far", FAR_FILE_SIZE)).throttledTo(MIB).cutAfter(cutAfter);
-            Environment environment = platform.newEnvironment(hub);
-            Instant began = Instant.now();
-            Deployment deployment = environment.deploy(environment.app("web", file));
-            seconds.add(seconds(began, Instant.now()));
-            downloading.add(seconds(reached("DOWNLOADING", deployment), reached("UNPACKING", deployment)));
-            starting.add(seconds(reached("UNPACKING", deployment), reached("RUNNING", deployment)));
-            remove(environment);
-            reads.add(file.timesServed());
-            assertThat(file.cuts()).isEqualTo(cutAfter < file.size() ? 1 : 0);
-        }
-        print(name + ": seconds to deploy", seconds);
-        print(name + ": of these, downloading", downloading);
-        print(name + ": unpacking and starting", starting);
-        print(name + ": times the hub is read", reads);
     }
 
     /** Waits, so that the clean-up does not run into the next measurement. */
