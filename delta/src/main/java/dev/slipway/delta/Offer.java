@@ -12,4 +12,13 @@ public record Offer(String base, String target, long wholeBytes, String sha256, 
 
     /** How many bases one question may name. */
     public static final int MOST_BASES = 3;
+
+    /** For an asker that did not know the digest, and has the file already. */
+    public static Offer unchanged(String sha256) {
+        return new Offer(sha256, sha256, 0, sha256, 0, true);
+    }
+
+    public boolean needsNoDelta() {
+        return base.equals(target);
+    }
 }

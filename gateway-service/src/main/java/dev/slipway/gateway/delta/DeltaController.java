@@ -110,10 +110,10 @@ final class DeltaController {
                         ? unpinned(environment, artifact, requireNonNull(fingerprint))
                         : pinned(caller, environment, artifact, to, repository))
                 .orElseThrow(DeltaController::notAssigned);
-        return deltas.ask(target, basesOf(target, bases, assignment), wait ? LONGEST_WAIT : Duration.ZERO)
+        return deltas.ask(target, basesOf(target, bases, assignment), bases, wait ? LONGEST_WAIT : Duration.ZERO)
                 .handle((offer, failure) -> {
                     if (failure != null) {
-                        throw ApiException.notFound("The gateway found " + Deltas.reasonOf(failure) + ".");
+                        throw ApiException.notFound("It found " + Deltas.reasonOf(failure) + ".");
                     }
                     offer.ifPresent(savings::offered);
                     return offer.map(ResponseEntity::ok)
@@ -201,7 +201,7 @@ final class DeltaController {
             }
             throw new DeltaException("other settings under slipway.node.registries than the node has");
         } catch (DeltaException e) {
-            throw ApiException.notFound("The gateway found " + e.getMessage() + ".");
+            throw ApiException.notFound("It found " + e.getMessage() + ".");
         }
     }
 

@@ -33,13 +33,20 @@ final class Deltas implements AutoCloseable {
         this.store = store;
     }
 
-    /** Completes with nothing if it is not ready in time, and fails with why there is none. */
-    CompletableFuture<Optional<Offer>> ask(Piece target, List<Piece> bases, Duration patience) {
+    /**
+     * Completes with nothing if it is not ready in time, and fails with why there is none.
+     *
+     * @param held the digests that the asker has, one of which an unpinned target may turn out to be
+     */
+    CompletableFuture<Optional<Offer>> ask(Piece target, List<Piece> bases, List<String> held, Duration patience) {
         Optional<Offer> ready = originals
                 .digestOf(target)
-                .flatMap(to -> bases.stream()
-                        .flatMap(base -> originals.digestOf(base).flatMap(from -> store.find(from, to)).stream())
-                        .findFirst());
+                .flatMap(to -> held.contains(to)
+                        ? Optional.of(Offer.unchanged(to))
+                        : bases.stream()
+                                .flatMap(
+                                        base -> originals.digestOf(base).flatMap(from -> store.find(from, to)).stream())
+                                .findFirst());
         return ready.isPresent()
                 ? CompletableFuture.completedFuture(ready)
                 : jobs.ask(
@@ -47,8 +54,9 @@ final class Deltas implements AutoCloseable {
                                         target.environment(),
                                         target.receipts(),
                                         target.id(),
-                                        bases.stream().map(Piece::id).toList()),
-                                () -> make(target, bases))
+                                        bases.stream().map(Piece::id).toList(),
+                                        held),
+                                () -> make(target, bases, held))
                         .thenApply(Optional::of)
                         .completeOnTimeout(Optional.empty(), patience.toMillis(), TimeUnit.MILLISECONDS);
     }
@@ -59,8 +67,7 @@ final class Deltas implements AutoCloseable {
         if (cause instanceof DeltaException known) {
             return String.valueOf(known.getMessage());
         } else if (cause instanceof ApiException refusal) {
-            return "that the gateway has no room for it (HTTP "
-                    + refusal.status().value() + ")";
+            return "no room for it (HTTP " + refusal.status().value() + ")";
         }
         log.warn("Could not make a delta or fetch its files", cause);
         return "a fault that the gateway's log names";
@@ -71,14 +78,16 @@ final class Deltas implements AutoCloseable {
         jobs.close();
     }
 
-    private Offer make(Piece target, List<Piece> bases) throws IOException, InterruptedException {
+    private Offer make(Piece target, List<Piece> bases, List<String> held) throws IOException, InterruptedException {
         // Also if no base can be had, since it is the base of the next update.
         DeltaStore.Known to = originals.obtain(target);
-        var failure = new DeltaException("that the gateway has none of the earlier files");
+        if (held.contains(to.sha256())) {
+            return Offer.unchanged(to.sha256());
+        }
+        var failure = new DeltaException("none of the earlier files");
         for (Piece base : bases) {
             try {
-                if (!base.id().equals(to.sha256())
-                        && (mayBeFetched(base, target) || originals.find(base).isPresent())) {
+                if (mayBeFetched(base, target) || originals.find(base).isPresent()) {
                     return store.make(originals.obtain(base), to);
                 }
             } catch (DeltaException e) {

@@ -79,7 +79,7 @@ public final class Forecasts implements Requests.Listener, AutoCloseable {
     /** An update for which there is no delta is left out. */
     public CompletableFuture<List<Forecast>> of(Request request) {
         List<CompletableFuture<Optional<Forecast>>> all = updatesIn(request)
-                .map(update -> deltas.ask(update.target, List.of(update.base), LONGEST_WAIT)
+                .map(update -> deltas.ask(update.target, List.of(update.base), List.of(), LONGEST_WAIT)
                         .thenApply(offer -> Optional.of(new Forecast(
                                 update.workload,
                                 offer.map(Offer::bytes).orElse(null),

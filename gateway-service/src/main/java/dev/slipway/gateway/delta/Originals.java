@@ -71,7 +71,7 @@ final class Originals {
     DeltaStore.Known obtain(Piece piece) throws IOException, InterruptedException {
         Optional<DeltaStore.Known> here = find(piece);
         if (here.isEmpty() && piece.kind() == Piece.Kind.BLOB) {
-            throw new DeltaException("that the gateway does not have the file");
+            throw new DeltaException("no such upload or build");
         }
         return here.isPresent() ? here.get() : fetchOnce(piece);
     }

@@ -225,7 +225,15 @@ class GenerationFetchContext implements FetchContext {
         }
     }
 
-    private record Download(String location, GenerationState state) implements TransferListener {
+    private static final class Download implements TransferListener {
+        private final String location;
+        private final GenerationState state;
+        private String awaited = "";
+
+        Download(String location, GenerationState state) {
+            this.location = location;
+            this.state = state;
+        }
 
         @Override
         public void downloading(Progress progress) {
@@ -244,6 +252,14 @@ class GenerationFetchContext implements FetchContext {
                     "Downloading "
                             + (saving == null ? location : "a delta for " + location + ": " + Figures.share(saving)),
                     null);
+        }
+
+        @Override
+        public void waits(String reason) {
+            if (state.status().stage() != Stage.QUEUED || !reason.equals(awaited)) {
+                state.enter(Stage.QUEUED, reason);
+            }
+            awaited = reason;
         }
 
         @Override

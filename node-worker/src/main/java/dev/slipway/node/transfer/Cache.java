@@ -136,7 +136,11 @@ final class Cache {
         List<Used> used = new ArrayList<>();
         sizes.forEach((file, size) -> {
             if (size >= Offer.SMALLEST_FILE && file.startsWith(finished)) {
-                used.add(new Used(nameOf(file), size, receipts.of(nameOf(file)).getUses()));
+                used.add(new Used(
+                        nameOf(file),
+                        size,
+                        receipts.of(nameOf(file)).getUses(),
+                        receipts.of(nameOf(file)).getReceipts()));
             }
         });
         Collections.reverse(used);
@@ -399,7 +403,7 @@ final class Cache {
     }
 
     /** An artifact, and what it has been for. */
-    record Used(String sha256, long size, List<String> uses) {}
+    record Used(String sha256, long size, List<String> uses, List<String> receipts) {}
 
     /** An open file, and the part that says which of its bytes are there; null if all are. */
     record Stock(FileChannel file, @Nullable Part part) {}

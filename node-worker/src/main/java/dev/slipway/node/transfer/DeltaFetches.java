@@ -118,12 +118,27 @@ final class DeltaFetches {
         for (DeltaMakers.Maker maker : makers.of(order, fingerprint)) {
             try (Origin unused = maker.origin()) {
                 Offer offer = new DeltaQuestion(maker, order, relay).ask(since, SILENCE);
-                return take(offer, maker, order, relay);
+                return offer.needsNoDelta() ? reuse(offer.target(), order, listener) : take(offer, maker, order, relay);
             } catch (DeltaException e) {
                 listener.note("asked " + maker.name() + " for a delta and found " + e.getMessage());
             }
         }
         return Optional.empty();
+    }
+
+    /** The gateway has read the source with the environment's own rights. */
+    private Optional<CachedArtifact> reuse(String sha256, Order order, TransferListener listener)
+            throws InterruptedException {
+        try {
+            Optional<CachedArtifact> cached = cache.find(sha256);
+            if (cached.isPresent()) {
+                listener.note("the gateway has found that it is sha256:" + sha256 + ", which is in the cache");
+                transfers.credit(cached.get(), order.fetch().access());
+            }
+            return cached;
+        } catch (IOException whichTheDownloadWillTell) {
+            return Optional.empty();
+        }
     }
 
     /** No other maker is asked after this, since each failure has cost a delta's bytes. */
@@ -208,10 +223,14 @@ final class DeltaFetches {
     private record Relay(Cache cache, @Nullable String target, TransferListener listener) implements TransferListener {
         @Override
         public void downloading(Progress progress) {
-            if (target != null) {
-                cache.noteWorkOn(target);
-            }
+            Optional.ofNullable(target).ifPresent(cache::noteWorkOn);
             listener.downloading(progress);
+        }
+
+        @Override
+        public void waits(String reason) {
+            Optional.ofNullable(target).ifPresent(cache::noteWorkOn);
+            listener.waits(reason);
         }
 
         @Override

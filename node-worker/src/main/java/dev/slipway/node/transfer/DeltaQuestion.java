@@ -5,7 +5,6 @@ import dev.slipway.delta.Offer;
 import dev.slipway.origin.AwakeClock;
 import dev.slipway.origin.Fault;
 import dev.slipway.origin.HttpService;
-import dev.slipway.schemas.status.Progress;
 import java.time.Duration;
 import org.apache.hc.core5.http.HttpStatus;
 import tools.jackson.core.JacksonException;
@@ -25,9 +24,9 @@ record DeltaQuestion(DeltaMakers.Maker maker, DeltaFetches.Order order, Transfer
     Offer ask(long since, Duration silence) throws DeltaException, InterruptedException {
         // Not closed, since the delta comes over the same connection.
         var service = new HttpService(maker.origin(), silence);
-        boolean told = false;
+
         for (int faults = 0; ; ) {
-            listener.downloading(new Progress(0L, null, 0L, null));
+
             boolean patient = AwakeClock.since(since).compareTo(order.patience()) < 0;
             try {
                 HttpService.Reply reply = service.get(maker.question() + "&wait=" + patient, MOST_BYTES, bytes -> {});
@@ -37,10 +36,9 @@ record DeltaQuestion(DeltaMakers.Maker maker, DeltaFetches.Order order, Transfer
                     throw new DeltaException(reasonIn(reply));
                 } else if (!patient) {
                     throw new DeltaException("that it is not ready");
-                } else if (!told) {
-                    listener.note("waiting for " + maker.name() + " to make a delta");
                 }
-                told = true;
+                listener.waits("Waiting for " + maker.name() + " to make a delta");
+
                 faults = 0;
             } catch (Fault fault) {
                 if (!patient || fault.code() != null || ++faults == MOST_FAULTS) {
@@ -64,8 +62,7 @@ record DeltaQuestion(DeltaMakers.Maker maker, DeltaFetches.Order order, Transfer
                 || !Sha256.isOne(offer.target())
                 || !Sha256.isOne(offer.sha256())
                 || (pin != null && !pin.equals(offer.target()))
-                || offer.bytes() <= 0
-                || offer.bytes() >= offer.wholeBytes()) {
+                || (!offer.needsNoDelta() && (offer.bytes() <= 0 || offer.bytes() >= offer.wholeBytes()))) {
             throw new DeltaException("an answer that does not fit the question");
         } else if (!offer.exact() && !maker.isBelieved()) {
             throw new DeltaException(

@@ -1,11 +1,11 @@
 package dev.slipway.node.transfer;
 
-import dev.slipway.delta.Offer;
 import dev.slipway.node.journal.GenerationId;
 import dev.slipway.schemas.plan.Sources;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,12 +50,10 @@ public record Lineage(
     }
 
     /** @param used the most recently used first */
-    List<Cache.Used> basesAmong(List<Cache.Used> used) {
+    Stream<Cache.Used> basesAmong(List<Cache.Used> used) {
         return used.stream()
                 .filter(file -> !siblings.contains(file.sha256()) && rankOf(file) < uses.size())
-                .sorted(Comparator.comparingLong(this::rankOf).thenComparingLong(this::tenthsApartFrom))
-                .limit(Offer.MOST_BASES)
-                .toList();
+                .sorted(Comparator.comparingLong(this::rankOf).thenComparingLong(this::tenthsApartFrom));
     }
 
     private long rankOf(Cache.Used file) {

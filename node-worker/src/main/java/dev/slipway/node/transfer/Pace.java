@@ -28,14 +28,14 @@ public final class Pace {
         Matcher parts = RATE.matcher(rate);
         long bytes = 0;
         if (parts.matches() && !rate.matches(".*[KMG]b(/s)?")) {
-            boolean bits = parts.group(3) != null;
+            boolean bits = parts.group(3) != null && !parts.group(3).equals("Bps");
             int power = "kmg".indexOf(parts.group(2).toLowerCase(Locale.ROOT)) + 1;
             bytes = (long)
                     (Double.parseDouble(parts.group(1)) * Math.pow(bits ? 1000 : 1024, power) / (bits ? Byte.SIZE : 1));
         }
         if (bytes < SLOWEST) {
             throw new IllegalArgumentException(
-                    "expected slipway.node.transfer.rate to be at least 64kbit, such as 2MB or 10Mbit, and found "
+                    "expected slipway.node.transfer.rate to be a rate such as 2MB or 10Mbit, from 64kbit up, and found "
                             + rate);
         }
         return bytes;

@@ -13,6 +13,9 @@ public interface TransferListener {
     /** A delta is about to be fetched in place of the file, and the progress is of that. Null if it is given up again. Only an update calls it. */
     default void saves(@Nullable Saving saving) {}
 
+    /** Called again and again while no byte can be asked for. Only an update calls it. */
+    default void waits(String reason) {}
+
     /** All bytes are here. If they turn out to have come wrong from a peer or a mirror, downloading starts again. */
     void verifying();
 

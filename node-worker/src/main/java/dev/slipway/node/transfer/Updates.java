@@ -15,6 +15,7 @@ import dev.slipway.schemas.status.Saving;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses between the whole file and a delta, by how fast the node has found its sources to be. Thread-safe. */
@@ -48,7 +49,7 @@ record Updates(Transfers transfers, Cache cache, Rates rates, DeltaFetches delta
             Fetch fetch, List<Candidate> sources, Lineage lineage, TransferListener listener)
             throws StepFailure, InterruptedException {
         DownloadTarget wanted = DownloadTarget.of(fetch);
-        List<Cache.Used> bases = mayComeAsADelta(fetch, lineage) ? lineage.basesAmong(cache.used()) : List.of();
+        List<Cache.Used> bases = mayComeAsADelta(fetch, lineage) ? basesFor(fetch, lineage) : List.of();
         Optional<CachedArtifact> sooner = Optional.empty();
         if (!bases.isEmpty()) {
             long size = requireNonNullElse(lineage.size(), bases.get(0).size());
@@ -60,6 +61,19 @@ record Updates(Transfers transfers, Cache cache, Rates rates, DeltaFetches delta
             }
         }
         return sooner.isPresent() ? sooner.get() : transfers.fetch(wanted, sources, fetch.stallTimeout(), listener);
+    }
+
+    /** A source without a digest may still have what it last gave, also to a bundle or to another environment that shares its receipt. */
+    private List<Cache.Used> basesFor(Fetch fetch, Lineage lineage) {
+        List<Cache.Used> used = cache.used();
+        boolean unpinned = fetch.source().getSha256() == null && !fetch.access().isAny();
+        Stream<Cache.Used> last = used.stream()
+                .filter(file -> unpinned && fetch.access().opens(file.receipts()))
+                .limit(1);
+        return Stream.concat(last, lineage.basesAmong(used))
+                .distinct()
+                .limit(Offer.MOST_BASES)
+                .toList();
     }
 
     /** A file that is here for another asker needs only a right, and a stale pin needs its source's own word. */

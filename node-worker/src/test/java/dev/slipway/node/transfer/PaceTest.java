@@ -19,6 +19,7 @@ class PaceTest extends TransferFixture {
         "10Mbit, 1250000",
         "10 Mbit/s, 1250000",
         "10Mbps, 1250000",
+        "200KBps, 204800",
         "64kbit, 8000"
     })
     void aRateIsReadAsPeopleWriteIt(String written, long bytesPerSecond) {

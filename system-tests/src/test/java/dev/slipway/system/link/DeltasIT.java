@@ -133,6 +133,16 @@ class DeltasIT {
     }
 
     @Test
+    void aUrlWithoutADigestThatStillHasWhatABundleBroughtForAnotherEnvironmentIsNotFetched() throws Exception {
+        Files.write(site("one").resolve("large"), noise(SIZE));
+        Workload web = showing(Map.of("url", hub.serve("site.tar.gz", packed()).url()));
+        shop.deploy(web);
+        carry(1);
+
+        platform.newEnvironment(hub).deploy(web.on(far)).awaitLog("which is in the cache");
+    }
+
+    @Test
     void aRebuiltLayerComesAsADeltaWithTheClustersLogin() throws Exception {
         Tools.require(Registry.isInstalled(), "install docker-registry and busybox-static");
         JsonNode whyNot = platform.api().read("/v1/nodes/" + far.id()).at("/unavailableTypes/container");

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ final class PullProgress {
     private static final int MOST_UNREAD_NOTES = 64;
 
     private final long missingBytes;
+    private final AtomicBoolean told = new AtomicBoolean();
 
     /** The sizes of the deltas that come in place of layers. */
     private final Map<Blob, Long> deltas = new HashMap<>();
@@ -41,6 +43,13 @@ final class PullProgress {
             @Override
             public void downloading(Progress progress) {
                 set(layer, new Share(progress.getBytes(), progress.getBytesPerSecond()));
+            }
+
+            @Override
+            public void waits(String reason) {
+                if (told.compareAndSet(false, true)) {
+                    note(reason);
+                }
             }
 
             @Override
