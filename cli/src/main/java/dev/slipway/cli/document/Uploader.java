@@ -39,7 +39,7 @@ public final class Uploader {
     private static final long FRAME_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long PLAIN_LINE_NANOS = TimeUnit.SECONDS.toNanos(3);
 
-    private static final Duration SHORTEST_COMPARING = Duration.ofSeconds(5);
+    private static final Duration SHORTEST_COMPARING = Duration.ofSeconds(15);
 
     private final Gateway gateway;
     private final EarlierUploads earlier;

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
-/** A linked node with a small heap, and with a rate at which any of these artifacts would take over a minute. Bundles bring it the first of each. */
+/** A linked node with a small heap, and with a rate at which any of these artifacts would take about a minute. Bundles bring it the first of each. */
 class DeltasIT {
     private static final int SIZE = 4 * MIB;
 
@@ -51,13 +51,7 @@ class DeltasIT {
         wire = new LongWire(port, Duration.ZERO);
         far = platform.linkThrough(
                 "https://127.0.0.1:" + wire.port(),
-                Map.of(
-                        "SLIPWAY_JAVA_OPTS",
-                        "-Xmx64m -XX:TieredStopAtLevel=1",
-                        "SLIPWAY_CACHE",
-                        "",
-                        "slipway.node.transfer.rate",
-                        "48KB"));
+                Map.of("SLIPWAY_JAVA_OPTS", "-Xmx64m -Dslipway.node.transfer.rate=48KB", "SLIPWAY_CACHE", ""));
         hub = new Hub();
     }
 
