@@ -56,8 +56,8 @@ public final class Arrivals {
         }
     }
 
-    /** Each is hashed again, since a power cut may have come in between. */
-    void moveInto(Cache cache) {
+    /** Each is hashed again, since a power cut may have come in between. An interrupt leaves the rest for the next call. */
+    synchronized void moveInto(Cache cache) {
         for (String sha256 :
                 requireNonNullElse(folder.toFile().list((parent, name) -> Sha256.isOne(name)), new String[0])) {
             Path file = folder.resolve(sha256);
@@ -73,6 +73,9 @@ public final class Arrivals {
                 Files.deleteIfExists(folder.resolve(sha256 + RIGHTS));
                 log.info("Took sha256:{} from a bundle", sha256);
             } catch (StepFailure | IOException e) {
+                if (Thread.currentThread().isInterrupted()) {
+                    return;
+                }
                 log.error("Could not take sha256:{} from a bundle: {}", sha256, e.getMessage());
                 file.toFile().delete();
             } catch (InterruptedException e) {

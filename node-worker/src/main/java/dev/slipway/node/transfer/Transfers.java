@@ -43,7 +43,8 @@ public final class Transfers implements AutoCloseable {
     private final Rates rates;
     private final Updates updates;
     private final @Nullable DeltaRequests deltaRequests;
-    private final ScheduledExecutorService arrivals;
+    private final Arrivals arrivals;
+    private final ScheduledExecutorService lookout;
     private final Traffic traffic = new Traffic();
     private final @Nullable PeerServer peerServer;
 
@@ -89,10 +90,10 @@ public final class Transfers implements AutoCloseable {
         factory.setDaemon(true);
         this.threads = Executors.newCachedThreadPool(factory);
         this.reach = new PeerReach(factory);
-        this.arrivals = Executors.newSingleThreadScheduledExecutor(factory);
-        var loaded = new Arrivals(cacheFolder);
-        var unused = arrivals.scheduleWithFixedDelay(
-                () -> loaded.moveInto(cache), 0, Arrivals.LOOK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+        this.arrivals = new Arrivals(cacheFolder);
+        this.lookout = Executors.newSingleThreadScheduledExecutor(factory);
+        var unused = lookout.scheduleWithFixedDelay(
+                () -> arrivals.moveInto(cache), 0, Arrivals.LOOK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     /**
@@ -119,6 +120,8 @@ public final class Transfers implements AutoCloseable {
     /** As either of those, but as a delta where an earlier artifact and a slow link make that the quicker way. */
     public CachedArtifact update(Fetch fetch, @Nullable Origin hub, Lineage lineage, TransferListener listener)
             throws StepFailure, InterruptedException {
+        // A deployment may follow a bundle sooner than the next look, or while a large one is being hashed.
+        arrivals.moveInto(cache);
         Fetch reachable = withinReach(fetch, listener);
         return updates.fetch(
                 reachable, hub == null ? candidates.of(reachable) : candidates.of(reachable, hub), lineage, listener);
@@ -250,7 +253,7 @@ public final class Transfers implements AutoCloseable {
         closed = true;
         downloads.values().forEach(download -> download.fail(new StepFailure(ErrorCode.INTERNAL, "the node stops")));
         threads.shutdown();
-        arrivals.shutdownNow();
+        lookout.shutdownNow();
         if (deltaRequests != null) {
             deltaRequests.close();
         }

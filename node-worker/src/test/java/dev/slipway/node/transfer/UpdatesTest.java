@@ -299,6 +299,16 @@ class UpdatesTest extends TransferFixture {
                 .isFalse();
     }
 
+    @Test
+    void whatHasJustArrivedInABundleIsNotAskedFor() throws Exception {
+        Transfers node = node();
+        Arrivals.in(folder.resolve("node")).add(sha256(target), new ByteArrayInputStream(target), List.of(), List.of());
+
+        update(node, upload(), Peers.NONE).gives(target);
+
+        assertThat(gateway.requests).isEmpty();
+    }
+
     private Offer offerOf(byte[] delta, boolean exact) {
         return new Offer(sha256(base), sha256(target), MIB, sha256(delta), delta.length, exact);
     }
