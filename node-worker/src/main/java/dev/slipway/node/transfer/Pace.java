@@ -19,7 +19,7 @@ public final class Pace {
     private long busyUntil = System.nanoTime();
 
     /** @param rate such as {@code 2MB}, {@code 500KB/s} or {@code 10Mbit}; null for none */
-    Pace(@Nullable String rate) {
+    public Pace(@Nullable String rate) {
         bytesPerSecond = rate == null || rate.isBlank() ? Long.MAX_VALUE : parse(rate.strip());
     }
 
@@ -41,12 +41,16 @@ public final class Pace {
         return bytes;
     }
 
-    long bytesPerSecond() {
+    public boolean isUnlimited() {
+        return bytesPerSecond == Long.MAX_VALUE;
+    }
+
+    public long bytesPerSecond() {
         return bytesPerSecond;
     }
 
     /** How much to read at once, so that no connection waits long enough to look silent. */
-    int portion(int most) {
+    public int portion(int most) {
         return (int) Math.min(most, bytesPerSecond / PORTIONS_A_SECOND);
     }
 
@@ -56,7 +60,7 @@ public final class Pace {
 
     /** Returns once these bytes, which have been read, are paid for. */
     public void pay(long bytes) throws InterruptedException {
-        if (bytesPerSecond != Long.MAX_VALUE) {
+        if (!isUnlimited()) {
             TimeUnit.NANOSECONDS.sleep(book(bytes));
         }
     }

@@ -21,6 +21,11 @@ public record Command(Launcher launcher, Workspace workspace, Map<String, String
     private static final Duration TIME_TO_END = Duration.ofSeconds(2);
     private static final Pattern PROXY = Pattern.compile("(?i)(https?|all|no)_proxy");
 
+    /** How the time between two looks at a program is spent. */
+    public interface Wait {
+        Optional<Exit> forExit(DetachedProcess process, Duration timeout) throws IOException, InterruptedException;
+    }
+
     /** What a process gets, and the node's proxies. */
     public static Map<String, String> environment(Path home) {
         Map<String, String> variables = Program.baseEnvironment(home);
@@ -39,6 +44,11 @@ public record Command(Launcher launcher, Workspace workspace, Map<String, String
      */
     public Optional<Exit> run(List<String> words, Path folder, LongSupplier work)
             throws StepFailure, IOException, InterruptedException {
+        return run(words, folder, DetachedProcess::awaitExit, work);
+    }
+
+    public Optional<Exit> run(List<String> words, Path folder, Wait wait, LongSupplier work)
+            throws StepFailure, IOException, InterruptedException {
         DetachedProcess process =
                 launcher.launch(workspace, new Program(words, variables, folder, new Resources(0L, 0L)));
         try {
@@ -46,7 +56,7 @@ public record Command(Launcher launcher, Workspace workspace, Map<String, String
             long movedAt = AwakeClock.nanoTime();
             Optional<Exit> exit = Optional.empty();
             while (exit.isEmpty() && silence.compareTo(Duration.ofNanos(AwakeClock.nanoTime() - movedAt)) > 0) {
-                exit = process.awaitExit(LOOK_INTERVAL);
+                exit = wait.forExit(process, LOOK_INTERVAL);
                 List<Long> signs = List.of(workspace.output().end(), work.getAsLong());
                 movedAt = signs.equals(before) ? movedAt : AwakeClock.nanoTime();
                 before = signs;

@@ -122,6 +122,19 @@ public final class DetachedProcess implements Execution {
         Files.deleteIfExists(entryFile(workspace));
     }
 
+    /** Java has no call for these signals. A process that is stopped while paused ends only when its grace is over. */
+    public void setPaused(boolean paused) throws IOException, InterruptedException {
+        List<String> kill = Stream.concat(
+                        Stream.of("/bin/sh", "-c", "kill -s \"$0\" \"$@\"", paused ? "STOP" : "CONT"),
+                        members().stream().map(String::valueOf))
+                .toList();
+        // It complains of those that have ended meanwhile.
+        new ProcessBuilder(kill)
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start()
+                .waitFor();
+    }
+
     /** Comes before the shell is told what to run, so that nothing runs that could not be found again. */
     void record() throws IOException {
         exitFile().reserve();

@@ -7,6 +7,7 @@ import dev.slipway.node.driver.detached.Command;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.machine.Turns;
 import dev.slipway.node.source.FetchContext;
+import dev.slipway.node.transfer.Pace;
 import dev.slipway.node.transfer.Speedometer;
 import dev.slipway.origin.Fault;
 import dev.slipway.origin.HttpOrigins;
@@ -27,7 +28,7 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 /** A folder that is filled from one repository, by the machine's own git. */
-record Clone(Remote remote, Path folder, Command command, FetchContext context, HttpOrigins http) {
+record Clone(Remote remote, Path folder, Command command, FetchContext context, HttpOrigins http, Pace pace) {
 
     private static final int SHA256_DIGITS = 64;
     private static final int MAX_OUTPUT_BYTES = 1 << 20;
@@ -73,13 +74,14 @@ record Clone(Remote remote, Path folder, Command command, FetchContext context, 
         List<String> pin = remote.optionsToReachAt(http.admit(remote.site()));
         var speed = new Speedometer(System.nanoTime());
         long leftOver = received();
+        var throttle = new Throttle(pace, () -> received() - leftOver);
         List<String> words = Stream.of(List.of("git"), pin, options, List.of("--", remote.address()), refs)
                 .flatMap(List::stream)
                 .toList();
         try {
             command.workspace().output().delete();
-            Optional<Exit> exit = command.run(words, folder, () -> {
-                long bytes = received() - leftOver;
+            Optional<Exit> exit = command.run(words, folder, throttle, () -> {
+                long bytes = throttle.progress();
                 if (bytes > 0) {
                     reached.accept(bytes);
                     speed.record(System.nanoTime(), bytes);

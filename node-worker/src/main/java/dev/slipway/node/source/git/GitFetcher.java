@@ -77,7 +77,7 @@ final class GitFetcher implements Fetcher {
     @Override
     public String revisionOf(String location, String ref, FetchContext context)
             throws StepFailure, IOException, InterruptedException {
-        try (var repository = new Repository(location, context, credentials, launcher, http)) {
+        try (var repository = new Repository(location, context, credentials, launcher, http, transfers)) {
             return repository.resolve(ref);
         }
     }
@@ -95,7 +95,7 @@ final class GitFetcher implements Fetcher {
     private CachedArtifact fromRepository(Source source, FetchContext context)
             throws StepFailure, IOException, InterruptedException {
         Git git = requireNonNull(source.getGit());
-        try (var repository = new Repository(source.getLocation(), context, credentials, launcher, http)) {
+        try (var repository = new Repository(source.getLocation(), context, credentials, launcher, http, transfers)) {
             String commit = commitOf(source, git.getRef(), repository);
             context.resolved(commit);
             return builds.buildOnce(
@@ -151,7 +151,7 @@ final class GitFetcher implements Fetcher {
         if (hasCommand) {
             builder.requireAllowed(build);
         }
-        Path checkout = repository.checkOut(commit, hasCommand, transfers);
+        Path checkout = repository.checkOut(commit, hasCommand);
         Map<String, String> given = Map.of("SLIPWAY_COMMIT", commit);
         if (build.getDockerfile() != null) {
             // As in Docker's own builds from git. It differs with each fetch, so no layer could be reused.

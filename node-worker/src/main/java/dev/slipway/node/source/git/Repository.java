@@ -36,6 +36,7 @@ final class Repository implements AutoCloseable {
     private final WorkerCredentials credentials;
     private final Launcher launcher;
     private final HttpOrigins http;
+    private final Transfers transfers;
     private final Workspace workspace;
     private final Clone top;
 
@@ -43,12 +44,18 @@ final class Repository implements AutoCloseable {
     private final List<Clone> clones = new ArrayList<>();
 
     Repository(
-            String location, FetchContext context, WorkerCredentials credentials, Launcher launcher, HttpOrigins http)
+            String location,
+            FetchContext context,
+            WorkerCredentials credentials,
+            Launcher launcher,
+            HttpOrigins http,
+            Transfers transfers)
             throws StepFailure, IOException {
         this.context = context;
         this.credentials = credentials;
         this.launcher = launcher;
         this.http = http;
+        this.transfers = transfers;
         workspace = workspaceIn(context.workspace());
         top = cloneOf(
                 Remote.of(location, context.credential()), workspace.folder().resolve("checkout"));
@@ -114,8 +121,7 @@ final class Repository implements AutoCloseable {
     }
 
     /** Returns the folder that has all of the commit's files. */
-    Path checkOut(String commit, boolean forABuild, Transfers transfers)
-            throws StepFailure, IOException, InterruptedException {
+    Path checkOut(String commit, boolean forABuild) throws StepFailure, IOException, InterruptedException {
         requireAccessTo(commit);
         for (Clone clone : clones) {
             new LargeFiles(clone, transfers).fetch();
@@ -170,6 +176,7 @@ final class Repository implements AutoCloseable {
                 folder,
                 new Command(launcher, workspace, variables, context.retries().silence()),
                 context,
-                http);
+                http,
+                transfers.pace());
     }
 }
