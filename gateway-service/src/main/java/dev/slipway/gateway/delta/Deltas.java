@@ -101,6 +101,6 @@ final class Deltas implements AutoCloseable {
     private static boolean mayBeFetched(Piece base, Piece target) {
         return base.kind() != Piece.Kind.FILE
                 || (!base.source().getLocation().equals(target.source().getLocation())
-                        && (base.artifact().getAuth() == null || base.isBeside(target)));
+                        && (base.artifact().getAuth() == null || base.isBeside(target.artifact())));
     }
 }

@@ -1,5 +1,6 @@
 package dev.slipway.gateway.delta;
 
+import dev.slipway.delta.DeltaStore;
 import dev.slipway.delta.Offer;
 import dev.slipway.gateway.request.Requests;
 import dev.slipway.gateway.view.Environments;
@@ -12,15 +13,16 @@ import dev.slipway.schemas.request.Announcement;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.status.InstanceStatus;
 import io.swagger.v3.oas.annotations.media.Schema;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,7 @@ import org.springframework.stereotype.Component;
 public final class Forecasts implements Requests.Listener, AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Forecasts.class);
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(12);
+    private static final int AT_ONCE = 4;
     private static final int MOST_WAITING = 100;
 
     /** @param bytes null while the delta is still being made */
@@ -41,33 +44,36 @@ public final class Forecasts implements Requests.Listener, AutoCloseable {
     public record Forecast(
             String workload, @Nullable Long bytes, @Nullable Long wholeBytes) {}
 
-    private record Update(String workload, Piece base, Piece target) {}
+    private record Update(String workload, Piece base, Artifact wanted) {}
 
     private final Environments environments;
     private final NodeKeys linked;
     private final Originals originals;
+    private final Changes changes;
     private final Deltas deltas;
 
-    /** What is dropped here is made when a node asks. */
-    private final ExecutorService thread = new ThreadPoolExecutor(
-            0,
-            1,
+    /** Hubs are asked here. What is dropped is made when a node asks. */
+    private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
+            AT_ONCE,
+            AT_ONCE,
             1,
             TimeUnit.MINUTES,
             new ArrayBlockingQueue<>(MOST_WAITING),
             new CustomizableThreadFactory("gateway-forecasts-"),
             new ThreadPoolExecutor.DiscardPolicy());
 
-    Forecasts(Environments environments, NodeKeys linked, Originals originals, Deltas deltas) {
+    Forecasts(Environments environments, NodeKeys linked, Originals originals, Changes changes, Deltas deltas) {
+        this.changes = changes;
         this.environments = environments;
         this.linked = linked;
         this.originals = originals;
         this.deltas = deltas;
+        threads.allowCoreThreadTimeOut(true);
     }
 
     @Override
     public void accepted(Request request) {
-        thread.execute(() -> {
+        threads.execute(() -> {
             try {
                 var unused = of(request);
             } catch (RuntimeException e) {
@@ -78,22 +84,55 @@ public final class Forecasts implements Requests.Listener, AutoCloseable {
 
     /** An update for which there is no delta is left out. */
     public CompletableFuture<List<Forecast>> of(Request request) {
-        List<CompletableFuture<Optional<Forecast>>> all = updatesIn(request)
-                .map(update -> deltas.ask(update.target, List.of(update.base), List.of(), LONGEST_WAIT)
-                        .thenApply(offer -> Optional.of(new Forecast(
-                                update.workload,
-                                offer.map(Offer::bytes).orElse(null),
-                                offer.map(Offer::wholeBytes).orElse(null))))
-                        .exceptionally(none -> Optional.empty()))
-                .toList();
-        return CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new))
-                .thenApply(done ->
-                        all.stream().flatMap(each -> each.join().stream()).toList());
+        return allOf(updatesIn(request).map(this::foresee).toList());
     }
 
     @Override
     public void close() {
-        thread.shutdownNow();
+        threads.shutdownNow();
+    }
+
+    private CompletableFuture<Optional<Forecast>> foresee(Update update) {
+        return CompletableFuture.supplyAsync(() -> changesIn(update), threads)
+                .thenCompose(found -> allOf(found.stream().map(this::make).toList()))
+                .thenApply(offers -> offers.isEmpty()
+                        ? Optional.<Forecast>empty()
+                        : Optional.of(new Forecast(
+                                update.workload,
+                                offers.stream().mapToLong(Offer::bytes).sum(),
+                                offers.stream().mapToLong(Offer::wholeBytes).sum())))
+                .completeOnTimeout(
+                        Optional.of(new Forecast(update.workload, null, null)),
+                        LONGEST_WAIT.toMillis(),
+                        TimeUnit.MILLISECONDS);
+    }
+
+    private List<Changes.Change> changesIn(Update update) {
+        try {
+            return changes.between(update.base, update.wanted);
+        } catch (IOException | RuntimeException e) {
+            log.debug("The deltas of {} are left until a node asks", update.workload, e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return List.of();
+    }
+
+    /** Its own wait is the longer, so that one that is still being made is not taken for none. */
+    private CompletableFuture<Optional<Offer>> make(Changes.Change change) {
+        return deltas.ask(
+                        change.target(),
+                        List.of(change.base()),
+                        List.of(change.base().id()),
+                        LONGEST_WAIT.multipliedBy(2))
+                .thenApply(offer -> offer.filter(made -> !made.needsNoDelta()))
+                .exceptionally(none -> Optional.empty());
+    }
+
+    private static <T> CompletableFuture<List<T>> allOf(List<CompletableFuture<Optional<T>>> all) {
+        return CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new))
+                .thenApply(done ->
+                        all.stream().flatMap(each -> each.join().stream()).toList());
     }
 
     private Stream<Update> updatesIn(Request request) {
@@ -102,38 +141,41 @@ public final class Forecasts implements Requests.Listener, AutoCloseable {
                 .find(environment)
                 .map(view -> view.getStatus().getInstances())
                 .orElse(List.of());
-        Set<String> far = instances.stream()
-                .filter(instance -> instance.getDelta() != null || isLinked(instance.getNode()))
-                .map(InstanceStatus::getWorkload)
-                .collect(Collectors.toSet());
+        Set<String> linkedOnes = workloadsOf(instances, instance -> isLinked(instance.getNode()));
+        Set<String> withDeltas = workloadsOf(instances, instance -> instance.getDelta() != null);
         return instances.isEmpty()
                 ? Stream.empty()
                 : environments.deployed(environment).stream()
-                        .filter(workload -> far.contains(workload.getName()) || isLinked(workload.getNode()))
-                        .flatMap(workload -> updateOf(workload, request).stream());
+                        .filter(workload -> withDeltas.contains(workload.getName())
+                                || linkedOnes.contains(workload.getName())
+                                || isLinked(workload.getNode()))
+                        .flatMap(workload ->
+                                updateOf(workload, request, withDeltas.contains(workload.getName())).stream());
+    }
+
+    private static Set<String> workloadsOf(List<InstanceStatus> instances, Predicate<InstanceStatus> which) {
+        return instances.stream().filter(which).map(InstanceStatus::getWorkload).collect(Collectors.toSet());
     }
 
     private boolean isLinked(@Nullable String node) {
         return node != null && linked.validOf(node).isPresent();
     }
 
-    /** A hub is read only once a node has shown, by asking, that it needs the gateway to. The copy of the base tells that.
-     * The orchestrator has yet to accept the request, so no host is asked that was not asked before. */
-    private Optional<Update> updateOf(Workload deployed, Request request) {
-        String environment = request.getEnvironment();
+    private Optional<Update> updateOf(Workload deployed, Request request, boolean hasHadADelta) {
         return Optional.ofNullable(deployed.getArtifact())
-                .flatMap(artifact -> Piece.whole(environment, artifact))
-                .filter(base -> base.kind() != Piece.Kind.IMAGE
-                        && originals
-                                .find(base)
-                                .filter(known -> known.file().toFile().length() >= Offer.SMALLEST_FILE)
-                                .isPresent())
+                .flatMap(artifact -> Piece.whole(request.getEnvironment(), artifact))
+                .filter(base -> isNeeded(base, hasHadADelta))
                 .flatMap(base -> wantedBy(request, deployed, base.artifact())
-                        .map(Forecasts::unconfirmed)
-                        .flatMap(artifact -> Piece.whole(environment, artifact))
-                        .filter(target -> !target.id().equals(base.id())
-                                && (target.kind() == Piece.Kind.BLOB || target.isBeside(base)))
-                        .map(target -> new Update(deployed.getName(), base, target)));
+                        .map(wanted -> new Update(deployed.getName(), base, unconfirmed(wanted))));
+    }
+
+    /** A hub is read only once a node has shown, by asking, that it needs the gateway to. The copy of the base tells that, but a node asks for no manifest. */
+    private boolean isNeeded(Piece base, boolean hasHadADelta) {
+        Optional<DeltaStore.Known> copy = originals.find(base);
+        return base.kind() == Piece.Kind.IMAGE
+                ? hasHadADelta || copy.isPresent()
+                : copy.filter(known -> known.file().toFile().length() >= Offer.SMALLEST_FILE)
+                        .isPresent();
     }
 
     private Optional<Artifact> wantedBy(Request request, Workload deployed, Artifact present) {

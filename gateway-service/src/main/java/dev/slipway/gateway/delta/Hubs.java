@@ -53,6 +53,12 @@ final class Hubs {
         return piece.kind() == Piece.Kind.UNPINNED ? http.external(url, credentials) : http.pinned(url, credentials);
     }
 
+    Optional<String> digestOfTag(Piece image) throws DeltaException, InterruptedException {
+        try (Repository repository = repositoryOf(image)) {
+            return repository.digestOf(nameOf(image).tag());
+        }
+    }
+
     /** Where this gateway takes the piece's image to be. */
     String repositoryAddressOf(Piece piece) throws DeltaException {
         return Repository.baseOf(nameOf(piece), registries).toString();

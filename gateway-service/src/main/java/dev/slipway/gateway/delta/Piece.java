@@ -1,9 +1,11 @@
 package dev.slipway.gateway.delta;
 
 import dev.slipway.origin.Url;
+import dev.slipway.origin.registry.ImageName;
 import dev.slipway.schemas.plan.Artifact;
 import dev.slipway.schemas.plan.Receipts;
 import dev.slipway.schemas.plan.Source;
+import dev.slipway.schemas.plan.SourceKind;
 import dev.slipway.schemas.plan.Sources;
 import java.net.URL;
 import java.util.List;
@@ -66,12 +68,31 @@ record Piece(String environment, Artifact artifact, Kind kind, String id) {
                 : Optional.of(with(Kind.LAYER, sha256)).filter(layer -> kind == Kind.IMAGE);
     }
 
-    /** Whether both are at one host, with one login. */
-    boolean isBeside(Piece other) {
-        return Objects.equals(artifact.getAuth(), other.artifact.getAuth())
-                && Url.parse(source().getLocation())
-                        .flatMap(url -> Url.parse(other.source().getLocation()).filter(url::isSameSite))
+    /** A node's default registry may not be the gateway's. */
+    static boolean hasALoginForNoRegistry(Artifact artifact) {
+        return artifact.getSource().getKind() == SourceKind.IMAGE
+                && artifact.getAuth() != null
+                && !ImageName.namesItsRegistry(artifact.getSource().getLocation());
+    }
+
+    /** Whether both are at one host or in one repository, with one login. */
+    boolean isBeside(Artifact other) {
+        String here = source().getLocation();
+        String there = other.getSource().getLocation();
+        if (!Objects.equals(artifact.getAuth(), other.getAuth())
+                || source().getKind() != other.getSource().getKind()) {
+            return false;
+        }
+        return switch (source().getKind()) {
+            case URL ->
+                Url.parse(here)
+                        .flatMap(url -> Url.parse(there).filter(url::isSameSite))
                         .isPresent();
+            case IMAGE ->
+                ImageName.withoutVersion(here).equals(ImageName.withoutVersion(there))
+                        && !hasALoginForNoRegistry(other);
+            default -> false;
+        };
     }
 
     Source source() {

@@ -43,6 +43,11 @@ public record ImageName(String registry, String repository, String tag, boolean 
                 rest.group("tag") == null && reference.contains("@")));
     }
 
+    /** As it is written, up to its tag or digest. */
+    public static String withoutVersion(String reference) {
+        return reference.replaceFirst("(:[^/@]*)?(@.*)?$", "");
+    }
+
     public static boolean namesItsRegistry(String reference) {
         return reference.matches("(localhost|[^/]*[.:A-Z][^/]*)/.*");
     }

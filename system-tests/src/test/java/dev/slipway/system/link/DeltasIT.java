@@ -110,6 +110,10 @@ class DeltasIT {
         for (String page : List.of("two", "three")) {
             site(page);
             HubFile next = hub.serve("site.tar.gz", packed());
+            if (page.equals("three")) {
+                assertThatADryRunForeseesADelta(
+                        showing(Map.of("url", next.url())).on(far));
+            }
             Deployment update = shop.deploy(showing(page.equals("two") ? Map.of("url", next.url()) : next.artifact())
                     .on(far));
 
@@ -160,6 +164,15 @@ class DeltasIT {
             assertThat(registry.link().served() - served)
                     .as("once, for the gateway")
                     .isLessThan(SIZE + 100 * KIB);
+
+            Registry.Image third = registry.push("3", "page three\n", noise);
+            served = registry.link().served();
+
+            assertThatADryRunForeseesADelta(container(third).on(far));
+
+            assertThat(registry.link().served() - served)
+                    .as("before the node asks")
+                    .isBetween((long) SIZE, SIZE + 100L * KIB);
         } finally {
             shop.accepted(shop.api().delete(shop.path() + "?purge=true")).succeeds();
         }
@@ -188,6 +201,13 @@ class DeltasIT {
         bytes[10 * KIB]++;
         assertThat(load(Files.write(bundle, bytes)).refusal()).contains("is damaged");
         assertThat(load(Files.writeString(bundle, "notes")).refusal()).contains("a file of another kind");
+    }
+
+    private void assertThatADryRunForeseesADelta(Workload workload) throws IOException {
+        assertThat(platform.cli("deploy", plan(workload), "--dry-run")
+                        .succeeded()
+                        .output())
+                .containsPattern("A node on a slow link fetches (\\d+ B|1.\\d KiB) of 4.0 MiB for web");
     }
 
     private Path site(String page) throws IOException {

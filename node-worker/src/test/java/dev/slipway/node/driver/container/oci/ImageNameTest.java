@@ -43,6 +43,18 @@ class ImageNameTest {
     }
 
     @ParameterizedTest
+    @CsvSource({
+        "shop, shop",
+        "shop:2, shop",
+        "hub:5000/shop, hub:5000/shop",
+        "hub:5000/a/shop:2@sha256:00, hub:5000/a/shop",
+        "shop@sha256:00, shop"
+    })
+    void aRegistrysPortIsNoVersion(String written, String repository) {
+        assertThat(ImageName.withoutVersion(written)).isEqualTo(repository);
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"a/../b", "registry.example/a//b", "app/", "app-", "registry.example:99999/app"})
     void aNameThatNoRegistryCanHaveIsRefused(String written) {
         assertThat(ImageName.parse(written, "docker.io")).isEmpty();
