@@ -17,6 +17,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The fields of a small JSON body. It gathers every fault, and a getter gives a placeholder for a field that has one. */
 public final class JsonFields {
+    private static final Pattern ENVIRONMENTS = Pattern.compile("[a-z0-9*-]{1,63}");
 
     private static final JsonMapper JSON = JsonMapper.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
@@ -73,6 +74,11 @@ public final class JsonFields {
         return IntStream.range(0, list.size())
                 .mapToObj(index -> text(list.path(index), name + "[" + index + "]", form, expected))
                 .toList();
+    }
+
+    /** The list of names and patterns in {@code environments}. */
+    public List<String> environments() {
+        return texts("environments", ENVIRONMENTS, "a name or a pattern such as shop-* or *");
     }
 
     public boolean has(String name) {

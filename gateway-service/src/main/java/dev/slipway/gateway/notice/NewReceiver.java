@@ -23,7 +23,7 @@ record NewReceiver(
         @Nullable List<String> environments,
         @Nullable String format) {
     private static final Pattern ANY = Pattern.compile("\\P{C}{1,2000}");
-    private static final Pattern ENVIRONMENTS = Pattern.compile("[a-z0-9*-]{1,63}");
+
     private static final Pattern FORMAT = Pattern.compile("(?i)json|slack");
     private static final List<String> EVENTS = Stream.of(Event.Kind.values())
             .filter(kind -> kind != Event.Kind.RECEIVER_TEST)
@@ -35,9 +35,7 @@ record NewReceiver(
         var asked = new NewReceiver(
                 fields.text("url", ANY, "a URL").strip(),
                 fields.texts("events", ANY, "an event such as deployment.failed"),
-                fields.has("environments")
-                        ? fields.texts("environments", ENVIRONMENTS, "a name or a pattern such as shop-* or *")
-                        : null,
+                fields.has("environments") ? fields.environments() : null,
                 fields.optionalText("format", FORMAT, "json or slack").orElse(null));
         asked.events.stream()
                 .filter(event -> !event.isEmpty() && !EVENTS.contains(event))

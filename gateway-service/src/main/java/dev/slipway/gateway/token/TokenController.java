@@ -47,7 +47,6 @@ final class TokenController {
 
     private static final Pattern SUBJECT = Pattern.compile("(?=\\S)\\P{C}{1,200}");
     private static final Pattern ROLE = Pattern.compile("read|announce|deploy|admin", Pattern.CASE_INSENSITIVE);
-    private static final Pattern ENVIRONMENTS = Pattern.compile("[a-z0-9*-]{1,63}");
 
     private final Tokens tokens;
     private final TokenWriter writer;
@@ -115,8 +114,7 @@ final class TokenController {
         var fields = new JsonFields(body, List.of("subject", "role", "environments"));
         String subject = fields.text("subject", SUBJECT, "a name of at most 200 characters");
         String role = fields.text("role", ROLE, "read, announce, deploy or admin");
-        List<String> environments =
-                fields.texts("environments", ENVIRONMENTS, "a name or a pattern such as shop-* or *");
+        List<String> environments = fields.environments();
         fields.check();
         return Token.newBuilder()
                 .setSubject(subject.strip())

@@ -2,7 +2,6 @@ package dev.slipway.node.driver;
 
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
-import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.WorkloadType;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
@@ -134,7 +133,7 @@ public final class Drivers {
                 return program.get();
             }
         }
-        return new Program(command, Program.baseEnvironment(folder), folder, new Resources(0L, 0L));
+        return Program.plain(command, folder);
     }
 
     public Set<String> setAside(Path volume) throws IOException {

@@ -7,7 +7,6 @@ import dev.slipway.node.driver.detached.Launcher;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.proxy.api.Mailbox;
-import dev.slipway.schemas.plan.Resources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -120,8 +119,7 @@ final class ProxyProcess {
         Map<String, String> variables = Program.baseEnvironment(workspace.folder());
         variables.put("MALLOC_ARENA_MAX", "1");
         try {
-            process = launcher.launch(
-                    workspace, new Program(command, variables, workspace.folder(), new Resources(0L, 0L)));
+            process = launcher.launch(workspace, new Program(command, variables, workspace.folder()));
         } catch (StepFailure | IOException e) {
             trouble = e.getMessage();
             process = launcher.adopt(workspace).orElse(null);

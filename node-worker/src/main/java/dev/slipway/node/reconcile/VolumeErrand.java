@@ -12,7 +12,6 @@ import dev.slipway.origin.HttpOrigin;
 import dev.slipway.origin.HttpService;
 import dev.slipway.schemas.journal.Phase;
 import dev.slipway.schemas.node.Errand;
-import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Stage;
 import java.io.IOException;
@@ -112,10 +111,7 @@ record VolumeErrand(NodeServices node, GenerationState state) {
     private VolumeArchives archives() {
         return new VolumeArchives(
                 node.launcher(),
-                state.definition().getUser() == null
-                        ? node.drivers()::asOwnerOfVolumes
-                        : (command, folder) ->
-                                new Program(command, Program.baseEnvironment(folder), folder, new Resources(0L, 0L)),
+                state.definition().getUser() == null ? node.drivers()::asOwnerOfVolumes : Program::plain,
                 state.workspace(),
                 Duration.ofMillis(state.definition().getStallTimeoutMillis()),
                 state);

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.origin.AwakeClock;
-import dev.slipway.schemas.plan.Resources;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -138,7 +137,7 @@ final class Podman {
 
     /** To run it detached. */
     Program program(Path workingFolder, String... arguments) throws IOException {
-        return new Program(command(List.of(arguments)), variables(), workingFolder, new Resources(0L, 0L));
+        return new Program(command(List.of(arguments)), variables(), workingFolder);
     }
 
     /** The same as the last words of another command, which gets the rights that Podman has. */
@@ -147,8 +146,7 @@ final class Podman {
                 asOwnerOfAll(Stream.concat(other.stream(), command(arguments).stream())
                         .toList()),
                 variables(),
-                workingFolder,
-                new Resources(0L, 0L));
+                workingFolder);
     }
 
     /** Gives the output of a command that must work. */

@@ -4,7 +4,6 @@ import dev.slipway.node.driver.Exit;
 import dev.slipway.node.driver.Workspace;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.origin.AwakeClock;
-import dev.slipway.schemas.plan.Resources;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -49,8 +48,7 @@ public record Command(Launcher launcher, Workspace workspace, Map<String, String
 
     public Optional<Exit> run(List<String> words, Path folder, Wait wait, LongSupplier work)
             throws StepFailure, IOException, InterruptedException {
-        DetachedProcess process =
-                launcher.launch(workspace, new Program(words, variables, folder, new Resources(0L, 0L)));
+        DetachedProcess process = launcher.launch(workspace, new Program(words, variables, folder));
         try {
             List<Long> before = List.of();
             long movedAt = AwakeClock.nanoTime();

@@ -16,6 +16,16 @@ public record Program(List<String> command, Map<String, String> environment, Pat
 
     public static final Path JAVA_HOME = Path.of(System.getProperty("java.home"));
 
+    /** Without limits. */
+    public Program(List<String> command, Map<String, String> environment, Path workingFolder) {
+        this(command, environment, workingFolder, new Resources(0L, 0L));
+    }
+
+    /** With the worker's own rights, and the folder as its home. */
+    public static Program plain(List<String> command, Path folder) {
+        return new Program(command, baseEnvironment(folder), folder);
+    }
+
     /** Of the worker's own variables, only those that say where programs are and how to write text and time. */
     public static Map<String, String> baseEnvironment(Path home) {
         Map<String, String> own = System.getenv();

@@ -135,8 +135,7 @@ final class ProcessDriver implements Driver {
         return new Program(
                 launch.variables().words(command),
                 environmentOf(launch),
-                launch.workspace().work(),
-                new Resources(0L, 0L));
+                launch.workspace().work());
     }
 
     @Override
