@@ -19,6 +19,7 @@
       <outputDirectory/>
       <includes>
         <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>README.md</include>
         <include>deploy/compose/**</include>
         <include>deploy/image/**</include>

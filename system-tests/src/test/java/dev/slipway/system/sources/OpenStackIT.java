@@ -23,7 +23,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
-/** Runs in the profile {@code openstack}, which docs/openstack.md explains. */
+/** Runs in the profile {@code openstack}, which CONTRIBUTING.md explains. */
 @SystemTest
 class OpenStackIT {
 
