@@ -6,6 +6,7 @@ import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.EnvironmentStatus;
 import dev.slipway.schemas.topic.Topics;
+import dev.slipway.schemas.view.View;
 import java.util.List;
 import java.util.Map;
 
@@ -26,8 +27,8 @@ final class ADeletedEnvironmentIsPruned extends Invariant {
                 require(generation.getNumber() > highestPruned, () -> generation + " has a number that was used");
                 highestGeneration = Math.max(highestGeneration, generation.getNumber());
             }
-        } else if (output.value() instanceof EnvironmentStatus status) {
-            last = status;
+        } else if (output.value() instanceof View view && view.getEnvironment() != null) {
+            last = view.getEnvironment().getStatus();
         } else if (output.topic() == Topics.ENVIRONMENT_STATUS) {
             require(last.getStatus() == EnvironmentState.DELETED, () -> last + " was pruned");
             highestPruned = highestGeneration;

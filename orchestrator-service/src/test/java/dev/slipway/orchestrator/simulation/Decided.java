@@ -12,12 +12,19 @@ import java.util.List;
 public record Decided(List<Write> writes, List<Output> outputs) {
 
     public static Decided of(Decision decision) {
-        // The public copy of a deployment or a run is what its view holds, and takes long to map.
         List<Message> messages = decision.messages().stream()
-                .filter(message ->
-                        message.kind() != Message.Kind.DEPLOYMENT_STATUS && message.kind() != Message.Kind.RUN_STATUS)
+                .filter(message -> !isPublicCopy(message))
                 .toList();
         return new Decided(
                 decision.writes(), new Outputs(Topics.ASSIGNMENTS).of(new Decision(decision.writes(), messages)));
+    }
+
+    /** It says what its view holds, and takes long to map. */
+    private static boolean isPublicCopy(Message message) {
+        return switch (message.kind()) {
+            case DEPLOYMENT_STATUS, RUN_STATUS -> true;
+            case ENVIRONMENT_STATUS -> message.value() != null;
+            default -> false;
+        };
     }
 }

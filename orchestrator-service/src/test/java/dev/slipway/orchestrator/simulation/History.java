@@ -48,6 +48,7 @@ final class History {
     /** @param tampering is done before anything happens */
     History(long seed, Consumer<Cluster> tampering) {
         world = new World(seed);
+        world.state.numberValues();
         tampering.accept(world.cluster);
         random = world.random;
         scattered = seed % 2 == 1;

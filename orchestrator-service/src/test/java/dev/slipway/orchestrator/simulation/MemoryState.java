@@ -9,6 +9,7 @@ import dev.slipway.orchestrator.store.AvroMapping;
 import dev.slipway.schemas.wire.AvroBytes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,10 +39,13 @@ public final class MemoryState implements Store {
 
     private final TreeMap<String, Record> entries = new TreeMap<>();
 
-    /** Many passes make the snapshot that the last one made. */
-    private final Map<Class<?>, Encoded> lastEncoded = new HashMap<>();
+    private final Map<Record, byte[]> numbers = new HashMap<>();
+    private boolean numbersValues;
 
-    private record Encoded(Record value, byte[] bytes) {}
+    /** From now on the core gets a number for a value's bytes. That tells new from known as well and sooner, but has no true size. */
+    void numberValues() {
+        numbersValues = true;
+    }
 
     public void apply(List<Write> writes) {
         writes.forEach(write -> entries.compute(write.key(), (key, before) -> write.value()));
@@ -52,14 +56,14 @@ public final class MemoryState implements Store {
     }
 
     public byte[] bytesOf(String key) {
-        return encode(entries.get(key));
+        return toBytes(entries.get(key));
     }
 
     /** Fails if anything does not come back as it was. */
     void reopen() {
         entries.replaceAll((key, value) -> {
             Record read = AvroMapping.fromAvro(
-                    value.getClass(), AvroBytes.decode(AvroMapping.avroTypeOf(value.getClass()), encode(value)));
+                    value.getClass(), AvroBytes.decode(AvroMapping.avroTypeOf(value.getClass()), toBytes(value)));
             assertThat(read).isEqualTo(value);
             return read;
         });
@@ -89,7 +93,7 @@ public final class MemoryState implements Store {
             new GenericDatumWriter<>(old)
                     .write(
                             new GenericDatumReader<>(present, old)
-                                    .read(null, DecoderFactory.get().binaryDecoder(encode(entry.getValue()), null)),
+                                    .read(null, DecoderFactory.get().binaryDecoder(toBytes(entry.getValue()), null)),
                             encoder);
             entry.setValue(AvroMapping.fromAvro(
                     entry.getValue().getClass(), AvroBytes.decode(type, old, bytes.toByteArray())));
@@ -120,12 +124,14 @@ public final class MemoryState implements Store {
 
     @Override
     public byte[] encode(Record value) {
-        Encoded last = lastEncoded.get(value.getClass());
-        if (last == null || !last.value().equals(value)) {
-            last = new Encoded(value, AvroBytes.encode(AvroMapping.toAvro(value)));
-            lastEncoded.put(value.getClass(), last);
-        }
-        return last.bytes();
+        return numbersValues
+                ? numbers.computeIfAbsent(
+                        value, unknown -> BigInteger.valueOf(numbers.size()).toByteArray())
+                : toBytes(value);
+    }
+
+    private static byte[] toBytes(Record value) {
+        return AvroBytes.encode(AvroMapping.toAvro(value));
     }
 
     private <T> T read(Class<T> type, String key, Record value) {
