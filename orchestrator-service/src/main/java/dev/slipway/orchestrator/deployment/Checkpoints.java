@@ -7,7 +7,9 @@ import dev.slipway.orchestrator.environment.EnvironmentScope;
 import dev.slipway.orchestrator.environment.Instance;
 import dev.slipway.orchestrator.plan.Wording;
 import dev.slipway.orchestrator.projection.DeploymentLog;
+import dev.slipway.orchestrator.reconcile.DesiredReplica;
 import dev.slipway.orchestrator.reconcile.Gate;
+import dev.slipway.orchestrator.reconcile.Group;
 import dev.slipway.orchestrator.reconcile.Slot;
 import dev.slipway.orchestrator.routing.Judge;
 import dev.slipway.orchestrator.routing.RouteConditions;
@@ -24,7 +26,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Takes a running deployment through its checkpoints: on its way there, baking, awaiting approval, and past. */
@@ -133,12 +138,21 @@ public record Checkpoints(DeploymentLog log) {
      * a dependency waits for one that is held.
      */
     private static boolean isThere(Step step) {
-        return step.diff()
-                        .slots()
-                        .filter(Slot::isOpen)
-                        .allMatch(slot -> slot.isReady()
-                                && (slot.isHeld() || Gate.ofDependencies(slot).isPresent()))
-                && step.isAtRest();
+        Set<Slot> inLine = step.desired().replicas().stream()
+                .filter(replica -> Gate.TURN.equals(replica.gate()))
+                .map(DesiredReplica::slot)
+                .collect(Collectors.toSet());
+        return step.diff().groups().stream().allMatch(group -> canGoNoFurther(group, inLine)) && step.isAtRest();
+    }
+
+    /** A replica that is down keeps its turn while it waits for a dependency, so those in line behind it wait for that too. */
+    private static boolean canGoNoFurther(Group group, Set<Slot> inLine) {
+        List<Slot> open = group.slots().stream().filter(Slot::isOpen).toList();
+        Predicate<Slot> awaitsADependency = slot -> Gate.ofDependencies(slot).isPresent();
+        boolean lineStands = open.stream().anyMatch(awaitsADependency);
+        return open.stream()
+                .allMatch(slot -> slot.isReady()
+                        && (slot.isHeld() || awaitsADependency.test(slot) || (lineStands && inLine.contains(slot))));
     }
 
     /** Silence is no sign of health. */

@@ -2,7 +2,9 @@ package dev.slipway.orchestrator.simulation;
 
 import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.EnvironmentStatus;
+import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.Stage;
+import java.util.List;
 
 /** In an environment that is at rest, a node that stops offering a type keeps all that it has, and in traffic. */
 final class AFailedTrialStopsNothing extends Invariant {
@@ -24,9 +26,14 @@ final class AFailedTrialStopsNothing extends Invariant {
     @Override
     void afterFailedTrial(World world) {
         require(
-                calm == null
-                        || calm.getInstances()
-                                .equals(world.observed.environment().getInstances()),
+                calm == null || rowsOf(calm).equals(rowsOf(world.observed.environment())),
                 () -> calm + " became " + world.observed.environment());
+    }
+
+    /** Without messages, since any pass may word anew what a withdrawn instance waits for. */
+    private static List<InstanceStatus> rowsOf(EnvironmentStatus status) {
+        return status.getInstances().stream()
+                .map(row -> InstanceStatus.newBuilder(row).setMessage(null).build())
+                .toList();
     }
 }
