@@ -93,9 +93,11 @@ public record Checkpoints(DeploymentLog log) {
                         : Optional.empty());
         boolean tooFew = judged.stream()
                 .anyMatch(comparison -> comparison.verdict() == TrafficComparison.Verdict.TOO_FEW_REQUESTS);
+        // Its replicas may have moved to other nodes for good, so a person must be told.
+        boolean deserted = emptyStop(leg, step).isPresent();
         Awaiting awaiting = checkpoint.reachedAt() == null
                 ? null
-                : baked && (leg.needsApproval() || tooFew) ? Awaiting.APPROVAL : Awaiting.BAKE;
+                : baked && (leg.needsApproval() || tooFew || deserted) ? Awaiting.APPROVAL : Awaiting.BAKE;
         if (failure.isEmpty()
                 && awaiting != null
                 && awaiting != passage().awaiting()
@@ -103,16 +105,23 @@ public record Checkpoints(DeploymentLog log) {
             log.tell(
                     awaiting == Awaiting.BAKE
                             ? "Baking for " + Wording.duration(leg.bake()) + ": " + leg.description()
-                            : tooFew
-                                    ? "Too few requests to judge by; each version needs " + Judge.LEAST_REQUESTS
-                                            + ". Waiting for more, or for approval"
-                                    : "Awaiting approval: " + leg.description());
+                            : whyApproval(leg, deserted));
         }
         set(new DeploymentStatus.Passage(passage().checkpointsPassed(), awaiting, checkpoint, withEarlier(traffic)));
         if (failure.isEmpty() && baked && awaiting == Awaiting.BAKE && there && isHeard(leg, step)) {
             pass("Baked without a fault");
         }
         return failure;
+    }
+
+    private static String whyApproval(Itinerary.Leg leg, boolean deserted) {
+        if (leg.needsApproval()) {
+            return "Awaiting approval: " + leg.description();
+        }
+        return deserted
+                ? "Nothing is on trial any more, where " + leg.description() + ". Waiting for a node, or for approval"
+                : "Too few requests to judge by; each version needs " + Judge.LEAST_REQUESTS
+                        + ". Waiting for more, or for approval";
     }
 
     /** For one that has no checkpoint left, perhaps since a look-up has found that nothing changes. */

@@ -243,7 +243,7 @@ public final class RunningDeployment {
 
     private Blueprint discoverPins() {
         Plan plan = aimedAt().plan();
-        if (log.get().change().keepsThePlan() || plan.workloads().stream().allMatch(Workload::isConfirmed)) {
+        if (!looksUp(log.get().change()) || plan.workloads().stream().allMatch(Workload::isConfirmed)) {
             return aimedAt();
         }
         PinDiscovery found = PinDiscovery.of(plan, scope.environment(), log.id());
@@ -253,6 +253,16 @@ public final class RunningDeployment {
                         Tables.TARGETS.key(scope.name()),
                         scope.target().orElseThrow().withPlan(found.plan()));
         return aimedAt();
+    }
+
+    /** A workload that was deployed while it was scaled to zero has had no node to look its artifact up, until it is scaled again. */
+    private boolean looksUp(Change change) {
+        return change instanceof Change.Scale scale
+                ? scale.replicas() > 0
+                        && requireNonNull(scope.current().plan().byName().get(scale.workloadName()))
+                                .unpinnedSource()
+                                .isPresent()
+                : !change.keepsThePlan();
     }
 
     /** Returns whether there was anything to delete. A node that is away sends no answer, so a pass follows anyway. */

@@ -15,7 +15,7 @@ public sealed interface Change {
         return false;
     }
 
-    /** Whether it looks nothing up, runs no job and makes no version. */
+    /** Whether it runs no job, and makes no version unless it is the first to look an artifact up. */
     default boolean keepsThePlan() {
         return false;
     }

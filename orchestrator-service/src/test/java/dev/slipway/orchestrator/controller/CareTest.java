@@ -50,6 +50,23 @@ class CareTest {
     }
 
     @Test
+    void aScaleFromZeroLooksUpWhatWasDeployedMeanwhileAndRecordsItInAVersion() {
+        world.deploy(service("web", 1));
+        world.scale("web", 0);
+        world.latestBuild = 2;
+        world.deploy(service("web", 1).setArtifact(Workloads.artifact(Workloads.latest(), null)));
+
+        assertThat(world.scale("web", 2).getVersion()).isEqualTo(3);
+        world.latestBuild = 3;
+        assertThat(world.scale("web", 3).getVersion()).isEqualTo(3);
+
+        assertThat(world.processes("web"))
+                .extracting(work -> work.sha256)
+                .hasSize(3)
+                .containsOnly(Workloads.digest(2));
+    }
+
+    @Test
     void replicasThatAllHangAreRestartedInTurnAndNotBeforeTheirTime() {
         world.deploy(service("web", 1)
                 .setReplicas(3)

@@ -72,6 +72,20 @@ class WavesTest extends ReleaseCase {
     }
 
     @Test
+    void aWaveWhoseNodesHaveAllLeftDuringItsBakeAwaitsApprovalOrTheirReturn() {
+        String id =
+                world.submit(kiosk(2).setUpdate(update(null, new Wave(Map.of("site", "lab"), null, false, 60_000L))));
+        awaiting(Awaiting.BAKE, id);
+
+        List.of("lab-1", "lab-2").forEach(node -> world.declare(node, NodeState.LOST, false));
+        awaiting(Awaiting.APPROVAL, id);
+        assertThat(updated()).containsExactly("lab-1", "lab-2");
+        world.declare("lab-1", NodeState.ONLINE, false);
+
+        assertThat(world.end(id).getState()).isEqualTo(DeploymentState.SUCCEEDED);
+    }
+
+    @Test
     void nodesThatFailWithinTheBudgetKeepTheOldBuild() {
         world.nodes.get("c").failingStarts = 99;
 

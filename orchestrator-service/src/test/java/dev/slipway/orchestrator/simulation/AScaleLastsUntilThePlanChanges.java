@@ -1,5 +1,7 @@
 package dev.slipway.orchestrator.simulation;
 
+import dev.slipway.schemas.plan.PinState;
+import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
@@ -15,11 +17,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** A scale makes no version, and stands until another succeeds or the plan's own replicas change. */
+/** A scale makes no version, except to record a first look-up. It stands until another succeeds or the plan's own replicas change. */
 final class AScaleLastsUntilThePlanChanges extends Invariant {
 
     private final Map<String, Scale> expected = new TreeMap<>();
     private final Set<String> scales = new HashSet<>();
+    private Map<String, Workload> inForce = Map.of();
 
     @Override
     void onRequest(Request request) {
@@ -41,8 +44,14 @@ final class AScaleLastsUntilThePlanChanges extends Invariant {
                         .filter(workload -> !workload.getEveryNode() && workload.getReplicas() == scale.getPlanned())
                         .isEmpty());
         if (scales.contains(deployment.getId())) {
-            require(!version.getDeploymentId().equals(deployment.getId()), () -> deployment + " has made a version");
             Request request = world.request(deployment.getId()).orElseThrow();
+            require(
+                    !version.getDeploymentId().equals(deployment.getId())
+                            || !isPinned(inForce.get(request.getWorkloadName())),
+                    () -> deployment + " has made a version");
+            require(
+                    request.getReplicas() == 0 || isPinned(planned.get(request.getWorkloadName())),
+                    () -> deployment + " runs an artifact that no version records");
             expected.put(
                     request.getWorkloadName(),
                     new Scale(
@@ -51,6 +60,16 @@ final class AScaleLastsUntilThePlanChanges extends Invariant {
                             planned.get(request.getWorkloadName()).getReplicas()));
             expected.values().removeIf(scale -> scale.getReplicas() == scale.getPlanned());
         }
+        inForce = planned;
+    }
+
+    private static boolean isPinned(Workload workload) {
+        Source source =
+                workload.getArtifact() == null ? null : workload.getArtifact().getSource();
+        return source == null
+                || (source.getSha256() != null
+                        && source.getPinState() != PinState.STALE_DIGEST
+                        && source.getPinState() != PinState.STALE_REVISION);
     }
 
     @Override

@@ -11,7 +11,8 @@ import dev.slipway.schemas.status.Checkpoint;
 import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.Role;
-import dev.slipway.schemas.status.TrafficVerdict;
+import dev.slipway.schemas.view.EventView;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -38,9 +39,7 @@ final class NoCheckpointIsPassedUnasked extends Invariant {
         DeploymentStatus before = last.put(deployment.getId(), deployment);
         if (before != null && deployment.getCheckpointsPassed() > before.getCheckpointsPassed()) {
             Checkpoint checkpoint = before.getCheckpoint();
-            boolean baked = before.getAwaiting() != Awaiting.APPROVAL
-                    || before.getTraffic().stream()
-                            .anyMatch(figures -> figures.getVerdict() == TrafficVerdict.TOO_FEW_REQUESTS);
+            boolean baked = before.getAwaiting() != Awaiting.APPROVAL || lacksOnlyEvidence(before, world);
             require(
                     approvals.contains(List.of(deployment.getId(), before.getCheckpointsPassed() + 1))
                             || (baked
@@ -49,6 +48,16 @@ final class NoCheckpointIsPassedUnasked extends Invariant {
                                             || !world.cluster.now.isBefore(checkpoint.getBakeEndsAt()))),
                     () -> "nobody let it pass: " + before);
         }
+    }
+
+    /** Whether it has last said that more requests, or a node's return, would do in place of an approval. */
+    private static boolean lacksOnlyEvidence(DeploymentStatus deployment, World world) {
+        return world.observed.events.values().stream()
+                .filter(event -> event.getDeploymentId().equals(deployment.getId())
+                        && String.valueOf(event.getMessage()).contains(" approval"))
+                .max(Comparator.comparing(EventView::getSequence))
+                .filter(event -> event.getMessage().endsWith("or for approval"))
+                .isPresent();
     }
 
     @Override
