@@ -99,7 +99,7 @@ record Views(String environment) {
     Keyed version(long number, Workload workload) {
         VersionView version = VersionView.newBuilder()
                 .setVersion(number)
-                .setPlan(new Plan(List.of(workload)))
+                .setPlan(new Plan(List.of(workload), null))
                 .build();
         return new Keyed(
                 ViewKey.version(environment, number),
@@ -111,7 +111,7 @@ record Views(String environment) {
                 .setId(id)
                 .setState(SessionState.OPENED)
                 .setOwner("admin")
-                .setPlan(new Plan(List.of(web())))
+                .setPlan(new Plan(List.of(web()), null))
                 .build();
         change.accept(session);
         return new Keyed(

@@ -108,13 +108,15 @@ final class PromotionController {
 
     /** None of its settings leaves the source. */
     private static Plan buildsOf(Plan plan) {
-        return new Plan(plan.getWorkloads().stream()
-                .filter(workload -> workload.getArtifact() != null)
-                .map(workload -> Workload.newBuilder()
-                        .setName(workload.getName())
-                        .setType(workload.getType())
-                        .setArtifact(workload.getArtifact())
-                        .build())
-                .toList());
+        return new Plan(
+                plan.getWorkloads().stream()
+                        .filter(workload -> workload.getArtifact() != null)
+                        .map(workload -> Workload.newBuilder()
+                                .setName(workload.getName())
+                                .setType(workload.getType())
+                                .setArtifact(workload.getArtifact())
+                                .build())
+                        .toList(),
+                null);
     }
 }

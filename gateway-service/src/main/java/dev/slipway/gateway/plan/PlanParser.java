@@ -59,7 +59,7 @@ public final class PlanParser {
         });
         requireWithinLimits(workloads, findings);
         new PlanRules(workloads, findings).check();
-        return new Parsed<>(new Plan(workloads), findings);
+        return new Parsed<>(new Plan(workloads, null), findings);
     }
 
     /** The body is what a plan has under the workload's name, and paths start with {@code workloads.NAME}. */

@@ -114,11 +114,14 @@ final class DeploymentRows {
 
     /** All that is ever asked of a pending plan, which is read often and may be large. */
     private static Plan followedArtifacts(Plan plan) {
-        return new Plan(plan.getWorkloads().stream()
-                .map(Workload::getArtifact)
-                .filter(artifact -> artifact != null && artifact.getFollow() != null)
-                .map(artifact -> Workload.newBuilder().setArtifact(artifact).build())
-                .toList());
+        return new Plan(
+                plan.getWorkloads().stream()
+                        .map(Workload::getArtifact)
+                        .filter(artifact -> artifact != null && artifact.getFollow() != null)
+                        .map(artifact ->
+                                Workload.newBuilder().setArtifact(artifact).build())
+                        .toList(),
+                null);
     }
 
     private static void put(String id, @Nullable DeploymentView deployment, Batch batch) {

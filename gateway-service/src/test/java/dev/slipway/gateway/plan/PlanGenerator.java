@@ -50,9 +50,11 @@ record PlanGenerator(Random random) {
             "\u007F\u0085");
 
     Plan plan() {
-        return new Plan(IntStream.rangeClosed(0, random.nextInt(3))
-                .mapToObj(this::workload)
-                .toList());
+        return new Plan(
+                IntStream.rangeClosed(0, random.nextInt(3))
+                        .mapToObj(this::workload)
+                        .toList(),
+                null);
     }
 
     private Workload workload(int index) {

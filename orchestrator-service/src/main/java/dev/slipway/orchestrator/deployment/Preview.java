@@ -67,6 +67,9 @@ public record Preview(
                         ? forecast.warningsForADeletion()
                         : forecast.warnings());
         new Locks(scope).whyClosed().ifPresent(why -> warnings.add(0, "It would be refused, since " + why));
+        scope.running()
+                .ifPresent(ahead -> warnings.add("The deployment " + ahead.id()
+                        + " is under way and goes first. This preview is against the version before it."));
         if (change instanceof Change.Promote promote) {
             warnings.addAll(new Promotion(promote.promotedFrom(), requireNonNull(plan)).warnings(target.plan()));
         }

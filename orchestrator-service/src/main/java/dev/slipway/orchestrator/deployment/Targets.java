@@ -43,6 +43,7 @@ record Targets(EnvironmentScope scope) {
         } else if (change instanceof Change.Promote promote) {
             target = new Promotion(promote.promotedFrom(), requireNonNull(plan)).onto(scope.current());
         } else if (change instanceof Change.Rollback rollback) {
+            checkBaseVersion(rollback.baseVersion());
             target = scope.version(rollback.version())
                     .orElseThrow(() -> new Refused(
                             RefusalKind.NOT_FOUND,
@@ -166,7 +167,7 @@ record Targets(EnvironmentScope scope) {
             workloads.add(
                     forerunner != null && keepsItsDigest && !refresh ? workload.pinnedLike(forerunner) : workload);
         }
-        return new Blueprint(Plan.of(workloads), declared);
+        return new Blueprint(Plan.of(workloads).withText(plan.text()), declared);
     }
 
     private Blueprint currentWith(String workload) throws Refused {

@@ -63,7 +63,7 @@ public sealed interface Change {
         }
     }
 
-    record Rollback(long version, boolean runJobs, boolean purge) implements Change {
+    record Rollback(long version, @Nullable Long baseVersion, boolean runJobs, boolean purge) implements Change {
 
         @Override
         public DeploymentKind kind() {

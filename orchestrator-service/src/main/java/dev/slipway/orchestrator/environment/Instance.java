@@ -170,7 +170,8 @@ public record Instance(
                 null,
                 null,
                 false,
-                null);
+                null,
+                workload.isJob());
         return new Instance(
                 generation,
                 workload.name(),
@@ -209,7 +210,8 @@ public record Instance(
                 null,
                 null,
                 false,
-                null);
+                null,
+                false);
         var owner = new Owner(deploymentId, volumes.contains(Volumes.STACK) ? Role.REMOVED : null);
         return new Instance(
                 generation,

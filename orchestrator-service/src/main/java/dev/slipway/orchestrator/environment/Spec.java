@@ -28,7 +28,8 @@ public record Spec(
         @Nullable Map<String, Long> heldSecrets,
         @Nullable Long version,
         boolean missedRestart,
-        @Nullable String oneOffFor) {
+        @Nullable String oneOffFor,
+        boolean job) {
 
     Spec withFingerprint(String fingerprint) {
         return new Spec(
@@ -46,7 +47,8 @@ public record Spec(
                 heldSecrets,
                 version,
                 missedRestart,
-                oneOffFor);
+                oneOffFor,
+                job);
     }
 
     Spec withSha256(@Nullable String sha256) {
@@ -65,7 +67,8 @@ public record Spec(
                 heldSecrets,
                 version,
                 missedRestart,
-                oneOffFor);
+                oneOffFor,
+                job);
     }
 
     Spec withHeldSecrets(@Nullable Map<String, Long> heldSecrets) {
@@ -84,7 +87,8 @@ public record Spec(
                 heldSecrets,
                 version,
                 missedRestart,
-                oneOffFor);
+                oneOffFor,
+                job);
     }
 
     Spec withTimes(Duration grace, Duration drain) {
@@ -103,7 +107,8 @@ public record Spec(
                 heldSecrets,
                 version,
                 missedRestart,
-                oneOffFor);
+                oneOffFor,
+                job);
     }
 
     Spec withVersion(@Nullable Long version) {
@@ -122,7 +127,8 @@ public record Spec(
                 heldSecrets,
                 version,
                 missedRestart,
-                oneOffFor);
+                oneOffFor,
+                job);
     }
 
     Spec withMissedRestart(boolean missedRestart) {
@@ -141,7 +147,8 @@ public record Spec(
                 heldSecrets,
                 version,
                 missedRestart,
-                oneOffFor);
+                oneOffFor,
+                job);
     }
 
     Spec withOneOffFor(String oneOffFor) {
@@ -160,6 +167,7 @@ public record Spec(
                 heldSecrets,
                 version,
                 missedRestart,
-                oneOffFor);
+                oneOffFor,
+                job);
     }
 }

@@ -9,6 +9,8 @@ import dev.slipway.orchestrator.environment.Tables;
 import dev.slipway.orchestrator.environment.Version;
 import dev.slipway.orchestrator.plan.Blueprint;
 import dev.slipway.orchestrator.plan.Plan;
+import dev.slipway.orchestrator.plan.PlanText;
+import dev.slipway.orchestrator.plan.Source;
 import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.state.Key;
 import dev.slipway.orchestrator.state.Message;
@@ -20,6 +22,8 @@ import dev.slipway.orchestrator.status.DeploymentStatus;
 import dev.slipway.orchestrator.status.VersionRef;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An environment's versions and finished deployments, and their pruning. */
@@ -44,41 +48,51 @@ public record History(EnvironmentScope scope) {
             @Nullable String message,
             Instant createdAt,
             Plan plan,
-            @Nullable VersionRef promotedFrom) {}
+            @Nullable VersionRef promotedFrom,
+            Map<String, Source> declared) {}
 
-    /** Puts a plan in force, and returns whether that made a new version. A rollback always does. */
+    /**
+     * Puts a plan in force, and returns whether that made a new version. A rollback always does. A new comment does not, but is
+     * kept. A plan that nobody has written out, such as an announcement's, keeps the text of the one before.
+     */
     public boolean commit(Deployment deployment, Blueprint blueprint) {
         Header.Release release = scope.header().release();
-        Blueprint current = scope.current();
-        if (release.deployed()
-                && blueprint.plan().byName().equals(current.plan().byName())
-                && !deployment.is(DeploymentKind.ROLLBACK)) {
-            scope.work()
-                    .put(
-                            Tables.VERSIONS.key(scope.name(), release.version()),
-                            scope.version(release.version())
-                                    .orElseThrow()
-                                    .withBlueprint(blueprint.withPlan(current.plan())));
+        Plan current = scope.current().plan();
+        Plan plan = blueprint.plan();
+        PlanText text = plan.text() != null ? plan.text() : current.text();
+        if (release.deployed() && plan.byName().equals(current.byName()) && !deployment.is(DeploymentKind.ROLLBACK)) {
+            Version amended = scope.version(release.version())
+                    .orElseThrow()
+                    .withBlueprint(blueprint.withPlan(current.withText(text)));
+            scope.work().put(Tables.VERSIONS.key(scope.name(), release.version()), amended);
+            if (!Objects.equals(text, current.text())) {
+                scope.deployment(amended.deploymentId()).ifPresent(by -> publish(release.version(), amended, by));
+            }
             return false;
         }
-        long version = Math.max(release.version() + 1, retention().oldestVersion());
-        scope.updateRelease(before -> before.withVersion(version).withDeployed(true));
-        scope.work()
-                .put(Tables.VERSIONS.key(scope.name(), version), new Version(deployment.id(), scope.now(), blueprint));
+        long number = Math.max(release.version() + 1, retention().oldestVersion());
+        var version = new Version(deployment.id(), scope.now(), blueprint.withPlan(plan.withText(text)));
+        scope.updateRelease(before -> before.withVersion(number).withDeployed(true));
+        scope.work().put(Tables.VERSIONS.key(scope.name(), number), version);
+        publish(number, version, deployment);
+        return true;
+    }
+
+    private void publish(long number, Version version, Deployment deployment) {
         DeploymentStatus.Origin by = deployment.status().origin();
         scope.send(
                 Message.Kind.VERSION,
-                Long.toString(version),
+                Long.toString(number),
                 new VersionView(
-                        version,
+                        number,
                         by.id(),
                         by.kind(),
                         by.actor(),
                         by.message(),
-                        scope.now(),
-                        blueprint.plan(),
-                        by.promotedFrom()));
-        return true;
+                        version.createdAt(),
+                        version.blueprint().plan(),
+                        by.promotedFrom(),
+                        version.blueprint().declared()));
     }
 
     /** For a deployment that has ended. */

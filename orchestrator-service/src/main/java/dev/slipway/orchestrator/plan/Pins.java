@@ -26,17 +26,14 @@ public final class Pins {
                 .filter(Workload::isConfirmed)
                 .flatMap(workload -> workload.source().stream())
                 .toList();
-        return Plan.of(target.workloads().stream()
-                .map(workload -> {
-                    String name = workload.name();
-                    Optional<Source> before =
-                            Optional.ofNullable(deployed.get(name)).flatMap(Workload::source);
-                    return workload.source()
-                            .map(source -> stateOf(source, before, confirmed, sha256 -> runs.test(name, sha256)))
-                            .map(workload::withPinState)
-                            .orElse(workload);
-                })
-                .toList());
+        return target.map(workload -> {
+            String name = workload.name();
+            Optional<Source> before = Optional.ofNullable(deployed.get(name)).flatMap(Workload::source);
+            return workload.source()
+                    .map(source -> stateOf(source, before, confirmed, sha256 -> runs.test(name, sha256)))
+                    .map(workload::withPinState)
+                    .orElse(workload);
+        });
     }
 
     private static PinState stateOf(

@@ -9,18 +9,23 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** @param workloads in the order in which they were written */
-public record Plan(List<Workload> workloads) {
+public record Plan(List<Workload> workloads, @Nullable PlanText text) {
 
-    public static final Plan EMPTY = new Plan(List.of());
+    public static final Plan EMPTY = of(List.of());
 
     public static Plan of(Collection<Workload> workloads) {
-        return new Plan(List.copyOf(workloads));
+        return new Plan(List.copyOf(workloads), null);
+    }
+
+    public Plan withText(@Nullable PlanText text) {
+        return new Plan(workloads, text);
     }
 
     public Plan map(UnaryOperator<Workload> change) {
-        return new Plan(workloads.stream().map(change).toList());
+        return new Plan(workloads.stream().map(change).toList(), text);
     }
 
     /** A copy, in the plan's order. */

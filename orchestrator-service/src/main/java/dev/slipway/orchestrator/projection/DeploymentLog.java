@@ -38,7 +38,8 @@ public record DeploymentLog(EnvironmentScope scope, String id) {
             @Nullable Integer replica,
             @Nullable String node,
             @Nullable Long generation,
-            @Nullable Stage stage) {}
+            @Nullable Stage stage,
+            @Nullable Instant nodeTime) {}
 
     public static DeploymentLog create(EnvironmentScope scope, Deployment deployment) {
         scope.work().put(Tables.DEPLOYMENTS.key(scope.name(), deployment.id()), deployment);
@@ -59,7 +60,7 @@ public record DeploymentLog(EnvironmentScope scope, String id) {
 
     /** Adds an event about the deployment as a whole. */
     public void tell(String message) {
-        add(new Subject(null, null, null, null, null), message);
+        add(new Subject(null, null, null, null, null, null), message);
     }
 
     public void tell(Report report) {
@@ -68,7 +69,12 @@ public record DeploymentLog(EnvironmentScope scope, String id) {
             String said = report.error() != null ? report.error().message() : report.message();
             add(
                     new Subject(
-                            sender.workload(), sender.replica(), sender.node(), sender.generation(), report.stage()),
+                            sender.workload(),
+                            sender.replica(),
+                            sender.node(),
+                            sender.generation(),
+                            report.stage(),
+                            sender.time()),
                     requireNonNullElse(said, Wording.lower(report.stage()).replace('_', ' ')));
         }
     }

@@ -88,6 +88,7 @@ public final class Rows {
                         Role.NEW,
                         null,
                         movable,
+                        slot.workload().isJob(),
                         Stage.QUEUED,
                         "waiting for the artifact's digest",
                         null,
@@ -145,6 +146,7 @@ public final class Rows {
                 role,
                 versionOf(instance),
                 movable,
+                instance.spec().job(),
                 failure != null ? Stage.FAILED : stage(instance),
                 Optional.ofNullable(failure != null ? failure.message() : message(instance, lost))
                         .map(message -> Wording.shorten(message, MAX_MESSAGE))

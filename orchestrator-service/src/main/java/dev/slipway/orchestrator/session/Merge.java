@@ -44,7 +44,7 @@ record Merge(Plan plan, boolean dirty, List<String> conflicts) {
                 merged.add(chosen);
             }
         }
-        return new Merge(Plan.of(merged), dirty, conflicts);
+        return new Merge(Plan.of(merged).withText(draft.text()), dirty, conflicts);
     }
 
     /** Leaving out a digest, or naming the source that an announcement replaced, is not a change. */

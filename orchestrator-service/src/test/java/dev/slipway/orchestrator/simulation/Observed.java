@@ -68,13 +68,13 @@ public final class Observed {
                         (name, workload) -> Workload.newBuilder(workload)
                                 .setReplicas(scale.getReplicas())
                                 .build()));
-        return new Plan(List.copyOf(workloads.values()));
+        return new Plan(List.copyOf(workloads.values()), null);
     }
 
     public Plan planned() {
         return view != null && view.getDeployed()
                 ? versions.get(environment().getVersion()).getPlan()
-                : new Plan(List.of());
+                : new Plan(List.of(), null);
     }
 
     /** Of replicas. */

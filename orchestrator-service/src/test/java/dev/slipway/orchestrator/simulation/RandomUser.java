@@ -236,7 +236,8 @@ final class RandomUser {
                         ? workloads.stream()
                                 .map(RandomUser::withTheDatabaseRenamed)
                                 .toList()
-                        : workloads);
+                        : workloads,
+                null);
     }
 
     private static Workload withTheDatabaseRenamed(Workload workload) {

@@ -151,7 +151,7 @@ public final class Workloads {
     }
 
     public static Plan plan(Workload.Builder... workloads) {
-        return new Plan(Arrays.stream(workloads).map(Workload.Builder::build).toList());
+        return new Plan(Arrays.stream(workloads).map(Workload.Builder::build).toList(), null);
     }
 
     public static Map<String, Workload> byName(Plan plan) {

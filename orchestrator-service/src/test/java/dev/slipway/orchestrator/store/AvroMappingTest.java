@@ -84,7 +84,7 @@ class AvroMappingTest {
         assertThat(workload.secretNames()).isEqualTo(SecretNames.all(avro));
         assertThat(Blueprint.asWritten(Plan.of(List.of(workload))).interests())
                 .extracting(interest -> interest.artifact() + interest.place() + interest.written())
-                .isEqualTo(Sources.interests(new dev.slipway.schemas.plan.Plan(List.of(avro))).stream()
+                .isEqualTo(Sources.interests(new dev.slipway.schemas.plan.Plan(List.of(avro), null)).stream()
                         .map(interest -> interest.getArtifact() + interest.getPlace() + interest.getWritten())
                         .toList());
         for (var kind : dev.slipway.schemas.plan.SourceKind.values()) {

@@ -58,7 +58,11 @@ class DeploymentWatchTest {
                 .build();
         Report report = AvroMapping.fromAvro(Report.class, event);
         var told = new DeploymentLog.Event(
-                "d1", 1, Instant.EPOCH, new DeploymentLog.Subject(null, null, null, generation, report.stage()), "");
+                "d1",
+                1,
+                Instant.EPOCH,
+                new DeploymentLog.Subject(null, null, null, generation, report.stage(), null),
+                "");
         watch.observe(
                 new Input.Reported(report),
                 new Decision(List.of(), List.of(new Message(Message.Kind.EVENT, "shop", "d1/1", told))));

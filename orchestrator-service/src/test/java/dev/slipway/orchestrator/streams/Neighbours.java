@@ -122,11 +122,13 @@ final class Neighbours implements AutoCloseable {
     }
 
     void deploy(String environment, String id, String node) {
-        var plan = new Plan(List.of(Workload.newBuilder()
-                .setName("web")
-                .setCommand(List.of("web"))
-                .setNode(node)
-                .build()));
+        var plan = new Plan(
+                List.of(Workload.newBuilder()
+                        .setName("web")
+                        .setCommand(List.of("web"))
+                        .setNode(node)
+                        .build()),
+                null);
         send(
                 Topics.REQUESTS,
                 environment,
