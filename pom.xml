@@ -23,6 +23,7 @@
     <module>telemetry</module>
     <module>delta</module>
     <module>origin</module>
+    <module>model</module>
     <module>deploy/embedded</module>
     <module>gateway-service</module>
     <module>orchestrator-service</module>
@@ -86,6 +87,11 @@
       <dependency>
         <groupId>dev.slipway</groupId>
         <artifactId>slipway-origin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.slipway</groupId>
+        <artifactId>slipway-model</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -21,6 +21,12 @@
       <groupId>dev.slipway</groupId>
       <artifactId>slipway-delta</artifactId>
     </dependency>
+    <!-- Only the commands that check a plan load it, and the launcher gives those the servers' class path. -->
+    <dependency>
+      <groupId>dev.slipway</groupId>
+      <artifactId>slipway-model</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>

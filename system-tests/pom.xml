@@ -56,6 +56,23 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-firefox-driver</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.deque.html.axe-core</groupId>
+      <artifactId>selenium</artifactId>
+      <version>4.11.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>io.opentelemetry.proto</groupId>
       <artifactId>opentelemetry-proto</artifactId>
       <version>1.11.0-alpha</version>
@@ -130,6 +147,7 @@
           <systemPropertyVariables>
             <slipway.archive>${project.basedir}/../deploy/distribution/target/slipway-${project.version}.tar.gz</slipway.archive>
             <slipway.proxies>${project.basedir}/../deploy/proxies</slipway.proxies>
+            <slipway.checkout>${project.basedir}/..</slipway.checkout>
             <slipway.scratch>${project.build.directory}/scratch</slipway.scratch>
             <!-- Dozens of short-lived servers share the machine, and none lives long enough to repay optimising. -->
             <slipway.java-options>-XX:TieredStopAtLevel=1</slipway.java-options>

@@ -1,6 +1,6 @@
 package dev.slipway.gateway.admission;
 
-import dev.slipway.gateway.plan.Suggestions;
+import dev.slipway.model.Suggestions;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Wave;
 import dev.slipway.schemas.plan.Workload;

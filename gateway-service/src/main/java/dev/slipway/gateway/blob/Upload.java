@@ -6,7 +6,7 @@ import dev.slipway.gateway.disk.DiskReserve;
 import dev.slipway.gateway.disk.ReservedFile;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Digests;
-import dev.slipway.gateway.plan.Fault;
+import dev.slipway.model.Fault;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

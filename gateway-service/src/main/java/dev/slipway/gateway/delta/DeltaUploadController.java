@@ -19,7 +19,7 @@ import dev.slipway.gateway.body.Bodies;
 import dev.slipway.gateway.body.BodyRoute;
 import dev.slipway.gateway.body.BodySink;
 import dev.slipway.gateway.http.ApiException;
-import dev.slipway.gateway.plan.Fault;
+import dev.slipway.model.Fault;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;

@@ -1,7 +1,7 @@
 package dev.slipway.gateway.environment;
 
 import dev.slipway.gateway.deployment.VersionRefJson;
-import dev.slipway.gateway.plan.PlanWriter;
+import dev.slipway.model.PlanWriter;
 import dev.slipway.schemas.status.DeploymentKind;
 import dev.slipway.schemas.status.VersionRef;
 import dev.slipway.schemas.view.VersionView;

@@ -2,7 +2,7 @@ package dev.slipway.gateway.hook;
 
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.JsonFields;
-import dev.slipway.gateway.plan.Fault;
+import dev.slipway.model.Fault;
 import dev.slipway.schemas.access.Hook;
 import dev.slipway.schemas.access.HookKind;
 import java.util.List;

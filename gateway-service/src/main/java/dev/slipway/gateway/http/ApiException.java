@@ -2,7 +2,7 @@ package dev.slipway.gateway.http;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.slipway.gateway.plan.Fault;
+import dev.slipway.model.Fault;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;

@@ -1,7 +1,7 @@
 package dev.slipway.gateway.http;
 
-import dev.slipway.gateway.plan.Fault;
-import dev.slipway.gateway.plan.Suggestions;
+import dev.slipway.model.Fault;
+import dev.slipway.model.Suggestions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.slipway.gateway.http;
 
-import dev.slipway.gateway.plan.Fault;
-import dev.slipway.gateway.plan.Suggestions;
+import dev.slipway.model.Fault;
+import dev.slipway.model.Suggestions;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.ArrayList;

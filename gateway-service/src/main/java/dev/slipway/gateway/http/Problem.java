@@ -1,7 +1,7 @@
 package dev.slipway.gateway.http;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.slipway.gateway.plan.Fault;
+import dev.slipway.model.Fault;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,8 @@ package dev.slipway.gateway.http;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.slipway.gateway.plan.PlanTooLargeException;
-import dev.slipway.gateway.plan.UnreadablePlanException;
+import dev.slipway.model.PlanTooLargeException;
+import dev.slipway.model.UnreadablePlanException;
 import dev.slipway.telemetry.Meters;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Meter;

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.nimbusds.jose.jwk.ECKey;
 import dev.slipway.gateway.access.TokenSecrets;
-import dev.slipway.gateway.plan.Names;
 import dev.slipway.gateway.token.TokenWriter;
 import dev.slipway.gateway.view.NodeKeys;
 import dev.slipway.gateway.view.Nodes;
 import dev.slipway.gateway.view.Tokens;
 import dev.slipway.gateway.view.ViewCopy;
+import dev.slipway.model.Names;
 import dev.slipway.schemas.access.Invite;
 import dev.slipway.schemas.access.NodeKey;
 import dev.slipway.schemas.access.Token;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.slipway.gateway.access.Caller;
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Digests;
-import dev.slipway.gateway.plan.Fault;
+import dev.slipway.model.Fault;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
 import jakarta.servlet.http.HttpServletRequest;

@@ -1,6 +1,6 @@
 package dev.slipway.gateway.session;
 
-import dev.slipway.gateway.plan.PlanWriter;
+import dev.slipway.model.PlanWriter;
 import dev.slipway.schemas.view.SessionState;
 import dev.slipway.schemas.view.SessionView;
 import io.swagger.v3.oas.annotations.media.Schema;

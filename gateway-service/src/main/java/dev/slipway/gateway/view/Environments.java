@@ -6,7 +6,7 @@ import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Page;
 import dev.slipway.gateway.http.PageBuilder;
 import dev.slipway.gateway.http.Paging;
-import dev.slipway.gateway.plan.Suggestions;
+import dev.slipway.model.Suggestions;
 import dev.slipway.schemas.plan.Interest;
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.Sources;

@@ -3,9 +3,9 @@ package dev.slipway.gateway.hot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.gateway.plan.PlanLimits;
-import dev.slipway.gateway.plan.PlanParser;
-import dev.slipway.gateway.plan.Tailoring;
+import dev.slipway.model.PlanLimits;
+import dev.slipway.model.PlanParser;
+import dev.slipway.model.Tailoring;
 import dev.slipway.schemas.plan.Plan;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -1,8 +1,0 @@
-package dev.slipway.gateway.plan;
-
-/**
- * How large a plan may be.
- *
- * @param maxBytes holds for the body, and again once its aliases are expanded
- */
-public record PlanLimits(int maxBytes, int maxWorkloads, int maxInstances, int maxNesting) {}

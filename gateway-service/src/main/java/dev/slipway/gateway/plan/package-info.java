@@ -1,5 +1,0 @@
-/** Reads plans as people write them, says what is wrong with them, and writes them back. */
-@NullMarked
-package dev.slipway.gateway.plan;
-
-import org.jspecify.annotations.NullMarked;

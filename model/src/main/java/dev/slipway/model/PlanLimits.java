@@ -1,0 +1,8 @@
+package dev.slipway.model;
+
+/**
+ * How large a plan may be.
+ *
+ * @param maxBytes holds for the body, and again once its aliases are expanded
+ */
+public record PlanLimits(int maxBytes, int maxWorkloads, int maxInstances, int maxNesting) {}
