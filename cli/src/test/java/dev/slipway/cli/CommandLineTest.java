@@ -42,6 +42,7 @@ class CommandLineTest {
     @ValueSource(
             strings = {
                 "deploy",
+                "init",
                 "import",
                 "status",
                 "watch",
@@ -81,6 +82,8 @@ class CommandLineTest {
             destroy a -e b         | did not expect 'a'
             restart shop           | name the environment and the workload
             rollback shop last     | expected a version number
+            history shop --as-written | needs an environment and a version
+            history shop 1 --as-written --hot | either --hot or --as-written
             announce shop          | give one of
             hook list              | either an artifact's NAME or -e ENV
             hook revoke a 1 -e b   | either an artifact's NAME or -e ENV
@@ -141,6 +144,13 @@ class CommandLineTest {
                 .run("logs", "shop");
 
         assertThat(result.out()).isEqualTo("\tat Main?\n");
+    }
+
+    @Test
+    void logsAreSearchedByTheGateway() {
+        gateway.answer(200, "{'name':'shop'}").answer(200, "").run("logs", "shop", "--search", "a&b c");
+
+        assertThat(gateway.requests.get(1).line()).isEqualTo("GET /v1/environments/shop/logs?search=a%26b%20c");
     }
 
     @Test

@@ -106,6 +106,33 @@ class RolloutCommandsTest {
         assertThat(gateway.requests.get(0).text()).doesNotContain("runJobs");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "rollback shop, &baseVersion=5",
+        "rollback shop --base-version 4, &baseVersion=4",
+        "rollback shop 2 --base-version 4, &baseVersion=4",
+        "rollback shop 2, ''"
+    })
+    void aRollbackHasABaseIfOneIsGivenOrTheClientPicksTheVersion(String command, String base) {
+        gateway.answer(200, "{'version':5}").answer(200, "{}").run((command + " --dry-run").split(" "));
+
+        assertThat(gateway.requests)
+                .last()
+                .extracting(ScriptedGateway.Request::line)
+                .asString()
+                .startsWith("POST /v1/environments/shop/rollback?dryRun=true" + base + "&message=");
+    }
+
+    @Test
+    void aVersionIsPrintedAsWrittenWithItsVariablesAside() {
+        var result = gateway.answer(200, "{'text':'# why\\u001b[2J\\nworkloads:\\t{}\\n','variables':['A=1','B=x y']}")
+                .run("history", "shop", "3", "--as-written");
+
+        assertThat(gateway.requests.get(0).line()).isEqualTo("GET /v1/environments/shop/versions/3/text");
+        assertThat(result.out()).isEqualTo("# why\nworkloads:\t{}\n");
+        assertThat(result.err()).contains("--json has the exact text", "--var A=1 --var 'B=x y'");
+    }
+
     @Test
     void aDryRunHasTheWarningsTheJobsAndTheNotesOfWhatIsAdded() {
         gateway.answer(

@@ -26,7 +26,8 @@ public record Instance(
         boolean unhealthy,
         Optional<LastExit> lastExit,
         boolean crashLooping,
-        long version) {
+        long version,
+        boolean job) {
 
     /** The instances of a deployment or an environment. */
     public static List<Instance> allOf(Json owner) {
@@ -50,7 +51,17 @@ public record Instance(
                 json.has("healthy") && !json.flag("healthy"),
                 json.has("lastExit") ? Optional.of(LastExit.of(json.get("lastExit"))) : Optional.empty(),
                 json.flag("crashLooping"),
-                json.number("version"));
+                json.number("version"),
+                json.flag("job"));
+    }
+
+    /** A job does its work in the stage STARTING, which people know as running. */
+    public static String stageForPeople(String stage, boolean job) {
+        return job && stage.equals("STARTING") ? "RUNNING" : stage;
+    }
+
+    public String stageForPeople() {
+        return stageForPeople(stage, job);
     }
 
     public String name() {

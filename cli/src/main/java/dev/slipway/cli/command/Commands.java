@@ -7,6 +7,7 @@ import dev.slipway.cli.terminal.Input;
 import dev.slipway.cli.terminal.Terminal;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,38 +31,13 @@ public final class Commands {
 
     public static int execute(Map<String, String> environment, Terminal terminal, Input input, String... args) {
         Context context = new Context(environment, terminal, input);
-        CommandLine line = new CommandLine(CommandSpec.create().name("slipway"));
-        line.getCommandSpec().mixinStandardHelpOptions(true).versionProvider(() ->
-                new String[] {"slipway " + version()});
-        line.getCommandSpec()
-                .usageMessage()
-                .description("Deploys plans to nodes, and tells the truth about how it goes.", "")
-                .synopsisSubcommandLabel("COMMAND")
-                .commandListHeading("%nCommands:%n")
-                .footer(
-                        "",
-                        "Servers:",
-                        "  up            Run all of Slipway on this machine, and deploy a plan.",
-                        "  node          Run a node worker.",
-                        "  gateway       Run a gateway.",
-                        "  orchestrator  Run an orchestrator.",
-                        "  service       Set up `up` or a node under systemd.",
-                        "  backup        Copy a running `up` into one file.",
-                        "  restore       Bring a backup back, here or into a cluster.",
-                        "  doctor        Tell what this machine can run, and what to install.",
-                        "  load-bundle   Put a bundle's artifacts into a node's cache.",
-                        "  leave-cluster Let a folder join another cluster.",
-                        "",
-                        "Start with 'slipway up examples/hello.yaml'. Each command has --help.");
         Map<String, Supplier<Object>> commands = commands(context);
         // Reading a command's annotations takes time, so only the one that was asked for is built.
         boolean known = args.length > 0 && commands.containsKey(args[0]);
-        commands.forEach((name, command) -> {
-            if (!known || name.equals(args[0])) {
-                line.addSubcommand(name, command.get());
-            }
-        });
-        line.getSubcommands().values().forEach(Commands::layOutHelp);
+        if (known) {
+            commands.keySet().retainAll(Set.of(args[0]));
+        }
+        CommandLine line = commandLine(commands);
         StringWriter help = new StringWriter();
         line.setOut(new PrintWriter(help))
                 .setExpandAtFiles(false)
@@ -78,8 +54,30 @@ public final class Commands {
         return code;
     }
 
+    private static CommandLine commandLine(Map<String, Supplier<Object>> commands) {
+        CommandLine line = new CommandLine(CommandSpec.create().name("slipway"));
+        line.getCommandSpec().mixinStandardHelpOptions(true).versionProvider(() ->
+                new String[] {"slipway " + version()});
+        List<String> footer = new ArrayList<>(List.of("", "Servers:"));
+        for (ServerCommand server : ServerCommand.values()) {
+            footer.add(server.helpLine());
+        }
+        footer.addAll(List.of("", "Start with 'slipway up examples/hello.yaml'. Each command has --help."));
+        line.getCommandSpec()
+                .usageMessage()
+                .description("Deploys plans to nodes, and tells the truth about how it goes.", "")
+                .synopsisSubcommandLabel("COMMAND")
+                .commandListHeading("%nCommands:%n")
+                .footer(footer.toArray(new String[0]));
+        commands.forEach((name, command) -> line.addSubcommand(name, command.get()));
+        line.getSubcommands().values().forEach(Commands::layOutHelp);
+        return line;
+    }
+
     private static Map<String, Supplier<Object>> commands(Context context) {
         Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+        commands.put("init", () -> new InitCommand(context));
+        commands.put("validate", () -> new ValidateCommand(context));
         commands.put("deploy", () -> new DeployCommand(context));
         commands.put("import", () -> new ImportCommand(context));
         commands.put("status", () -> new StatusCommand(context));
@@ -116,6 +114,8 @@ public final class Commands {
         commands.put("login", () -> new LoginCommand(context));
         commands.put("logout", () -> new LogoutCommand(context));
         commands.put("dead-letters", () -> new DeadLettersCommand(context));
+        commands.put(
+                "completion", () -> new CompletionCommand(context.terminal(), () -> commandLine(commands(context))));
         return commands;
     }
 

@@ -19,6 +19,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that every command has, and what commands need from the world around them. */
@@ -27,12 +28,8 @@ final class Context {
     private static final Duration REQUEST_PATIENCE = Duration.ofMinutes(1);
     private static final Duration STREAM_PATIENCE = Duration.ofMinutes(10);
 
-    @Option(
-            names = "--json",
-            scope = CommandLine.ScopeType.INHERIT,
-            order = 100,
-            description = "Print the result as JSON.")
-    private boolean json;
+    @Mixin
+    final JsonOption format = new JsonOption();
 
     @Option(
             names = "--data",
@@ -112,11 +109,11 @@ final class Context {
     }
 
     Uploader uploader() {
-        return new Uploader(gateway(), environment, terminal, json);
+        return new Uploader(gateway(), environment, terminal, wantsJson());
     }
 
     boolean wantsJson() {
-        return json;
+        return format.json;
     }
 
     void printJson(Json value) {
@@ -125,7 +122,7 @@ final class Context {
 
     /** Prints an answer as JSON or, through {@code forPeople}, as text. Returns the exit code of a success. */
     int show(Json answer, Consumer<Json> forPeople) {
-        if (json) {
+        if (wantsJson()) {
             printJson(answer);
         } else {
             forPeople.accept(answer);

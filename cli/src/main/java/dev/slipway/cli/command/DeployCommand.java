@@ -7,7 +7,7 @@ import dev.slipway.cli.document.Document;
 import java.net.HttpURLConnection;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,6 +23,7 @@ import picocli.CommandLine.Parameters;
         })
 final class DeployCommand extends ClientCommand {
 
+    static final String BASE_VERSION_HELP = "Refuse if the environment is no longer at this version.";
     static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
 
     @Parameters(paramLabel = "PLAN", description = "A YAML or JSON file, or - for standard input.")
@@ -35,11 +36,7 @@ final class DeployCommand extends ClientCommand {
             description = "Default: the plan's 'environment', else the file's name.")
     private @Nullable String environment;
 
-    @Option(
-            names = "--base-version",
-            order = 20,
-            paramLabel = "N",
-            description = "Refuse if the environment is no longer at this version.")
+    @Option(names = "--base-version", order = 20, paramLabel = "N", description = BASE_VERSION_HELP)
     private @Nullable Long baseVersion;
 
     @Mixin
@@ -62,20 +59,21 @@ final class DeployCommand extends ClientCommand {
         String name = Optional.ofNullable(environment)
                 .or(() -> plan.environment().filter(NAME.asMatchPredicate()))
                 .orElseThrow(() -> explainMissingEnvironment(plan));
-        Supplier<Json> request = variables.sending(
-                plan, name, "POST", options.applyTo(deployments(name)).with("baseVersion", baseVersion), context);
+        Route route = variables.prepare(
+                plan, name, options.applyTo(deployments(name)).with("baseVersion", baseVersion), context);
+        Function<Route, Json> send = to -> plan.send(gateway(), "POST", to);
         if (options.isDryRun()) {
-            return context.show(request.get(), preview -> Diff.print(name, preview, terminal()));
+            return context.show(send.apply(route), preview -> Diff.print(name, preview, terminal()));
         }
-        return options.applyTo(following).start(name, request);
+        options.confirmPurge(context, name, route, send);
+        return options.applyTo(following).start(name, () -> send.apply(route));
     }
 
     /** The name may be missing because the plan is faulty, and a dry run has the gateway say how. */
     private RuntimeException explainMissingEnvironment(Document plan) {
         Route dryRun = deployments("unnamed").withFlag("dryRun", true);
         try {
-            var unused =
-                    variables.sending(plan, "unnamed", "POST", dryRun, context).get();
+            plan.send(gateway(), "POST", variables.prepare(plan, "unnamed", dryRun, context));
         } catch (RefusedException e) {
             if (!e.problem().list("errors").isEmpty() || e.status() == HttpURLConnection.HTTP_UNAUTHORIZED) {
                 return e;

@@ -1,7 +1,10 @@
 package dev.slipway.cli.command;
 
+import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.Route;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of any deployment of a plan, whether from a file or from a session. */
@@ -29,6 +32,20 @@ final class DeployOptions {
 
     @Option(names = "--prepare", order = 14, description = PREPARE_HELP)
     private boolean prepare;
+
+    @Mixin
+    private final Confirmation confirmation = new Confirmation();
+
+    /** @param send sends the request to the route that it is given */
+    void confirmPurge(Context context, String environment, Route route, Function<Route, Json> send) {
+        if (purge) {
+            confirmation.requireAfterDryRun(
+                    context,
+                    "Deploy " + environment + " and purge its unused volumes",
+                    environment,
+                    () -> send.apply(route.withFlag("dryRun", true)));
+        }
+    }
 
     Following applyTo(Following following) {
         return prepare ? following.untilItAwaitsApproval() : following;

@@ -28,6 +28,9 @@ final class DestroyCommand extends EnvironmentCommand {
     private @Nullable String message;
 
     @Mixin
+    private final Confirmation confirmation = new Confirmation();
+
+    @Mixin
     private final Following following;
 
     DestroyCommand(Context context) {
@@ -46,6 +49,12 @@ final class DestroyCommand extends EnvironmentCommand {
         if (dryRun) {
             return context.show(gateway().delete(route), preview -> Diff.print(environment, preview, terminal()));
         }
+        confirmation.requireAfterDryRun(
+                context,
+                "Destroy " + environment + (purge ? " with its volumes" : "")
+                        + (abandon ? ", without waiting for lost nodes," : ""),
+                environment,
+                () -> gateway().delete(route.withFlag("dryRun", true)));
         return following.start(environment, () -> gateway().delete(route));
     }
 }

@@ -8,9 +8,9 @@ import dev.slipway.cli.api.Route;
 import dev.slipway.cli.terminal.Line;
 import dev.slipway.cli.terminal.Style;
 import dev.slipway.cli.terminal.Terminal;
+import dev.slipway.cli.watch.Aftermath;
 import dev.slipway.cli.watch.Outcome;
 import dev.slipway.cli.watch.Watcher;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;
@@ -130,25 +130,11 @@ final class Following {
                     Style.WARNING,
                     "Not deployed yet. It follows after: " + context.commandLine("unlock " + ended.environment())));
         } else if (!context.wantsJson() && ended.hasEnded()) {
-            Outcome.print(ended, routesOf(ended), terminal);
+            Outcome.print(ended, Aftermath.of(ended, context.gateway()), terminal);
             if (ended.state().equals("FAILED")) {
                 terminal.print(Line.of(Style.DIM, "For more: " + context.commandLine("logs " + ended.id())));
             }
         }
         return ended;
-    }
-
-    /** The outcome stands without them, as for a token that may only announce. */
-    private List<Json> routesOf(Deployment ended) {
-        try {
-            return ended.state().equals("SUCCEEDED")
-                    ? context.gateway()
-                            .withPatience(Duration.ZERO)
-                            .get(Route.environment(ended.environment()))
-                            .list("routes")
-                    : List.of();
-        } catch (CommandFailedException e) {
-            return List.of();
-        }
     }
 }

@@ -4,7 +4,9 @@ import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.Route;
 import dev.slipway.cli.document.PlanText;
 import dev.slipway.cli.terminal.Line;
+import dev.slipway.cli.terminal.Shell;
 import dev.slipway.cli.terminal.Table;
+import dev.slipway.cli.terminal.Terminal;
 import dev.slipway.cli.terminal.Units;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -24,6 +26,9 @@ final class HistoryCommand extends EnvironmentCommand {
     @Option(names = "--hot", description = "Print the version's VMs as a template for OpenStack Heat.")
     private boolean hot;
 
+    @Option(names = "--as-written", description = "Print the version's plan as its author wrote it, with comments.")
+    private boolean asWritten;
+
     @Option(
             names = {"-n", "--limit"},
             converter = LimitConverter.class,
@@ -41,12 +46,17 @@ final class HistoryCommand extends EnvironmentCommand {
         if (hot && operands.size() < 2) {
             throw misuse("--hot needs an environment and a version");
         }
+        if (asWritten && (hot || operands.size() < 2)) {
+            throw misuse(hot ? "give either --hot or --as-written" : "--as-written needs an environment and a version");
+        }
         String environment = namedOrOnly(operands);
         Route versions = Route.environment(environment).then("versions");
         if (operands.size() == 2) {
-            Json version = gateway()
-                    .get(versions.then(Long.toString(versionNumber(operands.get(1))))
-                            .with("format", hot ? "hot" : null));
+            Route one = versions.then(Long.toString(versionNumber(operands.get(1))));
+            if (asWritten) {
+                return context.show(gateway().get(one.then("text")), this::printAsWritten);
+            }
+            Json version = gateway().get(one.with("format", hot ? "hot" : null));
             return context.show(
                     version,
                     found -> terminal()
@@ -65,6 +75,19 @@ final class HistoryCommand extends EnvironmentCommand {
                                 version.text("actor"),
                                 promotions(version),
                                 version.text("message")));
+    }
+
+    private void printAsWritten(Json written) {
+        terminal().printVerbatim(written.text("text"));
+        if (!Terminal.printsUnchanged(written.text("text"))) {
+            terminal().note("Characters that a terminal would obey were changed; --json has the exact text.");
+        }
+        if (!written.texts("variables").isEmpty()) {
+            terminal()
+                    .note(written.texts("variables").stream()
+                            .map(variable -> " --var " + Shell.quote(variable))
+                            .collect(Collectors.joining("", "It was deployed with", "")));
+        }
     }
 
     private int listDeployments(String environment) {

@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -140,14 +141,16 @@ final class HookCommand extends ClientCommand {
                             paramLabel = "ENV",
                             description = "In place of NAME: for this environment alone.")
                     @Nullable
-                    String environment) {
+                    String environment,
+            @Mixin Confirmation confirmation) {
         String id = words.get(words.size() - 1);
         Route hook = hooks(words.size() == 2 ? words.get(0) : null, environment).then(id);
-        return context.show(
-                gateway().delete(hook),
-                unused -> terminal()
-                        .print("Revoked hook " + id + " for "
-                                + (environment == null ? "all your environments" : environment)));
+        String scope = environment == null ? "all your environments" : environment;
+        confirmation.require(
+                context,
+                "Revoke the hook " + id,
+                "Its deliveries no longer deploy " + scope + ". A new hook has another URL and secret.");
+        return context.show(gateway().delete(hook), unused -> terminal().print("Revoked hook " + id + " for " + scope));
     }
 
     private Route hooks(@Nullable String name, @Nullable String environment) {

@@ -37,6 +37,12 @@ final class LogsCommand extends EnvironmentCommand {
     private @Nullable Integer tail;
 
     @Option(
+            names = "--search",
+            paramLabel = "TEXT",
+            description = "Only the lines that have this text, in any letter case.")
+    private @Nullable String search;
+
+    @Option(
             names = {"-f", "--follow"},
             description = "Go on printing new lines.")
     private boolean follow;
@@ -47,13 +53,16 @@ final class LogsCommand extends EnvironmentCommand {
 
     @Override
     public Integer call() {
+        if (search != null && search.isEmpty()) {
+            throw misuse("expected some text after --search");
+        }
         String name = namedOrOnly(operands(1));
         Optional<Route> run = run(name).map(RunWatcher::routeOf);
         if (run.isPresent()) {
             if (workload != null || replica != null) {
                 throw misuse("a run has one instance, so it takes no --workload or --replica");
             }
-            Route lines = run.get().then("logs");
+            Route lines = run.get().then("logs").with("search", search);
             context.patientGateway()
                     .follow(new LogStream(
                             context,
@@ -68,7 +77,8 @@ final class LogsCommand extends EnvironmentCommand {
         Route route = (ofDeployment ? Route.deployment(name) : Route.environment(name))
                 .then("logs")
                 .with("workload", workload)
-                .with("replica", replica);
+                .with("replica", replica)
+                .with("search", search);
         // A workload that is not there may have left lines behind, or be about to come.
         Optional<String> absence = absenceOfWorkload(name, target);
         if (follow) {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -116,7 +117,12 @@ final class NodesCommand extends ClientCommand {
     int forget(
             @Parameters(paramLabel = "NODE", description = "The node's ID.") String id,
             @Option(names = "--abandon", description = "Give up its volumes. Their instances start empty elsewhere.")
-                    boolean abandon) {
+                    boolean abandon,
+            @Mixin Confirmation confirmation) {
+        confirmation.require(
+                context,
+                "Forget " + id + (abandon ? " and give up its volumes" : ""),
+                notes -> NodeLosses.print(id, abandon, gateway(), notes));
         return context.show(
                 gateway().delete(Route.of("nodes", id).withFlag("abandon", abandon)),
                 unused -> terminal().print("Forgot " + id));
@@ -194,7 +200,11 @@ final class NodesCommand extends ClientCommand {
     }
 
     @Command(name = "revoke", description = "Cut a linked node off from gateways, blobs and peers.")
-    int revoke(@Parameters(paramLabel = "NODE", description = "The node's ID.") String id) {
+    int revoke(
+            @Parameters(paramLabel = "NODE", description = "The node's ID.") String id,
+            @Mixin Confirmation confirmation) {
+        confirmation.require(
+                context, "Revoke the key of " + id, id + " is cut off at once, and needs a new invite to come back.");
         return context.show(
                 gateway().delete(Route.of("nodes", id, "credential")),
                 unused -> terminal().print("Revoked the key of " + id + ". It needs a new invite to come back."));

@@ -11,6 +11,7 @@ import dev.slipway.cli.terminal.Units;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -128,7 +129,11 @@ final class NotificationsCommand extends ClientCommand {
     }
 
     @Command(name = "remove", description = "Remove a receiver, with its deliveries.")
-    int remove(@Parameters(paramLabel = "ID", description = ID_HELP) String id) {
+    int remove(@Parameters(paramLabel = "ID", description = ID_HELP) String id, @Mixin Confirmation confirmation) {
+        confirmation.require(
+                context,
+                "Remove the receiver " + id,
+                "Its deliveries go with it, also those that have not been sent yet.");
         return context.show(
                 gateway().delete(Route.of("notifications", id)),
                 unused -> terminal().print("Removed the receiver " + id));

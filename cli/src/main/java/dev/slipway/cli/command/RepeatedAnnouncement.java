@@ -5,6 +5,7 @@ import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.Route;
 import dev.slipway.cli.terminal.Line;
 import dev.slipway.cli.terminal.Style;
+import dev.slipway.cli.watch.Aftermath;
 import dev.slipway.cli.watch.Outcome;
 import java.util.List;
 import java.util.Optional;
@@ -71,7 +72,7 @@ final class RepeatedAnnouncement {
         if (!earlier.state().equals("SUCCEEDED")) {
             say(Style.BAD, hadIn + ", which did not succeed:");
             if (!context.wantsJson()) {
-                Outcome.print(earlier, List.of(), context.terminal());
+                Outcome.print(earlier, Aftermath.UNKNOWN, context.terminal());
             }
             say(Style.PLAIN, "To try again, announce it with a higher --sequence.");
             return new Report(json, false);

@@ -37,6 +37,12 @@ final class RollbackCommand extends EnvironmentCommand {
             description = "Run that version's jobs again, where they differ from the current ones.")
     private boolean runJobs;
 
+    @Option(names = "--base-version", paramLabel = "N", description = DeployCommand.BASE_VERSION_HELP)
+    private @Nullable Long baseVersion;
+
+    @Mixin
+    private final Confirmation confirmation = new Confirmation();
+
     @Mixin
     private final Following following;
 
@@ -49,16 +55,27 @@ final class RollbackCommand extends EnvironmentCommand {
     public Integer call() {
         List<String> operands = operands(2);
         String environment = named(operands);
-        long version = operands.size() == 2 ? versionNumber(operands.get(1)) : previousVersion(environment);
+        boolean named = operands.size() == 2;
+        long version = named ? versionNumber(operands.get(1)) : previousVersion(environment);
+        // "The one before the current" is another version once somebody else has deployed.
+        Long base = named || baseVersion != null ? baseVersion : Long.valueOf(version + 1);
         Route route = Route.environment(environment)
                 .then("rollback")
                 .withFlag("dryRun", dryRun)
                 .withFlag("purge", purge)
+                .with("baseVersion", base)
                 .with("message", Objects.requireNonNullElse(message, "Back to version " + version));
         // Left out unless it is set, because a gateway of 0.1.0 refuses the key.
         Json body = Json.object().with("version", version).with("runJobs", runJobs ? true : null);
         if (dryRun) {
             return context.show(gateway().post(route, body), preview -> Diff.print(environment, preview, terminal()));
+        }
+        if (purge) {
+            confirmation.requireAfterDryRun(
+                    context,
+                    "Roll " + environment + " back and purge its unused volumes",
+                    environment,
+                    () -> gateway().post(route.withFlag("dryRun", true), body));
         }
         return following.start(environment, () -> gateway().post(route, body));
     }

@@ -110,7 +110,7 @@ final class SecretCommand extends ClientCommand {
             name = "remove",
             customSynopsis = "slipway secret remove [OPTIONS] ENV NAME",
             description = "Remove a secret. Instances that have it keep it.")
-    int remove(@Mixin SecretOperands given) {
+    int remove(@Mixin SecretOperands given, @Mixin Confirmation confirmation) {
         Operands operands = given.withName();
         String name = operands.subject();
         Route route = secrets(operands.environment());
@@ -118,6 +118,13 @@ final class SecretCommand extends ClientCommand {
                 .filter(secret -> secret.text("name").equals(name))
                 .flatMap(secret -> secret.texts("users").stream())
                 .toList();
+        confirmation.require(
+                context,
+                "Remove the secret " + name + " from " + operands.environment(),
+                "Its value cannot be brought back. "
+                        + (users.isEmpty()
+                                ? "No workload names it."
+                                : "It is named by " + String.join(", ", users) + "."));
         gateway().delete(route.then(name));
         return context.show(Json.object().with("name", name).with("users", users), unused -> {
             terminal().print("Removed " + name);

@@ -125,24 +125,34 @@ final class SessionCommand extends ClientCommand {
                     boolean detach) {
         String name = environmentOf(id);
         Route route = options.applyTo(route(name, id).then("deploy"));
-        return options.isDryRun()
-                ? preview(name, route)
-                : options.applyTo(new Following(context, detach))
-                        .start(name, () -> gateway().post(route));
+        if (options.isDryRun()) {
+            return preview(name, route);
+        }
+        options.confirmPurge(context, name, route, gateway()::post);
+        return options.applyTo(new Following(context, detach))
+                .start(name, () -> gateway().post(route));
     }
 
     @Command(name = "discard", description = "Throw the draft away.")
-    int discard(@Parameters(paramLabel = "ID", description = "The session.") String id) {
+    int discard(
+            @Parameters(paramLabel = "ID", description = "The session.") String id, @Mixin Confirmation confirmation) {
+        String name = environmentOf(id);
+        confirmation.require(context, "Discard the session " + id, notes -> {
+            Json session = gateway().get(route(name, id));
+            notes.print("It is the draft of " + session.text("owner") + " for " + name + ", and has " + changes(session)
+                    + ".");
+        });
         return context.show(
-                gateway().delete(route(environmentOf(id), id)),
-                unused -> terminal().print("Discarded session " + id));
+                gateway().delete(route(name, id)), unused -> terminal().print("Discarded session " + id));
     }
 
     private Json send(Path file, VariableOptions variables, String id, String... part) {
         String name = environmentOf(id);
-        return variables
-                .sending(Document.read(file), name, "PUT", route(name, id).then(part), context)
-                .get();
+        Document document = Document.read(file);
+        return document.send(
+                gateway(),
+                "PUT",
+                variables.prepare(document, name, route(name, id).then(part), context));
     }
 
     private int edited(String what, Json answer) {

@@ -180,7 +180,7 @@ final class StatusCommand extends EnvironmentCommand {
         Table table = new Table("INSTANCE", "NODE", "STAGE", "VERSION", "RESTARTS", "DETAIL");
         for (Instance instance : instances) {
             boolean running = instance.stage().equals("RUNNING");
-            Line stage = Line.ofState(instance.stage())
+            Line stage = Line.ofState(instance.stageForPeople())
                     .add(Style.BAD, running && instance.unhealthy() ? " (unhealthy)" : "")
                     .add(Style.BAD, instance.crashLooping() ? " (crash loop)" : "")
                     .add(Style.BAD, instance.errorCode().isEmpty() ? "" : " (" + instance.errorCode() + ")");

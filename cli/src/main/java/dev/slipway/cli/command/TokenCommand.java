@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -77,7 +78,16 @@ final class TokenCommand extends ClientCommand {
     }
 
     @Command(name = "revoke", description = "Revoke a token on every gateway.")
-    int revoke(@Parameters(paramLabel = "ID", description = "As 'token list' shows it.") String id) {
+    int revoke(
+            @Parameters(paramLabel = "ID", description = "As 'token list' shows it.") String id,
+            @Mixin Confirmation confirmation) {
+        confirmation.require(context, "Revoke the token " + id, notes -> {
+            gateway().list(Route.of("tokens")).stream()
+                    .filter(token -> token.text("id").equals(id))
+                    .forEach(token -> notes.print("It gives " + token.text("subject") + " the role "
+                            + token.text("role") + " in " + String.join(", ", token.texts("environments")) + "."));
+            notes.print("Whoever uses it is locked out at once.");
+        });
         return context.show(
                 gateway().delete(Route.of("tokens", id)), unused -> terminal().print("Revoked token " + id));
     }

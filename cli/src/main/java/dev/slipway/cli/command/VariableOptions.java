@@ -1,7 +1,6 @@
 package dev.slipway.cli.command;
 
 import dev.slipway.cli.api.CommandFailedException;
-import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.Route;
 import dev.slipway.cli.document.Document;
 import dev.slipway.cli.document.EnvFile;
@@ -14,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Option;
 
@@ -39,8 +37,8 @@ final class VariableOptions {
             description = "The same from lines of NAME=VALUE. A later file wins.")
     private List<Path> files = new ArrayList<>();
 
-    /** Sends a document for that environment, with its uploads and its variables. */
-    Supplier<Json> sending(Document document, String environment, String method, Route route, Context context) {
+    /** Uploads what a document has for that environment, and gives the route that names the uploads and the variables. */
+    Route prepare(Document document, String environment, Route route, Context context) {
         Map<String, String> values = values();
         Route told = route;
         for (Map.Entry<String, String> value : values.entrySet()) {
@@ -50,11 +48,10 @@ final class VariableOptions {
             throw new CommandFailedException("the variables are over " + Units.bytes(MOST_QUERY_BYTES)
                     + " together; put long text into the plan's 'overrides'");
         }
-        Route complete = context.uploader().uploadAll(document, document.uploads(environment, values), told);
-        return () -> document.send(context.gateway(), method, complete);
+        return context.uploader().uploadAll(document, document.uploads(environment, values), told);
     }
 
-    private Map<String, String> values() {
+    Map<String, String> values() {
         Map<String, String> values = new TreeMap<>();
         files.forEach(file -> values.putAll(read(file)));
         for (String assignment : given) {

@@ -6,11 +6,13 @@ import dev.slipway.cli.api.Deployment;
 import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.Route;
 import dev.slipway.cli.document.Archives;
+import dev.slipway.cli.watch.VolumeList;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -63,8 +65,16 @@ final class VolumeCommand extends ClientCommand {
             @Option(
                             names = "--replace",
                             description = "Confirm that what it holds now is deleted. A MISSING one needs none.")
-                    boolean replace) {
+                    boolean replace,
+            @Mixin Confirmation confirmation) {
         Route route = routeOf(environment, volume).then("import");
+        // Without --replace, the gateway takes it only for a volume that holds nothing.
+        if (replace) {
+            confirmation.require(context, "Replace " + volume + " of " + environment + " with " + file, notes -> {
+                String name = volume.replaceFirst("^([^/]+)/([^/]+)$", "$1/0/$2");
+                VolumeList.printLoss(name, gateway().get(Route.environment(environment)), notes);
+            });
+        }
         Json body =
                 Json.object().with("sha256", context.uploader().uploadOne(file)).with("replace", replace);
         return new Following(context).start(environment, () -> gateway().post(route, body));

@@ -8,6 +8,7 @@ import dev.slipway.cli.watch.VolumeList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -21,6 +22,9 @@ final class VolumesCommand extends EnvironmentCommand {
             paramLabel = "VOLUME",
             description = "Give up a MISSING one, such as db/0/data, so that its instance starts with an empty one.")
     private @Nullable String abandon;
+
+    @Mixin
+    private final Confirmation confirmation = new Confirmation();
 
     VolumesCommand(Context context) {
         super(context);
@@ -58,6 +62,10 @@ final class VolumesCommand extends EnvironmentCommand {
                 .then("volumes")
                 .then(volume.split("/", -1))
                 .then("abandon");
+        confirmation.require(
+                context,
+                "Give up " + volume + " of " + environment,
+                "Its data is no longer waited for, and its instance starts with an empty volume.");
         return context.show(
                 gateway().post(route),
                 unused -> terminal()

@@ -1,5 +1,6 @@
 package dev.slipway.cli.compose;
 
+import dev.slipway.cli.document.Label;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -72,7 +73,7 @@ public record Import(
         top.listTheRest(ADVICE);
         noteAnOverride(request.files, remarks);
         return new Import(
-                Service.labelOf(name),
+                Label.of(name),
                 workloads,
                 remarks.lines(),
                 sources.secrets().values(),

@@ -2,6 +2,7 @@ package dev.slipway.cli.compose;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.cli.document.Label;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -145,9 +146,8 @@ record Networks(List<Service> services, Set<String> declared) {
             if (!suffix.isEmpty()) {
                 port.put("protocol", "udp");
             }
-            String name = entry.text("name")
-                    .map(Service::labelOf)
-                    .orElse((suffix.isEmpty() ? "tcp-" : "udp-") + targets.get(i));
+            String name =
+                    entry.text("name").map(Label::of).orElse((suffix.isEmpty() ? "tcp-" : "udp-") + targets.get(i));
             ports.put(port.equals(ports.getOrDefault(name, port)) ? name : name + "-" + ports.size(), port);
         }
     }

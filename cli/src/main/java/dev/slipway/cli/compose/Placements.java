@@ -1,5 +1,6 @@
 package dev.slipway.cli.compose;
 
+import dev.slipway.cli.document.Label;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,8 +57,8 @@ final class Placements {
             if (!parts.matches()) {
                 constraint.leaveOut("only node.labels.NAME == VALUE and node.hostname == NODE have an equivalent");
             } else if (parts.group(1) == null) {
-                service.put("node", Service.labelOf(parts.group(2)));
-                constraint.remark("is taken for the node " + Service.labelOf(parts.group(2)) + " of 'slipway nodes'");
+                service.put("node", Label.of(parts.group(2)));
+                constraint.remark("is taken for the node " + Label.of(parts.group(2)) + " of 'slipway nodes'");
             } else {
                 labels.put(parts.group(1), parts.group(2));
             }

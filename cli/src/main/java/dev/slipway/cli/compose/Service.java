@@ -1,10 +1,10 @@
 package dev.slipway.cli.compose;
 
+import dev.slipway.cli.document.Label;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -29,16 +29,10 @@ final class Service {
     Service(String name, Setting keys) {
         this.name = name;
         this.keys = keys;
-        workload = labelOf(name);
+        workload = Label.of(name);
         if (workload.isEmpty()) {
             throw keys.fault("expected a letter or a digit in the name");
         }
-    }
-
-    /** As workloads and environments are named. */
-    static String labelOf(String name) {
-        String label = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9-]+", "-");
-        return label.substring(0, Math.min(label.length(), 63)).replaceAll("^-+|-+$", "");
     }
 
     /** Whether it names a host in a URL, with a port, or as a whole variable. */

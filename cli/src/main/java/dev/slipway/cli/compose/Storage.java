@@ -2,6 +2,7 @@ package dev.slipway.cli.compose;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.slipway.cli.document.Label;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -175,7 +176,7 @@ final class Storage {
     }
 
     private void addVolume(String wanted, String target) {
-        String name = Service.labelOf(wanted.substring(Math.max(0, wanted.length() - 60)));
+        String name = Label.of(wanted.substring(Math.max(0, wanted.length() - 60)));
         String free = Stream.iterate(1, number -> number + 1)
                 .map(number -> (name.isEmpty() ? "data" : name) + (number == 1 ? "" : "-" + number))
                 .filter(each -> !volumes.containsKey(each))

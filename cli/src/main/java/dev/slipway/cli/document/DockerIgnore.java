@@ -21,21 +21,40 @@ final class DockerIgnore implements FolderArchive.Filter {
     private record Rule(boolean keeps, String written, Pattern pattern) {}
 
     private final List<Rule> rules = new ArrayList<>();
+    private final String name;
 
     /** The Dockerfile is always kept, and the node applies the same file of rules once more. */
     DockerIgnore(Path folder, String dockerfile) throws IOException {
-        String name = Files.isRegularFile(folder.resolve(dockerfile + ".dockerignore"))
-                ? dockerfile + ".dockerignore"
-                : ".dockerignore";
-        if (Files.isRegularFile(folder.resolve(name))) {
-            IOUtils.readLines(new YamlUnicodeReader(new ByteArrayInputStream(Files.readAllBytes(folder.resolve(name)))))
-                    .stream()
+        this(folder.resolve(nameOfRules(folder, dockerfile)));
+        add(true, dockerfile);
+        add(true, nameOfRules(folder, dockerfile));
+    }
+
+    private DockerIgnore(Path file) throws IOException {
+        name = String.valueOf(file.getFileName());
+        if (Files.isRegularFile(file)) {
+            IOUtils.readLines(new YamlUnicodeReader(new ByteArrayInputStream(Files.readAllBytes(file)))).stream()
                     .filter(line -> !line.isBlank() && !line.startsWith("#"))
                     .map(String::strip)
                     .forEach(line -> add(line.startsWith("!"), line.replaceFirst("^!\\s*", "")));
         }
-        add(true, dockerfile);
-        add(true, name);
+    }
+
+    /** For a folder that is uploaded as it is, whose {@code .slipwayignore} has the same syntax. */
+    static FolderArchive.Filter ofArtifact(Path folder) throws IOException {
+        Path file = folder.resolve(Uploader.IGNORE_FILE);
+        if (!Files.isRegularFile(file)) {
+            return FolderArchive.ALL;
+        }
+        var ignore = new DockerIgnore(file);
+        ignore.add(false, Uploader.IGNORE_FILE);
+        return ignore;
+    }
+
+    private static String nameOfRules(Path folder, String dockerfile) {
+        return Files.isRegularFile(folder.resolve(dockerfile + ".dockerignore"))
+                ? dockerfile + ".dockerignore"
+                : ".dockerignore";
     }
 
     @Override
@@ -65,7 +84,7 @@ final class DockerIgnore implements FolderArchive.Filter {
         try {
             rules.add(new Rule(keeps, path, Pattern.compile("(?s)" + expression + "(/.*)?")));
         } catch (PatternSyntaxException e) {
-            throw new CommandFailedException("cannot read the pattern " + written + " in .dockerignore", e);
+            throw new CommandFailedException("cannot read the pattern " + written + " in " + name, e);
         }
     }
 

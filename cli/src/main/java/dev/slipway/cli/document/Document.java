@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -81,8 +82,27 @@ public final class Document {
                 .filter(environment -> !environment.isEmpty());
     }
 
+    /** The environments that have {@code overrides}. */
+    public Set<String> overridden() {
+        return content.map("overrides").keySet();
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public byte[] bytes() {
+        return bytes.clone();
+    }
+
     /** @param dockerfile set for the folder of a build */
-    public record Upload(String path, @Nullable String dockerfile) {}
+    public record Upload(String path, @Nullable String dockerfile) {
+
+        /** What the plan's parser looks it up by. */
+        public String key() {
+            return (dockerfile == null ? "" : "build:" + dockerfile + ":") + path;
+        }
+    }
 
     /** Each {@code artifact.path} and {@code artifact.build.path} that this environment gets, whether this is a plan or one workload. */
     public List<Upload> uploads(String environment, Map<String, String> variables) {
@@ -153,12 +173,13 @@ public final class Document {
                 throw e;
             }
             throw e.reworded(faults.stream()
-                    .map(this::describe)
+                    .map(fault -> describe(name, fault))
                     .collect(joining("\n", name + " has " + Units.count(faults.size(), "fault") + "\n", "")));
         }
     }
 
-    private String describe(Json fault) {
+    /** @param fault as the API has them */
+    public static String describe(String name, Json fault) {
         String line = fault.has("line") ? ":" + fault.number("line") : "";
         String path = fault.text("path").isEmpty() ? "" : fault.text("path") + ": ";
         return name + line + ": " + path + fault.text("message");

@@ -21,6 +21,13 @@ public final class PlanText {
 
     /** Any other document, such as a template for Heat. */
     public static String of(Json document) {
+        String yaml = yamlOf(document);
+        // YAML leaves a few characters unescaped that we never print. JSON is a plan too, and escapes them.
+        return Terminal.printsUnchanged(yaml) ? yaml : document.toIndentedText();
+    }
+
+    /** For a file. It is never JSON, so other lines may be put before it. */
+    public static String yamlOf(Json document) {
         DumpSettings settings = DumpSettings.builder()
                 .setSchema(new CoreSchema())
                 .setDefaultFlowStyle(FlowStyle.BLOCK)
@@ -29,8 +36,6 @@ public final class PlanText {
                 .setIndentWithIndicator(true)
                 .setSplitLines(false)
                 .build();
-        String yaml = new Dump(settings).dumpToString(document.unwrap());
-        // YAML leaves a few characters unescaped that we never print. JSON is a plan too, and escapes them.
-        return Terminal.printsUnchanged(yaml) ? yaml : document.toIndentedText();
+        return new Dump(settings).dumpToString(document.unwrap());
     }
 }

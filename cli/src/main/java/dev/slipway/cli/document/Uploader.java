@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 /** Uploads the files and folders that a user names by path, unless the gateway has them already. */
 public final class Uploader {
 
+    /** In a folder that an {@code artifact.path} names, it lists what is not uploaded. */
+    public static final String IGNORE_FILE = ".slipwayignore";
+
     private static final long FRAME_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long PLAIN_LINE_NANOS = TimeUnit.SECONDS.toNanos(3);
 
@@ -95,9 +98,11 @@ public final class Uploader {
         try {
             String digest = Files.isDirectory(source)
                     ? uploadFolder(
-                            path, source, dockerfile == null ? FolderArchive.ALL : new DockerIgnore(source, dockerfile))
+                            path,
+                            source,
+                            dockerfile == null ? DockerIgnore.ofArtifact(source) : new DockerIgnore(source, dockerfile))
                     : uploadFile(path, source, source);
-            return route.with("upload", digest + ":" + (dockerfile == null ? "" : "build:" + dockerfile + ":") + path);
+            return route.with("upload", digest + ":" + upload.key());
         } catch (IOException e) {
             throw CommandFailedException.cannotRead(source, e);
         } finally {

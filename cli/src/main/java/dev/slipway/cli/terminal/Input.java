@@ -6,6 +6,8 @@ import java.io.InputStream;
 /** Standard input. */
 public final class Input {
 
+    private static final int LONGEST_ANSWER = 100;
+
     private final InputStream in;
     private final boolean mayBeKeyboard;
 
@@ -38,6 +40,26 @@ public final class Input {
 
     public boolean isKeyboard() throws IOException {
         return mayBeKeyboard && Stty.isPossible();
+    }
+
+    /** Whether somebody would see a question, and could answer it. */
+    public boolean canAsk() throws IOException {
+        return mayBeKeyboard && Stty.hasPerson();
+    }
+
+    /** Only a typed y or yes agrees. The whole line is read, so that none of it is left for the shell. */
+    public boolean agrees(Terminal terminal, String question) throws IOException {
+        terminal.prompt(question + " [y/N] ");
+        StringBuilder answer = new StringBuilder();
+        for (int next = in.read(); next != '\n'; next = in.read()) {
+            if (next < 0) {
+                terminal.note("");
+                return false;
+            } else if (answer.length() < LONGEST_ANSWER) {
+                answer.append((char) next);
+            }
+        }
+        return answer.toString().strip().matches("(?i)y|yes");
     }
 
     public InputStream stream() {

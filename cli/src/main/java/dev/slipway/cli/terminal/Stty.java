@@ -34,6 +34,17 @@ public final class Stty implements AutoCloseable {
         return start("/bin/sh", "-c", "test -t 0").onExit().join().exitValue() == 0;
     }
 
+    /** Whether standard error is a terminal too, so that a question would be seen. */
+    static boolean hasPerson() throws IOException {
+        return new ProcessBuilder("/bin/sh", "-c", "test -t 0 && test -t 2")
+                        .inheritIO()
+                        .start()
+                        .onExit()
+                        .join()
+                        .exitValue()
+                == 0;
+    }
+
     static String run(String... arguments) throws IOException {
         Process stty =
                 start(Stream.concat(Stream.of("stty"), Stream.of(arguments)).toArray(String[]::new));

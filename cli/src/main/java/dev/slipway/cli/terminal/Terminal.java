@@ -58,6 +58,11 @@ public final class Terminal {
         return new Terminal(System.out, System.err, environment, Size::ofStandardOutput);
     }
 
+    /** One that prints everything as {@link #note} does. */
+    public Terminal forNotes() {
+        return new Terminal(err, err, Map.of(), Optional::empty);
+    }
+
     /** Empty when the output is a file or a pipe. It follows the window within a second. */
     public synchronized Optional<Size> size() {
         if (size.isPresent() && System.nanoTime() - measuredAt > MEASURE_EVERY_NANOS) {

@@ -79,7 +79,8 @@ public final class Board {
                 line = line.add(Line.of(Style.DIM, instance.node()).fit(nodeWidth))
                         .add("  ");
             }
-            line = line.add(Line.ofState(instance.stage()).fit(stageWidth)).add("  ");
+            line = line.add(Line.ofState(instance.stageForPeople()).fit(stageWidth))
+                    .add("  ");
             lines.add(line.add(detail(instance, Math.max(0, columns - line.width()))));
         }
         return lines;
@@ -114,7 +115,8 @@ public final class Board {
 
     private static String summary(List<Instance> hidden) {
         Map<String, Long> byStage = hidden.stream()
-                .collect(Collectors.groupingBy(Instance::stage, LinkedHashMap::new, Collectors.counting()));
+                .collect(Collectors.groupingBy(
+                        instance -> instance.stageForPeople(), LinkedHashMap::new, Collectors.counting()));
         return byStage.entrySet().stream()
                 .map(stage -> stage.getValue() + " " + stage.getKey())
                 .collect(joining(", ", "and " + hidden.size() + " more: ", ""));

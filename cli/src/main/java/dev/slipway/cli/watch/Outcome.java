@@ -20,14 +20,21 @@ public final class Outcome {
 
     private Outcome() {}
 
-    /** @param routes its environment's */
-    public static void print(Deployment deployment, List<Json> routes, Terminal terminal) {
+    public static void print(Deployment deployment, Aftermath aftermath, Terminal terminal) {
         Json json = deployment.json();
         String took = json.time("startedAt")
                 .flatMap(start ->
                         json.time("finishedAt").map(end -> " in " + Units.duration(Duration.between(start, end))))
                 .orElse("");
-        terminal.print(Line.ofState(deployment.state()).add(took + ": " + summary(deployment)));
+        boolean unchanged = aftermath.keptVersion()
+                && keptEveryInstance(deployment)
+                && json.list("purgedVolumes").isEmpty();
+        terminal.print(Line.ofState(deployment.state())
+                .add(took
+                        + (unchanged
+                                ? ". Nothing changed: " + deployment.environment() + " is still at version "
+                                        + json.number("version")
+                                : ": " + summary(deployment, aftermath))));
         if (json.has("error")) {
             printCause(json.get("error"), terminal);
         }
@@ -41,8 +48,8 @@ public final class Outcome {
                                         ? "It runs again."
                                         : "Its data is as it was, and it runs again.");
             case "NOT_NEEDED" -> {
-                if (json.has("checkpoint")) {
-                    terminal.print("What ran before runs on.");
+                if (!deployment.state().equals("SUCCEEDED")) {
+                    printWhatServes(deployment, aftermath, terminal);
                 }
             }
             case "INCOMPLETE" ->
@@ -55,7 +62,7 @@ public final class Outcome {
                     Style.WARNING, "Lost nodes, which clean up when they return: " + String.join(", ", unconfirmed)));
         }
         if (deployment.state().equals("SUCCEEDED")) {
-            printAddresses(deployment, routes, terminal);
+            printAddresses(deployment, aftermath.routes(), terminal);
             Savings.printOutcome(json, terminal);
             RollbackJobs.print(json, terminal);
         }
@@ -74,7 +81,28 @@ public final class Outcome {
         terminal.printIndented(error.text("message"));
     }
 
-    private static String summary(Deployment deployment) {
+    private static void printWhatServes(Deployment deployment, Aftermath aftermath, Terminal terminal) {
+        String environment = deployment.environment();
+        aftermath
+                .serving()
+                .ifPresentOrElse(
+                        workloads -> terminal.print(
+                                workloads.isEmpty()
+                                        ? Line.of(
+                                                Style.WARNING,
+                                                "Nothing had to be put back, and nothing is serving in " + environment
+                                                        + ".")
+                                        : Line.of("Nothing had to be put back. Still serving in " + environment + ": "
+                                                + String.join(", ", workloads))),
+                        () -> terminal.print("Nothing had to be put back."));
+    }
+
+    private static boolean keptEveryInstance(Deployment deployment) {
+        return deployment.instances().stream()
+                .allMatch(instance -> instance.role().equals("KEPT"));
+    }
+
+    private static String summary(Deployment deployment, Aftermath aftermath) {
         String environment = deployment.environment();
         if (deployment.json().has("transfer")) {
             return summaryOf(deployment.json().get("transfer"));
@@ -84,12 +112,12 @@ public final class Outcome {
         }
         boolean deletion = deployment.kind().equals("DELETE");
         if (deployment.state().equals("SUCCEEDED")) {
-            List<Instance> instances = deployment.instances();
-            boolean untouched = !instances.isEmpty()
-                    && instances.stream().allMatch(instance -> instance.role().equals("KEPT"));
+            boolean untouched = !deployment.instances().isEmpty() && keptEveryInstance(deployment);
             return deletion
                     ? environment + " is deleted"
-                    : environment + " is at version " + deployment.json().number("version")
+                    : environment
+                            + (aftermath.keptVersion() ? " is still at version " : " is at version ")
+                            + deployment.json().number("version")
                             + (untouched ? "; nothing was restarted" : "");
         }
         if (deployment.state().equals("SUPERSEDED")) {

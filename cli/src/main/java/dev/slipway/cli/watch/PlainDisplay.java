@@ -3,12 +3,15 @@ package dev.slipway.cli.watch;
 import static java.util.stream.Collectors.joining;
 
 import dev.slipway.cli.api.Deployment;
+import dev.slipway.cli.api.Instance;
 import dev.slipway.cli.api.Json;
 import dev.slipway.cli.terminal.Terminal;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.HashSet;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -23,12 +26,14 @@ final class PlainDisplay implements Display {
 
     private final Terminal terminal;
     private final UnaryOperator<String> commandLine;
+    private final Set<String> jobs = new HashSet<>();
     private long progressShownAt = System.nanoTime();
     private String condition = "queued";
 
     PlainDisplay(Terminal terminal, Deployment first, UnaryOperator<String> commandLine) {
         this.commandLine = commandLine;
         this.terminal = terminal;
+        noteJobs(first);
         terminal.print(Wording.activity(first) + ": deployment " + first.id());
     }
 
@@ -37,12 +42,13 @@ final class PlainDisplay implements Display {
         print(
                 event.time("time").orElseGet(Instant::now),
                 Wording.subject(event),
-                event.text("stage"),
+                Instance.stageForPeople(event.text("stage"), jobs.contains(event.text("workload"))),
                 event.text("message"));
     }
 
     @Override
     public void status(Deployment deployment) {
+        noteJobs(deployment);
         String now = Wording.condition(deployment);
         if (!now.equals(condition) && deployment.state().equals("QUEUED")) {
             print(Instant.now(), now);
@@ -62,8 +68,16 @@ final class PlainDisplay implements Display {
                 .forEach(instance -> print(
                         Instant.now(),
                         instance.name() + " on " + instance.node(),
-                        instance.stage(),
+                        instance.stageForPeople(),
                         Gauge.inWords(instance.progress().orElseThrow())));
+    }
+
+    /** An event does not say whether its workload is a job. */
+    private void noteJobs(Deployment deployment) {
+        deployment.instances().stream()
+                .filter(Instance::job)
+                .map(Instance::workload)
+                .forEach(jobs::add);
     }
 
     private void print(Instant time, String... parts) {

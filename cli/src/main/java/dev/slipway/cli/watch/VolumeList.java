@@ -23,6 +23,16 @@ public final class VolumeList {
         print(Line.of("Would be kept until a purge:"), preview.list("keptVolumes"), terminal);
     }
 
+    /** For one of an environment's volumes, whose content is about to be replaced. */
+    public static void printLoss(String name, Json environment, Terminal terminal) {
+        print(
+                Line.of(Style.BAD, "What it holds now would be deleted for good:"),
+                environment.list("volumes").stream()
+                        .filter(volume -> name(volume).equals(name))
+                        .toList(),
+                terminal);
+    }
+
     /** Such as {@code db/0/data}. */
     public static String name(Json volume) {
         return volume.text("workload") + "/" + volume.number("replica") + "/" + volume.text("name");

@@ -80,4 +80,15 @@ class FolderArchiveTest {
         FolderArchive.write(folder, archive, FolderArchive.ALL);
         return Files.readAllBytes(archive);
     }
+
+    @Test
+    void aSlipwayignoreLeavesOutWhatItNamesAndItself(@TempDir Path project) throws IOException {
+        Files.writeString(project.resolve(".slipwayignore"), "\uFEFF.venv\r\n**/__pycache__\r\n");
+
+        var rules = DockerIgnore.ofArtifact(project);
+
+        assertThat(List.of("app.py", ".venv/bin/python", "a/__pycache__/b.pyc", ".slipwayignore"))
+                .filteredOn(rules::keeps)
+                .containsExactly("app.py");
+    }
 }
