@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class PlanComparison {
 
     private static final int MAX_VALUE = 200;
+    private static final int MAX_EXCERPT = 4000;
+    private static final int LINES_AROUND = 2;
     private static final Pattern URL_PATH = Pattern.compile("artifact\\.(url|flist|git|mirrors.*)");
 
     /** For all workloads together, so that a preview fits in a record. */
@@ -142,16 +144,46 @@ public final class PlanComparison {
         Set<String> paths = new TreeSet<>(was.keySet());
         paths.addAll(will.keySet());
         paths.removeIf(path -> Objects.equals(was.get(path), will.get(path)));
-        List<FieldChange> listed = paths.stream()
-                .limit(fieldsLeft)
-                .map(path -> new FieldChange(
-                        Wording.shorten(path, MAX_VALUE), shown(path, was.get(path)), shown(path, will.get(path))))
-                .toList();
-        fieldsLeft -= listed.size();
+        List<FieldChange> listed = new ArrayList<>();
+        for (String path : paths) {
+            if (fieldsLeft > 0) {
+                listed.add(change(path, was.get(path), will.get(path)));
+            }
+        }
         if (listed.size() < paths.size()) {
             notes.add("and " + (paths.size() - listed.size()) + " more fields");
         }
         return listed;
+    }
+
+    /** Of a file it shows the part that differs, which may be far from the start. That counts as several fields. */
+    private FieldChange change(String path, @Nullable String before, @Nullable String after) {
+        String name = Wording.shorten(path, MAX_VALUE);
+        if (before == null || after == null || !(before + after).contains("\n")) {
+            fieldsLeft--;
+            return new FieldChange(name, shown(path, before), shown(path, after));
+        }
+        fieldsLeft -= MAX_EXCERPT / MAX_VALUE;
+        List<String> was = List.of(before.split("\n", -1));
+        List<String> will = List.of(after.split("\n", -1));
+        int shorter = Math.min(was.size(), will.size());
+        int head = 0;
+        int tail = 0;
+        while (head < shorter && was.get(head).equals(will.get(head))) {
+            head++;
+        }
+        while (head + tail < shorter && was.get(was.size() - 1 - tail).equals(will.get(will.size() - 1 - tail))) {
+            tail++;
+        }
+        return new FieldChange(name, excerpt(was, head, tail), excerpt(will, head, tail));
+    }
+
+    private static String excerpt(List<String> lines, int sameAtStart, int sameAtEnd) {
+        int from = Math.max(0, sameAtStart - LINES_AROUND);
+        int to = Math.min(lines.size(), lines.size() - sameAtEnd + LINES_AROUND);
+        return Wording.shorten(
+                (from > 0 ? "…\n" : "") + String.join("\n", lines.subList(from, to)) + (to < lines.size() ? "\n…" : ""),
+                MAX_EXCERPT);
     }
 
     private static @Nullable String shown(String path, @Nullable String value) {

@@ -15,6 +15,7 @@ import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.AuditEntry;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.Health;
 import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.TransferKind;
@@ -64,6 +65,17 @@ class CareTest {
                 .extracting(work -> work.sha256)
                 .hasSize(3)
                 .containsOnly(Workloads.digest(2));
+    }
+
+    @Test
+    void aPinThatWasLeftBehindWhileScaledToZeroIsCheckedOnceSomethingRuns() {
+        world.deploy(service("web", 1));
+        world.scale("web", 0);
+        Workload.Builder edited =
+                service("web", 1).setArtifact(Workloads.artifact(Workloads.editedTo(2, Workloads.build(1)), null));
+        world.deploy(edited);
+
+        assertThat(world.deploy(edited.setReplicas(2)).getError().getCode()).isEqualTo(ErrorCode.CHECKSUM_MISMATCH);
     }
 
     @Test

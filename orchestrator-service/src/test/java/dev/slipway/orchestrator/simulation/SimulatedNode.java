@@ -401,7 +401,9 @@ public final class SimulatedNode {
                     fail(work, ErrorCode.CHECKSUM_MISMATCH);
                     return;
                 }
-                work.sha256 = source.getSha256() != null ? source.getSha256() : Workloads.digest(world.latestBuild);
+                work.sha256 = source.getSha256() != null
+                        ? source.getSha256()
+                        : Workloads.digest(Workloads.buildAt(source).orElse(world.latestBuild));
                 // A linked node uploads only what it builds.
                 work.unproven = world.hasLink(id) && source.getGit() == null;
                 if (!work.unproven) {

@@ -62,8 +62,8 @@ class SimulationTest {
     @ParameterizedTest
     @ValueSource(
             longs = {
-                40_148, 40_203, 58_979, 64_033, 64_481, 82_516, 125_488, 131_201, 136_958, 153_443, 154_323, 154_654,
-                167_425, 181_620, 187_743, 188_682
+                40_148, 40_203, 58_979, 64_033, 64_481, 82_516, 89_832, 125_488, 131_201, 136_958, 153_443, 154_323,
+                154_654, 167_425, 181_620, 187_743, 188_682
             })
     void everyInvariantHoldsInRareHistories(long seed) {
         assertThat(run(seed).observed.events).isNotEmpty();

@@ -134,10 +134,17 @@ public final class Workloads {
     }
 
     static boolean contradictsItsPin(Source source) {
-        Matcher url = URL_OF_A_BUILD.matcher(source.getLocation());
-        return url.matches()
-                && source.getSha256() != null
-                && !source.getSha256().equals(digest(Integer.parseInt(url.group(1))));
+        return source.getSha256() != null
+                && buildAt(source)
+                        .filter(build -> !source.getSha256().equals(digest(build)))
+                        .isPresent();
+    }
+
+    /** Empty for a name that moves. */
+    static Optional<Integer> buildAt(Source source) {
+        return Optional.of(URL_OF_A_BUILD.matcher(source.getLocation()))
+                .filter(Matcher::matches)
+                .map(url -> Integer.parseInt(url.group(1)));
     }
 
     /** What a repository's refs name while this is the latest build. */
