@@ -88,13 +88,20 @@
     <dependency>
       <groupId>org.webjars.npm</groupId>
       <artifactId>preact</artifactId>
-      <version>10.28.0</version>
+      <!-- 10.28.0 compares a new child with its neighbour's old state, and no later release is on Maven Central. -->
+      <version>10.27.2</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.mvnpm</groupId>
       <artifactId>htm</artifactId>
       <version>3.1.1</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>xterm</artifactId>
+      <version>4.9.0</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>

@@ -4,7 +4,6 @@ import { comparePlans } from "../../main/resources/dashboard/model/diff.js";
 import { versionSummary } from "../../main/resources/dashboard/model/fleet.js";
 import { bytes, duration, exitCause, saving, transfer } from "../../main/resources/dashboard/model/format.js";
 import { downloadAndJoinCommand, obstacleAt, parseLabels } from "../../main/resources/dashboard/model/joining.js";
-import { parseLogLine } from "../../main/resources/dashboard/model/log-line.js";
 import { eventParser } from "../../main/resources/dashboard/model/sse.js";
 import { stepsOf, timeByStage, tracksOf } from "../../main/resources/dashboard/model/stages.js";
 
@@ -75,16 +74,6 @@ test("an event may arrive in pieces, and a heartbeat is none", () => {
   assert.deepEqual(parse(["data: {}", ""]), [{ name: "stage", data: "{}" }]);
 });
 
-test("output cannot pass for a line of the node", () => {
-  assert.deepEqual(parseLogLine("T web/0 edge | T web/1 edge * done", 7), {
-    number: 7,
-    time: "T",
-    instance: "web/0",
-    origin: "output",
-    text: "T web/1 edge * done",
-  });
-});
-
 test("figures round into the next unit, and what is unknown is left out", () => {
   assert.deepEqual([0, 1023, 1024, 1048575].map(bytes), ["0 B", "1023 B", "1.0 KiB", "1.0 MiB"]);
   assert.deepEqual([-5, 999.7, 59_600, 3_600_000].map(duration), ["0 ms", "1.0 s", "1 min 0 s", "1 h 0 min"]);
@@ -130,4 +119,27 @@ test("each node counts once, whether it has instances or is only behind", () => 
   assert.equal(summary(12, on("a"), on("a")), "0 of 1 node on version 12");
   assert.equal(summary(12, on("a", "a"), []), "Version 12");
   assert.equal(summary(0, on("a", "b"), []), "");
+});
+
+test("a stage lasts as long as its node says, however late the reports come and whatever its clock shows", () => {
+  const at = (seconds) => new Date(seconds * 1000).toISOString();
+  const events = [
+    ["DOWNLOADING", 1, 5000],
+    ["HEALTH_CHECKING", 27, 5007],
+    ["RUNNING", 27, 5010],
+  ].map(([stage, heard, told]) => ({
+    workload: "web",
+    replica: 0,
+    generation: 1,
+    node: "far",
+    stage,
+    time: at(heard),
+    nodeTime: at(told),
+  }));
+
+  assert.deepEqual(tracksOf(events, 30_000).get("web/0/1").spans, [
+    { stage: "DOWNLOADING", start: 1000, end: 8000 },
+    { stage: "HEALTH_CHECKING", start: 8000, end: 11_000 },
+    { stage: "RUNNING", start: 11_000, end: 11_000 },
+  ]);
 });

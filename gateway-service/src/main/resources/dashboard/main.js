@@ -13,9 +13,12 @@ import { DeploymentPage } from "./pages/deployment.js";
 import { DeploymentsPage } from "./pages/deployments.js";
 import { EnvironmentPage } from "./pages/environment.js";
 import { EnvironmentsPage } from "./pages/environments.js";
+import { FleetPage } from "./pages/fleet.js";
 import { NodesPage } from "./pages/nodes.js";
 import { NotificationsPage } from "./pages/notifications.js";
 import { SignInPage } from "./pages/sign-in.js";
+import { TerminalPage } from "./pages/terminal.js";
+import { TokensPage } from "./pages/tokens.js";
 import { html } from "./ui/html.js";
 import { Shell } from "./ui/shell.js";
 import { empty, loaded } from "./ui/states.js";
@@ -34,6 +37,8 @@ function pageAt(pathname, caller) {
     return name ? h(DeploymentPage, { key: name, caller, id: name }) : h(DeploymentsPage, { caller });
   if (section === "nodes") return h(NodesPage, { caller });
   if (section === "notifications") return h(NotificationsPage, {});
+  if (section === "fleet") return h(FleetPage, {});
+  if (section === "tokens") return h(TokensPage, {});
   if (section === "audit") return h(AuditPage, {});
   if (section === "deploy") return h(DeployPage, { key: location.search, caller });
   return empty("There is no such page", html`<a href="/">See the environments</a>`);
@@ -56,7 +61,9 @@ function App() {
   const token = useStore(credential);
   const [crash] = useErrorBoundary(reportError);
   if (crash) return empty("The dashboard ran into a fault", `${crash}. Reload the page to go on.`);
-  return token === null ? h(SignInPage, {}) : h(SignedIn, { token });
+  if (token === null) return h(SignInPage, {});
+  // Its page has a laxer policy, so no other is shown there.
+  return location.pathname === "/terminal" ? h(TerminalPage, {}) : h(SignedIn, { token });
 }
 
 // A link that is pasted into an open tab changes only the fragment, and loads nothing.

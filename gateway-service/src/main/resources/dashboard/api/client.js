@@ -1,6 +1,6 @@
 /** @import { Fault, Page } from "./shapes" */
 import { Store } from "../live/store.js";
-import { credential, forget } from "./credential.js";
+import { credential, expire } from "./credential.js";
 
 const PATIENCE_MS = 25_000;
 const MOST_TRIES = 10;
@@ -36,6 +36,9 @@ export class Refusal extends Error {
 /** Whether the last answer came from the gateway's copy while Kafka was away. */
 export const stale = new Store(false);
 
+/** Whether the gateway takes requests and does not answer them. */
+export const hanging = new Store(false);
+
 let skew = 0;
 
 /** The time by the gateway's clock, against which the API's times are measured. */
@@ -52,7 +55,8 @@ export const path = (fixed, ...values) => String.raw({ raw: fixed }, ...values.m
  * @typedef {object} Options
  * @property {string} [method]
  * @property {Record<string, string | string[] | number | boolean | null | undefined>} [query] empty values are left out
- * @property {string} [body]
+ * @property {string | Blob} [body]
+ * @property {boolean} [keepalive] whether it outlasts the page
  * @property {Record<string, string>} [headers]
  * @property {string} [token] instead of this browser's
  * @property {AbortSignal} [signal] instead of the usual time limit
@@ -81,7 +85,7 @@ export async function request(route, { query = {}, headers, token, signal, ...re
       takeNoteOf(response.headers);
       return response;
     }
-    if (response.status === 401 && bearer === credential.value) forget("Your sign-in has ended.");
+    if (response.status === 401 && bearer === credential.value) expire();
     // A proxy's error page is not JSON.
     const problem = await response.json().catch(() => ({}));
     if (response.status !== 429 || LIMITS_OF_AN_ENVIRONMENT.includes(problem.limit) || tries === MOST_TRIES) {
@@ -129,6 +133,31 @@ export async function list(route, query = {}, wanted = Infinity) {
     all.next = page.next;
   } while (all.next !== null && all.items.length < wanted);
   return all;
+}
+
+/**
+ * Hands an answer to the user as a file. A link cannot send a token, so it is fetched first, however long that takes.
+ * @param {string} route
+ * @param {Options["query"]} query
+ * @param {string} name
+ */
+export async function download(route, query, name) {
+  const content = await (await request(route, { query, signal: new AbortController().signal })).blob();
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(content), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), PATIENCE_MS);
+}
+
+/**
+ * What needs no token, and so is not below `/v1`.
+ * @template T
+ * @param {string} address
+ * @returns {Promise<T>}
+ */
+export async function publicJson(address) {
+  const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  if (!response.ok) throw new Refusal(response.status, `The gateway cannot be reached (${response.status}).`);
+  return response.json();
 }
 
 /** `crypto.randomUUID` is missing on plain HTTP. */

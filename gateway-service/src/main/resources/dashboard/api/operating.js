@@ -1,4 +1,4 @@
-/** @import { AuditEntry, Delivery, Deployment, Page, Receiver, Run, Schedule, Usage, Volume } from "./shapes" */
+/** @import { AuditEntry, Delivery, Deployment, Page, Preview, Receiver, Run, Schedule, Token, Usage, Volume } from "./shapes" */
 import { json, list, path, request } from "./client.js";
 
 /** @type {(method: string, key: string, body?: object) => {method: string, body?: string, headers: Record<string, string>}} */
@@ -52,3 +52,46 @@ export const listDeliveries = (id, wanted) => list(path`/notifications/${id}/del
 /** @type {(id: string, delivery: string, key: string) => Promise<Delivery>} */
 export const resend = (id, delivery, key) =>
   json(path`/notifications/${id}/deliveries/${delivery}/resend`, change("POST", key));
+
+/** @typedef {{purge: boolean, abandon: boolean}} Deletion */
+
+/** @type {(environment: string, how: Deletion) => Promise<Preview>} */
+export const previewDeletion = (environment, how) =>
+  json(path`/environments/${environment}`, { method: "DELETE", query: { ...how, dryRun: true } });
+
+/** @type {(environment: string, how: Deletion, key: string) => Promise<Deployment>} */
+export const deleteEnvironment = (environment, how, key) =>
+  json(path`/environments/${environment}`, { ...change("DELETE", key), query: how });
+
+/** @type {(environment: string, volume: Volume, key: string) => Promise<Deployment>} */
+export const exportVolume = (environment, { workload, replica, name }, key) =>
+  json(path`/environments/${environment}/volumes/${workload}/${replica}/${name}/export`, change("POST", key));
+
+/** @type {(environment: string, volume: Volume, sha256: string, key: string) => Promise<Deployment>} */
+export const importVolume = (environment, { workload, replica, name }, sha256, key) =>
+  json(
+    path`/environments/${environment}/volumes/${workload}/${replica}/${name}/import`,
+    change("POST", key, { sha256, replace: true }),
+  );
+
+/** @type {(sha256: string, file: Blob) => Promise<unknown>} */
+export const uploadBlob = (sha256, file) =>
+  request(path`/blobs/sha256:${sha256}`, { method: "PUT", body: file, signal: new AbortController().signal });
+
+/** @param {string} id */
+export const drainNode = (id) => request(path`/nodes/${id}/drain`, { method: "PUT" });
+
+/** @param {string} id */
+export const undrainNode = (id) => request(path`/nodes/${id}/drain`, { method: "DELETE" });
+
+/** @type {(id: string, abandon: boolean) => Promise<unknown>} */
+export const forgetNode = (id, abandon) => request(path`/nodes/${id}`, { method: "DELETE", query: { abandon } });
+
+/** @type {() => Promise<Token[]>} */
+export const listTokens = async () => (await list("/tokens")).items;
+
+/** @type {(grant: {subject: string, role: string, environments: string[]}) => Promise<Token>} */
+export const createToken = (grant) => json("/tokens", { method: "POST", body: JSON.stringify(grant) });
+
+/** @param {string} id */
+export const revokeToken = (id) => request(path`/tokens/${id}`, { method: "DELETE" });

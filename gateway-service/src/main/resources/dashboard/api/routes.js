@@ -19,24 +19,11 @@ export const listDeployments = (filter, wanted) => list("/deployments", filter, 
 /** @type {(name: string) => Promise<Version[]>} */
 export const listVersions = async (name) => (await list(path`/environments/${name}/versions`)).items;
 
-/** @type {(name: string, version: string) => Promise<Version>} */
-export const getVersion = (name, version) => json(path`/environments/${name}/versions/${version}`);
+/** @type {(id: string) => Promise<Deployment>} */
+export const getDeployment = (id) => json(path`/deployments/${id}`);
 
 /** @param {string} id */
 export const cancelDeployment = (id) => request(path`/deployments/${id}/cancel`, { method: "POST" });
-
-/** @type {(name: string, plan: string, query: {var: string[], prepare: boolean}) => Promise<Preview>} */
-export const previewPlan = (name, plan, query) =>
-  json(path`/environments/${name}/deployments`, { method: "POST", body: plan, query: { ...query, dryRun: true } });
-
-/** @type {(name: string, plan: string, query: {message: string, baseVersion?: number, var: string[], prepare: boolean}, key: string) => Promise<Deployment>} */
-export const deployPlan = (name, plan, query, key) =>
-  json(path`/environments/${name}/deployments`, {
-    method: "POST",
-    body: plan,
-    query,
-    headers: { "Idempotency-Key": key },
-  });
 
 /** @type {(environment: string, volume: Volume, key: string) => Promise<Environment>} */
 export const abandonVolume = (environment, { workload, replica, name }, key) =>
@@ -53,12 +40,12 @@ export const previewRollback = (name, version, runJobs) =>
     query: { dryRun: true },
   });
 
-/** @type {(name: string, version: number, runJobs: boolean, key: string) => Promise<Deployment>} */
-export const rollBack = (name, version, runJobs, key) =>
+/** @type {(name: string, version: number, baseVersion: number, runJobs: boolean, key: string) => Promise<Deployment>} */
+export const rollBack = (name, version, baseVersion, runJobs, key) =>
   json(path`/environments/${name}/rollback`, {
     method: "POST",
     body: JSON.stringify({ version, runJobs }),
-    query: { message: `Back to version ${version}` },
+    query: { baseVersion, message: `Back to version ${version}` },
     headers: { "Idempotency-Key": key },
   });
 

@@ -44,6 +44,7 @@ export interface Instance {
   errorCode: string | null;
   lastExit: LastExit | null;
   crashLooping: boolean;
+  job: boolean;
   version: number | null;
   delta: Saving | null;
 }
@@ -98,6 +99,7 @@ export interface Deployment {
   checkpoint: { number: number; of: number; description: string; bakeEndsAt: string | null } | null;
   traffic: TrafficComparison[];
   promotedFrom: VersionRef | null;
+  transfer: { kind: string; workload: string; replica: number; volume: string | null; done: boolean } | null;
 }
 
 export interface TrafficFigures {
@@ -140,6 +142,7 @@ export interface Lock {
 export interface StageEvent {
   sequence: number;
   time: string;
+  nodeTime: string | null;
   workload: string | null;
   replica: number | null;
   node: string | null;
@@ -209,6 +212,7 @@ export interface Preview {
   checkpoints: string[];
   skippedJobs: string[];
   jobsNotUndone: string[];
+  purgedVolumes: Volume[];
   keptVolumes: Volume[];
   deltas: ({ workload: string } & (Saving | { bytes: null; wholeBytes: null }))[];
   changes: { workload: string; fields: FieldChange[]; restarts: boolean; notes: string[] }[];
@@ -338,4 +342,51 @@ export interface Delivery {
   state: string;
   attempts: number;
   result: string | null;
+}
+
+export interface Session {
+  id: string;
+  state: string;
+  baseVersion: number;
+  lastDeploymentId: string | null;
+  conflicts: string[];
+  rivalChanges: { workload: string; version: number; actor: string }[];
+}
+
+export interface PlanText {
+  version: number;
+  text: string;
+  variables: string[];
+  uploads: string[];
+}
+
+export interface Schema {
+  $ref?: string;
+  $defs?: Record<string, Schema>;
+  description?: string;
+  properties?: Record<string, Schema>;
+  additionalProperties?: Schema | false;
+  items?: Schema;
+  anyOf?: Schema[];
+  enum?: unknown[];
+}
+
+export interface LogLine {
+  position: string;
+  time: string;
+  workload: string;
+  replica: number;
+  origin: string;
+  text: string;
+}
+
+export interface Token {
+  id: string;
+  subject: string;
+  role: string;
+  environments: string[];
+  createdAt: string;
+  createdBy: string;
+  expiresAt: string | null;
+  token?: string;
 }

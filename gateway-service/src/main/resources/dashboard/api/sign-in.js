@@ -1,5 +1,17 @@
+import { dropAllDrafts } from "../live/drafts.js";
 import { json, Refusal, request } from "./client.js";
-import { forget, remember, signInNotice } from "./credential.js";
+import { forget, remember, signInNotice, stayAwayFromIssuer } from "./credential.js";
+
+const RETRY_MS = 2000;
+
+/** The address says only which, so that a link cannot put words on the page. */
+const REFUSALS = new Map([
+  ["denied", "The identity provider has refused the sign-in."],
+  ["expired", "That sign-in took too long, or was begun in another browser. Try again."],
+  ["issuer", "The identity provider does not answer, or does not accept this gateway. The gateway's log says why."],
+  ["role", "You are known to the identity provider, and have no role in Slipway. Ask an admin for one."],
+  ["gateway", "The gateway could not sign you in. Its log says why."],
+]);
 
 /** @param {string} code */
 async function exchange(code) {
@@ -10,14 +22,25 @@ async function exchange(code) {
 
 /** Uses the code in the address, if there is one. It leaves the address before anything else happens. */
 export async function signInFromLink() {
-  const code = /^#code=(\w+)$/.exec(location.hash)?.[1];
-  if (code === undefined) return;
+  const [, kind, value = ""] = /^#(code|refused)=(\w+)$/.exec(location.hash) ?? [];
+  if (kind === undefined) return;
   history.replaceState(null, "", location.pathname + location.search);
+  if (kind === "code") return keepTrying(value);
+  stayAwayFromIssuer();
+  signInNotice.set(REFUSALS.get(value) ?? "");
+}
+
+/**
+ * Returns after the first try. The others go on until the gateway is back, and takes or refuses the code.
+ * @param {string} code
+ */
+async function keepTrying(code) {
   try {
     await exchange(code);
   } catch (failure) {
-    const refusal = Refusal.from(failure);
-    signInNotice.set(refusal.passing ? refusal.message : "That link has been used or has expired.");
+    const { passing, message } = Refusal.from(failure);
+    signInNotice.set(passing ? `${message} Trying again.` : "That link has been used or has expired.");
+    if (passing) setTimeout(() => keepTrying(code), RETRY_MS);
   }
 }
 
@@ -32,7 +55,9 @@ export async function signInWithToken(token) {
   await exchange(code);
 }
 
+/** Drafts go too, since a plan may hold passwords. */
 export async function signOut() {
+  await dropAllDrafts();
   try {
     await request("/sign-in", { method: "DELETE" });
     forget();

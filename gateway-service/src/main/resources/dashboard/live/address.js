@@ -6,9 +6,20 @@ const here = () => location.pathname + location.search;
 /** The path and the query, which together say what is shown. */
 export const address = new Store(here());
 
+/** After Back the page is short until its data has come, which is too late for the browser's own way. */
+const waitingForHeight = new ResizeObserver(() => {
+  const wanted = history.state?.scrollY ?? 0;
+  scrollTo(0, wanted);
+  if (scrollY >= wanted - 1) waitingForHeight.disconnect();
+});
+
 /** @param {string} target */
 export function go(target) {
-  if (target !== here()) history.pushState(null, "", target);
+  waitingForHeight.disconnect();
+  if (target !== here()) {
+    history.replaceState({ scrollY }, "");
+    history.pushState(null, "", target);
+  }
   address.set(here());
 }
 
@@ -33,7 +44,14 @@ export function useTitle(title) {
   useEffect(() => void (document.title = `${title} · Slipway`), [title]);
 }
 
-addEventListener("popstate", () => address.set(here()));
+history.scrollRestoration = "manual";
+
+addEventListener("popstate", () => {
+  address.set(here());
+  waitingForHeight.observe(document.body);
+});
+
+for (const ownMove of ["wheel", "touchmove", "keydown"]) addEventListener(ownMove, () => waitingForHeight.disconnect());
 
 addEventListener("click", (event) => {
   const link = event.target instanceof Element ? event.target.closest("a") : null;

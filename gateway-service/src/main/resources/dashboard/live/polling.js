@@ -1,11 +1,12 @@
 /** @import { Live } from "./repeat.js" */
 import { useEffect, useState } from "preact/hooks";
-import { now, request, stale } from "../api/client.js";
+import { hanging, now, request, stale } from "../api/client.js";
 import { useRepeated } from "./repeat.js";
 import { useStore } from "./store.js";
 
 const POLL_MS = 1500;
-const STALE_CHECK_MS = 10_000;
+const PULSE_MS = 3000;
+const PULSE_PATIENCE_MS = 6000;
 
 /**
  * Loads when an input changes, and retries while the failure is a passing one.
@@ -32,14 +33,19 @@ export function useLoaded(load, inputs, again = false) {
 /** @type {<T>(load: () => Promise<T>, inputs: unknown[]) => Live<T>} */
 export const usePolled = (load, inputs) => useLoaded(load, inputs, true);
 
-/** Whether Kafka is away. An open stream only falls silent, so this asks by itself; the page reports other failures. */
-export function useStale() {
-  const ask = () =>
-    request("/nodes", { query: { limit: 1 } })
+/** Whether Kafka is away, and whether the gateway hangs. An open stream only falls silent, so this asks by itself. */
+export function usePulse() {
+  async function ask() {
+    const signal = AbortSignal.timeout(PULSE_PATIENCE_MS);
+    // The page reports every other failure.
+    await request("/nodes", { query: { limit: 1 }, signal })
       .then((response) => response.text())
-      .then(() => true);
-  useRepeated(ask, () => {}, STALE_CHECK_MS, []);
-  return useStore(stale);
+      .catch(() => {});
+    hanging.set(signal.aborted);
+    return true;
+  }
+  useRepeated(ask, () => {}, PULSE_MS, []);
+  return { isStale: useStore(stale), hangs: useStore(hanging) };
 }
 
 /**

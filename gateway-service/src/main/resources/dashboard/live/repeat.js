@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { Refusal } from "../api/client.js";
+import { hanging, Refusal } from "../api/client.js";
 import { Store, useStore } from "./store.js";
 
 /**
@@ -15,7 +15,8 @@ document.addEventListener("visibilitychange", () => visible.set(!document.hidden
 
 /**
  * Runs an attempt again and again, until it says that it is finished or fails for good. It rests while the tab is
- * hidden: a browser has six HTTP/1.1 connections to a host, and a few tabs' streams would use them all.
+ * hidden: a browser has six HTTP/1.1 connections to a host, and a few tabs' streams would use them all. It starts over
+ * when the gateway hangs or stops hanging, since a proxy may have another.
  * @param {(signal: AbortSignal) => Promise<boolean>} attempt resolves to whether to go on
  * @param {(refusal: Refusal) => void} onFailure
  * @param {number} pauseMs
@@ -23,6 +24,7 @@ document.addEventListener("visibilitychange", () => visible.set(!document.hidden
  */
 export function useRepeated(attempt, onFailure, pauseMs, inputs) {
   const shown = useStore(visible);
+  const hangs = useStore(hanging);
   useEffect(() => {
     if (!shown) return undefined;
     const stop = new AbortController();
@@ -34,12 +36,13 @@ export function useRepeated(attempt, onFailure, pauseMs, inputs) {
         if (stop.signal.aborted) return;
         const refusal = Refusal.from(failure);
         onFailure(refusal);
-        if (!refusal.passing) return;
+        // What is not there may be about to be made.
+        if (!refusal.passing && refusal.status !== 404) return;
         pause = RETRY_MS;
       }
       setTimeout(run, pause);
     };
     void run();
     return () => stop.abort();
-  }, [shown, ...inputs]);
+  }, [shown, hangs, ...inputs]);
 }

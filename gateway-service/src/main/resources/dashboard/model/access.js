@@ -8,7 +8,7 @@
 export const mayDeploy = (caller) => caller.role === "deploy" || caller.role === "admin";
 
 /**
- * Nodes belong to no environment, so only an admin of all environments invites or revokes them.
+ * Nodes and tokens belong to no environment, so only an admin of all environments manages them.
  * @param {Caller} caller
  */
-export const mayManageNodes = (caller) => caller.role === "admin" && caller.environments.includes("*");
+export const isAdminOfAll = (caller) => caller.role === "admin" && caller.environments.includes("*");

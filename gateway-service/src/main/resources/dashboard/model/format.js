@@ -38,6 +38,11 @@ const TIME_OF_DAY = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 /** @param {string} time */
 export const timeOfDay = (time) => (Number.isNaN(Date.parse(time)) ? "" : TIME_OF_DAY.format(new Date(time)));
 
+const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" });
+
+/** @param {string} time */
+export const day = (time) => (Number.isNaN(Date.parse(time)) ? "" : DAY.format(new Date(time)));
+
 /** @param {string} time */
 export const dateAndTime = (time) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

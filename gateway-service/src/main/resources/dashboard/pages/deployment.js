@@ -2,13 +2,14 @@
 import { h } from "preact";
 import { useState } from "preact/hooks";
 import { path } from "../api/client.js";
-import { cancelDeployment } from "../api/routes.js";
+import { cancelDeployment, getEnvironment } from "../api/routes.js";
 import { useTitle } from "../live/address.js";
 import { useDeployment } from "../live/deployment.js";
-import { useClock } from "../live/polling.js";
+import { useClock, usePolled } from "../live/polling.js";
 import { mayDeploy } from "../model/access.js";
 import { counted, dateAndTime, duration, instanceName, timeOfDay, words } from "../model/format.js";
 import { trackKey, tracksOf } from "../model/stages.js";
+import { aftermath, isGone } from "../ui/aftermath.js";
 import { deploymentBadge, toneOf } from "../ui/badges.js";
 import { jobsNotice } from "../ui/caveats.js";
 import { approveButton, trafficCard, waitingAt } from "../ui/checkpoint.js";
@@ -21,6 +22,7 @@ import { bar, card, environmentLink, pageHeading, versionLink } from "../ui/part
 import { loaded, notice } from "../ui/states.js";
 import { steppedRow } from "../ui/steps.js";
 import { timeline } from "../ui/timeline.js";
+import { ArchiveButton } from "../ui/volume-actions.js";
 import { VolumeList } from "../ui/volume-list.js";
 
 const ROLLBACKS = new Map([
@@ -34,6 +36,8 @@ export function DeploymentPage({ caller, id }) {
   const live = useDeployment(id);
   const known = live.data?.deployment;
   const time = useClock(!known?.finishedAt && !live.refusal);
+  const ended = known?.finishedAt ? known.environment : null;
+  const now = usePolled(async () => (ended === null ? undefined : getEnvironment(ended)), [ended]).data;
   useTitle(known ? deploymentTitle(known) : "Deployment");
 
   return loaded(live, ({ deployment, events }) => {
@@ -41,9 +45,10 @@ export function DeploymentPage({ caller, id }) {
     const until = finishedAt ? Date.parse(finishedAt) : time;
     const tracks = tracksOf(events, until);
     /** @param {Instance} instance */
-    const row = (instance) => steppedRow(instance, tracks.get(trackKey(instance))?.spans ?? [], finishedAt !== null);
+    const row = (instance) =>
+      steppedRow(instance, tracks.get(trackKey(instance))?.spans ?? [], finishedAt !== null, isGone(instance, now));
     return html`
-      ${heading(deployment, caller)} ${error && cause(error)}
+      ${heading(deployment, caller)} ${error && cause(error)} ${now && aftermath(deployment, now)}
       ${unconfirmedNodes.length > 0 && notice("warning", `Lost nodes, which clean up when they return: ${unconfirmedNodes.join(", ")}`)}
       ${pendingNodes.length > 0 && notice("warning", `Pending nodes, which get this version when they return: ${pendingNodes.join(", ")}`)}
       ${(!finishedAt || deployment.state === "SUCCEEDED") && jobsNotice(deployment)} ${summary(deployment, until)}
@@ -52,7 +57,7 @@ export function DeploymentPage({ caller, id }) {
       ${purgedVolumes.length > 0 && card("Purged", h(VolumeList, { volumes: purgedVolumes, stateless: true }))}
       ${keptVolumes.length > 0 && card("Kept until a purge", h(VolumeList, { volumes: keptVolumes, stateless: true }))}
       ${tracks.size > 0 && timeline(deployment, [...tracks.values()], until)}
-      ${mayDeploy(caller) ? h(Logs, { route: path`/deployments/${id}/logs`, instances, mayEnd: finishedAt !== null }) : logsWithheld()}
+      ${mayDeploy(caller) ? h(Logs, { route: path`/deployments/${id}/logs`, name: `deployment-${id}`, instances }) : logsWithheld()}
       ${events.length > 0 && h(Events, { events })}
     `;
   });
@@ -63,7 +68,7 @@ export function DeploymentPage({ caller, id }) {
  * @param {Caller} caller
  */
 function heading(deployment, caller) {
-  const { id, environment, state, actor, message, createdAt, error, promotedFrom } = deployment;
+  const { id, environment, state, actor, message, createdAt, error, promotedFrom, transfer } = deployment;
   const cancellable = mayDeploy(caller) && (state === "QUEUED" || (state === "RUNNING" && !error));
   return pageHeading({
     title: deploymentTitle(deployment),
@@ -71,17 +76,20 @@ function heading(deployment, caller) {
     beside: html`<span role="status">${deploymentBadge(deployment)}</span>`,
     below: html`${message && html`<span class="message">${message}</span>${" · "}`}${promotedFrom && html`The builds of ${versionLink(promotedFrom)}${" · "}`}${actor}
       · <time datetime=${createdAt}>${dateAndTime(createdAt)}</time>`,
-    actions: cancellable && [
-      h(ConfirmButton, {
-        label: "Cancel deployment",
-        question: "Cancel this deployment?",
-        consequence: html`<p>What it has started is stopped, and what it has replaced is put back.</p>`,
-        decline: "Let it go on",
-        look: "danger",
-        act: () => cancelDeployment(id),
-      }),
-      approveButton(deployment),
-    ],
+    actions:
+      mayDeploy(caller) && transfer?.kind === "EXPORT" && transfer.done
+        ? h(ArchiveButton, { deployment })
+        : cancellable && [
+            h(ConfirmButton, {
+              label: "Cancel deployment",
+              question: "Cancel this deployment?",
+              consequence: html`<p>What it has started is stopped, and what it has replaced is put back.</p>`,
+              decline: "Let it go on",
+              look: "danger",
+              act: () => cancelDeployment(id),
+            }),
+            approveButton(deployment),
+          ],
   });
 }
 

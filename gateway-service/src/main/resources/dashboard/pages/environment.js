@@ -1,7 +1,7 @@
 /** @import { Caller, Deployment, Environment, Instance, Volume } from "../api/shapes" */
 import { h } from "preact";
 import { path } from "../api/client.js";
-import { abandonVolume, getEnvironment, listDeployments } from "../api/routes.js";
+import { getEnvironment, listDeployments } from "../api/routes.js";
 import { useTitle } from "../live/address.js";
 import { usePolled } from "../live/polling.js";
 import { mayDeploy } from "../model/access.js";
@@ -9,7 +9,7 @@ import { versionSummary } from "../model/fleet.js";
 import { badge, environmentBadges } from "../ui/badges.js";
 import { BehindList } from "../ui/behind-list.js";
 import { waitNotice } from "../ui/checkpoint.js";
-import { ConfirmButton } from "../ui/confirm.js";
+import { DeleteButton } from "../ui/delete-button.js";
 import { deploymentList } from "../ui/deployment-list.js";
 import { holdList } from "../ui/hold-list.js";
 import { HookList } from "../ui/hook-list.js";
@@ -17,14 +17,15 @@ import { html } from "../ui/html.js";
 import { InstanceList, instanceRow } from "../ui/instance-list.js";
 import { LockButton, lockNotice } from "../ui/lock.js";
 import { Logs, logsWithheld } from "../ui/logs.js";
-import { MoveButton } from "../ui/move-button.js";
 import { card, pageHeading } from "../ui/parts.js";
+import { RestartButton } from "../ui/restart-button.js";
 import { RouteList } from "../ui/route-list.js";
 import { ScaleButton } from "../ui/scale-button.js";
 import { SecretList } from "../ui/secret-list.js";
 import { empty, loaded } from "../ui/states.js";
 import { UsageCards } from "../ui/usage.js";
-import { VolumeList, volumeName } from "../ui/volume-list.js";
+import { volumeActions } from "../ui/volume-actions.js";
+import { VolumeList } from "../ui/volume-list.js";
 import { Runs } from "./runs.js";
 import { Versions } from "./versions.js";
 
@@ -54,7 +55,7 @@ export function EnvironmentPage({ caller, name, tab, version }) {
     if (tab === "usage") return h(UsageCards, { environment: name });
     if (tab !== "logs") return overview(environment, recent, caller);
     return mayDeploy(caller)
-      ? h(Logs, { route: `${home}/logs`, instances: environment.instances, mayEnd: false })
+      ? h(Logs, { route: `${home}/logs`, name, instances: environment.instances })
       : logsWithheld();
   };
 
@@ -68,8 +69,9 @@ export function EnvironmentPage({ caller, name, tab, version }) {
         below: versionSummary(environment),
         actions:
           mayDeploy(caller) &&
-          html`${h(LockButton, { environment })}
-            <a class="button primary" href=${path`/deploy?environment=${name}`}>Deploy a plan</a>`,
+          html`${(environment.status !== "DELETED" || environment.volumes.length > 0) && h(DeleteButton, { environment: name })}
+            ${h(LockButton, { environment })}
+            <a class="button primary" href=${path`/deploy?environment=${name}`}>Edit the plan</a>`,
       })}
       ${environment.lock && lockNotice(environment.lock)} ${recent.items.map(waitNotice)}
       <nav class="tabs ruled" aria-label="Views of ${name}">
@@ -88,13 +90,12 @@ export function EnvironmentPage({ caller, name, tab, version }) {
 function overview(environment, recent, caller) {
   const { name, version, instances, volumes, openSessions, behind, holds, routes } = environment;
   /** @param {Instance} instance */
-  const row = (instance) => instanceRow(instance, instances, instance.node ? `on ${instance.node}` : "not placed");
+  const row = (instance) =>
+    instanceRow(instance, instances, instance.node ? `on ${instance.node}` : "not placed", {
+      action: mayDeploy(caller) && terminalLink(name, instance),
+    });
   /** @param {Volume} volume */
-  const action = (volume) =>
-    mayDeploy(caller) &&
-    (volume.state === "MISSING"
-      ? abandonButton(name, volume)
-      : volume.name !== "_stack" && h(MoveButton, { key: volumeName(volume), environment: name, volume }));
+  const action = (volume) => mayDeploy(caller) && volumeActions(name, volume);
   const scaled = environment.scales.map(({ workload, replicas, planned }) =>
     badge("warning", `${workload} scaled from ${planned} to ${replicas}`),
   );
@@ -102,7 +103,7 @@ function overview(environment, recent, caller) {
     ${holds.length > 0 && holdList(environment, mayDeploy(caller))}
     ${behind.length > 0 && card(`Nodes behind version ${version}`, h(BehindList, { behind }))}
     ${routes.length > 0 && card("Addresses", h(RouteList, { routes }))}
-    ${card("Instances", instances.length > 0 ? h(InstanceList, { instances, row }) : empty("Nothing runs here"), html`${scaled} ${mayDeploy(caller) && h(ScaleButton, { environment })}`)}
+    ${card("Instances", instances.length > 0 ? h(InstanceList, { instances, row }) : empty("Nothing runs here"), html`${scaled} ${mayDeploy(caller) && [h(RestartButton, { environment }), h(ScaleButton, { environment })]}`)}
     ${volumes.length > 0 && card("Volumes", h(VolumeList, { volumes, action }))}
     ${
       openSessions.length > 0 &&
@@ -123,20 +124,17 @@ function overview(environment, recent, caller) {
   `;
 }
 
-/** @type {(environment: string, volume: Volume) => import("../ui/html.js").View} */
-const abandonButton = (environment, volume) =>
-  h(ConfirmButton, {
-    key: volumeName(volume),
-    label: "Abandon",
-    question: `Abandon ${volumeName(volume)}?`,
-    consequence: html`<p>
-      Its instance starts with an empty volume. If the data can be put back on ${volume.node}, do that instead, and it
-      starts by itself.
-    </p>`,
-    decline: "Keep waiting",
-    look: "danger",
-    act: (key) => abandonVolume(environment, volume, key),
-  });
+/** @type {(environment: string, instance: Instance) => import("../ui/html.js").View} */
+const terminalLink = (environment, { workload, replica, stage, healthy }) =>
+  stage === "RUNNING" &&
+  healthy !== null &&
+  html`<a
+    class="last"
+    target="_blank"
+    aria-label="Terminal in ${workload}/${replica}"
+    href=${path`/terminal?environment=${environment}&workload=${workload}&replica=${replica}`}
+    >Terminal</a
+  >`;
 
 /** @param {Environment["openSessions"][number]} session */
 const sessionRow = ({ id, owner, dirty }) => html`

@@ -4,6 +4,7 @@ import { listDeployments, listEnvironments } from "../api/routes.js";
 import { parameter, setParameter, useTitle } from "../live/address.js";
 import { usePolled } from "../live/polling.js";
 import { mayDeploy } from "../model/access.js";
+import { conditionOf, CONDITIONS, problemsFirst } from "../model/condition.js";
 import { versionSummary } from "../model/fleet.js";
 import { counted, instanceName } from "../model/format.js";
 import { environmentBadges } from "../ui/badges.js";
@@ -14,6 +15,8 @@ import { empty, loaded } from "../ui/states.js";
 
 const RECENT = 5;
 const WORTH_FILTERING = 8;
+
+const LABELS = { problem: "With problems", changing: "Changing", fine: "Fine", deleted: "Deleted" };
 
 /** @param {{caller: Caller}} props */
 export function EnvironmentsPage({ caller }) {
@@ -27,8 +30,27 @@ export function EnvironmentsPage({ caller }) {
   `;
   return html`
     ${pageHeading({ title: "Environments", actions })}
-    ${loaded(live, ([environments, recent]) => [list(environments, filter), recent.items.length > 0 && recentDeployments(recent.items)])}
+    ${loaded(live, ([environments, recent]) => [environments.length > 1 && counts(environments), list(environments, filter), recent.items.length > 0 && recentDeployments(recent.items)])}
   `;
+}
+
+/** @param {Environment[]} environments */
+function counts(environments) {
+  const chosen = parameter("state");
+  /** @type {(state: string, label: string, count: number) => import("../ui/html.js").View} */
+  const choice = (state, label, count) =>
+    (count > 0 || state === chosen || state === "problem") &&
+    html`<button
+      class="button ${state === "problem" && count > 0 ? "danger" : ""}"
+      aria-pressed=${state === chosen}
+      onClick=${() => setParameter("state", state)}
+    >
+      ${label}: ${count}
+    </button>`;
+  return html`<div class="cluster" role="group" aria-label="Filter by state">
+    ${choice("", "All", environments.length)}
+    ${CONDITIONS.map((state) => choice(state, LABELS[state], environments.filter((each) => conditionOf(each) === state).length))}
+  </div>`;
 }
 
 /**
@@ -36,15 +58,18 @@ export function EnvironmentsPage({ caller }) {
  * @param {string} filter
  */
 function list(environments, filter) {
+  const state = parameter("state");
   const shown = environments
     .filter((environment) => environment.name.includes(filter.trim().toLowerCase()))
-    .sort((one, other) => Number(one.status === "DELETED") - Number(other.status === "DELETED"));
-  const none = filter
-    ? empty("No environment has that in its name")
-    : empty(
-        "No environments yet",
-        html`The first deployment makes one. Try <code>slipway deploy examples/hello.yaml</code>`,
-      );
+    .filter((environment) => !state || conditionOf(environment) === state)
+    .sort(problemsFirst);
+  const none =
+    filter || state
+      ? empty("No environment matches")
+      : empty(
+          "No environments yet",
+          html`The first deployment makes one. Try <code>slipway deploy examples/hello.yaml</code>`,
+        );
   return html`<div class="card">
     ${
       shown.length === 0

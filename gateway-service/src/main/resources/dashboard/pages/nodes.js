@@ -1,17 +1,17 @@
 /** @import { Caller, Instance, Node, Volume } from "../api/shapes" */
 import { h } from "preact";
-import { listEnvironments, listNodes, revokeNode } from "../api/routes.js";
+import { listEnvironments, listNodes } from "../api/routes.js";
 import { useTitle } from "../live/address.js";
 import { usePolled } from "../live/polling.js";
-import { mayManageNodes } from "../model/access.js";
+import { isAdminOfAll } from "../model/access.js";
 import { bytes, counted } from "../model/format.js";
 import { trackKey } from "../model/stages.js";
 import { badge, labelTags, stateBadge, tag } from "../ui/badges.js";
-import { ConfirmButton } from "../ui/confirm.js";
 import { html } from "../ui/html.js";
 import { InstanceList, instanceRow } from "../ui/instance-list.js";
 import { InviteButton } from "../ui/invite-dialog.js";
 import { InviteList } from "../ui/invite-list.js";
+import { NodeActions } from "../ui/node-actions.js";
 import { environmentLink, pageHeading, timeAgo } from "../ui/parts.js";
 import { empty, loaded, notice } from "../ui/states.js";
 import { VolumeList } from "../ui/volume-list.js";
@@ -24,7 +24,7 @@ export function NodesPage({ caller }) {
   useTitle("Nodes");
   const live = usePolled(() => Promise.all([listNodes(), listEnvironments()]), []);
   const online = live.data?.[0].filter((node) => node.state === "ONLINE").length;
-  const manages = mayManageNodes(caller);
+  const manages = isAdminOfAll(caller);
   return html`
     ${pageHeading({
       title: "Nodes",
@@ -61,13 +61,13 @@ export function NodesPage({ caller }) {
  * @param {Node} node
  * @param {Placed[]} instances
  * @param {Stored[]} volumes
- * @param {boolean} mayRevoke
+ * @param {boolean} manages
  */
 function nodeCard(
   { id, state, labels, types, unavailableTypes, capacity, allocated, lastSeenAt, warning, address, credential },
   instances,
   volumes,
-  mayRevoke,
+  manages,
 ) {
   const revoked = credential === "REVOKED";
   const linked = Boolean(credential) && !revoked;
@@ -84,7 +84,7 @@ function nodeCard(
           <span class="muted"
             >${address && html`<span class="mono">${address}</span> · `} Seen ${timeAgo(lastSeenAt)}</span
           >
-          ${mayRevoke && linked && revokeButton(id)}
+          ${manages && h(NodeActions, { id, state, linked, volumes })}
         </div>
       </header>
       <div class="facts">
@@ -120,28 +120,11 @@ function nodeCard(
   `;
 }
 
-/** @param {string} id */
-const revokeButton = (id) =>
-  h(ConfirmButton, {
-    label: "Revoke",
-    question: `Revoke the key of ${id}?`,
-    consequence: html`<p>
-      It is cut off from gateways, blobs and peers within seconds, and needs a new invite to come back. What runs there
-      goes on running, with the secrets that it has.
-    </p>`,
-    decline: "Keep it",
-    look: "danger",
-    act: () => revokeNode(id),
-  });
-
 /** @param {Placed} instance */
 const row = (instance) =>
-  instanceRow(
-    instance,
-    instance.siblings,
-    html`in ${environmentLink(instance.environment)}`,
-    `${instance.environment}/${trackKey(instance)}`,
-  );
+  instanceRow(instance, instance.siblings, html`in ${environmentLink(instance.environment)}`, {
+    key: `${instance.environment}/${trackKey(instance)}`,
+  });
 
 /** @type {(label: string, used: number, total: number, text: string) => import("../ui/html.js").View} */
 function gauge(label, used, total, text) {

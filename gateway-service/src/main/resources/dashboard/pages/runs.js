@@ -23,7 +23,7 @@ export function Runs({ environment: { name }, selected, mayChange }) {
   return loaded(
     live,
     ([schedules, runs]) => html`
-      ${selected && (mayChange ? h(Logs, { key: selected, route: path`/runs/${selected}/logs`, instances: [], mayEnd: true }) : logsWithheld())}
+      ${selected && (mayChange ? h(Logs, { key: selected, route: path`/runs/${selected}/logs`, name: `run-${selected}`, instances: [] }) : logsWithheld())}
       ${
         schedules.length > 0 &&
         card(

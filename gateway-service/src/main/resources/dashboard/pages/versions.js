@@ -72,7 +72,9 @@ function detail(environment, versions, shown) {
     html`
       <div class="toolbar cluster">
         ${select("Compare with", base ? from : "none", [...choices, ["none", "The whole plan"]], (choice) => setParameter("from", choice))}
-        <a class="button" href=${path`/deploy?environment=${environment.name}&version=${shown.version}`}
+        <a
+          class="button"
+          href=${path`/deploy?environment=${environment.name}` + (isCurrent(environment, shown.version) ? "" : `&version=${shown.version}`)}
           >Edit as a new plan</a
         >
         ${!isCurrent(environment, shown.version) && rollbackButton(environment, versions, shown)}
@@ -106,6 +108,7 @@ function rollbackButton(environment, versions, target) {
     key: target.version,
     environment: environment.name,
     version: target.version,
+    current: environment.version,
     comparison: changes(current, target),
   });
 }

@@ -1,5 +1,6 @@
 /** @import { Environment } from "../api/shapes" */
 import { words } from "../model/format.js";
+import { stageName } from "../model/stages.js";
 import { html } from "./html.js";
 
 /** @typedef {"good" | "bad" | "warning" | "busy" | "plain"} Tone */
@@ -40,13 +41,14 @@ export const deploymentBadge = ({ state, awaiting }) =>
     : stateBadge(state);
 
 /** @param {import("../api/shapes").Instance} instance */
-export function stageBadge({ stage, healthy, errorCode, crashLooping }) {
+export function stageBadge({ stage, healthy, errorCode, crashLooping, job, lastExit }) {
   if (healthy === null) return badge("warning", "Node lost");
   if (errorCode === "VOLUME_MISSING") return badge("bad", "Volume missing");
   if (crashLooping && stage !== "FAILED" && !stage.startsWith("STOP")) return badge("bad", "Crash loop");
   if (stage === "RUNNING") return healthy ? badge("good", "Running") : badge("bad", "Unhealthy");
+  if (lastExit && !job && (stage === "STARTING" || stage === "HEALTH_CHECKING")) return badge("warning", "Restarting");
   const idle = ["QUEUED", "WAITING", "STOPPED", "COMPLETED", "FAILED"].includes(stage);
-  return badge(idle ? toneOf(stage) : "busy", words(stage));
+  return badge(idle ? toneOf(stage) : "busy", stageName(stage, job));
 }
 
 /**

@@ -29,7 +29,7 @@ export function ConfirmButton(question) {
 }
 
 /** @param {Question & {onClose: () => void}} props */
-function Dialog({ label, question, consequence, decline, look, act, onClose }) {
+export function Dialog({ label, question, consequence, decline, look, act, onClose }) {
   const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const [key] = useState(newIdempotencyKey);
   const action = useAction();

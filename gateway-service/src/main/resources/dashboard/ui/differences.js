@@ -1,4 +1,5 @@
 /** @import { Difference } from "../model/diff.js" */
+import { compareLines } from "../model/line-diff.js";
 import { badge, tag } from "./badges.js";
 import { html } from "./html.js";
 
@@ -24,7 +25,7 @@ export const differenceList = (differences) =>
             ${fields.map(
               ({ path, before, after }) => html`
                 <dt>${path}</dt>
-                <dd>${before !== null && html`<del>${before}</del>`} ${after !== null && html`<ins>${after}</ins>`}</dd>
+                <dd>${change(before, after)}</dd>
               `,
             )}
           </dl>`
@@ -32,3 +33,17 @@ export const differenceList = (differences) =>
       </div>
     `;
   });
+
+/** @type {(before: string | null, after: string | null) => import("./html.js").View} */
+const change = (before, after) =>
+  before !== null && after !== null
+    ? compareLines(before, after).map(({ kind, text }) =>
+        kind === "removed"
+          ? html`<del>${text}</del>`
+          : kind === "added"
+            ? html`<ins>${text}</ins>`
+            : html`<span class="same muted">${text}</span>`,
+      )
+    : before !== null
+      ? html`<del>${before}</del>`
+      : html`<ins>${after}</ins>`;

@@ -40,8 +40,9 @@ export function InstanceList({ instances, row }) {
  * @param {Instance} instance
  * @param {Instance[]} siblings those of its environment, which during an update include its other generation
  * @param {View} place
+ * @param {{key?: string, action?: View}} [more]
  */
-export function instanceRow(instance, siblings, place, key = trackKey(instance)) {
+export function instanceRow(instance, siblings, place, { key = trackKey(instance), action } = {}) {
   const name = instanceName(instance);
   const twin = siblings.find((other) => instanceName(other) === name && other.generation !== instance.generation);
   const { stage, progress, message, restarts, healthy, serving, lastExit, version } = instance;
@@ -63,7 +64,7 @@ export function instanceRow(instance, siblings, place, key = trackKey(instance))
             : html`<div class="cluster">
                 ${stage === "RUNNING" && addressesOf(instance)} ${restarts > 0 && tag(counted(restarts, "restart"))}
                 ${!settled && message && html`<span class="muted">${message}</span>`}
-                ${lastExit && lastExitNote(lastExit)}
+                ${lastExit && lastExitNote(lastExit)} ${action}
               </div>`
         }
       </div>

@@ -85,5 +85,11 @@ export const select = (label, value, options, choose) => html`
   </select>
 `;
 
+/** @type {(name: string, label: View, checked: boolean, set: (checked: boolean) => void) => View} */
+export const checkbox = (name, label, checked, set) =>
+  html`<label class="check"
+    ><input type="checkbox" name=${name} checked=${checked} onChange=${() => set(!checked)} /> ${label}</label
+  >`;
+
 /** @type {(label: string, more: () => void) => View} */
 export const showMore = (label, more) => html`<button class="more" onClick=${more}>${label}</button>`;

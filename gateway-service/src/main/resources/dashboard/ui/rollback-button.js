@@ -10,20 +10,24 @@ import { jobsNotice, warningNotice } from "./caveats.js";
 import { ConfirmButton } from "./confirm.js";
 import { differenceList } from "./differences.js";
 import { html } from "./html.js";
+import { checkbox } from "./parts.js";
 import { empty, refusalNotice } from "./states.js";
 
 /**
  * @typedef {object} Target
  * @property {string} environment
  * @property {number} version
+ * @property {number} current the version that the dialog compares with. It is refused if another comes first
  * @property {View} comparison of the two plans, shown until the orchestrator has answered the dry run
  */
 
 /** @param {Target} target */
 export function RollbackButton(target) {
-  const { environment, version } = target;
+  const { environment, version, current } = target;
   const [runJobs, setRunJobs] = useState(false);
   return h(ConfirmButton, {
+    // A dialog must not outlast the version that it has compared with.
+    key: current,
     label: "Roll back",
     question: `Roll ${environment} back to version ${version}?`,
     consequence: h(DryRun, { ...target, runJobs, setRunJobs }),
@@ -31,7 +35,7 @@ export function RollbackButton(target) {
     look: "primary",
     // The other choice is another request, which the same key would have refused.
     act: async (key) =>
-      go(path`/deployments/${(await rollBack(environment, version, runJobs, `${key}-${runJobs}`)).id}`),
+      go(path`/deployments/${(await rollBack(environment, version, current, runJobs, `${key}-${runJobs}`)).id}`),
   });
 }
 
@@ -55,10 +59,7 @@ function DryRun({ environment, version, comparison, runJobs, setRunJobs }) {
     ${refusalNotice(refusal)} ${preview && warningNotice(preview)} ${preview && jobsNotice(preview)}
     ${
       (runJobs || (preview?.skippedJobs.length ?? 0) > 0) &&
-      html`<label class="check">
-        <input type="checkbox" name="runJobs" checked=${runJobs} onChange=${() => setRunJobs(!runJobs)} />
-        Run the jobs of version ${version} again
-      </label>`
+      checkbox("runJobs", `Run the jobs of version ${version} again`, runJobs, setRunJobs)
     }
   `;
 }

@@ -1,8 +1,8 @@
 /** @import { Caller } from "../api/shapes" */
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { signOut } from "../api/sign-in.js";
-import { useStale } from "../live/polling.js";
-import { mayDeploy } from "../model/access.js";
+import { usePulse } from "../live/polling.js";
+import { isAdminOfAll, mayDeploy } from "../model/access.js";
 import { html } from "./html.js";
 import { notice } from "./states.js";
 import { themeSwitch } from "./theme.js";
@@ -11,12 +11,15 @@ const SECTIONS = [
   { name: "Environments", href: "/", pattern: /^\/($|environments)/ },
   { name: "Deployments", href: "/deployments", pattern: /^\/deployments/ },
   { name: "Nodes", href: "/nodes", pattern: /^\/nodes/ },
+  { name: "Fleet", href: "/fleet", pattern: /^\/fleet/ },
 ];
 
 const FOR_DEPLOYERS = [
   { name: "Notifications", href: "/notifications", pattern: /^\/notifications/ },
   { name: "Audit", href: "/audit", pattern: /^\/audit/ },
 ];
+
+const FOR_ADMINS = [{ name: "Tokens", href: "/tokens", pattern: /^\/tokens/ }];
 
 export const brand = () =>
   html`<a class="brand" href="/"><img src="/assets/icon.svg" alt="" width="26" height="26" />Slipway</a>`;
@@ -25,8 +28,12 @@ export const brand = () =>
 export function Shell({ caller, pathname, page }) {
   const main = useRef(/** @type {HTMLElement | null} */ (null));
   const shown = useRef(pathname);
-  const isStale = useStale();
-  const sections = caller && mayDeploy(caller) ? [...SECTIONS, ...FOR_DEPLOYERS] : SECTIONS;
+  const { isStale, hangs } = usePulse();
+  const sections = [
+    ...SECTIONS,
+    ...(caller && mayDeploy(caller) ? FOR_DEPLOYERS : []),
+    ...(caller && isAdminOfAll(caller) ? FOR_ADMINS : []),
+  ];
   // As after loading a page: the link that had the focus may be gone, and reading starts at the top.
   useLayoutEffect(() => {
     if (shown.current === pathname) return;
@@ -53,7 +60,8 @@ export function Shell({ caller, pathname, page }) {
     </header>
     <main ref=${main} class="stack" tabindex="-1">
       ${isStale && notice("warning", html`<strong>Kafka is away.</strong> This may be out of date, and nothing can be changed until it is back.`)}
-      ${page}
+      ${hangs && notice("warning", html`<strong>Disconnected.</strong> The gateway does not answer. This is the last known state; trying again.`)}
+      <div class="stack ${hangs ? "outdated" : ""}">${page}</div>
     </main>
   `;
 }

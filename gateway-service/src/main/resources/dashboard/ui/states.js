@@ -1,6 +1,7 @@
 /** @import { Refusal } from "../api/client.js" */
 /** @import { Tone } from "./badges.js" */
 /** @import { View } from "./html.js" */
+import { hanging } from "../api/client.js";
 import { html } from "./html.js";
 
 /** @type {(title: string, advice?: View) => View} */
@@ -24,7 +25,7 @@ export const refusalNotice = (refusal) =>
 export function loaded({ data, refusal }, show) {
   if (data !== undefined) {
     return html`
-      ${refusal && notice("warning", html`<strong>Disconnected.</strong> ${refusal.message} This is the last known state; trying again.`)}
+      ${refusal && !hanging.value && notice("warning", html`<strong>Disconnected.</strong> ${refusal.message} This is the last known state; trying again.`)}
       <div class="stack ${refusal ? "outdated" : ""}">${show(data)}</div>
     `;
   }

@@ -1,8 +1,8 @@
 /** @import { Instance } from "../api/shapes" */
 /** @import { Span, Step } from "../model/stages.js" */
-import { duration, instanceName, saving, words } from "../model/format.js";
-import { isAtRest, stepsOf, trackKey } from "../model/stages.js";
-import { tag } from "./badges.js";
+import { duration, instanceName, saving } from "../model/format.js";
+import { isAtRest, stageName, stepsOf, trackKey } from "../model/stages.js";
+import { stageBadge, tag } from "./badges.js";
 import { html } from "./html.js";
 import { addressesOf, lastExitNote, transferBar } from "./parts.js";
 
@@ -19,11 +19,13 @@ const SPOKEN = { done: "done", current: "under way", ahead: "to come", failed: "
  * @param {Instance} instance
  * @param {Span[]} spans
  * @param {boolean} ended
+ * @param {boolean} gone whether it has left its environment since
  */
-export function steppedRow(instance, spans, ended) {
+export function steppedRow(instance, spans, ended, gone) {
   const { stage, node, progress, message, lastExit } = instance;
   const name = instanceName(instance);
   const role = instance.role === "NEW" && stage === "STOPPED" ? "undone" : ROLES.get(instance.role ?? "");
+  const replaced = gone && stage === "RUNNING";
   const moving = progress && !ended && !isAtRest(stage);
   // A new instance that runs may still have to settle, and its message says for how long.
   const arriving = !ended && instance.role === "NEW" && stage === "RUNNING";
@@ -31,13 +33,16 @@ export function steppedRow(instance, spans, ended) {
   return html`
     <li key=${trackKey(instance)} class="row stepped-row" data-stage=${stage}>
       <div class="main">
-        <div class="cluster"><strong>${name}</strong>${role && tag(role)}</div>
+        <div class="cluster">
+          <strong>${name}</strong
+          >${role && tag(role)}${replaced && tag("since replaced")}${instance.crashLooping && !ended && stageBadge(instance)}
+        </div>
         <p class="muted clipped">${node ? `on ${node}` : "not placed"}</p>
-        ${stage === "RUNNING" && html`<p class="cluster">${addressesOf(instance)}</p>`}
+        ${stage === "RUNNING" && !replaced && html`<p class="cluster">${addressesOf(instance)}</p>`}
       </div>
       <div class="detail">
         <ol class="steps" aria-label="Stages of ${name}">
-          ${stepsOf(instance, spans, ended).map(step)}
+          ${stepsOf(instance, spans, ended).map((each) => step(each, instance.job))}
         </ol>
         ${moving ? transferBar(name, progress) : message && telling && html`<p class="muted">${message}</p>`}
         ${instance.delta && instance.role === "NEW" && html`<p class="muted">As a delta: ${saving(instance.delta)}</p>`}
@@ -47,11 +52,11 @@ export function steppedRow(instance, spans, ended) {
   `;
 }
 
-/** @param {Step} step */
-const step = ({ stage, state, ms }) => html`
+/** @type {(step: Step, job: boolean) => import("./html.js").View} */
+const step = ({ stage, state, ms }, job) => html`
   <li class=${state} aria-current=${state === "current" ? "step" : undefined}>
     <i role="img" aria-label=${SPOKEN[state]}></i>
-    <span>${words(stage)}</span>
+    <span>${stageName(stage, job)}</span>
     ${ms !== undefined && html`<small>${duration(ms)}</small>`}
   </li>
 `;

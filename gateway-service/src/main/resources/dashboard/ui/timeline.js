@@ -63,10 +63,14 @@ export function timeline(deployment, tracks, until) {
  */
 function lanesOf({ instances, createdAt }, tracks) {
   const roles = new Map(instances.map((instance) => [trackKey(instance), instance.role]));
+  const jobs = new Set(instances.filter(({ job }) => job).map(trackKey));
   const start = Date.parse(createdAt);
   return tracks
     .map((track) => {
-      const { key, spans } = track;
+      const { key } = track;
+      const spans = track.spans.map((span) =>
+        jobs.has(key) && span.stage === "STARTING" ? { ...span, stage: "RUNNING" } : span,
+      );
       return roles.get(key) === "NEW"
         ? { name: instanceName(track), spans: [{ stage: "QUEUED", start, end: spans[0]?.start ?? start }, ...spans] }
         : { name: `${instanceName(track)} (${roles.get(key) === "RESTORED" ? "restored" : "old"})`, spans };

@@ -41,11 +41,44 @@ class LogsTest extends GatewayCase {
     }
 
     @Test
+    void linesAreSearchedAndPagedByPositionsThatEveryGatewayKnows() {
+        cluster.write(views.deployed());
+        print(lines("web", 0, "an Error", "fine", "err\u001b[1mor 2"), lines("web", 1, "fine", "last error"));
+        String json = path + "/logs?format=json";
+        List<JsonNode> all = objects(first.get(json));
+        String third = all.get(2).get("position").asString();
+
+        assertThat(all).hasSize(6).last().isEqualTo(JsonMapper.shared().readTree("{\"end\": true}"));
+        assertThat(texts(second.get(path + "/logs?search=ERROR"))).containsExactly("an Error", "error 2", "last error");
+        assertThat(texts(second.get(path + "/logs?search=error&tail=2"))).containsExactly("error 2", "last error");
+        assertThat(texts(second.get(path + "/logs?tail=1&before=" + third))).containsExactly("fine");
+        assertThat(objects(second.get(json + "&after=" + third))).isEqualTo(all.subList(3, 6));
+        first.get(json + "&after=yesterday").expect(400);
+        first.get(json + "&follow=true&before=" + third).expect(400);
+    }
+
+    @Test
+    void aReaderWhoseLastLineHasBeenTrimmedAwayIsTold() {
+        cluster.write(views.deployed());
+        print(lines("web", 0, "early"));
+        String json = path + "/logs?format=json";
+        String early = objects(second.get(json)).get(0).get("position").asString();
+
+        flood(name);
+
+        assertThat(objects(second.get(json + "&after=" + early))
+                        .get(0)
+                        .path("gap")
+                        .asBoolean())
+                .isTrue();
+    }
+
+    @Test
     void outputCannotSteerATerminalOrForgeALine() {
         cluster.write(views.deployed());
-        print(lines("web", 0, "\u001b[31mrød\u001b[0m\u001b[2J\nforged\r"));
+        print(lines("web", 0, "\u001b[31mrød\u001b[0m\u001b[2K\u001b[?25l\u001b]0;title\u0007\u001b(B\nforged\r"));
 
-        assertThat(texts(first.get(path + "/logs"))).containsExactly("rød [2J forged");
+        assertThat(texts(first.get(path + "/logs"))).containsExactly("rød forged");
     }
 
     @Test
@@ -139,6 +172,14 @@ class LogsTest extends GatewayCase {
                 .text()
                 .lines()
                 .map(line -> line.substring(line.indexOf(" | ") + 3))
+                .toList();
+    }
+
+    private static List<JsonNode> objects(Api.Reply reply) {
+        return reply.expect(200)
+                .text()
+                .lines()
+                .map(JsonMapper.shared()::readTree)
                 .toList();
     }
 }

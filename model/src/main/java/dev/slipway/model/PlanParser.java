@@ -123,6 +123,11 @@ public final class PlanParser {
         return findings.faults();
     }
 
+    /** For a document that has been read before. */
+    Node tree(byte[] body) {
+        return read(body, "").node();
+    }
+
     private Field read(byte[] body, String path) {
         if (body.length > limits.maxBytes()) {
             throw new PlanTooLargeException(

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 /** Reads one workload's fields and fills in their defaults. */
 final class WorkloadReader {
 
-    private static final List<String> KEYS = List.of(
+    static final List<String> KEYS = List.of(
             "type",
             "lifecycle",
             "artifact",

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
-/** What docs/operating.md and docs/notifications.md show, with a real PostgreSQL on linked nodes. */
+/** What docs/how-to/keep-a-database.md and docs/notifications.md show, with a real PostgreSQL on linked nodes. */
 @SystemTest
 @Order(2)
 class DatabaseCareIT {

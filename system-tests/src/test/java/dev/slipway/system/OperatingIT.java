@@ -305,7 +305,7 @@ class OperatingIT {
                 job("report", "echo '<b>done</b>'")
                         .with("schedule", "0 0 29 2 *")
                         .on(edge));
-        try (var browser = new Browser();
+        try (var browser = Browser.chromium();
                 var receiver = new Receiver()) {
             browser.signIn(shop.api(), "/environments/" + shop.name());
             browser.press(".card button", "Scale");

@@ -87,7 +87,7 @@ class PromotionIT {
                 .with(
                         "update",
                         Map.of("settle", "0s", "grace", "0s", "canary", Map.of("traffic", "25%", "approve", true))));
-        try (var browser = new Browser();
+        try (var browser = Browser.chromium();
                 var visitors = new Visitors("http://127.0.0.1:" + port)) {
             browser.signIn(staging.api(), "/environments/" + staging.name() + "/versions");
             browser.press("main button", "Promote");

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.springframework.util.FileSystemUtils;
 
-/** Follows "Backup and restore" in docs/operations.md, on a cluster that has chosen its assignments' partitions. */
+/** Follows docs/how-to/back-up-and-restore.md, on a cluster that has chosen its assignments' partitions. */
 @SystemTest
 @Order(2)
 class RestoreIT {

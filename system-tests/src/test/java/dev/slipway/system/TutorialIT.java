@@ -28,8 +28,8 @@ import org.junit.jupiter.api.Test;
 class TutorialIT {
 
     /** A block of commands, and the block of output that may follow it. */
-    private static final Pattern STEP =
-            Pattern.compile("^```sh terminal=(\\d)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", Pattern.MULTILINE | Pattern.DOTALL);
+    private static final Pattern STEP = Pattern.compile(
+            "^```sh terminal=(\\d)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", Pattern.MULTILINE | Pattern.DOTALL);
 
     private static final String PASTE_HERE = "THE LINE FROM THE INVITE";
 
@@ -42,7 +42,8 @@ class TutorialIT {
                 .replace("192.168.1.20", "10.77.0.2"));
         Path serverHome = Program.newFolder("tutorial-server");
         Files.createSymbolicLink(
-                serverHome.resolve("slipway-0.tar.gz"), Path.of(System.getProperty("slipway.archive")).toAbsolutePath());
+                serverHome.resolve("slipway-0.tar.gz"),
+                Path.of(System.getProperty("slipway.archive")).toAbsolutePath());
 
         try (var lan = new Lan()) {
             Host server = lan.add();
@@ -80,7 +81,11 @@ class TutorialIT {
         assertThat(page.lines().filter(line -> line.startsWith("```sh"))).hasSameSizeAs(steps);
         assertThat(steps.stream().map(Step::output).collect(joining()))
                 .containsSubsequence(
-                        "Hello from edge-1", "Hello from local", "https://hello.example", "Awaiting approval", "50 Welcome");
+                        "Hello from edge-1",
+                        "Hello from local",
+                        "https://hello.example",
+                        "Awaiting approval",
+                        "50 Welcome");
         return steps;
     }
 
@@ -104,11 +109,7 @@ class TutorialIT {
                         SLIPWAY_CACHE= SLIPWAY_NODE_ALLOW_CONTAINERS=false SLIPWAY_JAVA_OPTS='%s' \\
                         bash -e -o pipefail <&3 3<&- || echo '%s'; } &
                     """.formatted(
-                            folder,
-                            home,
-                            System.getProperty("java.home"),
-                            System.getProperty("slipway.java-options"),
-                            ENDED));
+                    folder, home, System.getProperty("java.home"), System.getProperty("slipway.java-options"), ENDED));
             return new Terminal(folder.resolve("keyboard"), folder.resolve("screen"));
         }
 
@@ -121,7 +122,8 @@ class TutorialIT {
                 String printed = shown().substring(before);
                 return printed.contains(PROMPT)
                         || printed.contains(ENDED)
-                        || (!expected.isEmpty() && pattern(expected).matcher(printed).find());
+                        || (!expected.isEmpty()
+                                && pattern(expected).matcher(printed).find());
             });
             String printed = shown().substring(before);
             assertThat(printed).as(commands).doesNotContain(ENDED).containsPattern(pattern(expected));

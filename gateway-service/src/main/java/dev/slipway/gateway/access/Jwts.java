@@ -28,7 +28,7 @@ import org.springframework.util.StringUtils;
 
 /** Callers from the JWTs of the issuer that {@code spring.security.oauth2.resourceserver.jwt.*} names. */
 @Component
-final class Jwts {
+public final class Jwts {
 
     private static final Logger log = LoggerFactory.getLogger(Jwts.class);
 
@@ -55,7 +55,7 @@ final class Jwts {
         return decoder != null;
     }
 
-    Caller identify(String token) {
+    public Caller identify(String token) {
         Jwt jwt = decode(token);
         String subject = jwt.getClaimAsString(claims.subject());
         Instant expiry = jwt.getExpiresAt();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.gateway.http.ApiException;
 import dev.slipway.gateway.http.Problems;
+import dev.slipway.gateway.http.Upgrades;
 import dev.slipway.gateway.settings.JoinSettings;
 import dev.slipway.telemetry.Meters;
 import jakarta.servlet.DispatcherType;
@@ -69,7 +70,7 @@ class SecurityConfiguration {
         return StringUtils.startsWithIgnoreCase(header, SCHEME)
                         && !request.getServletPath().startsWith("/hooks/")
                 ? header.substring(SCHEME.length()).strip()
-                : null;
+                : Upgrades.tokenOfABrowser(request).orElse(null);
     }
 
     private static Authentication authenticate(

@@ -1,5 +1,6 @@
 package dev.slipway.gateway.admission;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.slipway.gateway.access.Caller;
@@ -16,6 +17,7 @@ import dev.slipway.model.Names;
 import dev.slipway.model.Parsed;
 import dev.slipway.model.PlanLimits;
 import dev.slipway.model.PlanParser;
+import dev.slipway.model.PlanTexts;
 import dev.slipway.model.PlanVariables;
 import dev.slipway.model.Tailoring;
 import dev.slipway.schemas.plan.Artifact;
@@ -93,7 +95,21 @@ public final class Admission {
                 "plan",
                 parsed.faults(),
                 misfits(caller, environment, parsed.value().getWorkloads(), blobsOf(caller), parsed::faultAt));
+        parsed.value()
+                .setText(PlanTexts.keep(
+                        body, requireNonNullElse(variables, List.of()), requireNonNullElse(uploads, List.of())));
         return parsed;
+    }
+
+    /** Reads the texts that an environment's versions and sessions have kept. */
+    public PlanTexts texts(String environment) {
+        return new PlanTexts(parser, text -> {
+            byte[] body = text.getContent().getBytes(UTF_8);
+            var tailoring = new Tailoring(environment, valuesByName(text.getVariables()));
+            Parsed<Plan> parsed =
+                    headroom.parse(body, () -> parser.plan(body, digestsByPath(text.getUploads()), tailoring));
+            return parsed.faults().isEmpty() ? parsed.value().getWorkloads() : List.of();
+        });
     }
 
     public Workload workload(

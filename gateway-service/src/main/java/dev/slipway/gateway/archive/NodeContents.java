@@ -22,7 +22,7 @@ final class NodeContents {
     /** Beginnings of names in {@link #SERVER}. */
     private static final List<String> UNUSED_JARS = Stream.of(
                     // The other services, and the dashboard
-                    "slipway-embedded- slipway-gateway-service- slipway-orchestrator-service- preact- htm-",
+                    "slipway-embedded- slipway-gateway-service- slipway-orchestrator-service- preact- htm- xterm-",
                     // Kafka's client, Streams and the broker
                     "kafka rocksdbjni- lz4-java- snappy-java- scala- argparse4j- jopt-simple- jose4j- metrics-core-",
                     "hash4j- pcollections- re2j- caffeine- commons-validator- commons-beanutils- commons-digester-",

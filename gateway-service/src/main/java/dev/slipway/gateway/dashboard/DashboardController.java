@@ -24,10 +24,14 @@ final class DashboardController {
     private static final Pattern IMPORT_MAP =
             Pattern.compile("<script type=\"importmap\">(.*?)</script>", Pattern.DOTALL);
 
+    private static final String POLICY = "default-src 'none'; img-src 'self'; connect-src 'self'; "
+            + "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; ";
+
     /** With Trusted Types required and no policy allowed, the browser refuses to turn any string into markup. */
-    private static final String POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-            + "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-            + "require-trusted-types-for 'script'; trusted-types 'none'; script-src 'self' ";
+    private static final String STRICT = "style-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'; ";
+
+    /** The terminal emulator writes style sheets of its own, so it has a page to itself. */
+    private static final String FOR_THE_TERMINAL = "style-src 'self' 'unsafe-inline'; ";
 
     private final DashboardFiles files;
 
@@ -36,12 +40,31 @@ final class DashboardController {
     }
 
     /** Every address in the dashboard gets the same page, which routes in the browser. */
-    @GetMapping({"/", "/environments/**", "/deployments/**", "/nodes/**", "/deploy", "/notifications", "/audit"})
+    @GetMapping({
+        "/",
+        "/environments/**",
+        "/deployments/**",
+        "/nodes/**",
+        "/deploy",
+        "/notifications",
+        "/audit",
+        "/fleet",
+        "/tokens"
+    })
     ResponseEntity<String> page() throws IOException {
+        return pageWith(STRICT);
+    }
+
+    @GetMapping("/terminal")
+    ResponseEntity<String> terminal() throws IOException {
+        return pageWith(FOR_THE_TERMINAL);
+    }
+
+    private ResponseEntity<String> pageWith(String rules) throws IOException {
         // Browsers hash a script with its line ends normalised, and a checkout may have changed them.
         String page = files.page().getContentAsString(UTF_8).replace("\r\n", "\n");
         return revalidated(page, MediaType.TEXT_HTML)
-                .header("Content-Security-Policy", POLICY + importMapSource(page))
+                .header("Content-Security-Policy", POLICY + rules + "script-src 'self' " + importMapSource(page))
                 .header("Referrer-Policy", "no-referrer")
                 .body(page);
     }

@@ -17,9 +17,11 @@ final class DashboardFiles {
 
     /** The versions are those in the POM. */
     private static final Map<String, String> LIBRARIES = Map.of(
-            "lib/preact.js", "webjars/preact/10.28.0/dist/preact.module.js",
-            "lib/hooks.js", "webjars/preact/10.28.0/hooks/dist/hooks.module.js",
-            "lib/htm.js", "_static/htm/3.1.1/dist/htm.module.js");
+            "lib/preact.js", "webjars/preact/10.27.2/dist/preact.module.js",
+            "lib/hooks.js", "webjars/preact/10.27.2/hooks/dist/hooks.module.js",
+            "lib/htm.js", "_static/htm/3.1.1/dist/htm.module.js",
+            "lib/xterm.js", "webjars/xterm/4.9.0/lib/xterm.js",
+            "lib/xterm.css", "webjars/xterm/4.9.0/css/xterm.css");
 
     private final ResourceLoader resources;
     private final String location;

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 record EventJson(
         long sequence,
         Instant time,
+        @Nullable Instant nodeTime,
         @Nullable String workload,
         @Nullable Integer replica,
         @Nullable String node,
@@ -21,6 +22,7 @@ record EventJson(
         return new EventJson(
                 event.getSequence(),
                 event.getTime(),
+                event.getNodeTime(),
                 event.getWorkload(),
                 event.getReplica(),
                 event.getNode(),

@@ -30,6 +30,7 @@ public record InstanceJson(
         boolean serving,
         int weight,
         boolean movable,
+        boolean job,
         @Nullable Role role,
         @Nullable ErrorCode errorCode,
         @Nullable LastExitJson lastExit,
@@ -80,6 +81,7 @@ public record InstanceJson(
                 instance.getServing(),
                 instance.getWeight(),
                 instance.getMovable(),
+                instance.getJob(),
                 instance.getRole(),
                 instance.getErrorCode(),
                 exit == null

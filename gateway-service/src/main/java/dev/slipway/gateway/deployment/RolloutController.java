@@ -90,9 +90,7 @@ final class RolloutController {
                         remarks.addAll(parsed.remarks());
                         remarks.addAll(Remarks.on(plan));
                     }
-                    if (baseVersion != null) {
-                        requireVersion(environment, baseVersion);
-                    }
+                    requireVersion(environment, baseVersion);
                     return submission
                             .request(RequestKind.DEPLOY, environment, message)
                             .setPlan(plan)
@@ -112,6 +110,7 @@ final class RolloutController {
             @AuthenticationPrincipal Caller caller,
             @PathVariable String environment,
             @RequestParam(defaultValue = "false") boolean dryRun,
+            @RequestParam(required = false) @Nullable Long baseVersion,
             @RequestParam(required = false) @Nullable String message,
             @RequestParam(defaultValue = "false") boolean purge,
             HttpServletRequest http) {
@@ -123,9 +122,11 @@ final class RolloutController {
             boolean runJobs = fields.flag("runJobs");
             fields.check();
             admission.check(caller, environment, planToReturnTo(environment, version));
+            requireVersion(environment, baseVersion);
             return submission
                     .request(dryRun ? RequestKind.PREVIEW_ROLLBACK : RequestKind.ROLLBACK, environment, message)
                     .setVersion(version)
+                    .setBaseVersion(baseVersion)
                     .setRunJobs(runJobs)
                     .setPurge(purge);
         });
@@ -171,12 +172,12 @@ final class RolloutController {
                         .setAbandon(abandon));
     }
 
-    private void requireVersion(String environment, long expected) {
+    private void requireVersion(String environment, @Nullable Long expected) {
         long found = environments
                 .find(environment)
                 .map(view -> view.getStatus().getVersion())
                 .orElse(0L);
-        if (found != expected) {
+        if (expected != null && found != expected) {
             throw ApiException.conflict(
                     "Expected %s to be at version %d and found it at %d.".formatted(environment, expected, found));
         }

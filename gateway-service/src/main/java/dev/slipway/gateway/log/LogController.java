@@ -41,7 +41,10 @@ import org.springframework.web.bind.annotation.RestController;
 @ApiResponse(
         responseCode = "200",
         description = "Lines, oldest first",
-        content = @Content(mediaType = MediaType.TEXT_PLAIN_VALUE, schema = @Schema(type = "string")))
+        content = {
+            @Content(mediaType = MediaType.TEXT_PLAIN_VALUE, schema = @Schema(type = "string")),
+            @Content(mediaType = MediaType.APPLICATION_NDJSON_VALUE, schema = @Schema(type = "string"))
+        })
 final class LogController {
 
     private final Logs logs;
@@ -65,7 +68,11 @@ final class LogController {
             @PathVariable String id,
             @RequestParam(required = false) @Nullable String workload,
             @RequestParam(required = false) @Nullable Integer replica,
+            @RequestParam(defaultValue = "") String search,
+            @RequestParam(required = false) @Nullable String after,
+            @RequestParam(required = false) @Nullable String before,
             @RequestParam(required = false) @Nullable Integer tail,
+            @RequestParam(defaultValue = "text") String format,
             @RequestParam(defaultValue = "false") boolean follow,
             @RequestParam(defaultValue = "false") boolean heartbeat,
             HttpServletRequest request,
@@ -73,10 +80,11 @@ final class LogController {
             throws IOException {
         caller.require(Permission.DEPLOY);
         String environment = deployments.get(id, caller::sees).getEnvironment();
+        var query = LogQuery.of(search, after, before, tail, format, follow);
         LogFeed feed = feed(
                 environment,
                 instances(workload, replica).and(key -> key.deploymentId().equals(id)),
-                tail,
+                query,
                 response);
         if (follow) {
             List<Subject> subjects = List.of(
@@ -85,7 +93,7 @@ final class LogController {
                     Subject.Kind.DEPLOYMENT.named(id));
             feed.follow(subjects, logs.hasAllOf(() -> hasFallenSilent(id), Subject.Kind.DEPLOYMENT.named(id)));
         }
-        streams.sendText(feed, follow && heartbeat, caller, request, response);
+        streams.sendLines(feed, query.format().mediaType(), follow && heartbeat, caller, request, response);
     }
 
     @Operation(summary = "The same for a run")
@@ -93,7 +101,11 @@ final class LogController {
     void getRunLogs(
             @AuthenticationPrincipal Caller caller,
             @PathVariable String id,
+            @RequestParam(defaultValue = "") String search,
+            @RequestParam(required = false) @Nullable String after,
+            @RequestParam(required = false) @Nullable String before,
             @RequestParam(required = false) @Nullable Integer tail,
+            @RequestParam(defaultValue = "text") String format,
             @RequestParam(defaultValue = "false") boolean follow,
             @RequestParam(defaultValue = "false") boolean heartbeat,
             HttpServletRequest request,
@@ -101,7 +113,8 @@ final class LogController {
             throws IOException {
         caller.require(Permission.DEPLOY);
         String environment = runs.get(id, caller::sees).getStatus().getEnvironment();
-        LogFeed feed = feed(environment, key -> key.deploymentId().equals(id), tail, response);
+        var query = LogQuery.of(search, after, before, tail, format, follow);
+        LogFeed feed = feed(environment, key -> key.deploymentId().equals(id), query, response);
         if (follow) {
             Subject run = Subject.Kind.RUN.named(id);
             feed.follow(
@@ -112,7 +125,7 @@ final class LogController {
                                     .isEmpty(),
                             run));
         }
-        streams.sendText(feed, follow && heartbeat, caller, request, response);
+        streams.sendLines(feed, query.format().mediaType(), follow && heartbeat, caller, request, response);
     }
 
     @Operation(summary = "The same for all of an environment")
@@ -122,7 +135,11 @@ final class LogController {
             @PathVariable String environment,
             @RequestParam(required = false) @Nullable String workload,
             @RequestParam(required = false) @Nullable Integer replica,
+            @RequestParam(defaultValue = "") String search,
+            @RequestParam(required = false) @Nullable String after,
+            @RequestParam(required = false) @Nullable String before,
             @RequestParam(required = false) @Nullable Integer tail,
+            @RequestParam(defaultValue = "text") String format,
             @RequestParam(defaultValue = "false") boolean follow,
             @RequestParam(defaultValue = "false") boolean heartbeat,
             HttpServletRequest request,
@@ -130,16 +147,15 @@ final class LogController {
             throws IOException {
         caller.require(Permission.DEPLOY, environment);
         environments.requireKnown(environment);
-        LogFeed feed = feed(environment, instances(workload, replica), tail, response);
+        var query = LogQuery.of(search, after, before, tail, format, follow);
+        LogFeed feed = feed(environment, instances(workload, replica), query, response);
         if (follow) {
             feed.follow(List.of(Subject.Kind.LOGS.named(environment)), () -> false);
         }
-        streams.sendText(feed, follow && heartbeat, caller, request, response);
+        streams.sendLines(feed, query.format().mediaType(), follow && heartbeat, caller, request, response);
     }
 
-    private LogFeed feed(
-            String environment, Predicate<LogKey> wanted, @Nullable Integer tail, HttpServletResponse response) {
-        requireNotNegative("tail", tail);
+    private LogFeed feed(String environment, Predicate<LogKey> wanted, LogQuery query, HttpServletResponse response) {
         Freshness freshness = logs.catchUp();
         if (freshness == Freshness.BEHIND) {
             throw ApiException.unavailable("This gateway has not caught up with the logs yet.");
@@ -147,7 +163,7 @@ final class LogController {
         if (freshness == Freshness.STALE) {
             response.setHeader(Problems.STALE_HEADER, "true");
         }
-        return new LogFeed(logs.store(), environment, wanted, tail);
+        return new LogFeed(logs.store(), environment, wanted, query);
     }
 
     /** Whether it has ended and nothing that it started is still running. */
@@ -171,14 +187,8 @@ final class LogController {
     }
 
     private static Predicate<LogKey> instances(@Nullable String workload, @Nullable Integer replica) {
-        requireNotNegative("replica", replica);
+        LogQuery.requireNotNegative("replica", replica);
         return key ->
                 (workload == null || workload.equals(key.workload())) && (replica == null || replica == key.replica());
-    }
-
-    private static void requireNotNegative(String name, @Nullable Integer number) {
-        if (number != null && number < 0) {
-            throw ApiException.badParameter(name, "expected a number from 0 up and found " + number);
-        }
     }
 }

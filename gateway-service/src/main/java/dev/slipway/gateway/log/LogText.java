@@ -13,7 +13,10 @@ final class LogText {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
-    private static final Pattern COLOURS_AND_LINE_END = Pattern.compile("\\e\\[[0-9;]*m|[\\r\\n]+\\z");
+    /** ECMA-48: control sequences, such as colours; strings, such as titles and links; and all other escapes. */
+    private static final Pattern ESCAPES_AND_LINE_END = Pattern.compile(
+            "\\e\\[[0-?]*+[ -/]*+[@-~]|\\e[\\]PX^_][^\\a\\e]*+(?:\\a|\\e\\\\)|\\e[ -/]*+[0-~]|[\\r\\n]++\\z");
+
     private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}&&[^\\t]]");
 
     private LogText() {}
@@ -29,7 +32,7 @@ final class LogText {
     }
 
     static String printable(String text) {
-        return CONTROLS.matcher(COLOURS_AND_LINE_END.matcher(text).replaceAll(""))
+        return CONTROLS.matcher(ESCAPES_AND_LINE_END.matcher(text).replaceAll(""))
                 .replaceAll(" ");
     }
 }

@@ -17,6 +17,7 @@ import dev.slipway.gateway.view.Environments;
 import dev.slipway.model.Remarks;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.view.SessionView;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
@@ -88,7 +89,7 @@ final class SessionController {
         caller.require(Permission.READ, environment);
         return environments
                 .openSessions(environment, Paging.of(limit, cursor))
-                .map(session -> SessionJson.of(session, caller.mayDeploy(environment)));
+                .map(session -> show(session, environment, caller));
     }
 
     @Operation(summary = "Read a session")
@@ -96,7 +97,7 @@ final class SessionController {
     SessionJson getSession(
             @AuthenticationPrincipal Caller caller, @PathVariable String environment, @PathVariable String session) {
         caller.require(Permission.READ, environment);
-        return SessionJson.of(environments.session(environment, session), caller.mayDeploy(environment));
+        return show(environments.session(environment, session), environment, caller);
     }
 
     @Operation(summary = "Discard a session")
@@ -194,6 +195,11 @@ final class SessionController {
                             .setPrepare(prepare);
                 },
                 () -> Remarks.on(environments.session(environment, session).getPlan()));
+    }
+
+    private SessionJson show(SessionView session, String environment, Caller caller) {
+        return SessionJson.of(
+                session, RivalChange.of(session, environment, environments), caller.mayDeploy(environment));
     }
 
     /** A change that this caller may make to a session. It is answered with the session as the change left it. */

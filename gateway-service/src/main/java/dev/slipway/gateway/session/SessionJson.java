@@ -18,12 +18,13 @@ record SessionJson(
         String owner,
         boolean dirty,
         List<String> conflicts,
+        List<RivalChange> rivalChanges,
         @Nullable String lastDeploymentId,
         Instant createdAt,
         Instant updatedAt,
         @Schema(implementation = Object.class) @Nullable JsonNode plan) {
 
-    static SessionJson of(SessionView session, boolean withPlan) {
+    static SessionJson of(SessionView session, List<RivalChange> rivalChanges, boolean withPlan) {
         return new SessionJson(
                 session.getId(),
                 session.getState(),
@@ -31,6 +32,7 @@ record SessionJson(
                 session.getOwner(),
                 session.getDirty(),
                 session.getConflicts(),
+                rivalChanges,
                 session.getLastDeploymentId(),
                 session.getCreatedAt(),
                 session.getUpdatedAt(),

@@ -10,6 +10,8 @@ import dev.slipway.gateway.view.Environments;
 import dev.slipway.model.Fault;
 import dev.slipway.schemas.view.SessionState;
 import dev.slipway.schemas.view.SessionView;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
@@ -57,13 +59,19 @@ final class SessionRules {
         }
         if (!session.getConflicts().isEmpty()) {
             String since = " since version " + session.getBaseVersion();
+            Map<String, String> by = RivalChange.of(session, environment, environments).stream()
+                    .collect(Collectors.toMap(
+                            RivalChange::workload,
+                            change -> ", last by " + change.actor() + " in version " + change.version()));
             throw new ApiException(
                     HttpStatus.CONFLICT,
                     "Both this session and the environment have changed " + String.join(", ", session.getConflicts())
                             + since + ".",
                     session.getConflicts().stream()
-                            .map(name ->
-                                    new Fault("workloads." + name, null, "also changed in the environment" + since))
+                            .map(name -> new Fault(
+                                    "workloads." + name,
+                                    null,
+                                    "also changed in the environment" + since + by.getOrDefault(name, "")))
                             .toList());
         }
         // A draft that will be merged is only part of a plan, and the orchestrator checks the whole.

@@ -85,11 +85,16 @@ public final class Streams implements SmartLifecycle, AutoCloseable {
         open(feed, MediaType.TEXT_EVENT_STREAM_VALUE, ": heartbeat\n\n", caller, request, response);
     }
 
-    /** Answers with plain text, in which a heartbeat is an empty line. */
-    public void sendText(
-            Feed feed, boolean heartbeats, Caller caller, HttpServletRequest request, HttpServletResponse response)
+    /** Answers with lines, among which a heartbeat is an empty one. */
+    public void sendLines(
+            Feed feed,
+            String type,
+            boolean heartbeats,
+            Caller caller,
+            HttpServletRequest request,
+            HttpServletResponse response)
             throws IOException {
-        open(feed, MediaType.TEXT_PLAIN_VALUE, heartbeats ? "\n" : "", caller, request, response);
+        open(feed, type, heartbeats ? "\n" : "", caller, request, response);
     }
 
     /** Has the feeds that follow this subject asked again. */

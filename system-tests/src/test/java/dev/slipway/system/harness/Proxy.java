@@ -45,20 +45,25 @@ public final class Proxy implements AutoCloseable {
 
     /** In front of the gateway. It cuts a response that is silent for the given time, such as {@code 3s}. */
     public static Proxy nginx(Platform platform, String readTimeout) {
-        return nginx(platform, readTimeout, "");
+        return nginx(portOf(platform.api()), readTimeout, "");
     }
 
     /** It ends TLS with this certificate. */
     public static Proxy nginxWithTls(Platform platform, Path certificate, Path key) {
-        return nginx(platform, "65m", " ssl; ssl_certificate " + certificate + "; ssl_certificate_key " + key);
+        return nginx(
+                portOf(platform.api()), "65m", " ssl; ssl_certificate " + certificate + "; ssl_certificate_key " + key);
     }
 
-    private static Proxy nginx(Platform platform, String readTimeout, String afterPort) {
+    /** In front of several gateways, of which it asks the first while that answers. */
+    public static Proxy nginxBeforeGateways(String first, String second) {
+        return nginx(portOf(new Api(first)) + "; server 127.0.0.1" + portOf(new Api(second)) + " backup", "65m", "");
+    }
+
+    private static Proxy nginx(String upstream, String readTimeout, String afterPort) {
         var proxy = new Proxy(Tools.find("nginx").toString(), "-p", ".", "-e", "stderr", "-c", "main.conf");
         Unchecked.get(() -> Files.writeString(proxy.folder.resolve("main.conf"), NGINX_MAIN));
         proxy.configure(
-                "nginx.conf",
-                Map.of(":7480", portOf(platform.api()), ":8080", ":" + proxy.port + afterPort, "65m", readTimeout));
+                "nginx.conf", Map.of(":7480", upstream, ":8080", ":" + proxy.port + afterPort, "65m", readTimeout));
         proxy.start();
         return proxy;
     }

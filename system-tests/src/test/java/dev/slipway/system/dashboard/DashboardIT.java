@@ -1,4 +1,4 @@
-package dev.slipway.system;
+package dev.slipway.system.dashboard;
 
 import static dev.slipway.system.harness.Builds.KIB;
 import static dev.slipway.system.harness.Builds.MIB;
@@ -43,7 +43,7 @@ class DashboardIT {
 
     @BeforeAll
     static void startBrowser() {
-        browser = new Browser();
+        browser = Browser.chromium();
     }
 
     @AfterEach
