@@ -1,6 +1,7 @@
 package dev.slipway.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.slipway.schemas.plan.Plan;
 import dev.slipway.schemas.plan.PlanText;
@@ -170,7 +171,7 @@ public record PlanTexts(PlanParser parser, Function<PlanText, List<Workload>> re
 
     private static Workload withSource(Workload workload, Source source) {
         Workload copy = Workload.newBuilder(workload).build();
-        copy.getArtifact().setSource(source);
+        requireNonNull(copy.getArtifact()).setSource(source);
         return copy;
     }
 
