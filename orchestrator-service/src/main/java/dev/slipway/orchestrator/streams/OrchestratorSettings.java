@@ -8,7 +8,7 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * The orchestrator's settings. docs/architecture.md explains each.
+ * The orchestrator's settings. docs/operations.md explains each.
  *
  * @param instanceId a name that this process keeps across restarts, so that it gets its partitions back at once
  */
