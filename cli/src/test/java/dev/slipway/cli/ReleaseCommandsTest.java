@@ -60,6 +60,29 @@ class ReleaseCommandsTest {
     }
 
     @Test
+    void anApprovalShowsWhatHappensFromItsCheckpointOn() {
+        gateway.answer(404, "{}")
+                .answer(200, AT_A_CHECKPOINT)
+                .answer(200, "{'id':'d1','environment':'shop','state':'RUNNING'}")
+                .answer(200, """
+                        event:stage
+                        data:{'time':'2026-03-02T11:59:00Z','message':'before the checkpoint'}
+
+                        event:stage
+                        data:{'time':'2026-03-02T12:05:00Z','message':'Approved by ada'}
+
+                        event:status
+                        data:{'id':'d1','environment':'shop','state':'SUCCEEDED','revision':9}
+
+                        """);
+
+        var result = gateway.run("approve", "d1");
+
+        assertThat(result.code()).isZero();
+        assertThat(result.out()).contains("Approved by ada").doesNotContain("before the checkpoint");
+    }
+
+    @Test
     void aFileOfVariablesAsWindowsSavesItIsReadAndAnOptionWinsOverIt() throws IOException {
         Path plan = Files.writeString(folder.resolve("plan.yaml"), "workloads: {web: {command: [a]}}");
         Path variables = Files.writeString(folder.resolve("vars.env"), "\uFEFF# shop\r\nA=\"x & y\"\r\nB=1\r\n");

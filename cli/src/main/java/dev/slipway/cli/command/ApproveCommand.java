@@ -1,6 +1,7 @@
 package dev.slipway.cli.command;
 
 import dev.slipway.cli.api.Deployment;
+import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.Route;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,13 +25,13 @@ final class ApproveCommand extends EnvironmentCommand {
     @Override
     public Integer call() {
         Deployment seen = deployment(named(operands(1)));
+        Json checkpoint = seen.json().get("checkpoint");
         Route approve = Route.deployment(seen.id())
                 .then("approve")
-                .with(
-                        "checkpoint",
-                        seen.json().has("checkpoint")
-                                ? seen.json().get("checkpoint").number("number")
-                                : null);
-        return following.untilItAwaitsApproval().follow(new Deployment(gateway().post(approve)), "SUCCEEDED");
+                .with("checkpoint", checkpoint.has("number") ? checkpoint.number("number") : null);
+        return following
+                .from(checkpoint)
+                .untilItAwaitsApproval()
+                .follow(new Deployment(gateway().post(approve)), "SUCCEEDED");
     }
 }

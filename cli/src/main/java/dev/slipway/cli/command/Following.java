@@ -11,6 +11,7 @@ import dev.slipway.cli.terminal.Terminal;
 import dev.slipway.cli.watch.Aftermath;
 import dev.slipway.cli.watch.Outcome;
 import dev.slipway.cli.watch.Watcher;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;
@@ -31,6 +32,8 @@ final class Following {
     /** What it may await for the following to end there. */
     private String leavesAt = "";
 
+    private Instant since = Instant.MIN;
+
     Following(Context context) {
         this(context, false);
     }
@@ -38,6 +41,12 @@ final class Following {
     Following(Context context, boolean detach) {
         this.context = context;
         this.detach = detach;
+    }
+
+    /** Leaves out what happened before the checkpoint was reached. */
+    Following from(Json checkpoint) {
+        since = checkpoint.time("reachedAt").orElse(since);
+        return this;
     }
 
     Following untilItAwaitsApproval() {
@@ -114,6 +123,7 @@ final class Following {
                 context.patientGateway(),
                 terminal,
                 context::commandLine,
+                since,
                 latest -> latest.hasEnded()
                         || (!leavesAt.isEmpty() && latest.awaiting().equals(leavesAt)));
         Deployment ended;

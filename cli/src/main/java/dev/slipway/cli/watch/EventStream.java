@@ -6,6 +6,7 @@ import dev.slipway.cli.api.Deployment;
 import dev.slipway.cli.api.Json;
 import dev.slipway.cli.api.LineStream;
 import dev.slipway.cli.api.Route;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -14,13 +15,16 @@ import java.util.function.Predicate;
 final class EventStream implements LineStream {
 
     private final Display display;
+    private final Instant since;
     private final Predicate<Deployment> enough;
     private final Map<String, String> fields = new HashMap<>();
     private Deployment latest;
     private String lastEventId = "";
     private boolean complete;
 
-    EventStream(Deployment deployment, Display display, Predicate<Deployment> enough) {
+    /** @param since earlier events are not shown */
+    EventStream(Deployment deployment, Display display, Instant since, Predicate<Deployment> enough) {
+        this.since = since;
         this.enough = enough;
         this.latest = deployment;
         this.display = display;
@@ -67,7 +71,7 @@ final class EventStream implements LineStream {
     private void dispatch(Json data) {
         lastEventId = fields.getOrDefault("id", lastEventId);
         String kind = fields.getOrDefault("event", "");
-        if (kind.equals("stage")) {
+        if (kind.equals("stage") && !data.time("time").orElse(since).isBefore(since)) {
             display.event(data);
         } else if (kind.equals("status")
                 && data.number("revision") >= latest.json().number("revision")) {
