@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.system.harness.Api;
 import dev.slipway.system.harness.AppReport;
+import dev.slipway.system.harness.Browser;
 import dev.slipway.system.harness.Builds;
 import dev.slipway.system.harness.Deployment;
 import dev.slipway.system.harness.Environment;
@@ -163,6 +164,38 @@ class FleetIT {
         Patience.await("it runs on the other node").until(() -> shop.health().equals("HEALTHY"));
         assertThat(shop.read().at("/volumes/0/node").asString()).isNotEqualTo(home.id());
         home.start();
+    }
+
+    @Test
+    void theDashboardDrainsANodeAndForgetsItOnlyWithItsVolumesGivenUp() {
+        shop.deploy(onTheEdge(shop.app("db")).with("volumes", Map.of("data", "data")));
+        Worker home = shop.read().at("/volumes/0/node").asString().equals(east.id()) ? east : west;
+        String card = "[aria-label='Node " + home.id() + "']";
+        try (Browser browser = Browser.chromium()) {
+            browser.signIn(shop.api(), "/nodes");
+            browser.press(card + " header button", "Drain");
+            browser.press("dialog button", "Drain");
+            awaitState(home, "DRAINING");
+            browser.press(card + " header button", "Stop draining");
+            browser.press("dialog button", "Stop draining");
+            awaitState(home, "ONLINE");
+
+            home.close();
+            try {
+                browser.press(card + " header button", "Forget");
+                browser.press("dialog button", "Forget");
+                browser.sees("dialog .notice", shop.name() + "/db/0/data");
+                browser.press(
+                        "dialog label",
+                        "Give up its volumes, so that they start empty elsewhere: " + shop.name() + "/db/0/data");
+                browser.press("dialog button", "Forget");
+                browser.seesNo(card);
+                Patience.await("it runs on the other node")
+                        .until(() -> shop.health().equals("HEALTHY"));
+            } finally {
+                home.start();
+            }
+        }
     }
 
     @Test
