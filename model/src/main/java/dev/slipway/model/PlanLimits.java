@@ -5,4 +5,7 @@ package dev.slipway.model;
  *
  * @param maxBytes holds for the body, and again once its aliases are expanded
  */
-public record PlanLimits(int maxBytes, int maxWorkloads, int maxInstances, int maxNesting) {}
+public record PlanLimits(int maxBytes, int maxWorkloads, int maxInstances, int maxNesting) {
+    /** A gateway's, unless its settings give others. */
+    public static final PlanLimits DEFAULT = new PlanLimits(1 << 20, 200, 5_000, 32);
+}

@@ -22,7 +22,7 @@ class JobsTest {
           backup: {command: [dump], lifecycle: job, %s}
         """;
 
-    private final PlanParser parser = new PlanParser(new PlanLimits(1 << 20, 200, 5000, 32));
+    private final PlanParser parser = new PlanParser(PlanLimits.DEFAULT);
 
     @Test
     void aScheduleAndAMountAreReadAndWrittenBack() {

@@ -11,7 +11,7 @@ import java.util.Map;
 final class Plans {
 
     static final String DIGEST = "0123456789".repeat(6) + "0e12";
-    static final PlanParser PARSER = new PlanParser(new PlanLimits(1 << 20, 200, 5_000, 32));
+    static final PlanParser PARSER = new PlanParser(PlanLimits.DEFAULT);
 
     static final Tailoring AS_WRITTEN = new Tailoring("shop", Map.of());
 

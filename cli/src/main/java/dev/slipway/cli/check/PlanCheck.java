@@ -27,16 +27,13 @@ import org.jspecify.annotations.Nullable;
 /** Finds the faults that a gateway would find without looking at its nodes, its blobs or other environments. */
 public final class PlanCheck {
 
-    /** A gateway's defaults. */
-    private static final PlanLimits LIMITS = new PlanLimits(1 << 20, 200, 5_000, 32);
-
     /** The whole plan is read again for each. */
     private static final int MOST_ENVIRONMENTS = 200;
 
     /** The digest of every {@code path}, since none is read. */
     private static final String STAND_IN = "5eed".repeat(16);
 
-    private final PlanParser parser = new PlanParser(LIMITS);
+    private final PlanParser parser = new PlanParser(PlanLimits.DEFAULT);
     private final Map<String, String> variables;
 
     public PlanCheck(Map<String, String> variables) {

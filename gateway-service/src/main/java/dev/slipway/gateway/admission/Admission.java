@@ -61,11 +61,9 @@ public final class Admission {
 
     Admission(GatewaySettings settings, Nodes nodes, Blobs blobs, BlobRights rights, Environments environments) {
         this.environments = environments;
-        GatewaySettings.Limits limits = settings.limits();
-        int maxBytes = Math.toIntExact(limits.planSize().toBytes());
-        this.parser =
-                new PlanParser(new PlanLimits(maxBytes, limits.workloads(), limits.instances(), limits.nesting()));
-        this.headroom = new Headroom(maxBytes);
+        PlanLimits limits = settings.limits().ofPlans();
+        this.parser = new PlanParser(limits);
+        this.headroom = new Headroom(limits.maxBytes());
         this.nodes = nodes;
         this.blobs = blobs;
         this.rights = rights;

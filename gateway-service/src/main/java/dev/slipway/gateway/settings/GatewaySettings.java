@@ -1,5 +1,6 @@
 package dev.slipway.gateway.settings;
 
+import dev.slipway.model.PlanLimits;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -103,6 +104,10 @@ public record GatewaySettings(
             requireAtLeast(1, "open-streams-per-token", openStreamsPerToken);
             requireAtLeast(1, "environment-logs", environmentLogs.toBytes());
             requireAtLeast(1, "all-logs", allLogs.toBytes());
+        }
+
+        public PlanLimits ofPlans() {
+            return new PlanLimits(Math.toIntExact(planSize.toBytes()), workloads, instances, nesting);
         }
 
         private static void requireAtLeast(int least, String name, @Nullable Number value) {

@@ -3,6 +3,7 @@ package dev.slipway.gateway.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
 
+import dev.slipway.model.PlanLimits;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +31,11 @@ class GatewaySettingsTest {
     @Test
     void aRateOfZeroIsTaken() {
         assertThat(limits("requests-per-second", "0").requestsPerSecond()).isZero();
+    }
+
+    @Test
+    void thePlanLimitsAreThoseThatValidateAssumes() {
+        assertThat(limits("uploads", "1").ofPlans()).isEqualTo(PlanLimits.DEFAULT);
     }
 
     private static GatewaySettings.Limits limits(String name, String value) {

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.slipway.delta.Offer;
 import dev.slipway.node.failure.StepFailure;
 import dev.slipway.node.journal.DataFolder;
+import dev.slipway.schemas.cache.ReceiptList;
 import dev.slipway.schemas.status.ErrorCode;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -136,11 +137,8 @@ final class Cache {
         List<Used> used = new ArrayList<>();
         sizes.forEach((file, size) -> {
             if (size >= Offer.SMALLEST_FILE && file.startsWith(finished)) {
-                used.add(new Used(
-                        nameOf(file),
-                        size,
-                        receipts.of(nameOf(file)).getUses(),
-                        receipts.of(nameOf(file)).getReceipts()));
+                ReceiptList rights = receipts.of(nameOf(file));
+                used.add(new Used(nameOf(file), size, rights.getUses(), rights.getReceipts()));
             }
         });
         Collections.reverse(used);
