@@ -14,7 +14,10 @@ export const notice = (tone, content) =>
 
 /** @param {Refusal | undefined} refusal */
 export const refusalNotice = (refusal) =>
-  refusal && notice("bad", html`${refusal.message} ${refusal.faults.map((fault) => html`<p>${fault.message}</p>`)}`);
+  refusal && notice("bad", html`${refusal.message} ${refusal.faults.map(faultLine)}`);
+
+/** @param {Refusal["faults"][number]} fault */
+const faultLine = ({ path, message }) => html`<p>${path && html`<code>${path}</code>: `}${message}</p>`;
 
 /**
  * Shows what has been loaded, or else why nothing has. What could not be refreshed stays, marked as old.
