@@ -68,7 +68,9 @@ class CompletionTest {
                         .contains("got <" + typed.getValue() + ">")
                         .doesNotContain("not found", "bad ", "_picocli");
             }
+            // A shell writes its history to the folder as it ends.
             terminal.type("exit\n");
+            terminal.rest();
         }
     }
 
