@@ -17,6 +17,7 @@ import dev.slipway.system.harness.Platform;
 import dev.slipway.system.harness.Run;
 import dev.slipway.system.harness.SystemTest;
 import dev.slipway.system.harness.Workload;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -95,14 +96,33 @@ class PublicTopicsIT {
     @Test
     void stageEventsNameTheirFieldsAsHttpDoes() {
         JsonNode event = shop.api().read(succeeded.path() + "/events").at("/items/0");
+        List<String> shared = event.propertyNames().stream()
+                .filter(name -> !name.equals("nodeTime"))
+                .toList();
         JsonNode progress = shop.api().read("/v1/openapi.json").at("/components/schemas/Progress/properties");
 
         assertThat(values(STAGES, shop.name()))
-                .allSatisfy(stage -> assertThat(stage.propertyNames()).containsAll(event.propertyNames()))
+                .allSatisfy(stage -> assertThat(stage.propertyNames()).containsAll(shared))
                 .filteredOn(stage -> stage.hasNonNull("progress"))
                 .isNotEmpty()
                 .allSatisfy(stage -> assertThat(stage.get("progress").propertyNames())
                         .containsExactlyInAnyOrderElementsOf(progress.propertyNames()));
+    }
+
+    @Test
+    void theTimeOfAStageEventIsTheNodeTimeOfHttp() {
+        List<Instant> told = shop.api()
+                .read(succeeded.path() + "/events")
+                .get("items")
+                .valueStream()
+                .filter(event -> event.hasNonNull("nodeTime"))
+                .map(event -> Instant.parse(event.get("nodeTime").asString()))
+                .toList();
+
+        assertThat(told).isNotEmpty();
+        assertThat(values(STAGES, shop.name()))
+                .extracting(stage -> Instant.parse(stage.get("time").asString()))
+                .containsAll(told);
     }
 
     @Test

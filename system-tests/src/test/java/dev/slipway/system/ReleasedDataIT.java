@@ -154,8 +154,15 @@ class ReleasedDataIT {
             for (int index = 0; index < then.size(); index++) {
                 assertHolds(now.path(index), then.path(index), path + "[" + index + "]");
             }
+        } else if (path.endsWith(" error message")) {
+            assertThat(withoutOutput(now)).as(path).isEqualTo(withoutOutput(then));
         } else {
             assertThat(now).as(path).isEqualTo(then);
         }
+    }
+
+    /** Output is kept for a week, and a recording for ever. */
+    private static String withoutOutput(JsonNode message) {
+        return message.asString().replaceFirst("(?s)\nLast output:\n.*", "");
     }
 }
