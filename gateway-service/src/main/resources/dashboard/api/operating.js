@@ -21,9 +21,9 @@ export const listRuns = (environment, wanted) => list(path`/environments/${envir
 /** @type {(environment: string) => Promise<Schedule[]>} */
 export const listSchedules = async (environment) => (await list(path`/environments/${environment}/schedules`)).items;
 
-/** @type {(environment: string, workload: string, key: string) => Promise<Run>} */
-export const startRun = (environment, workload, key) =>
-  json(path`/environments/${environment}/runs`, change("POST", key, { workload }));
+/** @type {(environment: string, what: {workload: string, command?: string[]}, key: string) => Promise<Run>} */
+export const startRun = (environment, what, key) =>
+  json(path`/environments/${environment}/runs`, change("POST", key, what));
 
 /** @type {(id: string, key: string) => Promise<Run>} */
 export const cancelRun = (id, key) => json(path`/runs/${id}/cancel`, change("POST", key));

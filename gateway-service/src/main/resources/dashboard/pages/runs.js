@@ -2,8 +2,7 @@
 import { h } from "preact";
 import { useState } from "preact/hooks";
 import { path } from "../api/client.js";
-import { cancelRun, listRuns, listSchedules, startRun } from "../api/operating.js";
-import { go } from "../live/address.js";
+import { cancelRun, listRuns, listSchedules } from "../api/operating.js";
 import { usePolled } from "../live/polling.js";
 import { dateAndTime, duration, words } from "../model/format.js";
 import { stateBadge, tag } from "../ui/badges.js";
@@ -12,12 +11,14 @@ import { html } from "../ui/html.js";
 import { Logs, logsWithheld } from "../ui/logs.js";
 import { card, showMore, timeAgo } from "../ui/parts.js";
 import { rows } from "../ui/rows.js";
+import { RunButton, runNowButton } from "../ui/run-button.js";
 import { loaded } from "../ui/states.js";
 
 const AT_FIRST = 20;
 
 /** @param {{environment: Environment, selected: string | undefined, mayChange: boolean}} props */
-export function Runs({ environment: { name }, selected, mayChange }) {
+export function Runs({ environment, selected, mayChange }) {
+  const { name } = environment;
   const [wanted, setWanted] = useState(AT_FIRST);
   const live = usePolled(() => Promise.all([listSchedules(name), listRuns(name, wanted)]), [name, wanted]);
   return loaded(
@@ -32,7 +33,7 @@ export function Runs({ environment: { name }, selected, mayChange }) {
             schedules.map(({ workload, cron, timeZone, nextAt }) => ({
               title: workload,
               below: `Next on ${dateAndTime(nextAt)}`,
-              state: mayChange && runButton(name, workload),
+              state: mayChange && runNowButton(name, workload),
               detail: html`<span class="mono">${cron}</span>${tag(timeZone)}`,
             })),
             "",
@@ -46,6 +47,7 @@ export function Runs({ environment: { name }, selected, mayChange }) {
           "Nothing has run yet",
         )}
         ${runs.next && showMore("Show more", () => setWanted(wanted * 4))}`,
+        mayChange && h(RunButton, { environment }),
       )}
     `,
   );
@@ -63,18 +65,6 @@ const rowOf = (environment, run, mayChange) => ({
     ${mayChange && !run.finishedAt && cancelButton(run)}
   `,
 });
-
-/** @type {(environment: string, workload: string) => import("../ui/html.js").View} */
-const runButton = (environment, workload) =>
-  h(ConfirmButton, {
-    key: workload,
-    label: "Run now",
-    question: `Run ${workload} now?`,
-    consequence: html`<p>Its schedule stays as it is.</p>`,
-    decline: "Not now",
-    look: "plain",
-    act: async (key) => go(path`/environments/${environment}/runs/${(await startRun(environment, workload, key)).id}`),
-  });
 
 /** @param {Run} run */
 const cancelButton = ({ id, workload }) =>

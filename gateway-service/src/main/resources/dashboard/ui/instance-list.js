@@ -48,6 +48,7 @@ export function instanceRow(instance, siblings, place, { key = trackKey(instance
   const { stage, progress, message, restarts, healthy, serving, lastExit, version } = instance;
   // One that no version has yet may still have to settle, and its message says for how long.
   const settled = healthy && serving && version !== null && !message?.startsWith("cannot reach ");
+  const toldByItsExit = stage === "COMPLETED" && lastExit !== null;
   return html`
     <li key=${key} class="row instance-row">
       <div class="main">
@@ -63,7 +64,7 @@ export function instanceRow(instance, siblings, place, { key = trackKey(instance
             ? transferBar(name, progress)
             : html`<div class="cluster">
                 ${stage === "RUNNING" && addressesOf(instance)} ${restarts > 0 && tag(counted(restarts, "restart"))}
-                ${!settled && message && html`<span class="muted">${message}</span>`}
+                ${!settled && !toldByItsExit && message && html`<span class="muted">${message}</span>`}
                 ${lastExit && lastExitNote(lastExit)} ${action}
               </div>`
         }

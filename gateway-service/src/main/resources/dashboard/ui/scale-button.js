@@ -11,7 +11,11 @@ import { select } from "./parts.js";
 /** @param {{environment: Environment}} props */
 export function ScaleButton({ environment: { name, instances, scales } }) {
   const services = [
-    ...new Set([...instances.filter(({ stage }) => stage !== "COMPLETED"), ...scales].map(({ workload }) => workload)),
+    ...new Set(
+      [...instances.filter(({ job, stage }) => !job && stage !== "COMPLETED"), ...scales].map(
+        ({ workload }) => workload,
+      ),
+    ),
   ];
   const [chosen, choose] = useState("");
   const [replicas, setReplicas] = useState("");

@@ -317,6 +317,10 @@ class OperatingIT {
             browser.press("dialog button", "Run now");
             browser.sees("[role=log]", "<b>done</b>");
             browser.sees("[aria-label=Runs]", "report", "Succeeded");
+            browser.press("[aria-label=Runs] button", "Run");
+            browser.type("dialog [name=command]", "echo $((6 * 7)) rows");
+            browser.press("dialog button", "Run");
+            browser.sees("[role=log]", "42 rows");
             browser.press(".tabs a", "Usage");
             browser.sees("[aria-label=Usage]", "web/1", "iB");
             browser.press(".top a", "Notifications");
