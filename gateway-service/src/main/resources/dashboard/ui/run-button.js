@@ -6,7 +6,7 @@ import { startRun } from "../api/operating.js";
 import { go } from "../live/address.js";
 import { ConfirmButton } from "./confirm.js";
 import { html, withValue } from "./html.js";
-import { select } from "./parts.js";
+import { useWorkloadChoice } from "./workload-choice.js";
 
 /**
  * Starts a run, and opens its output.
@@ -17,10 +17,8 @@ const runAndWatch = async (environment, workload, command, key) =>
 
 /** @param {{environment: Environment}} props */
 export function RunButton({ environment: { name, instances, scales } }) {
-  const workloads = [...new Set([...instances, ...scales].map(({ workload }) => workload))];
-  const [chosen, choose] = useState("");
+  const [workload, choice] = useWorkloadChoice([...instances, ...scales]);
   const [line, setLine] = useState("");
-  const workload = chosen || workloads[0];
   if (workload === undefined) return null;
   return h(ConfirmButton, {
     label: "Run",
@@ -28,12 +26,7 @@ export function RunButton({ environment: { name, instances, scales } }) {
     consequence: html`<p>
         A new instance of the workload gives the command to <code>sh -c</code>. Without one, a job runs its own.
       </p>
-      ${select(
-        "Workload",
-        workload,
-        workloads.map((each) => [each, each]),
-        choose,
-      )}
+      ${choice}
       <label
         >Command <input name="command" class="mono" autocapitalize="off" value=${line} onInput=${withValue(setLine)}
       /></label>`,

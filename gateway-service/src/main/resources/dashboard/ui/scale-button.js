@@ -6,31 +6,19 @@ import { scale } from "../api/operating.js";
 import { go } from "../live/address.js";
 import { ConfirmButton } from "./confirm.js";
 import { html, withValue } from "./html.js";
-import { select } from "./parts.js";
+import { useWorkloadChoice } from "./workload-choice.js";
 
 /** @param {{environment: Environment}} props */
 export function ScaleButton({ environment: { name, instances, scales } }) {
-  const services = [
-    ...new Set(
-      [...instances.filter(({ job, stage }) => !job && stage !== "COMPLETED"), ...scales].map(
-        ({ workload }) => workload,
-      ),
-    ),
-  ];
-  const [chosen, choose] = useState("");
+  const services = instances.filter(({ job, stage }) => !job && stage !== "COMPLETED");
+  const [workload, choice] = useWorkloadChoice([...services, ...scales]);
   const [replicas, setReplicas] = useState("");
-  const workload = chosen || services[0];
   if (workload === undefined) return null;
   return h(ConfirmButton, {
     label: "Scale",
     question: `Scale a service of ${name}?`,
     consequence: html`<p>Nothing else is touched. It lasts until the plan's own replicas change.</p>
-      ${select(
-        "Workload",
-        workload,
-        services.map((service) => [service, service]),
-        choose,
-      )}
+      ${choice}
       <label
         >Replicas <input name="replicas" inputmode="numeric" value=${replicas} onInput=${withValue(setReplicas)}
       /></label>`,
