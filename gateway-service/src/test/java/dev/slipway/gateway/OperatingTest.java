@@ -82,7 +82,9 @@ class OperatingTest extends GatewayCase {
                 DeadLetter.newBuilder().setKey(key).setValue(UTF_8.encode(PLAN)).build());
     }
 
+    /** A scrape counts the copy as it is, and a 202 does not wait for the copy. Any other read catches it up. */
     private double metric(String series) {
+        first.get("/v1/nodes").expect(200);
         return first.get(METRICS)
                 .expect(200)
                 .text()

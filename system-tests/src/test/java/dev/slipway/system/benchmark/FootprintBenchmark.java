@@ -30,7 +30,7 @@ class FootprintBenchmark {
     private static final int COMMANDS = 11;
     private static final int SLEEPERS = 100;
     private static final Duration SETTLING = Duration.ofSeconds(45);
-    private static final Duration IDLING = Duration.ofSeconds(20);
+    private static final Duration IDLING = Duration.ofSeconds(60);
 
     private final List<String> rows = new ArrayList<>(List.of("| Figure | Value |", "| --- | --- |"));
 
@@ -63,11 +63,16 @@ class FootprintBenchmark {
     private void measureIdle(ProcessHandle up) throws IOException, InterruptedException {
         Thread.sleep(SETTLING.toMillis());
         Duration before = cpuTime(up);
+        long written = bytesWritten(up);
         Thread.sleep(IDLING.toMillis());
         row(
                 "An idle `up`, CPU",
                 "%.1f%% of a core",
                 100.0 * cpuTime(up).minus(before).toNanos() / IDLING.toNanos());
+        row(
+                "An idle `up`, written to disk",
+                "%.1f MB an hour",
+                (bytesWritten(up) - written) / 1e6 * Duration.ofHours(1).dividedBy(IDLING));
         row("An idle `up`, PSS", "%.0f MB", pssMegabytes(up));
     }
 
@@ -117,11 +122,20 @@ class FootprintBenchmark {
     }
 
     static double pssMegabytes(ProcessHandle process) throws IOException {
-        String pss = Files.readAllLines(Path.of("/proc/" + process.pid() + "/smaps_rollup")).stream()
-                .filter(line -> line.startsWith("Pss:"))
+        return counter(process, "smaps_rollup", "Pss:") * 1024 / 1e6;
+    }
+
+    /** In whole pages, as the disk gets them: a flushed record of a few bytes counts as 4 kB. */
+    private static long bytesWritten(ProcessHandle process) throws IOException {
+        return counter(process, "io", "write_bytes:");
+    }
+
+    private static long counter(ProcessHandle process, String file, String name) throws IOException {
+        String line = Files.readAllLines(Path.of("/proc/" + process.pid(), file)).stream()
+                .filter(each -> each.startsWith(name))
                 .findFirst()
                 .orElseThrow();
-        return Long.parseLong(pss.replaceAll("\\D", "")) * 1024 / 1e6;
+        return Long.parseLong(line.replaceAll("\\D", ""));
     }
 
     private static double median(DoubleStream runs) {

@@ -16,6 +16,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -25,6 +26,7 @@ final class Trial {
     private static final int RUNS = Integer.getInteger("benchmark.runs", 21);
     static final int REQUESTS = Integer.getInteger("benchmark.requests", 5000);
     private static final boolean DOWNLOADS = Boolean.parseBoolean(System.getProperty("benchmark.downloads", "true"));
+    private static final int COLD_REQUESTS = 500;
     private static final int CLIENTS = 8;
     private static final int WARM_UPS = 10;
     private static final int FILE_SIZE = 32 * MIB;
@@ -42,9 +44,12 @@ final class Trial {
         var trial = new Trial(contender);
         trial.results.put(Work.START, (System.nanoTime() - launched) / 1e9);
         trial.results.put(Work.IDLE_MEMORY, trial.settledMegabytes());
+        trial.submitOneByOne(Work.SUBMIT_TO_RUNNING, "single");
+        trial.burst(Work.BURST, "burst");
+        System.out.printf("The cold work ended %.0f s after the launch%n", (System.nanoTime() - launched) / 1e9);
         trial.accept();
-        trial.submitOneByOne();
-        trial.burst();
+        trial.submitOneByOne(Work.WARM_SUBMIT_TO_RUNNING, "warm-single");
+        trial.burst(Work.WARM_BURST, "warm-burst");
         if (DOWNLOADS) {
             trial.download(Work.SLOW_HUB, Long.MAX_VALUE);
             trial.download(Work.CUT, FILE_SIZE * 6L / 10);
@@ -56,34 +61,36 @@ final class Trial {
     private void accept() {
         List<String> names = names("warm", WARM_UPS);
         names.forEach(name -> contender.submit(name, null).run());
-        Samples millis = Samples.timeWarm(REQUESTS, run -> contender.submit(names.get(run % names.size()), null));
-        results.put(Work.ACCEPT_MEDIAN, millis.median());
-        results.put(Work.ACCEPT_P99, millis.percentile(99));
+        IntConsumer again = run -> contender.submit(names.get(run % names.size()), null);
+        results.put(Work.ACCEPT_MEDIAN, Samples.time(COLD_REQUESTS, again).median());
+        Samples warm = Samples.timeWarm(REQUESTS, again);
+        results.put(Work.WARM_ACCEPT_MEDIAN, warm.median());
+        results.put(Work.WARM_ACCEPT_P99, warm.percentile(99));
         removeAll(names);
     }
 
     /** Random pauses keep the requests out of step with whatever a platform does at intervals. */
-    private void submitOneByOne() throws InterruptedException {
+    private void submitOneByOne(Work work, String prefix) throws InterruptedException {
         var random = new Random(1);
-        List<String> names = names("single", RUNS);
+        List<String> names = names(prefix, RUNS);
         List<Double> millis = new ArrayList<>();
         for (String name : names) {
             Thread.sleep(random.nextInt(1000));
             millis.add(Samples.millis(() -> contender.submit(name, null).run()));
         }
-        results.put(Work.SUBMIT_TO_RUNNING, Samples.of(millis).median());
+        results.put(work, Samples.of(millis).median());
         removeAll(names);
     }
 
-    private void burst() throws InterruptedException {
-        List<String> names = names("burst", Work.BURST_SIZE);
+    private void burst(Work work, String prefix) throws InterruptedException {
+        List<String> names = names(prefix, Work.BURST_SIZE);
         var waits = new Runnable[names.size()];
         double millis = Samples.millis(() -> {
             Clients.run(CLIENTS, waits.length, job -> waits[job] = contender.submit(names.get(job), null));
             Clients.run(CLIENTS, waits.length, job -> waits[job].run());
         });
-        results.put(Work.BURST, millis / 1000);
-        results.put(Work.BUSY_MEMORY, settledMegabytes());
+        results.put(work, millis / 1000);
+        results.merge(Work.BUSY_MEMORY, settledMegabytes(), Math::max);
         removeAll(names);
     }
 

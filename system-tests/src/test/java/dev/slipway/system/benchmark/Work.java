@@ -3,12 +3,15 @@ package dev.slipway.system.benchmark;
 /** The rows of the comparison. Less is better in each. */
 enum Work {
     SUBMIT_TO_RUNNING("Submit a `sleep` until a client sees it running, median", "ms"),
+    WARM_SUBMIT_TO_RUNNING("The same, warm", "ms"),
     BURST("%d such deployments from 8 clients, until all run", "s"),
+    WARM_BURST("The same, warm", "s"),
     BUSY_MEMORY("Memory of the platform with those running", "MB"),
     SLOW_HUB("The same `sleep` with 32 MiB from a hub that gives 1 MiB/s a connection", "s"),
     CUT("The same, cut at 60%%", "s"),
     ACCEPT_MEDIAN("Accept a request, median", "ms"),
-    ACCEPT_P99("Accept a request, p99", "ms"),
+    WARM_ACCEPT_MEDIAN("The same, warm", "ms"),
+    WARM_ACCEPT_P99("The same, warm, p99", "ms"),
     START("Start to ready", "s"),
     IDLE_MEMORY("Idle memory", "MB");
 
