@@ -71,7 +71,7 @@ channels:
   nodeStatus:
     address: slipway.node-status
     description: >-
-      Each node as a whole, at every heartbeat and whenever its state changes. A tombstone means that it has been
+      Each node as a whole, every 20 s and whenever it changes. A tombstone means that it has been
       forgotten.
     bindings:
       kafka:

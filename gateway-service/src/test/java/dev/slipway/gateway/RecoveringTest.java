@@ -7,11 +7,15 @@ import dev.slipway.gateway.view.ViewCopy;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
 import dev.slipway.schemas.status.DeploymentState;
+import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.NodeStatus;
+import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.topic.ClusterFolder;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
+import dev.slipway.schemas.view.ChangesView;
+import dev.slipway.schemas.view.InstancePage;
 import dev.slipway.schemas.view.View;
 import dev.slipway.schemas.view.ViewKind;
 import java.io.IOException;
@@ -51,6 +55,40 @@ class RecoveringTest extends GatewayCase {
 
             assertThat(api.get("/v1/deployments").each("items", "id")).containsExactly(fresh);
         }
+    }
+
+    @Test
+    void changedInstancesShowInBothSnapshotsAndInANewCopy() {
+        List<InstanceStatus> before = List.of(row(0, Stage.RUNNING), row(8, Stage.WAITING), row(16, Stage.WAITING));
+        List<InstancePage> pages = List.of(
+                new InstancePage("web", 8, 15, List.of(row(8, Stage.STARTING))),
+                new InstancePage("web", 16, 23, List.of()));
+        cluster.write(
+                views.changes("from-before-the-snapshot", new ChangesView(id, 1L, 5, List.of())),
+                views.environment(view -> view.getStatus().setInstances(before)),
+                views.deployment(
+                        id, DeploymentState.RUNNING, 2, view -> view.getStatus().setInstances(before)),
+                views.changes("of-the-environment", new ChangesView(null, 0L, 0, pages)),
+                views.changes("of-the-deployment", new ChangesView(id, 3L, 40, pages)));
+        String token = createToken("read", name).at("/token");
+
+        try (var rebuilt = new TestGateway(cluster, folder).awaitReady()) {
+            for (Api api : List.of(first, rebuilt.anonymous().as(token))) {
+                Api.Reply deployment = api.get("/v1/deployments/" + id);
+                assertThat(deployment.at("/revision")).isEqualTo("3");
+                assertThat(deployment.at("/percent")).isEqualTo("40");
+                assertThat(deployment.each("instances", "stage")).containsExactly("RUNNING", "STARTING");
+                assertThat(api.get(path).each("instances", "stage")).containsExactly("RUNNING", "STARTING");
+            }
+        }
+    }
+
+    private static InstanceStatus row(int replica, Stage stage) {
+        return InstanceStatus.newBuilder()
+                .setWorkload("web")
+                .setReplica(replica)
+                .setStage(stage)
+                .build();
     }
 
     @Test

@@ -15,6 +15,7 @@ import dev.slipway.schemas.status.NodeState;
 import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.topic.ViewKey;
+import dev.slipway.schemas.view.ChangesView;
 import dev.slipway.schemas.view.DeploymentView;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.EventView;
@@ -82,6 +83,12 @@ record Views(String environment) {
 
     Keyed pruned(String id) {
         return new Keyed(ViewKey.deployment(environment, id), null);
+    }
+
+    Keyed changes(String key, ChangesView changes) {
+        return new Keyed(
+                new ViewKey(ViewKind.CHANGES, environment, key),
+                of(ViewKind.CHANGES).setChanges(changes).build());
     }
 
     Keyed event(String id, long sequence, String message) {

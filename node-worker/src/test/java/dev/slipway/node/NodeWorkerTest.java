@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Heartbeat;
+import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.node.LogBatchKind;
 import dev.slipway.schemas.node.LogOrigin;
 import dev.slipway.schemas.node.Retirement;
@@ -128,6 +129,23 @@ class NodeWorkerTest {
         assertThat(web.says(event -> event.getKind() == StageEventKind.UPDATE).getStage())
                 .isEqualTo(Stage.RUNNING);
         assertThat(web.stages()).containsExactly(Stage.STARTING, Stage.RUNNING);
+    }
+
+    @Test
+    void aReplacementRepeatsNoStateThatIsKnown() {
+        Generation old = generation(1, Intent.RUN, idler(""));
+        Generation next = generation(2, Intent.RUN, idler("true"));
+        web.assign(List.of(old));
+        web.reaches(1, Stage.RUNNING);
+
+        web.assign(List.of(old, generation(2, Intent.PREPARE, idler("true"))));
+        web.reaches(2, Stage.WAITING);
+        web.assign(List.of(old, next));
+        web.reaches(2, Stage.RUNNING);
+        web.assign(List.of(next), new Retirement(1L, null, List.of()));
+        web.reaches(1, Stage.STOPPED);
+
+        assertThat(web.events()).extracting(StageEvent::getKind).containsOnly(StageEventKind.STAGE);
     }
 
     @Test

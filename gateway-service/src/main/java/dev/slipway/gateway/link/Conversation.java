@@ -63,6 +63,7 @@ final class Conversation {
     private final Runnable lookForRegistration = this::lookForRegistration;
     private final Runnable askForUsage = this::askForUsage;
     private final Optional<Instant> seenBefore;
+    private volatile boolean registered;
     private volatile long heardAt = System.nanoTime();
     private long flowedAt = System.nanoTime();
     private @Nullable Heartbeat lastBeat;
@@ -163,7 +164,7 @@ final class Conversation {
     private CompletableFuture<Void> beat(Heartbeat beat) {
         lastBeat = Heartbeat.newBuilder(beat).setVolumes(List.of()).build();
         beatAt = System.nanoTime();
-        return services.relay().heartbeat(node.name(), beat);
+        return services.relay().heartbeat(node.name(), beat, !registered);
     }
 
     /** A node sends a heartbeat only when it has changed. Until then, any byte from it stands for the last one. */
@@ -191,6 +192,7 @@ final class Conversation {
         Optional<Instant> seen = lastSeen();
         if (seen.isPresent() && !seen.equals(seenBefore)) {
             services.watchers().remove(Subject.Kind.NODE.named(node.name()), lookForRegistration);
+            registered = true;
             say(DownKind.REGISTERED);
         }
     }

@@ -65,11 +65,12 @@ final class Relay implements AutoCloseable {
         return signal(NodeSignal.newBuilder().setKind(SignalKind.LISTENING));
     }
 
-    CompletableFuture<Void> heartbeat(String node, Heartbeat beat) {
+    CompletableFuture<Void> heartbeat(String node, Heartbeat beat, boolean awaited) {
         return signal(NodeSignal.newBuilder()
                 .setKind(SignalKind.HEARTBEAT)
                 .setNode(node)
-                .setHeartbeat(beat));
+                .setHeartbeat(beat)
+                .setAwaited(awaited));
     }
 
     CompletableFuture<Void> event(String node, StageEvent event) {

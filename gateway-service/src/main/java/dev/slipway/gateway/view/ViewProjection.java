@@ -11,11 +11,13 @@ import dev.slipway.schemas.access.Token;
 import dev.slipway.schemas.notice.Notice;
 import dev.slipway.schemas.request.AuditEntry;
 import dev.slipway.schemas.request.Request;
+import dev.slipway.schemas.status.InstanceChanges;
 import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.status.VersionRef;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
+import dev.slipway.schemas.view.ChangesView;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.EventView;
 import dev.slipway.schemas.view.Following;
@@ -110,6 +112,7 @@ final class ViewProjection implements Projection {
         switch (key.kind()) {
             case ENVIRONMENT -> putEnvironment(key.environment(), view, batch);
             case DEPLOYMENT -> deployments.reached(key, view.getDeployment(), batch);
+            case CHANGES -> putChanges(key.environment(), view.getChanges(), batch);
             case EVENT -> putEvent(key, view.getEvent(), batch);
             case VERSION -> putVersion(key, view.getVersion(), batch);
             case SESSION -> putSession(key, view.getSession(), batch);
@@ -150,6 +153,29 @@ final class ViewProjection implements Projection {
         batch.put(Tables.PRUNED, name, Objects.toString(view.getPrunedThrough(), null));
         deployments.review(name);
         batch.wake(Subject.Kind.ENVIRONMENT.named(name));
+    }
+
+    /** Without their snapshot they are older than it, and compaction has yet to remove them. */
+    private static void putChanges(String environment, @Nullable ChangesView changes, Batch batch) {
+        if (changes == null) {
+            return;
+        }
+        String id = changes.getDeploymentId();
+        if (id == null) {
+            batch.get(Tables.ENVIRONMENTS, environment).ifPresent(view -> {
+                InstanceChanges.apply(changes, view.getStatus());
+                batch.put(Tables.ENVIRONMENTS, environment, view);
+                batch.wake(Subject.Kind.ENVIRONMENT.named(environment));
+            });
+        } else {
+            batch.get(Tables.DEPLOYMENTS, id)
+                    .filter(view -> view.getStatus().getRevision() > 0)
+                    .ifPresent(view -> {
+                        InstanceChanges.apply(changes, view.getStatus());
+                        batch.put(Tables.DEPLOYMENTS, id, view);
+                        batch.wake(Subject.Kind.DEPLOYMENT.named(id));
+                    });
+        }
     }
 
     private static void putEvent(ViewKey key, @Nullable EventView event, Batch batch) {

@@ -7,6 +7,7 @@ import dev.slipway.schemas.journal.GenerationEntry;
 import dev.slipway.schemas.node.Assignment;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Retirement;
+import dev.slipway.schemas.plan.Orders;
 import dev.slipway.schemas.plan.Volumes;
 import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.Stage;
@@ -25,6 +26,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The generations and retirements of one replica on this node. All of its state is guarded by the reconciler's lock. */
 final class Instance {
@@ -42,6 +44,9 @@ final class Instance {
     private final Map<Long, Departure> departures = new HashMap<>();
     private final List<CompletableFuture<?>> purges = new ArrayList<>();
     private List<Hold> holds = List.of();
+
+    /** Null until this worker has read an assignment of the instance. */
+    private @Nullable Orders orders;
 
     /** @param forget is told when nothing is left of the instance */
     Instance(
@@ -66,7 +71,10 @@ final class Instance {
         return runner;
     }
 
-    /** Sets the work going, and answers with the present state of all that the assignment names. */
+    /**
+     * Sets the work going, whose stages are the answer. An assignment that gives the same orders as the one before is a question, and
+     * is answered with the present state of all that it names.
+     */
     void apply(Assignment assignment) {
         holdDigestsOf(assignment);
         Map<Long, Retirement> retirements = new HashMap<>();
@@ -88,8 +96,11 @@ final class Instance {
         });
         namesakes.clear();
         departures.keySet().retainAll(retirements.keySet());
-        retirements.values().forEach(this::retire);
-        wanted.values().forEach(this::want);
+        Orders given = Orders.of(assignment);
+        boolean question = orders == null || orders.equals(given);
+        orders = given;
+        retirements.values().forEach(retirement -> retire(retirement, question));
+        wanted.values().forEach(generation -> want(generation, question));
         forgetIfEmpty();
     }
 
@@ -108,7 +119,7 @@ final class Instance {
         }
     }
 
-    private void want(Generation generation) {
+    private void want(Generation generation, boolean question) {
         GenerationRunner runner = runners.get(generation.getNumber());
         if (runner == null) {
             runner = add(GenerationEntry.newBuilder()
@@ -121,7 +132,9 @@ final class Instance {
         } else if (!runner.isRetired() && runner.state().is(generation)) {
             runner.state().want(generation);
             runner.answer(generation.getBriefing().getCalls());
-            runner.state().status().restate();
+            if (question) {
+                runner.state().status().restate();
+            }
         } else {
             // Kafka has gone back to a backup. Word of what this node has would be taken for word of what is wanted.
             runner.state().status().disown();
@@ -136,12 +149,12 @@ final class Instance {
         runners.put(number, runner);
         whenDone(runner.gone(), () -> {
             runners.remove(number);
-            Optional.ofNullable(namesakes.remove(number)).ifPresent(this::want);
+            Optional.ofNullable(namesakes.remove(number)).ifPresent(namesake -> want(namesake, false));
         });
         return runner;
     }
 
-    private void retire(Retirement retirement) {
+    private void retire(Retirement retirement, boolean question) {
         long number = retirement.getNumber();
         Departure known = departures.get(number);
         GenerationRunner runner = runners.get(number);
@@ -151,7 +164,9 @@ final class Instance {
                         ? runner.state().status()
                         : node.reporter().statusOf(idOf(number), retirement.getDeploymentId());
         if (known != null && known.retirement().equals(retirement)) {
-            status.restate();
+            if (question) {
+                status.restate();
+            }
             return;
         }
         var departure = new Departure(

@@ -41,7 +41,8 @@ public sealed interface Input {
         }
     }
 
-    record Reported(Report report) implements Input {}
+    /** @param moreFollow whether another report of its environment is waiting already */
+    record Reported(Report report, boolean moreFollow) implements Input {}
 
     record FleetChanged(FleetChange change) implements Input {}
 

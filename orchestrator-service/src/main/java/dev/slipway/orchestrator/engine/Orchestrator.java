@@ -57,7 +57,9 @@ public record Orchestrator(Limits limits) {
     public Decision decide(Store store, Fleet fleet, Input input, Instant now) {
         var turn = new Turn(new UnitOfWork(store), fleet, limits, now.truncatedTo(ChronoUnit.MILLIS));
         if (input instanceof Input.Reported reported) {
-            turn.onReport(reported.report(), Pass::soon);
+            turn.onReport(
+                    reported.report(),
+                    reported.moreFollow() ? (scope, unused) -> Pass.afterTheNext(scope) : Pass::soon);
         } else if (input instanceof Input.Requested requested) {
             turn.onRequest(requested);
         } else if (input instanceof Input.TimerFired fired) {

@@ -28,8 +28,10 @@ import dev.slipway.orchestrator.run.Runs;
 import dev.slipway.orchestrator.run.Schedules;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -47,6 +49,7 @@ final class Pass {
 
     private static final Duration PAUSE_FOR_EACH_INSTANCE = Duration.ofNanos(400_000);
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(900);
+    private static final Duration WAIT_FOR_THE_NEXT = Duration.ofMillis(250);
 
     private final EnvironmentScope scope;
     private final Fleet fleet;
@@ -74,6 +77,12 @@ final class Pass {
         } else {
             scope.timers().passBy(earliestNext(scope));
         }
+    }
+
+    /** Leaves it to the next report. The timer is for the case that this changes nothing. */
+    static void afterTheNext(EnvironmentScope scope) {
+        scope.timers()
+                .passBy(Collections.max(List.of(earliestNext(scope), scope.now().plus(WAIT_FOR_THE_NEXT))));
     }
 
     /** The pause grows with what a pass costs, so that a rollout's passes together cost no more than its events. */

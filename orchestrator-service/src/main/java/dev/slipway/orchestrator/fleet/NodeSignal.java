@@ -1,7 +1,6 @@
 package dev.slipway.orchestrator.fleet;
 
 import dev.slipway.orchestrator.plan.Resources;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +10,7 @@ public record NodeSignal(
         Kind kind,
         String node,
         @Nullable Heartbeat heartbeat,
-        @Nullable Instant sentAt,
+        boolean awaited,
         boolean abandon,
         @Nullable String gateway) {
 

@@ -13,15 +13,15 @@ import dev.slipway.orchestrator.state.Table;
 import dev.slipway.orchestrator.state.UnitOfWork;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
 /**
  * Turns heartbeats and their absence into node states. A pure function.
  *
- * <p>Silence is measured in observed time, which passes only as the orchestrator's own ticks come back through the
- * heartbeats topic. An outage of Kafka or of the orchestrator is one long gap between two ticks and counts as a short
- * one, so it makes no node LOST. A linked node's silence counts only while a gateway listens: see {@link ListeningGateways}.
+ * <p>Silence is measured in observed time, which passes only in ticks, while the orchestrator reads heartbeats. An outage of Kafka
+ * or of the orchestrator is one long tick and counts as a short one, so it makes no node LOST. A linked node's silence counts only while a gateway listens: see {@link ListeningGateways}.
  */
 public final class NodeTracker {
 
@@ -41,23 +41,30 @@ public final class NodeTracker {
         this.nodeTimeout = nodeTimeout;
     }
 
-    /** How often the caller sends a TICK. */
+    /** The shortest time between two ticks. */
     public Duration tickInterval() {
         return lostAfter.dividedBy(TICKS_UNTIL_LOST);
+    }
+
+    /** After so long without a signal, the caller sends a TICK. One node that is alive speaks more often. */
+    public Duration longestQuiet() {
+        return tickInterval().multipliedBy(3);
+    }
+
+    /** Lets time pass, ahead of a signal. */
+    public Decision tick(Store store, Duration passed, Instant now) {
+        var step = new Step(new UnitOfWork(store));
+        step.tick(Collections.min(List.of(passed, longestQuiet().plus(tickInterval()))), now);
+        return step.work.decision();
     }
 
     public Decision decide(Store store, NodeSignal signal, Instant now) {
         var step = new Step(new UnitOfWork(store));
         String id = signal.node();
         switch (signal.kind()) {
-            case HEARTBEAT ->
-                step.hear(
-                        id,
-                        requireNonNull(signal.heartbeat(), "a heartbeat is missing"),
-                        signal.gateway() != null,
-                        now);
+            case HEARTBEAT -> step.hear(signal, now);
             case LISTENING -> step.listen(requireNonNull(signal.gateway(), "a gateway has no name"));
-            case TICK -> step.tick(requireNonNull(signal.sentAt(), "a tick has no time"));
+            case TICK -> {}
             case DRAIN -> step.drain(id, true);
             case UNDRAIN -> step.drain(id, false);
             case FORGET -> step.forget(id, signal.abandon());
@@ -74,7 +81,9 @@ public final class NodeTracker {
             this.work = work;
         }
 
-        void hear(String id, Heartbeat beat, boolean linked, Instant now) {
+        void hear(NodeSignal signal, Instant now) {
+            String id = signal.node();
+            Heartbeat beat = requireNonNull(signal.heartbeat(), "a heartbeat is missing");
             Table.checkName(id);
             ObservedClock clock = clock();
             Optional<TrackedNode> before = work.get(TrackedNode.TABLE.key(id));
@@ -95,7 +104,7 @@ public final class NodeTracker {
                     Optional.ofNullable(beat.whereabouts())
                             .map(Whereabouts::host)
                             .orElse(null),
-                    new Freshness(now, now.plus(lostAfter).plus(TIME_TO_NOTICE)));
+                    new Freshness(now, now.plus(lostAfter).plus(timeToNotice())));
             var facts = new Node(
                     status,
                     false,
@@ -105,18 +114,25 @@ public final class NodeTracker {
                     beat.secretFiles(),
                     false,
                     before.map(old -> old.facts().typesLostTo(beat.types())).orElse(List.of()));
-            work.put(
-                    TrackedNode.TABLE.key(id),
-                    new TrackedNode(
-                            facts, draining, clock.observedMillis(), linked ? clock.listenedMillis() : null, workers));
+            var node = new TrackedNode(
+                    facts,
+                    draining,
+                    clock.observedMillis(),
+                    signal.gateway() != null ? clock.listenedMillis() : null,
+                    workers,
+                    before.map(TrackedNode::publishedAt).orElse(Instant.EPOCH));
             boolean same = before.map(TrackedNode::facts)
                     .filter(old -> old.withStatus(old.status().withFreshness(status.freshness()))
                             .equals(facts))
                     .isPresent();
-            if (same && beat.volumes().isEmpty()) {
-                work.send(Message.Kind.NODE_STATUS, id, "", status);
+            boolean awaited = signal.awaited()
+                    || before.filter(old -> old.workers().equals(workers)).isEmpty();
+            if (!same || !beat.volumes().isEmpty()) {
+                announce(node, beat.volumes());
+            } else if (awaited || isOlder(node, lostAfter.multipliedBy(2).dividedBy(3), now)) {
+                publish(node);
             } else {
-                announce(new FleetChange(id, facts, false, beat.volumes()));
+                work.put(TrackedNode.TABLE.key(id), node);
             }
         }
 
@@ -129,11 +145,14 @@ public final class NodeTracker {
             }
         }
 
-        void tick(Instant sentAt) {
+        void tick(Duration passed, Instant now) {
             work.put(ListeningGateways.TABLE.key(), gateways().withoutSilentOnes(clock()));
-            ObservedClock clock = clock().tick(sentAt, tickInterval().multipliedBy(2));
+            ObservedClock clock = clock().plus(passed);
             work.put(ObservedClock.TABLE.key(), clock);
             for (TrackedNode node : work.all(TrackedNode.TABLE.key())) {
+                if (!node.lastSeenAt().equals(node.publishedAt()) && isOlder(node, lostAfter, now)) {
+                    publish(node);
+                }
                 // The last heartbeat came at some point in the interval after the time that it was noted with.
                 long silence =
                         clock.observedMillis() - node.heardAt() - tickInterval().toMillis();
@@ -152,7 +171,7 @@ public final class NodeTracker {
                     || listenedSince(Math.max(heardAt, gateways().changedAtListened())) >= lostAfter.toMillis()) {
                 declareLost(node, listenedSince(heardAt));
             } else if (!node.facts().unheard() && !gateways().areSteadySince(node.heardAt())) {
-                save(node.withFacts(node.facts().withUnheard(true)));
+                announce(node.withFacts(node.facts().withUnheard(true)), List.of());
             }
         }
 
@@ -165,8 +184,11 @@ public final class NodeTracker {
         private void declareLost(TrackedNode node, long silence) {
             boolean timedOut = silence >= nodeTimeout.toMillis();
             if (!node.isLost() || timedOut != node.facts().timedOut()) {
-                save(node.withFacts(
-                        inState(node, NodeState.LOST).withTimedOut(timedOut).withUnheard(false)));
+                announce(
+                        node.withFacts(inState(node, NodeState.LOST)
+                                .withTimedOut(timedOut)
+                                .withUnheard(false)),
+                        List.of());
             }
         }
 
@@ -177,7 +199,7 @@ public final class NodeTracker {
                         if (node.isLost()) {
                             work.put(TrackedNode.TABLE.key(id), node);
                         } else {
-                            save(node.withFacts(inState(node, liveState(draining))));
+                            announce(node.withFacts(inState(node, liveState(draining))), List.of());
                         }
                     });
         }
@@ -187,19 +209,21 @@ public final class NodeTracker {
             Table.checkName(id);
             if (work.get(TrackedNode.TABLE.key(id)).map(TrackedNode::isLost).orElse(abandon)) {
                 work.delete(TrackedNode.TABLE.key(id));
-                announce(new FleetChange(id, null, abandon, List.of()));
+                work.send(Message.Kind.FLEET_CHANGE, id, "", new FleetChange(id, null, abandon, List.of()));
+                work.send(Message.Kind.NODE_STATUS, id, "", null);
             }
         }
 
-        private void save(TrackedNode node) {
-            work.put(TrackedNode.TABLE.key(node.facts().id()), node);
-            announce(FleetChange.of(node.facts()));
+        private void announce(TrackedNode node, List<VolumeReport> volumes) {
+            String id = node.facts().id();
+            work.send(Message.Kind.FLEET_CHANGE, id, "", new FleetChange(id, node.facts(), false, volumes));
+            publish(node);
         }
 
-        private void announce(FleetChange change) {
-            Node facts = change.facts();
-            work.send(Message.Kind.FLEET_CHANGE, change.node(), "", change);
-            work.send(Message.Kind.NODE_STATUS, change.node(), "", facts == null ? null : facts.status());
+        private void publish(TrackedNode node) {
+            String id = node.facts().id();
+            work.put(TrackedNode.TABLE.key(id), node.published());
+            work.send(Message.Kind.NODE_STATUS, id, "", node.facts().status());
         }
 
         private ObservedClock clock() {
@@ -209,6 +233,15 @@ public final class NodeTracker {
         private ListeningGateways gateways() {
             return work.get(ListeningGateways.TABLE.key()).orElse(ListeningGateways.NONE);
         }
+    }
+
+    private Duration timeToNotice() {
+        return Collections.max(List.of(TIME_TO_NOTICE, lostAfter.dividedBy(2)));
+    }
+
+    /** Of its published status. After a step of the wall clock, that may be ahead as well. */
+    private static boolean isOlder(TrackedNode node, Duration age, Instant now) {
+        return Duration.between(node.publishedAt(), now).abs().compareTo(age) >= 0;
     }
 
     private static Node inState(TrackedNode node, NodeState state) {

@@ -1,18 +1,21 @@
 package dev.slipway.orchestrator.fleet;
 
 import dev.slipway.orchestrator.state.Table;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
  * @param heardAt in observed time
  * @param heardAtListened the same in listened time. Null unless the last heartbeat came over a link
+ * @param publishedAt the {@code lastSeenAt} of the last status that was published
  */
 public record TrackedNode(
         Node facts,
         boolean draining,
         long heardAt,
         @Nullable Long heardAtListened,
-        Workers workers) {
+        Workers workers,
+        Instant publishedAt) {
 
     /** Node. */
     public static final Table<TrackedNode> TABLE = new Table<>("node", TrackedNode.class);
@@ -38,11 +41,19 @@ public record TrackedNode(
         return facts.state() == NodeState.LOST;
     }
 
+    Instant lastSeenAt() {
+        return facts.status().freshness().lastSeenAt();
+    }
+
+    TrackedNode published() {
+        return new TrackedNode(facts, draining, heardAt, heardAtListened, workers, lastSeenAt());
+    }
+
     TrackedNode withFacts(Node facts) {
-        return new TrackedNode(facts, draining, heardAt, heardAtListened, workers);
+        return new TrackedNode(facts, draining, heardAt, heardAtListened, workers, publishedAt);
     }
 
     TrackedNode withDraining(boolean draining) {
-        return new TrackedNode(facts, draining, heardAt, heardAtListened, workers);
+        return new TrackedNode(facts, draining, heardAt, heardAtListened, workers, publishedAt);
     }
 }

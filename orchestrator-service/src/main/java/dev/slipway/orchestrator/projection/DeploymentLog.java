@@ -79,7 +79,7 @@ public record DeploymentLog(EnvironmentScope scope, String id) {
         }
     }
 
-    /** Sends a snapshot with the next revision, unless it would say nothing new. */
+    /** Sends a snapshot with the next revision, or its changes, unless it would say nothing new. */
     public void publish(List<InstanceStatus> instances) {
         Deployment deployment = get();
         DeploymentStatus status = deployment
@@ -89,13 +89,24 @@ public record DeploymentLog(EnvironmentScope scope, String id) {
                                 ? 100
                                 : Math.max(deployment.status().percent(), Percent.of(instances)));
         Fitted<DeploymentStatus> fitted = Fitted.of(instances, status.withRevision(0)::withInstances, scope.work());
-        if (!fitted.digest().equals(deployment.feed().published())) {
-            long revision = status.revision() + 1;
+        var pacing = new Pacing(scope, id);
+        boolean news = !fitted.digest().equals(deployment.feed().published());
+        long revision = status.revision() + (news ? 1 : 0);
+        if (news) {
             create(
                     scope,
                     deployment
                             .withStatus(status.withRevision(revision))
                             .withFeed(deployment.feed().withPublished(fitted.digest())));
+        }
+        boolean whole = news
+                ? pacing.needsWhole(
+                        status.timeline().finishedAt() == null,
+                        fitted.rows(),
+                        () -> status.withRevision(0).withPercent(0),
+                        pages -> new Pacing.Changes(id, revision, status.percent(), pages))
+                : pacing.isWholeOverdue();
+        if (whole) {
             DeploymentStatus snapshot = fitted.snapshot().withRevision(revision);
             scope.send(Message.Kind.DEPLOYMENT_STATUS, id, snapshot);
             scope.send(

@@ -29,6 +29,7 @@ import dev.slipway.orchestrator.volume.Inventory;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -168,7 +169,7 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
                         builds.announcedBy().get(artifact),
                         builds.lastBuildsOf(artifact)))
                 .toList();
-        Fitted<View> fitted = Fitted.of(
+        send(
                 rows,
                 listed -> new View(
                         status.withInstances(listed),
@@ -178,10 +179,22 @@ public record EnvironmentSnapshots(EnvironmentScope scope, Fleet fleet) {
                         follows,
                         interests,
                         secretUses,
-                        claims),
-                scope.work());
-        if (!fitted.digest().equals(header.published())) {
-            scope.update(before -> before.withPublished(fitted.digest()));
+                        claims));
+    }
+
+    private void send(List<InstanceStatus> rows, Function<List<InstanceStatus>, View> viewWith) {
+        Fitted<View> fitted = Fitted.of(rows, viewWith, scope.work());
+        var pacing = new Pacing(scope, Pacing.ENVIRONMENT);
+        boolean news = !fitted.digest().equals(scope.header().published());
+        scope.update(before -> before.withPublished(fitted.digest()));
+        boolean whole = news
+                ? pacing.needsWhole(
+                        scope.header().deployments().active() != null,
+                        fitted.rows(),
+                        () -> viewWith.apply(List.of()),
+                        pages -> new Pacing.Changes(null, 0, 0, pages))
+                : pacing.isWholeOverdue();
+        if (whole) {
             scope.send(Message.Kind.ENVIRONMENT_STATUS, "", fitted.snapshot().status());
             scope.send(Message.Kind.ENVIRONMENT, "", fitted.snapshot());
         }

@@ -13,21 +13,23 @@ import java.util.function.Function;
  *
  * @param digest tells whether it says anything new
  */
-record Fitted<T extends Record>(T snapshot, String digest) {
+record Fitted<T extends Record>(T snapshot, List<InstanceStatus> rows, String digest) {
 
     private static final int MAX_BYTES = Topics.MAX_RECORD_BYTES - (256 << 10);
 
     static <T extends Record> Fitted<T> of(
             List<InstanceStatus> instances, Function<List<InstanceStatus>, T> snapshotWith, UnitOfWork work) {
-        T snapshot = snapshotWith.apply(instances);
+        List<InstanceStatus> rows = instances;
+        T snapshot = snapshotWith.apply(rows);
         byte[] bytes = work.encode(snapshot);
         for (int count = instances.size(); bytes.length > MAX_BYTES && count > 0; count /= 2) {
-            snapshot = snapshotWith.apply(instances.stream()
+            rows = instances.stream()
                     .limit(count)
                     .map(instance -> instance.withMessage(null))
-                    .toList());
+                    .toList();
+            snapshot = snapshotWith.apply(rows);
             bytes = work.encode(snapshot);
         }
-        return new Fitted<>(snapshot, Digests.of(bytes));
+        return new Fitted<>(snapshot, rows, Digests.of(bytes));
     }
 }

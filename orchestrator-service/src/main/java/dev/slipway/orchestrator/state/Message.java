@@ -29,6 +29,7 @@ public record Message(
         RUN,
         ENVIRONMENT,
         DEPLOYMENT,
+        CHANGES,
         VERDICT
     }
 }

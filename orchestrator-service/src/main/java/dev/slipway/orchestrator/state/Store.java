@@ -11,8 +11,11 @@ public interface Store {
     /** Also for a value that cannot be read. */
     boolean has(String key);
 
-    /** At most {@code limit} entries, from {@code from} up to but without {@code to}. */
-    <T extends Record> SortedMap<String, T> range(Class<T> type, String from, String to, int limit);
+    /** The entries under a key. */
+    <T extends Record> SortedMap<String, T> all(Key<T> parent);
+
+    /** From {@code from} up to but without {@code to}. */
+    <T extends Record> Optional<T> first(Class<T> type, String from, String to);
 
     /** The bytes that a value takes on a topic. Equal values give equal bytes. */
     byte[] encode(Record value);

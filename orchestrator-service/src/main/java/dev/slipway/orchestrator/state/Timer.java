@@ -24,15 +24,8 @@ public record Timer(Instant due, Kind kind, String environment, String id) {
 
     /** The first that is due at or after {@code from}. */
     public static Optional<Timer> next(Store store, Instant from) {
-        return store
-                .range(
-                        Timer.class,
-                        TABLE.key(from.toEpochMilli()).first(),
-                        TABLE.key().end(),
-                        1)
-                .values()
-                .stream()
-                .findFirst();
+        return store.first(
+                Timer.class, TABLE.key(from.toEpochMilli()).first(), TABLE.key().end());
     }
 
     public Key<Timer> key() {

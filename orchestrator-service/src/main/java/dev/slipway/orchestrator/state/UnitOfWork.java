@@ -84,7 +84,7 @@ public final class UnitOfWork {
     }
 
     private <T extends Record> SortedMap<String, T> load(Key<T> parent) {
-        SortedMap<String, T> values = store.range(parent.type(), parent.first(), parent.end(), Integer.MAX_VALUE);
+        SortedMap<String, T> values = store.all(parent);
         values.forEach((key, value) -> read.put(key, Optional.of(value)));
         return values;
     }

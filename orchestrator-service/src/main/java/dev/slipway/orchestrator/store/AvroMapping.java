@@ -32,6 +32,7 @@ import dev.slipway.orchestrator.plan.Plan;
 import dev.slipway.orchestrator.plan.Workload;
 import dev.slipway.orchestrator.projection.DeploymentLog;
 import dev.slipway.orchestrator.projection.EnvironmentSnapshots;
+import dev.slipway.orchestrator.projection.Pacing;
 import dev.slipway.orchestrator.run.Run;
 import dev.slipway.orchestrator.run.RunLog;
 import dev.slipway.orchestrator.run.Schedules;
@@ -55,6 +56,8 @@ import dev.slipway.schemas.store.StoredInstance;
 import dev.slipway.schemas.store.StoredName;
 import dev.slipway.schemas.store.StoredNames;
 import dev.slipway.schemas.store.StoredNode;
+import dev.slipway.schemas.store.StoredPace;
+import dev.slipway.schemas.store.StoredPage;
 import dev.slipway.schemas.store.StoredPosition;
 import dev.slipway.schemas.store.StoredProxy;
 import dev.slipway.schemas.store.StoredRun;
@@ -63,9 +66,11 @@ import dev.slipway.schemas.store.StoredSecret;
 import dev.slipway.schemas.store.StoredSession;
 import dev.slipway.schemas.store.StoredTimer;
 import dev.slipway.schemas.store.StoredVersion;
+import dev.slipway.schemas.view.ChangesView;
 import dev.slipway.schemas.view.DeploymentView;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.EventView;
+import dev.slipway.schemas.view.InstancePage;
 import dev.slipway.schemas.view.RunView;
 import dev.slipway.schemas.view.ScheduleView;
 import dev.slipway.schemas.view.SecretView;
@@ -107,6 +112,8 @@ public final class AvroMapping {
             entry(TrackedNode.class, StoredNode.class),
             entry(ObservedClock.class, StoredClock.class),
             entry(ListeningGateways.class, StoredGateways.class),
+            entry(Pacing.Pace.class, StoredPace.class),
+            entry(Pacing.SentPage.class, StoredPage.class),
             entry(Position.class, StoredPosition.class));
 
     static final Map<Class<? extends Record>, Class<? extends SpecificRecord>> ON_TOPICS = Map.ofEntries(
@@ -122,6 +129,8 @@ public final class AvroMapping {
             entry(EnvironmentSnapshots.View.class, EnvironmentView.class),
             entry(EnvironmentSnapshots.Pruned.class, View.class),
             entry(DeploymentLog.View.class, DeploymentView.class),
+            entry(Pacing.Changes.class, ChangesView.class),
+            entry(Pacing.Page.class, InstancePage.class),
             entry(DeploymentLog.Event.class, EventView.class),
             entry(History.VersionView.class, VersionView.class),
             entry(Session.View.class, SessionView.class),

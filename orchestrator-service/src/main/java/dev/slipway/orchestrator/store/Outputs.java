@@ -42,7 +42,7 @@ public record Outputs(Topic<?> assignments) {
             case DEPLOYMENT_STATUS -> Stream.of(Output.of(Topics.DEPLOYMENT_STATUS, message.id(), value));
             case RUN_STATUS -> Stream.of(Output.of(Topics.RUN_STATUS, message.id(), value));
             case AUDIT -> Stream.of(Output.of(Topics.AUDIT, owner, value));
-            case EVENT, VERSION, SESSION, SECRET, SCHEDULE, RUN, ENVIRONMENT, DEPLOYMENT, VERDICT -> {
+            case EVENT, VERSION, SESSION, SECRET, SCHEDULE, RUN, CHANGES, ENVIRONMENT, DEPLOYMENT, VERDICT -> {
                 var key = new ViewKey(ViewKind.valueOf(message.kind().name()), owner, message.id());
                 yield Stream.of(new Output(
                         Topics.VIEWS,

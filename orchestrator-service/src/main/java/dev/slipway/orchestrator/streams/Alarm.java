@@ -7,10 +7,7 @@ import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
 
-/**
- * Wakes a task once, when something is due. Streams commits a transaction after every punctuation, even one that did
- * nothing, so a task that looked at short intervals would keep an idle broker writing to its disk.
- */
+/** Wakes a task once, when something is due. */
 final class Alarm {
 
     private static final Duration SHORTEST = Duration.ofMillis(1);

@@ -11,9 +11,8 @@ import dev.slipway.schemas.wire.RegistryUnavailableException;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -71,7 +70,7 @@ final class Effects {
         if (origin.offset() <= last.offset() && !later) {
             return false;
         }
-        state.store().put(key.text(), state.toStored(new Position(origin.offset(), later ? appended : last.time())));
+        state.put(state.toStored(key.text(), new Position(origin.offset(), later ? appended : last.time())));
         return true;
     }
 
@@ -97,14 +96,14 @@ final class Effects {
     private Optional<Decision> attempt(Supplier<Decision> decide, Consumer<RuntimeException> onFault) {
         Decision decision;
         List<Record<String, Outgoing>> records;
-        Map<String, Optional<byte[]>> writes = new LinkedHashMap<>();
+        List<TaskState.Encoded> writes = new ArrayList<>();
         try {
             decision = decide.get();
             records = outputs.of(decision).stream().map(this::encode).toList();
             for (Write write : decision.writes()) {
-                Optional<byte[]> bytes = Optional.ofNullable(write.value()).map(state::toStored);
-                checkSize(write.key(), bytes.orElse(null));
-                writes.put(write.key(), bytes);
+                TaskState.Encoded encoded = state.toStored(write.key(), write.value());
+                checkSize(write.key(), encoded.bytes());
+                writes.add(encoded);
             }
         } catch (KafkaException | RegistryUnavailableException notTheRecordsFault) {
             throw notTheRecordsFault;
@@ -112,7 +111,7 @@ final class Effects {
             onFault.accept(e);
             return Optional.empty();
         }
-        writes.forEach((key, bytes) -> state.store().put(key, bytes.orElse(null)));
+        writes.forEach(state::put);
         records.forEach(context::forward);
         return Optional.of(decision);
     }

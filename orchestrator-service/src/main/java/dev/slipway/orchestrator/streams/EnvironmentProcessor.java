@@ -211,7 +211,9 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
             }
             if (origin.topic().equals(Topics.STAGE_EVENTS.name())) {
                 backlog.tookEvent(appended, clock.instant());
-                return new Input.Reported(effects.state().decode(Report.class, value));
+                return new Input.Reported(
+                        effects.state().decode(Report.class, value),
+                        WaitingEvents.follow(record.key(), origin.offset()));
             }
             Request request = wire.decode(Request.class, value);
             if (Topics.REQUESTS.partitionOf(request.getEnvironment()) != origin.partition()) {

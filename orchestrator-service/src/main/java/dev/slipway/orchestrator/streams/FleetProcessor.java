@@ -9,8 +9,11 @@ import dev.slipway.orchestrator.store.Output;
 import dev.slipway.orchestrator.store.Outputs;
 import dev.slipway.schemas.topic.Topics;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -18,7 +21,7 @@ import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds heartbeats to the node tracker, and sends it ticks the long way round, through Kafka. */
+/** Feeds heartbeats to the node tracker, and the time that passes while it reads them. */
 final class FleetProcessor implements Processor<String, byte[], String, Outgoing> {
 
     static final String STORE = "nodes";
@@ -29,9 +32,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
     private final RegistryWatch registry;
     private final Clock clock;
     private final Observer observer;
-    private @Nullable ProcessorContext<String, Outgoing> context;
-    private @Nullable Effects effects;
-    private Cancellable ticks = () -> {};
+    private @Nullable Task task;
 
     FleetProcessor(
             NodeTracker tracker,
@@ -50,42 +51,71 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
 
     @Override
     public void init(ProcessorContext<String, Outgoing> context) {
-        var started = new Effects(context, STORE, wire, outputs, clock, observer);
-        ticks = context.schedule(tracker.tickInterval(), PunctuationType.WALL_CLOCK_TIME, time -> tick(started));
-        this.context = context;
-        effects = started;
+        task = new Task(context);
+    }
+
+    @Override
+    public void process(Record<String, byte[]> record) {
+        Objects.requireNonNull(task).process(record);
     }
 
     /** Streams keeps the punctuations of a task that it starts anew. */
     @Override
     public void close() {
-        ticks.cancel();
-    }
-
-    /** A worker that starts while the registry is away cannot write a heartbeat, so that time counts against nobody. */
-    private void tick(Effects task) {
-        if (registry.answers()) {
-            task.send(Output.of(
-                    Topics.HEARTBEATS,
-                    "",
-                    AvroMapping.toAvro(new NodeSignal(NodeSignal.Kind.TICK, "", null, clock.instant(), false, null))));
+        if (task != null) {
+            task.looks.cancel();
         }
     }
 
-    @Override
-    public void process(Record<String, byte[]> record) {
-        Effects task = Objects.requireNonNull(effects);
-        Optional<Decision> decision =
-                task.take(record) ? task.attempt(record, () -> decide(task, record)) : Optional.empty();
-        boolean changed = decision.stream()
-                .flatMap(made -> made.messages().stream())
-                .anyMatch(message -> message.kind() == Message.Kind.FLEET_CHANGE);
-        GroupCommit.processed(changed, Objects.requireNonNull(context)::commit);
-    }
+    private final class Task {
 
-    private Decision decide(Effects task, Record<String, byte[]> record) {
-        NodeSignal signal = task.state()
-                .decode(NodeSignal.class, Objects.requireNonNull(record.value(), "the record has no value"));
-        return tracker.decide(task.state(), signal, clock.instant());
+        private final ProcessorContext<String, Outgoing> context;
+        private final Effects effects;
+        private final Cancellable looks;
+        private final Ticker ticker = new Ticker(tracker.tickInterval(), clock.instant());
+        private Instant quietSince = clock.instant();
+
+        Task(ProcessorContext<String, Outgoing> context) {
+            this.context = context;
+            effects = new Effects(context, STORE, wire, outputs, clock, observer);
+            looks = context.schedule(
+                    tracker.tickInterval().dividedBy(4), PunctuationType.WALL_CLOCK_TIME, time -> breakQuiet());
+        }
+
+        void process(Record<String, byte[]> record) {
+            Instant now = clock.instant();
+            quietSince = now;
+            boolean changed = false;
+            if (effects.take(record)) {
+                // A worker that starts while the registry is away cannot write a heartbeat.
+                Optional<Decision> tick = ticker.took(Instant.ofEpochMilli(record.timestamp()), now)
+                        .filter(passed -> registry.answers())
+                        .flatMap(passed -> effects.attempt(null, () -> tracker.tick(effects.state(), passed, now)));
+                Optional<Decision> signal = effects.attempt(record, () -> decide(record, now));
+                changed = Stream.concat(tick.stream(), signal.stream())
+                        .flatMap(made -> made.messages().stream())
+                        .anyMatch(message -> message.kind() == Message.Kind.FLEET_CHANGE);
+            }
+            GroupCommit.processed(changed, context::commit);
+        }
+
+        /** Without records no time passes, and the last node to fall silent would never be lost. */
+        private void breakQuiet() {
+            Instant now = clock.instant();
+            if (Duration.between(quietSince, now).abs().compareTo(tracker.longestQuiet()) >= 0 && registry.answers()) {
+                quietSince = now;
+                effects.send(Output.of(
+                        Topics.HEARTBEATS,
+                        "",
+                        AvroMapping.toAvro(new NodeSignal(NodeSignal.Kind.TICK, "", null, false, false, null))));
+                GroupCommit.decided(true, context::commit);
+            }
+        }
+
+        private Decision decide(Record<String, byte[]> record, Instant now) {
+            NodeSignal signal = effects.state()
+                    .decode(NodeSignal.class, Objects.requireNonNull(record.value(), "the record has no value"));
+            return tracker.decide(effects.state(), signal, now);
+        }
     }
 }

@@ -2,7 +2,6 @@ package dev.slipway.orchestrator.streams;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutionException;
@@ -14,7 +13,6 @@ import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.StreamsConfig;
 import org.slf4j.Logger;
@@ -62,12 +60,12 @@ final class Orphans implements AutoCloseable {
     private static void huntWith(Properties properties) throws InterruptedException {
         var client = new StreamsConfig(properties);
         String application = client.getString(StreamsConfig.APPLICATION_ID_CONFIG);
-        Duration timeout = millis(client.getProducerConfigs(application), ProducerConfig.TRANSACTION_TIMEOUT_CONFIG);
-        Duration session = millis(
-                client.getMainConsumerConfigs(application, application, 0), ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG);
+        Duration session = Duration.ofMillis(
+                Long.parseLong(String.valueOf(client.getMainConsumerConfigs(application, application, 0)
+                        .get(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG))));
         Admin admin = Admin.create(client.getAdminConfigs(application + "-orphans"));
         try {
-            long deadline = System.nanoTime() + timeout.toNanos();
+            long deadline = System.nanoTime() + StreamsClients.TRANSACTION_TIMEOUT.toNanos();
             while (System.nanoTime() - deadline < 0) {
                 try {
                     abortOlderThan(session, application, admin);
@@ -79,10 +77,6 @@ final class Orphans implements AutoCloseable {
         } finally {
             admin.close(Duration.ZERO);
         }
-    }
-
-    private static Duration millis(Map<String, Object> settings, String name) {
-        return Duration.ofMillis(Long.parseLong(String.valueOf(settings.get(name))));
     }
 
     /** If the owner is alive after all, it is treated as after any timeout, and loses nothing that was committed. */

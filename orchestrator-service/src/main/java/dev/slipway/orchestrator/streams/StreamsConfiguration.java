@@ -20,7 +20,6 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.streams.KafkaStreams.State;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.KStream;
@@ -156,18 +155,15 @@ public class StreamsConfiguration {
                     settings.dataDir().toAbsolutePath().toString());
             properties.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, settings.standbyReplicas());
             properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, replication.replicas());
-            properties.put(
-                    StreamsConfig.topicPrefix(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG),
-                    Integer.toString(replication.minInsyncReplicas()));
-            properties.put(StreamsConfig.topicPrefix(TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG), "false");
-            properties.put(
-                    StreamsConfig.mainConsumerPrefix(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG),
-                    GroupCommit.class.getName());
+            replication
+                    .topicSettings(true)
+                    .forEach((name, value) -> properties.put(StreamsConfig.topicPrefix(name), value));
             String instanceId = settings.instanceId();
             if (instanceId != null) {
                 properties.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId);
             }
             factory.setStreamsConfiguration(properties);
+            factory.setClientSupplier(new StreamsClients());
             factory.setLeaveGroupOnClose(instanceId == null);
             stores.watch(factory);
             stuck.watch(properties);

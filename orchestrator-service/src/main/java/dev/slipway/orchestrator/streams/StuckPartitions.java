@@ -37,7 +37,7 @@ final class StuckPartitions implements StateRestoreListener, AutoCloseable {
 
     private static final Logger log = LoggerFactory.getLogger(StuckPartitions.class);
 
-    /** Time is counted in looks that Kafka has answered, so that an outage is not taken for assessment still. */
+    /** Time is counted in looks that Kafka has answered, so that an outage is not taken for a standstill. */
     private static final int LOOKS = 5;
 
     /** Together, the looks take longer than a broker leaves the transaction of a dead orchestrator open. */

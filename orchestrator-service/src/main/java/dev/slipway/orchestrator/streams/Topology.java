@@ -3,14 +3,12 @@ package dev.slipway.orchestrator.streams;
 import dev.slipway.orchestrator.engine.Orchestrator;
 import dev.slipway.orchestrator.fleet.NodeTracker;
 import dev.slipway.orchestrator.store.Outputs;
-import dev.slipway.schemas.topic.Topics;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.KStream;
@@ -26,16 +24,6 @@ final class Topology implements BiConsumer<KStream<String, byte[]>, KStream<Stri
 
     private static final Serde<Outgoing> ALREADY_ENCODED =
             Serdes.serdeFrom((topic, outgoing) -> outgoing.value(), (topic, bytes) -> new Outgoing(topic, 0, bytes));
-
-    private static final Map<String, String> CHANGELOG = Map.of(
-            TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
-            Integer.toString(Topics.MAX_BATCH_BYTES),
-            TopicConfig.DELETE_RETENTION_MS_CONFIG,
-            Long.toString(Topics.LONGEST_ABSENCE.multipliedBy(2).toMillis()),
-            TopicConfig.MAX_COMPACTION_LAG_MS_CONFIG,
-            Long.toString(Topics.LONGEST_COMPACTION_LAG.toMillis()),
-            TopicConfig.SEGMENT_BYTES_CONFIG,
-            Integer.toString(16 << 20));
 
     private final Orchestrator orchestrator;
     private final NodeTracker tracker;
@@ -82,7 +70,7 @@ final class Topology implements BiConsumer<KStream<String, byte[]>, KStream<Stri
         StoreBuilder<?> builder = Stores.keyValueStoreBuilder(
                         Stores.persistentKeyValueStore(store), Serdes.String(), Serdes.ByteArray())
                 .withCachingEnabled()
-                .withLoggingEnabled(CHANGELOG);
+                .withLoggingEnabled(Map.of());
         var supplier = new ProcessorSupplier<String, byte[], String, Outgoing>() {
             @Override
             public Processor<String, byte[], String, Outgoing> get() {

@@ -153,7 +153,7 @@ class LinkedNodesTest {
                     signal(NodeSignal.newBuilder().setKind(SignalKind.LISTENING).setGateway(gateway)));
             now = now.plusSeconds(2);
             if (now.toEpochMilli() % tracker.tickInterval().toMillis() == 0) {
-                signal(NodeSignal.newBuilder().setKind(SignalKind.TICK).setSentAt(now));
+                apply(Decided.of(tracker.tick(state, tracker.tickInterval(), now)));
             }
         }
     }
@@ -171,8 +171,11 @@ class LinkedNodesTest {
     }
 
     private void signal(NodeSignal.Builder signal) {
-        Decided decision = Decided.of(tracker.decide(
-                state, AvroMapping.fromAvro(dev.slipway.orchestrator.fleet.NodeSignal.class, signal.build()), now));
+        apply(Decided.of(tracker.decide(
+                state, AvroMapping.fromAvro(dev.slipway.orchestrator.fleet.NodeSignal.class, signal.build()), now)));
+    }
+
+    private void apply(Decided decision) {
         state.apply(decision.writes());
         decision.outputs().stream()
                 .filter(output -> output.topic() == Topics.FLEET_CHANGES && output.partition() == 0)

@@ -12,9 +12,11 @@ import dev.slipway.schemas.node.NodeSignal;
 import dev.slipway.schemas.node.SignalKind;
 import dev.slipway.schemas.node.VolumeReport;
 import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.topic.Topics;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -24,6 +26,7 @@ class NodeTrackerTest {
     private final MemoryState state = new MemoryState();
     private final NodeTracker tracker = new NodeTracker(Duration.ofSeconds(30), Duration.ofMinutes(5));
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+    private final List<NodeStatus> published = new ArrayList<>();
     private NodeFacts facts;
     private int broadcasts;
 
@@ -78,6 +81,7 @@ class NodeTrackerTest {
     @Test
     void anHourWithoutKafkaOrTheOrchestratorLosesNoNode() {
         now = now.plus(Duration.ofHours(1));
+        apply(Decided.of(tracker.tick(state, Duration.ofHours(1), now)));
         pass(10);
 
         assertThat(facts.getStatus().getState()).isEqualTo(NodeState.ONLINE);
@@ -89,6 +93,45 @@ class NodeTrackerTest {
         beat("first", 1);
 
         assertThat(broadcasts).isEqualTo(Topics.ENVIRONMENT_PARTITIONS);
+    }
+
+    @Test
+    void anUnchangedStatusIsPublishedEveryTwentySeconds() {
+        Instant first = now;
+        for (int beat = 0; beat < 10; beat++) {
+            pass(4);
+            beat("first", 1);
+        }
+
+        assertThat(published)
+                .extracting(NodeStatus::getLastSeenAt)
+                .containsExactly(first, first.plusSeconds(20), first.plusSeconds(40));
+    }
+
+    @Test
+    void theStatusOfARestartedWorkerOrOfANewLinkIsPublishedAtOnce() {
+        pass(2);
+        beat("first", 2);
+        assertThat(latest().getLastSeenAt()).isEqualTo(now);
+
+        pass(2);
+        Heartbeat same =
+                Heartbeat.newBuilder().setWorkerId("first").setIncarnation(2).build();
+        apply(decide(new NodeSignal(SignalKind.HEARTBEAT, "edge", same, true, false, "gateway")));
+        assertThat(latest().getLastSeenAt()).isEqualTo(now);
+    }
+
+    @Test
+    void noStatusGoesStaleThoughTheLastHeartbeatWasNotPublished() {
+        pass(18);
+        beat("first", 1);
+        Instant heard = now;
+
+        while (latest().getState() != NodeState.LOST) {
+            assertThat(latest().getStaleAt()).isAfter(now.plus(tracker.longestQuiet()));
+            pass(2);
+        }
+        assertThat(latest().getLastSeenAt()).isEqualTo(heard);
     }
 
     @Test
@@ -134,18 +177,18 @@ class NodeTrackerTest {
         signal(SignalKind.HEARTBEAT, beat);
         beat.setVolumes(reports);
 
-        assertThat(changes(new NodeSignal(SignalKind.HEARTBEAT, "edge", beat, null, false, null)))
+        assertThat(changes(new NodeSignal(SignalKind.HEARTBEAT, "edge", beat, false, false, null)))
                 .isNotEmpty()
                 .allMatch(change -> change.getVolumes().equals(reports) && change.getFacts() != null);
     }
 
     @Test
     void volumesAreAbandonedOnlyOnRequestAndAlsoOnceTheirNodeIsForgotten() {
-        var abandon = new NodeSignal(SignalKind.FORGET, "edge", null, null, true, null);
+        var abandon = new NodeSignal(SignalKind.FORGET, "edge", null, false, true, null);
         assertThat(changes(abandon)).isEmpty();
         pass(60);
 
-        assertThat(changes(new NodeSignal(SignalKind.FORGET, "edge", null, null, false, null)))
+        assertThat(changes(new NodeSignal(SignalKind.FORGET, "edge", null, false, false, null)))
                 .isNotEmpty()
                 .noneMatch(FleetChange::getAbandon);
         assertThat(changes(abandon)).isNotEmpty().allMatch(FleetChange::getAbandon);
@@ -160,10 +203,14 @@ class NodeTrackerTest {
                 .toList();
     }
 
+    private NodeStatus latest() {
+        return published.get(published.size() - 1);
+    }
+
     private void pass(int seconds) {
         for (int i = 0; i < seconds; i += 2) {
             now = now.plus(tracker.tickInterval());
-            signal(SignalKind.TICK, null);
+            apply(Decided.of(tracker.tick(state, tracker.tickInterval(), now)));
         }
     }
 
@@ -177,8 +224,14 @@ class NodeTrackerTest {
     }
 
     private void signal(SignalKind kind, Heartbeat heartbeat) {
-        Decided decision = decide(new NodeSignal(kind, "edge", heartbeat, now, false, null));
+        apply(decide(new NodeSignal(kind, "edge", heartbeat, false, false, null)));
+    }
+
+    private void apply(Decided decision) {
         state.apply(decision.writes());
+        decision.outputs().stream()
+                .filter(output -> output.topic() == Topics.NODE_STATUS && output.value() != null)
+                .forEach(output -> published.add((NodeStatus) output.value()));
         decision.outputs().stream()
                 .filter(output -> output.topic() == Topics.FLEET_CHANGES)
                 .forEach(output -> {

@@ -50,6 +50,12 @@ final class Cluster {
     /** Whether what throws is salvaged, as in the service. Otherwise it fails the test. */
     boolean salvaging;
 
+    /** Whether the core is told that more events are in line, as it is of those that come in one poll. */
+    boolean looksAhead;
+
+    /** Whether all nodes answer every assignment, as workers of 0.1.0 do. */
+    boolean nodesAnswerAll;
+
     /** Where faults are planted: in what the core takes from a record, and in what it decides. */
     UnaryOperator<SpecificRecord> misreading = UnaryOperator.identity();
 
@@ -68,8 +74,9 @@ final class Cluster {
         SpecificRecord record = misreading.apply(sent);
         if (record instanceof Request request) {
             apply(Requests.toInput(request, offset++));
-        } else if (record instanceof StageEvent) {
-            apply(new Input.Reported(AvroMapping.fromAvro(Report.class, record)));
+        } else if (record instanceof StageEvent event) {
+            apply(new Input.Reported(
+                    AvroMapping.fromAvro(Report.class, record), looksAhead && hasEventInLine(event.getEnvironment())));
         } else {
             apply(new Input.FleetChanged(
                     AvroMapping.fromAvro(dev.slipway.orchestrator.fleet.FleetChange.class, record)));
@@ -146,6 +153,10 @@ final class Cluster {
             attentive = echoes.isEmpty() ? attentive.plus(Duration.between(now, time)) : attentive;
             now = time;
         }
+    }
+
+    private boolean hasEventInLine(String environment) {
+        return worlds.stream().anyMatch(world -> world.name.equals(environment) && world.hasEventsInLine());
     }
 
     private boolean isBehind() {

@@ -49,6 +49,7 @@ final class History {
     History(long seed, Consumer<Cluster> tampering) {
         world = new World(seed);
         world.state.numberValues();
+        world.cluster.looksAhead = seed % 3 == 1;
         tampering.accept(world.cluster);
         random = world.random;
         scattered = seed % 2 == 1;

@@ -111,15 +111,17 @@ public final class MemoryState implements Store {
     }
 
     @Override
-    public <T extends Record> SortedMap<String, T> range(Class<T> type, String from, String to, int limit) {
+    public <T extends Record> SortedMap<String, T> all(Key<T> parent) {
         SortedMap<String, T> found = new TreeMap<>();
-        for (var entry : entries.subMap(from, to).entrySet()) {
-            if (found.size() == limit) {
-                break;
-            }
-            found.put(entry.getKey(), read(type, entry.getKey(), entry.getValue()));
-        }
+        entries.subMap(parent.first(), parent.end())
+                .forEach((key, value) -> found.put(key, read(parent.type(), key, value)));
         return found;
+    }
+
+    @Override
+    public <T extends Record> Optional<T> first(Class<T> type, String from, String to) {
+        return Optional.ofNullable(entries.subMap(from, true, to, false).firstEntry())
+                .map(entry -> read(type, entry.getKey(), entry.getValue()));
     }
 
     @Override

@@ -8,10 +8,12 @@ import dev.slipway.schemas.plan.Workload;
 import dev.slipway.schemas.request.AuditEntry;
 import dev.slipway.schemas.status.DeploymentStatus;
 import dev.slipway.schemas.status.EnvironmentStatus;
+import dev.slipway.schemas.status.InstanceChanges;
 import dev.slipway.schemas.status.RunStatus;
 import dev.slipway.schemas.topic.AssignmentKey;
 import dev.slipway.schemas.topic.Topics;
 import dev.slipway.schemas.topic.ViewKey;
+import dev.slipway.schemas.view.ChangesView;
 import dev.slipway.schemas.view.EnvironmentView;
 import dev.slipway.schemas.view.EventView;
 import dev.slipway.schemas.view.ScheduleView;
@@ -25,6 +27,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -117,6 +120,7 @@ public final class Observed {
                             key.id(),
                             value.getRun() == null ? null : value.getRun().getStatus());
                 case SCHEDULE -> set(schedules, key.id(), value.getSchedule());
+                case CHANGES -> Optional.ofNullable(value.getChanges()).ifPresent(this::apply);
                 case EVENT -> set(events, key.id(), value.getEvent());
                 case SESSION -> set(sessions, key.id(), value.getSession());
                 case SECRET -> set(secrets, key.id(), value.getSecret());
@@ -124,6 +128,18 @@ public final class Observed {
                 case VERSION -> set(versions, Long.valueOf(key.id()), value.getVersion());
                 default -> throw new AssertionError(key);
             }
+        }
+    }
+
+    private void apply(ChangesView changes) {
+        if (changes.getDeploymentId() == null) {
+            view = EnvironmentView.newBuilder(view).build();
+            InstanceChanges.apply(changes, view.getStatus());
+        } else {
+            DeploymentStatus next = DeploymentStatus.newBuilder(deployments.get(changes.getDeploymentId()))
+                    .build();
+            InstanceChanges.apply(changes, next);
+            deployments.put(next.getId(), next);
         }
     }
 

@@ -9,6 +9,7 @@ import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.node.Retirement;
 import dev.slipway.schemas.node.VolumeReport;
 import dev.slipway.schemas.plan.Lifecycle;
+import dev.slipway.schemas.plan.Orders;
 import dev.slipway.schemas.plan.PinState;
 import dev.slipway.schemas.plan.Source;
 import dev.slipway.schemas.plan.Volumes;
@@ -52,7 +53,7 @@ public final class SimulatedNode {
     /** It takes no turns. Whether it is called LOST is a separate matter. */
     public boolean away;
 
-    /** Like a worker of 0.1.0, it makes no check at the end of the settling time. */
+    /** Like a worker of 0.1.0, it makes no check at the end of the settling time, and answers every assignment. */
     public boolean oldWorker;
 
     /** It answers each new generation with NO_CAPACITY. */
@@ -78,6 +79,7 @@ public final class SimulatedNode {
 
     private final World world;
     private final Map<AssignmentKey, Assignment> unread = new LinkedHashMap<>();
+    private final Map<AssignmentKey, Orders> orders = new HashMap<>();
     private final Map<Long, Work> works = new TreeMap<>();
     private final Consumer<StageEvent> network;
     private final Set<String> unmounted = new TreeSet<>();
@@ -179,6 +181,7 @@ public final class SimulatedNode {
     void restartWorker() {
         incarnation++;
         sequence = 0;
+        orders.clear();
         restate();
     }
 
@@ -331,17 +334,25 @@ public final class SimulatedNode {
             work.retirement = null;
         });
         if (assignment == null) {
+            orders.remove(key);
             return;
         }
+        Orders before = orders.put(key, Orders.of(assignment));
+        boolean question =
+                oldWorker || world.cluster.nodesAnswerAll || before == null || before.equals(orders.get(key));
         for (Generation generation : assignment.getGenerations()) {
             Work work = works.computeIfAbsent(generation.getNumber(), number -> new Work(key, number));
             assertThat(work.stage)
                     .as("a generation that has been stopped is never wanted again")
                     .isNotIn(Stage.STOPPING, Stage.STOPPED);
             boolean known = work.generation != null;
+            boolean pollsAnew = known
+                    && !Objects.equals(
+                            work.generation.getBriefing().getPoll(),
+                            generation.getBriefing().getPoll());
             work.generation = generation;
             work.unwanted = false;
-            if (known) {
+            if (known && (question || pollsAnew)) {
                 report(work, StageEventKind.UPDATE);
             }
         }
@@ -349,7 +360,7 @@ public final class SimulatedNode {
             Work work = works.computeIfAbsent(retirement.getNumber(), number -> new Work(key, number));
             work.retirement = retirement;
             work.unwanted = true;
-            if (work.stage == Stage.STOPPED || work.stage == Stage.STOPPING) {
+            if (question && (work.stage == Stage.STOPPED || work.stage == Stage.STOPPING)) {
                 report(work, StageEventKind.UPDATE);
             }
         }

@@ -58,7 +58,7 @@ class SimulationTest {
         }
     }
 
-    /** Seeds beyond those of a usual run, in which long ones have found a fault. */
+    /** Seeds beyond those of a usual run, in which long ones have found a fault, with the settings that they had then. */
     @ParameterizedTest
     @ValueSource(
             longs = {
@@ -66,7 +66,14 @@ class SimulationTest {
                 154_654, 167_425, 181_620, 187_743, 188_682
             })
     void everyInvariantHoldsInRareHistories(long seed) {
-        assertThat(run(seed).observed.events).isNotEmpty();
+        var history = new History(seed, cluster -> {
+            cluster.nodesAnswerAll = true;
+            cluster.looksAhead = false;
+        });
+
+        history.run();
+
+        assertThat(history.world.observed.events).isNotEmpty();
     }
 
     @Test

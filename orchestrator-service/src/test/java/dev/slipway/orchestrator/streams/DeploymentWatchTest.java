@@ -64,7 +64,7 @@ class DeploymentWatchTest {
                 new DeploymentLog.Subject(null, null, null, generation, report.stage(), null),
                 "");
         watch.observe(
-                new Input.Reported(report),
+                new Input.Reported(report, false),
                 new Decision(List.of(), List.of(new Message(Message.Kind.EVENT, "shop", "d1/1", told))));
     }
 

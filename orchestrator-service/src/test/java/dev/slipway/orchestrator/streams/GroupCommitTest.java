@@ -2,16 +2,10 @@ package dev.slipway.orchestrator.streams;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Collections;
-import java.util.Map;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 class GroupCommitTest {
 
-    private final GroupCommit interceptor = new GroupCommit();
     private int commits;
 
     @Test
@@ -26,7 +20,7 @@ class GroupCommitTest {
     }
 
     @Test
-    void whatNobodyWaitsForIsLeftToTheInterval() {
+    void whatNobodyWaitsForIsLeftForLater() {
         poll(1);
         process(true);
         poll(2);
@@ -58,10 +52,24 @@ class GroupCommitTest {
         assertThat(commits).isEqualTo(2);
     }
 
+    @Test
+    void aTransactionThatNobodyWaitsForEndsByItsAge() {
+        poll(1);
+        GroupCommit.begun(0);
+        process(false);
+
+        GroupCommit.polled(0, GroupCommit.LONGEST.toNanos() - 1);
+        assertThat(commits).isZero();
+        GroupCommit.polled(0, GroupCommit.LONGEST.toNanos());
+        assertThat(commits).isOne();
+
+        GroupCommit.committed();
+        GroupCommit.polled(0, Long.MAX_VALUE);
+        assertThat(commits).isOne();
+    }
+
     private void poll(int count) {
-        var record = new ConsumerRecord<>("topic", 0, 0, new byte[0], new byte[0]);
-        interceptor.onConsume(new ConsumerRecords<>(
-                Map.of(new TopicPartition("topic", 0), Collections.nCopies(count, record)), Map.of()));
+        GroupCommit.polled(count, 0);
     }
 
     private void process(boolean awaited) {

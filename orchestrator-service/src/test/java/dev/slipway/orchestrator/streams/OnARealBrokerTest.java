@@ -184,6 +184,16 @@ class OnARealBrokerTest {
     }
 
     @Test
+    void whatNobodyWaitsForIsCommittedAllTheSame() {
+        kafka.awaitRecord(Topics.NODE_STATUS, node -> node.getId().equals("far"));
+        Instant since = Instant.now();
+
+        kafka.awaitRecord(
+                Topics.NODE_STATUS,
+                node -> node.getId().equals("far") && node.getLastSeenAt().isAfter(since));
+    }
+
+    @Test
     void theProbesAnswerOnceTheStateIsRestored() {
         String base = "http://127.0.0.1:" + orchestrator.getEnvironment().getProperty("local.server.port");
         for (String probe : List.of("liveness", "readiness")) {

@@ -4,13 +4,11 @@ import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_COMPACT;
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
 import static org.apache.kafka.common.config.TopicConfig.DELETE_RETENTION_MS_CONFIG;
-import static org.apache.kafka.common.config.TopicConfig.MAX_COMPACTION_LAG_MS_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.MAX_MESSAGE_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
-import static org.apache.kafka.common.config.TopicConfig.SEGMENT_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG;
 
 import java.time.Duration;
@@ -27,9 +25,6 @@ import org.apache.kafka.clients.admin.TopicDescription;
 
 /** How each topic must be set up. One list of rules makes a new topic and judges one that exists. */
 final class Layout {
-
-    /** Neither compaction nor retention touches the segment that is being written. */
-    private static final int SEGMENT_BYTES = 64 << 20;
 
     private static final Rule TOMBSTONES_LAST = Rule.atLeast(
             DELETE_RETENTION_MS_CONFIG, Topics.LONGEST_ABSENCE.multipliedBy(2).toMillis());
@@ -57,18 +52,16 @@ final class Layout {
         this.settings = settings;
     }
 
-    NewTopic create(Topic<?> topic, int replicas) {
-        Replication replication = settings.replication(replicas);
+    NewTopic create(Topic<?> topic, Replication replication) {
+        int replicas = replication.replicas();
         if (replication.minInsyncReplicas() > replicas) {
             throw new KafkaRefusedException("slipway.topics.min-insync-replicas is %d, and topics would get %d replicas"
                     .formatted(replication.minInsyncReplicas(), replicas));
         }
         Map<String, String> config = new HashMap<>();
         rules(topic, replicas).forEach(rule -> config.put(rule.key(), rule.value()));
-        config.put(SEGMENT_BYTES_CONFIG, Integer.toString(SEGMENT_BYTES));
-        if (topic.compacted()) {
-            config.put(MAX_COMPACTION_LAG_MS_CONFIG, Long.toString(Topics.LONGEST_COMPACTION_LAG.toMillis()));
-        }
+        config.remove(UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG);
+        config.putAll(replication.topicSettings(topic.compacted()));
         return new NewTopic(topic.name(), settings.partitionsOf(topic), (short) replicas).configs(config);
     }
 
@@ -145,9 +138,7 @@ final class Layout {
         return List.of(
                 Rule.exactly(CLEANUP_POLICY_CONFIG, cleanupPolicy),
                 Rule.atLeast(MAX_MESSAGE_BYTES_CONFIG, Topics.MAX_BATCH_BYTES),
-                Rule.atLeast(
-                        MIN_IN_SYNC_REPLICAS_CONFIG,
-                        settings.replication(replicas).minInsyncReplicas()),
+                Rule.atLeast(MIN_IN_SYNC_REPLICAS_CONFIG, settings.minInsyncOf(replicas)),
                 Rule.exactly(UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, false));
     }
 }

@@ -77,9 +77,9 @@ public record TopicSettings(
         return (topic.equals(Topics.ASSIGNMENTS) ? assignments() : topic).partitions();
     }
 
-    Replication replication(int count) {
+    int minInsyncOf(int count) {
         int safe = count >= 3 ? 2 : 1;
-        return new Replication(count, minInsyncReplicas == null ? safe : minInsyncReplicas);
+        return minInsyncReplicas == null ? safe : minInsyncReplicas;
     }
 
     /** Null unless the user has chosen one. */

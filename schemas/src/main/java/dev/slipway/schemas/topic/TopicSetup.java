@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -23,6 +22,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
@@ -65,7 +65,7 @@ public final class TopicSetup {
     private final Consumer<KafkaRefusedException> onRefusal;
 
     /** Null until Kafka has been asked. Empty if it would not tell. */
-    private volatile @Nullable OptionalInt wantedReplicas;
+    private volatile @Nullable Config brokerSettings;
 
     private volatile @Nullable String clusterId;
 
@@ -92,8 +92,6 @@ public final class TopicSetup {
         this.onRefusal = onRefusal;
         layout = new Layout(settings);
         identity = new ClusterIdentity(role, folders);
-        Integer chosen = settings.replicas();
-        wantedReplicas = chosen == null ? null : OptionalInt.of(chosen);
     }
 
     /**
@@ -200,7 +198,8 @@ public final class TopicSetup {
         identity.join(found);
         clusterId =
                 requireNonNull(found.get(Topics.ASSIGNMENTS.name())).topicId().toString();
-        return settings.replication(
+        return replication(
+                admin,
                 found.values().stream().mapToInt(Layout::replicasOf).min().orElseThrow());
     }
 
@@ -243,9 +242,9 @@ public final class TopicSetup {
         if (role == Role.NODE) {
             throw new NotYetException(forAnother);
         }
-        int replicas = wantedReplicas(admin).orElse(REPLICAS_IF_UNKNOWN);
+        Replication replication = replication(admin, wantedReplicas(admin).orElse(REPLICAS_IF_UNKNOWN));
         List<NewTopic> topics =
-                missing.stream().map(topic -> layout.create(topic, replicas)).toList();
+                missing.stream().map(topic -> layout.create(topic, replication)).toList();
         try {
             admin.createTopics(topics).all().get();
         } catch (ExecutionException e) {
@@ -257,7 +256,7 @@ public final class TopicSetup {
             }
             throw e;
         }
-        log.info("Created {} topics, each with {}", topics.size(), settings.replication(replicas));
+        log.info("Created {} topics, each with {}", topics.size(), replication);
     }
 
     private void check(Admin admin, Map<String, TopicDescription> found)
@@ -301,16 +300,34 @@ public final class TopicSetup {
         return byName;
     }
 
-    private OptionalInt wantedReplicas(Admin admin) throws ExecutionException, InterruptedException, NotYetException {
-        OptionalInt wanted = wantedReplicas;
-        if (wanted == null) {
-            wanted = clustersReplicas(admin);
-            wantedReplicas = wanted;
-        }
-        return wanted;
+    private Replication replication(Admin admin, int replicas)
+            throws ExecutionException, InterruptedException, NotYetException {
+        boolean unclean = role != Role.NODE
+                && brokerSetting(admin, TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG)
+                        .filter(Boolean::parseBoolean)
+                        .isPresent();
+        return new Replication(replicas, settings.minInsyncOf(replicas), unclean);
     }
 
-    private static OptionalInt clustersReplicas(Admin admin)
+    private Optional<Integer> wantedReplicas(Admin admin)
+            throws ExecutionException, InterruptedException, NotYetException {
+        Integer chosen = settings.replicas();
+        return chosen != null
+                ? Optional.of(chosen)
+                : brokerSetting(admin, CLUSTERS_REPLICAS).map(Integer::valueOf);
+    }
+
+    private Optional<String> brokerSetting(Admin admin, String name)
+            throws ExecutionException, InterruptedException, NotYetException {
+        Config known = brokerSettings;
+        if (known == null) {
+            known = askForBrokerSettings(admin);
+            brokerSettings = known;
+        }
+        return Optional.ofNullable(known.get(name)).map(ConfigEntry::value);
+    }
+
+    private static Config askForBrokerSettings(Admin admin)
             throws ExecutionException, InterruptedException, NotYetException {
         // Kafka names a random live broker as the controller, so the next attempt gets past one that hangs.
         Node broker = admin.describeCluster().controller().get();
@@ -319,17 +336,13 @@ public final class TopicSetup {
         }
         var resource = new ConfigResource(ConfigResource.Type.BROKER, broker.idString());
         try {
-            ConfigEntry entry = requireNonNull(
-                            admin.describeConfigs(List.of(resource)).all().get().get(resource))
-                    .get(CLUSTERS_REPLICAS);
-            return entry == null || entry.value() == null
-                    ? OptionalInt.empty()
-                    : OptionalInt.of(Integer.parseInt(entry.value()));
+            return requireNonNull(
+                    admin.describeConfigs(List.of(resource)).all().get().get(resource));
         } catch (ExecutionException e) {
             if (e.getCause() instanceof RetriableException) {
                 throw e;
             }
-            return OptionalInt.empty();
+            return new Config(List.of());
         }
     }
 

@@ -7,7 +7,7 @@ import java.util.Locale;
 /**
  * A key on the views topic, written {@code kind/environment/id}. It says all that is needed to apply a tombstone.
  *
- * @param id empty for an environment, {@code deploymentId/sequence} for an event, else the ID, the version or the name
+ * @param id empty for an environment, {@code deploymentId/sequence} for an event, {@code snapshot/sequence} for changes, else the ID, the version or the name
  */
 public record ViewKey(ViewKind kind, String environment, String id) {
 

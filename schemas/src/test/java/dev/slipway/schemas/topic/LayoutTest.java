@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +20,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class LayoutTest {
 
+    private static final Replication THREE = new Replication(3, 2, false);
+
     private final Layout defaults = new Layout(TopicSettings.DEFAULTS);
 
     @ParameterizedTest
     @CsvSource({"1, 1", "2, 1", "3, 2", "5, 2"})
-    void aRecordIsAcknowledgedByTwoBrokersWhereOneCanStillBeSpared(int replicas, String minInsync) {
-        assertThat(defaults.create(Topics.VIEWS, replicas).configs()).containsEntry("min.insync.replicas", minInsync);
+    void aRecordIsAcknowledgedByTwoBrokersWhereOneCanStillBeSpared(int replicas, int minInsync) {
+        assertThat(TopicSettings.DEFAULTS.minInsyncOf(replicas)).isEqualTo(minInsync);
     }
 
     @ParameterizedTest
@@ -45,6 +48,35 @@ class LayoutTest {
         assertThat(faults).hasSize(accepted ? 0 : 1).allMatch(fault -> fault.contains(key) && fault.endsWith(value));
     }
 
+    /** The settings that its users may change, and their bounds on its smallest kind of cluster. */
+    @Test
+    void everyNewTopicIsOneThatConfluentCloudTakes() {
+        List<Map<String, String>> all = new ArrayList<>(List.of(THREE.topicSettings(true)));
+        Topics.ALL.forEach(topic -> all.add(defaults.create(topic, THREE).configs()));
+
+        assertThat(all).allSatisfy(settings -> {
+            assertThat(settings.keySet())
+                    .isSubsetOf(
+                            "cleanup.policy",
+                            "delete.retention.ms",
+                            "max.compaction.lag.ms",
+                            "max.message.bytes",
+                            "message.timestamp.type",
+                            "min.insync.replicas",
+                            "retention.bytes",
+                            "retention.ms",
+                            "segment.bytes");
+            assertThat(Long.parseLong(settings.get("segment.bytes"))).isBetween(50L << 20, 1L << 30);
+            assertThat(Long.parseLong(settings.get("max.message.bytes"))).isLessThanOrEqualTo(8L << 20);
+        });
+    }
+
+    @Test
+    void brokersThatWouldElectAReplicaThatIsBehindAreOverridden() {
+        assertThat(defaults.create(Topics.VIEWS, new Replication(3, 2, true)).configs())
+                .containsEntry("unclean.leader.election.enable", "false");
+    }
+
     @Test
     void aRetentionThatTheUserChoseMustBeTheTopics() {
         var twoDays = new Layout(new TopicSettings(null, null, null, Map.of("logs", Duration.ofDays(2))));
@@ -57,7 +89,8 @@ class LayoutTest {
     @Test
     void settingsThatCannotBeHonouredAreRefused() {
         assertThatThrownBy(() -> new TopicSettings(2, 3, null, Map.of())).hasMessageContaining("min-insync-replicas");
-        assertThatThrownBy(() -> new Layout(new TopicSettings(null, 2, null, Map.of())).create(Topics.LOGS, 1))
+        assertThatThrownBy(() -> new Layout(new TopicSettings(null, 2, null, Map.of()))
+                        .create(Topics.LOGS, new Replication(1, 2, false)))
                 .hasMessageContaining("min-insync-replicas");
         assertThatThrownBy(() -> new TopicSettings(null, null, null, Map.of("views", Duration.ofDays(1))))
                 .hasMessageContainingAll("stage-events", "found views");
@@ -69,7 +102,7 @@ class LayoutTest {
 
     /** Of a topic with three replicas that is as Slipway makes it, but for one setting. */
     private static List<String> faults(Layout layout, Topic<?> topic, String key, String value) {
-        Map<String, String> settings = new HashMap<>(layout.create(topic, 3).configs());
+        Map<String, String> settings = new HashMap<>(layout.create(topic, THREE).configs());
         settings.put(key, value);
         List<Node> brokers =
                 IntStream.range(0, 3).mapToObj(id -> new Node(id, "broker", id)).toList();

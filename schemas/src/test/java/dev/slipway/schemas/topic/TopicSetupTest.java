@@ -49,7 +49,7 @@ class TopicSetupTest {
                         new ByteArraySerializer())) {
             assertThat(services)
                     .allSatisfy(service ->
-                            assertThat(service).succeedsWithin(PATIENCE).isEqualTo(new Replication(1, 1)));
+                            assertThat(service).succeedsWithin(PATIENCE).isEqualTo(new Replication(1, 1, false)));
             assertThat(admin.listTopics().names().get())
                     .containsExactlyInAnyOrderElementsOf(
                             Topics.ALL.stream().map(Topic::name).toList());

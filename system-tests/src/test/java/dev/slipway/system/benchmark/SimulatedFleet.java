@@ -7,6 +7,7 @@ import dev.slipway.schemas.node.Intent;
 import dev.slipway.schemas.node.NodeSignal;
 import dev.slipway.schemas.node.Retirement;
 import dev.slipway.schemas.node.SignalKind;
+import dev.slipway.schemas.plan.Orders;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.StageEvent;
@@ -49,6 +50,7 @@ final class SimulatedFleet implements AutoCloseable {
 
     // Guarded by this. The last event of each generation, by its assignment's key and its number.
     private final Map<String, Map<Long, StageEvent>> instances = new HashMap<>();
+    private final Map<String, Orders> orders = new HashMap<>();
     private final List<StageEvent> endless = new ArrayList<>();
     private long sequence;
 
@@ -92,13 +94,18 @@ final class SimulatedFleet implements AutoCloseable {
                 .setTypes(List.of("process"))
                 .setCapacity(new Resources(16_000L, 64L << 30))
                 .build();
-        bus.send(Topics.HEARTBEATS, node, new NodeSignal(SignalKind.HEARTBEAT, node, beat, null, false, null));
+        bus.send(Topics.HEARTBEATS, node, new NodeSignal(SignalKind.HEARTBEAT, node, beat, false, false, null));
     }
 
     private synchronized void assigned(String key, @Nullable Assignment assignment) {
         Map<Long, StageEvent> known = instances.remove(key);
         if (assignment == null) {
+            orders.remove(key);
             return;
+        }
+        Orders given = Orders.of(assignment);
+        if (given.equals(orders.put(key, given)) && known != null) {
+            known.values().forEach(state -> send(state, StageEventKind.UPDATE));
         }
         Map<Long, StageEvent> before = known == null ? Map.of() : known;
         Map<Long, StageEvent> after = new HashMap<>();
@@ -124,9 +131,6 @@ final class SimulatedFleet implements AutoCloseable {
         if (stage == Stage.UNKNOWN && intent == Intent.PREPARE) {
             report(state, Stage.WAITING, "Prepared, and waiting for its turn");
         } else if ((stage == Stage.UNKNOWN || stage == Stage.WAITING) && intent == Intent.RUN) {
-            if (stage == Stage.WAITING) {
-                send(state, StageEventKind.UPDATE);
-            }
             report(state, Stage.STARTING, "Starting the process");
             if (state.getWorkload().equals(ENDLESS)) {
                 endless.add(state);
@@ -134,15 +138,11 @@ final class SimulatedFleet implements AutoCloseable {
                 state.setEstablished(true);
                 report(state, Stage.RUNNING, "Running");
             }
-        } else {
-            send(state, StageEventKind.UPDATE);
         }
     }
 
     private void stop(StageEvent state) {
-        if (state.getStage() == Stage.STOPPED) {
-            send(state, StageEventKind.UPDATE);
-        } else {
+        if (state.getStage() != Stage.STOPPED) {
             report(state, Stage.STOPPING, "Stopping");
             report(state, Stage.STOPPED, "Stopped");
         }

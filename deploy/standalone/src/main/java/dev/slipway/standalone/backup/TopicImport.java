@@ -44,7 +44,6 @@ final class TopicImport implements AutoCloseable {
     private static final Duration LONGEST_SETUP = Duration.ofMinutes(2);
     private static final Duration RETRY = Duration.ofMillis(100);
     private static final int BATCH_BYTES = 256 << 10;
-    private static final int CHANGELOG_SEGMENT_BYTES = 16 << 20;
 
     private static final List<String> ALL_TOPICS = Stream.concat(
                     Topics.ALL.stream().map(Topic::name), Topics.CHANGELOGS.stream())
@@ -143,19 +142,9 @@ final class TopicImport implements AutoCloseable {
 
     /** As Kafka Streams makes it for the orchestrator's topology. */
     private static NewTopic changelog(String name, int partitions, Replication replication) {
-        return new NewTopic(name, partitions, (short) replication.replicas())
-                .configs(Map.of(
-                        TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT,
-                        TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "CreateTime",
-                        TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(Topics.MAX_BATCH_BYTES),
-                        TopicConfig.DELETE_RETENTION_MS_CONFIG,
-                                Long.toString(
-                                        Topics.LONGEST_ABSENCE.multipliedBy(2).toMillis()),
-                        TopicConfig.MAX_COMPACTION_LAG_MS_CONFIG,
-                                Long.toString(Topics.LONGEST_COMPACTION_LAG.toMillis()),
-                        TopicConfig.SEGMENT_BYTES_CONFIG, Integer.toString(CHANGELOG_SEGMENT_BYTES),
-                        TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, Integer.toString(replication.minInsyncReplicas()),
-                        TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false"));
+        Map<String, String> settings = replication.topicSettings(true);
+        settings.put(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "CreateTime");
+        return new NewTopic(name, partitions, (short) replication.replicas()).configs(settings);
     }
 
     private Map<TopicPartition, Long> awaitSettled(List<String> topics) throws InterruptedException {
