@@ -207,6 +207,7 @@
               <test>FaultsIT</test>
               <redirectTestOutputToFile>false</redirectTestOutputToFile>
               <systemPropertyVariables>
+                <faults.wide>true</faults.wide>
                 <faults.count>${faults.count}</faults.count>
                 <faults.deployments>${faults.deployments}</faults.deployments>
                 <faults.users>${faults.users}</faults.users>
@@ -217,6 +218,23 @@
         </plugins>
       </build>
     </profile>
+    <!-- Upgrades a running cluster: mvn -q verify -Pupgrade -DskipTests -Dupgrade.from=LAUNCHER -->
+    <profile>
+      <id>upgrade</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <skipTests>false</skipTests>
+              <test>UpgradeTrial</test>
+              <redirectTestOutputToFile>false</redirectTestOutputToFile>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Kills `slipway up` 300 times: mvn -q verify -Pkills -DskipTests -->
     <profile>
       <id>kills</id>

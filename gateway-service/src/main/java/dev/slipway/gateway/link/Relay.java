@@ -53,7 +53,8 @@ final class Relay implements AutoCloseable {
         settings = new HashMap<>(KafkaConfigBuilder.of(kafka).producer().build());
         settings.put(ProducerConfig.CLIENT_ID_CONFIG, "slipway-gateway-relay-" + gateway);
         settings.put(ProducerConfig.ACKS_CONFIG, "all");
-        settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+        // Else a large fleet's heartbeats would each be a request of their own.
+        settings.put(ProducerConfig.LINGER_MS_CONFIG, 5);
         settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Topics.MAX_BATCH_BYTES);
         settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 16L << 20);
         settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 2_000);

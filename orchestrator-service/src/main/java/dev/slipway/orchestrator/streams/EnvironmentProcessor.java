@@ -108,13 +108,12 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
 
         void process(Record<String, byte[]> record) {
             hasOffset = true;
-            boolean awaited = effects.take(record) && handle(record);
-            GroupCommit.processed(awaited, context::commit);
+            Urgency urgency = effects.take(record) ? handle(record) : Urgency.NONE;
+            GroupCommit.ofThisThread().processed(urgency, context::commit);
             alarm.ringBy(noTimerBefore);
         }
 
-        /** Returns whether anything was sent. */
-        private boolean handle(Record<String, byte[]> record) {
+        private Urgency handle(Record<String, byte[]> record) {
             attempted = null;
             Optional<Decision> decision = effects.attempt(
                     record,
@@ -133,7 +132,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
             }
             decision.ifPresent(this::noteTimers);
             decision.ifPresent(made -> watch.observe(attempted, made));
-            return decision.map(made -> !made.messages().isEmpty()).orElse(true);
+            return decision.map(made -> Urgency.of(attempted, made)).orElse(Urgency.AWAITED);
         }
 
         private boolean holdsSecret() {
@@ -168,7 +167,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
                     context.taskId().partition(),
                     "",
                     FleetChange.newBuilder().build()));
-            GroupCommit.decided(true, context::commit);
+            GroupCommit.ofThisThread().decided(Urgency.AWAITED, context::commit);
         }
 
         private void fire(Timer timer) {
@@ -178,7 +177,7 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
                     .ifPresent(made -> {
                         noteTimers(made);
                         watch.observe(null, made);
-                        GroupCommit.decided(!made.messages().isEmpty(), context::commit);
+                        GroupCommit.ofThisThread().decided(Urgency.of(null, made), context::commit);
                     });
         }
 

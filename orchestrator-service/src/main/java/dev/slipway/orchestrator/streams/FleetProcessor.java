@@ -96,7 +96,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
                         .flatMap(made -> made.messages().stream())
                         .anyMatch(message -> message.kind() == Message.Kind.FLEET_CHANGE);
             }
-            GroupCommit.processed(changed, context::commit);
+            GroupCommit.ofThisThread().processed(changed ? Urgency.AWAITED : Urgency.NONE, context::commit);
         }
 
         /** Without records no time passes, and the last node to fall silent would never be lost. */
@@ -108,7 +108,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
                         Topics.HEARTBEATS,
                         "",
                         AvroMapping.toAvro(new NodeSignal(NodeSignal.Kind.TICK, "", null, false, false, null))));
-                GroupCommit.decided(true, context::commit);
+                GroupCommit.ofThisThread().decided(Urgency.AWAITED, context::commit);
             }
         }
 

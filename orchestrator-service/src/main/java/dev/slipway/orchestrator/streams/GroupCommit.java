@@ -1,67 +1,98 @@
 package dev.slipway.orchestrator.streams;
 
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+import java.util.function.LongSupplier;
 
 /**
- * Ends a transaction as soon as the records of one poll are processed. A lone request then waits for no interval, and under load a
- * transaction takes in all that arrived during the last one. Streams does not tell a processor where a poll ends, so this counts the
- * records as they come in. If nobody waits, or the count is off, or the client has been paused, a transaction ends by its age.
+ * Says when one stream thread's transaction ends: once the records of a poll are processed and the most {@linkplain Urgency urgent} of
+ * them is due, so that a lone request waits for no interval. Under load, commits are spaced, since each costs the brokers a dozen
+ * writes, however little it holds. Streams does not tell a processor where a poll ends, so this counts the records as they come in.
  *
  * <p>Streams' own interval is long, since at each it commits whatever it has read. So a record that sends nothing writes nothing.
  */
 final class GroupCommit {
 
-    static final Duration LONGEST = Duration.ofMillis(500);
+    static final Duration SPACING = Duration.ofMillis(40);
+
+    /** How many commits may follow each other at once, after a quiet time. Enough for one replacement. */
+    static final int BURST = 8;
+
+    private static final long NEVER = Long.MAX_VALUE;
 
     /** A stream thread polls and processes in turn, and has one producer. */
-    private static final ThreadLocal<GroupCommit> current = ThreadLocal.withInitial(GroupCommit::new);
+    private static final ThreadLocal<GroupCommit> own = ThreadLocal.withInitial(() -> {
+        long origin = System.nanoTime();
+        return new GroupCommit(() -> System.nanoTime() - origin);
+    });
 
+    private final LongSupplier nanos;
     private int unprocessed;
-    private boolean awaited;
+    private long dueAt = NEVER;
+    private long allowedAt = Long.MIN_VALUE;
 
     /** Of the task that decided last. Any task's commit is that of all. */
     private Runnable commit = () -> {};
 
-    /** By {@link System#nanoTime}, and null between transactions. */
-    private @Nullable Long begunAt;
+    /** @param nanos a steady clock that starts at zero */
+    GroupCommit(LongSupplier nanos) {
+        this.nanos = nanos;
+    }
 
-    private GroupCommit() {}
+    static GroupCommit ofThisThread() {
+        return own.get();
+    }
 
-    static void polled(int records, long nanoTime) {
-        GroupCommit thread = current.get();
-        thread.unprocessed = records;
-        if (thread.begunAt != null && nanoTime - thread.begunAt >= LONGEST.toNanos()) {
-            thread.commit.run();
+    /** A poll must not outlast a commit's wait. Once that is over, Streams is busy rebalancing, and must not spin. */
+    Duration shorten(Duration pollTimeout) {
+        long left = Math.max(dueAt, allowedAt) - nanos.getAsLong();
+        return left > -pollTimeout.toNanos() && left < pollTimeout.toNanos()
+                ? Duration.ofNanos(Math.max(0, left)).plusMillis(1)
+                : pollTimeout;
+    }
+
+    /** What is overdue does not wait for the count, which is off while the client is paused. */
+    void polled(int records) {
+        unprocessed = records;
+        if (records == 0 || nanos.getAsLong() - Urgency.NONE.patience.toNanos() >= dueAt) {
+            commitIfDue();
         }
     }
 
-    /**
-     * For each record, from its processor.
-     *
-     * @param awaited whether somebody waits for what the record brought about
-     */
-    static void processed(boolean awaited, Runnable commit) {
-        current.get().unprocessed--;
-        decided(awaited, commit);
+    /** For each record, from its processor. */
+    void processed(Urgency urgency, Runnable commit) {
+        unprocessed--;
+        decided(urgency, commit);
     }
 
     /** For a timer. One that fires amid a poll's records shares their transaction. */
-    static void decided(boolean awaited, Runnable commit) {
-        GroupCommit thread = current.get();
-        thread.commit = commit;
-        thread.awaited |= awaited;
-        if (thread.unprocessed == 0 && thread.awaited) {
-            thread.awaited = false;
-            commit.run();
+    void decided(Urgency urgency, Runnable commit) {
+        this.commit = commit;
+        if (urgency != Urgency.NONE) {
+            dueWithin(urgency);
+        }
+        if (unprocessed == 0) {
+            commitIfDue();
         }
     }
 
-    static void begun(long nanoTime) {
-        current.get().begunAt = nanoTime;
+    void begun() {
+        dueWithin(Urgency.NONE);
     }
 
-    static void committed() {
-        current.get().begunAt = null;
+    /** In whatever way. Its tasks may become standbys now, which refuse to commit. */
+    void ended() {
+        dueAt = NEVER;
+        commit = () -> {};
+        allowedAt = Math.max(allowedAt, nanos.getAsLong() - SPACING.toNanos() * (BURST - 1)) + SPACING.toNanos();
+    }
+
+    private void dueWithin(Urgency urgency) {
+        dueAt = Math.min(dueAt, nanos.getAsLong() + urgency.patience.toNanos());
+    }
+
+    private void commitIfDue() {
+        if (nanos.getAsLong() >= Math.max(dueAt, allowedAt)) {
+            commit.run();
+        }
     }
 }

@@ -24,8 +24,9 @@ final class StreamsClients extends DefaultKafkaClientSupplier {
         return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()) {
             @Override
             public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
-                ConsumerRecords<byte[], byte[]> records = super.poll(timeout);
-                GroupCommit.polled(records.count(), System.nanoTime());
+                ConsumerRecords<byte[], byte[]> records =
+                        super.poll(GroupCommit.ofThisThread().shorten(timeout));
+                GroupCommit.ofThisThread().polled(records.count());
                 WaitingEvents.polled(records);
                 return records;
             }
@@ -40,13 +41,26 @@ final class StreamsClients extends DefaultKafkaClientSupplier {
             @Override
             public void beginTransaction() {
                 super.beginTransaction();
-                GroupCommit.begun(System.nanoTime());
+                GroupCommit.ofThisThread().begun();
             }
 
             @Override
             public void commitTransaction() {
                 super.commitTransaction();
-                GroupCommit.committed();
+                GroupCommit.ofThisThread().ended();
+            }
+
+            @Override
+            public void abortTransaction() {
+                GroupCommit.ofThisThread().ended();
+                super.abortTransaction();
+            }
+
+            /** Streams replaces a producer that has been fenced. */
+            @Override
+            public void close() {
+                GroupCommit.ofThisThread().ended();
+                super.close();
             }
         };
     }

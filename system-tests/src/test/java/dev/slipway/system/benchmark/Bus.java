@@ -1,6 +1,5 @@
 package dev.slipway.system.benchmark;
 
-import dev.slipway.embedded.Login;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.wire.RegistrySettings;
 import dev.slipway.schemas.wire.WireFormat;
@@ -11,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -25,19 +25,27 @@ import org.apache.kafka.common.serialization.StringSerializer;
 /** A platform's real topics, read and written as its own services do. */
 final class Bus implements AutoCloseable {
 
-    private final Platform platform;
+    private final UnaryOperator<Map<String, Object>> kafkaSettings;
     private final WireFormat wire;
     private final KafkaProducer<String, byte[]> producer;
     private final List<KafkaConsumer<String, byte[]>> followers = new CopyOnWriteArrayList<>();
     private final AtomicReference<Exception> fault = new AtomicReference<>();
 
     Bus(Platform platform) {
-        this.platform = platform;
-        Login owner = platform.owner();
-        wire = new WireFormat(new RegistrySettings(
-                platform.connection().path("schemaRegistry").asString(), owner.username(), owner.password()));
+        this(
+                platform::kafkaSettings,
+                new RegistrySettings(
+                        platform.connection().path("schemaRegistry").asString(),
+                        platform.owner().username(),
+                        platform.owner().password()));
+    }
+
+    /** @param kafkaSettings adds how to reach Kafka to a client's own settings */
+    Bus(UnaryOperator<Map<String, Object>> kafkaSettings, RegistrySettings registry) {
+        this.kafkaSettings = kafkaSettings;
+        wire = new WireFormat(registry);
         producer = new KafkaProducer<>(
-                platform.kafkaSettings(Map.of("acks", "all", "linger.ms", 5, "batch.size", 256 << 10)),
+                kafkaSettings.apply(Map.of("acks", "all", "linger.ms", 5, "batch.size", 256 << 10)),
                 new StringSerializer(),
                 new ByteArraySerializer());
     }
@@ -103,7 +111,7 @@ final class Bus implements AutoCloseable {
 
     private KafkaConsumer<String, byte[]> readerAtEnd(List<TopicPartition> partitions) {
         var consumer = new KafkaConsumer<>(
-                platform.kafkaSettings(Map.of("isolation.level", "read_committed")),
+                kafkaSettings.apply(Map.of("isolation.level", "read_committed")),
                 new StringDeserializer(),
                 new ByteArrayDeserializer());
         seekToEnd(consumer, partitions);

@@ -2,22 +2,16 @@ package dev.slipway.system.benchmark;
 
 import static dev.slipway.system.harness.Patience.await;
 
-import dev.slipway.schemas.link.InviteToken;
-import dev.slipway.schemas.status.NodeState;
-import dev.slipway.schemas.topic.Topics;
 import dev.slipway.system.harness.Api;
 import dev.slipway.system.harness.Builds;
 import dev.slipway.system.harness.Internet;
 import dev.slipway.system.harness.LongWire;
-import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.Platform;
 import dev.slipway.system.harness.Program;
 import dev.slipway.system.harness.Unchecked;
 import dev.slipway.system.harness.Worker;
 import dev.slipway.system.harness.Workload;
-import dev.slipway.trust.PinnedTrust;
 import java.io.IOException;
-import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -26,21 +20,11 @@ import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
 
 /** Prints what a link costs. Run it alone. It fails if a command does, and never because of a figure. */
 class LinkBenchmark {
@@ -50,7 +34,6 @@ class LinkBenchmark {
     private static final Duration IDLING = Duration.ofMinutes(1);
     private static final int RUNS = 5;
     private static final int LINKS = Integer.getInteger("links.count", 2_000);
-    private static final int JOINING_AT_ONCE = 50;
 
     private final MarkdownTable table = new MarkdownTable("Figure", "Value");
     private final int port = Program.freePort();
@@ -133,38 +116,17 @@ class LinkBenchmark {
 
     @Test
     void aFleetReconnectsAtOnce() throws Exception {
-        ScheduledExecutorService pulse = Executors.newSingleThreadScheduledExecutor();
         try (Platform platform = Platform.start("links", "--expose", "127.0.0.1:" + port);
-                var bus = new Bus(platform)) {
-            Set<String> lost = ConcurrentHashMap.newKeySet();
-            bus.follow(Topics.NODE_STATUS, (id, node) -> {
-                if (node.getState() == NodeState.LOST) {
-                    lost.add(id);
-                }
-            });
-            List<SimulatedLink> links = fleetOf(platform.invite(Map.of("uses", LINKS)));
-            var turn = new AtomicInteger();
-            pulse.scheduleAtFixedRate(
-                    () -> links.get(turn.getAndIncrement() % LINKS).keepAlive(),
-                    0,
-                    SimulatedLink.KEEP_ALIVE.toNanos() / LINKS,
-                    TimeUnit.NANOSECONDS);
-            for (int first = 0; first < LINKS; first += JOINING_AT_ONCE) {
-                connect(links.subList(first, Math.min(LINKS, first + JOINING_AT_ONCE)));
-            }
+                var bus = new Bus(platform);
+                var fleet = new LinkedFleet(platform, bus, LINKS)) {
+            fleet.join();
 
-            double millis = Samples.millis(() -> {
-                links.forEach(SimulatedLink::drop);
-                connect(links);
-            });
-
+            double millis = Samples.millis(fleet::reconnectAtOnce);
             Thread.sleep(SimulatedLink.KEEP_ALIVE.toMillis());
             table.row(
                     MarkdownTable.count(LINKS) + " links that reconnect at once, until the last is back",
                     MarkdownTable.figure(millis / 1000, "s"));
-            table.row("Nodes called LOST meanwhile", MarkdownTable.count(lost.size()));
-        } finally {
-            pulse.shutdownNow();
+            table.row("Nodes called LOST meanwhile", MarkdownTable.count(fleet.lost()));
         }
     }
 
@@ -191,28 +153,5 @@ class LinkBenchmark {
                                 MarkdownTable.figure(medians[1], "ms"),
                                 ROUND_TRIP.toMillis(),
                                 MarkdownTable.figure((medians[1] - medians[0]) / ROUND_TRIP.toMillis())));
-    }
-
-    /** They share one client, which is kept from resuming TLS sessions: real nodes have none of each other's. */
-    private static List<SimulatedLink> fleetOf(JsonNode invite) {
-        InviteToken token =
-                InviteToken.parse(invite.required("token").asString()).orElseThrow();
-        SSLContext tls = PinnedTrust.of(token.pin()).context(null);
-        tls.getClientSessionContext().setSessionCacheSize(1);
-        HttpClient http = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .proxy(HttpClient.Builder.NO_PROXY)
-                .sslContext(tls)
-                .executor(Executors.newFixedThreadPool(2))
-                .build();
-        return IntStream.range(0, LINKS)
-                .mapToObj(i -> new SimulatedLink(http, invite.required("url").asString(), token, "simulated-" + i))
-                .toList();
-    }
-
-    private static void connect(List<SimulatedLink> links) {
-        Unchecked.get(() -> CompletableFuture.allOf(
-                        links.stream().map(SimulatedLink::connect).toArray(CompletableFuture<?>[]::new))
-                .get(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS));
     }
 }

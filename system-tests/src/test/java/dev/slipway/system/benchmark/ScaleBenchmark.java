@@ -11,19 +11,15 @@ import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.Platform;
 import dev.slipway.system.harness.Workload;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -45,6 +41,7 @@ class ScaleBenchmark {
     private static final int HISTORY = Integer.getInteger("benchmark.history", 100_000);
     private static final int READS = Integer.getInteger("benchmark.reads", 1000);
     private static final int INSTANCES = Integer.getInteger("benchmark.instances", 2000);
+    private static final int REPLICAS = Integer.getInteger("benchmark.replicas", 500);
     private static final int STREAMS = Integer.getInteger("benchmark.streams", 5000);
     private static final int STREAMS_A_DEPLOYMENT = 5;
     private static final int EVENTS_A_SECOND = Integer.getInteger("benchmark.events-per-second", 200);
@@ -52,7 +49,7 @@ class ScaleBenchmark {
     private static final int SECONDS = Integer.getInteger("benchmark.seconds", 15);
 
     /** {@code up} holds the optimising compiler back and starts with a small heap. A cluster's services do neither. */
-    private static final Map<String, String> AS_IN_A_CLUSTER = Map.of(
+    static final Map<String, String> AS_IN_A_CLUSTER = Map.of(
             "SLIPWAY_CACHE",
             "",
             "SLIPWAY_JAVA_OPTS",
@@ -90,18 +87,18 @@ class ScaleBenchmark {
     @Test
     @Order(1)
     void throughputAndHistory() throws Exception {
-        var traffic = new Traffic(api, bus, Math.min(NODES, HISTORY / 10));
+        var traffic = new Traffic(List.of(api), bus, Math.min(NODES, HISTORY / 10));
         traffic.deployUntil(HISTORY / 10);
         Map<String, Double> early = costs(traffic);
         double earlyHeap = liveHeapMegabytes();
 
-        Duration platformCpu = cpu(platformProcess());
-        Duration ownCpu = cpu(ProcessHandle.current());
+        double platformCpu = Usage.cpuMillis(platform.run().pid());
+        double ownCpu = Usage.cpuMillis(ProcessHandle.current().pid());
         long began = System.nanoTime();
         List<Ending> run = traffic.deployUntil(HISTORY);
         double seconds = (run.get(run.size() - 1).seenAt() - began) / 1e9;
-        platformCpu = cpu(platformProcess()).minus(platformCpu);
-        ownCpu = cpu(ProcessHandle.current()).minus(ownCpu);
+        platformCpu = Usage.cpuMillis(platform.run().pid()) - platformCpu;
+        ownCpu = Usage.cpuMillis(ProcessHandle.current().pid()) - ownCpu;
         new MarkdownTable(count(run.size()) + " deployments on " + count(NODES) + " simulated nodes", "")
                 .row("Finished a second, over " + figure(seconds, "s"), figure(run.size() / seconds))
                 .row("In the slowest tenth of the run", figure(slowestTenth(run)))
@@ -111,8 +108,8 @@ class ScaleBenchmark {
                                 Samples.of(run.stream().map(Ending::millis).toList())
                                         .median(),
                                 "ms"))
-                .row("CPU for each: gateway, orchestrator and broker", figure(millis(platformCpu) / run.size(), "ms"))
-                .row("CPU for each: clients and simulated nodes", figure(millis(ownCpu) / run.size(), "ms"))
+                .row("CPU for each: gateway, orchestrator and broker", figure(platformCpu / run.size(), "ms"))
+                .row("CPU for each: clients and simulated nodes", figure(ownCpu / run.size(), "ms"))
                 .print();
 
         var table = new MarkdownTable(
@@ -152,13 +149,30 @@ class ScaleBenchmark {
 
     @Test
     @Order(3)
+    void oneAtATime() {
+        Map<Integer, Cost> costs = new TreeMap<>();
+        for (int replicas : List.of(REPLICAS / 10, REPLICAS)) {
+            Workload service = SimulatedFleet.SERVICE.with("replicas", replicas).with("update", Map.of("batch", 1));
+            deploy("single-" + replicas, service);
+            costs.put(replicas, deploy("single-" + replicas, service.with("env", Map.of("RELEASE", "2"))));
+        }
+        Cost small = costs.get(REPLICAS / 10);
+        Cost large = costs.get(REPLICAS);
+        new MarkdownTable("With simulated nodes", count(REPLICAS / 10) + " instances", count(REPLICAS), "Ratio")
+                .growth("A rolling update with `batch: 1`", small.millis() / 1000, large.millis() / 1000, "s")
+                .growth("Written to Kafka for it", small.megabytes(), large.megabytes(), "MB")
+                .print();
+    }
+
+    @Test
+    @Order(4)
     void openStreams() throws Exception {
         var watched = new Deployment[STREAMS / STREAMS_A_DEPLOYMENT];
         Clients.run(
                 8,
                 watched.length,
                 job -> watched[job] = SlipwayContender.submit(api, "watched-" + job, SimulatedFleet.ENDLESS_SERVICE));
-        Patience.await("the deployments start").until(() -> fleet.endlessInstances() == watched.length);
+        Patience.await("the deployments start").until(() -> fleet.work().endlessInstances() == watched.length);
         double heapBefore = liveHeapMegabytes();
         try (var audience = new Audience(platform.connection().path("token").asString())) {
             Clients.run(8, STREAMS, job -> audience.watch(watched[job / STREAMS_A_DEPLOYMENT]));
@@ -179,7 +193,7 @@ class ScaleBenchmark {
         long began = System.nanoTime();
         for (int event = 0; event < events; event++) {
             LockSupport.parkNanos(began + TimeUnit.SECONDS.toNanos(event) / EVENTS_A_SECOND - System.nanoTime());
-            fleet.say(event % fleet.endlessInstances(), Audience.stamp());
+            fleet.work().say(event % fleet.work().endlessInstances(), Audience.stamp());
         }
         Patience.await("every event reaches every stream of its deployment")
                 .until(audience::arrivals, arrivals -> arrivals == events * STREAMS_A_DEPLOYMENT);
@@ -242,30 +256,8 @@ class ScaleBenchmark {
         return Samples.of(runs.stream().map(part).toList()).median();
     }
 
-    /** A class histogram follows a full collection. */
     private static double liveHeapMegabytes() throws IOException {
-        Process jcmd = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
-                        Long.toString(platform.run().pid()),
-                        "GC.class_histogram")
-                .redirectErrorStream(true)
-                .start();
-        String histogram = new String(jcmd.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        Matcher total = Pattern.compile("Total +\\d+ +(\\d+)").matcher(histogram);
-        assertThat(total.find()).as(histogram).isTrue();
-        return Long.parseLong(total.group(1)) / 1e6;
-    }
-
-    private static ProcessHandle platformProcess() {
-        return ProcessHandle.of(platform.run().pid()).orElseThrow();
-    }
-
-    private static Duration cpu(ProcessHandle process) {
-        return process.info().totalCpuDuration().orElseThrow();
-    }
-
-    private static double millis(Duration duration) {
-        return duration.toNanos() / 1e6;
+        return Usage.liveHeapMegabytes(platform.run().pid());
     }
 
     private record Cost(double millis, double megabytes) {}

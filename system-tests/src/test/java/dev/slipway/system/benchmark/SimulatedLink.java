@@ -9,7 +9,6 @@ import dev.slipway.schemas.link.InviteToken;
 import dev.slipway.schemas.link.Keys;
 import dev.slipway.schemas.link.Up;
 import dev.slipway.schemas.link.UpKind;
-import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.wire.AvroBytes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -23,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 
-/** A linked node that runs nothing. It does a worker's whole handshake over TLS, and sends its heartbeat and keep-alives. */
+/** A linked node that does {@link SimulatedWork}. It does a worker's whole handshake over TLS, and sends its heartbeat and keep-alives. */
 final class SimulatedLink {
 
     static final Duration KEEP_ALIVE = Duration.ofSeconds(10);
@@ -35,6 +34,8 @@ final class SimulatedLink {
     private final ECKey key = Keys.generate();
     private volatile boolean joined;
     private volatile Connection connection;
+    private final SimulatedWork work = new SimulatedWork(
+            event -> connection.send(Up.newBuilder().setKind(UpKind.STAGE_EVENT).setEvent(event)));
 
     SimulatedLink(HttpClient http, String url, InviteToken invite, String name) {
         this.http = http;
@@ -110,15 +111,14 @@ final class SimulatedLink {
                 bytes.write(piece.get());
             }
             if (last) {
-                DownKind kind =
-                        AvroBytes.decode(Down.class, bytes.toByteArray()).getKind();
+                Down frame = AvroBytes.decode(Down.class, bytes.toByteArray());
+                DownKind kind = frame.getKind();
                 bytes.reset();
                 if (kind == DownKind.SET_ENDS) {
-                    send(Up.newBuilder()
-                            .setKind(UpKind.HEARTBEAT)
-                            .setHeartbeat(
-                                    Heartbeat.newBuilder().setWorkerId(name).build()));
+                    send(Up.newBuilder().setKind(UpKind.HEARTBEAT).setHeartbeat(SimulatedFleet.heartbeatOf(name)));
                     hasItsSet = true;
+                } else if (kind == DownKind.ASSIGNMENT) {
+                    work.assigned(frame.getKey(), frame.getAssignment());
                 } else if (kind == DownKind.REGISTERED) {
                     registered.complete(null);
                 }

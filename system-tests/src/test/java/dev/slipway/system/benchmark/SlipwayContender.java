@@ -59,15 +59,16 @@ final class SlipwayContender implements Contender {
         return () -> awaitSuccess(deployment);
     }
 
-    /** Long-polls with no pause in between, which {@link Deployment#succeeds} has. */
+    /** Long-polls with no pause in between, which {@link Deployment#succeeds} has, for as long as it moves. */
     static void awaitSuccess(Deployment deployment) {
         long deadline = System.nanoTime() + Patience.LIMIT.toNanos();
         JsonNode seen = deployment.api().read(deployment.path() + "?wait=5s&after=0");
         while (seen.path("finishedAt").isNull() && System.nanoTime() < deadline) {
-            seen = deployment
-                    .api()
-                    .read(deployment.path() + "?wait=5s&after="
-                            + seen.path("revision").asLong());
+            long revision = seen.path("revision").asLong();
+            seen = deployment.api().read(deployment.path() + "?wait=5s&after=" + revision);
+            if (seen.path("revision").asLong() > revision) {
+                deadline = System.nanoTime() + Patience.LIMIT.toNanos();
+            }
         }
         assertThat(seen.path("state").asString()).as("%s", seen).isEqualTo("SUCCEEDED");
     }

@@ -29,7 +29,7 @@ final class Traffic {
     private static final int CLIENTS = 32;
     private static final int IN_FLIGHT = Integer.getInteger("benchmark.in-flight", 500);
 
-    private final Api api;
+    private volatile List<Api> gateways;
     private final BlockingQueue<String> idle = new LinkedBlockingQueue<>();
     private final Semaphore room;
     private final AtomicInteger releases = new AtomicInteger();
@@ -40,11 +40,16 @@ final class Traffic {
     /** @param seenAt by {@link System#nanoTime} */
     record Ending(String id, String environment, DeploymentState state, long seenAt, long millis) {}
 
-    Traffic(Api api, Bus bus, int environments) {
-        this.api = api;
+    Traffic(List<Api> gateways, Bus bus, int environments) {
+        this.gateways = gateways;
         room = new Semaphore(Math.min(IN_FLIGHT, environments));
         IntStream.range(0, environments).forEach(number -> idle.add(PREFIX + number));
         bus.follow(Topics.DEPLOYMENT_STATUS, (id, status) -> note(status));
+    }
+
+    /** For the deployments from now on. Not while some are being submitted. */
+    void useGateways(List<Api> others) {
+        gateways = others;
     }
 
     /** Returns once that many have succeeded in all, with those that this call added, in the order of their ends. */
@@ -64,8 +69,10 @@ final class Traffic {
         } catch (InterruptedException e) {
             throw new IllegalStateException(e);
         }
-        Map<String, String> variables = Map.of("RELEASE", Integer.toString(releases.incrementAndGet()));
-        return SlipwayContender.submit(api, idle.remove(), SimulatedFleet.SERVICE.with("env", variables));
+        int release = releases.incrementAndGet();
+        Map<String, String> variables = Map.of("RELEASE", Integer.toString(release));
+        return SlipwayContender.submit(
+                gateways.get(release % gateways.size()), idle.remove(), SimulatedFleet.SERVICE.with("env", variables));
     }
 
     /** Waits for those that have been submitted. */

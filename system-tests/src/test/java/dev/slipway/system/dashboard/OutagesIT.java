@@ -102,7 +102,7 @@ class OutagesIT {
 
     @Test
     void aGatewayFailsOverBehindNginxLateReportsKeepTheirDurationsAndKafkasAbsenceIsShown(Hub hub) throws IOException {
-        try (Rig rig = Rig.prepare()) {
+        try (Rig rig = Rig.prepare(1, 2)) {
             List<Member> members = Stream.of(
                             rig.brokers().members(),
                             List.of(

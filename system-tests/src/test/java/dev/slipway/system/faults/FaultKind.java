@@ -1,5 +1,6 @@
 package dev.slipway.system.faults;
 
+import dev.slipway.system.faults.rig.Rig;
 import java.util.function.Consumer;
 
 /** What can be done to a cluster. Each returns once the cluster is whole again. */
@@ -41,7 +42,9 @@ enum FaultKind {
     FILL_DISK(Part.WORKERS, Strike::fillDisk),
     KILL_WORKER_ON_FULL_DISK(Part.WORKERS, Strike::killOnFullDisk),
 
-    WRITE_GARBAGE(Part.KAFKA, Strike::writeGarbage);
+    WRITE_GARBAGE(Part.KAFKA, Strike::writeGarbage),
+    FILL_BROKERS_DISK(Part.KAFKA, Strike::fillBrokersDisk),
+    FILL_GATEWAYS_DISK(Part.GATEWAYS, Strike::fillGatewaysDisk);
 
     /** Each part suffers one fault at a time. */
     enum Part {
@@ -79,6 +82,10 @@ enum FaultKind {
 
     boolean fillsDisk() {
         return this == FILL_DISK || this == KILL_WORKER_ON_FULL_DISK;
+    }
+
+    boolean isPossibleIn(Rig rig) {
+        return rig.hasSmallDisks() || (this != FILL_BROKERS_DISK && this != FILL_GATEWAYS_DISK);
     }
 
     void inflict(Strike strike) {

@@ -2,17 +2,13 @@ package dev.slipway.system.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slipway.system.faults.rig.Machine;
+import dev.slipway.system.faults.rig.Rig;
 import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.Reply;
 import dev.slipway.system.harness.Workload;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 import java.util.UUID;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.avro.generic.GenericData;
@@ -31,27 +27,32 @@ class FaultsIT {
     private static final int FAULTS = Integer.getInteger("faults.count", 10);
     private static final int DEPLOYMENTS = Integer.getInteger("faults.deployments", 40);
     private static final int USERS = Integer.getInteger("faults.users", 9);
+    private static final boolean WIDE = Boolean.getBoolean("faults.wide");
     private static final int FAILOVERS = Integer.getInteger("faults.failovers", 0);
 
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS) // Each of its waits has a bound of its own.
     void promisesHoldWhileThingsDieAndTheCheckerSeesItWhenTheyDoNot() {
-        try (Scene scene = Scene.open()) {
+        Rig rig = Rig.prepare(1, 2);
+        try (Scene scene = Scene.open(WIDE ? rig.withSmallDisks() : rig)) {
             System.out.printf(
                     "Seed %d; the output of each process is in %s%n",
                     SEED, scene.rig().folder());
             var dice = new Random(SEED);
             var nemesis = new Nemesis(scene.rig(), scene.history(), dice.nextLong());
-            List<User> users = users(scene, dice);
-            eachDeploysSuccessfully(users);
-            workUnderFaults(scene, users, nemesis);
-            comeToRest(scene);
+            List<Specialist> specialists = WIDE ? Specialist.all(scene) : List.of();
+            var team = new Team(scene, USERS, specialists, dice);
+            team.eachDeploysSuccessfully();
+            team.workThrough(calledOff -> nemesis.rage(FAULTS, DEPLOYMENTS, calledOff));
 
             var checker = new Checker(scene);
             System.out.print(checker.summary());
+            System.out.println("Checks by feature: "
+                    + specialists.stream().map(Specialist::summary).toList());
+            assertThat(specialists).as("each has had a chance to check").allMatch(each -> each.checks > 0);
             assertThat(checker.violations()).as("violations with seed %d", SEED).isEmpty();
 
-            eachDeploysSuccessfully(users);
+            team.eachDeploysSuccessfully();
 
             plantFaults(scene);
             assertThat(checker.violations())
@@ -68,62 +69,6 @@ class FaultsIT {
 
             if (FAILOVERS > 0) {
                 new Failover().measure(scene, FAILOVERS);
-            }
-        }
-    }
-
-    private static List<User> users(Scene scene, Random dice) {
-        List<Machine> machines = scene.rig().machines();
-        List<User> users = new ArrayList<>();
-        for (String environment : Scene.ENVIRONMENTS) {
-            String home = machines.get(users.size() % machines.size()).name();
-            users.add(new User(environment, Optional.of(home), scene, dice.nextLong()));
-        }
-        while (users.size() < USERS) {
-            users.add(new User("preview-" + users.size(), Optional.empty(), scene, dice.nextLong()));
-        }
-        return users;
-    }
-
-    private static void eachDeploysSuccessfully(List<User> users) {
-        var crew = new Crew();
-        users.forEach(user -> crew.add(user::deploySuccessfully));
-        crew.await();
-    }
-
-    private static void workUnderFaults(Scene scene, List<User> users, Nemesis nemesis) {
-        var crew = new Crew();
-        users.forEach(user -> crew.keep(user::act));
-        for (int gateway = 0; gateway < scene.gateways().count(); gateway++) {
-            crew.keep(audit(scene, gateway));
-        }
-        crew.add(() -> {
-            nemesis.rage(FAULTS, DEPLOYMENTS, crew::isDismissed);
-            crew.dismiss();
-        });
-        crew.await();
-    }
-
-    /** Asks one gateway for the newest ID, which it may not have heard of, and for an old one, which it may have lost. */
-    private static Runnable audit(Scene scene, int gateway) {
-        return () -> {
-            List<String> ids = scene.history().accepted();
-            scene.gateways().look(gateway, ids.get(ids.size() - 1), "");
-            scene.gateways().look(gateway, ids.get(ThreadLocalRandom.current().nextInt(ids.size())), "");
-            Naps.take(Duration.ofMillis(400));
-        };
-    }
-
-    /** Nodes that were lost clean up and catch up by themselves. If they do not, the checker says what is amiss. */
-    private static void comeToRest(Scene scene) {
-        Patience.await("every worker is online").until(scene::allNodesAreOnline);
-        long deadline = System.nanoTime() + Patience.LIMIT.toNanos();
-        while (!new Census(scene).differences().isEmpty() && System.nanoTime() - deadline < 0) {
-            Naps.take(Duration.ofSeconds(1));
-        }
-        for (String id : scene.history().accepted()) {
-            for (int gateway = 0; gateway < scene.gateways().count(); gateway++) {
-                scene.gateways().look(gateway, id, "");
             }
         }
     }

@@ -15,6 +15,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -22,6 +23,7 @@ import tools.jackson.databind.json.JsonMapper;
 final class Gateways {
 
     private static final Set<String> END_STATES = Set.of("SUCCEEDED", "FAILED", "CANCELLED", "SUPERSEDED", "REJECTED");
+    private static final String ADMIN = "Bearer " + Rig.TOKEN;
     private static final Duration ONE_TRY = Duration.ofSeconds(10);
     private static final Duration PAUSE = Duration.ofMillis(300);
 
@@ -31,10 +33,13 @@ final class Gateways {
             .build();
     private final List<String> urls;
     private final History history;
+    private final boolean disksFill;
+    private volatile UnaryOperator<String> wording = UnaryOperator.identity();
 
     Gateways(Rig rig, History history) {
         this.urls = rig.gatewayUrls();
         this.history = history;
+        disksFill = rig.hasSmallDisks();
     }
 
     static boolean isEnd(String state) {
@@ -45,12 +50,21 @@ final class Gateways {
         return urls.size();
     }
 
+    /** For gateways of an earlier release, which refuse the keys that they do not know. */
+    void rewordBodies(UnaryOperator<String> change) {
+        wording = change;
+    }
+
     /** The first answer that is not "try again". */
     Reply send(String method, String path, Object body) {
+        return sendAs(ADMIN, method, path, body);
+    }
+
+    Reply sendAs(String authorization, String method, String path, Object body) {
         String key = UUID.randomUUID().toString();
         return persist(
                 method + " " + path,
-                gateway -> attempt(gateway, method, path, body, key)
+                gateway -> attempt(gateway, authorization, method, path, body, key)
                         .filter(reply -> !isStale(reply) && reply.status() != 429 && reply.status() < 500));
     }
 
@@ -108,18 +122,28 @@ final class Gateways {
 
     /** Empty if the gateway does not answer. */
     Optional<Reply> attempt(int gateway, String method, String path, Object body, String key) {
-        String text = body instanceof String given ? given : JsonMapper.shared().writeValueAsString(body);
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(urls.get(gateway) + path))
-                .header("Authorization", "Bearer " + Rig.TOKEN)
-                .header("Content-Type", "application/json")
-                .method(method, HttpRequest.BodyPublishers.ofString(text));
+        return attempt(gateway, ADMIN, method, path, body, key);
+    }
+
+    private Optional<Reply> attempt(
+            int gateway, String authorization, String method, String path, Object body, String key) {
+        HttpRequest.Builder request =
+                HttpRequest.newBuilder(URI.create(urls.get(gateway) + path)).header("Authorization", authorization);
+        if (body instanceof byte[] bytes) {
+            request.method(method, HttpRequest.BodyPublishers.ofByteArray(bytes));
+        } else {
+            String text =
+                    body instanceof String given ? given : JsonMapper.shared().writeValueAsString(body);
+            request.header("Content-Type", "application/json")
+                    .method(method, HttpRequest.BodyPublishers.ofString(wording.apply(text)));
+        }
         if (!method.equals("GET")) {
             request.header("Idempotency-Key", key);
         }
         Optional<Reply> answer = http.sendAsync(request.timeout(ONE_TRY).build(), HttpResponse.BodyHandlers.ofString())
                 .handle((response, failure) -> Optional.ofNullable(response).map(Reply::new))
                 .join();
-        answer.filter(reply -> reply.status() >= 500 && reply.status() != 503)
+        answer.filter(reply -> reply.status() >= 500 && reply.status() != 503 && !(disksFill && reply.status() == 507))
                 .ifPresent(reply -> history.complain(
                         Promise.NOTHING_BREAKS,
                         "%s %s on gateway-%d gave %s".formatted(method, path, gateway, reply.text())));

@@ -96,7 +96,7 @@ final class Nemesis {
 
     private void shuffle(int most) {
         for (FaultKind kind : FaultKind.values()) {
-            if (!kind.isBlackout() || rounds % ROUNDS_BETWEEN_BLACKOUTS == 0) {
+            if (kind.isPossibleIn(rig) && (!kind.isBlackout() || rounds % ROUNDS_BETWEEN_BLACKOUTS == 0)) {
                 deck.add(new Strike(rig, kind, lengthOf(kind), dice.nextLong()));
             }
         }

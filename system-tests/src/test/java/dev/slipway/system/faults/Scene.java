@@ -12,8 +12,7 @@ record Scene(Rig rig, History history, Gateways gateways, Workloads workloads, H
     static final List<String> ENVIRONMENTS = List.of("team-12", "team-0", "team-4", "team-1", "team-3", "team-11");
 
     /** Returns once every worker is online. */
-    static Scene open() {
-        Rig rig = Rig.prepare();
+    static Scene open(Rig rig) {
         var history = new History();
         var scene = new Scene(rig, history, new Gateways(rig, history), new Workloads(rig.folder()), new Hub());
         // Workloads are in sessions of their own, where Ctrl-C does not reach them.

@@ -100,9 +100,30 @@ final class Strike {
         machine().clock().shift(Duration.ofMinutes(oneOf(List.of(-3_000, -60, -2, 2, 60, 3_000))));
     }
 
-    /** Whatever the worker frees meanwhile is taken too. */
     void fillDisk() {
-        SmallDisk disk = machine().disk();
+        keepFull(machine().disk());
+    }
+
+    /** Kafka ends when it cannot write, and is slow to. */
+    void fillBrokersDisk() {
+        Member broker = oneOf(rig.brokers().members());
+        victim = broker.name();
+        broker.expectItsEnd();
+        keepFull(broker.disk());
+        broker.kill();
+        broker.start();
+        broker.awaitUp();
+    }
+
+    void fillGatewaysDisk() {
+        Member gateway = oneOf(rig.gateways());
+        victim = gateway.name();
+        keepFull(gateway.disk());
+        gateway.awaitUp();
+    }
+
+    /** Whatever is freed meanwhile is taken too. */
+    private void keepFull(SmallDisk disk) {
         for (long left = length.toSeconds(); left > 0; left--) {
             disk.fill();
             Naps.take(Duration.ofSeconds(1));

@@ -38,6 +38,7 @@ import tools.jackson.databind.json.JsonMapper;
 final class Topics {
 
     static final String DEPLOYMENTS = "slipway.deployment-status";
+    static final String RUNS = "slipway.run-status";
     static final String NODES = "slipway.node-status";
     static final String HEARTBEATS = "slipway.heartbeats";
     static final String DEAD_LETTERS = "slipway.dead-letters";

@@ -26,7 +26,23 @@ final class Workloads implements AutoCloseable {
 
     record Instance(String environment, String workload, int replica, long generation, String node, String release) {}
 
-    record Running(Instance instance, ProcessHandle process) {}
+    record Running(Instance instance, ProcessHandle process) {
+
+        /** Empty once it has ended. */
+        Optional<String> variable(String name) {
+            return Optional.ofNullable(variablesOf(process).get(name));
+        }
+
+        /** By a path from its working folder, or an absolute one as it sees that. Empty if either has gone. */
+        Optional<String> read(String path) {
+            try {
+                return Optional.of(Files.readString(
+                        Path.of("/proc/" + process.pid() + (path.startsWith("/") ? "/root" : "/cwd/") + path)));
+            } catch (IOException gone) {
+                return Optional.empty();
+            }
+        }
+    }
 
     /** One line of the ledger. */
     record Start(String environment, String workload, String replica, String generation) {}
@@ -38,7 +54,12 @@ final class Workloads implements AutoCloseable {
     }
 
     Workload service(String name, String release) {
-        return script(name, release, "exec sleep 86400")
+        return service(name, release, "");
+    }
+
+    /** @param first shell commands, each with its semicolon */
+    Workload service(String name, String release, String first) {
+        return script(name, release, first + "exec sleep 86400")
                 .with("health", Map.of("minUptime", "100ms"))
                 .with("update", Map.of("grace", "0s"));
     }
@@ -57,6 +78,13 @@ final class Workloads implements AutoCloseable {
     List<Running> running() {
         return ProcessHandle.allProcesses()
                 .flatMap(process -> instanceOf(variablesOf(process)).map(found -> new Running(found, process)).stream())
+                .toList();
+    }
+
+    List<Running> running(String environment, String release) {
+        return running().stream()
+                .filter(each -> each.instance().environment().equals(environment)
+                        && each.instance().release().equals(release))
                 .toList();
     }
 

@@ -30,6 +30,11 @@ public final class Builds {
         return pack(new LinkedHashMap<>(), release, paddingBytes);
     }
 
+    /** Two that are given the same padding differ in little. */
+    public static byte[] zip(String release, byte[] padding) {
+        return pack(new LinkedHashMap<>(Map.of("shared", padding)), release, 0);
+    }
+
     public static byte[] jar(String release) {
         String manifest = "Manifest-Version: 1.0\nMain-Class: " + SampleApp.class.getName() + "\n";
         return pack(

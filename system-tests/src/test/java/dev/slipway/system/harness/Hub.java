@@ -29,7 +29,10 @@ public final class Hub implements AutoCloseable {
     }
 
     public HubFile serve(String name, byte[] content) {
-        String path = "/" + UUID.randomUUID() + "/" + name;
+        return serveAt("/" + UUID.randomUUID() + "/" + name, content);
+    }
+
+    public HubFile serveAt(String path, byte[] content) {
         var file = new HubFile(url(path), content);
         server.createContext(path, file::answer);
         return file;

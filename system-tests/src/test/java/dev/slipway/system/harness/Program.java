@@ -33,6 +33,10 @@ public final class Program {
         return HOME.resolve(path);
     }
 
+    public static Path launcher() {
+        return LINK;
+    }
+
     /** Where the launcher keeps the class archives that all tests share. */
     public static Path cache() {
         return SCRATCH.resolve("cache");

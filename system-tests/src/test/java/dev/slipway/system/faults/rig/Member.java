@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.SharedClasses;
+import dev.slipway.system.harness.SmallDisk;
 import dev.slipway.system.harness.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +29,8 @@ public final class Member implements AutoCloseable {
     private final BooleanSupplier up;
     private final List<String> crashes = new CopyOnWriteArrayList<>();
     private Process process;
+    private SmallDisk disk;
+    private boolean mayEnd;
 
     Member(String name, Path folder, ProcessBuilder command, BooleanSupplier up) {
         this.name = name;
@@ -63,6 +66,15 @@ public final class Member implements AutoCloseable {
         return List.copyOf(crashes);
     }
 
+    public synchronized long pid() {
+        return process.pid();
+    }
+
+    /** For every later start, in place of the {@code bin/slipway} that it has. */
+    public void useProgram(Path launcher) {
+        command.command().replaceAll(word -> word.endsWith("/slipway") ? launcher.toString() : word);
+    }
+
     /** For every later start. */
     void addArguments(String... arguments) {
         command.command().addAll(List.of(arguments));
@@ -72,6 +84,7 @@ public final class Member implements AutoCloseable {
     public synchronized void start() {
         Process started = Unchecked.get(command::start);
         process = started;
+        mayEnd = false;
         started.onExit().thenRun(() -> restartIfCurrent(started));
     }
 
@@ -102,12 +115,31 @@ public final class Member implements AutoCloseable {
 
     /** Deletes what a gateway or an orchestrator keeps on its own disk. */
     public void wipe() {
-        Rig.run("rm", "-r", folder.resolve("data").toString());
+        Path data = folder.resolve("data");
+        Rig.run("find", (disk == null ? data : disk.fromOutside(data)) + "/", "-mindepth", "1", "-delete");
+    }
+
+    /** Before its first start. */
+    void keepDataOnDiskOf(int mebibytes) {
+        disk = new SmallDisk(folder.resolve("data"), mebibytes);
+        command.command().addAll(0, disk.entrance());
+    }
+
+    public SmallDisk disk() {
+        return disk;
+    }
+
+    /** Until its next start, an end of its own is no crash, and it is left down. */
+    public synchronized void expectItsEnd() {
+        mayEnd = true;
     }
 
     @Override
     public void close() {
         kill();
+        if (disk != null) {
+            disk.close();
+        }
     }
 
     private void end(Consumer<Process> how) {
@@ -129,7 +161,7 @@ public final class Member implements AutoCloseable {
     }
 
     private synchronized void restartIfCurrent(Process ended) {
-        if (ended == process) {
+        if (ended == process && !mayEnd) {
             crashes.add("%s exited with %d at %s; see %s".formatted(name, ended.exitValue(), Instant.now(), output()));
             if (crashes.size() < MOST_CRASHES) {
                 start();

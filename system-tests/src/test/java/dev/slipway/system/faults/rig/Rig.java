@@ -23,8 +23,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A real cluster on loopback: three brokers, a registry, two gateways, two orchestrators and three workers, of which
- * two are linked.
+ * A real cluster on loopback: three brokers, a registry, two gateways, two orchestrators and some workers.
  */
 public final class Rig implements AutoCloseable {
 
@@ -34,10 +33,10 @@ public final class Rig implements AutoCloseable {
     /** Slipway's default. */
     public static final Duration LOST_AFTER = Duration.ofSeconds(30);
 
-    public static final String TOKEN = "a-token-for-the-fault-suite-alone";
+    /** If it is linked, its downloads are slow enough for deltas. */
+    public static final int SLOW_WORKER = 2;
 
-    private static final int WORKERS = 3;
-    private static final int DIRECT_WORKERS = 1;
+    public static final String TOKEN = "a-token-for-the-fault-suite-alone";
 
     private static final Map<String, String> JAVA =
             Map.of("SLIPWAY_CACHE", "", "SLIPWAY_JAVA_OPTS", "-Xms128m -Xmx384m");
@@ -50,21 +49,42 @@ public final class Rig implements AutoCloseable {
     private final Path folder = Program.newFolder("faults");
     private final int registryPort = Program.freePort();
     private final List<Integer> gatewayPorts = List.of(Program.freePort(), Program.freePort());
-    private final Brokers brokers = new Brokers(folder, DIRECT_WORKERS);
+    private final Brokers brokers;
     private final Member registry = newRegistry();
-    private final List<Member> gateways = List.of(newGateway(0), newGateway(1));
-    private final List<Member> orchestrators = List.of(newOrchestrator(0), newOrchestrator(1));
-    private final List<Machine> machines =
-            IntStream.range(0, WORKERS).mapToObj(this::newMachine).toList();
+    private final List<Member> gateways;
+    private final List<Member> orchestrators;
+    private final List<Machine> machines;
 
-    private Rig() {}
+    private Rig(int directWorkers, int linkedWorkers) {
+        brokers = new Brokers(folder, directWorkers);
+        gateways = List.of(newGateway(0), newGateway(1));
+        orchestrators = List.of(newOrchestrator(0), newOrchestrator(1));
+        machines = IntStream.range(0, directWorkers + linkedWorkers)
+                .mapToObj(number -> newMachine(number, number >= directWorkers))
+                .toList();
+    }
+
+    public static Rig withoutWorkers() {
+        return new Rig(0, 0);
+    }
 
     /** Nothing runs yet. Skips the test on a machine that cannot have one. */
-    public static Rig prepare() {
+    public static Rig prepare(int directWorkers, int linkedWorkers) {
         Tools.require(FakeClock.library().isPresent(), "Shifting a worker's clock needs libfaketime");
         SmallDisk.requirePossible();
 
-        return new Rig();
+        return new Rig(directWorkers, linkedWorkers);
+    }
+
+    /** Before the start: puts the brokers and the gateways on disks that can be filled. They are in memory. */
+    public Rig withSmallDisks() {
+        brokers.members().forEach(broker -> broker.keepDataOnDiskOf(1024));
+        gateways.forEach(gateway -> gateway.keepDataOnDiskOf(512));
+        return this;
+    }
+
+    public boolean hasSmallDisks() {
+        return gateways.get(0).disk() != null;
     }
 
     /** All at once, so that each meets the absence of the others. Only an invite needs a gateway first. */
@@ -126,9 +146,14 @@ public final class Rig implements AutoCloseable {
         return machines;
     }
 
-    public List<Member> members() {
+    /** Slipway's own processes, in the order of an upgrade. */
+    public List<Member> services() {
         List<Member> workers = machines.stream().map(Machine::worker).toList();
-        return Stream.of(brokers.members(), List.of(registry), gateways, orchestrators, workers)
+        return Stream.of(orchestrators, workers, gateways).flatMap(List::stream).toList();
+    }
+
+    public List<Member> members() {
+        return Stream.of(brokers.members(), List.of(registry), services())
                 .flatMap(List::stream)
                 .toList();
     }
@@ -178,12 +203,11 @@ public final class Rig implements AutoCloseable {
                 () -> answers(port, "/actuator/health/readiness"));
     }
 
-    private Machine newMachine(int number) {
+    private Machine newMachine(int number, boolean linked) {
         String name = "worker-" + number;
         Path own = folder.resolve(name);
         var disk = new SmallDisk(own.resolve("disk"), 48);
         var clock = new FakeClock(own.resolve("clock"));
-        boolean linked = number >= DIRECT_WORKERS;
         Cable cable = linked ? Cable.toAnyOf(gatewayPorts) : brokers.cable(number);
         int port = Program.freePort();
         ProcessBuilder command = Program.command(
@@ -199,6 +223,9 @@ public final class Rig implements AutoCloseable {
                         "--slipway.node.transfer.cache-size=8MB",
                         "--slipway.node.transfer.keep-free=1MB",
                         "--slipway.node.unpack.keep-free=1MB"));
+        if (linked && number == SLOW_WORKER) {
+            command.command().add("--slipway.node.transfer.rate=256KB");
+        }
         command.command().addAll(0, disk.entrance());
         command.environment().putAll(clock.variables());
         var worker = new Member(name, own, command, () -> answers(port, "/actuator/health/liveness"));

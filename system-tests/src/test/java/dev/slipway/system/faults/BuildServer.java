@@ -1,0 +1,75 @@
+package dev.slipway.system.faults;
+
+import dev.slipway.system.harness.Builds;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/** Tells a hook of each new build as Jenkins does, and again until it has an answer. */
+final class BuildServer extends Specialist {
+
+    private static final String JOB = "/job/shop/job/main/";
+
+    private final Set<String> announced = new HashSet<>();
+    private final String release = nextRelease();
+    private String hook;
+    private String login;
+    private int builds;
+
+    BuildServer(Scene scene) {
+        super(scene, "hooks");
+    }
+
+    @Override
+    void prepare() {
+        deploy(scene.workloads()
+                        .service("web", release)
+                        .with("artifact", Map.of("url", archive("lastSuccessfulBuild"), "follow", "shop")))
+                .orElseThrow();
+        JsonNode made = gateways.send("POST", "/v1/artifacts/shop/hooks", Map.of("kind", "jenkins"))
+                .expect(201)
+                .json();
+        hook = "/hooks/" + made.path("id").asString();
+        login = "Basic "
+                + Base64.getEncoder()
+                        .encodeToString(("ci:" + made.path("secret").asString()).getBytes(StandardCharsets.UTF_8));
+    }
+
+    @Override
+    void act() {
+        String build = Integer.toString(++builds);
+        Map<String, Object> finished = Map.of(
+                "number",
+                builds,
+                "phase",
+                "FINALIZED",
+                "status",
+                "SUCCESS",
+                "artifacts",
+                Map.of("app.zip", Map.of("archive", archive(build))));
+        gateways.sendAs(login, "POST", hook, Map.of("build", finished)).expect(202);
+
+        // The answer to a redelivery names no deployment.
+        List<String> made = gateways.get("/v1/deployments?limit=5&environment=" + environment)
+                .json()
+                .path("items")
+                .valueStream()
+                .filter(deployment -> deployment.path("kind").asString().equals("ARTIFACT"))
+                .map(deployment -> deployment.path("id").asString())
+                .filter(announced::add)
+                .toList();
+        made.forEach(scene.history()::noteAccepted);
+        expect(Promise.A_RETRY_MAKES_NO_SECOND_DEPLOYMENT, "the deployments of build " + build, 1, made.size());
+        made.forEach(id -> success(id).ifPresent(end -> expectBuild(release, build)));
+    }
+
+    private String archive(String build) {
+        return scene.hub()
+                .serveAt(JOB + build + "/artifact/app.zip", Builds.zip(build, 0))
+                .url();
+    }
+}

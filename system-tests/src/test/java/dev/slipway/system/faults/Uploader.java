@@ -1,0 +1,50 @@
+package dev.slipway.system.faults;
+
+import dev.slipway.system.faults.rig.Rig;
+import dev.slipway.system.harness.Builds;
+import dev.slipway.system.harness.Unchecked;
+import dev.slipway.system.harness.Workload;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Uploads builds that differ in little, for the node that is slow enough to want deltas. */
+final class Uploader extends Specialist {
+
+    private final byte[] shared = new byte[3 * Builds.MIB];
+    private int deltas;
+
+    Uploader(Scene scene) {
+        super(scene, "uploads");
+        ThreadLocalRandom.current().nextBytes(shared);
+    }
+
+    @Override
+    void act() {
+        String release = nextRelease();
+        byte[] build = Builds.zip(release, shared);
+        String blob = "sha256:"
+                + HexFormat.of()
+                        .formatHex(Unchecked.get(() -> MessageDigest.getInstance("SHA-256"))
+                                .digest(build));
+        expect(
+                Promise.NOTHING_BREAKS,
+                "an upload's status",
+                2,
+                gateways.send("PUT", "/v1/blobs/" + blob, build).status() / 100);
+
+        Workload web = scene.workloads()
+                .service("web", release)
+                .withArtifact("blob", blob)
+                .with("node", scene.rig().machines().get(Rig.SLOW_WORKER).name());
+        deploy(web).ifPresent(end -> {
+            expectBuild(release, release);
+            deltas += end.at("/instances/0/delta").isObject() ? 1 : 0;
+        });
+    }
+
+    @Override
+    String summary() {
+        return super.summary() + " (" + deltas + " deltas)";
+    }
+}
