@@ -99,6 +99,19 @@ class ExitsTest extends WorkerCase {
     }
 
     @Test
+    void aServiceThatWasStartedWithoutItsSettlingTimeLeavesThatToTheOrchestrator() {
+        Generation generation = Replica.generation(1, Intent.RUN, Replica.idler(""));
+        web.assign(List.of(generation));
+        web.runsAfter(0);
+
+        generation.setSettleMillis(3000);
+        web.assign(List.of(generation));
+
+        assertThat(web.says(event -> event.getSettled() == null).getHealthy()).isTrue();
+        web.retire(1);
+    }
+
+    @Test
     void onlyAServiceThatPassesACheckAtTheEndOfItsTimeHasSettled() throws IOException {
         Replica ill = Replica.on(cluster, "main");
         Generation settling = Replica.generation(1, Intent.RUN, Fixtures.webApp(hub.sampleApp()));

@@ -149,6 +149,10 @@ final class GenerationState implements Steps {
     /** A generation never goes back from RUN, whatever a record says. */
     synchronized void want(Generation generation) {
         if (wanted.getIntent() != Intent.RUN || generation.getIntent() == Intent.RUN) {
+            if (wanted.getIntent() == Intent.RUN && wanted.getSettleMillis() != generation.getSettleMillis()) {
+                // A worker of 0.1.0 has started it, and left no such time in the journal. So no check is due then.
+                status.amend(event -> event.setSettled(null));
+            }
             // Each record brings the latest values, and an instance keeps those that it first got.
             latest = generation;
             String sealed = wanted.getSealedSecrets();

@@ -43,8 +43,8 @@ public record Limits(
         require(encoded <= MAX_ENCODED_BYTES, "A plan takes 1 MiB, and this one is larger.");
         require(
                 assigned <= MAX_ASSIGNED_BYTES,
-                "The definitions of all replicas together take " + Wording.size(MAX_ASSIGNED_BYTES)
-                        + ", and these have " + (assigned >> 20) + "Mi. Move large files into the artifact.");
+                "Each replica is sent its workload's whole definition. Together that would be %d MiB, and the limit is %d MiB. Move large files into the artifact."
+                        .formatted((assigned + (1 << 20) - 1) >> 20, MAX_ASSIGNED_BYTES >> 20));
     }
 
     private static void require(boolean fits, String otherwise) throws Refused {

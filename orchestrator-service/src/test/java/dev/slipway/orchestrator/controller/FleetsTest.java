@@ -323,6 +323,14 @@ class FleetsTest {
     }
 
     @Test
+    void aLargeDefinitionForManyReplicasIsRefusedWithBothSizes() {
+        DeploymentStatus refused =
+                world.deploy(service("web", 1).setReplicas(51).setEnv(Map.of("LARGE", "x".repeat(1_000_000))));
+
+        assertThat(refused.getError().getMessage()).contains("would be 49 MiB, and the limit is 48 MiB");
+    }
+
+    @Test
     void aNodeThatRepeatsItselfCostsNoPass() {
         String node = deployOne();
         world.runFor(Duration.ofMinutes(1));
