@@ -170,6 +170,12 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("metric.reporters", "");
         settings.put("metadata.max.idle.interval.ms", 0);
 
+        // A lone replica's high watermark is the end of its log, so the file that notes it need not be flushed every 5
+        // s.
+        settings.put(
+                "replica.high.watermark.checkpoint.interval.ms",
+                Duration.ofMinutes(10).toMillis());
+
         // After a kill, the controller refuses the broker until the session of the dead one has run out.
         settings.put("broker.session.timeout.ms", 2_000);
         settings.put("broker.heartbeat.interval.ms", 500);

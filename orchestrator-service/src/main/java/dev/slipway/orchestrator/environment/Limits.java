@@ -1,7 +1,6 @@
 package dev.slipway.orchestrator.environment;
 
 import dev.slipway.orchestrator.plan.Plan;
-import dev.slipway.orchestrator.plan.Wording;
 import dev.slipway.orchestrator.plan.Workload;
 import dev.slipway.orchestrator.state.UnitOfWork;
 import dev.slipway.orchestrator.status.RefusalKind;

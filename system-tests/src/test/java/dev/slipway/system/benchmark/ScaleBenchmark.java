@@ -54,7 +54,10 @@ class ScaleBenchmark {
             "",
             "SLIPWAY_JAVA_OPTS",
             "-Xms1g -XX:Tier4InvocationThreshold=5000 -XX:Tier4MinInvocationThreshold=600"
-                    + " -XX:Tier4CompileThreshold=15000 -XX:Tier4BackEdgeThreshold=40000");
+                    + " -XX:Tier4CompileThreshold=15000 -XX:Tier4BackEdgeThreshold=40000"
+                    + " -XX:Tier3InvocationThreshold=200 -XX:Tier0InvokeNotifyFreqLog=7"
+                    + " -XX:+C1ProfileBranches -XX:+C1ProfileCalls -XX:+C1ProfileVirtualCalls"
+                    + " -XX:+C1ProfileInlinedCalls -XX:+C1ProfileCheckcasts");
 
     private static Platform platform;
     private static Api api;

@@ -45,11 +45,11 @@ final class Trial {
         trial.results.put(Work.START, (System.nanoTime() - launched) / 1e9);
         trial.results.put(Work.IDLE_MEMORY, trial.settledMegabytes());
         trial.submitOneByOne(Work.SUBMIT_TO_RUNNING, "single");
-        trial.burst(Work.BURST, "burst");
+        trial.burst(Work.BURST, Work.BUSY_MEMORY, "burst");
         System.out.printf("The cold work ended %.0f s after the launch%n", (System.nanoTime() - launched) / 1e9);
         trial.accept();
         trial.submitOneByOne(Work.WARM_SUBMIT_TO_RUNNING, "warm-single");
-        trial.burst(Work.WARM_BURST, "warm-burst");
+        trial.burst(Work.WARM_BURST, Work.WARM_BUSY_MEMORY, "warm-burst");
         if (DOWNLOADS) {
             trial.download(Work.SLOW_HUB, Long.MAX_VALUE);
             trial.download(Work.CUT, FILE_SIZE * 6L / 10);
@@ -82,7 +82,7 @@ final class Trial {
         removeAll(names);
     }
 
-    private void burst(Work work, String prefix) throws InterruptedException {
+    private void burst(Work work, Work memory, String prefix) throws InterruptedException {
         List<String> names = names(prefix, Work.BURST_SIZE);
         var waits = new Runnable[names.size()];
         double millis = Samples.millis(() -> {
@@ -90,7 +90,7 @@ final class Trial {
             Clients.run(CLIENTS, waits.length, job -> waits[job].run());
         });
         results.put(work, millis / 1000);
-        results.merge(Work.BUSY_MEMORY, settledMegabytes(), Math::max);
+        results.put(memory, settledMegabytes());
         removeAll(names);
     }
 

@@ -7,6 +7,7 @@ enum Work {
     BURST("%d such deployments from 8 clients, until all run", "s"),
     WARM_BURST("The same, warm", "s"),
     BUSY_MEMORY("Memory of the platform with those running", "MB"),
+    WARM_BUSY_MEMORY("The same, warm", "MB"),
     SLOW_HUB("The same `sleep` with 32 MiB from a hub that gives 1 MiB/s a connection", "s"),
     CUT("The same, cut at 60%%", "s"),
     ACCEPT_MEDIAN("Accept a request, median", "ms"),
