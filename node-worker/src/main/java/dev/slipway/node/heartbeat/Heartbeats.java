@@ -73,7 +73,7 @@ public final class Heartbeats {
                 try {
                     Heartbeat beat =
                             Heartbeat.newBuilder(next).setVolumes(reports).build();
-                    var signal = new NodeSignal(SignalKind.HEARTBEAT, settings.id(), beat, false, false, null);
+                    var signal = new NodeSignal(SignalKind.HEARTBEAT, settings.id(), beat, null, false, null, false);
                     publisher.send(Topics.HEARTBEATS, settings.id(), signal).get();
                     volumes.sent(reports);
                     last = next;

@@ -1,6 +1,7 @@
 package dev.slipway.orchestrator.fleet;
 
 import dev.slipway.orchestrator.plan.Resources;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,9 +11,10 @@ public record NodeSignal(
         Kind kind,
         String node,
         @Nullable Heartbeat heartbeat,
-        boolean awaited,
+        @Nullable Instant sentAt,
         boolean abandon,
-        @Nullable String gateway) {
+        @Nullable String gateway,
+        boolean awaited) {
 
     public enum Kind {
         UNKNOWN,

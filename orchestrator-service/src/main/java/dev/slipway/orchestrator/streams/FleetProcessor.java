@@ -107,7 +107,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outgoing
                 effects.send(Output.of(
                         Topics.HEARTBEATS,
                         "",
-                        AvroMapping.toAvro(new NodeSignal(NodeSignal.Kind.TICK, "", null, false, false, null))));
+                        AvroMapping.toAvro(new NodeSignal(NodeSignal.Kind.TICK, "", null, now, false, null, false))));
                 GroupCommit.ofThisThread().decided(Urgency.AWAITED, context::commit);
             }
         }

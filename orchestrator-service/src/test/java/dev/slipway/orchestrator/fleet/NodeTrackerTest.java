@@ -117,7 +117,7 @@ class NodeTrackerTest {
         pass(2);
         Heartbeat same =
                 Heartbeat.newBuilder().setWorkerId("first").setIncarnation(2).build();
-        apply(decide(new NodeSignal(SignalKind.HEARTBEAT, "edge", same, true, false, "gateway")));
+        apply(decide(new NodeSignal(SignalKind.HEARTBEAT, "edge", same, null, false, "gateway", true)));
         assertThat(latest().getLastSeenAt()).isEqualTo(now);
     }
 
@@ -177,18 +177,18 @@ class NodeTrackerTest {
         signal(SignalKind.HEARTBEAT, beat);
         beat.setVolumes(reports);
 
-        assertThat(changes(new NodeSignal(SignalKind.HEARTBEAT, "edge", beat, false, false, null)))
+        assertThat(changes(new NodeSignal(SignalKind.HEARTBEAT, "edge", beat, null, false, null, false)))
                 .isNotEmpty()
                 .allMatch(change -> change.getVolumes().equals(reports) && change.getFacts() != null);
     }
 
     @Test
     void volumesAreAbandonedOnlyOnRequestAndAlsoOnceTheirNodeIsForgotten() {
-        var abandon = new NodeSignal(SignalKind.FORGET, "edge", null, false, true, null);
+        var abandon = new NodeSignal(SignalKind.FORGET, "edge", null, null, true, null, false);
         assertThat(changes(abandon)).isEmpty();
         pass(60);
 
-        assertThat(changes(new NodeSignal(SignalKind.FORGET, "edge", null, false, false, null)))
+        assertThat(changes(new NodeSignal(SignalKind.FORGET, "edge", null, null, false, null, false)))
                 .isNotEmpty()
                 .noneMatch(FleetChange::getAbandon);
         assertThat(changes(abandon)).isNotEmpty().allMatch(FleetChange::getAbandon);
@@ -224,7 +224,7 @@ class NodeTrackerTest {
     }
 
     private void signal(SignalKind kind, Heartbeat heartbeat) {
-        apply(decide(new NodeSignal(kind, "edge", heartbeat, false, false, null)));
+        apply(decide(new NodeSignal(kind, "edge", heartbeat, null, false, null, false)));
     }
 
     private void apply(Decided decision) {

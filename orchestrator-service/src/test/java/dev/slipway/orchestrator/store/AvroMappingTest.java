@@ -49,7 +49,9 @@ class AvroMappingTest {
                         "StageEvent",
                         List.of("deploymentId", "runId"),
                         "FleetChange",
-                        List.of("echo")));
+                        List.of("echo"),
+                        "StoredClock",
+                        List.of("lastTickAt")));
     }
 
     @Test

@@ -118,7 +118,7 @@ final class Neighbours implements AutoCloseable {
                 .setWorkerId(node)
                 .setTypes(List.of("process"))
                 .build();
-        send(Topics.HEARTBEATS, node, new NodeSignal(SignalKind.HEARTBEAT, node, beat, false, false, null));
+        send(Topics.HEARTBEATS, node, new NodeSignal(SignalKind.HEARTBEAT, node, beat, null, false, null, false));
     }
 
     void deploy(String environment, String id, String node) {

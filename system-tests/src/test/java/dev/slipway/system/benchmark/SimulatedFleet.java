@@ -74,6 +74,6 @@ final class SimulatedFleet implements AutoCloseable {
         bus.send(
                 Topics.HEARTBEATS,
                 node,
-                new NodeSignal(SignalKind.HEARTBEAT, node, heartbeatOf(node), false, false, null));
+                new NodeSignal(SignalKind.HEARTBEAT, node, heartbeatOf(node), null, false, null, false));
     }
 }
