@@ -21,6 +21,7 @@ final class TaskState implements Store {
     private final KnownValues known = new KnownValues();
 
     /** A value that is ready to be stored. Without one, the key is deleted. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record Encoded(String key, @Nullable Record value, byte @Nullable [] bytes) {}
 
     TaskState(KeyValueStore<String, byte[]> store, PatientWire wire) {
