@@ -148,14 +148,14 @@ public record RolloutController(
         }
     }
 
-    /** Only while the deployment's own instance cannot start. */
+    /** Only while the deployment's own instance cannot start. One that could not start either must stay the deployment's, to be placed anew. */
     private static void standInFor(Optional<Slot> found, Slot standIn, Draft draft) {
         Slot slot = found.orElse(null);
         if (slot == null) {
             draft.addStandIn(standIn);
         } else if (slot.definition().fingerprint().equals(standIn.definition().fingerprint())) {
             if (draft.gateOf(slot) != null
-                    && standIn.upstreams().awaited() == null
+                    && Gate.ofDependencies(standIn).isEmpty()
                     && slot.workload().isMovable()
                     && slot.workload().nodeLabels().equals(standIn.workload().nodeLabels())) {
                 draft.replaceWithStandIn(slot, standIn);

@@ -21,7 +21,8 @@ import java.util.Optional;
  * Turns heartbeats and their absence into node states. A pure function.
  *
  * <p>Silence is measured in observed time, which passes only in ticks, while the orchestrator reads heartbeats. An outage of Kafka
- * or of the orchestrator is one long tick and counts as a short one, so it makes no node LOST. A linked node's silence counts only while a gateway listens: see {@link ListeningGateways}.
+ * or of the orchestrator is one long tick and counts as a short one, so it makes no node LOST. A linked node's silence counts
+ * only while a gateway listens: see {@link ListeningGateways}.
  */
 public final class NodeTracker {
 
