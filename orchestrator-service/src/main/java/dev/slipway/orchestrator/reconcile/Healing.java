@@ -56,9 +56,10 @@ public final class Healing {
         return looks.stream().filter(now::isBefore).min(Comparator.naturalOrder());
     }
 
-    /** As its briefing has it. */
+    /** As its briefing has it. One that is on its way out has given up its turn. */
     static @Nullable Integer orderFor(Instance instance, Instant now) {
-        return isHealing(instance, now)
+        return instance.is(Phase.RUN)
+                        && isHealing(instance, now)
                         && instance.restarts() == instance.ailment().healAtRestarts()
                 ? instance.restarts()
                 : null;

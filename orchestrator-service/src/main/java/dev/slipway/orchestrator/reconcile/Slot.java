@@ -143,12 +143,17 @@ public final class Slot {
                 .orElse(null);
     }
 
-    /** The newest member of an earlier version that came up here, for as long as the slot is not filled. */
+    /**
+     * The newest member of an earlier version that came up here, for as long as the slot is not filled. One that has only missed a
+     * restart counts while it is up, since to start it again would be the restart.
+     */
     public Optional<Instance> fallback() {
         return is(State.FILLED)
                 ? Optional.empty()
-                : newest(member ->
-                        member.wasEstablished() && member.spec().version() != null && !member.isOf(definition));
+                : newest(member -> member.wasEstablished()
+                        && member.spec().version() != null
+                        && !member.isOf(definition)
+                        && (member.isUp() || !member.spec().fingerprint().equals(definition.fingerprint())));
     }
 
     PlacementRequest placementRequest() {

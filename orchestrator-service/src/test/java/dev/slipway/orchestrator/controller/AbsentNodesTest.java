@@ -169,6 +169,22 @@ class AbsentNodesTest {
     }
 
     @Test
+    void aRestartThatIsMadeUpForAndFailsIsTriedAgain() {
+        world.join("edge", EDGE);
+        world.deploy(everywhere(onPort(80, service("web", 1))));
+        world.declare("edge", NodeState.LOST, false);
+        world.carryOut(request(RequestKind.RESTART).setWorkloadName("web"));
+        world.nodes.get("edge").failingStarts = 1;
+
+        world.declare("edge", NodeState.ONLINE, false);
+        world.runFor(Duration.ofMinutes(3));
+
+        assertThat(world.processes("web")).singleElement().isNotSameAs(world.starts.get(0));
+        assertThat(environment().getHealth()).isEqualTo(Health.HEALTHY);
+        assertThat(environment().getBehind()).isEmpty();
+    }
+
+    @Test
     void aNodeThatReturnsToASoundVersionCatchesUp() {
         world.join("edge", EDGE);
         world.deploy(everywhere(service("old", 1)));

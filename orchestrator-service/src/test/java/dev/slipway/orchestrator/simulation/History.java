@@ -35,6 +35,9 @@ final class History {
     /** Whether someone scales, runs commands and copies volumes, and plans have schedules. */
     private final boolean operates;
 
+    /** Whether that someone also cancels copies, which are otherwise too short to be met by a cancel. */
+    private final boolean impatient;
+
     /** Steps between two requests grow with the work that one makes. */
     private final int mostSteps;
 
@@ -55,6 +58,7 @@ final class History {
         scattered = seed % 2 == 1;
         releases = seed % 5 == 3;
         operates = seed % 5 == 2 || seed % 20 == 3;
+        impatient = seed % 20 == 17;
         int size = random.nextInt(500);
         int nodes = size < 470 ? 3 : size < 499 ? 5 : 9;
         int mostReplicas = size < 470 ? 3 : size < 499 ? 6 : 24;
@@ -130,6 +134,9 @@ final class History {
         }
         if (operates && random.nextInt(25) == 0) {
             new RandomOperator(world).act();
+        }
+        if (impatient && random.nextInt(40) == 0) {
+            new RandomOperator(world).cancelACopy();
         }
         int dice = random.nextInt(100);
         if (dice < 2) {

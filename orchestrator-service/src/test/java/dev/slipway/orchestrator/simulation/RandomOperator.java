@@ -3,6 +3,7 @@ package dev.slipway.orchestrator.simulation;
 import static dev.slipway.orchestrator.simulation.World.request;
 
 import dev.slipway.schemas.request.RequestKind;
+import dev.slipway.schemas.status.DeploymentKind;
 import dev.slipway.schemas.status.TransferKind;
 import dev.slipway.schemas.status.VolumeStatus;
 import java.util.List;
@@ -39,6 +40,14 @@ record RandomOperator(World world) {
                         .forEach(work -> world.nodes.get(work.key.node()).sicken(work));
             default -> copyAVolume(node);
         }
+    }
+
+    void cancelACopy() {
+        world.observed.deployments.values().stream()
+                .filter(deployment ->
+                        deployment.getKind() == DeploymentKind.TRANSFER && deployment.getFinishedAt() == null)
+                .findFirst()
+                .ifPresent(copy -> world.cancel(copy.getId()));
     }
 
     private void copyAVolume(SimulatedNode to) {

@@ -58,14 +58,21 @@ class SimulationTest {
         }
     }
 
-    /** Seeds beyond those of a usual run, in which long ones have found a fault, with the settings that they had then. */
+    /** Seeds beyond those of a usual run, in which long ones have found a fault. */
+    @ParameterizedTest
+    @ValueSource(longs = {33_056, 35_847})
+    void everyInvariantHoldsInRareHistories(long seed) {
+        assertThat(run(seed).observed.events).isNotEmpty();
+    }
+
+    /** Likewise, where all nodes answer every assignment and each event has a pass of its own. */
     @ParameterizedTest
     @ValueSource(
             longs = {
                 40_148, 40_203, 58_979, 64_033, 64_481, 82_516, 89_832, 125_488, 131_201, 136_958, 153_443, 154_323,
                 154_654, 167_425, 181_620, 187_743, 188_682
             })
-    void everyInvariantHoldsInRareHistories(long seed) {
+    void everyInvariantHoldsInRareHistoriesOfTalkativeNodes(long seed) {
         var history = new History(seed, cluster -> {
             cluster.nodesAnswerAll = true;
             cluster.looksAhead = false;
