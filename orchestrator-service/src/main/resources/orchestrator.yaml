@@ -29,9 +29,9 @@ spring:
               processing.guarantee: exactly_once_v2
               # No input waits for another.
               max.task.idle.ms: -1
-              # Only for records that sent nothing. GroupCommit commits the rest, and StreamsClients sets the real timeout.
+              # Only for records that sent nothing. GroupCommit commits the rest.
               commit.interval.ms: 300000
-              producer.transaction.timeout.ms: 300000
+              producer.transaction.timeout.ms: 10000
               # A record ends a poll at once, so this only bounds how late a timer fires.
               poll.ms: 100
               # A broker that hangs has been replaced by then.

@@ -170,8 +170,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("metric.reporters", "");
         settings.put("metadata.max.idle.interval.ms", 0);
 
-        // A lone replica's high watermark is the end of its log, so the file that notes it need not be flushed every 5
-        // s.
+        // A lone replica's high watermark is the end of its log, so the file that notes it is seldom worth a flush.
         settings.put(
                 "replica.high.watermark.checkpoint.interval.ms",
                 Duration.ofMinutes(10).toMillis());

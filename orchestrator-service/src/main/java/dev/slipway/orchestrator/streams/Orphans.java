@@ -40,10 +40,10 @@ final class Orphans implements AutoCloseable {
             new ThreadPoolExecutor.DiscardPolicy());
 
     /** Returns at once, and looks for as long as a transaction that is open now may take to time out. */
-    void hunt(Properties client) {
+    void hunt(Properties client, Duration transactionTimeout) {
         hunter.execute(() -> {
             try {
-                huntWith(client);
+                huntWith(client, transactionTimeout);
             } catch (KafkaException e) {
                 log.info("Leaving open transactions to the brokers: {}", e.getMessage());
             } catch (InterruptedException e) {
@@ -57,7 +57,7 @@ final class Orphans implements AutoCloseable {
         hunter.shutdownNow();
     }
 
-    private static void huntWith(Properties properties) throws InterruptedException {
+    private static void huntWith(Properties properties, Duration transactionTimeout) throws InterruptedException {
         var client = new StreamsConfig(properties);
         String application = client.getString(StreamsConfig.APPLICATION_ID_CONFIG);
         Duration session = Duration.ofMillis(
@@ -65,7 +65,7 @@ final class Orphans implements AutoCloseable {
                         .get(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG))));
         Admin admin = Admin.create(client.getAdminConfigs(application + "-orphans"));
         try {
-            long deadline = System.nanoTime() + StreamsClients.TRANSACTION_TIMEOUT.toNanos();
+            long deadline = System.nanoTime() + transactionTimeout.toNanos();
             while (System.nanoTime() - deadline < 0) {
                 try {
                     abortOlderThan(session, application, admin);

@@ -162,8 +162,9 @@ public class StreamsConfiguration {
             if (instanceId != null) {
                 properties.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId);
             }
+            var clients = StreamsClients.takingTimeoutFrom(properties);
             factory.setStreamsConfiguration(properties);
-            factory.setClientSupplier(new StreamsClients());
+            factory.setClientSupplier(clients);
             factory.setLeaveGroupOnClose(instanceId == null);
             stores.watch(factory);
             stuck.watch(properties);
@@ -174,7 +175,7 @@ public class StreamsConfiguration {
                     stores.lookNow();
                 }
                 if (previous == State.RUNNING && next == State.REBALANCING) {
-                    orphans.hunt(properties);
+                    orphans.hunt(properties, clients.transactionTimeout());
                 }
             });
             factory.setKafkaStreamsCustomizer(client -> {

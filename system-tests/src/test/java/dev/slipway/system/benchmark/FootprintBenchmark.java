@@ -62,13 +62,10 @@ class FootprintBenchmark {
 
     private void measureIdle(ProcessHandle up) throws IOException, InterruptedException {
         Thread.sleep(SETTLING.toMillis());
-        Duration before = cpuTime(up);
+        double before = Usage.cpuMillis(up.pid());
         long written = bytesWritten(up);
         Thread.sleep(IDLING.toMillis());
-        row(
-                "An idle `up`, CPU",
-                "%.1f%% of a core",
-                100.0 * cpuTime(up).minus(before).toNanos() / IDLING.toNanos());
+        row("An idle `up`, CPU", "%.1f%% of a core", 100 * (Usage.cpuMillis(up.pid()) - before) / IDLING.toMillis());
         row(
                 "An idle `up`, written to disk",
                 "%.1f MB an hour",
@@ -115,10 +112,6 @@ class FootprintBenchmark {
 
     private static ProcessHandle process(Server server) {
         return ProcessHandle.of(server.run().pid()).orElseThrow();
-    }
-
-    private static Duration cpuTime(ProcessHandle process) {
-        return process.info().totalCpuDuration().orElseThrow();
     }
 
     static double pssMegabytes(ProcessHandle process) throws IOException {
