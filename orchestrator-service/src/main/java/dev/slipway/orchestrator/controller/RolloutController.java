@@ -40,10 +40,16 @@ public record RolloutController(
         implements Controller {
     /** @param leg the way to its next checkpoint, if it has one */
     public static RolloutController of(
-            Deployment deployment, Target target, Target inForce, Optional<Itinerary.Leg> leg, FailureBudget budget) {
+            Deployment deployment,
+            Target target,
+            Target inForce,
+            Optional<Itinerary.Leg> leg,
+            FailureBudget budget,
+            Fleet fleet) {
         return new RolloutController(
                 deployment,
                 target.withRestraint(leg.map(Itinerary.Leg::restraint).orElse(Restraint.NONE))
+                        .withOutdated(target.outdated().or(leftOverAndLeaving(target, inForce, fleet)))
                         .withHeedsRetryTimes(workload -> budget.covers(workload.name())),
                 inForce,
                 leg.isPresent(),
@@ -113,6 +119,16 @@ public record RolloutController(
                 .flatMap(group -> nobodyToLookUp(group).stream())
                 .findFirst()
                 .or(() -> awaitsLostNodes() ? unconfirmedDeletion(environment, fleet) : Optional.empty());
+    }
+
+    /** What an earlier version has left on a node that is going fills no slot, or moving it would pass for a repair, which nothing holds. */
+    private static Predicate<Instance> leftOverAndLeaving(Target target, Target inForce, Fleet fleet) {
+        return instance -> instance.spec().version() != null
+                && (fleet.isTimedOut(instance.node()) || fleet.isDraining(instance.node()))
+                && inForce.definitions().stream().noneMatch(instance::isOf)
+                && target.definitions().stream()
+                        .anyMatch(definition -> instance.isOf(definition)
+                                && definition.workload().isMovable());
     }
 
     private Terms termsFor(Slot slot) {

@@ -110,7 +110,7 @@ public final class RunningDeployment {
         Environment environment = scope.environment();
         Optional<Itinerary.Leg> leg = new Itinerary(deployment.change(), target, inForce)
                 .legAfter(deployment.status().passage().checkpointsPassed(), environment, fleet);
-        var controller = RolloutController.of(deployment, target, inForce, leg, budget);
+        var controller = RolloutController.of(deployment, target, inForce, leg, budget, fleet);
         Optional<Failure> lapse = controller.lapse(environment);
         lapse.ifPresent(
                 cause -> applier.apply(List.of(new Action.Fail(requireNonNull(cause.generation()), cause, null))));

@@ -15,6 +15,7 @@ final class AFailedTrialStopsNothing extends Invariant {
     void beforeTrial(World world) {
         EnvironmentStatus status = world.observed.view == null ? null : world.observed.environment();
         boolean atRest = status != null
+                && !world.cluster.mayOweAPass()
                 && status.getStatus() != EnvironmentState.DEPLOYING
                 && status.getStatus() != EnvironmentState.DELETING
                 && status.getInstances().stream()

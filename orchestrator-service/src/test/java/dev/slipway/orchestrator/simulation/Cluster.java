@@ -65,6 +65,7 @@ final class Cluster {
     private final Deque<Input.Echo> echoes = new ArrayDeque<>();
     private Fleet fleet = Fleet.load(state);
     private long offset;
+    private Instant lookedAheadAt = Instant.EPOCH;
 
     Cluster(long seed) {
         random = new Random(seed);
@@ -75,8 +76,9 @@ final class Cluster {
         if (record instanceof Request request) {
             apply(Requests.toInput(request, offset++));
         } else if (record instanceof StageEvent event) {
-            apply(new Input.Reported(
-                    AvroMapping.fromAvro(Report.class, record), looksAhead && hasEventInLine(event.getEnvironment())));
+            boolean moreInLine = looksAhead && hasEventInLine(event.getEnvironment());
+            lookedAheadAt = moreInLine ? now : lookedAheadAt;
+            apply(new Input.Reported(AvroMapping.fromAvro(Report.class, record), moreInLine));
         } else {
             apply(new Input.FleetChanged(
                     AvroMapping.fromAvro(dev.slipway.orchestrator.fleet.FleetChange.class, record)));
@@ -153,6 +155,11 @@ final class Cluster {
             attentive = echoes.isEmpty() ? attentive.plus(Duration.between(now, time)) : attentive;
             now = time;
         }
+    }
+
+    /** Whether the core may have left an event to a pass that is still to come, so that no status shows it yet. */
+    boolean mayOweAPass() {
+        return now.isBefore(lookedAheadAt.plusSeconds(1));
     }
 
     private boolean hasEventInLine(String environment) {

@@ -73,7 +73,7 @@ abstract class Invariant {
     void afterWrites(List<Write> writes, World world) {}
 
     /** @param volume as {@code workload/replica/volume} */
-    void onVolumeMade(String node, String volume) {}
+    void onVolumeMade(SimulatedNode.Work by, String volume, World world) {}
 
     void onNodeAbandoned(String node) {}
 

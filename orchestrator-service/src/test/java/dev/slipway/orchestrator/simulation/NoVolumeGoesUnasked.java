@@ -60,9 +60,13 @@ final class NoVolumeGoesUnasked extends Invariant {
         withData.values().removeIf(node::equals);
     }
 
+    /** A node that returns may act on an old order before it reads the next. That leaves another node's data alone. */
     @Override
-    void onVolumeMade(String node, String volume) {
-        require(!withData.containsKey(volume), () -> node + " made " + volume + " again, empty");
+    void onVolumeMade(SimulatedNode.Work by, String volume, World world) {
+        String node = by.key.node();
+        require(
+                !withData.containsKey(volume) || (!node.equals(withData.get(volume)) && !isWanted(by.number, world)),
+                () -> node + " made " + volume + " again, empty");
     }
 
     @Override
@@ -80,8 +84,7 @@ final class NoVolumeGoesUnasked extends Invariant {
                     ? Optional.ofNullable(generations.get(instance.getGeneration()))
                             .filter(job -> job.getIntent() == Intent.RUN)
                             .isPresent()
-                    : world.observed.wanted().stream()
-                            .anyMatch(generation -> instance.getGeneration().equals(generation.getNumber()));
+                    : isWanted(instance.getGeneration(), world);
             if (stands) {
                 Volumes.of(generations.get(instance.getGeneration()).getDefinition())
                         .forEach(name -> withData.put(
@@ -111,6 +114,10 @@ final class NoVolumeGoesUnasked extends Invariant {
         require(
                 deployment.getRollback() == null || named.stream().allMatch(volume -> volume.endsWith(Volumes.STACK)),
                 () -> deployment + " was undone after a purge");
+    }
+
+    private static boolean isWanted(long number, World world) {
+        return world.observed.wanted().stream().anyMatch(generation -> generation.getNumber() == number);
     }
 
     /** Histories rename only between these two. */

@@ -484,7 +484,7 @@ public final class SimulatedNode {
         }
         for (String name : Volumes.of(work.definition())) {
             if (volumes.add(volume(work, name)) && work.generation.getErrand() == null) {
-                world.volumeMade(id, volume(work, name));
+                world.volumeMade(work, volume(work, name));
             }
             unreported.add(volume(work, name));
         }

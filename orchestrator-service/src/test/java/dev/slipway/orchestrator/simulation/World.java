@@ -198,8 +198,8 @@ public final class World {
         cluster.announce(id, null, abandon, List.of());
     }
 
-    void volumeMade(String node, String volume) {
-        invariants.forEach(invariant -> invariant.onVolumeMade(node, volume));
+    void volumeMade(SimulatedNode.Work by, String volume) {
+        invariants.forEach(invariant -> invariant.onVolumeMade(by, volume, this));
     }
 
     public void heartbeat(String node, List<VolumeReport> volumes) {
