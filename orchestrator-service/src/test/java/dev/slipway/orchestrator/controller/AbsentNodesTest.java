@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.slipway.orchestrator.simulation.SimulatedNode.Work;
+import dev.slipway.orchestrator.simulation.Workloads;
 import dev.slipway.orchestrator.simulation.World;
 import dev.slipway.schemas.plan.Resources;
 import dev.slipway.schemas.plan.Update;
@@ -182,6 +183,30 @@ class AbsentNodesTest {
         assertThat(world.processes("web")).singleElement().isNotSameAs(world.starts.get(0));
         assertThat(environment().getHealth()).isEqualTo(Health.HEALTHY);
         assertThat(environment().getBehind()).isEmpty();
+    }
+
+    @Test
+    void aVersionThatIsLeftOnALostNodeStartsNowhereElseBeforeItsApproval() {
+        world.join("away", EDGE);
+        world.deploy(onTheEdge(service("web", 1)));
+        world.declare("away", NodeState.LOST, false);
+        world.join("edge", EDGE);
+        world.deploy(everywhere(service("web", 2)));
+        world.declare("away", NodeState.LOST, true);
+
+        String id = world.send(request(RequestKind.DEPLOY)
+                .setPlan(Workloads.plan(onTheEdge(service("web", 1))))
+                .setPrepare(true));
+        world.runFor(Duration.ofMinutes(1));
+        assertThat(world.nodes.get("edge").processes())
+                .extracting(work -> work.sha256)
+                .containsExactly(digest(2));
+
+        world.approve(id);
+        assertThat(world.end(id).getState()).isEqualTo(DeploymentState.SUCCEEDED);
+        assertThat(world.nodes.get("edge").processes())
+                .extracting(work -> work.sha256)
+                .containsExactly(digest(1));
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.status.InstanceStatus;
 import dev.slipway.schemas.status.Stage;
 import dev.slipway.schemas.status.VolumeState;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -62,14 +63,15 @@ final class NoRequestIsCutOff extends Invariant {
     }
 
     private void check(SimulatedNode.Work work, World world) {
-        boolean hadTheirTime = !world.cluster.now.isBefore(servingUntil
-                .get(work.number)
-                .plusMillis(work.definition().getUpdate().getDrainMillis()));
+        Duration drain = Duration.ofMillis(work.definition().getUpdate().getDrainMillis());
+        boolean hadTheirTime =
+                !world.cluster.now.isBefore(servingUntil.get(work.number).plus(drain));
         for (SimulatedNode node : world.nodes.values()) {
             require(
                     hadTheirTime
                             || world.isLost(node.id)
                             || !node.proxy.uses(work.number)
+                            || node.proxy.hasDrainedFor(work.number, drain)
                             || !world.observed.routings.containsKey(node.id),
                     () -> "generation " + work.number + " is stopped while the proxy of " + node.id + " uses it");
         }

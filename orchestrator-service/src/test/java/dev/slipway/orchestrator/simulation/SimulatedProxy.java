@@ -8,6 +8,8 @@ import dev.slipway.schemas.status.Failure;
 import dev.slipway.schemas.status.ProxyReport;
 import dev.slipway.schemas.status.RouteReport;
 import dev.slipway.schemas.status.Tally;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,7 @@ public final class SimulatedProxy {
     private final SimulatedNode node;
     private final World world;
     private final Set<Long> draining = new TreeSet<>();
+    private final Map<Long, Instant> routedUntil = new HashMap<>();
     private final Map<List<Object>, long[]> counts = new HashMap<>();
     private Routing routing;
 
@@ -38,6 +41,12 @@ public final class SimulatedProxy {
     /** Whether it sends to this generation, or still has requests there. */
     public boolean uses(long generation) {
         return draining.contains(generation) || routed().contains(generation);
+    }
+
+    /** Whether all its requests to this generation are at least so old. */
+    boolean hasDrainedFor(long generation, Duration time) {
+        return draining.contains(generation)
+                && !world.cluster.now.isBefore(routedUntil.get(generation).plus(time));
     }
 
     /** Shares so many requests to each route by its weights. */
@@ -59,6 +68,7 @@ public final class SimulatedProxy {
 
     void follow(Routing next) {
         draining.addAll(routed());
+        routed().forEach(generation -> routedUntil.put(generation, world.cluster.now));
         routing = next;
         draining.removeAll(routed());
         counts.keySet()

@@ -60,7 +60,7 @@ class SimulationTest {
 
     /** Seeds beyond those of a usual run, in which long ones have found a fault. */
     @ParameterizedTest
-    @ValueSource(longs = {33_056, 35_847, 60_712, 64_933, 71_353})
+    @ValueSource(longs = {33_056, 35_847, 60_712, 64_933, 71_353, 155_398})
     void everyInvariantHoldsInRareHistories(long seed) {
         assertThat(run(seed).observed.events).isNotEmpty();
     }
