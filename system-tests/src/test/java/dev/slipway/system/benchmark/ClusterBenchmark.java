@@ -31,7 +31,9 @@ class ClusterBenchmark {
             List<Api> gateways = rig.gatewayUrls().stream()
                     .map(url -> new Api(url).withToken(Rig.TOKEN))
                     .toList();
-            try (var bus = new Bus(own -> reaching(rig, own), new RegistrySettings(rig.registryUrl(), null, null));
+            try (var bus = new Bus(
+                            own -> reaching(rig, own),
+                            new RegistrySettings(rig.plane().registryApi().url(), null, null));
                     var fleet = new SimulatedFleet(bus, NODES)) {
                 Patience.await("the simulated nodes register")
                         .until(() -> gateways.get(0)

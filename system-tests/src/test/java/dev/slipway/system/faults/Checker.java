@@ -226,13 +226,14 @@ final class Checker {
                 .flatMap(some -> some);
     }
 
-    /** No error, a job that was meant to fail, a disk that was filled, or a loss, which is judged by itself. */
+    /** No error, a job or a canary that was meant to fail, a disk that was filled, or a loss, which is judged by itself. */
     private boolean isExplained(JsonNode end, List<Loss> losses) {
         JsonNode error = end.path("error");
         String node = error.path("node").asString("");
         return switch (error.path("code").asString("")) {
             case "" -> true;
             case "EXITED" -> error.path("workload").asString("").equals(Workloads.DOOMED);
+            case "CANARY_FAILED" -> end.path("message").asString("").equals(Releaser.FLAWED);
             case "NO_SPACE" ->
                 history.faults().stream()
                         .filter(fault ->

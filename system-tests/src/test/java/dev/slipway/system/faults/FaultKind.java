@@ -81,11 +81,14 @@ enum FaultKind {
     }
 
     boolean fillsDisk() {
-        return this == FILL_DISK || this == KILL_WORKER_ON_FULL_DISK;
+        return this == FILL_DISK || this == KILL_WORKER_ON_FULL_DISK || this == FILL_GATEWAYS_DISK;
     }
 
+    /** {@code up} suffers what a gateway does, except that nothing of it may be wiped. */
     boolean isPossibleIn(Rig rig) {
-        return rig.hasSmallDisks() || (this != FILL_BROKERS_DISK && this != FILL_GATEWAYS_DISK);
+        boolean suitsUp = part == Part.WORKERS || (part == Part.GATEWAYS && this != WIPE_GATEWAY);
+        return (rig.hasSeparateServices() || suitsUp)
+                && (rig.hasSmallDisks() || (this != FILL_BROKERS_DISK && this != FILL_GATEWAYS_DISK));
     }
 
     void inflict(Strike strike) {

@@ -28,13 +28,14 @@ class FaultsIT {
     private static final int DEPLOYMENTS = Integer.getInteger("faults.deployments", 40);
     private static final int USERS = Integer.getInteger("faults.users", 9);
     private static final boolean WIDE = Boolean.getBoolean("faults.wide");
+    private static final boolean AROUND_UP = Boolean.getBoolean("faults.up");
     private static final int FAILOVERS = Integer.getInteger("faults.failovers", 0);
 
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS) // Each of its waits has a bound of its own.
     void promisesHoldWhileThingsDieAndTheCheckerSeesItWhenTheyDoNot() {
-        Rig rig = Rig.prepare(1, 2);
-        try (Scene scene = Scene.open(WIDE ? rig.withSmallDisks() : rig)) {
+        Rig rig = AROUND_UP ? Rig.prepareAroundUp(3) : Rig.prepare(1, 2);
+        try (Scene scene = Scene.open(WIDE ? rig.withSmallDisks().withContainerHost() : rig)) {
             System.out.printf(
                     "Seed %d; the output of each process is in %s%n",
                     SEED, scene.rig().folder());
@@ -67,7 +68,7 @@ class FaultsIT {
                             Promise.NO_NODE_IS_LOST_FOR_ANOTHERS_FAULT,
                             Promise.NOTHING_BREAKS);
 
-            if (FAILOVERS > 0) {
+            if (FAILOVERS > 0 && rig.hasSeparateServices()) {
                 new Failover().measure(scene, FAILOVERS);
             }
         }

@@ -2,7 +2,7 @@ package dev.slipway.system.faults;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.slipway.system.faults.rig.Brokers;
+import dev.slipway.system.faults.rig.Rig;
 import dev.slipway.system.harness.Unchecked;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -28,20 +28,20 @@ final class Garbage {
     private static final byte[] HUGE_LENGTH = {(byte) 0xfe, (byte) 0xff, (byte) 0xff, (byte) 0xff, 0x07};
     private static final int WIRE_HEADER_BYTES = 5;
 
-    private final Brokers brokers;
+    private final Rig rig;
     private final Random dice;
 
-    Garbage(Brokers brokers, Random dice) {
-        this.brokers = brokers;
+    Garbage(Rig rig, Random dice) {
+        this.rig = rig;
         this.dice = dice;
     }
 
     void writeToEveryTopic() {
         Set<String> topics = new TreeSet<>(
-                Unchecked.get(() -> brokers.admin().listTopics().names().get()));
+                Unchecked.get(() -> rig.brokers().admin().listTopics().names().get()));
         Map<String, ConsumerRecord<byte[], byte[]>> samples = samples(topics);
         List<Future<RecordMetadata>> receipts = new ArrayList<>();
-        try (var producer = Topics.producer(brokers)) {
+        try (var producer = Topics.producer(rig.plane())) {
             for (String topic : topics) {
                 int partitions = producer.partitionsFor(topic).size();
                 ConsumerRecord<byte[], byte[]> real = samples.get(topic);
@@ -77,7 +77,7 @@ final class Garbage {
     /** A recent record of each topic that has one. */
     private Map<String, ConsumerRecord<byte[], byte[]>> samples(Set<String> topics) {
         Map<String, ConsumerRecord<byte[], byte[]>> samples = new TreeMap<>();
-        Topics.readLast(brokers, topics, 20, record -> {
+        Topics.readLast(rig.plane(), topics, 20, record -> {
             if (record.key() != null && record.value() != null && record.value().length > 2 * WIRE_HEADER_BYTES) {
                 samples.put(record.topic(), record);
             }

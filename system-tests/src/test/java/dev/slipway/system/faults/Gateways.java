@@ -1,5 +1,6 @@
 package dev.slipway.system.faults;
 
+import dev.slipway.system.faults.rig.ControlPlane;
 import dev.slipway.system.faults.rig.Rig;
 import dev.slipway.system.harness.Reply;
 import java.net.URI;
@@ -23,7 +24,6 @@ import tools.jackson.databind.json.JsonMapper;
 final class Gateways {
 
     private static final Set<String> END_STATES = Set.of("SUCCEEDED", "FAILED", "CANCELLED", "SUPERSEDED", "REJECTED");
-    private static final String ADMIN = "Bearer " + Rig.TOKEN;
     private static final Duration ONE_TRY = Duration.ofSeconds(10);
     private static final Duration PAUSE = Duration.ofMillis(300);
 
@@ -32,12 +32,14 @@ final class Gateways {
             .proxy(HttpClient.Builder.NO_PROXY)
             .build();
     private final List<String> urls;
+    private final ControlPlane plane;
     private final History history;
     private final boolean disksFill;
     private volatile UnaryOperator<String> wording = UnaryOperator.identity();
 
     Gateways(Rig rig, History history) {
         this.urls = rig.gatewayUrls();
+        this.plane = rig.plane();
         this.history = history;
         disksFill = rig.hasSmallDisks();
     }
@@ -57,7 +59,7 @@ final class Gateways {
 
     /** The first answer that is not "try again". */
     Reply send(String method, String path, Object body) {
-        return sendAs(ADMIN, method, path, body);
+        return sendAs(admin(), method, path, body);
     }
 
     Reply sendAs(String authorization, String method, String path, Object body) {
@@ -122,7 +124,7 @@ final class Gateways {
 
     /** Empty if the gateway does not answer. */
     Optional<Reply> attempt(int gateway, String method, String path, Object body, String key) {
-        return attempt(gateway, ADMIN, method, path, body, key);
+        return attempt(gateway, admin(), method, path, body, key);
     }
 
     private Optional<Reply> attempt(
@@ -160,6 +162,10 @@ final class Gateways {
             Naps.take(PAUSE);
         }
         throw new AssertionError("Gave up on " + what + " after " + Rig.PATIENCE);
+    }
+
+    private String admin() {
+        return "Bearer " + plane.token();
     }
 
     private static boolean isStale(Reply reply) {

@@ -34,8 +34,7 @@ final class Runner extends Specialist {
 
     @Override
     void prepare() {
-        deploy(web, scene.workloads().job("chore", nextRelease(), 0).with("schedule", "*/10 * * * * *"))
-                .orElseThrow();
+        deploySuccessfully(web, scene.workloads().job("chore", nextRelease(), 0).with("schedule", "*/10 * * * * *"));
     }
 
     @Override
@@ -60,7 +59,7 @@ final class Runner extends Specialist {
 
     @Override
     void finish() {
-        deploy(web).orElseThrow();
+        deploySuccessfully(web);
         List<String> signed = Unchecked.get(() -> Files.readAllLines(signatures));
         ends.forEach((name, end) -> {
             int times = Collections.frequency(signed, name);

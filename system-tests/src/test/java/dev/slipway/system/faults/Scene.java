@@ -34,7 +34,7 @@ record Scene(Rig rig, History history, Gateways gateways, Workloads workloads, H
                         .valueStream()
                         .filter(node -> node.path("state").asString().equals("ONLINE"))
                         .count()
-                == rig.machines().size();
+                == rig.allMachines().size() + rig.plane().ownNodes().size();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.slipway.system.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.slipway.system.harness.Builds;
 import dev.slipway.system.harness.Workload;
 import java.util.List;
@@ -33,7 +35,9 @@ abstract class Specialist {
                 new Runner(scene),
                 new VolumeKeeper(scene),
                 new BuildServer(scene),
-                new TokenIssuer(scene));
+                new TokenIssuer(scene),
+                new Releaser(scene),
+                new Shipper(scene));
     }
 
     /** While the cluster is whole. */
@@ -43,6 +47,9 @@ abstract class Specialist {
 
     /** Once it is whole again. */
     void finish() {}
+
+    /** However the work has ended. */
+    void leave() {}
 
     String summary() {
         return environment + " " + checks;
@@ -56,6 +63,16 @@ abstract class Specialist {
     final Optional<JsonNode> deploy(Workload... workloads) {
         return gateways.submit("POST", path + "/deployments", Workload.plan(workloads), false)
                 .flatMap(this::success);
+    }
+
+    /** For a cluster that is whole. */
+    final void deploySuccessfully(Workload... workloads) {
+        expectSuccess(gateways.submit("POST", path + "/deployments", Workload.plan(workloads), false));
+    }
+
+    final void expectSuccess(Optional<String> id) {
+        JsonNode end = gateways.awaitEnd(id.orElseThrow());
+        assertThat(end.path("state").asString()).as("%s", end).isEqualTo("SUCCEEDED");
     }
 
     final Optional<JsonNode> success(String id) {

@@ -48,7 +48,16 @@ final class Strike {
     }
 
     Machine machine() {
-        Machine machine = oneOf(rig.machines());
+        return victimAmong(rig.allMachines());
+    }
+
+    /** One with a small disk and a fake clock. */
+    private Machine riggedMachine() {
+        return victimAmong(rig.machines());
+    }
+
+    private Machine victimAmong(List<Machine> machines) {
+        Machine machine = oneOf(machines);
         victim = machine.name();
         return machine;
     }
@@ -97,11 +106,11 @@ final class Strike {
 
     /** It stays wrong until it is shifted again. */
     void shiftClock() {
-        machine().clock().shift(Duration.ofMinutes(oneOf(List.of(-3_000, -60, -2, 2, 60, 3_000))));
+        riggedMachine().clock().shift(Duration.ofMinutes(oneOf(List.of(-3_000, -60, -2, 2, 60, 3_000))));
     }
 
     void fillDisk() {
-        keepFull(machine().disk());
+        keepFull(riggedMachine().disk());
     }
 
     /** Kafka ends when it cannot write, and is slow to. */
@@ -133,7 +142,7 @@ final class Strike {
 
     /** The next worker has to start without room. */
     void killOnFullDisk() {
-        Machine machine = machine();
+        Machine machine = riggedMachine();
         machine.worker().kill();
         machine.disk().fill();
         bringBack(machine.worker());
@@ -141,7 +150,7 @@ final class Strike {
     }
 
     void writeGarbage() {
-        new Garbage(rig.brokers(), dice).writeToEveryTopic();
+        new Garbage(rig, dice).writeToEveryTopic();
     }
 
     private void bringBack(Member member) {

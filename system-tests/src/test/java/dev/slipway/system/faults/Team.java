@@ -39,7 +39,16 @@ final class Team {
 
     /** They keep working until the trouble returns, and the cluster then comes to rest. The trouble is told if they have failed. */
     void workThrough(Consumer<BooleanSupplier> trouble) {
-        specialists.forEach(Specialist::prepare);
+        try {
+            specialists.forEach(Specialist::prepare);
+            work(trouble);
+            comeToRest();
+        } finally {
+            specialists.forEach(Specialist::leave);
+        }
+    }
+
+    private void work(Consumer<BooleanSupplier> trouble) {
         var crew = new Crew();
         users.forEach(user -> crew.keep(user::act));
         specialists.forEach(specialist -> crew.keep(() -> {
@@ -54,7 +63,6 @@ final class Team {
             crew.dismiss();
         });
         crew.await();
-        comeToRest();
     }
 
     /** Asks one gateway for the newest ID, which it may not have heard of, and for an old one, which it may have lost. */

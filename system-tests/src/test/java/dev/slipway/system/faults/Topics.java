@@ -2,9 +2,8 @@ package dev.slipway.system.faults;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.slipway.system.faults.rig.Brokers;
+import dev.slipway.system.faults.rig.ControlPlane;
 import dev.slipway.system.faults.rig.Rig;
-import dev.slipway.system.harness.Api;
 import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.Unchecked;
 import java.io.ByteArrayOutputStream;
@@ -56,7 +55,7 @@ final class Topics {
     /** All that is committed, in order for each key, without tombstones and without what {@link Garbage} wrote. */
     List<Entry> read(String topic) {
         List<Entry> entries = new ArrayList<>();
-        readLast(rig.brokers(), Set.of(topic), Integer.MAX_VALUE, record -> {
+        readLast(rig.plane(), Set.of(topic), Integer.MAX_VALUE, record -> {
             if (record.value() != null) {
                 entries.add(new Entry(
                         new String(record.key(), UTF_8),
@@ -70,7 +69,7 @@ final class Topics {
     /** Where {@link Garbage} has written, in the form {@code topic-partition@offset}. */
     Set<String> garbageIn(Set<String> topics) {
         Set<String> places = new HashSet<>();
-        scan(rig.brokers(), topics, Integer.MAX_VALUE, record -> {
+        scan(rig.plane(), topics, Integer.MAX_VALUE, record -> {
             if (isGarbage(record)) {
                 places.add(record.topic() + "-" + record.partition() + "@" + record.offset());
             }
@@ -81,10 +80,10 @@ final class Topics {
     /** Writes a topic's last record again after each change. */
     void forge(String topic, List<Consumer<GenericRecord>> changes) {
         List<ConsumerRecord<byte[], byte[]>> last = new ArrayList<>();
-        readLast(rig.brokers(), Set.of(topic), 100, last::add);
+        readLast(rig.plane(), Set.of(topic), 100, last::add);
         ConsumerRecord<byte[], byte[]> real = last.get(last.size() - 1);
         GenericRecord value = decode(real.value());
-        try (var producer = producer(rig.brokers())) {
+        try (var producer = producer(rig.plane())) {
             for (Consumer<GenericRecord> change : changes) {
                 change.accept(value);
                 Unchecked.get(() -> {
@@ -99,15 +98,14 @@ final class Topics {
         }
     }
 
-    static KafkaProducer<byte[], byte[]> producer(Brokers brokers) {
-        return new KafkaProducer<>(
-                Map.of("bootstrap.servers", brokers.addresses()), new ByteArraySerializer(), new ByteArraySerializer());
+    static KafkaProducer<byte[], byte[]> producer(ControlPlane plane) {
+        return new KafkaProducer<>(plane.kafkaSettings(), new ByteArraySerializer(), new ByteArraySerializer());
     }
 
     /** The real records among the last few of each partition. */
     static void readLast(
-            Brokers brokers, Set<String> topics, int count, Consumer<ConsumerRecord<byte[], byte[]>> reader) {
-        scan(brokers, topics, count, record -> {
+            ControlPlane plane, Set<String> topics, int count, Consumer<ConsumerRecord<byte[], byte[]>> reader) {
+        scan(plane, topics, count, record -> {
             if (!isGarbage(record)) {
                 reader.accept(record);
             }
@@ -115,9 +113,9 @@ final class Topics {
     }
 
     private static void scan(
-            Brokers brokers, Set<String> topics, int count, Consumer<ConsumerRecord<byte[], byte[]>> reader) {
-        Map<String, Object> settings =
-                Map.of("bootstrap.servers", brokers.addresses(), "isolation.level", "read_committed");
+            ControlPlane plane, Set<String> topics, int count, Consumer<ConsumerRecord<byte[], byte[]>> reader) {
+        Map<String, Object> settings = new HashMap<>(plane.kafkaSettings());
+        settings.put("isolation.level", "read_committed");
         try (var consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
             List<TopicPartition> partitions = topics.stream()
                     .flatMap(topic -> consumer.partitionsFor(topic).stream())
@@ -143,7 +141,8 @@ final class Topics {
         Schema schema = schemas.computeIfAbsent(
                 ByteBuffer.wrap(value).getInt(1),
                 id -> new Schema.Parser()
-                        .parse(new Api(rig.registryUrl())
+                        .parse(rig.plane()
+                                .registryApi()
                                 .read("/schemas/ids/" + id)
                                 .path("schema")
                                 .asString()));

@@ -1,5 +1,6 @@
 package dev.slipway.system.faults;
 
+import dev.slipway.system.harness.Builds;
 import dev.slipway.system.harness.Unchecked;
 import dev.slipway.system.harness.Workload;
 import java.io.IOException;
@@ -7,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,8 +66,30 @@ final class Workloads implements AutoCloseable {
                 .with("update", Map.of("grace", "0s"));
     }
 
+    /** The sample app, which needs its artifact. A starved machine does not fail its check. */
+    Workload app(String name, String release) {
+        return script(name, release, "exec " + String.join(" ", Builds.COMMAND))
+                .with("health", Map.of("http", "/", "timeout", "20s"));
+    }
+
+    /** It cannot reach the ledger. */
+    Workload container(String name, String release, Map<String, String> image, String script) {
+        return service(name, release)
+                .without("command")
+                .with("type", "container")
+                .with("artifact", image)
+                .with("args", List.of(script));
+    }
+
     Workload job(String name, String release, int exitCode) {
         return script(name, release, "exit " + exitCode).with("lifecycle", "job");
+    }
+
+    static Workload withVariable(Workload workload, String name, String value) {
+        Map<Object, Object> variables =
+                new HashMap<>((Map<?, ?>) workload.fields().get("env"));
+        variables.put(name, value);
+        return workload.with("env", variables);
     }
 
     List<Start> starts() {

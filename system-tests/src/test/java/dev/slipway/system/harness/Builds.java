@@ -18,7 +18,7 @@ public final class Builds {
     public static final int KIB = 1 << 10;
     public static final int MIB = 1 << 20;
 
-    static final List<String> COMMAND = List.of(
+    public static final List<String> COMMAND = List.of(
             "java", "-Xmx32m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", ".", SampleApp.class.getName());
 
     private static final int UNIQUE_BYTES = 16;

@@ -2,7 +2,7 @@ package dev.slipway.system.faults.rig;
 
 import dev.slipway.system.harness.SmallDisk;
 
-/** A worker with all that can go wrong around it. */
+/** A worker with all that can go wrong around it. One for containers has neither a small disk nor a fake clock. */
 public record Machine(Member worker, Cable cable, SmallDisk disk, FakeClock clock, boolean linked)
         implements AutoCloseable {
 
@@ -13,7 +13,9 @@ public record Machine(Member worker, Cable cable, SmallDisk disk, FakeClock cloc
     @Override
     public void close() {
         worker.close();
-        disk.close();
+        if (disk != null) {
+            disk.close();
+        }
         cable.close();
     }
 }

@@ -115,8 +115,12 @@ public final class Member implements AutoCloseable {
 
     /** Deletes what a gateway or an orchestrator keeps on its own disk. */
     public void wipe() {
-        Path data = folder.resolve("data");
-        Rig.run("find", (disk == null ? data : disk.fromOutside(data)) + "/", "-mindepth", "1", "-delete");
+        Rig.run("find", fromOutside(folder.resolve("data")) + "/", "-mindepth", "1", "-delete");
+    }
+
+    /** Where this JVM finds a path in its data folder. */
+    Path fromOutside(Path path) {
+        return disk == null ? path : disk.fromOutside(path);
     }
 
     /** Before its first start. */

@@ -14,17 +14,15 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * A real cluster on loopback: three brokers, a registry, two gateways, two orchestrators and some workers.
- */
+/** A real installation on loopback: a {@link ControlPlane} and some workers. */
 public final class Rig implements AutoCloseable {
 
     /** For whatever has to outwait faults that follow each other. It says nothing about speed. */
@@ -33,13 +31,16 @@ public final class Rig implements AutoCloseable {
     /** Slipway's default. */
     public static final Duration LOST_AFTER = Duration.ofSeconds(30);
 
-    /** If it is linked, its downloads are slow enough for deltas. */
-    public static final int SLOW_WORKER = 2;
-
+    /** The admin's, where the services are separate. */
     public static final String TOKEN = "a-token-for-the-fault-suite-alone";
 
-    private static final Map<String, String> JAVA =
-            Map.of("SLIPWAY_CACHE", "", "SLIPWAY_JAVA_OPTS", "-Xms128m -Xmx384m");
+    /** Soon enough for a long fault to move instances. */
+    static final String NODE_TIMEOUT = "--slipway.orchestrator.node-timeout=35s";
+
+    static final Map<String, String> JAVA = Map.of("SLIPWAY_CACHE", "", "SLIPWAY_JAVA_OPTS", "-Xms128m -Xmx384m");
+
+    /** If it is linked, its downloads are slow enough for deltas. */
+    public static final int SLOW_WORKER = 2;
 
     private static final HttpClient PROBES = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -47,58 +48,76 @@ public final class Rig implements AutoCloseable {
             .build();
 
     private final Path folder = Program.newFolder("faults");
-    private final int registryPort = Program.freePort();
-    private final List<Integer> gatewayPorts = List.of(Program.freePort(), Program.freePort());
-    private final Brokers brokers;
-    private final Member registry = newRegistry();
-    private final List<Member> gateways;
-    private final List<Member> orchestrators;
+    private final ControlPlane plane;
     private final List<Machine> machines;
+    private Optional<Machine> containerHost = Optional.empty();
 
-    private Rig(int directWorkers, int linkedWorkers) {
-        brokers = new Brokers(folder, directWorkers);
-        gateways = List.of(newGateway(0), newGateway(1));
-        orchestrators = List.of(newOrchestrator(0), newOrchestrator(1));
+    private Rig(Function<Path, ControlPlane> planeIn, int directWorkers, int linkedWorkers) {
+        plane = planeIn.apply(folder);
         machines = IntStream.range(0, directWorkers + linkedWorkers)
                 .mapToObj(number -> newMachine(number, number >= directWorkers))
                 .toList();
     }
 
     public static Rig withoutWorkers() {
-        return new Rig(0, 0);
+        return new Rig(folder -> new Services(folder, 0), 0, 0);
     }
 
     /** Nothing runs yet. Skips the test on a machine that cannot have one. */
     public static Rig prepare(int directWorkers, int linkedWorkers) {
-        Tools.require(FakeClock.library().isPresent(), "Shifting a worker's clock needs libfaketime");
-        SmallDisk.requirePossible();
-
-        return new Rig(directWorkers, linkedWorkers);
+        requireTools();
+        return new Rig(folder -> new Services(folder, directWorkers), directWorkers, linkedWorkers);
     }
 
-    /** Before the start: puts the brokers and the gateways on disks that can be filled. They are in memory. */
+    /** The same with {@code slipway up} in place of the separate services. */
+    public static Rig prepareAroundUp(int linkedWorkers) {
+        requireTools();
+        return new Rig(Up::new, 0, linkedWorkers);
+    }
+
+    /** Before the start: puts the control plane on disks that can be filled. */
     public Rig withSmallDisks() {
-        brokers.members().forEach(broker -> broker.keepDataOnDiskOf(1024));
-        gateways.forEach(gateway -> gateway.keepDataOnDiskOf(512));
+        plane.keepDataOnSmallDisks();
+        return this;
+    }
+
+    /** Before the start: adds a linked worker for containers alone. Podman needs the real disk, users and clock. */
+    public Rig withContainerHost() {
+        Path own = folder.resolve("docks");
+        int port = Program.freePort();
+        ProcessBuilder command = Program.command(
+                JAVA,
+                List.of(
+                        "node",
+                        "--id=docks",
+                        "--slipway.node.transfer.allowed-hosts=127.0.0.1",
+                        "--data=" + own.resolve("data"),
+                        "--slipway.node.monitor.port=" + port));
+        var worker = new Member("docks", own, command, () -> answers(port, "/actuator/health/liveness"));
+        containerHost = Optional.of(new Machine(worker, Cable.toAnyOf(plane.gatewayPorts()), null, null, true));
         return this;
     }
 
     public boolean hasSmallDisks() {
-        return gateways.get(0).disk() != null;
+        return gateways().get(0).disk() != null;
+    }
+
+    public boolean hasSeparateServices() {
+        return plane instanceof Services;
     }
 
     /** All at once, so that each meets the absence of the others. Only an invite needs a gateway first. */
     public void start() {
-        List<Machine> linked = machines.stream().filter(Machine::linked).toList();
+        List<Machine> linked = allMachines().stream().filter(Machine::linked).toList();
         members().stream()
                 .filter(member -> linked.stream().map(Machine::worker).noneMatch(member::equals))
                 .forEach(Member::start);
-        gateways.get(0).awaitUp();
+        gateways().get(0).awaitUp();
         for (Machine machine : linked) {
             Reply invite = Patience.await("an invite")
                     .until(
                             () -> new Api(gatewayUrls().get(0))
-                                    .withToken(TOKEN)
+                                    .withToken(plane.token())
                                     .post("/v1/invites", Map.of("id", machine.name())),
                             reply -> reply.status() == 201);
             machine.worker()
@@ -114,93 +133,75 @@ public final class Rig implements AutoCloseable {
         return folder;
     }
 
+    public ControlPlane plane() {
+        return plane;
+    }
+
     public Brokers brokers() {
-        return brokers;
+        return separate().brokers;
     }
 
     public Member registry() {
-        return registry;
-    }
-
-    public String registryUrl() {
-        return url(registryPort);
-    }
-
-    public List<Member> gateways() {
-        return gateways;
-    }
-
-    public Member gatewayAt(int port) {
-        return gateways.get(gatewayPorts.indexOf(port));
-    }
-
-    public List<String> gatewayUrls() {
-        return gatewayPorts.stream().map(Rig::url).toList();
+        return separate().registry;
     }
 
     public List<Member> orchestrators() {
-        return orchestrators;
+        return separate().orchestrators;
     }
 
+    public List<Member> gateways() {
+        return plane.gateways();
+    }
+
+    public Member gatewayAt(int port) {
+        return gateways().get(plane.gatewayPorts().indexOf(port));
+    }
+
+    public List<String> gatewayUrls() {
+        return plane.gatewayPorts().stream().map(Rig::url).toList();
+    }
+
+    /** Those that run processes. Each has a small disk and a fake clock. */
     public List<Machine> machines() {
         return machines;
     }
 
-    /** Slipway's own processes, in the order of an upgrade. */
-    public List<Member> services() {
-        List<Member> workers = machines.stream().map(Machine::worker).toList();
-        return Stream.of(orchestrators, workers, gateways).flatMap(List::stream).toList();
+    public Optional<Machine> containerHost() {
+        return containerHost;
     }
 
-    public List<Member> members() {
-        return Stream.of(brokers.members(), List.of(registry), services())
+    public List<Machine> allMachines() {
+        return Stream.concat(machines.stream(), containerHost.stream()).toList();
+    }
+
+    /** Slipway's own processes, in the order of an upgrade. */
+    public List<Member> services() {
+        return Stream.of(orchestrators(), workers(), gateways())
                 .flatMap(List::stream)
                 .toList();
     }
 
+    public List<Member> members() {
+        return Stream.concat(plane.members().stream(), workers().stream()).toList();
+    }
+
     @Override
     public void close() {
-        members().forEach(Member::close);
-        machines.forEach(Machine::close);
-        brokers.close();
+        allMachines().forEach(Machine::close);
+        plane.close();
     }
 
-    private Member newRegistry() {
-        Path own = folder.resolve("registry");
-        return new Member(
-                "registry",
-                own,
-                Member.java(RegistryMain.class, own.resolve("data"), registryPort),
-                () -> answers(registryPort, "/subjects"));
+    private static void requireTools() {
+        Tools.require(FakeClock.library().isPresent(), "Shifting a worker's clock needs libfaketime");
+        SmallDisk.requirePossible();
     }
 
-    private Member newGateway(int number) {
-        return service(
-                "gateway",
-                number,
-                gatewayPorts.get(number),
-                "--slipway.gateway.admin-token=" + TOKEN,
-                "--slipway.gateway.blob-dir=" + folder.resolve("blobs"));
+    private Services separate() {
+        return (Services) plane;
     }
 
-    private Member newOrchestrator(int number) {
-        // Soon enough for a long fault to move instances.
-        return service("orchestrator", number, Program.freePort(), "--slipway.orchestrator.node-timeout=35s");
-    }
-
-    private Member service(String kind, int number, int port, String... settings) {
-        Path own = folder.resolve(kind + "-" + number);
-        List<String> arguments = new ArrayList<>(List.of(
-                kind,
-                "--server.address=127.0.0.1",
-                "--server.port=" + port,
-                "--slipway." + kind + ".data-dir=" + own.resolve("data")));
-        arguments.addAll(List.of(settings));
-        return new Member(
-                kind + "-" + number,
-                own,
-                Program.command(wiring(brokers.addresses()), arguments),
-                () -> answers(port, "/actuator/health/readiness"));
+    private List<Member> workers() {
+        return allMachines().stream().map(Machine::worker).toList();
     }
 
     private Machine newMachine(int number, boolean linked) {
@@ -208,10 +209,10 @@ public final class Rig implements AutoCloseable {
         Path own = folder.resolve(name);
         var disk = new SmallDisk(own.resolve("disk"), 48);
         var clock = new FakeClock(own.resolve("clock"));
-        Cable cable = linked ? Cable.toAnyOf(gatewayPorts) : brokers.cable(number);
+        Cable cable = linked ? Cable.toAnyOf(plane.gatewayPorts()) : brokers().cable(number);
         int port = Program.freePort();
         ProcessBuilder command = Program.command(
-                linked ? JAVA : wiring(addresses(cable.ports())),
+                linked ? JAVA : separate().wiring(addresses(cable.ports())),
                 List.of(
                         "node",
                         "--id=" + name,
@@ -232,16 +233,7 @@ public final class Rig implements AutoCloseable {
         return new Machine(worker, cable, disk, clock, linked);
     }
 
-    private Map<String, String> wiring(String kafka) {
-        Map<String, String> variables = new HashMap<>(JAVA);
-        variables.put("SPRING_KAFKA_BOOTSTRAP_SERVERS", kafka);
-        variables.put("SLIPWAY_SCHEMA_REGISTRY_URL", registryUrl());
-        variables.put("SLIPWAY_NODE_CREDENTIAL", "a-credential-for-the-fault-suite-alone");
-        variables.put("SLIPWAY_NODE_GATEWAY_URL", url(gatewayPorts.get(0)));
-        return variables;
-    }
-
-    private static boolean answers(int port, String path) {
+    static boolean answers(int port, String path) {
         HttpRequest request = HttpRequest.newBuilder(URI.create(url(port) + path))
                 .timeout(Duration.ofSeconds(15))
                 .build();
@@ -250,7 +242,7 @@ public final class Rig implements AutoCloseable {
                 .join();
     }
 
-    private static String url(int port) {
+    static String url(int port) {
         return "http://" + address(port);
     }
 
