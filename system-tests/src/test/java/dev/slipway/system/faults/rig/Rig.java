@@ -189,6 +189,11 @@ public final class Rig implements AutoCloseable {
     public void close() {
         allMachines().forEach(Machine::close);
         plane.close();
+        // A proxy outlives its worker.
+        ProcessHandle.allProcesses()
+                .filter(process ->
+                        process.info().commandLine().orElse("").contains("dev.slipway.proxy.Proxy " + folder))
+                .forEach(ProcessHandle::destroyForcibly);
     }
 
     private static void requireTools() {
