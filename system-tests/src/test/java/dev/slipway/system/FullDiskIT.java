@@ -72,10 +72,17 @@ class FullDiskIT {
         shop.deploy(web);
         running = shop.ask("web");
 
-        anUploadThatWouldEatTheReserveIsRefused();
-        newWorkIsRefusedWhileLittleIsLeft();
-        workGoesOnOnceADiskThatWasFullHasRoom();
-        aStartOnAFullDiskSaysSoAndWaits();
+        try {
+            anUploadThatWouldEatTheReserveIsRefused();
+            newWorkIsRefusedWhileLittleIsLeft();
+            workGoesOnOnceADiskThatWasFullHasRoom();
+            aStartOnAFullDiskSaysSoAndWaits();
+        } catch (RuntimeException e) {
+            // Its log goes with the disk.
+            String output = up.output();
+            throw new AssertionError(
+                    e + ", and up's last words were: " + output.substring(Math.max(0, output.length() - 600)), e);
+        }
     }
 
     private void anUploadThatWouldEatTheReserveIsRefused() throws IOException {
@@ -120,8 +127,7 @@ class FullDiskIT {
         disk.free();
 
         up.awaitOutput("Slipway is working again");
-        await("it has an end")
-                .until(() -> !api.get(underWay.path()).json().path("finishedAt").isNull());
+        await("it has an end").until(() -> api.get(underWay.path()).json().hasNonNull("finishedAt"));
         deployAJob("after-full").succeeds();
         assertThat(shop.ask("web")).isEqualTo(running);
     }

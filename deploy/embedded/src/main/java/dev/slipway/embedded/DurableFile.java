@@ -29,6 +29,11 @@ public final class DurableFile {
             }
             channel.force(true);
         }
+        move(draft, file);
+    }
+
+    /** The draft must be on the disk already. */
+    static void move(Path draft, Path file) throws IOException {
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         try (var folder = FileChannel.open(file.toAbsolutePath().getParent())) {
             folder.force(true);

@@ -1,5 +1,6 @@
 package dev.slipway.embedded;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -12,10 +13,12 @@ import java.util.HashMap;
 import java.util.Map;
 import kafka.server.KafkaConfig;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.internals.Topic;
 import org.apache.kafka.common.network.ListenerName;
 import org.apache.kafka.common.utils.internals.Exit;
 import org.apache.kafka.metadata.KRaftMetadataCache;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.storage.internals.checkpoint.CleanShutdownFileHandler;
 
 /** A one-node Kafka cluster that keeps its data in a folder, and flushes each write before it acknowledges it. */
 public final class EmbeddedBroker implements AutoCloseable {
@@ -27,10 +30,13 @@ public final class EmbeddedBroker implements AutoCloseable {
     private static final String CLIENTS = "PLAINTEXT";
 
     private final KafkaNode node;
+    private final Path logs;
     private final int port;
+    private final IndexSpace indexes = new IndexSpace();
 
-    private EmbeddedBroker(KafkaNode node, int port) {
+    private EmbeddedBroker(KafkaNode node, Path logs, int port) {
         this.node = node;
+        this.logs = logs;
         this.port = port;
     }
 
@@ -59,13 +65,16 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
         formatIfNew(logs);
         try {
+            if (!Files.exists(logs.resolve(CleanShutdownFileHandler.CLEAN_SHUTDOWN_FILE_NAME))) {
+                RefusedBatches.dropFrom(logs);
+            }
             SkippedMarkers.write(logs);
         } catch (IOException e) {
-            throw new UncheckedIOException("Could not check the transactions in " + logs + ": " + e.getMessage(), e);
+            throw new UncheckedIOException("Could not check the logs in " + logs + ": " + e.getMessage(), e);
         }
         Map<String, Object> settings = settings(logs, port, controllerPort);
         settings.putAll(security);
-        return new EmbeddedBroker(KafkaNode.start(new KafkaConfig(settings, false)), port);
+        return new EmbeddedBroker(KafkaNode.start(new KafkaConfig(settings, false)), logs, port);
     }
 
     /**
@@ -83,6 +92,20 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     public String bootstrapServers() {
         return address(port);
+    }
+
+    /** Call it several times a second, from one thread, so that the broker fails in order if its disk fills up. */
+    public void claimSpaceForIndexes() throws IOException, InterruptedException {
+        Map<File, Long> segments = new HashMap<>(node.activeSegments());
+        File ofController = PartitionLog.lastSegment(logs.resolve(Topic.CLUSTER_METADATA_TOPIC_PARTITION.toString()));
+        segments.put(ofController, ofController.length());
+        indexes.keepAheadOf(segments);
+    }
+
+    /** Closes a broker whose writes may have failed. The next one checks and recovers the logs, as after a crash. */
+    public void abandon() throws IOException {
+        close();
+        Files.deleteIfExists(logs.resolve(CleanShutdownFileHandler.CLEAN_SHUTDOWN_FILE_NAME));
     }
 
     KRaftMetadataCache metadata() {

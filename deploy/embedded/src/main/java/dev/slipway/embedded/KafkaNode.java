@@ -1,7 +1,10 @@
 package dev.slipway.embedded;
 
+import java.io.File;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import kafka.server.BrokerServer;
 import kafka.server.ControllerServer;
 import kafka.server.KafkaConfig;
@@ -13,6 +16,7 @@ import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.KRaftMetadataCache;
 import org.apache.kafka.raft.QuorumConfig;
 import org.apache.kafka.server.ServerSocketFactory;
+import org.apache.kafka.storage.internals.log.UnifiedLog;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -62,6 +66,13 @@ public final class KafkaNode implements AutoCloseable {
             throw e;
         }
         return node;
+    }
+
+    /** The size of each partition's last segment, without that of the controller's log. */
+    Map<File, Long> activeSegments() {
+        return broker.logManager().allLogs().stream()
+                .map(UnifiedLog::activeSegment)
+                .collect(Collectors.toMap(segment -> segment.log().file(), segment -> (long) segment.size()));
     }
 
     KRaftMetadataCache metadata() {

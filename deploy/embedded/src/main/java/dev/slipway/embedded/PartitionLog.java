@@ -2,10 +2,13 @@ package dev.slipway.embedded;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.CorruptRecordException;
 import org.apache.kafka.common.record.internal.EndTransactionMarker;
@@ -16,6 +19,9 @@ import org.apache.kafka.storage.internals.log.LogFileUtils;
 
 /** The segments of one partition, while no broker has them open. */
 final class PartitionLog {
+
+    /** Not that of one that is being deleted, whose name has a suffix. */
+    private static final Pattern FOLDER = Pattern.compile(".+-\\d+");
 
     private final File lastSegment;
     private int wholeBytes;
@@ -28,12 +34,30 @@ final class PartitionLog {
 
     /** Shows every whole batch to the reader, oldest first. The folder must have a segment. */
     static PartitionLog read(Path folder, Consumer<RecordBatch> reader) throws IOException {
-        List<File> segments = segments(folder);
-        var log = new PartitionLog(segments.get(segments.size() - 1));
-        for (File segment : segments) {
+        var log = new PartitionLog(lastSegment(folder));
+        for (File segment : segments(folder)) {
             log.readSegment(segment, reader);
         }
         return log;
+    }
+
+    /** Of the partitions that have a segment. */
+    static List<Path> folders(Path logs) throws IOException {
+        List<Path> partitions = new ArrayList<>();
+        try (DirectoryStream<Path> folders = Files.newDirectoryStream(logs, Files::isDirectory)) {
+            for (Path folder : folders) {
+                if (FOLDER.matcher(String.valueOf(folder.getFileName())).matches()
+                        && !segments(folder).isEmpty()) {
+                    partitions.add(folder);
+                }
+            }
+        }
+        return partitions;
+    }
+
+    static File lastSegment(Path folder) throws IOException {
+        List<File> segments = segments(folder);
+        return segments.get(segments.size() - 1);
     }
 
     static List<File> segments(Path folder) throws IOException {

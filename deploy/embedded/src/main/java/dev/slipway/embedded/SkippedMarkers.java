@@ -1,7 +1,6 @@
 package dev.slipway.embedded;
 
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.internals.Topic;
 import org.apache.kafka.common.record.internal.ControlRecordType;
@@ -42,9 +40,6 @@ final class SkippedMarkers {
 
     private static final Logger log = LoggerFactory.getLogger(SkippedMarkers.class);
     private static final String COORDINATOR = new TopicPartition(Topic.TRANSACTION_STATE_TOPIC_NAME, 0).toString();
-
-    /** Not that of one that is being deleted, whose name has a suffix. */
-    private static final Pattern PARTITION_FOLDER = Pattern.compile(".+-\\d+");
 
     private final Path logs;
     private final List<Open> open = new ArrayList<>();
@@ -96,16 +91,10 @@ final class SkippedMarkers {
     }
 
     private List<String> partitions() throws IOException {
-        List<String> partitions = new ArrayList<>();
-        try (DirectoryStream<Path> folders = Files.newDirectoryStream(logs)) {
-            for (Path folder : folders) {
-                String name = String.valueOf(folder.getFileName());
-                if (PARTITION_FOLDER.matcher(name).matches() && !name.equals(COORDINATOR) && hasSegments(folder)) {
-                    partitions.add(name);
-                }
-            }
-        }
-        return partitions;
+        return PartitionLog.folders(logs).stream()
+                .map(folder -> String.valueOf(folder.getFileName()))
+                .filter(name -> !name.equals(COORDINATOR))
+                .toList();
     }
 
     /** Adds the partition's markers to the traces, and gives each transaction that has none. */

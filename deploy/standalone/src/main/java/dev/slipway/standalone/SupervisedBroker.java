@@ -1,12 +1,15 @@
 package dev.slipway.standalone;
 
 import dev.slipway.embedded.EmbeddedBroker;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The broker of {@code up}, which is stopped for as long as its disk is full. To the services that is an outage of Kafka
@@ -14,10 +17,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class SupervisedBroker implements AutoCloseable {
 
+    private static final Logger log = LoggerFactory.getLogger(SupervisedBroker.class);
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
 
     /** A disk may have been full for only an instant. A broker that fails twice in this time with room has another fault. */
     private static final Duration PROBATION = Duration.ofMinutes(1);
+
+    /** For a broker that is starting or stopping when the process ends. It may be that end which it waits for. */
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final Supplier<EmbeddedBroker> starter;
     private final Disk disk;
@@ -46,8 +53,11 @@ final class SupervisedBroker implements AutoCloseable {
     @Override
     public void close() throws InterruptedException {
         closing.countDown();
-        supervisor.join();
-        stopBroker();
+        supervisor.join(PATIENCE.toMillis());
+        EmbeddedBroker running = broker;
+        if (running != null) {
+            running.close();
+        }
     }
 
     /** A broker that fails while it starts may wait for ever, so that ends the process. */
@@ -61,26 +71,37 @@ final class SupervisedBroker implements AutoCloseable {
     private void supervise() {
         try {
             while (!closing.await(LOOK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
-                if (broker == null) {
+                EmbeddedBroker running = broker;
+                if (running == null) {
                     resumeIfThereIsRoom();
                 } else if (disk.isFull()) {
                     process.say("Slipway takes no work for now: " + disk.describe() + ". Workloads keep running.");
-                    stopBroker();
+                    abandon(running);
                 } else if (failed.get()) {
-                    stopAfterFault();
+                    stopAfterFault(running);
+                } else {
+                    claimSpace(running);
                 }
             }
-        } catch (InterruptedException | RuntimeException e) {
+        } catch (InterruptedException | IOException | RuntimeException e) {
             giveUp(e);
         }
     }
 
-    private void stopAfterFault() {
+    private static void claimSpace(EmbeddedBroker running) throws InterruptedException {
+        try {
+            running.claimSpaceForIndexes();
+        } catch (IOException e) {
+            log.debug("Will try again to claim space for Kafka's indexes", e);
+        }
+    }
+
+    private void stopAfterFault(EmbeddedBroker running) throws IOException {
         if (System.nanoTime() - probationEnds < 0) {
             throw new IllegalStateException("Kafka met a fatal fault again");
         }
         process.say("Slipway takes no work for a moment: its broker failed, as it does when the disk fills up.");
-        stopBroker();
+        abandon(running);
         probationEnds = System.nanoTime() + PROBATION.toNanos();
     }
 
@@ -98,12 +119,9 @@ final class SupervisedBroker implements AutoCloseable {
         starting = false;
     }
 
-    private void stopBroker() {
-        EmbeddedBroker running = broker;
+    private void abandon(EmbeddedBroker running) throws IOException {
         broker = null;
-        if (running != null) {
-            running.close();
-        }
+        running.abandon();
     }
 
     private void giveUp(Exception cause) {
