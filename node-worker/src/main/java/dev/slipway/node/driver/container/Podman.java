@@ -2,6 +2,7 @@ package dev.slipway.node.driver.container;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.slipway.node.driver.detached.ProcessFacts;
 import dev.slipway.node.driver.detached.Program;
 import dev.slipway.node.journal.DataFolder;
 import dev.slipway.origin.AwakeClock;
@@ -248,13 +249,20 @@ final class Podman {
         }
     }
 
-    /** Without root, Podman keeps its user namespace alive with a process that sleeps. */
+    /** Without root, Podman keeps its user namespace alive with a process that sleeps. If that has ended, its ID may be another's. */
     private void endPauseProcess() throws IOException {
         Path file = memory.resolve("tmp/pause.pid");
         String pid = Files.exists(file) ? read(file).strip() : "";
         if (pid.matches("\\d{1,9}")) {
-            ProcessHandle.of(Long.parseLong(pid)).ifPresent(ProcessHandle::destroyForcibly);
+            ProcessHandle.of(Long.parseLong(pid)).filter(Podman::isPause).ifPresent(ProcessHandle::destroyForcibly);
         }
+    }
+
+    /** Podman leaves the sleeping to catatonit, if it finds one. */
+    private static boolean isPause(ProcessHandle process) {
+        return ProcessFacts.of(process.pid()).stream()
+                .flatMap(facts -> facts.command().stream().limit(1))
+                .anyMatch(program -> program.endsWith("catatonit") || program.endsWith("podman"));
     }
 
     private List<String> command(List<String> arguments) throws IOException {

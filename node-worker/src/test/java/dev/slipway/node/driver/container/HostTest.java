@@ -11,6 +11,8 @@ import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class HostTest {
 
@@ -43,6 +45,24 @@ class HostTest {
                 Files.createDirectory(folder.resolve("storage")).resolve("secrets"), former);
 
         assertThat(new Podman(host, folder, choice).inMemory("secrets")).isEqualTo(former);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"catatonit, 137", "stranger, 0"})
+    void onlyPodmansOwnPauseProcessIsKilledByTheIdInItsFile(String name, int exitCode) throws Exception {
+        var host = new Host(Map.of("XDG_RUNTIME_DIR", folder.toString()), folder.toString(), 1000);
+        var podman = new Podman(
+                host, folder.resolve("store"), new Podman.Choice("runc", "vfs", Network.Provider.SLIRP4NETNS));
+        Path program = Files.createSymbolicLink(folder.resolve(name), Path.of("/bin/sh"));
+        Process process = new ProcessBuilder(program.toString(), "-c", "echo ready; read -r line; exit 0").start();
+        assertThat(process.inputReader().readLine()).isEqualTo("ready");
+        Files.createDirectories(podman.inMemory("tmp"));
+        Files.writeString(podman.inMemory("tmp/pause.pid"), Long.toString(process.pid()));
+
+        podman.rest();
+
+        process.getOutputStream().close();
+        assertThat(process.waitFor()).isEqualTo(exitCode);
     }
 
     @Test
