@@ -196,7 +196,7 @@
         <faults.count>200</faults.count>
         <faults.deployments>2000</faults.deployments>
         <faults.users>40</faults.users>
-        <faults.failovers>3</faults.failovers>
+        <faults.failovers>0</faults.failovers>
       </properties>
       <build>
         <plugins>

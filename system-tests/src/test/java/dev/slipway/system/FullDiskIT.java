@@ -13,6 +13,7 @@ import dev.slipway.system.harness.Reply;
 import dev.slipway.system.harness.Run;
 import dev.slipway.system.harness.SmallDisk;
 import dev.slipway.system.harness.SystemTest;
+import dev.slipway.system.harness.UpFolder;
 import dev.slipway.system.harness.Workload;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -24,8 +25,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** One {@code slipway up} on a small disk, which fills in each way that a disk does. */
 @SystemTest
@@ -156,9 +155,7 @@ class FullDiskIT {
 
     private void awaitReady() {
         up.awaitOutput("Slipway is ready");
-        JsonNode connection = JsonMapper.shared().readTree(disk.fromOutside(data.resolve("connection.json")));
-        api = new Api(connection.required("url").asString())
-                .withToken(connection.required("token").asString());
+        api = new UpFolder(disk.fromOutside(data)).api();
     }
 
     private Deployment deployAJob(String environment) {

@@ -34,6 +34,9 @@ class FaultsIT {
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS) // Each of its waits has a bound of its own.
     void promisesHoldWhileThingsDieAndTheCheckerSeesItWhenTheyDoNot() {
+        assertThat(AROUND_UP && FAILOVERS > 0)
+                .as("faults.failovers needs the cluster, and faults.up has none")
+                .isFalse();
         Rig rig = AROUND_UP ? Rig.prepareAroundUp(3) : Rig.prepare(1, 2);
         try (Scene scene = Scene.open(WIDE ? rig.withSmallDisks().withContainerHost() : rig)) {
             System.out.printf(
@@ -55,9 +58,14 @@ class FaultsIT {
 
             team.eachDeploysSuccessfully();
 
+            System.out.println("No violation. Those that follow are planted.");
+            List<Promise> ofFeatures = specialists.stream()
+                    .flatMap(each -> each.plantAFault().stream())
+                    .toList();
             plantFaults(scene);
             assertThat(checker.violations())
                     .extracting(Violation::broken)
+                    .containsAll(ofFeatures)
                     .contains(
                             Promise.EVERY_202_ENDS_ONCE,
                             Promise.A_RETRY_MAKES_NO_SECOND_DEPLOYMENT,
@@ -68,7 +76,7 @@ class FaultsIT {
                             Promise.NO_NODE_IS_LOST_FOR_ANOTHERS_FAULT,
                             Promise.NOTHING_BREAKS);
 
-            if (FAILOVERS > 0 && rig.hasSeparateServices()) {
+            if (FAILOVERS > 0) {
                 new Failover().measure(scene, FAILOVERS);
             }
         }

@@ -1,5 +1,7 @@
 package dev.slipway.system.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.slipway.system.faults.rig.ControlPlane;
 import dev.slipway.system.faults.rig.Rig;
 import dev.slipway.system.harness.Reply;
@@ -102,6 +104,12 @@ final class Gateways {
 
     JsonNode awaitEnd(String id) {
         return follow(id, seen -> false);
+    }
+
+    /** For a cluster that is whole. */
+    void expectSuccess(Optional<String> id) {
+        JsonNode end = awaitEnd(id.orElseThrow());
+        assertThat(end.path("state").asString()).as("%s", end).isEqualTo("SUCCEEDED");
     }
 
     /** Asks one gateway once, and notes its answer. */

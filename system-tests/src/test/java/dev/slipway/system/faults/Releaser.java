@@ -1,6 +1,7 @@
 package dev.slipway.system.faults;
 
 import dev.slipway.system.harness.Builds;
+import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.Program;
 import dev.slipway.system.harness.Visitors;
 import dev.slipway.system.harness.Workload;
@@ -57,6 +58,19 @@ final class Releaser extends Specialist {
         }
     }
 
+    @Override
+    Set<Promise> plantAFault() {
+        try (var late = new Visitors("http://127.0.0.1:" + port)) {
+            Patience.await("a request meets no instance").until(() -> {
+                scene.workloads()
+                        .running(environment, serving)
+                        .forEach(running -> running.process().destroyForcibly());
+                return !expectOnlyAnswers(late.haveSeen());
+            });
+        }
+        return Set.of(Promise.NO_REQUEST_IS_DROPPED);
+    }
+
     private JsonNode decide(String release, String decision) {
         String id = submit(web(release, Map.of("traffic", "30%", "approve", true)), "sound");
         if (gateways.follow(id, seen -> seen.hasNonNull("awaiting")).hasNonNull("awaiting")) {
@@ -81,8 +95,8 @@ final class Releaser extends Specialist {
                 .orElseThrow();
     }
 
-    private void expectOnlyAnswers(Set<String> seen) {
-        expect(
+    private boolean expectOnlyAnswers(Set<String> seen) {
+        return expect(
                 Promise.NO_REQUEST_IS_DROPPED,
                 "what came in place of an answer",
                 List.of(),

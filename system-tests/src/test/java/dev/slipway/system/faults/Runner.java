@@ -6,6 +6,7 @@ import dev.slipway.system.harness.Unchecked;
 import dev.slipway.system.harness.Workload;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -77,5 +78,12 @@ final class Runner extends Specialist {
                                 Collectors.mapping(Topics.Entry::key, Collectors.toSet())))
                         .forEach((time, runs) ->
                                 expect(Promise.A_RUN_STARTS_ONCE, "the runs for " + time, 1, runs.size()));
+    }
+
+    @Override
+    Set<Promise> plantAFault() {
+        Unchecked.get(() -> Files.write(signatures, Files.readAllLines(signatures), StandardOpenOption.APPEND));
+        finish();
+        return Set.of(Promise.A_RUN_STARTS_ONCE);
     }
 }

@@ -5,6 +5,7 @@ import dev.slipway.system.harness.Tools;
 import dev.slipway.system.harness.Unchecked;
 import dev.slipway.system.harness.Workload;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,7 +41,7 @@ final class Shipper extends Specialist {
     @Override
     void finish() {
         deploySuccessfully(web(nextRelease()));
-        expectSuccess(gateways.submit("DELETE", path + "?purge=true", "", false));
+        gateways.expectSuccess(gateways.submit("DELETE", path + "?purge=true", "", false));
     }
 
     @Override
@@ -69,15 +70,20 @@ final class Shipper extends Specialist {
                 "the image",
                 Optional.of(release),
                 container.flatMap(running -> running.read("/www/index.html")));
-        List<String> starts = container
-                .flatMap(running -> running.read("/data/starts"))
-                .orElse("")
-                .lines()
-                .toList();
-        expect(
-                Promise.NO_HEALTHY_WORKLOAD_IS_RESTARTED,
-                "the starts",
-                starts.stream().distinct().toList(),
-                starts);
+        container.ifPresent(running -> {
+            String generation = Long.toString(running.instance().generation());
+            List<String> starts =
+                    running.read("/data/starts").orElse("").lines().toList();
+            expect(
+                    Promise.NO_HEALTHY_WORKLOAD_IS_RESTARTED,
+                    "the starts of this one",
+                    1,
+                    Collections.frequency(starts, generation));
+            expect(
+                    Promise.NO_HEALTHY_WORKLOAD_IS_RESTARTED,
+                    "the starts",
+                    starts.stream().distinct().toList(),
+                    starts);
+        });
     }
 }

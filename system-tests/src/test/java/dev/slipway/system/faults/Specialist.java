@@ -1,11 +1,10 @@
 package dev.slipway.system.faults;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.slipway.system.harness.Builds;
 import dev.slipway.system.harness.Workload;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /** Someone who keeps using one feature in an environment of their own, and checks what that feature promises. */
@@ -51,12 +50,27 @@ abstract class Specialist {
     /** However the work has ended. */
     void leave() {}
 
+    /** Last of all: does what a Slipway with a bug would, and checks again. Returns what that should have broken. */
+    Set<Promise> plantAFault() {
+        return Set.of();
+    }
+
     String summary() {
         return environment + " " + checks;
     }
 
     final String nextRelease() {
-        return environment + "." + ++releases;
+        releases++;
+        return lastRelease();
+    }
+
+    final String lastRelease() {
+        return environment + "." + releases;
+    }
+
+    /** The one instance of the last release. */
+    final Workloads.Running instance() {
+        return scene.workloads().running(environment, lastRelease()).get(0);
     }
 
     /** Returns its end if it has succeeded. Why it has not is the checker's business. */
@@ -67,12 +81,7 @@ abstract class Specialist {
 
     /** For a cluster that is whole. */
     final void deploySuccessfully(Workload... workloads) {
-        expectSuccess(gateways.submit("POST", path + "/deployments", Workload.plan(workloads), false));
-    }
-
-    final void expectSuccess(Optional<String> id) {
-        JsonNode end = gateways.awaitEnd(id.orElseThrow());
-        assertThat(end.path("state").asString()).as("%s", end).isEqualTo("SUCCEEDED");
+        gateways.expectSuccess(gateways.submit("POST", path + "/deployments", Workload.plan(workloads), false));
     }
 
     final Optional<JsonNode> success(String id) {
@@ -80,12 +89,15 @@ abstract class Specialist {
                 .filter(end -> end.path("state").asString().equals("SUCCEEDED"));
     }
 
-    final void expect(Promise promise, String what, Object expected, Object found) {
+    /** Returns whether it holds. */
+    final boolean expect(Promise promise, String what, Object expected, Object found) {
         checks++;
         if (!expected.equals(found)) {
             scene.history()
                     .complain(promise, "%s in %s should be %s and is %s".formatted(what, environment, expected, found));
+            return false;
         }
+        return true;
     }
 
     /** Each instance of that release must have the build that {@link Builds} made under this name. */

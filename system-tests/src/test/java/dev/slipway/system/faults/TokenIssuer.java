@@ -4,6 +4,7 @@ import dev.slipway.system.harness.Reply;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /** Makes a token, uses it, revokes it and tries again, each through any gateway. */
@@ -15,11 +16,7 @@ final class TokenIssuer extends Specialist {
 
     @Override
     void act() {
-        JsonNode made = gateways.send(
-                        "POST",
-                        "/v1/tokens",
-                        Map.of("subject", nextRelease(), "role", "read", "environments", List.of("*")))
-                .json();
+        JsonNode made = makeToken();
         // The answer to a retry lacks the secret.
         Optional<String> bearer = Optional.of(made)
                 .filter(answer -> answer.hasNonNull("token"))
@@ -28,6 +25,20 @@ final class TokenIssuer extends Specialist {
 
         gateways.send("DELETE", "/v1/tokens/" + made.required("id").asString(), "");
         bearer.ifPresent(token -> expectStatus(401, token));
+    }
+
+    @Override
+    Set<Promise> plantAFault() {
+        expectStatus(401, "Bearer " + makeToken().required("token").asString());
+        return Set.of(Promise.A_TOKEN_COUNTS_ON_EVERY_GATEWAY_OR_NONE);
+    }
+
+    private JsonNode makeToken() {
+        return gateways.send(
+                        "POST",
+                        "/v1/tokens",
+                        Map.of("subject", nextRelease(), "role", "read", "environments", List.of("*")))
+                .json();
     }
 
     private void expectStatus(int status, String bearer) {

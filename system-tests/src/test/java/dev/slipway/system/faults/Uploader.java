@@ -6,6 +6,7 @@ import dev.slipway.system.harness.Unchecked;
 import dev.slipway.system.harness.Workload;
 import java.security.MessageDigest;
 import java.util.HexFormat;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Uploads builds that differ in little, for the node that is slow enough to want deltas. */
@@ -41,6 +42,14 @@ final class Uploader extends Specialist {
             expectBuild(release, release);
             deltas += end.at("/instances/0/delta").isObject() ? 1 : 0;
         });
+    }
+
+    @Override
+    Set<Promise> plantAFault() {
+        act();
+        instance().overwrite("release.properties", "release=another");
+        expectBuild(lastRelease(), lastRelease());
+        return Set.of(Promise.AN_INSTANCE_GETS_WHAT_WAS_DEPLOYED);
     }
 
     @Override

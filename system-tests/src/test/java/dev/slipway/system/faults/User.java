@@ -1,7 +1,5 @@
 package dev.slipway.system.faults;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.slipway.system.harness.Builds;
 import dev.slipway.system.harness.Hub;
 import dev.slipway.system.harness.Reply;
@@ -41,8 +39,7 @@ final class User {
 
     /** For a cluster that is whole, where it must succeed. */
     void deploySuccessfully() {
-        JsonNode end = gateways.awaitEnd(deploy(nextRelease()).orElseThrow());
-        assertThat(end.path("state").asString()).as("%s", end).isEqualTo("SUCCEEDED");
+        gateways.expectSuccess(deploy(nextRelease()));
     }
 
     void act() {

@@ -38,4 +38,12 @@ final class VolumeKeeper extends Specialist {
             });
         }
     }
+
+    @Override
+    Set<Promise> plantAFault() {
+        act();
+        instance().overwrite(instance().variable("VOLUME_DATA").orElseThrow() + "/releases", "");
+        act();
+        return Set.of(Promise.A_VOLUME_KEEPS_ITS_CONTENTS);
+    }
 }

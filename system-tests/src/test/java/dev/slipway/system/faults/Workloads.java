@@ -38,11 +38,18 @@ final class Workloads implements AutoCloseable {
         /** By a path from its working folder, or an absolute one as it sees that. Empty if either has gone. */
         Optional<String> read(String path) {
             try {
-                return Optional.of(Files.readString(
-                        Path.of("/proc/" + process.pid() + (path.startsWith("/") ? "/root" : "/cwd/") + path)));
+                return Optional.of(Files.readString(file(path)));
             } catch (IOException gone) {
                 return Optional.empty();
             }
+        }
+
+        void overwrite(String path, String text) {
+            Unchecked.get(() -> Files.writeString(file(path), text));
+        }
+
+        private Path file(String path) {
+            return Path.of("/proc/" + process.pid() + (path.startsWith("/") ? "/root" : "/cwd/") + path);
         }
     }
 

@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -49,32 +48,27 @@ public final class Platform extends Server {
     }
 
     public Path connectionFile() {
-        return data().resolve("connection.json");
+        return folder().connectionFile();
     }
 
     public JsonNode connection() {
-        return Api.JSON.readTree(connectionFile());
+        return folder().connection();
     }
 
-    /** With which the services reach the broker and the registry. */
     public Login owner() {
-        JsonNode installation = Api.JSON.readTree(data().resolve("installation.json"));
-        return new Login("slipway", installation.required("ownerPassword").asString());
+        return folder().owner();
     }
 
-    /** For a Kafka client that may do everything, with these settings besides. */
     public Map<String, Object> kafkaSettings(Map<String, Object> more) {
-        Map<String, Object> settings = new HashMap<>(owner().kafkaSettings());
-        settings.put("bootstrap.servers", connection().required("kafka").asString());
-        settings.putAll(more);
-        return settings;
+        return folder().kafkaSettings(more);
     }
 
-    /** A client with the admin token. */
     public Api api() {
-        JsonNode connection = connection();
-        return new Api(connection.path("url").asString())
-                .withToken(connection.path("token").asString());
+        return folder().api();
+    }
+
+    private UpFolder folder() {
+        return new UpFolder(data());
     }
 
     /** Runs the command line client, which finds this platform by its data folder. */

@@ -5,14 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.slipway.embedded.Login;
 import dev.slipway.system.harness.Api;
 import dev.slipway.system.harness.Program;
+import dev.slipway.system.harness.UpFolder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** One {@code slipway up}. It goes by the name of its node, which shares its faults. */
 final class Up implements ControlPlane {
@@ -22,6 +20,7 @@ final class Up implements ControlPlane {
     private final int port = Program.freePort();
     private final Path data;
     private final Member member;
+    private volatile String token;
 
     Up(Path folder) {
         Path own = folder.resolve("up");
@@ -40,7 +39,7 @@ final class Up implements ControlPlane {
                                 Rig.NODE_TIMEOUT,
                                 "--slipway.node.allow-containers=false",
                                 "--slipway.node.use-cgroups=false")),
-                () -> Rig.answers(port, "/actuator/health/readiness") && Files.exists(file("connection.json")));
+                () -> Rig.answers(port, "/actuator/health/readiness") && Files.exists(folder().connectionFile()));
     }
 
     @Override
@@ -65,20 +64,22 @@ final class Up implements ControlPlane {
 
     @Override
     public String token() {
-        return read("installation.json", "token");
+        if (token == null) {
+            token = folder().connection().required("token").asString();
+        }
+        return token;
     }
 
     @Override
     public Map<String, Object> kafkaSettings() {
-        Map<String, Object> settings = new HashMap<>(owner().kafkaSettings());
-        settings.put("bootstrap.servers", read("connection.json", "kafka"));
-        return settings;
+        return folder().kafkaSettings(Map.of());
     }
 
     @Override
     public Api registryApi() {
-        byte[] login = (owner().username() + ":" + owner().password()).getBytes(UTF_8);
-        return new Api(read("connection.json", "schemaRegistry"))
+        Login owner = folder().owner();
+        byte[] login = (owner.username() + ":" + owner.password()).getBytes(UTF_8);
+        return new Api(folder().connection().required("schemaRegistry").asString())
                 .withHeader("Authorization", "Basic " + Base64.getEncoder().encodeToString(login));
     }
 
@@ -92,16 +93,7 @@ final class Up implements ControlPlane {
         member.close();
     }
 
-    private Login owner() {
-        return new Login("slipway", read("installation.json", "ownerPassword"));
-    }
-
-    private String read(String file, String key) {
-        JsonNode json = JsonMapper.shared().readTree(file(file));
-        return json.required(key).asString();
-    }
-
-    private Path file(String name) {
-        return member.fromOutside(data.resolve(name));
+    private UpFolder folder() {
+        return new UpFolder(member.fromOutside(data));
     }
 }
