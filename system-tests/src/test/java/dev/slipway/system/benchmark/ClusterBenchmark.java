@@ -69,11 +69,27 @@ class ClusterBenchmark {
     }
 
     private static Map<String, Double> cpuForEach(Traffic traffic, List<Member> members) {
-        Map<String, Double> millis = new LinkedHashMap<>();
-        members.forEach(member -> millis.put(member.name(), Usage.cpuMillis(member.pid())));
+        Map<String, Double> before = cpuSoFar(members);
         traffic.deployUntil(traffic.endings().size() + DEPLOYMENTS);
-        members.forEach(member -> millis.compute(
-                member.name(), (name, before) -> (Usage.cpuMillis(member.pid()) - before) / DEPLOYMENTS));
+        Map<String, Double> millis = cpuSoFar(members);
+        millis.replaceAll((name, after) -> (after - before.get(name)) / DEPLOYMENTS);
+        return millis;
+    }
+
+    /** The compiler's share is apart, since it shrinks as the run goes on. */
+    private static Map<String, Double> cpuSoFar(List<Member> members) {
+        Map<String, Double> millis = new LinkedHashMap<>();
+        for (Member member : members) {
+            long pid = member.pid();
+            double compiling = Usage.cpuMillisOfThreads(pid, "C1 Compiler", "C2 Compiler");
+            millis.put(member.name(), Usage.cpuMillis(pid) - compiling);
+            if (member.name().startsWith("gateway")) {
+                millis.put(member.name() + ", of which HTTP", Usage.cpuMillisOfThreads(pid, "http-"));
+                millis.put(member.name() + ", of which its copies", Usage.cpuMillisOfThreads(pid, "gateway-"));
+                millis.put(member.name() + ", of which look-ups and writes", Usage.cpuMillisOfThreads(pid, "kafka-"));
+            }
+            millis.put(member.name() + ", its compiler besides", compiling);
+        }
         return millis;
     }
 
