@@ -133,7 +133,11 @@ class ExitsTest extends WorkerCase {
         Replica looping = Replica.on(cluster, "looping");
         StageEvent before;
         try (var unused = cluster.startWorker("looping")) {
-            looping.run(idler("echo >>runs; [ $(wc -l <runs) -gt 3 ] || exit 7"));
+            // One that exits before it is established is not started again.
+            looping.run(idler("echo >>runs; case $(wc -l <runs) in 2|3) exit 7;; esac; echo alive"));
+            looping.runsAfter(0);
+            looping.prints("alive");
+            looping.kill();
             before = looping.runsAfter(3);
             assertThat(before)
                     .matches(event ->

@@ -7,10 +7,12 @@ import dev.slipway.node.unpack.Archives.Item;
 import dev.slipway.schemas.status.ErrorCode;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -120,9 +122,10 @@ class UnpackerPropertiesTest {
 
             if (unpacks(cut ? Arrays.copyOf(archive, at) : archive, 0, work, seed)) {
                 for (Item item : items) {
-                    // A zip's names have no checksum, so a flipped bit may rename a file.
+                    // A zip's names and modes have no checksum, so a flipped bit may rename or lock a file.
                     Path file = work.resolve(item.name());
                     if (cut || Files.isRegularFile(file)) {
+                        Files.setPosixFilePermissions(file, Set.of(PosixFilePermission.OWNER_READ));
                         assertThat(file).as("seed %d", seed).hasContent(item.text());
                     }
                 }
