@@ -22,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -93,6 +94,37 @@ class ReleasesIT {
             }
             shop.accepted(shop.api().delete(shop.path())).succeeds();
             assertThat(Api.at("127.0.0.1:" + port).answers()).isFalse();
+        }
+    }
+
+    @Test
+    void aNodeThatWasLostLetsItsProxyFinishBeforeItStopsAnInstance(Platform platform, Environment shop) {
+        try (Worker away = platform.link("--slipway.node.advertise-host=127.0.0.1")) {
+            int port = Program.freePort();
+            Map<String, Object> update =
+                    Map.of("settle", "0s", "grace", "0s", "canary", Map.of("traffic", "90%", "approve", true));
+            Function<String, Workload> web = release -> shop.app("web", release)
+                    .on(away)
+                    .with("update", update)
+                    .with("ports", Map.of("http", Map.of("stable", port, "servedOn", List.of(away.id()))));
+            shop.deploy(web.apply("1"));
+            Deployment canary = awaitingApproval(shop.submit(web.apply("2")));
+            try (var visitors = new Visitors("http://127.0.0.1:" + port)) {
+                visitors.awaitOne("2");
+                away.kill();
+                canary.cancel().expect(202);
+                canary.endsAs("CANCELLED");
+
+                away.start();
+
+                await("only the first release answers").until(() -> {
+                    Set<String> seen = visitors.haveSeen();
+                    assertThat(seen).isSubsetOf("1", "2");
+                    return seen.equals(Set.of("1"));
+                });
+                assertThat(visitors.haveSeen()).isSubsetOf("1", "2");
+            }
+            shop.accepted(shop.api().delete(shop.path())).succeeds();
         }
     }
 

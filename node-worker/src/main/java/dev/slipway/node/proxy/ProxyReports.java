@@ -36,7 +36,12 @@ record ProxyReports(
         return new ProxyReport(
                 table.getRevision(),
                 table.getRoutes().stream().map(route -> of(environment, route)).toList(),
-                state == null ? List.of() : state.draining().getOrDefault(environment, List.of()));
+                draining(environment));
+    }
+
+    /** The generations that are in no route and still have requests. */
+    List<Long> draining(String environment) {
+        return state == null ? List.of() : state.draining().getOrDefault(environment, List.of());
     }
 
     /** Why one stable port is not open, if the proxy has been told to open it. */

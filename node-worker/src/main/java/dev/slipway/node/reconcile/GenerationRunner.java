@@ -296,6 +296,10 @@ final class GenerationRunner {
         Failures.persist(state::note, "remove " + state.id(), () -> {
             if (supervisor.isRunning()) {
                 state.enter(Stage.STOPPING, "Stopping");
+                node.proxy()
+                        .awaitLastRequests(
+                                state.id(),
+                                Duration.ofMillis(state.definition().getUpdate().getDrainMillis()));
             }
             supervisor.stop();
             try {
