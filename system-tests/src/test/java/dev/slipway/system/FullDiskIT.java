@@ -77,7 +77,6 @@ class FullDiskIT {
             workGoesOnOnceADiskThatWasFullHasRoom();
             aStartOnAFullDiskSaysSoAndWaits();
         } catch (RuntimeException e) {
-            // Its log goes with the disk.
             String output = up.output();
             throw new AssertionError(
                     e + ", and up's last words were: " + output.substring(Math.max(0, output.length() - 600)), e);

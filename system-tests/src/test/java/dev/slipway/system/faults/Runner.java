@@ -82,7 +82,8 @@ final class Runner extends Specialist {
 
     @Override
     Set<Promise> plantAFault() {
-        Unchecked.get(() -> Files.write(signatures, Files.readAllLines(signatures), StandardOpenOption.APPEND));
+        Unchecked.get(
+                () -> Files.write(signatures, Files.readAllLines(signatures).subList(0, 1), StandardOpenOption.APPEND));
         finish();
         return Set.of(Promise.A_RUN_STARTS_ONCE);
     }

@@ -16,9 +16,11 @@ public final class SmallDisk implements AutoCloseable {
             "mount -t tmpfs -o size=\"$1\"m disk \"$0\" && mount -t tmpfs shm /dev/shm && echo mounted && exec cat";
 
     private final Process holder;
+    private final Path mountPoint;
     private final Path ballast;
 
     public SmallDisk(Path mountPoint, int mebibytes) {
+        this.mountPoint = mountPoint;
         holder = Unchecked.get(() -> {
             Files.createDirectories(mountPoint);
             return new ProcessBuilder(
@@ -79,8 +81,13 @@ public final class SmallDisk implements AutoCloseable {
         Unchecked.get(() -> Files.deleteIfExists(ballast));
     }
 
+    /** Leaves a copy of its files at the mount point, for whoever looks into a failure. */
     @Override
     public void close() {
+        if (holder.isAlive()) {
+            free();
+            Tools.succeeds("cp", "-R", "--sparse=always", fromOutside(mountPoint) + "/.", mountPoint.toString());
+        }
         holder.destroyForcibly();
     }
 }
