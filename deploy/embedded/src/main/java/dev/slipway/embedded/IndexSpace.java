@@ -32,9 +32,13 @@ final class IndexSpace {
             "while [ $# -gt 0 ]; do fallocate --keep-size --length \"$1\" \"$2\" || exit; shift 2; done";
 
     private final Map<File, Long> claimed = new HashMap<>();
+    private Map<File, Long> served = Map.of();
 
     /** Takes the size of each segment that is being written. Does nothing while there is enough. */
     void keepAheadOf(Map<File, Long> segments) throws IOException, InterruptedException {
+        if (segments.equals(served)) {
+            return;
+        }
         Map<File, Long> wanted = new HashMap<>();
         segments.forEach((segment, size) -> {
             long offset = LogFileUtils.offsetFromFile(segment);
@@ -43,7 +47,7 @@ final class IndexSpace {
             wanted.put(LogFileUtils.timeIndexFile(segment.getParentFile(), offset), length);
         });
         claimed.keySet().retainAll(wanted.keySet());
-        // Kafka makes the indexes of a new segment when it first needs them.
+        // Kafka makes the indexes of a new segment when it first appends to it.
         wanted.entrySet()
                 .removeIf(index -> index.getValue().equals(claimed.get(index.getKey()))
                         || !index.getKey().exists());
@@ -51,6 +55,7 @@ final class IndexSpace {
             allocate(wanted);
             claimed.putAll(wanted);
         }
+        served = segments;
     }
 
     private static void allocate(Map<File, Long> lengths) throws IOException, InterruptedException {

@@ -91,7 +91,8 @@ final class SupervisedBroker implements AutoCloseable {
     private static void claimSpace(EmbeddedBroker running) throws InterruptedException {
         try {
             running.claimSpaceForIndexes();
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
+            // As for a log that is just being deleted.
             log.debug("Will try again to claim space for Kafka's indexes", e);
         }
     }
