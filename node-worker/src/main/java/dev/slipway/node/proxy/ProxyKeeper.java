@@ -21,7 +21,6 @@ import dev.slipway.schemas.node.Routing;
 import dev.slipway.schemas.plan.StableAddress;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -54,11 +53,6 @@ public final class ProxyKeeper {
     /** For the last requests of a proxy that has no routes left, and for an instance that waits for the proxy. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-    /** The most that a stop is put off for requests that the orchestrator has not waited for. */
-    private static final Duration LAST_REQUESTS = Duration.ofSeconds(10);
-
-    private record Target(String environment, long generation) {}
-
     private final NodeSettings node;
     private final ProxySettings settings;
     private final Ports ports;
@@ -71,7 +65,7 @@ public final class ProxyKeeper {
 
     // Guarded by this.
     private final Map<String, Routing> wanted = new TreeMap<>();
-    private final Map<Target, Long> withdrawnAt = new HashMap<>();
+    private final Withdrawals withdrawals = new Withdrawals();
     private boolean changed;
     private @Nullable ProxyReports confirmed;
 
@@ -111,7 +105,7 @@ public final class ProxyKeeper {
     /** Null withdraws the environment's routes. A repetition is answered too. */
     public synchronized void want(String environment, @Nullable Routing routing) {
         if (!Objects.equals(wanted.get(environment), routing)) {
-            noteWithdrawals(environment, routing);
+            withdrawals.note(environment, wanted.get(environment), routing);
             wanted.compute(environment, (name, before) -> routing);
             confirmed = null;
         }
@@ -169,14 +163,13 @@ public final class ProxyKeeper {
      * proxy is only now hearing of the withdrawal.
      */
     public synchronized void awaitLastRequests(GenerationId id, Duration drain) throws InterruptedException {
-        var target = new Target(id.environment(), id.number());
         // The routes without it may be the next record.
-        Long since = isRouted(target) ? Long.valueOf(System.nanoTime()) : withdrawnAt.get(target);
-        if (since == null) {
+        Optional<Long> since = isRouted(id) ? Optional.of(System.nanoTime()) : withdrawals.timeOf(id);
+        if (since.isEmpty()) {
             return;
         }
-        long deadline = since + Math.min(drain.toNanos(), LAST_REQUESTS.toNanos());
-        while ((isRouted(target)
+        long deadline = since.get() + Math.min(drain.toNanos(), Withdrawals.LAST_REQUESTS.toNanos());
+        while ((isRouted(id)
                         || confirmed == null
                         || confirmed.draining(id.environment()).contains(id.number()))
                 && deadline - System.nanoTime() > 0) {
@@ -218,22 +211,8 @@ public final class ProxyKeeper {
         }
     }
 
-    private void noteWithdrawals(String environment, @Nullable Routing next) {
-        long now = System.nanoTime();
-        withdrawnAt.values().removeIf(since -> now - since > LAST_REQUESTS.toNanos());
-        targetsOf(environment, wanted.get(environment)).forEach(target -> withdrawnAt.put(target, now));
-        targetsOf(environment, next).forEach(withdrawnAt::remove);
-    }
-
-    private boolean isRouted(Target target) {
-        return targetsOf(target.environment(), wanted.get(target.environment())).anyMatch(target::equals);
-    }
-
-    private static Stream<Target> targetsOf(String environment, @Nullable Routing routing) {
-        return Stream.ofNullable(routing)
-                .flatMap(table -> table.getRoutes().stream())
-                .flatMap(route -> route.getBackends().stream())
-                .map(backend -> new Target(environment, backend.getGeneration()));
+    private boolean isRouted(GenerationId id) {
+        return Withdrawals.isRouted(id, wanted.get(id.environment()));
     }
 
     private Duration turn() throws IOException, InterruptedException {
