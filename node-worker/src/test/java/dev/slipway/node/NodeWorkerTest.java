@@ -11,6 +11,8 @@ import static dev.slipway.schemas.node.Intent.RUN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.slipway.node.journal.GenerationId;
+import dev.slipway.node.machine.Ports;
 import dev.slipway.schemas.node.Generation;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.Intent;
@@ -33,9 +35,11 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -271,6 +275,23 @@ class NodeWorkerTest {
                     .containsEntry("a", "127.0.0.1:" + free)
                     .doesNotContainValue("127.0.0.1:" + stranger.getLocalPort());
         }
+    }
+
+    @Test
+    void aPublishedPortThatIsAboutToBeClosedIsWaitedFor() throws Exception {
+        Ports ports = worker.getBean(Ports.class);
+        var id = new GenerationId("patient", "web", 0, 1);
+        int number = Fixtures.freePort();
+        Map<String, Port> wanted = Map.of("http", new Port(number, null, Protocol.TCP, null));
+        var claim = new FutureTask<>(() -> ports.claim(id, wanted, Map.of(), Duration.ofMinutes(1)));
+        var claimer = new Thread(claim);
+        try (var unused = new ServerSocket(number, 0, InetAddress.getLoopbackAddress())) {
+            claimer.start();
+            soon().until(() -> claimer.getState() == Thread.State.TIMED_WAITING);
+        }
+
+        assertThat(claim.get()).containsExactly(Map.entry("http", number));
+        ports.release(id);
     }
 
     @Test

@@ -13,6 +13,7 @@ import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,6 +29,8 @@ import org.springframework.stereotype.Component;
 /** The node's ports. One stays with its generation while nothing listens on it, as between restarts. Thread-safe. */
 @Component
 public final class Ports {
+
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(50);
 
     private static final Logger log = LoggerFactory.getLogger(Ports.class);
 
@@ -87,8 +90,28 @@ public final class Ports {
         return addresses;
     }
 
-    /** Gives a generation that is about to start its ports, in place of those that it had. */
-    public synchronized Map<String, Integer> claim(
+    /**
+     * Gives a generation that is about to start its ports, in place of those that it had.
+     *
+     * @param patience how long a port that is taken has to come free
+     */
+    public Map<String, Integer> claim(
+            GenerationId id, Map<String, Port> wanted, Map<String, Integer> preferred, Duration patience)
+            throws StepFailure, InterruptedException {
+        long deadline = System.nanoTime() + patience.toNanos();
+        while (true) {
+            try {
+                return claimNow(id, wanted, preferred);
+            } catch (StepFailure taken) {
+                if (System.nanoTime() - deadline >= 0) {
+                    throw taken;
+                }
+                Thread.sleep(RETRY_PAUSE.toMillis());
+            }
+        }
+    }
+
+    private synchronized Map<String, Integer> claimNow(
             GenerationId id, Map<String, Port> wanted, Map<String, Integer> preferred) throws StepFailure {
         Map<String, Integer> chosen = new TreeMap<>();
         for (Map.Entry<String, Port> port : wanted.entrySet()) {

@@ -46,6 +46,7 @@ public final class ProxyKeeper {
     private static final Duration WHILE_UNCONFIRMED = Duration.ofMillis(20);
     private static final Duration HASTE = Duration.ofSeconds(3);
     private static final Duration GLANCE = Duration.ofMillis(250);
+    private static final Duration TIME_TO_CLOSE = Duration.ofSeconds(10);
 
     /** A node's name may lead elsewhere by then, or a certificate's file have been renewed. */
     private static final Duration ORDERS_LAST = Duration.ofSeconds(30);
@@ -156,6 +157,11 @@ public final class ProxyKeeper {
                 throw obstacle;
             }
         }
+    }
+
+    /** The proxy closes a port a moment after it has confirmed routes without it, and those may be the next record. */
+    public synchronized Duration timeToClosePorts(String environment) {
+        return wanted.containsKey(environment) ? TIME_TO_CLOSE : Duration.ZERO;
     }
 
     /**

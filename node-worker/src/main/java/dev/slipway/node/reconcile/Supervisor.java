@@ -351,8 +351,12 @@ final class Supervisor {
         Map<String, Path> volumes = volumeCheck.open();
         Map<String, Port> wantedPorts = driver.ports(state.workspace(), definition);
         Map<String, Integer> former = state.entry().getPorts();
-        Map<String, Integer> ports =
-                node.ports().claim(id, wantedPorts, former.isEmpty() ? generation.getPreferredPorts() : former);
+        Map<String, Integer> ports = node.ports()
+                .claim(
+                        id,
+                        wantedPorts,
+                        former.isEmpty() ? generation.getPreferredPorts() : former,
+                        node.proxy().timeToClosePorts(id.environment()));
         state.saveLaunch(ports);
         Execution started = driver.start(launch(wantedPorts, volumes, secrets), state);
         execution = started;
