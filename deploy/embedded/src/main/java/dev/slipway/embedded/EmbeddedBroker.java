@@ -32,7 +32,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     private final KafkaNode node;
     private final Path logs;
     private final int port;
-    private final IndexSpace indexes = new IndexSpace();
+    private final IndexSpace indexes = new IndexSpace(Duration.ofSeconds(5));
 
     private EmbeddedBroker(KafkaNode node, Path logs, int port) {
         this.node = node;

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.storage.internals.log.LogFileUtils;
 import org.slf4j.Logger;
@@ -29,14 +30,22 @@ final class IndexSpace {
     private static final int SEGMENT_BYTES_FOR_A_STEP = 4 << 20;
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final String ALLOCATE_EACH =
-            "while [ $# -gt 0 ]; do fallocate --keep-size --length \"$1\" \"$2\" || exit; shift 2; done";
+            "s=0; while [ $# -gt 0 ]; do fallocate --keep-size --length \"$1\" \"$2\" || s=1; shift 2; done; exit $s";
 
+    private final Duration restAfterFailure;
     private final Map<File, Long> claimed = new HashMap<>();
     private Map<File, Long> served = Map.of();
+    private long restEnds = System.nanoTime();
+    private boolean failing;
+
+    /** @param restAfterFailure since a file system may refuse every time */
+    IndexSpace(Duration restAfterFailure) {
+        this.restAfterFailure = restAfterFailure;
+    }
 
     /** Takes the size of each segment that is being written. Does nothing while there is enough. */
     void keepAheadOf(Map<File, Long> segments) throws IOException, InterruptedException {
-        if (segments.equals(served)) {
+        if (segments.equals(served) || System.nanoTime() - restEnds < 0) {
             return;
         }
         Map<File, Long> wanted = new HashMap<>();
@@ -51,23 +60,31 @@ final class IndexSpace {
         wanted.entrySet()
                 .removeIf(index -> index.getValue().equals(claimed.get(index.getKey()))
                         || !index.getKey().exists());
-        if (!wanted.isEmpty()) {
-            allocate(wanted);
+        Optional<String> failure = wanted.isEmpty() ? Optional.empty() : allocate(wanted);
+        if (failure.isEmpty()) {
             claimed.putAll(wanted);
+            served = segments;
+        } else {
+            restEnds = System.nanoTime() + restAfterFailure.toNanos();
+            if (!failing) {
+                log.warn("Could not claim space for Kafka's indexes, and will keep trying: {}", failure.get());
+            }
         }
-        served = segments;
+        failing = failure.isPresent();
     }
 
-    private static void allocate(Map<File, Long> lengths) throws IOException, InterruptedException {
+    /** Goes on past an index that fails, and tells the first failure. */
+    private static Optional<String> allocate(Map<File, Long> lengths) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", ALLOCATE_EACH, "sh"));
         lengths.forEach((index, length) -> command.addAll(List.of(length.toString(), index.getAbsolutePath())));
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         try {
-            if (process.waitFor(PATIENCE.toMillis(), TimeUnit.MILLISECONDS) && process.exitValue() != 0) {
-                log.warn(
-                        "Could not claim space for Kafka's indexes: {}",
-                        process.inputReader().readLine());
+            if (!process.waitFor(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
+                return Optional.of("fallocate did not end within " + PATIENCE.toSeconds() + " s");
             }
+            return process.exitValue() == 0
+                    ? Optional.empty()
+                    : Optional.of(process.inputReader().lines().findFirst().orElse("fallocate failed"));
         } finally {
             process.destroyForcibly();
         }

@@ -34,8 +34,9 @@ final class PartitionLog {
 
     /** Shows every whole batch to the reader, oldest first. The folder must have a segment. */
     static PartitionLog read(Path folder, Consumer<RecordBatch> reader) throws IOException {
-        var log = new PartitionLog(lastSegment(folder));
-        for (File segment : segments(folder)) {
+        List<File> segments = segments(folder);
+        var log = new PartitionLog(segments.get(segments.size() - 1));
+        for (File segment : segments) {
             log.readSegment(segment, reader);
         }
         return log;

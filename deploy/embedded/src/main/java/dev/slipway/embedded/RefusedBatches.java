@@ -3,9 +3,7 @@ package dev.slipway.embedded;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.errors.CorruptRecordException;
@@ -54,19 +52,14 @@ final class RefusedBatches {
     }
 
     private static void rewrite(FileRecords segment, Iterable<FileChannelRecordBatch> without) throws IOException {
-        Path file = segment.file().toPath();
-        Path draft = file.resolveSibling(file.getFileName() + ".new");
-        Files.deleteIfExists(draft);
-        try (var out = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+        DurableFile.replace(segment.file().toPath(), out -> {
             long position = 0;
             for (FileChannelRecordBatch batch : without) {
                 copy(segment, position, batch.position(), out);
                 position = (long) batch.position() + batch.sizeInBytes();
             }
             copy(segment, position, segment.sizeInBytes(), out);
-            out.force(true);
-        }
-        DurableFile.move(draft, file);
+        });
     }
 
     private static void copy(FileRecords segment, long from, long to, FileChannel out) throws IOException {

@@ -1,20 +1,20 @@
 package dev.slipway.embedded;
 
+import static dev.slipway.embedded.Reading.readUpToLast;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -22,8 +22,8 @@ import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.FileRecords;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
-import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.storage.internals.log.LogFileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -56,7 +56,7 @@ class FullDiskTest {
 
         try (var broker = start()) {
             send(broker, "last");
-            assertThat(readUpToLast(broker)).containsExactly("first", "second", "third", "last");
+            assertThat(readUpToLast(broker, ORDERS.topic())).containsExactly("first", "second", "third", "last");
         }
     }
 
@@ -80,6 +80,33 @@ class FullDiskTest {
                     .hasSize(2)
                     .allSatisfy(index -> assertThat(bytesOnDisk(index)).isGreaterThanOrEqualTo(32 << 10));
         }
+    }
+
+    @Test
+    void anIndexThatGotNoSpaceIsTriedAgainAndCostsNoOtherItsOwn() throws Exception {
+        Map<File, Long> segments = new HashMap<>();
+        for (int offset = 0; offset < 8; offset++) {
+            segments.put(LogFileUtils.logFile(dir.toFile(), offset), 0L);
+            Files.createFile(LogFileUtils.timeIndexFile(dir.toFile(), offset).toPath());
+            Files.createDirectory(
+                    LogFileUtils.offsetIndexFile(dir.toFile(), offset).toPath());
+        }
+        var space = new IndexSpace(Duration.ZERO);
+
+        space.keepAheadOf(segments);
+        assertThat(indexes())
+                .filteredOn(Files::isRegularFile)
+                .hasSize(8)
+                .allSatisfy(index -> assertThat(bytesOnDisk(index)).isGreaterThanOrEqualTo(16 << 10));
+
+        for (Path folder : indexes().stream().filter(Files::isDirectory).toList()) {
+            Files.delete(folder);
+            Files.createFile(folder);
+        }
+        space.keepAheadOf(segments);
+        assertThat(indexes())
+                .hasSize(16)
+                .allSatisfy(index -> assertThat(bytesOnDisk(index)).isGreaterThanOrEqualTo(16 << 10));
     }
 
     private EmbeddedBroker start() {
@@ -117,21 +144,6 @@ class FullDiskTest {
                 new StringSerializer(),
                 new StringSerializer())) {
             producer.send(new ProducerRecord<>(ORDERS.topic(), value + PADDING)).get();
-        }
-    }
-
-    private static List<String> readUpToLast(EmbeddedBroker broker) {
-        Map<String, Object> settings =
-                Map.of("bootstrap.servers", broker.bootstrapServers(), "auto.offset.reset", "earliest");
-        try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
-            consumer.assign(List.of(ORDERS));
-            List<String> values = new ArrayList<>();
-            await().atMost(Duration.ofMinutes(1)).until(() -> {
-                consumer.poll(Duration.ofMillis(100))
-                        .forEach(record -> values.add(record.value().strip()));
-                return values.contains("last");
-            });
-            return values;
         }
     }
 }
