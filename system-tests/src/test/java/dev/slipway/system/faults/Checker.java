@@ -220,14 +220,14 @@ final class Checker {
                                                 letter.path("offset"))))
                                 .map(letter -> "a dead letter: " + letter),
                         snapshots.values().stream()
-                                .map(Checker::last)
-                                .filter(end -> !isExplained(end, losses))
-                                .map(end -> "no fault explains " + end))
+                                .filter(course -> !isExplained(course, losses))
+                                .map(course -> "no fault explains " + last(course)))
                 .flatMap(some -> some);
     }
 
     /** No error, a job or a canary that was meant to fail, a disk that was filled, or a loss, which is judged by itself. */
-    private boolean isExplained(JsonNode end, List<Loss> losses) {
+    private boolean isExplained(List<JsonNode> course, List<Loss> losses) {
+        JsonNode end = last(course);
         JsonNode error = end.path("error");
         String node = error.path("node").asString("");
         return switch (error.path("code").asString("")) {
@@ -238,20 +238,26 @@ final class Checker {
                 history.faults().stream()
                         .filter(fault ->
                                 fault.kind().fillsDisk() && fault.victim().equals(node))
-                        .anyMatch(fault -> ranBetween(end, fault.began(), fault.ended()));
+                        .anyMatch(fault -> ranBetween(course, fault.began(), fault.ended()));
             // Word of a node's return reaches each environment through another topic.
             case "NODE_LOST" ->
                 losses.stream()
                         .filter(loss -> loss.node().equals(node))
                         .anyMatch(loss ->
-                                ranBetween(end, loss.began(), loss.ended().plus(Rig.LOST_AFTER)));
+                                ranBetween(course, loss.began(), loss.ended().plus(Rig.LOST_AFTER)));
             default -> false;
         };
     }
 
-    private static boolean ranBetween(JsonNode end, Instant from, Instant to) {
+    /**
+     * After an outage, records are read in the order in which they were written. So a deployment that was never queued
+     * meets the fleet as it was when the request was accepted, however late it starts.
+     */
+    private static boolean ranBetween(List<JsonNode> course, Instant from, Instant to) {
+        JsonNode end = last(course);
+        String beginning = state(course.get(0)).equals("QUEUED") ? "startedAt" : "createdAt";
         return from.isBefore(Instant.ofEpochMilli(end.path("finishedAt").longValue()))
-                && to.isAfter(Instant.ofEpochMilli(end.path("startedAt").longValue()));
+                && to.isAfter(Instant.ofEpochMilli(end.path(beginning).longValue()));
     }
 
     private static Stream<Violation> as(Promise broken, Stream<String> details) {
