@@ -12,7 +12,7 @@
 
   <groupId>dev.slipway</groupId>
   <artifactId>slipway-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Slipway</name>
   <description>An asynchronous deployment platform on Kafka</description>

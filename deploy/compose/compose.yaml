@@ -3,7 +3,7 @@
 name: slipway
 
 x-slipway: &slipway
-  image: slipway:0.1.0
+  image: slipway:0.2.0
   build:
     context: ../..
     dockerfile: deploy/image/Containerfile

@@ -5,7 +5,7 @@ namespace: slipway
 resources: [namespace.yaml, gateway.yaml, orchestrator.yaml]
 
 images:
-  - {name: slipway, newName: registry.example/slipway, newTag: 0.1.0}
+  - {name: slipway, newName: registry.example/slipway, newTag: 0.2.0}
 
 configMapGenerator:
   - name: slipway

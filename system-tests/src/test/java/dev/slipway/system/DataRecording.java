@@ -11,6 +11,7 @@ import dev.slipway.system.harness.Platform;
 import dev.slipway.system.harness.Program;
 import dev.slipway.system.harness.Reply;
 import dev.slipway.system.harness.Unchecked;
+import dev.slipway.system.harness.Worker;
 import dev.slipway.system.harness.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,10 +27,11 @@ import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Lives through a short history with a real {@code slipway up}, and keeps its data folder and its answers. */
+/** Lives through a short history with a real {@code slipway up}, and keeps its data folder, that of a linked node, and its answers. */
 final class DataRecording {
 
     static final String ARCHIVE = "data.tar.gz";
+    static final String NODE_ARCHIVE = "node.tar.gz";
     static final String ANSWERS = "answers.json";
     static final String SHOP = "/v1/environments/shop";
     static final String RETRY_KEY = "the first deployment";
@@ -37,11 +39,15 @@ final class DataRecording {
     /** The recorded session has to be open still when the folder is next used. */
     static final String KEEP_SESSIONS = "--slipway.orchestrator.session-idle=36500d";
 
+    private static final String CPU = "--cpu=1";
+    private static final String MEMORY = "--memory=1Gi";
+
     /** Where Podman does not work, the node's status says why, with paths. */
     private static final String NO_CONTAINERS = "--slipway.node.allow-containers=false";
 
-    /** The log and RocksDB's notes for people. They name the machine's paths, and nothing reads them. */
-    private static final Pattern DIAGNOSTICS = Pattern.compile("slipway\\.log.*|LOG|LOG\\.old\\..*|OPTIONS-\\d+");
+    /** The log, RocksDB's notes for people, and what each start notes for backups. They name the machine's paths. */
+    private static final Pattern LEFT_OUT =
+            Pattern.compile("folders\\.json|slipway\\.log.*|LOG|LOG\\.old\\..*|OPTIONS-\\d+");
 
     private final Api api;
     private final List<String> routes = new ArrayList<>(List.of(SHOP, SHOP + "/versions", "/v1/tokens"));
@@ -55,25 +61,14 @@ final class DataRecording {
         assertThat(Files.readString(Path.of("/proc/sys/kernel/hostname")).strip())
                 .as("the host name, which RocksDB writes into its tables; released/record hides the real one")
                 .isEqualTo("localhost");
-        try (Platform platform = Platform.start("recording", KEEP_SESSIONS, "--cpu=1", "--memory=1Gi", NO_CONTAINERS)) {
-            ObjectNode notes = new DataRecording(platform.api()).live();
+        try (Platform platform = Platform.start("recording", KEEP_SESSIONS, CPU, MEMORY, NO_CONTAINERS);
+                Worker node = platform.link(CPU, MEMORY, NO_CONTAINERS)) {
+            ObjectNode notes = new DataRecording(platform.api()).live(node);
             platform.stop();
-            removeTracesOfTheMachine(platform.data());
             Files.createDirectories(release);
             Files.writeString(release.resolve(ANSWERS), notes.toPrettyString() + "\n");
-            String archive = release.resolve(ARCHIVE).toString();
-            String data = platform.data().toString();
-            Program.system(
-                    "tar",
-                    "--owner=0",
-                    "--group=0",
-                    "--numeric-owner",
-                    "--sort=name",
-                    "-czf",
-                    archive,
-                    "-C",
-                    data,
-                    ".");
+            pack(platform.data(), release.resolve(ARCHIVE));
+            pack(node.data(), release.resolve(NODE_ARCHIVE));
         }
     }
 
@@ -90,11 +85,12 @@ final class DataRecording {
                 Map.of(
                         "artifact", Map.of("blob", digest, "name", "diary.sh"),
                         "command", List.of("/bin/sh", "diary.sh"),
+                        "node", "local",
                         "volumes", Map.of("state", "state"),
                         "health", Map.of("minUptime", "500ms")));
     }
 
-    private ObjectNode live() {
+    private ObjectNode live(Worker node) {
         Map<String, Object> grant = Map.of("subject", "ci", "role", "deploy", "environments", List.of("shop"));
         String token =
                 api.post("/v1/tokens", grant).expect(201).json().path("token").asString();
@@ -117,6 +113,7 @@ final class DataRecording {
                                 .fields())
                 .expect(200);
         routes.add(session);
+        routes.addAll(TeamRecording.live(api, node, notes));
         await("it is healthy")
                 .until(() -> api.read(SHOP).path("health").asString().equals("HEALTHY"));
 
@@ -136,6 +133,21 @@ final class DataRecording {
         return deployment;
     }
 
+    private static void pack(Path data, Path archive) throws IOException, InterruptedException {
+        removeTracesOfTheMachine(data);
+        Program.system(
+                "tar",
+                "--owner=0",
+                "--group=0",
+                "--numeric-owner",
+                "--sort=name",
+                "-czf",
+                archive.toString(),
+                "-C",
+                data.toString(),
+                ".");
+    }
+
     private static void removeTracesOfTheMachine(Path data) throws IOException {
         List<String> paths = List.of(
                 Path.of("..").toRealPath() + "/",
@@ -144,7 +156,7 @@ final class DataRecording {
         try (Stream<Path> all = Files.walk(data)) {
             for (Path file : all.filter(path -> !Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS))
                     .toList()) {
-                if (DIAGNOSTICS.matcher(file.getFileName().toString()).matches()) {
+                if (LEFT_OUT.matcher(file.getFileName().toString()).matches()) {
                     Files.delete(file);
                 } else {
                     String content = Files.isSymbolicLink(file)

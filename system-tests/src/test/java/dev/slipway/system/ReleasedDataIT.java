@@ -2,9 +2,11 @@ package dev.slipway.system;
 
 import static dev.slipway.system.DataRecording.SHOP;
 import static dev.slipway.system.harness.Patience.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.system.harness.Api;
+import dev.slipway.system.harness.Builds;
 import dev.slipway.system.harness.Deployment;
 import dev.slipway.system.harness.Environment;
 import dev.slipway.system.harness.Environment.Outcome;
@@ -13,13 +15,21 @@ import dev.slipway.system.harness.Platform;
 import dev.slipway.system.harness.Program;
 import dev.slipway.system.harness.SystemTest;
 import dev.slipway.system.harness.Unchecked;
+import dev.slipway.system.harness.Worker;
+import dev.slipway.system.harness.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,6 +58,12 @@ class ReleasedDataIT {
         try (Stream<Path> entries = Files.list(RELEASED)) {
             return entries.filter(Files::isDirectory).sorted().toList();
         }
+    }
+
+    static List<Path> releasesWithALinkedNode() throws IOException {
+        return releases().stream()
+                .filter(release -> Files.exists(release.resolve(DataRecording.NODE_ARCHIVE)))
+                .toList();
     }
 
     @ParameterizedTest
@@ -112,16 +128,103 @@ class ReleasedDataIT {
         }
     }
 
+    @ParameterizedTest
+    @MethodSource("releasesWithALinkedNode")
+    void whatATeamHadSetUpAndBegunGoesOn(Path release, Hub hub) {
+        JsonNode notes = JSON.readTree(release.resolve(DataRecording.ANSWERS));
+        Instant opened = Instant.now();
+        try (Platform platform = Platform.startOn("released-team", data -> restore(release, data));
+                Worker node = Worker.startOn(
+                        notes.required("node").asString(),
+                        data -> unpack(release.resolve(DataRecording.NODE_ARCHIVE), data),
+                        platform.api().url())) {
+            Api api = platform.api();
+            var underWay = new Deployment(api, notes.required("underWay").asString());
+            var queued = new Deployment(api, notes.required("queued").asString());
+
+            await("the canary awaits approval")
+                    .untilAsserted(
+                            () -> assertThat(underWay.read().path("awaiting").asString(""))
+                                    .as("%s", underWay.read())
+                                    .isEqualTo("APPROVAL"));
+            awaitKeepers(node, "one", "two");
+            assertThat(queued.state()).isEqualTo("QUEUED");
+            api.post(underWay.path() + "/approve").expect(200);
+            underWay.succeeds();
+            queued.succeeds();
+            awaitKeepers(node, "three");
+
+            await("the schedule has run its job, which tests the secret")
+                    .until(() -> api.read(TeamRecording.CHORES + "/runs")
+                            .required("items")
+                            .valueStream()
+                            .filter(run -> run.path("state").asString().equals("SUCCEEDED"))
+                            .anyMatch(run -> Instant.parse(
+                                            run.required("scheduledFor").asString())
+                                    .isAfter(opened)));
+
+            assertJenkinsRedeploys(notes.required("jenkins"), platform.environment("follower", hub), hub);
+            assertGitHubIsKnown(notes.required("github"), api);
+            assertThat(api.read("/v1/dead-letters").required("items")).isEmpty();
+        }
+    }
+
+    /** Exactly these releases run on the node, each with the secret. */
+    private static void awaitKeepers(Worker node, String... releases) {
+        await("the node runs " + List.of(releases))
+                .untilAsserted(() -> assertThat(node.workloads().map(Program::variablesOf))
+                        .filteredOn(variables -> variables.containsKey("RELEASE"))
+                        .allSatisfy(
+                                variables -> assertThat(variables).containsEntry("PASSWORD", TeamRecording.PASSWORD))
+                        .extracting(variables -> variables.get("RELEASE"))
+                        .containsExactlyInAnyOrder(releases));
+    }
+
+    private static void assertJenkinsRedeploys(JsonNode hook, Environment follower, Hub hub) {
+        Function<String, String> archive =
+                build -> hub.serveAt("/job/app/job/main/" + build + "/artifact/app.zip", Builds.zip(build, 0))
+                        .url();
+        follower.deploy(Workload.script("app", "exec sleep 600")
+                .with("artifact", Map.of("url", archive.apply("lastSuccessfulBuild"), "follow", "app")));
+        byte[] login = ("ci:" + hook.required("secret").asString()).getBytes(UTF_8);
+
+        JsonNode answer = new Api(follower.api().url())
+                .withHeader("Authorization", "Basic " + Base64.getEncoder().encodeToString(login))
+                .post(
+                        hook.required("path").asString(),
+                        Map.of("build", Builds.finishedInJenkins(1, archive.apply("1"))))
+                .expect(202)
+                .json();
+
+        new Deployment(follower.api(), answer.requiredAt("/deployments/0/id").asString()).succeeds();
+    }
+
+    /** A signature needs the secret itself, where Jenkins's login needs only its digest. */
+    private static void assertGitHubIsKnown(JsonNode hook, Api api) {
+        byte[] signature = Unchecked.get(() -> {
+            var mac = Mac.getInstance("HmacSHA256");
+            mac.init(new SecretKeySpec(hook.required("secret").asString().getBytes(UTF_8), mac.getAlgorithm()));
+            return mac.doFinal("{}".getBytes(UTF_8));
+        });
+        Api github = new Api(api.url())
+                .withHeader("X-GitHub-Event", "ping")
+                .withHeader("X-Hub-Signature-256", "sha256=" + HexFormat.of().formatHex(signature));
+
+        github.post(hook.required("path").asString(), Map.of()).expect(202);
+        github.post(hook.required("path").asString(), Map.of("zen", "unsigned")).expect(401);
+    }
+
+    private static void unpack(Path archive, Path folder) {
+        Unchecked.get(() -> {
+            Program.system("tar", "--no-same-owner", "-xf", archive.toString(), "-C", folder.toString());
+            return null;
+        });
+    }
+
     /** The ports that the folder remembers may be taken here, so it gets others, as its owner could give it. */
     private static void restore(Path release, Path data) {
+        unpack(release.resolve(DataRecording.ARCHIVE), data);
         Unchecked.get(() -> {
-            Program.system(
-                    "tar",
-                    "--no-same-owner",
-                    "-xf",
-                    release.resolve(DataRecording.ARCHIVE).toString(),
-                    "-C",
-                    data.toString());
             Path file = data.resolve("installation.json");
             var installation = (ObjectNode) JSON.readTree(file);
             List.of("kafkaPort", "controllerPort", "registryPort")
@@ -137,8 +240,9 @@ class ReleasedDataIT {
     }
 
     private static void assertSameAnswers(JsonNode recorded, Api api) {
-        // These tell of the processes that run now.
+        // These tell of the processes that run now, and of what they have written.
         ((ObjectNode) recorded.required(SHOP)).remove(List.of("instances", "revision", "updatedAt"));
+        recorded.required(SHOP).path("volumes").forEach(volume -> ((ObjectNode) volume).remove("bytes"));
         recorded.properties()
                 .forEach(answer -> assertHolds(api.read(answer.getKey()), answer.getValue(), answer.getKey()));
     }

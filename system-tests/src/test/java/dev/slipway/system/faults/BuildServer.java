@@ -42,15 +42,7 @@ final class BuildServer extends Specialist {
     @Override
     void act() {
         String build = Integer.toString(++builds);
-        Map<String, Object> finished = Map.of(
-                "number",
-                builds,
-                "phase",
-                "FINALIZED",
-                "status",
-                "SUCCESS",
-                "artifacts",
-                Map.of("app.zip", Map.of("archive", archive(build))));
+        Map<String, Object> finished = Builds.finishedInJenkins(builds, archive(build));
         gateways.sendAs(login, "POST", hook, Map.of("build", finished)).expect(202);
 
         // The answer to a redelivery names no deployment.

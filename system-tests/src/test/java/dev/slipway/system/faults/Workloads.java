@@ -1,18 +1,17 @@
 package dev.slipway.system.faults;
 
+import static dev.slipway.system.harness.Program.variablesOf;
+
 import dev.slipway.system.harness.Builds;
 import dev.slipway.system.harness.Unchecked;
 import dev.slipway.system.harness.Workload;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** Real processes that sign a ledger when they start and then sleep, and the view of them from the process table. */
 final class Workloads implements AutoCloseable {
@@ -150,17 +149,5 @@ final class Workloads implements AutoCloseable {
                 Long.parseLong(variables.get("SLIPWAY_GENERATION")),
                 variables.get("SLIPWAY_NODE"),
                 variables.get("RELEASE")));
-    }
-
-    private static Map<String, String> variablesOf(ProcessHandle process) {
-        try {
-            String all = Files.readString(Path.of("/proc/" + process.pid() + "/environ"), StandardCharsets.ISO_8859_1);
-            return Arrays.stream(all.split("\0"))
-                    .map(variable -> variable.split("=", 2))
-                    .filter(pair -> pair.length == 2)
-                    .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, second) -> second));
-        } catch (IOException goneOrAnotherUsers) {
-            return Map.of();
-        }
     }
 }

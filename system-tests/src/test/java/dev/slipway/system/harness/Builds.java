@@ -25,6 +25,19 @@ public final class Builds {
 
     private Builds() {}
 
+    /** What Jenkins's Notification plugin says of a build that has archived {@code app.zip}. */
+    public static Map<String, Object> finishedInJenkins(int number, String archive) {
+        return Map.of(
+                "number",
+                number,
+                "phase",
+                "FINALIZED",
+                "status",
+                "SUCCESS",
+                "artifacts",
+                Map.of("app.zip", Map.of("archive", archive)));
+    }
+
     /** A zip that is a little longer than the padding. */
     public static byte[] zip(String release, int paddingBytes) {
         return pack(new LinkedHashMap<>(), release, paddingBytes);

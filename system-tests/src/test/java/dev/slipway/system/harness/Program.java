@@ -4,14 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.embedded.Loopback;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
 
 /** The archive that the build made, installed as people do it, and called through a link. */
@@ -119,6 +122,19 @@ public final class Program {
         Files.createDirectories(SCRATCH.resolve("commands"));
         system("tar", "-xf", property("slipway.archive"), "--strip-components=1", "-C", HOME.toString());
         return Files.createSymbolicLink(SCRATCH.resolve("slipway"), HOME.resolve("bin/slipway"));
+    }
+
+    /** The environment of any process. Empty once it has ended. */
+    public static Map<String, String> variablesOf(ProcessHandle process) {
+        try {
+            String all = Files.readString(Path.of("/proc/" + process.pid() + "/environ"), StandardCharsets.ISO_8859_1);
+            return Arrays.stream(all.split("\0"))
+                    .map(variable -> variable.split("=", 2))
+                    .filter(pair -> pair.length == 2)
+                    .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, second) -> second));
+        } catch (IOException goneOrAnotherUsers) {
+            return Map.of();
+        }
     }
 
     public static void system(String... command) throws IOException, InterruptedException {

@@ -77,7 +77,12 @@ public abstract sealed class Server implements AutoCloseable permits Platform, W
     @Override
     public void close() {
         kill();
-        ProcessHandle.allProcesses().filter(this::worksInData).forEach(ProcessHandle::destroyForcibly);
+        workloads().forEach(ProcessHandle::destroyForcibly);
+    }
+
+    /** The processes that work in its folder. */
+    public Stream<ProcessHandle> workloads() {
+        return ProcessHandle.allProcesses().filter(this::worksInData);
     }
 
     private boolean worksInData(ProcessHandle process) {

@@ -1,9 +1,11 @@
 package dev.slipway.system.harness;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A real {@code slipway node}, beside a platform or linked to it. */
@@ -32,6 +34,15 @@ public final class Worker extends Server {
         var worker = new Worker(id, folder, variables, List.of("node", "--data", data(folder)));
         worker.startAdding(Stream.concat(Stream.of("--join", url, "--invite", token), arguments.stream())
                 .toArray());
+        return worker;
+    }
+
+    /** A linked node on a data folder that has first been filled, with another URL than it remembers. */
+    public static Worker startOn(String id, Consumer<Path> fill, String url) {
+        Path folder = Program.newFolder(id);
+        fill.accept(Unchecked.get(() -> Files.createDirectory(data(folder))));
+        var worker = new Worker(id, folder, Map.of(), List.of("node", "--data", data(folder)));
+        worker.startAdding("--join", url);
         return worker;
     }
 
