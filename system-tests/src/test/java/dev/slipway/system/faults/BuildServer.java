@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /** Tells a hook of each new build as Jenkins does, and again until it has an answer. */
@@ -56,7 +57,21 @@ final class BuildServer extends Specialist {
                 .toList();
         made.forEach(scene.history()::noteAccepted);
         expect(Promise.A_RETRY_MAKES_NO_SECOND_DEPLOYMENT, "the deployments of build " + build, 1, made.size());
-        made.forEach(id -> success(id).ifPresent(end -> expectBuild(release, build)));
+        made.forEach(id -> success(id).ifPresent(end -> expectBuild(startedBy(end), build)));
+    }
+
+    /** Not all of the release, since an earlier build runs on for as long as its node is cut off. */
+    private List<Workloads.Running> startedBy(JsonNode deployment) {
+        Set<Long> generations = deployment
+                .path("instances")
+                .valueStream()
+                .filter(instance -> instance.path("role").asString().equals("NEW"))
+                .map(instance -> instance.required("generation").asLong())
+                .collect(Collectors.toSet());
+        expect(Promise.NOTHING_BREAKS, "a new instance in " + deployment, true, !generations.isEmpty());
+        return scene.workloads().running(environment, release).stream()
+                .filter(running -> generations.contains(running.instance().generation()))
+                .toList();
     }
 
     private String archive(String build) {

@@ -100,9 +100,9 @@ abstract class Specialist {
         return true;
     }
 
-    /** Each instance of that release must have the build that {@link Builds} made under this name. */
-    final void expectBuild(String release, String build) {
-        scene.workloads().running(environment, release).stream()
+    /** Each must have the build that {@link Builds} made under this name. */
+    final void expectBuild(List<Workloads.Running> instances, String build) {
+        instances.stream()
                 .flatMap(running -> running.read("release.properties").stream())
                 .forEach(found ->
                         expect(Promise.AN_INSTANCE_GETS_WHAT_WAS_DEPLOYED, "the build", "release=" + build, found));

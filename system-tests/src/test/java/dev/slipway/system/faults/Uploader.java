@@ -6,6 +6,7 @@ import dev.slipway.system.harness.Unchecked;
 import dev.slipway.system.harness.Workload;
 import java.security.MessageDigest;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -39,7 +40,7 @@ final class Uploader extends Specialist {
                 .withArtifact("blob", blob)
                 .with("node", scene.rig().machines().get(Rig.SLOW_WORKER).name());
         deploy(web).ifPresent(end -> {
-            expectBuild(release, release);
+            expectBuild(scene.workloads().running(environment, release), release);
             deltas += end.at("/instances/0/delta").isObject() ? 1 : 0;
         });
     }
@@ -48,7 +49,7 @@ final class Uploader extends Specialist {
     Set<Promise> plantAFault() {
         act();
         instance().overwrite("release.properties", "release=another");
-        expectBuild(lastRelease(), lastRelease());
+        expectBuild(List.of(instance()), lastRelease());
         return Set.of(Promise.AN_INSTANCE_GETS_WHAT_WAS_DEPLOYED);
     }
 
