@@ -27,8 +27,9 @@ spring:
             auto-create-topics: false
             configuration:
               processing.guarantee: exactly_once_v2
-              # No input waits for another.
-              max.task.idle.ms: -1
+              # Records are taken in the order of their times, also those that have yet to be fetched. So no request
+              # overtakes the return of a node, and no echo a stage event. No input waits for a record that is not there.
+              max.task.idle.ms: 0
               # Only for records that sent nothing. GroupCommit commits the rest.
               commit.interval.ms: 300000
               producer.transaction.timeout.ms: 10000

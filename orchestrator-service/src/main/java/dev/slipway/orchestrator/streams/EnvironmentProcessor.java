@@ -79,7 +79,6 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         private final Fleet fleet;
         private final DeploymentWatch watch;
         private final Alarm alarm;
-        private final Backlog backlog = new Backlog();
 
         /** Due at once, and in no store. */
         private final Deque<Timer> missingTimers;
@@ -196,20 +195,17 @@ final class EnvironmentProcessor implements Processor<String, byte[], String, Ou
         private Input read(Record<String, byte[]> record) {
             RecordMetadata origin = context.recordMetadata().orElseThrow();
             byte[] value = Objects.requireNonNull(record.value(), "the record has no value");
-            Instant appended = Instant.ofEpochMilli(record.timestamp());
             if (origin.topic().equals(Topics.FLEET_CHANGES.name())) {
                 FleetChange change = wire.decode(FleetChange.class, value);
                 if (!change.getNode().isEmpty()) {
                     return new Input.FleetChanged(
                             AvroMapping.fromAvro(dev.slipway.orchestrator.fleet.FleetChange.class, change));
                 }
-                // One that is passed over is sent again.
-                return change.getEcho() == null || backlog.isOvertakenBy(appended, clock.instant())
+                return change.getEcho() == null
                         ? new Input.Nudged()
                         : AvroMapping.fromAvro(Input.Echo.class, change.getEcho());
             }
             if (origin.topic().equals(Topics.STAGE_EVENTS.name())) {
-                backlog.tookEvent(appended, clock.instant());
                 return new Input.Reported(
                         effects.state().decode(Report.class, value),
                         WaitingEvents.follow(record.key(), origin.offset()));

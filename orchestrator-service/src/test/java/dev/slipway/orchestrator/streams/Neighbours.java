@@ -6,6 +6,7 @@ import dev.slipway.embedded.EmbeddedBroker;
 import dev.slipway.embedded.EmbeddedRegistry;
 import dev.slipway.orchestrator.environment.Tables;
 import dev.slipway.schemas.node.Assignment;
+import dev.slipway.schemas.node.FleetChange;
 import dev.slipway.schemas.node.Heartbeat;
 import dev.slipway.schemas.node.NodeSignal;
 import dev.slipway.schemas.node.SignalKind;
@@ -119,6 +120,16 @@ final class Neighbours implements AutoCloseable {
                 .setTypes(List.of("process"))
                 .build();
         send(Topics.HEARTBEATS, node, new NodeSignal(SignalKind.HEARTBEAT, node, beat, null, false, null, false));
+    }
+
+    /** For that environment's partition alone. */
+    void changeFleetOf(String environment, String key, FleetChange change) {
+        producer.send(new ProducerRecord<>(
+                Topics.FLEET_CHANGES.name(),
+                Topics.REQUESTS.partitionOf(environment),
+                key,
+                wire.encode(Topics.FLEET_CHANGES, change)));
+        producer.flush();
     }
 
     void deploy(String environment, String id, String node) {

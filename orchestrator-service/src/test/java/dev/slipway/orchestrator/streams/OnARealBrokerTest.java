@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.slipway.orchestrator.OrchestratorApplication;
 import dev.slipway.schemas.node.Assignment;
+import dev.slipway.schemas.node.FleetChange;
+import dev.slipway.schemas.node.NodeFacts;
 import dev.slipway.schemas.request.DeadLetter;
 import dev.slipway.schemas.request.Request;
 import dev.slipway.schemas.request.RequestKind;
@@ -14,6 +16,7 @@ import dev.slipway.schemas.status.DeploymentState;
 import dev.slipway.schemas.status.EnvironmentState;
 import dev.slipway.schemas.status.ErrorCode;
 import dev.slipway.schemas.status.NodeState;
+import dev.slipway.schemas.status.NodeStatus;
 import dev.slipway.schemas.topic.ClusterFolder;
 import dev.slipway.schemas.topic.Topic;
 import dev.slipway.schemas.topic.Topics;
@@ -184,6 +187,27 @@ class OnARealBrokerTest {
     }
 
     @Test
+    void afterAnAbsenceARequestDoesNotOvertakeTheReturnOfItsNode() {
+        kafka.changeFleetOf("patient", "", factsOf("back", NodeState.LOST));
+        kafka.awaitTurnOf("patient", "before-the-absence");
+        orchestrator.close();
+        // More than one fetch brings.
+        for (int i = 0; i < 30; i++) {
+            kafka.changeFleetOf(
+                    "patient", "x".repeat(100_000), FleetChange.newBuilder().build());
+        }
+        kafka.changeFleetOf("patient", "", factsOf("back", NodeState.ONLINE));
+        kafka.deploy("patient", "after-the-return", "back");
+
+        startOrchestrator(dataDir);
+
+        var first = kafka.awaitRecord(
+                Topics.DEPLOYMENT_STATUS, found -> found.getId().equals("after-the-return"));
+        assertThat(first.getState()).as("%s", first).isEqualTo(DeploymentState.RUNNING);
+        kafka.awaitRecord(Topics.ASSIGNMENTS, found -> found.getNode().equals("back"));
+    }
+
+    @Test
     void whatNobodyWaitsForIsCommittedAllTheSame() {
         kafka.awaitRecord(Topics.NODE_STATUS, node -> node.getId().equals("far"));
         Instant since = Instant.now();
@@ -205,6 +229,18 @@ class OnARealBrokerTest {
                                     .statusCode()
                             == 200);
         }
+    }
+
+    /** One that is lost has been so for longer than the node timeout. */
+    private static FleetChange factsOf(String node, NodeState state) {
+        var status = NodeStatus.newBuilder().setId(node).setState(state).setTypes(List.of("process"));
+        return FleetChange.newBuilder()
+                .setNode(node)
+                .setFacts(NodeFacts.newBuilder()
+                        .setStatusBuilder(status)
+                        .setTimedOut(state == NodeState.LOST)
+                        .build())
+                .build();
     }
 
     private static void startOrchestrator(Path state) {
