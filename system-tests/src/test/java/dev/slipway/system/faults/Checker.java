@@ -238,26 +238,31 @@ final class Checker {
                 history.faults().stream()
                         .filter(fault ->
                                 fault.kind().fillsDisk() && fault.victim().equals(node))
-                        .anyMatch(fault -> ranBetween(course, fault.began(), fault.ended()));
+                        .anyMatch(fault -> ranBetween(end, fault.began(), fault.ended()));
             // Word of a node's return reaches each environment through another topic.
             case "NODE_LOST" ->
                 losses.stream()
                         .filter(loss -> loss.node().equals(node))
                         .anyMatch(loss ->
-                                ranBetween(course, loss.began(), loss.ended().plus(Rig.LOST_AFTER)));
+                                ranBetween(end, loss.began(), loss.ended().plus(Rig.LOST_AFTER))
+                                        || wasTakenUpDuring(loss, course));
             default -> false;
         };
     }
 
-    /**
-     * After an outage, records are read in the order in which they were written. So a deployment that was never queued
-     * meets the fleet as it was when the request was accepted, however late it starts.
-     */
-    private static boolean ranBetween(List<JsonNode> course, Instant from, Instant to) {
-        JsonNode end = last(course);
-        String beginning = state(course.get(0)).equals("QUEUED") ? "startedAt" : "createdAt";
-        return from.isBefore(Instant.ofEpochMilli(end.path("finishedAt").longValue()))
-                && to.isAfter(Instant.ofEpochMilli(end.path(beginning).longValue()));
+    /** Records are read in order, so a request that is not queued meets the fleet as it was then, however late that is. */
+    private static boolean wasTakenUpDuring(Loss loss, List<JsonNode> course) {
+        return !state(course.get(0)).equals("QUEUED")
+                && loss.began().isBefore(time(last(course), "finishedAt"))
+                && loss.ended().isAfter(time(last(course), "createdAt"));
+    }
+
+    private static boolean ranBetween(JsonNode end, Instant from, Instant to) {
+        return from.isBefore(time(end, "finishedAt")) && to.isAfter(time(end, "startedAt"));
+    }
+
+    private static Instant time(JsonNode snapshot, String field) {
+        return Instant.ofEpochMilli(snapshot.path(field).longValue());
     }
 
     private static Stream<Violation> as(Promise broken, Stream<String> details) {

@@ -21,6 +21,9 @@ final class Services implements ControlPlane {
     private final List<Integer> gatewayPorts = List.of(Program.freePort(), Program.freePort());
     private final List<Member> gateways;
 
+    /** Where a worker without a link fetches uploads and secrets. */
+    private final Cable balancer = Cable.toAnyOf(gatewayPorts);
+
     Services(Path folder, int directWorkers) {
         this.folder = folder;
         brokers = new Brokers(folder, directWorkers);
@@ -76,6 +79,7 @@ final class Services implements ControlPlane {
     public void close() {
         members().forEach(Member::close);
         brokers.close();
+        balancer.close();
     }
 
     /** For a process that reaches Kafka at these addresses. */
@@ -84,7 +88,7 @@ final class Services implements ControlPlane {
         variables.put("SPRING_KAFKA_BOOTSTRAP_SERVERS", kafka);
         variables.put("SLIPWAY_SCHEMA_REGISTRY_URL", Rig.url(registryPort));
         variables.put("SLIPWAY_NODE_CREDENTIAL", "a-credential-for-the-fault-suite-alone");
-        variables.put("SLIPWAY_NODE_GATEWAY_URL", Rig.url(gatewayPorts.get(0)));
+        variables.put("SLIPWAY_NODE_GATEWAY_URL", Rig.url(balancer.ports().get(0)));
         return variables;
     }
 
