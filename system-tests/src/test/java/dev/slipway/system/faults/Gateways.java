@@ -37,6 +37,7 @@ final class Gateways {
     private final ControlPlane plane;
     private final History history;
     private final boolean disksFill;
+    private final boolean aroundUp;
     private volatile UnaryOperator<String> wording = UnaryOperator.identity();
 
     Gateways(Rig rig, History history) {
@@ -44,6 +45,7 @@ final class Gateways {
         this.plane = rig.plane();
         this.history = history;
         disksFill = rig.hasSmallDisks();
+        aroundUp = !rig.hasSeparateServices();
     }
 
     static boolean isEnd(String state) {
@@ -160,9 +162,10 @@ final class Gateways {
         return answer;
     }
 
-    private <T> T persist(String what, IntFunction<Optional<T>> attempt) {
-        long deadline = System.nanoTime() + Rig.PATIENCE.toNanos();
-        while (System.nanoTime() - deadline < 0) {
+    /** Tries with any gateway, until there is a result. */
+    <T> T persist(String what, IntFunction<Optional<T>> attempt) {
+        Duration deadline = workingTime().plus(Rig.PATIENCE);
+        while (workingTime().compareTo(deadline) < 0) {
             Optional<T> result = attempt.apply(ThreadLocalRandom.current().nextInt(urls.size()));
             if (result.isPresent()) {
                 return result.get();
@@ -170,6 +173,12 @@ final class Gateways {
             Naps.take(PAUSE);
         }
         throw new AssertionError("Gave up on " + what + " after " + Rig.PATIENCE);
+    }
+
+    /** A clock that leaves out the faults of {@code up}. Nothing can end during one, and they may follow each other for minutes. */
+    private Duration workingTime() {
+        Duration now = Duration.ofNanos(System.nanoTime());
+        return aroundUp ? now.minus(history.sufferingOf(FaultKind.Part.GATEWAYS)) : now;
     }
 
     private String admin() {

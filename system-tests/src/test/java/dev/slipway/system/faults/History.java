@@ -61,6 +61,14 @@ final class History {
         return faults;
     }
 
+    /** How long that part has suffered in all, by the faults that have ended. */
+    Duration sufferingOf(FaultKind.Part part) {
+        return faults.stream()
+                .filter(fault -> fault.kind().part() == part)
+                .map(fault -> Duration.between(fault.began(), fault.ended()))
+                .reduce(Duration.ZERO, Duration::plus);
+    }
+
     List<String> accepted() {
         return accepted;
     }

@@ -1,17 +1,15 @@
 package dev.slipway.system.faults;
 
-import dev.slipway.system.faults.rig.Rig;
-import dev.slipway.system.harness.Patience;
 import dev.slipway.system.harness.Unchecked;
 import dev.slipway.system.harness.Workload;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
@@ -50,12 +48,10 @@ final class Runner extends Specialist {
                         .asString();
         ends.put(
                 name,
-                Patience.await("the end of " + run)
-                        .atMost(Rig.PATIENCE)
-                        .pollInterval(Duration.ofSeconds(1))
-                        .until(
-                                () -> gateways.get(run).expect(200).json(),
-                                seen -> !seen.path("finishedAt").isNull()));
+                gateways.persist(
+                        "the end of " + run,
+                        gateway -> Optional.of(gateways.get(run).expect(200).json())
+                                .filter(seen -> !seen.path("finishedAt").isNull())));
     }
 
     @Override
