@@ -2,6 +2,7 @@ package dev.slipway.system.faults;
 
 import dev.slipway.system.faults.rig.Rig;
 import dev.slipway.system.harness.Builds;
+import dev.slipway.system.harness.Reply;
 import dev.slipway.system.harness.Unchecked;
 import dev.slipway.system.harness.Workload;
 import java.security.MessageDigest;
@@ -29,11 +30,8 @@ final class Uploader extends Specialist {
                 + HexFormat.of()
                         .formatHex(Unchecked.get(() -> MessageDigest.getInstance("SHA-256"))
                                 .digest(build));
-        expect(
-                Promise.NOTHING_BREAKS,
-                "an upload's status",
-                2,
-                gateways.send("PUT", "/v1/blobs/" + blob, build).status() / 100);
+        Reply upload = gateways.send("PUT", "/v1/blobs/" + blob, build);
+        expect(Promise.NOTHING_BREAKS, "the class of the status of " + upload.text(), 2, upload.status() / 100);
 
         Workload web = scene.workloads()
                 .service("web", release)
