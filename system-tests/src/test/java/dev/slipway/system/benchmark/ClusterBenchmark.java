@@ -24,6 +24,12 @@ class ClusterBenchmark {
     private static final int DEPLOYMENTS = Integer.getInteger("benchmark.deployments", 6000);
     private static final int WARM_UPS = Integer.getInteger("benchmark.warm-ups", 18_000);
 
+    /** Whether each deployment's event stream is read to its end, as {@code slipway deploy} does. */
+    private static final boolean WATCHED = Boolean.getBoolean("benchmark.watched");
+
+    /** Each has one deployment at a time, and a gateway with the rig's heap lets a token open about 380 streams. */
+    private static final int ENVIRONMENTS = WATCHED ? 250 : 2000;
+
     @Test
     void aSecondOfEachTakesItsShare() throws Exception {
         try (Rig rig = Rig.withoutWorkers()) {
@@ -34,13 +40,14 @@ class ClusterBenchmark {
             try (var bus = new Bus(
                             own -> reaching(rig, own),
                             new RegistrySettings(rig.plane().registryApi().url(), null, null));
-                    var fleet = new SimulatedFleet(bus, NODES)) {
+                    var fleet = new SimulatedFleet(bus, NODES);
+                    var audience = new Audience(Rig.TOKEN)) {
                 Patience.await("the simulated nodes register")
                         .until(() -> gateways.get(0)
                                         .get("/v1/nodes/simulated-" + (NODES - 1))
                                         .status()
                                 == 200);
-                var traffic = new Traffic(gateways, bus, 2000);
+                var traffic = new Traffic(gateways, bus, ENVIRONMENTS, WATCHED ? audience::watch : deployment -> {});
                 traffic.deployUntil(WARM_UPS);
                 List<Member> seconds =
                         List.of(rig.gateways().get(1), rig.orchestrators().get(1));
@@ -64,6 +71,7 @@ class ClusterBenchmark {
                         name, alone.containsKey(name) ? figure(alone.get(name), "ms") : "", figure(millis, "ms")));
                 table.print();
                 fleet.check();
+                Patience.await("each stream has ended with its deployment").until(() -> audience.size() == 0);
             }
         }
     }

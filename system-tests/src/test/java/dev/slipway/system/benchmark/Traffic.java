@@ -16,6 +16,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ final class Traffic {
     private static final int IN_FLIGHT = Integer.getInteger("benchmark.in-flight", 500);
 
     private volatile List<Api> gateways;
+    private final Consumer<Deployment> onAccepted;
     private final BlockingQueue<String> idle = new LinkedBlockingQueue<>();
     private final Semaphore room;
     private final AtomicInteger releases = new AtomicInteger();
@@ -41,7 +43,12 @@ final class Traffic {
     record Ending(String id, String environment, DeploymentState state, long seenAt, long millis) {}
 
     Traffic(List<Api> gateways, Bus bus, int environments) {
+        this(gateways, bus, environments, deployment -> {});
+    }
+
+    Traffic(List<Api> gateways, Bus bus, int environments, Consumer<Deployment> onAccepted) {
         this.gateways = gateways;
+        this.onAccepted = onAccepted;
         room = new Semaphore(Math.min(IN_FLIGHT, environments));
         IntStream.range(0, environments).forEach(number -> idle.add(PREFIX + number));
         bus.follow(Topics.DEPLOYMENT_STATUS, (id, status) -> note(status));
@@ -55,7 +62,7 @@ final class Traffic {
     /** Returns once that many have succeeded in all, with those that this call added, in the order of their ends. */
     List<Ending> deployUntil(int total) {
         int before = endings().size();
-        Clients.run(CLIENTS, total - before, job -> submit());
+        Clients.run(CLIENTS, total - before, job -> onAccepted.accept(submit()));
         List<Ending> added = endings().subList(before, total);
         assertThat(added).allMatch(ending -> ending.state() == DeploymentState.SUCCEEDED);
         return added;
