@@ -182,7 +182,7 @@ class DailyWorkIT {
         Files.delete(note);
         browser.open(home);
         browser.press("[aria-label=Volumes] .detail > button", "Import");
-        browser.type("[name=archive]", archive.toString());
+        browser.chooseFile("[name=archive]", archive);
         browser.press("dialog button", "Import");
         browser.sees(".heading .badge", "Succeeded");
         assertThat(note).hasContent("caf42");

@@ -138,23 +138,38 @@ public final class Browser implements AutoCloseable {
         eventually(selector, found -> assertThat(found).isEmpty());
     }
 
-    /** Clicks the first match that shows this text. */
+    /** Clicks the first match that shows this text, once it is not busy: a busy button takes no notice. */
     public void press(String selector, String text) {
         eventually(selector, found -> {
             List<WebElement> matching = found.stream()
                     .filter(element -> element.getText().equals(text))
                     .toList();
             assertThat(matching).as(text).isNotEmpty();
+            assertThat(matching.get(0).getDomAttribute("aria-busy"))
+                    .as("%s is busy", text)
+                    .isNotEqualTo("true");
             matching.get(0).click();
         });
     }
 
-    /** Replaces what the field holds. */
+    /**
+     * Replaces what the field holds, with keys alone. WebDriver's {@code clear} sends no input event, so the page would put
+     * the old text back if it drew before the first key.
+     */
     public void type(String selector, CharSequence... keys) {
         eventually(selector, found -> {
             assertThat(found).hasSize(1);
-            found.get(0).clear();
+            driver.executeScript("arguments[0].focus(); arguments[0].select()", found.get(0));
+            send(found.get(0), Keys.BACK_SPACE);
+            assertThat(found.get(0).getDomProperty("value")).isEmpty();
             send(found.get(0), keys);
+        });
+    }
+
+    public void chooseFile(String selector, Path file) {
+        eventually(selector, found -> {
+            assertThat(found).hasSize(1);
+            send(found.get(0), file.toString());
         });
     }
 
