@@ -47,7 +47,7 @@ final class Pass {
     /** Up to this many instances, every event gets a pass of its own. */
     private static final int SMALL = 32;
 
-    private static final Duration PAUSE_FOR_EACH_INSTANCE = Duration.ofNanos(400_000);
+    private static final Duration PAUSE_FOR_EACH_INSTANCE = Duration.ofNanos(100_000);
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(900);
     private static final Duration WAIT_FOR_THE_NEXT = Duration.ofMillis(250);
 
@@ -85,7 +85,7 @@ final class Pass {
                 .passBy(Collections.max(List.of(earliestNext(scope), scope.now().plus(WAIT_FOR_THE_NEXT))));
     }
 
-    /** The pause grows with what a pass costs, so that a rollout's passes together cost no more than its events. */
+    /** The pause grows with what a pass costs, so that a large rollout leaves its thread time for the others. */
     private static Instant earliestNext(EnvironmentScope scope) {
         Header.Schedule schedule = scope.header().schedule();
         long pause = schedule.size() <= SMALL
