@@ -77,6 +77,7 @@ public final class Faults {
             return unanswered(candidate);
         } else if (!(placement instanceof Placement.On)
                 && fleet.isTimedOut(placement == null ? candidate.node() : slot.requiredNode())
+                && (placement == null || Timeouts.hasWaitedForAReturn(candidate, environment))
                 && (replica.isRequired() || slot.requiredNode() == null)) {
             return lost(candidate, "");
         } else if (replica.isRequired() && candidate.lacksVolume()) {

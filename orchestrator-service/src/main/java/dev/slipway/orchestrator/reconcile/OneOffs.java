@@ -119,9 +119,13 @@ public final class OneOffs {
         if (askAgain || !Objects.equals(required, instance.node())) {
             return doing(new Action.Wait(instance.generation(), required, List.of()));
         } else if (fleet.isLost(required)) {
-            return !patient && fleet.isTimedOut(required)
+            String reason = "waiting for node " + required + ", which is lost";
+            if (patient || !fleet.isTimedOut(required)) {
+                return waiting(instance, reason, false);
+            }
+            return Timeouts.hasWaitedForAReturn(instance, environment)
                     ? failing(Faults.lost(instance, ""))
-                    : waiting(instance, "waiting for node " + required + ", which is lost", false);
+                    : new Reconciliation(List.of(), Map.of(instance.generation(), reason), null);
         } else if (slot.upstreams().awaited() != null) {
             return waiting(instance, "waiting for " + slot.upstreams().awaited(), !deploying);
         }

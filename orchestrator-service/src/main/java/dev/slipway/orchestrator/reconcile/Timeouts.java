@@ -37,6 +37,9 @@ public final class Timeouts {
     /** Longer than it takes to notice a lost node, which is the better explanation of silence. */
     private static final Duration LEAST_SILENCE = Duration.ofMinutes(1);
 
+    /** A node's return reaches its environments through an orchestrator, so after an outage it comes behind the requests. */
+    private static final Duration WAIT_FOR_A_RETURN = Duration.ofSeconds(5);
+
     private Timeouts() {}
 
     /** Repeats the assignments that nodes have said nothing of for a while. */
@@ -79,6 +82,11 @@ public final class Timeouts {
     public static boolean hasWaitedForANode(Instance instance, Duration limit, Environment environment) {
         return instance.is(Phase.UNPLACED)
                 && !environment.checkedAt().isBefore(instance.since().plus(limit));
+    }
+
+    /** For one that has yet to be placed, and can only go to a node that has timed out. */
+    static boolean hasWaitedForAReturn(Instance instance, Environment environment) {
+        return !environment.now().isBefore(instance.since().plus(WAIT_FOR_A_RETURN));
     }
 
     /** When the wall clock next changes something. */

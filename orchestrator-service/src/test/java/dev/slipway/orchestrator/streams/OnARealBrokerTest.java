@@ -208,6 +208,19 @@ class OnARealBrokerTest {
     }
 
     @Test
+    void aNodeThatReturnsWhileNoOrchestratorRunsGetsWhatWasSubmittedMeanwhile() {
+        kafka.changeFleetOf("hopeful", "", factsOf("unnoticed", NodeState.LOST));
+        kafka.awaitTurnOf("hopeful", "before-the-outage");
+        orchestrator.close();
+        kafka.heartbeat("unnoticed");
+        kafka.deploy("hopeful", "during-the-outage", "unnoticed");
+
+        startOrchestrator(dataDir);
+
+        kafka.awaitRecord(Topics.ASSIGNMENTS, found -> found.getNode().equals("unnoticed"));
+    }
+
+    @Test
     void whatNobodyWaitsForIsCommittedAllTheSame() {
         kafka.awaitRecord(Topics.NODE_STATUS, node -> node.getId().equals("far"));
         Instant since = Instant.now();
