@@ -70,7 +70,7 @@ export function Editor({ text, faults, schema, area, onInput }) {
           name="plan"
           aria-label="Plan"
           aria-invalid=${faults.length > 0}
-          aria-autocomplete="list"
+          aria-autocomplete=${schema ? "list" : "none"}
           aria-controls=${offer ? "suggestions" : undefined}
           aria-activedescendant=${offer ? "chosen-suggestion" : undefined}
           required

@@ -45,7 +45,10 @@ class AccessibilityIT {
             look(browser, "environment", "[aria-label=Volumes]", "web/0/data");
             choose(browser, "Edit the plan");
             browser.tabTo("Plan");
-            browser.keys(Keys.chord(Keys.CONTROL, Keys.END), "    en", Keys.TAB, "{MODE: wild}");
+            browser.finds("document.activeElement.ariaAutoComplete", "list");
+            browser.keys(Keys.chord(Keys.CONTROL, Keys.END), "    en");
+            browser.sees("[role=listbox]", "env");
+            browser.keys(Keys.TAB, "{MODE: wild}");
             choose(browser, "Preview");
             look(browser, "editor", "ins", "wild");
             choose(browser, "Deploy");

@@ -60,9 +60,11 @@ class DashboardIT {
         int early = browser.seesBarBeyond(".transfer .bar", 0);
         assertThat(early).isLessThan(50);
         browser.sees(".steps .current", "Downloading");
-        file.resume();
+        // At this rate the rest takes minutes.
+        file.throttledTo(16 * KIB).resume();
         browser.sees(".transfer", " of 4.0 MiB", "/s", " left");
         assertThat(browser.seesBarBeyond(".transfer .bar", early)).isLessThan(100);
+        file.throttledTo(MIB);
 
         browser.sees(".heading .badge", "Succeeded");
         browser.sees(".steps .done", "Downloading", "Unpacking", "Running");
@@ -149,6 +151,7 @@ class DashboardIT {
         browser.press(".toolbar > button", "Roll back");
         browser.sees("dialog", "Jobs that are not run again: migrate");
         browser.press("dialog label", "Run the jobs of version 1 again");
+        browser.finds("document.querySelector('dialog').innerText.includes('not run again')", false);
         browser.press("dialog button", "Roll back");
         browser.sees(".summary", "version 3");
         new Deployment(shop.api(), shop.read().path("lastDeploymentId").asString()).awaitLog("first");

@@ -164,7 +164,7 @@ class EditorIT {
     @Test
     void keysAreCompletedAndFaultsAreShownWhileTyping() {
         edit(ada, "ada");
-        ada.paste("textarea", plan);
+        ada.paste("textarea[aria-autocomplete=list]", plan);
 
         ada.keys("    stopT");
         ada.sees("[role=listbox]", "stopTimeout", "From SIGTERM to SIGKILL");

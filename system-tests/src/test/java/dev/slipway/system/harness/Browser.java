@@ -138,16 +138,18 @@ public final class Browser implements AutoCloseable {
         eventually(selector, found -> assertThat(found).isEmpty());
     }
 
-    /** Clicks the first match that shows this text, once it is not busy: a busy button takes no notice. */
+    /** Clicks the first match that shows this text, once neither it nor its dialog is busy: it would take no notice, or move. */
     public void press(String selector, String text) {
         eventually(selector, found -> {
             List<WebElement> matching = found.stream()
                     .filter(element -> element.getText().equals(text))
                     .toList();
             assertThat(matching).as(text).isNotEmpty();
-            assertThat(matching.get(0).getDomAttribute("aria-busy"))
+            assertThat(driver.executeScript(
+                            "return arguments[0].matches('[aria-busy=true], dialog:has([aria-busy=true]) *')",
+                            matching.get(0)))
                     .as("%s is busy", text)
-                    .isNotEqualTo("true");
+                    .isEqualTo(false);
             matching.get(0).click();
         });
     }
