@@ -17,8 +17,11 @@ import dev.slipway.system.harness.UpFolder;
 import dev.slipway.system.harness.Workload;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -122,12 +125,36 @@ class FullDiskIT {
         submitAJob("refused").expect(507);
         assertThat(shop.ask("web")).isEqualTo(running);
 
+        itFillsAgainWhileTheBrokerStarts();
         disk.free();
 
         up.awaitOutput("Slipway is working again");
         await("it has an end").until(() -> api.get(underWay.path()).json().hasNonNull("finishedAt"));
         deployAJob("after-full").succeeds();
         assertThat(shop.ask("web")).isEqualTo(running);
+    }
+
+    private void itFillsAgainWhileTheBrokerStarts() {
+        int controller = new UpFolder(disk.fromOutside(data))
+                .installation()
+                .path("controllerPort")
+                .asInt();
+        await("the broker has stopped").until(() -> !listens(controller));
+        int said = up.output().length();
+
+        disk.leave(100);
+        await("it begins to start").pollInterval(Duration.ofMillis(5)).until(() -> listens(controller));
+        disk.fill();
+
+        await("it says so").until(() -> up.output().substring(said).contains("is full"));
+    }
+
+    private static boolean listens(int port) {
+        try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return socket.isConnected();
+        } catch (IOException refused) {
+            return false;
+        }
     }
 
     private void aStartOnAFullDiskSaysSoAndWaits() {

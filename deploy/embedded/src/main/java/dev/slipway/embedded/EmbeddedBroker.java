@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import kafka.server.KafkaConfig;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.internals.Topic;
@@ -74,7 +75,31 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
         Map<String, Object> settings = settings(logs, port, controllerPort);
         settings.putAll(security);
-        return new EmbeddedBroker(KafkaNode.start(new KafkaConfig(settings, false)), logs, port);
+        var config = new KafkaConfig(settings, false);
+        try {
+            return new EmbeddedBroker(KafkaNode.start(config), logs, port);
+        } catch (Throwable e) {
+            leaveToTheNext(logs);
+            throw e;
+        }
+    }
+
+    /** Kafka goes on recovering after a start has failed, and may then call its stop clean. */
+    private static void leaveToTheNext(Path logs) {
+        // An interrupt was meant to break the start off, and must not cut this short.
+        while (Thread.interrupted() || isRecovering(logs)) {
+            LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+        }
+        try {
+            Files.deleteIfExists(logs.resolve(CleanShutdownFileHandler.CLEAN_SHUTDOWN_FILE_NAME));
+        } catch (IOException e) {
+            throw new UncheckedIOException("Could not clear up after a failed start in " + logs, e);
+        }
+    }
+
+    private static boolean isRecovering(Path logs) {
+        return Thread.getAllStackTraces().keySet().stream()
+                .anyMatch(thread -> thread.getName().startsWith("log-recovery-" + logs));
     }
 
     /**

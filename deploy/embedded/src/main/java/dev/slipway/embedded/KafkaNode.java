@@ -61,7 +61,7 @@ public final class KafkaNode implements AutoCloseable {
         try {
             node.controller.startup();
             node.broker.startup();
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             node.close();
             throw e;
         }

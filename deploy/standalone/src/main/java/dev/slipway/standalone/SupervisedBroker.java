@@ -33,7 +33,8 @@ final class SupervisedBroker implements AutoCloseable {
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread supervisor = new Thread(this::supervise, "broker-supervisor");
     private volatile @Nullable EmbeddedBroker broker;
-    private volatile boolean starting;
+    private volatile boolean startingFirst = true;
+    private boolean resuming;
     private long probationEnds = System.nanoTime();
 
     private SupervisedBroker(Supplier<EmbeddedBroker> starter, Disk disk, Foreground process) {
@@ -44,8 +45,10 @@ final class SupervisedBroker implements AutoCloseable {
 
     static SupervisedBroker start(Supplier<EmbeddedBroker> starter, Disk disk, Foreground process) {
         var supervised = new SupervisedBroker(starter, disk, process);
+        RecoveryGuard.install();
         EmbeddedBroker.insteadOfHalting(supervised::onFatalFault);
-        supervised.startBroker();
+        supervised.broker = starter.get();
+        supervised.startingFirst = false;
         supervised.supervisor.start();
         return supervised;
     }
@@ -60,11 +63,13 @@ final class SupervisedBroker implements AutoCloseable {
         }
     }
 
-    /** A broker that fails while it starts may wait for ever, so that ends the process. */
-    private void onFatalFault() {
-        failed.set(true);
-        if (starting) {
+    /** A broker that fails while it starts may wait for ever, so that start is broken off. */
+    private synchronized void onFatalFault() {
+        boolean first = !failed.getAndSet(true);
+        if (startingFirst) {
             giveUp(new IllegalStateException(disk.isFull() ? disk.describe() : "Kafka met a fatal fault"));
+        } else if (resuming && first && !supervisor.equals(Thread.currentThread())) {
+            supervisor.interrupt();
         }
     }
 
@@ -75,10 +80,11 @@ final class SupervisedBroker implements AutoCloseable {
                 if (running == null) {
                     resumeIfThereIsRoom();
                 } else if (disk.isFull()) {
-                    process.say("Slipway takes no work for now: " + disk.describe() + ". Workloads keep running.");
+                    sayThatItIsFull();
                     abandon(running);
                 } else if (failed.get()) {
-                    stopAfterFault(running);
+                    forgiveOnce(new IllegalStateException("Kafka met a fatal fault"));
+                    abandon(running);
                 } else {
                     claimSpace(running);
                 }
@@ -97,27 +103,47 @@ final class SupervisedBroker implements AutoCloseable {
         }
     }
 
-    private void stopAfterFault(EmbeddedBroker running) throws IOException {
+    private void sayThatItIsFull() {
+        process.say("Slipway takes no work for now: " + disk.describe() + ". Workloads keep running.");
+    }
+
+    private void forgiveOnce(Throwable fault) {
         if (System.nanoTime() - probationEnds < 0) {
-            throw new IllegalStateException("Kafka met a fatal fault again");
+            throw new IllegalStateException("Kafka failed again", fault);
         }
         process.say("Slipway takes no work for a moment: its broker failed, as it does when the disk fills up.");
-        abandon(running);
         probationEnds = System.nanoTime() + PROBATION.toNanos();
     }
 
     private void resumeIfThereIsRoom() {
-        if (disk.hasRoom()) {
-            startBroker();
+        if (!disk.hasRoom()) {
+            return;
+        }
+        setResuming(true);
+        try {
+            broker = starter.get();
             process.say("Slipway is working again.");
+        } catch (Exception | InternalError e) {
+            // Scala throws checked exceptions undeclared, and the JVM an error for a mapped page that finds no room.
+            log.warn("The broker could not start again", e);
+            if (disk.isFull()) {
+                sayThatItIsFull();
+            } else {
+                forgiveOnce(e);
+            }
+        } finally {
+            setResuming(false);
         }
     }
 
-    private void startBroker() {
-        failed.set(false);
-        starting = true;
-        broker = starter.get();
-        starting = false;
+    private synchronized void setResuming(boolean begins) {
+        resuming = begins;
+        if (begins) {
+            failed.set(false);
+        } else {
+            // An interrupt may have come too late to break the start off.
+            Thread.interrupted();
+        }
     }
 
     private void abandon(EmbeddedBroker running) throws IOException {

@@ -17,10 +17,13 @@ public record UpFolder(Path data) {
         return Api.JSON.readTree(connectionFile());
     }
 
+    public JsonNode installation() {
+        return Api.JSON.readTree(data.resolve("installation.json"));
+    }
+
     /** With which the services reach the broker and the registry. */
     public Login owner() {
-        JsonNode installation = Api.JSON.readTree(data.resolve("installation.json"));
-        return new Login("slipway", installation.required("ownerPassword").asString());
+        return new Login("slipway", installation().required("ownerPassword").asString());
     }
 
     /** For a Kafka client that may do everything, with these settings besides. */
