@@ -86,7 +86,7 @@ public final class Timeouts {
 
     /** For one that has yet to be placed, and can only go to a node that has timed out. */
     static boolean hasWaitedForAReturn(Instance instance, Environment environment) {
-        return !environment.now().isBefore(instance.since().plus(WAIT_FOR_A_RETURN));
+        return hasWaitedForANode(instance, WAIT_FOR_A_RETURN, environment);
     }
 
     /** When the wall clock next changes something. */
@@ -108,7 +108,8 @@ public final class Timeouts {
         Stream<Instant> ofInstances = environment.allInstances().stream().map(instance -> {
             if (instance.is(Phase.UNPLACED)
                     && (instance.wasStartedBy(deploymentId)
-                            || (instance.isOneOff() && !fleet.isLost(instance.node())))) {
+                            || (instance.isOneOff()
+                                    && (!fleet.isLost(instance.node()) || fleet.isTimedOut(instance.node()))))) {
                 return now.plus(LOOK_FOR_ROOM_EVERY);
             } else if (!instance.isAwaited() || fleet.isLost(instance.node())) {
                 return NEVER;

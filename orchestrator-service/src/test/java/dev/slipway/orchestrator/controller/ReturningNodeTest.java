@@ -43,6 +43,19 @@ class ReturningNodeTest {
 
     @ParameterizedTest
     @EnumSource
+    void theTimeThatTheOrchestratorIsAwayDoesNotCount(Need need) {
+        String id = request(need);
+        world.runFor(Duration.ofSeconds(1));
+        world.restartOrchestrator(Duration.ofMinutes(1));
+        world.runFor(Duration.ofSeconds(1));
+
+        world.declare("a", NodeState.ONLINE, false);
+
+        assertThat(errorAtTheEnd(need, id)).isNull();
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void itFailsWithinSecondsIfNoneDoes(Need need) {
         var began = world.now();
 
