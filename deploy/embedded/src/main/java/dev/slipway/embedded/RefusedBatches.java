@@ -3,12 +3,14 @@ package dev.slipway.embedded;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.errors.CorruptRecordException;
 import org.apache.kafka.common.record.internal.FileLogInputStream.FileChannelRecordBatch;
 import org.apache.kafka.common.record.internal.FileRecords;
+import org.apache.kafka.storage.internals.log.LogFileUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,7 +28,9 @@ final class RefusedBatches {
     /** For before a broker starts. A crash midway does no harm. */
     static void dropFrom(Path logs) throws IOException {
         for (Path partition : PartitionLog.folders(logs)) {
-            dropFrom(PartitionLog.lastSegment(partition));
+            for (File segment : PartitionLog.segments(partition)) {
+                dropFrom(segment);
+            }
         }
     }
 
@@ -45,6 +49,10 @@ final class RefusedBatches {
                 log.debug("The broker will cut off the end of {}", file, unfinished);
             }
             if (!refused.isEmpty()) {
+                // The batches move. Kafka makes a missing index anew, also for a segment that it would not recover.
+                Files.deleteIfExists(
+                        LogFileUtils.offsetIndexFile(file.getParentFile(), LogFileUtils.offsetFromFile(file))
+                                .toPath());
                 rewrite(segment, refused);
                 log.warn("Dropped {} batches from {} that were never acknowledged", refused.size(), file);
             }

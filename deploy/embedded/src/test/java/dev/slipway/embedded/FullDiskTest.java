@@ -26,6 +26,8 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.storage.internals.log.LogFileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What keeps a broker whole when the disk under its indexes fills up. */
 class FullDiskTest {
@@ -41,8 +43,9 @@ class FullDiskTest {
     @TempDir
     Path dir;
 
-    @Test
-    void batchesThatWereRefusedCostNoneThatWasAcknowledged() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void batchesThatWereRefusedCostNoneThatWasAcknowledged(boolean rolledSince) throws Exception {
         EmbeddedBroker failing = start();
         createTopic(failing);
         send(failing, "first");
@@ -52,6 +55,10 @@ class FullDiskTest {
             segment.append(batch(1, "refused again"));
             segment.append(batch(1, "second"));
             segment.append(batch(2, "third"));
+        }
+        if (rolledSince) {
+            Files.createFile(LogFileUtils.logFile(dir.resolve(ORDERS.toString()).toFile(), 3)
+                    .toPath());
         }
 
         try (var broker = start()) {
