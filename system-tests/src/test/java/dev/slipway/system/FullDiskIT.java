@@ -17,8 +17,6 @@ import dev.slipway.system.harness.UpFolder;
 import dev.slipway.system.harness.Workload;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.net.InetAddress;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -139,22 +137,14 @@ class FullDiskIT {
                 .installation()
                 .path("controllerPort")
                 .asInt();
-        await("the broker has stopped").until(() -> !listens(controller));
+        await("the broker has stopped").until(() -> !Program.listens(controller));
         int said = up.output().length();
 
         disk.leave(100);
-        await("it begins to start").pollInterval(Duration.ofMillis(5)).until(() -> listens(controller));
+        await("it begins to start").pollInterval(Duration.ofMillis(5)).until(() -> Program.listens(controller));
         disk.fill();
 
         await("it says so").until(() -> up.output().substring(said).contains("is full"));
-    }
-
-    private static boolean listens(int port) {
-        try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
-            return socket.isConnected();
-        } catch (IOException refused) {
-            return false;
-        }
     }
 
     private void aStartOnAFullDiskSaysSoAndWaits() {

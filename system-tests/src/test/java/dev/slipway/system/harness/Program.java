@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slipway.embedded.Loopback;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -81,6 +83,15 @@ public final class Program {
     /** Below the ports of outgoing connections and those that an {@code up} picks, so it stays free. Never repeats. */
     public static int freePort() {
         return Loopback.freePort(3_000, 10_000);
+    }
+
+    /** Whether this port of loopback takes a connection. */
+    public static boolean listens(int port) {
+        try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return socket.isConnected();
+        } catch (IOException refused) {
+            return false;
+        }
     }
 
     /** Runs a command to its end. */

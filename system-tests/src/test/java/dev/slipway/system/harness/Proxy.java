@@ -3,9 +3,6 @@ package dev.slipway.system.harness;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -133,7 +130,7 @@ public final class Proxy implements AutoCloseable {
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(output.toFile()));
         builder.environment().clear();
         run = new Run(Unchecked.get(builder::start), output);
-        run.awaitWhileAlive("the proxy listens", this::listens);
+        run.awaitWhileAlive("the proxy listens", () -> Program.listens(port));
     }
 
     /** Cuts every connection through it. */
@@ -146,14 +143,6 @@ public final class Proxy implements AutoCloseable {
     @Override
     public void close() {
         stop();
-    }
-
-    private boolean listens() {
-        try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
-            return socket.isConnected();
-        } catch (IOException notYet) {
-            return false;
-        }
     }
 
     private void configure(String name, Map<String, String> replacements) {
